@@ -1,0 +1,27 @@
+package proto
+
+// The kinds of arm.
+const (
+	KindCommand = "command"
+	KindMCP     = "mcp"
+	KindGrep    = "grep"
+	KindBM25    = "bm25"
+)
+
+// The built-in readers of a tool's output.
+const (
+	FormatAstGrep   = "ast-grep"
+	FormatCodeGraph = "codegraph"
+	FormatFuse      = "fuse"
+)
+
+// Formats lists the built-in readers.
+var Formats = []string{FormatAstGrep, FormatCodeGraph, FormatFuse}
+
+// BM25Defaults are the parameters of a bm25 arm, with their defaults.
+var BM25Defaults = map[string]float64{"k1": 1.2, "b": 0.75, "path_weight": 3}
+
+// Versioned reports whether the tool's version is known, so that its outcomes can be reused.
+func (a *Arm) Versioned() bool {
+	return a.Run == nil || a.Version != "" || a.VersionCommand != nil
+}

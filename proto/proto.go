@@ -1,0 +1,99 @@
+// Package proto is the contract between Assay's parts: the plan, the job and its outcome.
+// Stored runs hold these messages, so a field's number and meaning never change.
+package proto
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+)
+
+// The steps that a job can be.
+const (
+	StepRetrieve = "retrieve"
+)
+
+// The reasons that more than one part gives for a lost or skipped job.
+const (
+	ReasonCrash       = "crash"
+	ReasonUnreadable  = "unreadable-output"
+	ReasonTimeout     = "timeout"
+	ReasonToolAbsent  = "tool-absent"
+	ReasonTaskInvalid = "task-invalid"
+	ReasonTreeMissing = "tree-missing"
+	ReasonCancelled   = "cancelled"
+)
+
+// Encode returns a message's bytes, which are the same for equal messages.
+// It panics on a string that is not UTF-8; pass outside text through [Text] first.
+func Encode(m proto.Message) []byte {
+	data, err := proto.MarshalOptions{Deterministic: true}.Marshal(m)
+	if err != nil {
+		panic(err)
+	}
+	return data
+}
+
+// Decode reads a message.
+func Decode[M any, P interface {
+	*M
+	proto.Message
+}](data []byte) (P, error) {
+	m := P(new(M))
+	return m, proto.Unmarshal(data, m)
+}
+
+// Clone returns a deep copy.
+func Clone[M proto.Message](m M) M { return proto.CloneOf(m) }
+
+// Text makes outside text fit for a message and for Postgres: valid UTF-8 without NUL.
+func Text(s string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "\uFFFD")
+}
+
+// Hash returns a SHA-256 in hex over the parts, each framed so that none can run into the next.
+func Hash[T string | []byte](parts ...T) string {
+	h := sha256.New()
+	for _, p := range parts {
+		h.Write(binary.AppendUvarint(nil, uint64(len(p))))
+		h.Write([]byte(p))
+	}
+	return hex.EncodeToString(h.Sum(nil))
+}
+
+// BlobID returns the address of a blob with these contents.
+func BlobID(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+// Digest identifies what the toolset does, whatever its arm is called.
+func (t *Toolset) Digest() string {
+	c := Clone(t)
+	if c.Arm != nil {
+		c.Arm.Name, c.Arm.Install = "", ""
+	}
+	return Hash(Encode(c))[:24]
+}
+
+// Pin identifies what the probe found, or is empty if the worker cannot run the toolset.
+// Workers whose pins are equal give the same answers.
+func (p *Probe) Pin() string {
+	if p == nil || p.Problem != "" {
+		return ""
+	}
+	return Hash(Encode(p))[:24]
+}
+
+// Word returns the class as scorecards and the ledger spell it.
+func (c Class) Word() string {
+	return strings.ToLower(strings.TrimPrefix(c.String(), "CLASS_"))
+}
+
+// Skipped returns the outcome of a job that is skipped for this cause.
+func (s *Skip) Skipped() *Outcome {
+	return &Outcome{Class: Class_CLASS_SKIPPED, Reason: s.Reason, Detail: s.Detail}
+}
