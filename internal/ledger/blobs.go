@@ -1,0 +1,107 @@
+package ledger
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/klauspost/compress/zstd"
+)
+
+const chunkSize = 1 << 20
+
+// Neither constructor can fail with these options.
+var (
+	compressor, _   = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest))
+	decompressor, _ = zstd.NewReader(nil)
+)
+
+// PutBlob stores the reader's contents, unless they are there already, and returns their address.
+func (l *Ledger) PutBlob(ctx context.Context, r io.ReadSeeker) (string, error) {
+	hash := sha256.New()
+	size, err := io.Copy(hash, r)
+	if err != nil {
+		return "", fmt.Errorf("read a blob: %w", err)
+	}
+	if _, err := r.Seek(0, io.SeekStart); err != nil {
+		return "", fmt.Errorf("read a blob: %w", err)
+	}
+	id := hex.EncodeToString(hash.Sum(nil))
+	err = l.inTx(ctx, func(tx pgx.Tx) error {
+		tag, err := tx.Exec(ctx, `INSERT INTO blobs (id, size) VALUES ($1, $2) ON CONFLICT DO NOTHING`, id, size)
+		if err != nil || tag.RowsAffected() == 0 {
+			return err
+		}
+		buf := make([]byte, min(size, chunkSize))
+		for n, left := 0, size; left > 0; n, left = n+1, left-chunkSize {
+			chunk := buf[:min(left, chunkSize)]
+			if _, err := io.ReadFull(r, chunk); err != nil {
+				return err
+			}
+			if _, err := tx.Exec(ctx, `INSERT INTO blob_chunks VALUES ($1, $2, $3)`, id, n, compressor.EncodeAll(chunk, nil)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return "", fmt.Errorf("store a blob: %w", err)
+	}
+	return id, nil
+}
+
+// CopyBlob writes a blob to w, and fails at the end if it is not what its address says.
+func (l *Ledger) CopyBlob(ctx context.Context, id string, w io.Writer) error {
+	var size int64
+	err := l.pool.QueryRow(ctx, `SELECT size FROM blobs WHERE id = $1`, id).Scan(&size)
+	if errors.Is(err, pgx.ErrNoRows) {
+		err = ErrNotFound
+	}
+	if err != nil {
+		return fmt.Errorf("blob %.12s: %w", id, err)
+	}
+	hash := sha256.New()
+	w = io.MultiWriter(w, hash)
+	// A query for each chunk keeps a slow reader from holding a connection.
+	for n := int64(0); n*chunkSize < size; n++ {
+		var data []byte
+		if err := l.pool.QueryRow(ctx, `SELECT data FROM blob_chunks WHERE blob = $1 AND n = $2`, id, n).Scan(&data); err != nil {
+			return fmt.Errorf("blob %.12s: %w", id, err)
+		}
+		if data, err = decompressor.DecodeAll(data, nil); err != nil {
+			return fmt.Errorf("blob %.12s: %w", id, err)
+		}
+		if _, err := w.Write(data); err != nil {
+			return err
+		}
+	}
+	if hex.EncodeToString(hash.Sum(nil)) != id {
+		return fmt.Errorf("blob %.12s is damaged: its contents have another hash", id)
+	}
+	return nil
+}
+
+// Blob returns a blob that fits in memory.
+func (l *Ledger) Blob(ctx context.Context, id string) ([]byte, error) {
+	var buf bytes.Buffer
+	err := l.CopyBlob(ctx, id, &buf)
+	return buf.Bytes(), err
+}
+
+// FindBundle returns a stored git pack of the repository that holds all the commits, or "".
+func (l *Ledger) FindBundle(ctx context.Context, repo string, commits []string) (string, error) {
+	var blob string
+	err := l.pool.QueryRow(ctx, `SELECT coalesce(min(blob), '') FROM bundles WHERE repo = $1 AND commits @> $2`, repo, commits).Scan(&blob)
+	return blob, err
+}
+
+// AddBundle records that a blob is a git pack with these commits and their ancestors.
+func (l *Ledger) AddBundle(ctx context.Context, repo, blob string, commits []string) error {
+	_, err := l.pool.Exec(ctx, `INSERT INTO bundles VALUES ($1, $2, $3)`, repo, blob, commits)
+	return err
+}

@@ -1,0 +1,60 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"assay/proto"
+)
+
+// Claim starts an attempt at each of the jobs that is queued for the worker, and raises its fence.
+// The rest were redelivered, taken back or finished, and are left out. A job that the worker has
+// claimed already comes back with the same fence, so a claim whose answer was lost can be repeated.
+func (l *Ledger) Claim(ctx context.Context, worker string, ids []int64) ([]*proto.Job, error) {
+	rows, err := list[struct {
+		ID                             int64
+		Run, Step, Arm                 string
+		Fence, Rollout                 int32
+		Task, Settings, Toolset, Probe []byte
+		NeedSteps                      []string
+		Needs                          [][]byte
+	}](ctx, l.pool, `
+		WITH claimed AS (
+			UPDATE jobs j SET state = 'running', fence = fence + (state = 'queued')::integer, at = now()
+			WHERE id = ANY ($2) AND worker || '' = $1 AND state || '' IN ('queued', 'running')
+			  AND EXISTS (SELECT FROM workers WHERE id = $1)
+			  AND (state = 'running' OR (SELECT r.state FROM runs r WHERE r.id = j.run) = 'active')
+			RETURNING *)
+		SELECT j.id, j.run, j.step, j.arm, j.fence, j.rollout,
+		       (SELECT data FROM tasks WHERE run = j.run AND n = j.task),
+		       (SELECT settings FROM suites WHERE run = j.run AND n = j.suite),
+		       t.spec, t.probe, need.steps, need.outcomes
+		FROM claimed j
+		JOIN toolsets t ON t.run = j.run AND t.digest = j.toolset,
+		LATERAL (
+			SELECT array_agg(d.step) AS steps, array_agg(o.data) AS outcomes FROM jobs d JOIN outcomes o ON o.job = d.id
+			WHERE j.reads_needs AND d.run = j.run AND d.task = j.task AND d.n = ANY (j.needs)) need
+		ORDER BY j.id`, worker, ids)
+	if err != nil {
+		return nil, fmt.Errorf("claim jobs: %w", err)
+	}
+	jobs := make([]*proto.Job, len(rows))
+	for i, r := range rows {
+		job := &proto.Job{Id: r.ID, Run: r.Run, Fence: r.Fence, Step: r.Step, Arm: r.Arm, Rollout: r.Rollout, Needs: map[string]*proto.Outcome{}}
+		errs := make([]error, 4+len(r.Needs))
+		job.Task, errs[0] = proto.Decode[proto.Task](r.Task)
+		job.Settings, errs[1] = proto.Decode[proto.Settings](r.Settings)
+		job.Toolset, errs[2] = proto.Decode[proto.Toolset](r.Toolset)
+		job.Probe, errs[3] = proto.Decode[proto.Probe](r.Probe)
+		for n, step := range r.NeedSteps {
+			job.Needs[step], errs[4+n] = proto.Decode[proto.Outcome](r.Needs[n])
+		}
+		if err := errors.Join(errs...); err != nil {
+			return nil, fmt.Errorf("read job %d: %w", r.ID, err)
+		}
+		job.Task.Truth = nil
+		jobs[i] = job
+	}
+	return jobs, nil
+}

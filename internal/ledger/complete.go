@@ -1,0 +1,177 @@
+package ledger
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"assay/proto"
+)
+
+// The results of an attempt that are not classes.
+const (
+	AttemptHandedBack = "handed-back"
+	AttemptExpired    = "expired"
+	AttemptStale      = "stale"
+)
+
+// firstRetryWait is how long a job rests after its first lost attempt; each further one quadruples it.
+const (
+	firstRetryWait = 250 * time.Millisecond
+	lastRetryWait  = time.Minute
+)
+
+// lockedJob is what Complete must know of a job to decide what a completion does to it.
+type lockedJob struct {
+	ID                 int64
+	Run, State, Scope  string
+	Fence, Reported    int32
+	Failures, Attempts int32
+	Key                []byte
+}
+
+// transition is a completion that holds the fence, with its effect on the job.
+type transition struct {
+	*proto.Completion
+	job   *lockedJob
+	state string
+	wait  time.Duration
+}
+
+// Complete records how attempts ended, in one transaction. Every attempt is kept, but only one that
+// holds its job's fence moves the job: to its outcome, or back in line while it has attempts left.
+// Repeating a call changes nothing.
+func (l *Ledger) Complete(ctx context.Context, cs []*proto.Completion) error {
+	for _, c := range cs {
+		for _, blob := range c.Blobs {
+			if _, err := l.PutBlob(ctx, bytes.NewReader(blob)); err != nil {
+				return err
+			}
+		}
+	}
+	if err := l.inTx(ctx, func(tx pgx.Tx) error { return complete(ctx, tx, cs) }); err != nil {
+		return fmt.Errorf("record outcomes: %w", err)
+	}
+	return nil
+}
+
+func complete(ctx context.Context, tx pgx.Tx, cs []*proto.Completion) error {
+	locked, err := list[lockedJob](ctx, tx, `
+		SELECT id, run, state, scope, fence, reported, failures, (SELECT attempts FROM runs r WHERE r.id = run), key
+		FROM jobs WHERE id = ANY ($1) ORDER BY id FOR UPDATE`, column(cs, (*proto.Completion).GetJob))
+	if err != nil {
+		return err
+	}
+	jobs := make(map[int64]*lockedJob, len(locked))
+	for i := range locked {
+		jobs[locked[i].ID] = &locked[i]
+	}
+	var b pgx.Batch
+	var moves, finals []transition
+	var kept []*proto.Completion
+	results := map[*proto.Completion]string{}
+	seen := map[[2]int64]bool{}
+	for _, c := range cs {
+		job, attempt := jobs[c.Job], [2]int64{c.Job, int64(c.Fence)}
+		if job == nil || job.Run != c.Run || seen[attempt] {
+			continue
+		}
+		seen[attempt] = true
+		kept = append(kept, c)
+		// A job that was reclaimed but not yet claimed again still has this fence, so late work counts.
+		if c.Fence != job.Fence || job.Reported >= c.Fence || job.State == "done" || job.Key == nil {
+			results[c] = AttemptStale
+			continue
+		}
+		results[c] = c.Outcome.Class.Word()
+		if c.HandedBack {
+			results[c] = AttemptHandedBack
+		}
+		t := decide(c, job)
+		moves = append(moves, t)
+		if t.state == "done" {
+			finals = append(finals, t)
+		}
+		if c.Pause != nil {
+			b.Queue(`UPDATE runs SET state = 'paused', reason = $2, detail = $3 WHERE id = $1 AND state = 'active'`,
+				job.Run, c.Pause.Reason, c.Pause.Detail)
+		}
+	}
+	queueAttempts(&b, kept, results)
+	queueMoves(&b, moves)
+	queueOutcomes(&b, finals)
+	return tx.SendBatch(ctx, &b).Close()
+}
+
+func decide(c *proto.Completion, job *lockedJob) transition {
+	t := transition{Completion: c, job: job, state: "done", wait: time.Duration(c.WaitMs) * time.Millisecond}
+	switch {
+	case c.HandedBack:
+		t.state = "ready"
+	case c.Outcome.Class == proto.Class_CLASS_LOST:
+		if job.Failures++; job.Failures < job.Attempts {
+			t.state = "ready"
+			t.wait = max(t.wait, min(firstRetryWait<<(2*min(job.Failures-1, 8)), lastRetryWait))
+		}
+	}
+	return t
+}
+
+func queueAttempts(b *pgx.Batch, cs []*proto.Completion, results map[*proto.Completion]string) {
+	b.Queue(`
+		INSERT INTO attempts (job, fence, worker, elapsed_ms, result, reason, detail, outcome)
+		SELECT * FROM unnest($1::bigint[], $2::integer[], $3::text[], $4::bigint[], $5::text[], $6::text[], $7::text[], $8::bytea[])
+		ON CONFLICT (job, fence) DO UPDATE SET (ended_at, elapsed_ms, result, reason, detail, outcome) =
+			(now(), excluded.elapsed_ms, excluded.result, excluded.reason, excluded.detail, excluded.outcome)
+		WHERE attempts.result = 'expired'`,
+		column(cs, (*proto.Completion).GetJob), column(cs, (*proto.Completion).GetFence),
+		column(cs, (*proto.Completion).GetWorker), column(cs, (*proto.Completion).GetElapsedMs),
+		column(cs, func(c *proto.Completion) string { return results[c] }),
+		column(cs, func(c *proto.Completion) string { return c.Outcome.Reason }),
+		column(cs, func(c *proto.Completion) string { return c.Outcome.Detail }),
+		column(cs, func(c *proto.Completion) []byte { return nonNil(proto.Encode(c.Outcome)) }))
+}
+
+// queueMoves finds each row's values by position: a join on unnest turns quadratic under stale statistics.
+func queueMoves(b *pgx.Batch, ts []transition) {
+	b.Queue(`
+		UPDATE jobs SET reported = fence, worker = '',
+			state = ($2::text[])[array_position($1, id)],
+			failures = ($3::integer[])[array_position($1, id)],
+			at = now() + ($4::interval[])[array_position($1, id)]
+		WHERE id = ANY ($1::bigint[])`,
+		column(ts, transition.GetJob),
+		column(ts, func(t transition) string { return t.state }),
+		column(ts, func(t transition) int32 { return t.job.Failures }),
+		column(ts, func(t transition) time.Duration { return t.wait }))
+}
+
+func queueOutcomes(b *pgx.Batch, ts []transition) {
+	b.Queue(`
+		INSERT INTO outcomes (job, class, reason, detail, blocks_reason, blocks_detail, digest, data, key, scope)
+		SELECT * FROM unnest($1::bigint[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[],
+		                     $8::bytea[], $9::bytea[], $10::text[])`,
+		column(ts, transition.GetJob),
+		column(ts, func(t transition) string { return t.Outcome.Class.Word() }),
+		column(ts, func(t transition) string { return t.Outcome.Reason }),
+		column(ts, func(t transition) string { return t.Outcome.Detail }),
+		column(ts, func(t transition) string { return t.Outcome.Blocks.GetReason() }),
+		column(ts, func(t transition) string { return t.Outcome.Blocks.GetDetail() }),
+		column(ts, func(t transition) string { return t.Outcome.Digest }),
+		column(ts, func(t transition) []byte { return proto.Encode(t.Outcome) }),
+		column(ts, transition.reusableKey),
+		column(ts, func(t transition) string { return t.job.Scope }))
+}
+
+// reusableKey is the job's key if later runs may take this outcome as their own, else nil.
+// A timeout says as much about the machine as about the tool, so only a paid one is kept.
+func (t transition) reusableKey() []byte {
+	o, scope := t.Outcome, t.job.Scope
+	if o.Class != proto.Class_CLASS_SCORED || scope == ScopeNone || (o.TimedOut && scope == ScopeAny) {
+		return nil
+	}
+	return t.job.Key
+}

@@ -1,0 +1,175 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"assay/proto"
+)
+
+// ReasonWorkerDied is why a job is lost when too many workers died holding it.
+const ReasonWorkerDied = "worker-died"
+
+// maxDeaths is how many workers may die with a job before it is stopped.
+const maxDeaths = 5
+
+// Lead is the right to dispatch a pool's runs. It lasts as long as its connection.
+type Lead struct{ conn *pgx.Conn }
+
+// TryLead returns the lead of a pool, or nil if another orchestrator has it.
+func (l *Ledger) TryLead(ctx context.Context, pool string) (*Lead, error) {
+	conn, err := pgx.ConnectConfig(ctx, l.pool.Config().ConnConfig)
+	if err != nil {
+		return nil, err
+	}
+	var got bool
+	// The keepalives free the lock of a leader whose machine vanished.
+	err = conn.QueryRow(ctx, `
+		SELECT pg_try_advisory_lock(hashtextextended(current_schema() || ':lead:' || $1, 0))
+		FROM set_config('tcp_keepalives_idle', '5', false) a, set_config('tcp_keepalives_interval', '2', false) b,
+		     set_config('tcp_keepalives_count', '3', false) c`, pool).Scan(&got)
+	if err != nil || !got {
+		_ = conn.Close(ctx)
+		return nil, err
+	}
+	return &Lead{conn}, nil
+}
+
+// Check fails once the lead is lost.
+func (d *Lead) Check(ctx context.Context) error { return d.conn.Ping(ctx) }
+
+// Release gives the lead up.
+func (d *Lead) Release() {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	_ = d.conn.Close(ctx)
+}
+
+// Candidate is a job that is ready to start.
+type Candidate struct {
+	ID      int64
+	Toolset string
+	Repo    string
+}
+
+// Ready returns a run's first ready jobs among the toolsets, in the order planned.
+func (l *Ledger) Ready(ctx context.Context, run string, toolsets []string, limit int) ([]Candidate, error) {
+	return list[Candidate](ctx, l.pool, `
+		SELECT first.id, first.toolset, (SELECT repo FROM tasks t WHERE t.run = $1 AND t.n = first.task) FROM (
+			SELECT j.* FROM unnest($2::text[]) AS wanted, LATERAL (
+				SELECT id, toolset, task FROM jobs
+				WHERE run = $1 AND state = 'ready' AND toolset = wanted AND at <= now()
+				ORDER BY id LIMIT $3) j
+			ORDER BY j.id LIMIT $3) first
+		ORDER BY first.id`, run, toolsets, limit)
+}
+
+// Assignment addresses a job to a worker.
+type Assignment struct {
+	Job      int64
+	Worker   string
+	Dispatch int32
+}
+
+// Assign queues ready jobs for their workers, and returns those to publish, in order.
+func (l *Ledger) Assign(ctx context.Context, as []Assignment) ([]Assignment, error) {
+	return list[Assignment](ctx, l.pool, `
+		WITH queued AS (
+			UPDATE jobs SET state = 'queued', worker = ($2::text[])[array_position($1, id)], dispatch = dispatch + 1, at = now()
+			WHERE id = ANY ($1::bigint[]) AND state || '' = 'ready' RETURNING id, worker, dispatch)
+		SELECT * FROM queued ORDER BY array_position($1, id)`,
+		column(as, func(a Assignment) int64 { return a.Job }), column(as, func(a Assignment) string { return a.Worker }))
+}
+
+// Load is how many jobs of a run and toolset a worker has queued or running.
+type Load struct {
+	Worker, Run, Toolset string
+	Jobs                 int
+}
+
+// Loads returns what the workers of a pool hold.
+func (l *Ledger) Loads(ctx context.Context, pool string) ([]Load, error) {
+	return list[Load](ctx, l.pool, `
+		SELECT w.id, j.run, j.toolset, count(*) FROM workers w JOIN jobs j ON j.worker = w.id AND j.state IN ('queued', 'running')
+		WHERE w.pool = $1 GROUP BY 1, 2, 3`, pool)
+}
+
+// Requeue makes ready again the jobs that were published this long ago and never claimed:
+// the stream was wiped, the publish failed, or the worker is busy or gone.
+func (l *Ledger) Requeue(ctx context.Context, pool string, after time.Duration) error {
+	_, err := l.pool.Exec(ctx, `
+		UPDATE jobs SET state = 'ready', worker = '' WHERE id IN (
+			SELECT id FROM jobs WHERE state IN ('queued', 'running') AND state = 'queued' AND at < now() - $2::interval
+			AND run IN (SELECT id FROM runs WHERE pool = $1) FOR UPDATE SKIP LOCKED)`, pool, after)
+	return err
+}
+
+// Reclaim takes back the jobs of the pool's workers whose leases have run out, and returns how many.
+// It does nothing for one lease after Postgres starts, since no worker could renew while it was down.
+func (l *Ledger) Reclaim(ctx context.Context, pool string, lease time.Duration) (int, error) {
+	return l.reclaim(ctx, 1, `pool = $3 AND lease_until < now() AND pg_postmaster_start_time() < now() - $4::interval`, pool, lease)
+}
+
+// Evict takes back the jobs of all the pool's workers at once. It is for a command that has just won
+// the lead of its own pool, whose earlier workers ended with the command that led it before.
+func (l *Ledger) Evict(ctx context.Context, pool string) (int, error) {
+	return l.reclaim(ctx, 0, `pool = $3`, pool)
+}
+
+// reclaim removes the workers that meet a condition, and counts deaths against each of their running jobs.
+func (l *Ledger) reclaim(ctx context.Context, deaths int, condition string, args ...any) (int, error) {
+	var n int
+	err := l.pool.QueryRow(ctx, `
+		WITH dead AS (DELETE FROM workers WHERE `+condition+` RETURNING id),
+		held AS (
+			SELECT id, fence, worker, at, state = 'running' AS ran, state = 'running' AND deaths + $1 >= $2 AS fatal FROM jobs
+			WHERE state IN ('queued', 'running') AND worker = ANY (ARRAY (SELECT id FROM dead)) ORDER BY id FOR UPDATE),
+		freed AS (
+			UPDATE jobs j SET state = CASE WHEN h.fatal THEN 'done' ELSE 'ready' END, worker = '',
+			       deaths = j.deaths + CASE WHEN h.ran THEN $1 ELSE 0 END
+			FROM held h WHERE j.id = h.id),
+		kept AS (
+			INSERT INTO attempts (job, fence, worker, elapsed_ms, result, reason, detail, outcome)
+			SELECT id, fence, worker, extract(epoch FROM now() - at) * 1000, 'expired', '`+ReasonWorkerDied+`',
+			       'the worker stopped without reporting', ''
+			FROM held WHERE ran ON CONFLICT DO NOTHING),
+		lost AS (
+			INSERT INTO outcomes (job, class, reason, detail)
+			SELECT id, 'lost', '`+ReasonWorkerDied+`', format('%s workers died while running this job', $2::integer) FROM held WHERE fatal)
+		SELECT count(*) FROM held`, append([]any{deaths, maxDeaths}, args...)...).Scan(&n)
+	if err != nil {
+		return 0, fmt.Errorf("reclaim jobs: %w", err)
+	}
+	return n, nil
+}
+
+// Offer is a worker's answer to whether it can run a toolset.
+type Offer struct {
+	Worker, Toolset string
+	Probe           *proto.Probe
+}
+
+// Offers returns the probes of a pool's live workers, from the longest-serving worker on.
+func (l *Ledger) Offers(ctx context.Context, pool string) ([]Offer, error) {
+	rows, err := list[struct {
+		Worker, Toolset string
+		Probe           []byte
+	}](ctx, l.pool, `
+		SELECT w.id, p.toolset, p.probe FROM workers w JOIN probes p ON p.worker = w.id
+		WHERE w.pool = $1 AND w.lease_until > now() ORDER BY w.started_at, w.id`, pool)
+	if err != nil {
+		return nil, err
+	}
+	offers := make([]Offer, len(rows))
+	for i, r := range rows {
+		probe, err := proto.Decode[proto.Probe](r.Probe)
+		if err != nil {
+			return nil, err
+		}
+		offers[i] = Offer{r.Worker, r.Toolset, probe}
+	}
+	return offers, nil
+}

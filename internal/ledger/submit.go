@@ -1,0 +1,219 @@
+package ledger
+
+import (
+	"context"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"assay/proto"
+)
+
+// Who may reuse a job's outcome. See also [SweepScope].
+const (
+	ScopeNone = ""
+	ScopeAny  = "*"
+)
+
+// SweepScope lets only later runs of the named sweep reuse an outcome.
+func SweepScope(name string) string { return "sweep:" + name }
+
+// Draft is a job that is not yet in the ledger.
+type Draft struct {
+	Step    string
+	Arm     string
+	Rollout int
+	Toolset string // a digest
+	// Needs are the positions, among the task's jobs, of those that must be scored first.
+	Needs []int
+	// ReadsNeeds hands the needs' outcomes to the worker and adds their digests to the key.
+	ReadsNeeds bool
+	// Stem hashes what decides the answer, apart from the tool's version and the needs.
+	Stem  string
+	Scope string
+}
+
+// TaskDraft is a task with jobs to add to it.
+type TaskDraft struct {
+	// N numbers the task within its run.
+	N     int
+	Suite int
+	Task  *proto.Task
+	// Stored is how many jobs the task has in the ledger. The task itself is stored with its first.
+	Stored int
+	Jobs   []Draft
+}
+
+// Work is a set of jobs, in the order in which they should start.
+type Work struct {
+	Toolsets map[string]*proto.Toolset
+	// Tasks calls yield for each task; a million jobs are never in memory together.
+	Tasks func(yield func(TaskDraft) bool)
+}
+
+// NewRun is a run to create.
+type NewRun struct {
+	ID, Identity, Pool string
+	// Plan is stored as it is, so its suites should not repeat the tasks of Work.
+	Plan *proto.Plan
+	// Open lists the suites that will get more jobs.
+	Open []int
+	Work Work
+}
+
+// CreateRun commits a run with all its jobs, or nothing.
+func (l *Ledger) CreateRun(ctx context.Context, r NewRun) error {
+	err := l.inTx(ctx, func(tx pgx.Tx) error { return createRun(ctx, tx, r) })
+	if err != nil {
+		return fmt.Errorf("store the run: %w", err)
+	}
+	return nil
+}
+
+func createRun(ctx context.Context, tx pgx.Tx, r NewRun) error {
+	var b pgx.Batch
+	b.Queue(`INSERT INTO runs (id, name, identity, pool, state, plan, priority, fresh, attempts)
+		VALUES ($1, $2, $3, $4, 'active', $5, $6, $7, $8)`,
+		r.ID, r.Plan.Name, r.Identity, r.Pool, proto.Encode(r.Plan), r.Plan.Priority, r.Plan.Fresh, r.Plan.Attempts)
+	for n, s := range r.Plan.Suites {
+		b.Queue(`INSERT INTO suites VALUES ($1, $2, $3, $4, $5)`,
+			r.ID, n, s.Name, nonNil(proto.Encode(s.Settings)), slices.Contains(r.Open, n))
+	}
+	if err := tx.SendBatch(ctx, &b).Close(); err != nil {
+		return err
+	}
+	return addWork(ctx, tx, r.ID, r.Work)
+}
+
+// Grow adds work to an open suite, replaces the run's plan, and closes the suite unless more will come.
+func (l *Ledger) Grow(ctx context.Context, run string, suite int, plan *proto.Plan, w Work, more bool) error {
+	return l.inTx(ctx, func(tx pgx.Tx) error {
+		tag, err := tx.Exec(ctx, `UPDATE suites SET open = $3 WHERE run = $1 AND n = $2 AND open`, run, suite, more)
+		if err != nil || tag.RowsAffected() == 0 {
+			return err
+		}
+		if _, err := tx.Exec(ctx, `UPDATE runs SET plan = $2 WHERE id = $1`, run, proto.Encode(plan)); err != nil {
+			return err
+		}
+		return addWork(ctx, tx, run, w)
+	})
+}
+
+// copyRows is how many jobs are sent to Postgres at a time.
+const copyRows = 10_000
+
+func addWork(ctx context.Context, tx pgx.Tx, run string, w Work) error {
+	var tasks, jobs [][]any
+	var skipped []TaskDraft
+	flush := func() error {
+		if _, err := tx.CopyFrom(ctx, pgx.Identifier{"tasks"}, []string{"run", "n", "suite", "id", "repo", "data"}, pgx.CopyFromRows(tasks)); err != nil {
+			return err
+		}
+		columns := []string{"run", "suite", "task", "n", "step", "arm", "rollout", "toolset", "needs", "reads_needs", "needed", "stem", "scope"}
+		if _, err := tx.CopyFrom(ctx, pgx.Identifier{"jobs"}, columns, pgx.CopyFromRows(jobs)); err != nil {
+			return err
+		}
+		var b pgx.Batch
+		for _, t := range skipped {
+			b.Queue(skipJobs(`task = $4`), run, t.Task.Skip.Reason, t.Task.Skip.Detail, t.N)
+		}
+		tasks, jobs, skipped = tasks[:0], jobs[:0], skipped[:0]
+		return tx.SendBatch(ctx, &b).Close()
+	}
+	for t := range w.Tasks {
+		if t.Stored == 0 {
+			tasks = append(tasks, []any{run, t.N, t.Suite, t.Task.Id, t.Task.Repo.GetName(), proto.Encode(t.Task)})
+		}
+		if t.Task.Skip != nil {
+			skipped = append(skipped, t)
+		}
+		needed := map[int]bool{}
+		for _, j := range t.Jobs {
+			for _, n := range j.Needs {
+				needed[n] = true
+			}
+		}
+		for i, j := range t.Jobs {
+			stem, err := hex.DecodeString(j.Stem)
+			if err != nil {
+				return fmt.Errorf("stem of a job of %s: %w", t.Task.Id, err)
+			}
+			n := t.Stored + i
+			jobs = append(jobs, []any{run, t.Suite, t.N, n, j.Step, j.Arm, j.Rollout, j.Toolset, nonNil(j.Needs), j.ReadsNeeds, needed[n], stem, j.Scope})
+		}
+		if len(jobs) >= copyRows {
+			if err := flush(); err != nil {
+				return err
+			}
+		}
+	}
+	if err := flush(); err != nil {
+		return err
+	}
+	var b pgx.Batch
+	for digest, t := range w.Toolsets {
+		b.Queue(`INSERT INTO toolsets (run, digest, spec) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, run, digest, proto.Encode(t))
+	}
+	return tx.SendBatch(ctx, &b).Close()
+}
+
+// skipJobs is the statement that skips run $1's unstarted jobs that meet a condition,
+// with reason $2 and detail $3.
+func skipJobs(condition string) string {
+	return `WITH skipped AS (
+			UPDATE jobs SET state = 'done'
+			WHERE run = $1 AND state IN ('new', 'waiting', 'ready') AND ` + condition + ` RETURNING id)
+		INSERT INTO outcomes (job, class, reason, detail) SELECT id, 'skipped', $2, $3 FROM skipped`
+}
+
+// Preview says what a run would do, without keeping it. The run is created and admitted with the
+// given probes in a transaction that is rolled back, so that a preview and a run cannot disagree.
+func (l *Ledger) Preview(ctx context.Context, r NewRun, probes map[string]*proto.Probe) ([]Count, error) {
+	tx, err := l.pool.Begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = tx.Rollback(context.WithoutCancel(ctx)) }()
+	if err := createRun(ctx, tx, r); err != nil {
+		return nil, err
+	}
+	for digest, p := range probes {
+		if p.Problem != "" {
+			_, err = tx.Exec(ctx, skipJobs(`toolset = $4`), r.ID, proto.ReasonToolAbsent, p.Problem, digest)
+		} else {
+			_, err = tx.Exec(ctx, pinToolset, r.ID, digest, p.Pin(), proto.Encode(p))
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	for moved := true; moved; {
+		if moved, err = admit(ctx, tx, r.ID); err != nil {
+			return nil, err
+		}
+	}
+	return counts(ctx, tx, r.ID)
+}
+
+// TaskTimes returns how long each task's longest job took in the newest finished run of a sweep.
+func (l *Ledger) TaskTimes(ctx context.Context, sweep string) (map[string]time.Duration, error) {
+	rows, err := list[struct {
+		Task string
+		MS   int64
+	}](ctx, l.pool, `
+		SELECT t.id, max(a.elapsed_ms)
+		FROM jobs j
+		JOIN tasks t ON t.run = j.run AND t.n = j.task
+		JOIN outcomes o ON o.job = j.id
+		JOIN attempts a ON a.job = coalesce(o.source, j.id) AND a.result = 'scored'
+		WHERE j.run = (SELECT id FROM runs WHERE name = $1 AND state = 'done' ORDER BY created_at DESC LIMIT 1)
+		GROUP BY t.id`, sweep)
+	times := make(map[string]time.Duration, len(rows))
+	for _, r := range rows {
+		times[r.Task] = time.Duration(r.MS) * time.Millisecond
+	}
+	return times, err
+}

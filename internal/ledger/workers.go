@@ -1,0 +1,81 @@
+package ledger
+
+import (
+	"context"
+	"time"
+
+	"assay/proto"
+)
+
+// DefaultLease is how long a worker keeps its jobs without renewing.
+const DefaultLease = 15 * time.Second
+
+// Worker is a worker as it registers itself.
+type Worker struct {
+	ID    string `json:"worker"`
+	Pool  string `json:"-"`
+	Host  string `json:"host"`
+	Slots int    `json:"slots"`
+	// Resting says why the worker takes no jobs; it is empty while it does.
+	Resting string `json:"resting,omitempty"`
+}
+
+// Hold is a job that the ledger counts as running on a worker.
+type Hold struct {
+	Job      int64
+	Fence    int32
+	RunState string
+}
+
+// Renew registers a worker or extends its lease, and returns the jobs that are still its own.
+func (l *Ledger) Renew(ctx context.Context, w Worker, lease time.Duration) ([]Hold, error) {
+	_, err := l.pool.Exec(ctx, `
+		INSERT INTO workers (id, pool, host, slots, resting, lease_until) VALUES ($1, $2, $3, $4, $5, now() + $6::interval)
+		ON CONFLICT (id) DO UPDATE SET resting = excluded.resting, lease_until = excluded.lease_until`,
+		w.ID, w.Pool, w.Host, w.Slots, proto.Text(w.Resting), lease)
+	if err != nil {
+		return nil, err
+	}
+	return list[Hold](ctx, l.pool, `
+		SELECT j.id, j.fence, r.state FROM jobs j JOIN runs r ON r.id = j.run
+		WHERE j.worker = $1 AND j.state IN ('queued', 'running') AND j.state = 'running'`, w.ID)
+}
+
+// Leave removes a worker and frees whatever it still holds.
+func (l *Ledger) Leave(ctx context.Context, worker string) error {
+	_, err := l.reclaim(ctx, 0, `id = $3`, worker)
+	return err
+}
+
+// Workers returns the live workers of a pool.
+func (l *Ledger) Workers(ctx context.Context, pool string) ([]Worker, error) {
+	return list[Worker](ctx, l.pool, `
+		SELECT id, pool, host, slots, resting FROM workers WHERE pool = $1 AND lease_until > now() ORDER BY started_at, id`, pool)
+}
+
+// Unprobed returns the toolsets of active runs that a worker has not looked for, or not since the
+// time given, so that a tool installed or upgraded meanwhile is noticed.
+func (l *Ledger) Unprobed(ctx context.Context, w Worker, maxAge time.Duration) ([]*proto.Toolset, error) {
+	rows, err := list[struct{ Spec []byte }](ctx, l.pool, `
+		SELECT DISTINCT ON (t.digest) t.spec FROM runs r JOIN toolsets t ON t.run = r.id
+		WHERE r.pool = $1 AND r.state = 'active' AND NOT EXISTS (
+			SELECT FROM probes p WHERE p.worker = $2 AND p.toolset = t.digest AND p.at > now() - $3::interval)`, w.Pool, w.ID, maxAge)
+	if err != nil {
+		return nil, err
+	}
+	toolsets := make([]*proto.Toolset, len(rows))
+	for i, r := range rows {
+		if toolsets[i], err = proto.Decode[proto.Toolset](r.Spec); err != nil {
+			return nil, err
+		}
+	}
+	return toolsets, nil
+}
+
+// AddProbe records what a worker found when it looked for a toolset.
+func (l *Ledger) AddProbe(ctx context.Context, worker, toolset string, p *proto.Probe) error {
+	_, err := l.pool.Exec(ctx, `
+		INSERT INTO probes (worker, toolset, probe) VALUES ($1, $2, $3)
+		ON CONFLICT (worker, toolset) DO UPDATE SET probe = excluded.probe, at = now()`, worker, toolset, nonNil(proto.Encode(p)))
+	return err
+}

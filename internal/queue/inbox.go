@@ -1,0 +1,91 @@
+package queue
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"assay/proto"
+)
+
+// Delivery is a ticket that has reached its worker.
+type Delivery struct {
+	Job int64
+	msg jetstream.Msg
+}
+
+// Ack removes the ticket from the stream. Call it once the ledger has the attempt's end, or refused the claim.
+func (d Delivery) Ack() { _ = d.msg.Ack() }
+
+// Extend keeps the ticket from being delivered again while its job runs.
+func (d Delivery) Extend() { _ = d.msg.InProgress() }
+
+// Receive sends a worker's tickets to out until ctx ends. It outlives a wiped stream and a restarted
+// server, and reports each such failure to failed. The orchestrator's window bounds what is in
+// the stream, so there is no prefetched backlog to grow stale.
+func (q *Queue) Receive(ctx context.Context, worker string, ackWait time.Duration, out chan<- Delivery, failed func(error)) {
+	for ctx.Err() == nil {
+		if err := q.consume(ctx, worker, ackWait, out); err != nil && ctx.Err() == nil {
+			failed(err)
+			select {
+			case <-ctx.Done():
+			case <-time.After(200 * time.Millisecond):
+			}
+		}
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	_ = q.js.DeleteConsumer(ctx, Stream, worker) // else it expires by itself
+}
+
+func (q *Queue) consume(ctx context.Context, worker string, ackWait time.Duration, out chan<- Delivery) error {
+	if err := q.createStream(ctx); err != nil {
+		return err
+	}
+	createCtx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	consumer, err := q.js.CreateOrUpdateConsumer(createCtx, Stream, jetstream.ConsumerConfig{
+		Durable:           worker,
+		FilterSubject:     ticketPrefix + worker,
+		AckPolicy:         jetstream.AckExplicitPolicy,
+		AckWait:           ackWait,
+		MaxAckPending:     -1,
+		InactiveThreshold: ticketLife,
+	})
+	if err != nil {
+		return fmt.Errorf("create the consumer: %w", err)
+	}
+	broken := make(chan error, 1)
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	consuming, err := consumer.Consume(func(msg jetstream.Msg) {
+		ticket, err := proto.Decode[proto.Ticket](msg.Data())
+		if err != nil {
+			_ = msg.Term()
+			return
+		}
+		select {
+		case out <- Delivery{ticket.Job, msg}:
+		case <-ctx.Done():
+		}
+	}, jetstream.PullHeartbeat(time.Second), jetstream.ConsumeErrHandler(func(_ jetstream.ConsumeContext, err error) {
+		select {
+		case broken <- err:
+		default:
+		}
+	}))
+	if err != nil {
+		return fmt.Errorf("consume: %w", err)
+	}
+	defer consuming.Stop()
+	select {
+	case <-ctx.Done():
+		return nil
+	case <-consuming.Closed():
+		return jetstream.ErrConsumerDeleted
+	case err := <-broken:
+		return err
+	}
+}

@@ -1,0 +1,142 @@
+// Package queue carries tickets from the orchestrator to workers over JetStream.
+// Nothing here is a record: a ticket that is lost is published again from the ledger,
+// and one that arrives twice fails its second claim.
+package queue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"assay/proto"
+)
+
+// Stream is the name of the work queue.
+const Stream = "ASSAY"
+
+const (
+	ticketPrefix = "assay.job."
+	// A ticket that nobody took by then has long been replaced.
+	ticketLife     = 10 * time.Minute
+	requestTimeout = 5 * time.Second
+)
+
+// Queue is a connection to NATS.
+type Queue struct {
+	conn *nats.Conn
+	js   jetstream.JetStream
+}
+
+// Connect connects, and reconnects for as long as the queue is open.
+func Connect(ctx context.Context, url string, options ...nats.Option) (*Queue, error) {
+	options = append([]nats.Option{nats.Name("assay"), nats.MaxReconnects(-1), nats.ReconnectWait(250 * time.Millisecond)}, options...)
+	conn, err := nats.Connect(url, options...)
+	if err != nil {
+		return nil, fmt.Errorf("connect to NATS: %w", err)
+	}
+	js, err := jetstream.New(conn, jetstream.WithPublishAsyncTimeout(requestTimeout))
+	if err == nil {
+		q := &Queue{conn, js}
+		if err = q.createStream(ctx); err == nil {
+			return q, nil
+		}
+	}
+	conn.Close()
+	return nil, fmt.Errorf("set up JetStream (is it enabled on the server?): %w", err)
+}
+
+// Close disconnects.
+func (q *Queue) Close() { q.conn.Close() }
+
+// Connected reports whether NATS is reachable now.
+func (q *Queue) Connected() bool { return q.conn.IsConnected() }
+
+func (q *Queue) createStream(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	_, err := q.js.CreateStream(ctx, jetstream.StreamConfig{
+		Name:      Stream,
+		Subjects:  []string{ticketPrefix + "*"},
+		Retention: jetstream.WorkQueuePolicy,
+		Storage:   jetstream.MemoryStorage,
+		Discard:   jetstream.DiscardNew,
+		MaxAge:    ticketLife,
+	})
+	if errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
+		return nil
+	}
+	return err
+}
+
+// Letter is a ticket addressed to a worker.
+type Letter struct {
+	Worker string
+	Ticket *proto.Ticket
+}
+
+// Publish sends tickets and waits until the stream has them. After a failure it recreates the
+// stream, in case that was wiped, and tries once more.
+func (q *Queue) Publish(ctx context.Context, letters []Letter) error {
+	if err := q.publish(ctx, letters); err == nil {
+		return nil
+	}
+	if err := q.createStream(ctx); err != nil {
+		return fmt.Errorf("recreate the stream: %w", err)
+	}
+	return q.publish(ctx, letters)
+}
+
+func (q *Queue) publish(ctx context.Context, letters []Letter) error {
+	acks := make([]jetstream.PubAckFuture, len(letters))
+	for i, l := range letters {
+		var err error
+		if acks[i], err = q.js.PublishAsync(ticketPrefix+l.Worker, proto.Encode(l.Ticket)); err != nil {
+			return fmt.Errorf("publish a job: %w", err)
+		}
+	}
+	for _, ack := range acks {
+		select {
+		case <-ack.Ok():
+		case err := <-ack.Err():
+			return fmt.Errorf("publish a job: %w", err)
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+// Audience is who a signal is for.
+type Audience string
+
+// A signal tells its audience that the ledger has changed. It only saves waiting for the next poll.
+const (
+	Orchestrators Audience = "orchestrators"
+	Workers       Audience = "workers"
+)
+
+func signalSubject(to Audience, pool string) string {
+	return "assay.wake." + string(to) + ".p" + pool
+}
+
+// Signal wakes the orchestrators or the workers of a pool.
+func (q *Queue) Signal(to Audience, pool string) { _ = q.conn.Publish(signalSubject(to, pool), nil) }
+
+// Signals returns a channel that holds a value whenever a signal has come since it was last read.
+func (q *Queue) Signals(to Audience, pool string) (signals <-chan struct{}, stop func(), err error) {
+	ch := make(chan struct{}, 1)
+	sub, err := q.conn.Subscribe(signalSubject(to, pool), func(*nats.Msg) {
+		select {
+		case ch <- struct{}{}:
+		default:
+		}
+	})
+	if err != nil {
+		return nil, nil, fmt.Errorf("subscribe: %w", err)
+	}
+	return ch, func() { _ = sub.Unsubscribe() }, nil
+}
