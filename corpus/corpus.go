@@ -1,0 +1,103 @@
+// Package corpus says what to ask: it reads manifests in Assay's format and in others, mines
+// changes from history, and picks among them.
+package corpus
+
+import (
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"assay/internal/git"
+	"assay/internal/strict"
+	"assay/proto"
+)
+
+// Corpus is a set of repositories and their changes.
+type Corpus struct {
+	Repos []*Repo
+	// Slices are named lists of repositories.
+	Slices map[string][]string
+}
+
+// Repo is a repository as a manifest describes it.
+type Repo struct {
+	Name string
+	// URL is a remote URL or an absolute local path.
+	URL string
+	// Commit is the pinned commit, or "" for the default branch's newest.
+	Commit string
+	// Extensions are the endings of source files.
+	Extensions []string
+	// Private says that workers cannot clone the URL, so its commits are shipped to them.
+	Private bool
+	// Changes is nil where they are to be mined.
+	Changes []Change
+
+	fromFuse bool
+	// errorf reports a fault at the repository's place in its manifest.
+	errorf func(format string, args ...any) error
+}
+
+// Change is a merged change. A manifest needs to give only Head; [Source.Changes] fills in the rest.
+type Change struct {
+	// ID names the change in scorecards: the repository's name, @ and the start of Head.
+	ID    string
+	Head  string
+	Base  string
+	Title string
+	// Files are the source files that the change touches.
+	Files []git.FileChange
+	// Absent says why the change cannot be read from the copy at hand.
+	Absent string
+
+	// paths are the source files as another program's file lists them.
+	paths []string
+}
+
+// DefaultExtensions are the endings of source files unless a manifest says otherwise.
+var DefaultExtensions = []string{".cs"}
+
+// Names returns the repositories' names.
+func (c *Corpus) Names() []string {
+	names := make([]string, len(c.Repos))
+	for i, r := range c.Repos {
+		names[i] = r.Name
+	}
+	return names
+}
+
+// Pick returns the repositories that a name stands for: one, or those of a slice.
+// For an unknown name it returns none, and a suggestion.
+func (c *Corpus) Pick(name string) (repos []*Repo, suggestion string) {
+	for _, r := range c.Repos {
+		if r.Name == name || slices.Contains(c.Slices[name], r.Name) {
+			repos = append(repos, r)
+		}
+	}
+	if len(repos) == 0 {
+		return nil, strict.Suggest(name, slices.AppendSeq(c.Names(), maps.Keys(c.Slices)))
+	}
+	return repos, ""
+}
+
+var remotePattern = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]*://|^[\w.-]+@[\w.-]+:`)
+
+// isRemote reports whether a repository's url names a server.
+func isRemote(location string) bool {
+	return remotePattern.MatchString(location) && !strings.HasPrefix(location, "file://")
+}
+
+// withoutCredential removes the user and password from an HTTP URL.
+func withoutCredential(location string) string {
+	u, err := url.Parse(location)
+	if err != nil || u.User == nil || !strings.HasPrefix(u.Scheme, "http") {
+		return location
+	}
+	u.User = nil
+	return u.String()
+}
+
+// id names the repository's mirror without revealing where it is.
+func (r *Repo) id() string { return proto.Hash(withoutCredential(r.URL))[:20] }

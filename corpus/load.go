@@ -1,0 +1,107 @@
+package corpus
+
+import (
+	"embed"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"assay/internal/fault"
+	"assay/internal/strict"
+)
+
+// BuiltinPrefix marks the name of a manifest that ships with Assay, as in "builtin:libraries".
+const BuiltinPrefix = "builtin:"
+
+//go:embed manifests/*.yaml
+var manifests embed.FS
+
+// Builtins returns the names of the manifests that ship with Assay.
+func Builtins() []string {
+	files, _ := fs.Glob(manifests, "manifests/*.yaml")
+	for i, f := range files {
+		files[i] = BuiltinPrefix + strings.TrimSuffix(strings.TrimPrefix(f, "manifests/"), ".yaml")
+	}
+	return files
+}
+
+// Load reads files, in any order and any format that Assay knows, as one corpus.
+func Load(paths ...string) (*Corpus, error) {
+	c := &Corpus{Slices: map[string][]string{}}
+	var changeLists []*strict.Doc
+	for _, path := range paths {
+		doc, err := read(path)
+		switch {
+		case err != nil:
+		case doc.Root.Kind == yaml.SequenceNode:
+			changeLists = append(changeLists, doc) // they name repositories, so they come last
+		case isFuseManifest(doc):
+			err = c.addFuseManifest(doc)
+		default:
+			err = c.addManifest(doc)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	for _, doc := range changeLists {
+		if err := c.addFuseChanges(doc); err != nil {
+			return nil, err
+		}
+	}
+	if len(changeLists) > 0 {
+		for _, r := range c.Repos {
+			if r.fromFuse && r.Changes == nil {
+				r.Changes = []Change{} // the list is the whole selection: a repository without a row has none
+			}
+		}
+	}
+	return c, nil
+}
+
+func read(path string) (*strict.Doc, error) {
+	name, builtin := strings.CutPrefix(path, BuiltinPrefix)
+	if !builtin {
+		return strict.Read(path, strict.MaxInput)
+	}
+	text, err := manifests.ReadFile("manifests/" + name + ".yaml")
+	if err != nil {
+		return nil, fault.Inputf("no corpus %q ships with Assay; %s", path, strict.Suggest(path, Builtins()))
+	}
+	return strict.Parse(path, text)
+}
+
+// add checks a repository that stands at a place in a file, and adds it.
+func (c *Corpus) add(doc *strict.Doc, at strict.Place, r *Repo) error {
+	r.errorf = func(format string, args ...any) error { return doc.Errorf(at, format, args...) }
+	r.Name, r.URL, r.Commit = strings.TrimSpace(r.Name), strings.TrimSpace(r.URL), strings.TrimSpace(r.Commit)
+	switch {
+	case r.Name == "":
+		return r.errorf("this repo has no name; add name: with what scorecards should call it")
+	case r.URL == "":
+		return r.errorf("repo %q has no url; add url: with a git URL or a local path", r.Name)
+	case slices.Contains(c.Names(), r.Name):
+		return r.errorf("there are two repos called %q; rename one", r.Name)
+	}
+	if !isRemote(r.URL) {
+		r.URL = doc.Resolve(strings.TrimPrefix(r.URL, "file://"))
+	}
+	r.Extensions = NormalizeExtensions(r.Extensions)
+	c.Repos = append(c.Repos, r)
+	return nil
+}
+
+// NormalizeExtensions reads "cs", "*.cs" and ".CS" as ".cs", and no extensions as the default ones.
+func NormalizeExtensions(extensions []string) []string {
+	if len(extensions) == 0 {
+		return DefaultExtensions
+	}
+	normal := make([]string, len(extensions))
+	for i, e := range extensions {
+		normal[i] = "." + strings.ToLower(strings.TrimLeft(strings.TrimSpace(e), "*."))
+	}
+	slices.Sort(normal)
+	return slices.Compact(normal)
+}

@@ -1,0 +1,118 @@
+package corpus
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"go.yaml.in/yaml/v3"
+
+	"assay/internal/strict"
+)
+
+// manifest is Assay's own corpus file.
+type manifest struct {
+	Extensions strict.Strings      `yaml:"extensions"`
+	Repos      []manifestRepo      `yaml:"repos"`
+	Slices     map[string][]string `yaml:"slices"`
+}
+
+type manifestRepo struct {
+	Name       string           `yaml:"name"`
+	URL        string           `yaml:"url"`
+	Commit     string           `yaml:"commit"`
+	Private    bool             `yaml:"private"`
+	Extensions strict.Strings   `yaml:"extensions"`
+	Changes    []manifestChange `yaml:"changes"`
+}
+
+// manifestChange is a commit's id, or a mapping that overrides what git says of it.
+type manifestChange struct {
+	Commit string `yaml:"commit"`
+	Base   string `yaml:"base"`
+	Title  string `yaml:"title"`
+}
+
+func (c *manifestChange) DecodeStrict(node *yaml.Node, decode func(any) error) error {
+	if node.Kind == yaml.ScalarNode {
+		return decode(&c.Commit)
+	}
+	type plain manifestChange
+	return decode((*plain)(c))
+}
+
+func (c *Corpus) addManifest(doc *strict.Doc) error {
+	var m manifest
+	if err := doc.Decode(&m); err != nil {
+		return err
+	}
+	if len(m.Repos) == 0 && len(m.Slices) == 0 {
+		return doc.Errorf(strict.Place{"repos"}, "a corpus needs repos: with at least one name and url")
+	}
+	for i, given := range m.Repos {
+		at := strict.Place{"repos", i}
+		r := &Repo{Name: given.Name, URL: given.URL, Commit: given.Commit, Private: given.Private, Extensions: given.Extensions}
+		if len(r.Extensions) == 0 {
+			r.Extensions = m.Extensions
+		}
+		if given.Changes != nil {
+			r.Changes = make([]Change, len(given.Changes))
+		}
+		for n, change := range given.Changes {
+			r.Changes[n] = Change{Head: strings.TrimSpace(change.Commit), Base: strings.TrimSpace(change.Base), Title: change.Title}
+			if r.Changes[n].Head == "" {
+				return doc.Errorf(at.In("changes", n), "this change has no commit")
+			}
+		}
+		if err := c.add(doc, at, r); err != nil {
+			return err
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(m.Slices)) {
+		for i, repo := range m.Slices[name] {
+			if !slices.Contains(c.Names(), repo) {
+				return doc.Errorf(strict.Place{"slices", name, i}, "slice %q names no repo %q; %s", name, repo, strict.Suggest(repo, c.Names()))
+			}
+		}
+		if _, twice := c.Slices[name]; twice || slices.Contains(c.Names(), name) {
+			return doc.Errorf(strict.Place{"slices", name}, "%q already names a slice or a repo; rename this slice", name)
+		}
+		c.Slices[name] = m.Slices[name]
+	}
+	return nil
+}
+
+// Manifest writes repositories in Assay's format: names, URLs, commits and the ids of the changes.
+// With titles, each id has its change's title beside it as a comment.
+func Manifest(repos []*Repo, titles bool) ([]byte, error) {
+	type entry struct {
+		Name       string       `yaml:"name"`
+		URL        string       `yaml:"url"`
+		Commit     string       `yaml:"commit,omitempty"`
+		Extensions []string     `yaml:"extensions,flow,omitempty"`
+		Changes    []*yaml.Node `yaml:"changes"`
+	}
+	entries := make([]entry, len(repos))
+	for i, r := range repos {
+		entries[i] = entry{Name: r.Name, URL: withoutCredential(r.URL), Commit: r.Commit}
+		if !slices.Equal(r.Extensions, DefaultExtensions) {
+			entries[i].Extensions = r.Extensions
+		}
+		for _, change := range r.Changes {
+			node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: change.Head}
+			if titles {
+				node.LineComment = "# " + strings.Join(strings.FieldsFunc(change.Title, isNotPrintable), " ")
+			}
+			entries[i].Changes = append(entries[i].Changes, node)
+		}
+	}
+	var out bytes.Buffer
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	err := encoder.Encode(map[string]any{"repos": entries})
+	return out.Bytes(), err
+}
+
+func isNotPrintable(r rune) bool { return !unicode.IsPrint(r) }

@@ -1,0 +1,81 @@
+// Package git runs git on repositories that Assay trusts: users' clones, its own mirrors, and
+// checkouts that no subject has touched.
+package git
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Repo is the folder of a repository, bare or not.
+type Repo string
+
+// Cmd is one git command.
+type Cmd struct {
+	Args   []string
+	Stdin  io.Reader
+	Stdout io.Writer
+	Env    []string
+	// AsUser gives the command the user's configuration and environment, for their credentials and
+	// proxy. Without it nothing of theirs can change what git prints or checks out.
+	AsUser bool
+}
+
+var userinfo = regexp.MustCompile(`://[^/@\s]+@`)
+
+// Run runs a command in the repository.
+func (r Repo) Run(ctx context.Context, c Cmd) error {
+	args := append([]string{"-C", string(r), "-c", "safe.directory=*", "-c", "core.hooksPath=/dev/null",
+		"-c", "core.fsmonitor=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false"}, c.Args...)
+	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1", "GIT_LITERAL_PATHSPECS=1"}
+	if c.AsUser {
+		// These two would point git at the repository of a hook that runs assay.
+		cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool {
+			return strings.HasPrefix(v, "GIT_DIR=") || strings.HasPrefix(v, "GIT_WORK_TREE=")
+		})
+	}
+	cmd.Env = slices.Concat(cmd.Env, []string{"LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_NO_REPLACE_OBJECTS=1"}, c.Env)
+	var stderr bytes.Buffer
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.Stdin, c.Stdout, &stderr, 30*time.Second
+	if err := cmd.Run(); err != nil {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		said := userinfo.ReplaceAllString(strings.TrimSpace(stderr.String()), "://")
+		return fmt.Errorf("git %s: %w: %.1000s", c.Args[0], err, said)
+	}
+	return nil
+}
+
+// Output runs a command and returns what it prints.
+func (r Repo) Output(ctx context.Context, args ...string) (string, error) {
+	return r.Filter(ctx, nil, args...)
+}
+
+// Filter runs a command with lines on its input and returns what it prints.
+func (r Repo) Filter(ctx context.Context, lines []string, args ...string) (string, error) {
+	var out strings.Builder
+	c := Cmd{Args: args, Stdout: &out}
+	if len(lines) > 0 {
+		c.Stdin = strings.NewReader(strings.Join(lines, "\n") + "\n")
+	}
+	err := r.Run(ctx, c)
+	return out.String(), err
+}
+
+// Fields splits output whose fields end in NUL.
+func Fields(out string) []string {
+	if out == "" {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(out, "\x00"), "\x00")
+}
