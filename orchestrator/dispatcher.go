@@ -1,0 +1,295 @@
+package orchestrator
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"go.uber.org/zap"
+
+	"assay/internal/ledger"
+	"assay/internal/queue"
+	"assay/orchestrator/plan"
+	"assay/proto"
+)
+
+// Dispatcher moves the runs of one pool forward. It keeps no state that matters: any dispatcher can
+// take over from the ledger at any moment. Only the holder of the pool's lead may run one.
+type Dispatcher struct {
+	Ledger *ledger.Ledger
+	Queue  *queue.Queue
+	Log    *zap.Logger
+	Pool   string
+	// Lease is how long the pool's workers hold jobs without renewing; [ledger.DefaultLease] if zero.
+	Lease time.Duration
+	// Patience is how long jobs wait for a worker that can run them before they are skipped.
+	// At zero they are skipped as soon as every worker has said that it cannot.
+	Patience time.Duration
+	// Finished, if set, is told of each run that this dispatcher marks done.
+	Finished func(run string)
+
+	runs    []*activeRun
+	chooser chooser
+	// surveyed is when runs and workers were last read, and healthy since when the ledger has answered.
+	surveyed, healthy time.Time
+}
+
+// activeRun is a run with the workers that can take each of its toolsets.
+type activeRun struct {
+	ledger.Run
+	takers map[string][]string
+	// unsettled says that a toolset with jobs has no worker, which a new probe may change at any moment.
+	unsettled bool
+}
+
+const (
+	pollEvery   = 200 * time.Millisecond
+	passTimeout = 2 * time.Minute
+)
+
+// Run dispatches until ctx ends or the lead is lost. It outlasts outages of Postgres and NATS.
+func (d *Dispatcher) Run(ctx context.Context, lead *ledger.Lead) error {
+	d.Lease = cmp.Or(d.Lease, ledger.DefaultLease)
+	d.healthy = time.Now()
+	wake, stop, err := d.Queue.Signals(queue.Orchestrators, d.Pool)
+	if err != nil {
+		return err
+	}
+	defer stop()
+	poll := time.NewTicker(pollEvery)
+	defer poll.Stop()
+	for failing := false; ; {
+		again, err := d.pass(ctx, lead)
+		switch {
+		case ctx.Err() != nil:
+			return nil
+		case errors.Is(err, ErrLeadLost):
+			return err
+		case err != nil:
+			if !failing {
+				d.Log.Warn("dispatching failed; trying again", zap.Error(err))
+			}
+			d.healthy, d.surveyed = time.Now(), time.Time{}
+		}
+		if failing = err != nil; again && !failing {
+			continue
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-wake:
+		case <-poll.C:
+		}
+	}
+}
+
+// ErrLeadLost ends a dispatcher whose connection to Postgres broke. Win the lead again and run another.
+var ErrLeadLost = errors.New("lost the lead")
+
+// Serve runs the dispatcher whenever it can win the pool's lead, until ctx ends. It starts with the
+// lead given, if any, and releases it.
+func (d *Dispatcher) Serve(ctx context.Context, lead *ledger.Lead) {
+	for ctx.Err() == nil {
+		if lead != nil {
+			if err := d.Run(ctx, lead); err != nil {
+				d.Log.Warn("dispatching stopped; waiting for the lead", zap.Error(err))
+			}
+			lead.Release()
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pollEvery):
+		}
+		lead, _ = d.Ledger.TryLead(ctx, d.Pool)
+	}
+	if lead != nil {
+		lead.Release()
+	}
+}
+
+// pass does all that is due, and reports whether more may be.
+func (d *Dispatcher) pass(ctx context.Context, lead *ledger.Lead) (again bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, passTimeout)
+	defer cancel()
+	if d.surveyDue() {
+		if err := lead.Check(ctx); err != nil {
+			return false, fmt.Errorf("%w: %w", ErrLeadLost, err)
+		}
+		if err := errors.Join(d.recover(ctx), d.survey(ctx)); err != nil {
+			return false, err
+		}
+	}
+	for _, run := range d.runs {
+		moved, err := d.Ledger.Admit(ctx, run.ID)
+		if err != nil {
+			return false, err
+		}
+		again = again || moved
+	}
+	busy, err := d.dispatch(ctx)
+	if err != nil {
+		return false, err
+	}
+	for _, run := range d.runs {
+		moved, err := d.advance(ctx, run.ID, busy[run.ID])
+		if err != nil {
+			return false, err
+		}
+		if moved {
+			again, d.surveyed = true, time.Time{}
+		}
+	}
+	return again, nil
+}
+
+// surveyDue spares a busy dispatcher the survey, and lets one that waits for a run or a probe see it at once.
+func (d *Dispatcher) surveyDue() bool {
+	for _, run := range d.runs {
+		if run.unsettled {
+			return true
+		}
+	}
+	return len(d.runs) == 0 || time.Since(d.surveyed) >= pollEvery/2
+}
+
+// recover takes back the jobs of dead workers, and those whose tickets never arrived.
+func (d *Dispatcher) recover(ctx context.Context) error {
+	// What kept this dispatcher from Postgres may have kept the workers from renewing.
+	if time.Since(d.healthy) > d.Lease {
+		n, err := d.Ledger.Reclaim(ctx, d.Pool, d.Lease)
+		if err != nil {
+			return err
+		}
+		if n > 0 {
+			d.Log.Warn("took back the jobs of a worker whose lease ran out", zap.Int("jobs", n))
+		}
+	}
+	return d.Ledger.Requeue(ctx, d.Pool, d.Lease/3)
+}
+
+// survey reads the active runs and the workers, fixes tool versions, and skips what nobody can run.
+func (d *Dispatcher) survey(ctx context.Context) error {
+	runs, err := d.Ledger.ActiveRuns(ctx, d.Pool)
+	if err != nil {
+		return err
+	}
+	workers, err := d.Ledger.Workers(ctx, d.Pool)
+	if err != nil {
+		return err
+	}
+	offers, err := d.Ledger.Offers(ctx, d.Pool)
+	if err != nil {
+		return err
+	}
+	d.chooser.setWorkers(workers)
+	d.runs, d.surveyed = nil, time.Now()
+	for _, r := range runs {
+		run := &activeRun{Run: r, takers: map[string][]string{}}
+		toolsets, err := d.Ledger.Toolsets(ctx, run.ID)
+		if err != nil {
+			return err
+		}
+		for _, t := range toolsets {
+			if err := d.serve(ctx, run, t, match(t, offers), len(workers)); err != nil {
+				return err
+			}
+		}
+		d.runs = append(d.runs, run)
+	}
+	return nil
+}
+
+func (d *Dispatcher) serve(ctx context.Context, run *activeRun, t ledger.Toolset, m matched, workers int) error {
+	if len(m.workers) > 0 {
+		run.takers[t.Digest] = m.workers
+		if t.Probe == nil || t.Unserved > d.Lease {
+			return d.Ledger.Pin(ctx, run.ID, t.Digest, m.probe)
+		}
+		return nil
+	}
+	if !t.Wanted {
+		return nil
+	}
+	run.unsettled = true
+	// A worker that has not answered may be building an image or running a long setup.
+	if m.answers < workers {
+		d.Queue.Signal(queue.Workers, d.Pool)
+		return nil
+	}
+	if waited := min(t.Unserved, time.Since(d.healthy)); waited < d.Patience || (d.Patience == 0 && workers == 0) {
+		return nil
+	}
+	why := m.whyUnserved(t.Spec.Arm.Name)
+	d.Log.Info("skipping jobs that no worker can run", zap.String("run", run.ID), zap.String("cause", why.Detail))
+	return d.Ledger.SkipToolset(ctx, run.ID, t.Digest, why)
+}
+
+// dispatch fills the workers' windows, and returns which runs have jobs with a worker.
+func (d *Dispatcher) dispatch(ctx context.Context) (busy map[string]bool, err error) {
+	if len(d.runs) == 0 {
+		return nil, nil
+	}
+	loads, err := d.Ledger.Loads(ctx, d.Pool)
+	if err != nil {
+		return nil, err
+	}
+	assignments, busy, err := d.chooser.choose(d.runs, loads, time.Now(), func(run string, toolsets []string, limit int) ([]ledger.Candidate, error) {
+		return d.Ledger.Ready(ctx, run, toolsets, limit)
+	})
+	if err != nil || len(assignments) == 0 {
+		return busy, err
+	}
+	if assignments, err = d.Ledger.Assign(ctx, assignments); err != nil {
+		return nil, err
+	}
+	letters := make([]queue.Letter, len(assignments))
+	for i, a := range assignments {
+		letters[i] = queue.Letter{Worker: a.Worker, Ticket: &proto.Ticket{Job: a.Job, Dispatch: a.Dispatch}}
+	}
+	if err := d.Queue.Publish(ctx, letters); err != nil {
+		d.Log.Warn("publishing failed; the jobs will be published again", zap.Error(err))
+	}
+	return busy, nil
+}
+
+// advance grows a run's open suites and finishes it, if their jobs are done, and reports whether it did either.
+func (d *Dispatcher) advance(ctx context.Context, run string, busy bool) (bool, error) {
+	suites, err := d.Ledger.SuitesToGrow(ctx, run)
+	if err != nil {
+		return false, err
+	}
+	if len(suites) > 0 {
+		return true, d.grow(ctx, run, suites[0])
+	}
+	if busy {
+		return false, nil
+	}
+	finished, err := d.Ledger.Finish(ctx, run)
+	if finished && d.Finished != nil {
+		d.Finished(run)
+	}
+	return finished, err
+}
+
+func (d *Dispatcher) grow(ctx context.Context, run string, suite int) error {
+	p, err := d.Ledger.Plan(ctx, run)
+	if err != nil {
+		return err
+	}
+	var tasks []*ledger.Task
+	err = d.Ledger.EachTask(ctx, run, func(t *ledger.Task) error {
+		if t.Suite != suite {
+			t = &ledger.Task{N: t.N, Suite: t.Suite} // only its number matters
+		}
+		tasks = append(tasks, t)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	work, more := plan.Grow(p, suite, tasks)
+	return d.Ledger.Grow(ctx, run, suite, p, work, more)
+}

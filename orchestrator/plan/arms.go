@@ -1,0 +1,104 @@
+package plan
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"assay/internal/files"
+	"assay/internal/strict"
+	"assay/orchestrator/sweep"
+	"assay/proto"
+)
+
+// armFiles are the files that an arm ships.
+type armFiles struct {
+	arm     *proto.Arm
+	members []files.Member
+}
+
+// arm resolves the arm that a suite names at a place.
+func (d *Draft) arm(name string, def definition, namedAt strict.Place) (*proto.Arm, error) {
+	a, err := d.sweep.Arm(name, def.question, namedAt)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.Contains(def.kinds, a.Kind) {
+		return nil, d.sweep.Doc.Errorf(namedAt, "arm %q is of kind %s, and this suite takes only: %s", name, a.Kind, strings.Join(def.kinds, ", "))
+	}
+	arm := &proto.Arm{
+		Name: name, Kind: a.Kind, Run: command(a.Run), Setup: commands(a.Setup), Index: commands(a.Index),
+		Version: a.Version.Text, VersionCommand: command(a.Version.Command), Env: a.Env, Params: a.Params,
+		TimeoutMs: a.Timeout.Milliseconds(), IndexTimeoutMs: a.IndexTimeout.Milliseconds(), OkExit: a.OKExit,
+		Extract: a.Extract, Format: a.Format, Session: a.Session != nil && *a.Session, Install: a.Install,
+	}
+	for _, call := range a.Calls {
+		arguments, err := json.Marshal(call.Arguments)
+		if err != nil {
+			return nil, err
+		}
+		arm.Calls = append(arm.Calls, &proto.Call{Tool: call.Tool, Arguments: string(arguments)})
+	}
+	members, err := d.members(name, a.Files)
+	if len(members) > 0 {
+		d.armFiles = append(d.armFiles, armFiles{arm, members})
+	}
+	return arm, err
+}
+
+func command(argv sweep.Argv) *proto.Command {
+	if len(argv) == 0 {
+		return nil
+	}
+	return &proto.Command{Argv: argv}
+}
+
+func commands(list sweep.Commands) []*proto.Command {
+	var all []*proto.Command
+	for _, argv := range list {
+		all = append(all, command(argv))
+	}
+	return all
+}
+
+// members names each file as the sweep does, or by its last element if it lies outside the sweep's folder.
+func (d *Draft) members(arm string, paths []string) ([]files.Member, error) {
+	var members []files.Member
+	var size int64
+	for i, given := range paths {
+		at := strict.Place{"arms", arm, "files", i}
+		m := files.Member{Path: d.sweep.Doc.Resolve(given), Name: proto.CleanPath(given)}
+		if !filepath.IsLocal(m.Name) {
+			m.Name = filepath.Base(m.Path)
+		}
+		target, err := filepath.EvalSymlinks(m.Path)
+		if os.IsNotExist(err) {
+			return nil, d.sweep.Doc.Errorf(at, "there is no file %s; paths are relative to the sweep", m.Path)
+		} else if err != nil {
+			return nil, d.sweep.Doc.Errorf(at, "cannot read %s: %w", m.Path, err)
+		}
+		if size += files.Size(target); size > strict.MaxInput {
+			return nil, d.sweep.Doc.Errorf(at, "the files of arm %q exceed the limit of 256 MB; fetch the large ones in setup: instead", arm)
+		}
+		if slices.ContainsFunc(members, func(other files.Member) bool { return other.Name == m.Name }) {
+			return nil, d.sweep.Doc.Errorf(at, "two files would both be {{arm}}/%s; rename one", m.Name)
+		}
+		members = append(members, m)
+	}
+	return members, nil
+}
+
+// ShipArms stores the arms' files, which is enough to probe the arms and compute keys.
+func (d *Draft) ShipArms(ctx context.Context, store Store) (err error) {
+	for _, f := range d.armFiles {
+		if f.arm.Files, err = put(ctx, store, func(w io.Writer) error { return files.Pack(w, f.members) }); err != nil {
+			return fmt.Errorf("ship the files of arm %s: %w", f.arm.Name, err)
+		}
+	}
+	return nil
+}

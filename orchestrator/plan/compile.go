@@ -1,0 +1,145 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"assay/corpus"
+	"assay/internal/strict"
+	"assay/orchestrator/sweep"
+	"assay/proto"
+)
+
+// Store keeps what a plan ships to workers.
+type Store interface {
+	PutBlob(ctx context.Context, r io.ReadSeeker) (string, error)
+	FindBundle(ctx context.Context, repo string, commits []string) (string, error)
+	AddBundle(ctx context.Context, repo, blob string, commits []string) error
+}
+
+// Draft is a plan whose files and repositories are still on the submitter's machine.
+type Draft struct {
+	Plan *proto.Plan
+
+	sweep    *sweep.Sweep
+	corpus   *corpus.Corpus
+	locator  corpus.Locator
+	repos    map[*corpus.Repo]*repository
+	armFiles []armFiles
+}
+
+// gitAtOnce is how many repositories are read, mirrored or shipped at a time.
+const gitAtOnce = 4
+
+// Compile resolves a sweep against its corpus. It refuses bad input before it mirrors anything.
+// The locator's clones take precedence over the sweep's.
+func Compile(ctx context.Context, s *sweep.Sweep, locator corpus.Locator) (*Draft, error) {
+	d := &Draft{sweep: s, repos: map[*corpus.Repo]*repository{}, Plan: &proto.Plan{
+		Name: s.Name, Sweep: string(s.Doc.Text), Seed: uint64(s.Seed), Priority: s.Priority, Attempts: s.Attempts,
+		Budget: &proto.Budget{Usd: s.Budget.USD, PerRolloutUsd: s.Budget.PerRolloutUSD},
+	}}
+	for i := range s.Suites {
+		if err := d.addSuite(&s.Suites[i]); err != nil {
+			return nil, err
+		}
+	}
+	var err error
+	if d.corpus, err = corpus.Load(s.Corpus...); err != nil {
+		return nil, err
+	}
+	if err := d.setLocator(locator); err != nil {
+		return nil, err
+	}
+	selected := make([][]*corpus.Repo, len(s.Suites))
+	for i := range s.Suites {
+		if selected[i], err = d.selectRepos(&s.Suites[i]); err != nil {
+			return nil, err
+		}
+	}
+	jobs := 0
+	for i, suite := range d.Plan.Suites {
+		if err := d.addTasks(ctx, &s.Suites[i], suite, selected[i], &jobs); err != nil {
+			return nil, err
+		}
+	}
+	d.Plan.CorpusHash = corpusHash(d.Plan)
+	return d, nil
+}
+
+// Ship stores the arms' files and the bundles, after which the plan can run anywhere.
+func (d *Draft) Ship(ctx context.Context, store Store) error {
+	if err := d.ShipArms(ctx, store); err != nil {
+		return err
+	}
+	return each(ctx, slices.Collect(maps.Values(d.repos)), func(ctx context.Context, _ int, r *repository) error { return r.ship(ctx, store) })
+}
+
+func each[T any](ctx context.Context, items []T, fn func(context.Context, int, T) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(gitAtOnce)
+	for i, item := range items {
+		group.Go(func() error { return fn(ctx, i, item) })
+	}
+	return group.Wait()
+}
+
+func (d *Draft) setLocator(given corpus.Locator) error {
+	d.locator = given
+	d.locator.Clones = map[string]string{}
+	maps.Copy(d.locator.Clones, d.sweep.Clones.ByName)
+	maps.Copy(d.locator.Clones, given.Clones)
+	if dir := d.sweep.Clones.Dir; dir != "" {
+		d.locator.CloneDirs = append(slices.Clone(given.CloneDirs), dir)
+	}
+	return d.locator.Check(d.corpus)
+}
+
+// addSuite checks an entry and adds it to the plan, without tasks.
+func (d *Draft) addSuite(e *sweep.Suite) error {
+	doc := d.sweep.Doc
+	def, ok := definitions[e.Suite]
+	if !ok {
+		return doc.Errorf(e.Place.In("suite"), "unknown suite %q; %s", e.Suite, strict.Suggest(e.Suite, Suites()))
+	}
+	for _, key := range doc.Keys(e.Place) {
+		if !slices.Contains(commonKeys, key) && !slices.Contains(def.keys, key) {
+			return doc.Errorf(e.Place.In(key), "suite %s takes no %s; remove it", e.Suite, key)
+		}
+	}
+	suite := &proto.Suite{Name: cmp.Or(e.Name, e.Suite), Suite: e.Suite, Rollouts: cmp.Or(e.Rollouts, 1)}
+	def.settings(e, suite)
+	taken := func(other *proto.Suite) bool { return other.Name == suite.Name }
+	if e.Name != "" && slices.ContainsFunc(d.Plan.Suites, taken) {
+		return doc.Errorf(e.Place.In("name"), "two suites are called %q; rename one", e.Name)
+	}
+	for n := 2; slices.ContainsFunc(d.Plan.Suites, taken); n++ {
+		suite.Name = fmt.Sprintf("%s-%d", e.Suite, n)
+	}
+	for i, ref := range e.Arms {
+		arm, err := d.arm(ref.Arm, def, e.Place.In("arms", i))
+		if err != nil {
+			return err
+		}
+		suite.Arms = append(suite.Arms, arm)
+	}
+	d.Plan.Suites = append(d.Plan.Suites, suite)
+	return nil
+}
+
+// corpusHash identifies the questions and their truth, wherever the repositories are kept.
+func corpusHash(p *proto.Plan) string {
+	var hashes []string
+	for _, s := range p.Suites {
+		for _, t := range s.Tasks {
+			hashes = append(hashes, proto.Hash(proto.Encode(&proto.Task{Id: t.Id, Commit: t.Commit, Query: t.Query, Change: t.Change, Truth: t.Truth})))
+		}
+	}
+	slices.Sort(hashes)
+	return proto.Hash(slices.Compact(hashes)...)
+}

@@ -1,0 +1,51 @@
+// Package plan turns a sweep into a plan, which needs none of the submitter's files, and a plan into jobs.
+package plan
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"assay/internal/ledger"
+	"assay/orchestrator/sweep"
+	"assay/proto"
+)
+
+// definition is how one suite is planned. Its steps run in worker/suite and its scores are in results/score.
+type definition struct {
+	// question names the file of built-in arms.
+	question string
+	// kinds are the kinds of arm that can answer.
+	kinds []string
+	// keys are the settings that the suite takes besides commonKeys.
+	keys []string
+	// settings fills in the suite's defaults.
+	settings func(*sweep.Suite, *proto.Suite)
+	// tasks makes one repository's tasks, in the corpus's order. It may leave them rough, for finish.
+	tasks func(context.Context, *repository, *sweep.Suite, *proto.Suite) ([]*proto.Task, error)
+	// finish completes a task that was selected.
+	finish func(context.Context, *repository, *sweep.Suite, *proto.Task) error
+	// jobs drafts a task's jobs. It is nil for a suite that has grow.
+	jobs func(*drafter)
+	// grow is for a suite whose tasks depend on what its preparing jobs find. It is called at the
+	// start, and again whenever the suite's jobs are all done, until it says that no more will come.
+	grow func(*growth) (more bool)
+}
+
+var commonKeys = []string{"suite", "name", "arms", "rollouts", "repos", "slice", "per_repo", "sample"}
+
+var definitions = map[string]definition{
+	"localize": retrieval(allFiles),
+	"ranking":  retrieval(withoutTests),
+}
+
+// Suites returns the names of the suites.
+func Suites() []string { return slices.Sorted(maps.Keys(definitions)) }
+
+// reuseOf says who may reuse the outcomes of a deterministic arm.
+func reuseOf(arm *proto.Arm) string {
+	if arm.Versioned() {
+		return ledger.ScopeAny
+	}
+	return ledger.ScopeNone
+}

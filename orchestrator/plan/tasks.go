@@ -1,0 +1,108 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"assay/corpus"
+	"assay/orchestrator/sweep"
+	"assay/proto"
+)
+
+// selectRepos returns the repositories that an entry names, in the corpus's order; all, if it names none.
+func (d *Draft) selectRepos(e *sweep.Suite) ([]*corpus.Repo, error) {
+	named := map[*corpus.Repo]bool{}
+	for key, names := range map[string][]string{"repos": e.Repos, "slice": e.Slice} {
+		for i, name := range names {
+			repos, suggestion := d.corpus.Pick(name)
+			if len(repos) == 0 {
+				return nil, d.sweep.Doc.Errorf(e.Place.In(key, i), "the corpus has no repo or slice %q; %s", name, suggestion)
+			}
+			for _, r := range repos {
+				named[r] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(d.corpus.Repos), func(r *corpus.Repo) bool {
+		hasNoChanges := r.Changes != nil && len(r.Changes) == 0
+		return hasNoChanges || (len(named) > 0 && !named[r])
+	}), nil
+}
+
+func (d *Draft) open(ctx context.Context, repos []*corpus.Repo) ([]*repository, error) {
+	opened := make([]*repository, len(repos))
+	err := each(ctx, repos, func(ctx context.Context, i int, r *corpus.Repo) error {
+		if opened[i] = d.repos[r]; opened[i] != nil {
+			return nil
+		}
+		source, err := d.locator.Open(ctx, r)
+		if err == nil {
+			opened[i] = &repository{Source: source, proto: source.Proto()}
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i, r := range repos {
+		d.repos[r] = opened[i]
+	}
+	return opened, nil
+}
+
+// addTasks selects a suite's tasks, in seeded order, and adds their jobs to the count.
+func (d *Draft) addTasks(ctx context.Context, e *sweep.Suite, suite *proto.Suite, selected []*corpus.Repo, jobs *int) error {
+	def := definitions[suite.Suite]
+	repos, err := d.open(ctx, selected)
+	if err != nil {
+		return err
+	}
+	byRepo := make([][]*proto.Task, len(repos))
+	err = each(ctx, repos, func(ctx context.Context, i int, r *repository) (err error) {
+		if byRepo[i], err = def.tasks(ctx, r, e, suite); e.PerRepo > 0 {
+			byRepo[i] = byRepo[i][:min(e.PerRepo, len(byRepo[i]))]
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	suite.Tasks = corpus.Spread(slices.Concat(byRepo...), d.Plan.Seed)
+	if len(suite.Tasks) == 0 {
+		return d.sweep.Doc.Errorf(e.Place, "suite %s has no tasks: its repos list no changes, and mining found none that touch 2 to 25 source files; "+
+			"check changes: and extensions: in the corpus", suite.Name)
+	}
+	if e.Sample > 0 {
+		suite.Tasks = suite.Tasks[:min(e.Sample, len(suite.Tasks))]
+	}
+	for _, ref := range e.Arms {
+		asked := len(suite.Tasks)
+		if ref.Sample > 0 && ref.Sample < asked {
+			asked = ref.Sample
+			suite.Notes = append(suite.Notes, fmt.Sprintf("%s is asked a sample of %d of the %d tasks.", ref.Arm, asked, len(suite.Tasks)))
+		}
+		for _, t := range suite.Tasks[asked:] {
+			t.WithoutArms = append(t.WithoutArms, ref.Arm)
+		}
+		*jobs += asked * int(suite.Rollouts)
+	}
+	if *jobs > sweep.MaxJobs {
+		return d.sweep.Doc.Errorf(e.Place, "the sweep comes to %d jobs or more, and the limit is 1,000,000 a run; lower rollouts, or set per_repo or sample", *jobs)
+	}
+	return each(ctx, repos, func(ctx context.Context, _ int, r *repository) error {
+		for _, t := range suite.Tasks {
+			if t.Repo != r.proto || t.Skip != nil {
+				continue
+			}
+			err := def.finish(ctx, r, e, t)
+			if err == nil && t.Skip == nil {
+				err = r.need(ctx, t, t.Commit)
+			}
+			if err != nil {
+				return fmt.Errorf("plan task %s: %w", t.Id, err)
+			}
+		}
+		return nil
+	})
+}

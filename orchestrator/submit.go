@@ -1,0 +1,104 @@
+// Package orchestrator takes plans, keeps their runs moving and hands their jobs to workers.
+package orchestrator
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"strings"
+	"time"
+
+	"assay/internal/ledger"
+	"assay/orchestrator/plan"
+	"assay/proto"
+)
+
+// Submitted is the run that a submission started or continues.
+type Submitted struct {
+	Run       string `json:"run"`
+	Continued bool   `json:"continued"`
+}
+
+// Submit commits a plan as a run of a pool, or continues the unfinished run that asks the same.
+// If the pool's workers now have another version of a tool than that run is fixed to, it is
+// cancelled and a new one starts, which reuses all that the change does not touch.
+func Submit(ctx context.Context, l *ledger.Ledger, pool string, p *proto.Plan) (Submitted, error) {
+	identity := plan.Identity(p)
+	unfinished, err := l.Unfinished(ctx, pool, identity)
+	if err != nil {
+		return Submitted{}, err
+	}
+	offers, err := l.Offers(ctx, pool)
+	if err != nil {
+		return Submitted{}, err
+	}
+	for _, run := range unfinished {
+		outdated, err := outdatedTool(ctx, l, run, offers)
+		if err != nil {
+			return Submitted{}, err
+		}
+		if outdated == "" {
+			return Submitted{run.ID, true}, l.Continue(ctx, run.ID, p)
+		}
+		if _, err := l.Stop(ctx, run.ID, ledger.RunCancelled, &proto.Skip{Reason: proto.ReasonCancelled, Detail: outdated}); err != nil {
+			return Submitted{}, err
+		}
+	}
+	run, err := newRun(ctx, l, p)
+	if err != nil {
+		return Submitted{}, err
+	}
+	run.Identity, run.Pool = identity, pool
+	return Submitted{Run: run.ID}, l.CreateRun(ctx, run)
+}
+
+// Preview counts what submitting the plan would lead to, given what a worker found for its toolsets.
+// It names the unfinished run that would be continued, if there is one.
+func Preview(ctx context.Context, l *ledger.Ledger, pool string, p *proto.Plan, probes map[string]*proto.Probe) (string, []ledger.Count, error) {
+	unfinished, err := l.Unfinished(ctx, pool, plan.Identity(p))
+	if err != nil {
+		return "", nil, err
+	}
+	var offers []ledger.Offer
+	for digest, probe := range probes {
+		offers = append(offers, ledger.Offer{Toolset: digest, Probe: probe})
+	}
+	for _, run := range unfinished {
+		if outdated, err := outdatedTool(ctx, l, run, offers); err != nil {
+			return "", nil, err
+		} else if outdated == "" {
+			counts, err := l.Counts(ctx, run.ID)
+			return run.ID, counts, err
+		}
+	}
+	run, err := newRun(ctx, l, p)
+	if err != nil {
+		return "", nil, err
+	}
+	counts, err := l.Preview(ctx, run, probes)
+	return "", counts, err
+}
+
+func newRun(ctx context.Context, l *ledger.Ledger, p *proto.Plan) (ledger.NewRun, error) {
+	times, err := l.TaskTimes(ctx, p.Name)
+	if err != nil {
+		return ledger.NewRun{}, err
+	}
+	run := ledger.NewRun{ID: time.Now().UTC().Format("20060102-1504-") + strings.ToLower(rand.Text()[:6])}
+	run.Plan, run.Work, run.Open = plan.Start(p, times)
+	return run, nil
+}
+
+// outdatedTool describes a tool of the run that the pool has only in another version, if there is one.
+func outdatedTool(ctx context.Context, l *ledger.Ledger, run ledger.Run, offers []ledger.Offer) (string, error) {
+	toolsets, err := l.Toolsets(ctx, run.ID)
+	if err != nil {
+		return "", err
+	}
+	for _, t := range toolsets {
+		if m := match(t, offers); t.Probe != nil && len(m.workers) == 0 && m.other != nil {
+			return fmt.Sprintf("a new run replaced it, because %s changed from %s to %s", t.Spec.Arm.Name, describe(t.Probe), describe(m.other)), nil
+		}
+	}
+	return "", nil
+}

@@ -1,0 +1,137 @@
+package sweep
+
+import (
+	"embed"
+	"errors"
+	"maps"
+	"reflect"
+	"slices"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"assay/internal/strict"
+)
+
+// Arm is an entry of a sweep's arms.
+type Arm struct {
+	Kind string `yaml:"kind"`
+	// Extends names a built-in arm whose settings are this one's defaults.
+	Extends      string            `yaml:"extends"`
+	Run          Argv              `yaml:"run"`
+	Calls        []Call            `yaml:"calls"`
+	Files        strict.Strings    `yaml:"files"`
+	Setup        Commands          `yaml:"setup"`
+	Index        Commands          `yaml:"index"`
+	Version      Version           `yaml:"version"`
+	Env          map[string]string `yaml:"env"`
+	Params       map[string]string `yaml:"params"`
+	Timeout      time.Duration     `yaml:"timeout"`
+	IndexTimeout time.Duration     `yaml:"index_timeout"`
+	OKExit       []int32           `yaml:"ok_exit"`
+	Extract      string            `yaml:"extract"`
+	Format       string            `yaml:"format"`
+	Session      *bool             `yaml:"session"`
+	Install      string            `yaml:"install"`
+}
+
+// Call is one tool call of an mcp arm.
+type Call struct {
+	Tool      string         `yaml:"tool"`
+	Arguments map[string]any `yaml:"arguments"`
+}
+
+// Argv is a program and its arguments. No shell reads them.
+type Argv []string
+
+// DecodeStrict implements [strict.Decoder].
+func (a *Argv) DecodeStrict(node *yaml.Node, decode func(any) error) error {
+	if node.Kind == yaml.ScalarNode || len(node.Content) == 0 {
+		return errors.New(`give a list of the program and its arguments, such as [mytool, "{{query}}"]; no shell splits a line`)
+	}
+	return decode((*[]string)(a))
+}
+
+// Commands is one command, or a list of them.
+type Commands []Argv
+
+// DecodeStrict implements [strict.Decoder].
+func (c *Commands) DecodeStrict(node *yaml.Node, decode func(any) error) error {
+	if node.Kind == yaml.SequenceNode && (len(node.Content) == 0 || node.Content[0].Kind == yaml.SequenceNode) {
+		return decode((*[]Argv)(c))
+	}
+	*c = make(Commands, 1)
+	return decode(&(*c)[0])
+}
+
+// Version is a tool's version as text, or a command that prints it.
+type Version struct {
+	Text    string
+	Command Argv
+}
+
+// DecodeStrict implements [strict.Decoder].
+func (v *Version) DecodeStrict(node *yaml.Node, decode func(any) error) error {
+	if node.Kind == yaml.ScalarNode {
+		return decode(&v.Text)
+	}
+	return decode(&v.Command)
+}
+
+// over returns the arm with the settings that it leaves out taken from base. Maps are merged by key.
+func (a Arm) over(base Arm) Arm {
+	own, inherited := reflect.ValueOf(&a).Elem(), reflect.ValueOf(base)
+	for i := range own.NumField() {
+		if own.Field(i).IsZero() {
+			own.Field(i).Set(inherited.Field(i))
+		} else if given, ok := own.Field(i).Interface().(map[string]string); ok {
+			merged := map[string]string{}
+			maps.Copy(merged, inherited.Field(i).Interface().(map[string]string))
+			maps.Copy(merged, given)
+			own.Field(i).Set(reflect.ValueOf(merged))
+		}
+	}
+	return a
+}
+
+//go:embed builtin/*.yaml
+var builtinFiles embed.FS
+
+// Builtins returns the built-in arms for a kind of question, such as "retrieval".
+func Builtins(question string) (map[string]Arm, error) {
+	path := "builtin/" + question + ".yaml"
+	text, err := builtinFiles.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	doc, err := strict.Parse(path, text)
+	if err != nil {
+		return nil, err
+	}
+	var arms map[string]Arm
+	return arms, doc.Decode(&arms)
+}
+
+// Arm returns the settings of the arm that is named at a place in the file: the sweep's own entry,
+// or the built-in arm for the kind of question. An entry without a kind adjusts the built-in arm of its name.
+func (s *Sweep) Arm(name, question string, namedAt strict.Place) (Arm, error) {
+	builtins, err := Builtins(question)
+	if err != nil {
+		return Arm{}, err
+	}
+	arm, own := s.Arms[name]
+	at := strict.Place{"arms", name}
+	base := arm.Extends
+	if _, isBuiltin := builtins[name]; base == "" && arm.Kind == "" && isBuiltin {
+		base = name
+	}
+	if _, ok := builtins[base]; ok {
+		arm = arm.over(builtins[base])
+	} else if base != "" {
+		return Arm{}, s.Doc.Errorf(at.In("extends"), "no built-in arm %q for this suite; %s", base, strict.Suggest(base, slices.Collect(maps.Keys(builtins))))
+	} else if !own {
+		known := slices.AppendSeq(slices.Collect(maps.Keys(builtins)), maps.Keys(s.Arms))
+		return Arm{}, s.Doc.Errorf(namedAt, "unknown arm %q for this suite; %s", name, strict.Suggest(name, known))
+	}
+	return arm, s.checkArm(name, arm, at)
+}

@@ -1,0 +1,66 @@
+package sweep
+
+import (
+	"maps"
+	"slices"
+
+	"assay/internal/strict"
+)
+
+// The trees that a task can be asked on.
+const (
+	TreeBase   = "base"
+	TreeHead   = "head"
+	TreePinned = "pinned"
+)
+
+func (s *Sweep) check() error {
+	switch {
+	case len(s.Corpus) == 0:
+		return s.Doc.Errorf(strict.Place{"corpus"}, "a sweep needs corpus: with a manifest, a list of files, or builtin:libraries")
+	case len(s.Suites) == 0:
+		return s.Doc.Errorf(strict.Place{"suites"}, "a sweep needs suites: with at least one, such as {suite: localize, arms: [grep, bm25]}")
+	}
+	err := s.positive(nil, map[string]float64{"attempts": float64(s.Attempts)})
+	if err == nil {
+		err = s.positive(strict.Place{"budget"}, map[string]float64{"usd": s.Budget.USD, "per_rollout_usd": s.Budget.PerRolloutUSD})
+	}
+	for i := 0; err == nil && i < len(s.Suites); i++ {
+		err = s.checkSuite(&s.Suites[i])
+	}
+	return err
+}
+
+// positive refuses a number that is given and is not above zero.
+func (s *Sweep) positive(at strict.Place, numbers map[string]float64) error {
+	for _, key := range slices.Sorted(maps.Keys(numbers)) {
+		if numbers[key] <= 0 && s.Doc.Has(at.In(key)) {
+			return s.Doc.Errorf(at.In(key), "%s must be above 0, not %v; leave it out for the default", key, numbers[key])
+		}
+	}
+	return nil
+}
+
+func (s *Sweep) checkSuite(e *Suite) error {
+	trees := []string{TreeBase, TreeHead, TreePinned}
+	switch {
+	case e.Suite == "":
+		return s.Doc.Errorf(e.Place, "this entry needs suite: with a suite's name, such as localize")
+	case len(e.Arms) == 0:
+		return s.Doc.Errorf(e.Place.In("arms"), "suite %s needs arms: with at least one; the first is the baseline", e.Suite)
+	case e.Tree != "" && !slices.Contains(trees, e.Tree):
+		return s.Doc.Errorf(e.Place.In("tree"), "unknown tree %q; %s", e.Tree, strict.Suggest(e.Tree, trees))
+	}
+	for i, ref := range e.Arms {
+		if slices.ContainsFunc(e.Arms[:i], func(earlier ArmRef) bool { return earlier.Arm == ref.Arm }) {
+			return s.Doc.Errorf(e.Place.In("arms", i), "arm %q is listed twice; to repeat it, set rollouts:", ref.Arm)
+		}
+		if err := s.positive(e.Place.In("arms", i), map[string]float64{"sample": float64(ref.Sample)}); err != nil {
+			return err
+		}
+	}
+	return s.positive(e.Place, map[string]float64{
+		"rollouts": float64(e.Rollouts), "per_repo": float64(e.PerRepo), "sample": float64(e.Sample),
+		"candidates": float64(e.Candidates), "token_budget": float64(e.TokenBudget),
+	})
+}

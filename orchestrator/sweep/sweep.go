@@ -1,0 +1,128 @@
+// Package sweep reads sweep files, which say what to measure.
+package sweep
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"assay/corpus"
+	"assay/internal/strict"
+)
+
+// The stated limits.
+const (
+	MaxSize = 1 << 20
+	MaxJobs = 1_000_000
+)
+
+// Sweep is a sweep file.
+type Sweep struct {
+	Name   string         `yaml:"name"`
+	Corpus strict.Strings `yaml:"corpus"`
+	// Clones is a folder of local clones, or a mapping from repository to clone.
+	Clones   Clones         `yaml:"clones"`
+	Seed     int64          `yaml:"seed"`
+	Priority int32          `yaml:"priority"`
+	Attempts int32          `yaml:"attempts"`
+	Arms     map[string]Arm `yaml:"arms"`
+	Suites   []Suite        `yaml:"suites"`
+	Budget   Budget         `yaml:"budget"`
+
+	// Doc locates a setting for an error about it.
+	Doc *strict.Doc
+}
+
+// Budget caps what a run may spend on the model.
+type Budget struct {
+	USD           float64 `yaml:"usd"`
+	PerRolloutUSD float64 `yaml:"per_rollout_usd"`
+}
+
+// Clones maps repositories to local copies.
+type Clones struct {
+	Dir    string
+	ByName map[string]string
+}
+
+// DecodeStrict implements [strict.Decoder].
+func (c *Clones) DecodeStrict(node *yaml.Node, decode func(any) error) error {
+	if node.Kind == yaml.ScalarNode {
+		return decode(&c.Dir)
+	}
+	return decode(&c.ByName)
+}
+
+// Suite is one entry of a sweep's suites.
+type Suite struct {
+	Suite string `yaml:"suite"`
+	// Name tells two entries of one suite apart.
+	Name     string   `yaml:"name"`
+	Arms     []ArmRef `yaml:"arms"`
+	Rollouts int32    `yaml:"rollouts"`
+	Tree     string   `yaml:"tree"`
+
+	// Repos names repositories or slices; Slice is another way to name the latter.
+	Repos   strict.Strings `yaml:"repos"`
+	Slice   strict.Strings `yaml:"slice"`
+	PerRepo int            `yaml:"per_repo"`
+	Sample  int            `yaml:"sample"`
+
+	Candidates  int32 `yaml:"candidates"`
+	TokenBudget int32 `yaml:"token_budget"`
+	// KeepAbsent leaves in the truth the files that are not in the tree.
+	KeepAbsent bool `yaml:"keep_absent"`
+
+	// Place is where the entry stands in the file.
+	Place strict.Place
+}
+
+// ArmRef names an arm in a suite, optionally with a smaller sample of the suite's tasks.
+type ArmRef struct {
+	Arm    string `yaml:"arm"`
+	Sample int    `yaml:"sample"`
+}
+
+// DecodeStrict implements [strict.Decoder].
+func (a *ArmRef) DecodeStrict(node *yaml.Node, decode func(any) error) error {
+	if node.Kind == yaml.ScalarNode {
+		return decode(&a.Arm)
+	}
+	type plain ArmRef
+	return decode((*plain)(a))
+}
+
+// Load reads a sweep file and checks all that needs no other file. Its paths become absolute.
+func Load(path string) (*Sweep, error) {
+	doc, err := strict.Read(path, MaxSize)
+	if err != nil {
+		return nil, err
+	}
+	return FromDoc(doc)
+}
+
+// FromDoc is [Load] for a parsed file.
+func FromDoc(doc *strict.Doc) (*Sweep, error) {
+	s := &Sweep{Doc: doc, Seed: 1, Attempts: 3}
+	if err := doc.Decode(s); err != nil {
+		return nil, err
+	}
+	s.Name = cmp.Or(strings.TrimSpace(s.Name), strings.TrimSuffix(filepath.Base(doc.Path), filepath.Ext(doc.Path)))
+	for i, file := range s.Corpus {
+		if !strings.HasPrefix(file, corpus.BuiltinPrefix) {
+			s.Corpus[i] = doc.Resolve(file)
+		}
+	}
+	if s.Clones.Dir != "" {
+		s.Clones.Dir = doc.Resolve(s.Clones.Dir)
+	}
+	for name, dir := range s.Clones.ByName {
+		s.Clones.ByName[name] = doc.Resolve(dir)
+	}
+	for i := range s.Suites {
+		s.Suites[i].Place = strict.Place{"suites", i}
+	}
+	return s, s.check()
+}
