@@ -1,0 +1,124 @@
+package arm
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"assay/internal/files"
+	"assay/proto"
+	"assay/worker/attempt"
+	"assay/worker/sandbox"
+)
+
+// Index is what building a tree's index showed.
+type Index struct {
+	Elapsed time.Duration
+	// Mode is how well the tool understood the tree, if it says: "semantic", "partial" or "syntax".
+	Mode string
+}
+
+// ErrIndexTimeout is wrapped by the error of [Tools.Open] when the index took longer than the arm allows.
+// That is the tool's own limit, so suites score it.
+var ErrIndexTimeout = errors.New("the index was not built in time")
+
+// errBusy is wrapped by a reader's error when the tool asks to be asked again.
+var errBusy = errors.New("the tool is busy")
+
+// How often, and after how long at first, a busy tool is asked again within one attempt.
+const (
+	busyRetries = 5
+	busyWait    = 100 * time.Millisecond
+)
+
+// indexKey leaves out how the index is queried, so that arms which differ only in that share it.
+func indexKey(job *proto.Job, ground Ground) string {
+	arm := job.Toolset.Arm
+	built := proto.Encode(&proto.Arm{Index: withParams(arm, arm.Index), Env: envWithParams(arm), Format: arm.Format})
+	return proto.Hash(installInputs(arm), string(built), versionOf(job), job.Task.Commit, ground.Key)[:20]
+}
+
+// restoreOrBuildIndex fills the scratch folder with the tree as it stood after indexing. The first
+// job builds it in a box of its own, so that every job starts alike, with no daemon from the build.
+func (s *Session) restoreOrBuildIndex(ctx context.Context, a *attempt.Attempt, ground Ground, open func() (*shell, error)) error {
+	s.Index = new(Index)
+	entry, err := s.tools.Workspaces.Cache.Get(ctx, "index-"+indexKey(a.Job, ground), func(dir string) error {
+		if err := s.checkout(ctx, a.Job, ground); err != nil {
+			return err
+		}
+		sh, err := open()
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(s.buildIndex(ctx, a, sh), sh.box.Close()); err != nil {
+			return err
+		}
+		facts, _ := json.Marshal(s.Index)
+		return errors.Join(copyState(s.scratch.Dir, sandbox.Dir(dir)), os.WriteFile(filepath.Join(dir, "index.json"), facts, 0o600))
+	})
+	if err != nil {
+		return err
+	}
+	defer entry.Release()
+	if entry.Built {
+		return nil
+	}
+	a.Logf("using the index that an earlier job built for this tree")
+	facts, err := os.ReadFile(filepath.Join(entry.Dir, "index.json"))
+	if err != nil {
+		return err
+	}
+	return errors.Join(json.Unmarshal(facts, s.Index), copyState(sandbox.Dir(entry.Dir), s.scratch.Dir))
+}
+
+func copyState(from, to sandbox.Dir) error {
+	return errors.Join(files.Copy(from.Work(), to.Work()), files.Copy(from.Home(), to.Home()), files.Copy(from.Temp(), to.Temp()))
+}
+
+func (s *Session) buildIndex(ctx context.Context, a *attempt.Attempt, sh *shell) error {
+	for _, command := range s.arm.Index {
+		err := whileBusy(ctx, a, func() error {
+			r, err := sh.run(ctx, a, sh.values.FillAll(command.Argv), limit(s.arm.IndexTimeoutMs, DefaultIndexTimeout)-s.Index.Elapsed)
+			if err != nil {
+				return err
+			}
+			a.Logf("%s", r.Stdout[max(0, len(r.Stdout)-4000):])
+			if r.TimedOut {
+				return fmt.Errorf("%w: %s", ErrIndexTimeout, r.Describe())
+			}
+			if read := formats[s.arm.Format].index; read != nil {
+				s.Index.Mode, err = read(r.Stdout)
+			}
+			if r.Code != 0 && !errors.Is(err, errBusy) {
+				return attempt.Lost("index-failed", "%s: %s", command.Argv[0], r.Describe())
+			} else if err != nil {
+				return attempt.Classify(err, "index-failed")
+			}
+			s.Index.Elapsed += r.Elapsed
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func whileBusy(ctx context.Context, a *attempt.Attempt, fn func() error) error {
+	for try := 0; ; try++ {
+		err := fn()
+		if !errors.Is(err, errBusy) || try == busyRetries {
+			return err
+		}
+		a.Logf("%v; asking again", err)
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(busyWait << try):
+		}
+	}
+}

@@ -1,0 +1,107 @@
+package arm
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+)
+
+// How long and how many sessions wait for another job on their tree.
+const (
+	idleLife = 3 * time.Second
+	maxIdle  = 4
+)
+
+// pool keeps sessions between jobs. Its zero value is ready.
+type pool struct {
+	mu   sync.Mutex
+	idle []*Session
+	// turns lets one job at a time use a folder whose path must not change.
+	turns map[string]chan struct{}
+	// closing counts the sessions that their timers are closing.
+	closing sync.WaitGroup
+}
+
+// take returns an idle session with the key, or nil. It closes any other that occupies the folder.
+func (p *pool) take(key, folder string) *Session {
+	for {
+		s := p.remove(func(s *Session) bool { return s.key == key || (folder != "" && s.folder == folder) })
+		if s == nil || s.key == key {
+			return s
+		}
+		s.close()
+	}
+}
+
+func (p *pool) remove(wanted func(*Session) bool) *Session {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	i := slices.IndexFunc(p.idle, wanted)
+	if i < 0 {
+		return nil
+	}
+	s := p.idle[i]
+	p.idle = slices.Delete(p.idle, i, i+1)
+	if s.expiry.Stop() {
+		p.closing.Done()
+	}
+	return s
+}
+
+func (p *pool) put(s *Session) {
+	p.mu.Lock()
+	p.closing.Add(1)
+	s.expiry = time.AfterFunc(idleLife, func() {
+		defer p.closing.Done()
+		if p.remove(func(idle *Session) bool { return idle == s }) != nil {
+			s.close()
+		}
+	})
+	p.idle = append(p.idle, s)
+	p.mu.Unlock()
+	if oldest := p.remove(func(*Session) bool { return len(p.idle) > maxIdle }); oldest != nil {
+		oldest.close()
+	}
+}
+
+// turn waits until no other job of this worker uses the folder, and returns what ends the turn.
+func (p *pool) turn(ctx context.Context, folder string) (func(), error) {
+	for {
+		p.mu.Lock()
+		busy, taken := p.turns[folder]
+		if !taken {
+			busy = make(chan struct{})
+			if p.turns == nil {
+				p.turns = map[string]chan struct{}{}
+			}
+			p.turns[folder] = busy
+		}
+		p.mu.Unlock()
+		if !taken {
+			return func() {
+				p.mu.Lock()
+				defer p.mu.Unlock()
+				delete(p.turns, folder)
+				close(busy)
+			}, nil
+		}
+		select {
+		case <-busy:
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+}
+
+// Close ends the idle sessions. No job may be running.
+func (t *Tools) Close() {
+	for {
+		s := t.sessions.remove(func(*Session) bool { return true })
+		if s == nil {
+			t.sessions.closing.Wait()
+			return
+		}
+		s.close()
+	}
+}

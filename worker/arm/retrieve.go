@@ -1,0 +1,125 @@
+package arm
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"assay/internal/tokens"
+	"assay/proto"
+	"assay/worker/attempt"
+)
+
+// ranker is a built-in arm on one tree. It scores the files that match a query.
+type ranker func(query string) map[string]float64
+
+var rankers = map[string]func(context.Context, *tree, *proto.Arm) (ranker, error){
+	proto.KindGrep: newGrep,
+	proto.KindBM25: newBM25,
+}
+
+// format is how a known tool's output is read. Each reader demands what a real answer always has,
+// so that a failure can never pass for an empty answer.
+type format struct {
+	// files reads the answer to a query, best first.
+	files func(output string, job *proto.Job) (*proto.Retrieval, error)
+	// index checks the output of an index command, and returns the index's mode.
+	index func(output []byte) (string, error)
+	// argv may adjust the command once it is filled in.
+	argv func([]string) []string
+}
+
+var formats = map[string]format{
+	proto.FormatAstGrep:   {files: readAstGrep},
+	proto.FormatCodeGraph: {files: readCodeGraph},
+	proto.FormatFuse:      {files: readFuseLocalize, index: readFuseIndex, argv: withoutEmptyTask},
+}
+
+// Retrieve asks the arm for the files that the job's query needs.
+func (s *Session) Retrieve(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
+	var reply Reply
+	var found *proto.Retrieval
+	err := whileBusy(ctx, a, func() (err error) {
+		if s.ranker != nil {
+			reply, found, err = s.rank(ctx, a)
+			return err
+		}
+		if reply, err = s.Ask(ctx, a); err != nil || reply.TimedOut {
+			found = &proto.Retrieval{} // an answer that is not finished is no answer
+			return err
+		}
+		if found, err = s.read(reply, a.Job); err != nil {
+			return attempt.Classify(err, proto.ReasonUnreadable)
+		}
+		return nil
+	})
+	if err != nil {
+		s.spoiled = true
+		return nil, err
+	}
+	sizes, err := s.tree.tokens(ctx, found.Paths)
+	for _, size := range sizes {
+		found.FileTokens += size
+	}
+	found.Tokens = tokens.Count(string(reply.Text))
+	outcome := s.Outcome(reply)
+	if outcome.Retrieval = found; s.Index != nil {
+		found.IndexMs = new(Milliseconds(s.Index.Elapsed))
+	}
+	return outcome, err
+}
+
+// Outcome begins the scored outcome of a reply.
+func (s *Session) Outcome(reply Reply) *proto.Outcome {
+	o := &proto.Outcome{
+		Class: proto.Class_CLASS_SCORED, TimedOut: reply.TimedOut, Truncated: reply.Truncated,
+		LatencyMs: Milliseconds(reply.Elapsed), ToolVersion: reply.Version,
+	}
+	if reply.TimedOut {
+		o.Reason, o.Detail = proto.ReasonTimeout, "no answer within "+limit(s.arm.TimeoutMs, DefaultTimeout).String()
+	}
+	if s.Index != nil && s.Index.Mode != "" {
+		o.Labels = map[string]string{"index_mode": s.Index.Mode}
+	}
+	return o
+}
+
+// rank answers for a built-in arm: its best files, as many as the suite asks for and its token budget admits.
+func (s *Session) rank(ctx context.Context, a *attempt.Attempt) (Reply, *proto.Retrieval, error) {
+	settings, began := a.Job.Settings, time.Now()
+	paths := best(s.ranker(a.Job.Task.Query), int(settings.Candidates))
+	reply := Reply{Elapsed: time.Since(began)}
+	if settings.TokenBudget > 0 {
+		sizes, err := s.tree.tokens(ctx, paths)
+		if err != nil {
+			return reply, nil, err
+		}
+		paths = paths[:admitted(sizes, int64(settings.TokenBudget))]
+	}
+	if len(paths) > 0 {
+		reply.Text = []byte(strings.Join(paths, "\n") + "\n")
+	}
+	a.Keep("output", reply.Text)
+	return reply, &proto.Retrieval{Paths: paths}, nil
+}
+
+// admitted counts the files before the first that would exceed the budget. One always fits.
+func admitted(sizes []int64, budget int64) int {
+	for i, size := range sizes {
+		if budget -= size; budget < 0 {
+			return max(i, 1)
+		}
+	}
+	return len(sizes)
+}
+
+// best returns up to n paths by score, and by path among equals.
+func best(scores map[string]float64, n int) []string {
+	paths := slices.SortedFunc(maps.Keys(scores), func(a, b string) int {
+		return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(a, b))
+	})
+	return paths[:min(n, len(paths))]
+}

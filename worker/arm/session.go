@@ -1,0 +1,193 @@
+package arm
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"assay/proto"
+	"assay/worker/attempt"
+	"assay/worker/sandbox"
+	"assay/worker/workspace"
+)
+
+// Session is an arm made ready on one tree: set up, checked out and indexed, in a box.
+// One job uses it at a time.
+type Session struct {
+	// Index is what building the tree's index showed; nil for an arm without one.
+	Index *Index
+
+	tools *Tools
+	arm   *proto.Arm
+	// key is equal for sessions that can stand in for each other; folder names a fixed scratch folder.
+	key, folder string
+	tree        *tree
+	shell       *shell
+	scratch     *workspace.Scratch
+	server      *server
+	ranker      ranker
+
+	// spoiled says that the box is closed or in an unknown state, and must serve no other job.
+	spoiled bool
+	cleanup []func()
+	endTurn func()
+	expiry  *time.Timer
+}
+
+// Ground is what a suite lays under an arm, such as restored packages. The zero value is a plain checkout.
+type Ground struct {
+	// Key identifies it in the key of the index. A session on a ground with a key serves one job only.
+	Key    string
+	Mounts []sandbox.Mount
+	// Env returns variables for all the arm's commands. The arm's own take precedence.
+	Env func(sandbox.Box) map[string]string
+	// Prepare may change the fresh checkout, before any subject has touched it.
+	Prepare func(context.Context, sandbox.Dir) error
+}
+
+// Open returns a session for the attempt's arm on its task's tree. Release it when the job is done.
+func (t *Tools) Open(ctx context.Context, a *attempt.Attempt, ground Ground) (*Session, error) {
+	job, arm := a.Job, a.Job.Toolset.Arm
+	fresh := &Session{tools: t, arm: arm, spoiled: !arm.Session || ground.Key != "", endTurn: func() {}}
+	fresh.key = proto.Hash(append([]string{job.Toolset.Digest(), versionOf(job), job.Task.Repo.Id, job.Task.Commit}, job.Task.Repo.Extensions...)...)
+	if len(arm.Index) > 0 {
+		sb, err := t.Sandbox(job.Probe.Sandbox)
+		if err != nil {
+			return nil, err
+		}
+		if !sb.FixedPaths() {
+			fresh.folder = indexKey(job, ground)
+			if fresh.endTurn, err = t.sessions.turn(ctx, fresh.folder); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if fresh.spoiled {
+		fresh.key = ""
+	}
+	if idle := t.sessions.take(fresh.key, fresh.folder); idle != nil {
+		a.Logf("continuing the session of an earlier job on this tree")
+		idle.endTurn = fresh.endTurn
+		return idle, nil
+	}
+	if err := fresh.start(ctx, a, ground); err != nil {
+		fresh.spoiled = true
+		fresh.Release()
+		return nil, err
+	}
+	return fresh, nil
+}
+
+// versionOf tells one build of a tool from another. A tool without a version may change between runs.
+func versionOf(job *proto.Job) string {
+	if job.Toolset.Arm.Versioned() {
+		return job.Probe.Pin()
+	}
+	return job.Probe.Pin() + job.Run
+}
+
+func (s *Session) start(ctx context.Context, a *attempt.Attempt, ground Ground) error {
+	job, workspaces := a.Job, s.tools.Workspaces
+	mirror, err := workspaces.Mirror(ctx, job.Task.Repo, job.Task.Commit)
+	if err == nil {
+		s.tree, err = readTree(ctx, mirror, job.Task)
+	}
+	if err != nil {
+		return attempt.Classify(err, reasonCheckout)
+	}
+	if build, builtin := rankers[s.arm.Kind]; builtin {
+		s.ranker, err = build(ctx, s.tree, s.arm)
+		return err
+	}
+	armDir, err := s.tools.install(ctx, s.arm, job.Probe)
+	if err != nil {
+		return attempt.Classify(err, "setup-failed")
+	}
+	s.cleanup = append(s.cleanup, armDir.Release)
+	if s.folder != "" {
+		s.scratch, err = workspaces.ScratchAt(ctx, s.folder)
+	} else {
+		s.scratch, err = workspaces.Scratch(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	s.cleanup = append(s.cleanup, s.scratch.Close)
+	open := func() (*shell, error) { return s.openOn(ctx, job, ground, armDir.Dir) }
+	if len(s.arm.Index) > 0 {
+		err = s.restoreOrBuildIndex(ctx, a, ground, open)
+	} else {
+		err = s.checkout(ctx, job, ground)
+	}
+	if err == nil {
+		s.shell, err = open()
+	}
+	return err
+}
+
+const reasonCheckout = "checkout-failed"
+
+func (s *Session) checkout(ctx context.Context, job *proto.Job, ground Ground) error {
+	err := s.tools.Workspaces.Checkout(ctx, job.Task.Repo, job.Task.Commit, s.scratch.Work())
+	if err == nil && ground.Prepare != nil {
+		err = ground.Prepare(ctx, s.scratch.Dir)
+	}
+	if err != nil {
+		return attempt.Classify(err, reasonCheckout)
+	}
+	return nil
+}
+
+func (s *Session) openOn(ctx context.Context, job *proto.Job, ground Ground, armDir string) (*shell, error) {
+	sh, err := s.tools.openShell(ctx, s.arm, job.Probe, sandbox.Spec{Dir: s.scratch.Dir, Mounts: ground.Mounts}, sandbox.Mount{Host: armDir})
+	if err == nil && ground.Env != nil {
+		env := ground.Env(sh.box)
+		maps.Copy(env, sh.env)
+		sh.env = env
+	}
+	return sh, err
+}
+
+// Release ends the job's use of the session, which is kept for a moment if the arm allows it.
+func (s *Session) Release() {
+	endTurn := s.endTurn
+	if s.spoiled {
+		s.close()
+	} else {
+		s.tools.sessions.put(s)
+	}
+	endTurn()
+}
+
+// Stop kills all that the arm has running. The workspace stays until the session is released.
+func (s *Session) Stop() error {
+	s.spoiled = true
+	if s.shell == nil {
+		return nil
+	}
+	err := s.shell.box.Close()
+	if s.server != nil {
+		s.server.close()
+		s.server = nil
+	}
+	return err
+}
+
+// Dir is the session's folder on the host. The subject can write there: run nothing in it and follow no link.
+func (s *Session) Dir() sandbox.Dir { return s.scratch.Dir }
+
+func (s *Session) close() {
+	_ = s.Stop()
+	for _, fn := range slices.Backward(s.cleanup) {
+		fn()
+	}
+}
+
+func limit(ms int64, otherwise time.Duration) time.Duration {
+	return cmp.Or(time.Duration(ms)*time.Millisecond, otherwise)
+}
+
+// Milliseconds returns a duration as outcomes hold it.
+func Milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }

@@ -1,0 +1,93 @@
+package arm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"assay/internal/placeholder"
+	"assay/proto"
+	"assay/worker/sandbox"
+)
+
+// shell is a box with an arm's placeholders and environment.
+type shell struct {
+	arm    *proto.Arm
+	box    sandbox.Box
+	values placeholder.Values
+	env    map[string]string
+}
+
+func (t *Tools) openShell(ctx context.Context, arm *proto.Arm, probe *proto.Probe, spec sandbox.Spec, armDir sandbox.Mount) (*shell, error) {
+	sb, err := t.Sandbox(probe.Sandbox)
+	if err != nil {
+		return nil, err
+	}
+	armDir.Name = "arm"
+	spec.Image, spec.Mounts = probe.Image, append(slices.Clone(spec.Mounts), armDir)
+	box, err := sb.Open(ctx, spec)
+	if err != nil {
+		return nil, fmt.Errorf("open the sandbox: %w", err)
+	}
+	s := &shell{arm: arm, box: box, values: params(arm), env: map[string]string{}}
+	s.values["arm"], s.values["workspace"] = box.Path(armDir.Host), box.Path(spec.Dir.Work())
+	for name, value := range arm.Env {
+		s.env[name] = s.values.Fill(value)
+	}
+	return s, nil
+}
+
+// with returns the shell's placeholders and a job's together, to be filled in one pass.
+func (s *shell) with(job placeholder.Values) placeholder.Values {
+	values := maps.Clone(s.values)
+	maps.Copy(values, job)
+	return values
+}
+
+// mustRun fills in and runs a command, and fails unless that exits with 0.
+func (s *shell) mustRun(ctx context.Context, dir string, argv []string, timeout time.Duration) (sandbox.Result, error) {
+	r, err := sandbox.Run(ctx, s.box, sandbox.Cmd{Argv: s.values.FillAll(argv), Dir: dir, Env: s.env}, timeout)
+	switch {
+	case errors.Is(err, sandbox.ErrNoProgram):
+		return r, absentError{argv[0]}
+	case err == nil && (r.Code != 0 || r.TimedOut):
+		return r, fmt.Errorf("%s: %s", strings.Join(argv, " "), r.Describe())
+	}
+	return r, err
+}
+
+// checkPrograms looks for the programs that the arm starts, but for those that a tree or its index will bring.
+func (s *shell) checkPrograms(ctx context.Context) error {
+	for _, command := range append(slices.Clone(s.arm.Index), s.arm.Run) {
+		if command == nil {
+			continue
+		}
+		program := s.values.Fill(command.Argv[0])
+		relative := strings.Contains(program, "/") && !strings.HasPrefix(program, "/")
+		if relative || strings.HasPrefix(program, s.values["workspace"]) || len(placeholder.Names(program)) > 0 {
+			continue
+		}
+		lookUp := sandbox.Cmd{Argv: []string{"/bin/sh", "-c", `command -v -- "$1"`, "sh", program}, Env: s.env}
+		if r, err := sandbox.Run(ctx, s.box, lookUp, probeTimeout); err != nil {
+			return err
+		} else if r.Code != 0 {
+			return absentError{command.Argv[0]}
+		}
+	}
+	return nil
+}
+
+// quoted writes a command for the log, so that each argument can be told from the next.
+func quoted(argv []string) string {
+	words := make([]string, len(argv))
+	for i, word := range argv {
+		if words[i] = word; word == "" || strings.ContainsAny(word, " \t\n\"'`$\\{}[]()*?;&|<>#~") {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}

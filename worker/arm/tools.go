@@ -1,0 +1,200 @@
+// Package arm drives the tools under test: it sets them up, probes them, builds their indexes,
+// asks them and reads their answers.
+package arm
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"assay/internal/files"
+	"assay/internal/placeholder"
+	"assay/proto"
+	"assay/worker/cache"
+	"assay/worker/sandbox"
+	"assay/worker/workspace"
+)
+
+// The limits of an arm that sets none.
+const (
+	DefaultTimeout      = 5 * time.Minute
+	DefaultIndexTimeout = 30 * time.Minute
+	setupTimeout        = 30 * time.Minute
+	probeTimeout        = 2 * time.Minute
+)
+
+// builtinVersion is the version of the grep and bm25 arms. Raise it when they could rank differently.
+const builtinVersion = "built-in 1"
+
+// Tools is a worker's means to run arms.
+type Tools struct {
+	// Sandboxes are those that this worker has; the first is its default.
+	Sandboxes  []sandbox.Sandbox
+	Workspaces *workspace.Manager
+
+	sessions pool
+}
+
+// Sandbox returns the sandbox with a name, or the default one for "".
+func (t *Tools) Sandbox(name string) (sandbox.Sandbox, error) {
+	i := slices.IndexFunc(t.Sandboxes, func(s sandbox.Sandbox) bool { return name == "" || s.Name() == name })
+	if i < 0 {
+		return nil, fmt.Errorf("this worker has no %s sandbox; `assay doctor` says why", name)
+	}
+	return t.Sandboxes[i], nil
+}
+
+// Probe looks for a toolset's tool, running its setup first, and reads its version.
+func (t *Tools) Probe(ctx context.Context, toolset *proto.Toolset) *proto.Probe {
+	arm := toolset.Arm
+	if _, builtin := rankers[arm.Kind]; builtin {
+		return &proto.Probe{Version: builtinVersion} // it runs no program, so no sandbox shapes its answer
+	}
+	probe, err := t.probe(ctx, toolset)
+	if err == nil {
+		return probe
+	}
+	problem := fmt.Sprintf("%s cannot run: %v", arm.Name, err)
+	if absent := new(absentError); errors.As(err, absent) {
+		problem = fmt.Sprintf("%s is not installed", absent.program)
+	}
+	if arm.Install != "" {
+		problem += "; install it with: " + arm.Install
+	}
+	return &proto.Probe{Problem: proto.Text(problem)}
+}
+
+type absentError struct{ program string }
+
+func (e absentError) Error() string { return e.program + " is not installed" }
+
+func (t *Tools) probe(ctx context.Context, toolset *proto.Toolset) (*proto.Probe, error) {
+	arm := toolset.Arm
+	sb, err := t.Sandbox(toolset.Sandbox)
+	if err != nil {
+		return nil, err
+	}
+	probe := &proto.Probe{Sandbox: sb.Name(), Version: arm.Version}
+	if probe.Image, err = sb.Image(ctx, ""); err != nil {
+		return nil, err
+	}
+	armDir, err := t.install(ctx, arm, probe)
+	if err != nil {
+		return nil, err
+	}
+	defer armDir.Release()
+	err = t.inEmptyBox(ctx, arm, probe, sandbox.Mount{Host: armDir.Dir}, func(s *shell) error {
+		if err := s.checkPrograms(ctx); err != nil || arm.VersionCommand == nil {
+			return err
+		}
+		r, err := s.mustRun(ctx, "", arm.VersionCommand.Argv, probeTimeout)
+		if probe.Version = versionIn(r); err == nil && probe.Version == "" {
+			err = errors.New("its version command printed nothing")
+		}
+		return err
+	})
+	return probe, err
+}
+
+// versionIn is what a version command printed, on one line. A long text keeps a hash of the whole.
+func versionIn(r sandbox.Result) string {
+	text := cmp.Or(strings.TrimSpace(string(r.Stdout)), string(r.Stderr))
+	version := strings.Join(strings.Fields(proto.Text(text)), " ")
+	if len(version) > 100 {
+		version = fmt.Sprintf("%.80s… (%.12s)", version, proto.Hash(version))
+	}
+	return version
+}
+
+// install returns the folder that is {{arm}}: the arm's files, and what its setup added to them.
+func (t *Tools) install(ctx context.Context, arm *proto.Arm, probe *proto.Probe) (*cache.Entry, error) {
+	key := proto.Hash(installInputs(arm), probe.Sandbox, probe.Image)
+	return t.Workspaces.Cache.Get(ctx, "arm-"+key[:20], func(dir string) error {
+		if arm.Files != "" {
+			var archive bytes.Buffer
+			if err := t.Workspaces.Blobs.CopyBlob(ctx, arm.Files, &archive); err != nil {
+				return err
+			}
+			if err := files.Unpack(&archive, dir); err != nil {
+				return err
+			}
+		}
+		if len(arm.Setup) == 0 {
+			return writeProtect(dir)
+		}
+		err := t.inEmptyBox(ctx, arm, probe, sandbox.Mount{Host: dir, Writable: true}, func(s *shell) error {
+			for _, command := range arm.Setup {
+				if _, err := s.mustRun(ctx, s.values["arm"], command.Argv, setupTimeout); err != nil {
+					return fmt.Errorf("setup: %w", err)
+				}
+			}
+			return nil
+		})
+		return cmp.Or(err, writeProtect(dir))
+	})
+}
+
+// installInputs is all that decides what the arm's folder holds.
+func installInputs(arm *proto.Arm) string {
+	if len(arm.Setup) == 0 {
+		return arm.Files
+	}
+	return string(proto.Encode(&proto.Arm{Files: arm.Files, Setup: withParams(arm, arm.Setup), Env: envWithParams(arm), Version: arm.Version}))
+}
+
+func withParams(arm *proto.Arm, commands []*proto.Command) []*proto.Command {
+	filled := make([]*proto.Command, len(commands))
+	for i, c := range commands {
+		filled[i] = &proto.Command{Argv: params(arm).FillAll(c.Argv)}
+	}
+	return filled
+}
+
+func envWithParams(arm *proto.Arm) map[string]string {
+	env := map[string]string{}
+	for name, value := range arm.Env {
+		env[name] = params(arm).Fill(value)
+	}
+	return env
+}
+
+func params(arm *proto.Arm) placeholder.Values {
+	values := placeholder.Values{}
+	for name, value := range arm.Params {
+		values["params."+name] = value
+	}
+	return values
+}
+
+// writeProtect keeps an honest tool from changing its files where no mount does.
+func writeProtect(dir string) error {
+	return filepath.Walk(dir, func(file string, info fs.FileInfo, err error) error {
+		if err != nil || info.Mode()&fs.ModeSymlink != 0 {
+			return err
+		}
+		return os.Chmod(file, info.Mode().Perm()&^0o222)
+	})
+}
+
+// inEmptyBox calls fn with a box that has the arm's folder and no repository. Only a box that may
+// write that folder, which is setup's, has the network.
+func (t *Tools) inEmptyBox(ctx context.Context, arm *proto.Arm, probe *proto.Probe, armDir sandbox.Mount, fn func(*shell) error) error {
+	scratch, err := t.Workspaces.Scratch(ctx)
+	if err != nil {
+		return err
+	}
+	defer scratch.Close()
+	s, err := t.openShell(ctx, arm, probe, sandbox.Spec{Dir: scratch.Dir, Network: armDir.Writable}, armDir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(fn(s), s.box.Close())
+}

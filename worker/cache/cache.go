@@ -1,0 +1,128 @@
+// Package cache keeps what a worker can build again: checkouts, set-up tools, restores and indexes.
+// Several workers may share one folder.
+package cache
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"assay/internal/files"
+	"assay/internal/flock"
+)
+
+// Cache is a folder of entries, each built once and then only read.
+type Cache struct {
+	Dir string
+	// MaxBytes caps its size: beyond it, the entries unused for longest are removed.
+	MaxBytes int64
+}
+
+// Entry is a built folder. It is not removed before it is released.
+type Entry struct {
+	Dir string
+	// Built says that this call built it.
+	Built bool
+	use   *flock.Lock
+}
+
+// Release lets the entry be removed.
+func (e *Entry) Release() { e.use.Release() }
+
+// An entry is complete once this file stands beside it. It holds the size, and its time is the last use.
+const doneSuffix = ".done"
+
+// Get returns the named entry, calling build to fill its folder if nobody has. The folder is built
+// in its final place, since tools write their own location into what they install.
+func (c *Cache) Get(ctx context.Context, name string, build func(dir string) error) (*Entry, error) {
+	use, err := flock.Take(ctx, c.lock(name, "use"), flock.Shared)
+	if err != nil {
+		return nil, err
+	}
+	e := &Entry{Dir: filepath.Join(c.Dir, name), use: use}
+	if !touch(e.Dir + doneSuffix) {
+		if err := c.build(ctx, name, e, build); err != nil {
+			use.Release()
+			return nil, err
+		}
+	}
+	if e.Built {
+		c.Trim(c.MaxBytes)
+	}
+	return e, nil
+}
+
+func (c *Cache) lock(name, purpose string) string {
+	return filepath.Join(c.Dir, ".locks", name+"."+purpose)
+}
+
+func touch(file string) bool { return os.Chtimes(file, time.Time{}, time.Now()) == nil }
+
+func (c *Cache) build(ctx context.Context, name string, e *Entry, build func(string) error) error {
+	turn, err := flock.Take(ctx, c.lock(name, "build"), flock.Exclusive)
+	if err != nil {
+		return err
+	}
+	defer turn.Release()
+	if touch(e.Dir + doneSuffix) {
+		return nil
+	}
+	if err := errors.Join(files.Remove(e.Dir), os.MkdirAll(e.Dir, 0o755)); err != nil {
+		return err
+	}
+	if err := build(e.Dir); err != nil {
+		_ = files.Remove(e.Dir)
+		return err
+	}
+	e.Built = true
+	return os.WriteFile(e.Dir+doneSuffix, []byte(strconv.FormatInt(files.Size(e.Dir), 10)), 0o600)
+}
+
+// Trim removes entries that are not in use, least recently used first, until the rest fit in
+// maxBytes. It also removes what a killed worker left half built.
+func (c *Cache) Trim(maxBytes int64) {
+	type stored struct {
+		name string
+		size int64
+		used time.Time
+	}
+	var all []stored
+	var total int64
+	entries, _ := os.ReadDir(c.Dir)
+	for _, entry := range entries {
+		if !entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
+			continue
+		}
+		s, done := stored{name: entry.Name()}, filepath.Join(c.Dir, entry.Name()+doneSuffix)
+		if info, err := os.Stat(done); err == nil {
+			text, _ := os.ReadFile(done)
+			s.size, _ = strconv.ParseInt(string(text), 10, 64)
+			s.used = info.ModTime()
+		}
+		all, total = append(all, s), total+s.size
+	}
+	slices.SortFunc(all, func(a, b stored) int { return a.used.Compare(b.used) })
+	for _, s := range all {
+		if (s.used.IsZero() || total > maxBytes) && c.remove(s.name) {
+			total -= s.size
+		}
+	}
+}
+
+func (c *Cache) remove(name string) bool {
+	unused, _ := flock.Try(c.lock(name, "use"), flock.Exclusive)
+	if unused == nil {
+		return false
+	}
+	defer unused.Release()
+	dir := filepath.Join(c.Dir, name)
+	if err := os.Remove(dir + doneSuffix); err != nil && !os.IsNotExist(err) {
+		return false
+	}
+	return files.Remove(dir) == nil
+}

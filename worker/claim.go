@@ -1,0 +1,93 @@
+package worker
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"go.uber.org/zap"
+
+	"assay/internal/queue"
+	"assay/proto"
+)
+
+const (
+	retryEvery = 250 * time.Millisecond
+	// writeTimeout bounds one call to the ledger, so that a dead connection is replaced.
+	writeTimeout = time.Minute
+)
+
+// claim starts jobs as slots come free, until ctx ends. Whatever has arrived is claimed in one statement.
+func (w *Worker) claim(ctx context.Context, deliveries <-chan queue.Delivery, attempts *sync.WaitGroup) {
+	slots := make(chan struct{}, w.Slots)
+	for {
+		batch := map[int64]queue.Delivery{}
+		select {
+		case slots <- struct{}{}:
+		case <-ctx.Done():
+			return
+		}
+		select {
+		case d := <-deliveries:
+			w.admit(batch, d, slots)
+		case <-ctx.Done():
+			return
+		}
+		for len(deliveries) > 0 && len(slots) < cap(slots) {
+			slots <- struct{}{}
+			w.admit(batch, <-deliveries, slots)
+		}
+		for _, job := range w.claimAll(ctx, slices.Collect(maps.Keys(batch))) {
+			jobCtx, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
+			w.mu.Lock()
+			w.held[job.Id] = &holding{job.Fence, batch[job.Id], cancel}
+			w.mu.Unlock()
+			delete(batch, job.Id)
+			attempts.Go(func() {
+				defer cancel(nil)
+				w.completions <- w.attempt(jobCtx, job)
+				<-slots
+			})
+		}
+		for _, refused := range batch {
+			refused.Ack()
+			<-slots
+		}
+	}
+}
+
+// admit adds a ticket, for which a slot is taken, to the batch, unless its job is here already.
+// If that ticket was for the job's next attempt, the orchestrator publishes another.
+func (w *Worker) admit(batch map[int64]queue.Delivery, d queue.Delivery, slots <-chan struct{}) {
+	w.mu.Lock()
+	_, held := w.held[d.Job]
+	w.mu.Unlock()
+	if _, twice := batch[d.Job]; held || twice {
+		d.Ack()
+		<-slots
+		return
+	}
+	batch[d.Job] = d
+}
+
+// claimAll tries until the ledger answers: a claim may have been committed although its answer was lost.
+func (w *Worker) claimAll(ctx context.Context, ids []int64) []*proto.Job {
+	for failed := false; len(ids) > 0; failed = true {
+		// A stop does not cut a claim short, so that what it starts is handed back with its attempt kept.
+		limited, cancel := context.WithTimeout(context.WithoutCancel(ctx), w.Lease)
+		jobs, err := w.Ledger.Claim(limited, w.ID, ids)
+		cancel()
+		if err == nil {
+			return jobs
+		}
+		if !failed {
+			w.Log.Warn("claiming failed; trying again", zap.Error(err))
+		}
+		if !pause(ctx, retryEvery) {
+			break
+		}
+	}
+	return nil
+}

@@ -1,0 +1,148 @@
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+)
+
+// Processes is the sandbox of plain processes. It gives a scrubbed environment and a private HOME,
+// and kills all descendants, also when the worker is killed. It isolates neither files nor network.
+type Processes struct{}
+
+// Name implements [Sandbox].
+func (Processes) Name() string { return "process" }
+
+// Image implements [Sandbox].
+func (Processes) Image(context.Context, string) (string, error) { return "", nil }
+
+// FixedPaths implements [Sandbox].
+func (Processes) FixedPaths() bool { return false }
+
+// The worker's variables that a process gets: where programs are, and with the network, how to reach it.
+var (
+	hostVariables    = []string{"PATH", "DOTNET_ROOT"}
+	networkVariables = []string{"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy", "SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"}
+)
+
+// Open implements [Sandbox].
+func (Processes) Open(_ context.Context, spec Spec) (Box, error) {
+	env := map[string]string{"HOME": spec.Dir.Home(), "TMPDIR": spec.Dir.Temp(), "LANG": "C.UTF-8", "TZ": "UTC", "NO_COLOR": "1"}
+	inherit(env, hostVariables)
+	if spec.Network {
+		inherit(env, networkVariables)
+	}
+	return &processBox{dir: spec.Dir, env: env}, spec.Dir.Create()
+}
+
+func inherit(env map[string]string, names []string) {
+	for _, name := range names {
+		if value, ok := os.LookupEnv(name); ok {
+			env[name] = value
+		}
+	}
+}
+
+// environment lists variables as NAME=value; later maps win.
+func environment(layers ...map[string]string) []string {
+	merged := map[string]string{}
+	for _, layer := range layers {
+		maps.Copy(merged, layer)
+	}
+	var list []string
+	for name, value := range merged {
+		list = append(list, name+"="+value)
+	}
+	return list
+}
+
+type processBox struct {
+	dir Dir
+	env map[string]string
+
+	mu     sync.Mutex
+	closed bool
+	// lifelines keep the supervisors from killing their commands; supervisors counts those alive.
+	lifelines   []*os.File
+	supervisors sync.WaitGroup
+}
+
+func (b *processBox) Path(host string) string { return host }
+
+func (b *processBox) Start(_ context.Context, c Cmd) (Process, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	self, err := ownProgram()
+	if err != nil || b.closed {
+		return nil, cmp.Or(err, errors.New("the sandbox is closed"))
+	}
+	var ours, theirs pipeEnds
+	defer func() { theirs.close() }()
+	lifeline, report := pipe(&ours, &theirs, true), pipe(&ours, &theirs, false)
+	stdin, stdout, stderr := pipe(&ours, &theirs, true), pipe(&ours, &theirs, false), pipe(&ours, &theirs, false)
+	cmd := &exec.Cmd{
+		Path: self, Args: append([]string{supervisorName}, c.Argv...), Dir: cmp.Or(c.Dir, b.dir.Work()), Env: environment(b.env, c.Env),
+		Stdin: stdin.theirs, Stdout: stdout.theirs, Stderr: stderr.theirs, ExtraFiles: []*os.File{lifeline.theirs, report.theirs},
+		// Its own session: Ctrl-C is for assay, which then stops the command in order.
+		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
+	}
+	if err = ours.err; err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		ours.close()
+		return nil, fmt.Errorf("start %s: %w", c.Argv[0], err)
+	}
+	b.lifelines = append(b.lifelines, lifeline.ours)
+	b.supervisors.Go(func() { _ = cmd.Wait() })
+	go func() {
+		if c.Stdin != nil {
+			_, _ = io.Copy(stdin.ours, c.Stdin)
+		}
+		_ = stdin.ours.Close()
+	}()
+	return &process{program: c.Argv[0], report: report.ours, outputs: []*drain{startDrain(stdout.ours, c.Stdout), startDrain(stderr.ours, c.Stderr)}}, nil
+}
+
+func (b *processBox) Close() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, lifeline := range b.lifelines {
+		_ = lifeline.Close()
+	}
+	b.closed, b.lifelines = true, nil
+	b.supervisors.Wait()
+	return nil
+}
+
+type process struct {
+	program string
+	report  *os.File
+	outputs []*drain
+}
+
+func (p *process) Wait() (Exit, error) {
+	defer p.report.Close()
+	var r report
+	err := json.NewDecoder(p.report).Decode(&r)
+	for _, output := range p.outputs {
+		output.finish()
+	}
+	switch {
+	case err != nil:
+		return Exit{}, fmt.Errorf("the supervisor of %s was killed: %w", p.program, err)
+	case r.Absent:
+		return Exit{}, fmt.Errorf("%s: %w", p.program, ErrNoProgram)
+	case r.Error != "":
+		return Exit{}, fmt.Errorf("start %s: %s", p.program, r.Error)
+	}
+	return r.Exit, nil
+}

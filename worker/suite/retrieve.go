@@ -1,0 +1,25 @@
+package suite
+
+import (
+	"context"
+	"errors"
+
+	"assay/proto"
+	"assay/worker/arm"
+	"assay/worker/attempt"
+)
+
+// retrieve asks an arm for the files that a title needs.
+func (r *Runner) retrieve(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
+	session, err := r.tools.Open(ctx, a, arm.Ground{})
+	if errors.Is(err, arm.ErrIndexTimeout) {
+		return &proto.Outcome{
+			Class: proto.Class_CLASS_SCORED, Reason: proto.ReasonTimeout, Detail: err.Error(), TimedOut: true, Retrieval: &proto.Retrieval{},
+		}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer session.Release()
+	return session.Retrieve(ctx, a)
+}

@@ -1,0 +1,77 @@
+// Package suite has the steps that yield each suite's raw answers.
+package suite
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"assay/internal/git"
+	"assay/proto"
+	"assay/worker/arm"
+	"assay/worker/attempt"
+	"assay/worker/cache"
+	"assay/worker/sandbox"
+	"assay/worker/workspace"
+)
+
+// step runs one attempt. An error that is no [attempt.Failure] loses it.
+type step func(*Runner, context.Context, *attempt.Attempt) (*proto.Outcome, error)
+
+var steps = map[string]step{
+	proto.StepRetrieve: (*Runner).retrieve,
+}
+
+// Config is what a runner is made of.
+type Config struct {
+	// Home is the folder for its mirrors, cache and scratch space.
+	Home string
+	// Sandboxes are those that it has; the first is the default.
+	Sandboxes  []sandbox.Sandbox
+	Blobs      workspace.Blobs
+	CacheBytes int64
+}
+
+// Runner runs jobs of every suite on this machine.
+type Runner struct {
+	tools      *arm.Tools
+	workspaces *workspace.Manager
+}
+
+// New returns a runner, after removing the scratch space that dead workers left in its home.
+func New(c Config) (*Runner, error) {
+	if err := os.MkdirAll(c.Home, 0o700); err != nil {
+		return nil, err
+	}
+	// Tools print real paths, which must start with the workspace's as we know it.
+	home, err := filepath.EvalSymlinks(c.Home)
+	if err == nil {
+		home, err = filepath.Abs(home)
+	}
+	if err != nil {
+		return nil, err
+	}
+	workspaces := &workspace.Manager{
+		Mirrors: git.MirrorsIn(home), Blobs: c.Blobs, ScratchDir: filepath.Join(home, "scratch"),
+		Cache: &cache.Cache{Dir: filepath.Join(home, "cache"), MaxBytes: c.CacheBytes},
+	}
+	workspaces.Reap()
+	return &Runner{&arm.Tools{Sandboxes: c.Sandboxes, Workspaces: workspaces}, workspaces}, nil
+}
+
+// Probe says whether this machine can run a toolset, and with which version.
+func (r *Runner) Probe(ctx context.Context, t *proto.Toolset) *proto.Probe {
+	return r.tools.Probe(ctx, t)
+}
+
+// Run runs an attempt.
+func (r *Runner) Run(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
+	run, ok := steps[a.Job.Step]
+	if !ok {
+		return nil, attempt.Lost("unknown-step", "this worker does not know the step %q; upgrade it", a.Job.Step)
+	}
+	return run(r, ctx, a)
+}
+
+// Close ends what the runner keeps between jobs.
+func (r *Runner) Close() { r.tools.Close() }

@@ -1,0 +1,129 @@
+// Package worker takes jobs from the queue, claims them in the ledger, runs them and records their outcomes.
+package worker
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"go.uber.org/zap"
+
+	"assay/internal/ledger"
+	"assay/internal/queue"
+	"assay/proto"
+	"assay/worker/attempt"
+)
+
+// Runner does the work of jobs.
+type Runner interface {
+	// Probe says whether this machine can run a toolset, and with which version.
+	Probe(context.Context, *proto.Toolset) *proto.Probe
+	// Run runs an attempt. It returns soon after ctx ends.
+	Run(context.Context, *attempt.Attempt) (*proto.Outcome, error)
+}
+
+// Config is what a worker is made of.
+type Config struct {
+	Ledger *ledger.Ledger
+	Queue  *queue.Queue
+	Runner Runner
+	Log    *zap.Logger
+	// Home is where outcomes wait while the ledger is out of reach.
+	Home  string
+	Pool  string
+	Slots int
+	// Lease is how long its jobs stay its own without a renewal; [ledger.DefaultLease] if zero.
+	Lease time.Duration
+	// Resting, if set, returns why the worker should take no jobs for now, or "".
+	Resting func() string
+}
+
+// Why an attempt is interrupted. A runner finds them in [context.Cause].
+var (
+	ErrStopping  = errors.New("the worker is stopping")
+	ErrCancelled = errors.New("the run was cancelled")
+	ErrFenced    = errors.New("the worker's lease ran out, and the job was taken back")
+)
+
+// Worker is a registered worker.
+type Worker struct {
+	Config
+	ID string
+
+	host        string
+	spool       spool
+	completions chan *proto.Completion
+
+	mu sync.Mutex
+	// held are the jobs from their claim until their completion is in the ledger.
+	held map[int64]*holding
+}
+
+type holding struct {
+	fence    int32
+	delivery queue.Delivery
+	cancel   context.CancelCauseFunc
+}
+
+// Register adds a worker to its pool, after recording any outcomes that an earlier one left on disk.
+func Register(ctx context.Context, c Config) (*Worker, error) {
+	c.Lease = cmp.Or(c.Lease, ledger.DefaultLease)
+	w := &Worker{
+		Config: c, ID: "w-" + strings.ToLower(rand.Text()[:10]), spool: spoolIn(c.Home),
+		completions: make(chan *proto.Completion, c.Slots), held: map[int64]*holding{},
+	}
+	w.host, _ = os.Hostname()
+	w.Log = c.Log.With(zap.String("worker", w.ID))
+	if err := w.replay(ctx); err != nil {
+		return nil, err
+	}
+	return w, w.renew(ctx)
+}
+
+// Run works until ctx ends. It then stops in stages: it takes no more jobs, interrupts those that
+// run, records how they ended, and only then gives up its lease.
+func (w *Worker) Run(ctx context.Context) {
+	lasting, stopLasting := context.WithCancel(context.WithoutCancel(ctx))
+	var leasing, intake, attempts, committing sync.WaitGroup
+	deliveries := make(chan queue.Delivery, 4096)
+	leasing.Go(func() { w.keepLease(lasting) })
+	committing.Go(func() { w.commit(ctx) })
+	intake.Go(func() { w.keepProbing(ctx) })
+	intake.Go(func() {
+		w.Queue.Receive(ctx, w.ID, 2*w.Lease, deliveries, func(err error) { w.Log.Debug("reconnecting to the stream", zap.Error(err)) })
+	})
+	w.claim(ctx, deliveries, &attempts)
+
+	w.mu.Lock()
+	for _, h := range w.held {
+		h.cancel(ErrStopping)
+	}
+	w.mu.Unlock()
+	intake.Wait()
+	attempts.Wait()
+	close(w.completions)
+	committing.Wait()
+	stopLasting()
+	leasing.Wait()
+	leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), w.Lease/3)
+	defer cancel()
+	if err := w.Ledger.Leave(leaving, w.ID); err != nil {
+		w.Log.Warn("could not leave the ledger; the lease will run out instead", zap.Error(err))
+	}
+	w.Queue.Signal(queue.Orchestrators, w.Pool)
+}
+
+// pause waits before a retry, and reports whether ctx is still alive.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}

@@ -1,0 +1,77 @@
+package workspace
+
+import (
+	"context"
+	"crypto/rand"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"assay/internal/files"
+	"assay/internal/flock"
+	"assay/worker/sandbox"
+)
+
+// Scratch is a box's folder, empty at first and removed when it is closed.
+// A lock beside it tells it from one that a dead worker left.
+type Scratch struct {
+	sandbox.Dir
+	lock  *flock.Lock
+	named bool
+}
+
+const (
+	lockSuffix  = ".lock"
+	namedPrefix = "at-"
+)
+
+// Scratch returns a new folder.
+func (m *Manager) Scratch(ctx context.Context) (*Scratch, error) {
+	return m.scratch(ctx, strings.ToLower(rand.Text()[:12]))
+}
+
+// ScratchAt returns a folder that has the same path each time that it is asked for by this name,
+// and waits while someone else has it. It is for tools that write absolute paths into their index.
+func (m *Manager) ScratchAt(ctx context.Context, name string) (*Scratch, error) {
+	return m.scratch(ctx, namedPrefix+name)
+}
+
+func (m *Manager) scratch(ctx context.Context, name string) (*Scratch, error) {
+	dir := filepath.Join(m.ScratchDir, name)
+	lock, err := flock.Take(ctx, dir+lockSuffix, flock.Exclusive)
+	if err != nil {
+		return nil, err
+	}
+	s := &Scratch{sandbox.Dir(dir), lock, strings.HasPrefix(name, namedPrefix)}
+	if err = files.Remove(dir); err == nil {
+		err = s.Create()
+	}
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Close removes the folder. Nothing may be running in it.
+func (s *Scratch) Close() {
+	_ = files.Remove(string(s.Dir)) // what stays is reaped later
+	if !s.named {                   // another may be waiting for a named one's lock
+		_ = os.Remove(string(s.Dir) + lockSuffix)
+	}
+	s.lock.Release()
+}
+
+// Reap removes the folders that no live worker holds.
+func (m *Manager) Reap() {
+	entries, _ := os.ReadDir(m.ScratchDir)
+	for _, entry := range entries {
+		if !entry.IsDir() {
+			continue
+		}
+		dir := filepath.Join(m.ScratchDir, entry.Name())
+		if lock, _ := flock.Try(dir+lockSuffix, flock.Exclusive); lock != nil {
+			(&Scratch{sandbox.Dir(dir), lock, strings.HasPrefix(entry.Name(), namedPrefix)}).Close()
+		}
+	}
+}
