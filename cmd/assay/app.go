@@ -1,0 +1,153 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+
+	"assay/internal/embedded"
+	"assay/internal/fault"
+	"assay/internal/ledger"
+	"assay/internal/queue"
+	"assay/internal/term"
+)
+
+// app is what commands share: the home folder and the servers, each opened when first needed.
+type app struct {
+	verbose bool
+	// parsed says that the command line was accepted.
+	parsed  bool
+	console console
+	opened  *ledger.Ledger
+	closers []func()
+}
+
+func (a *app) onClose(fn func()) { a.closers = append(a.closers, fn) }
+
+func (a *app) close() {
+	for _, fn := range slices.Backward(a.closers) {
+		fn()
+	}
+	a.closers, a.opened = nil, nil
+}
+
+// home returns the folder of Assay's state.
+func home() (string, error) {
+	if dir := os.Getenv("ASSAY_HOME"); dir != "" {
+		return filepath.Abs(dir)
+	}
+	if dir := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "assay"), nil
+	}
+	user, err := os.UserHomeDir()
+	if err != nil {
+		return "", fault.Inputf("cannot tell where to keep state (%w); set ASSAY_HOME", err)
+	}
+	return filepath.Join(user, ".local", "share", "assay"), nil
+}
+
+// ledger connects to ASSAY_DATABASE_URL, or else to the home's own Postgres.
+func (a *app) ledger(ctx context.Context) (*ledger.Ledger, error) {
+	if a.opened != nil {
+		return a.opened, nil
+	}
+	url, hint := os.Getenv("ASSAY_DATABASE_URL"), "\nCheck ASSAY_DATABASE_URL, or unset it to use the embedded server."
+	if url == "" {
+		dir, err := home()
+		if err != nil {
+			return nil, err
+		}
+		postgres, err := embedded.StartPostgres(ctx, dir, a.console.say)
+		if err != nil {
+			return nil, err
+		}
+		a.onClose(func() {
+			if err := postgres.Close(); err != nil {
+				a.console.say("assay: " + err.Error())
+			}
+		})
+		url, hint = postgres.URL, ""
+	}
+	l, err := ledger.Open(ctx, url)
+	if err != nil {
+		return nil, fmt.Errorf("%w%s", err, hint)
+	}
+	a.onClose(l.Close)
+	a.opened = l
+	return l, nil
+}
+
+// queue connects to ASSAY_NATS_URL, or else to a server in this process.
+func (a *app) queue(ctx context.Context) (q *queue.Queue, err error) {
+	if url := os.Getenv("ASSAY_NATS_URL"); url != "" {
+		if q, err = queue.Connect(ctx, url); err != nil {
+			return nil, fmt.Errorf("%w\nCheck ASSAY_NATS_URL, or unset it to use the embedded server", err)
+		}
+		a.onClose(q.Close)
+		return q, nil
+	}
+	dir, err := home()
+	if err != nil {
+		return nil, err
+	}
+	server, err := embedded.StartNATS(dir)
+	if err != nil {
+		return nil, err
+	}
+	a.onClose(server.Close)
+	if q, err = server.Connect(ctx); err == nil {
+		a.onClose(q.Close)
+	}
+	return q, err
+}
+
+func (a *app) log() *zap.Logger {
+	level := zapcore.WarnLevel
+	if a.verbose {
+		level = zapcore.DebugLevel
+	}
+	config := zap.NewDevelopmentEncoderConfig()
+	config.EncodeTime = zapcore.TimeEncoderOfLayout("15:04:05")
+	return zap.New(zapcore.NewCore(zapcore.NewConsoleEncoder(config), zapcore.AddSync(&a.console), level))
+}
+
+// findRun opens the ledger and finds the run that the first argument names, or the latest.
+func (a *app) findRun(ctx context.Context, args []string) (*ledger.Ledger, ledger.Run, error) {
+	l, err := a.ledger(ctx)
+	if err != nil {
+		return nil, ledger.Run{}, err
+	}
+	ref := ""
+	if len(args) > 0 {
+		ref = args[0]
+	}
+	run, err := l.FindRun(ctx, ref)
+	return l, run, err
+}
+
+// completeRuns offers the newest runs to the shell.
+func (a *app) completeRuns(cmd *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	var offers []cobra.Completion
+	dir, _ := home()
+	// Pressing tab must not create or download a database.
+	if _, err := os.Stat(filepath.Join(dir, "postgres")); len(args) > 0 || (err != nil && os.Getenv("ASSAY_DATABASE_URL") == "") {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	if l, err := a.ledger(cmd.Context()); err == nil {
+		runs, _ := l.Runs(cmd.Context(), 50)
+		for _, run := range runs {
+			offers = append(offers, cobra.CompletionWithDesc(run.ID, term.Brief(run.Name, 40)+", "+run.State))
+		}
+	}
+	return offers, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+}
+
+func completeSweeps(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	return []cobra.Completion{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt
+}

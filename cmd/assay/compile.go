@@ -1,0 +1,86 @@
+package main
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"assay/corpus"
+	"assay/internal/fault"
+	"assay/internal/git"
+	"assay/orchestrator/plan"
+	"assay/orchestrator/sweep"
+)
+
+// cloneFlags map repositories to local clones.
+type cloneFlags struct {
+	dirs, pairs []string
+}
+
+func (f *cloneFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.dirs, "clones", nil, "use the clones in this `folder`, named as their repos, in place of the URLs (also $ASSAY_CLONES)")
+	cmd.Flags().StringArrayVar(&f.pairs, "clone", nil, "use a local clone for one repo, as `NAME=PATH`")
+}
+
+func (f *cloneFlags) locator() (corpus.Locator, error) {
+	dir, err := home()
+	if err != nil {
+		return corpus.Locator{}, err
+	}
+	l := corpus.Locator{Mirrors: git.MirrorsIn(dir), Clones: map[string]string{}}
+	for _, given := range append(f.dirs, filepath.SplitList(os.Getenv("ASSAY_CLONES"))...) {
+		if given, err = filepath.Abs(given); err != nil {
+			return l, err
+		}
+		l.CloneDirs = append(l.CloneDirs, given)
+	}
+	for _, pair := range f.pairs {
+		name, path, ok := strings.Cut(pair, "=")
+		if !ok || path == "" {
+			return l, fault.Inputf("--clone takes NAME=PATH, not %q; for a folder of clones use --clones", pair)
+		}
+		if l.Clones[name], err = filepath.Abs(path); err != nil {
+			return l, err
+		}
+	}
+	return l, nil
+}
+
+// sweepFlags are those of the commands that take a sweep.
+type sweepFlags struct {
+	cloneFlags
+	workerFlags
+	fresh bool
+}
+
+func (f *sweepFlags) register(cmd *cobra.Command) {
+	f.cloneFlags.register(cmd)
+	f.workerFlags.register(cmd)
+	cmd.ValidArgsFunction = completeSweeps
+}
+
+func (f *sweepFlags) registerFresh(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.fresh, "fresh", false, "reuse no outcome of an earlier run")
+}
+
+// compile resolves a sweep. It starts no server, so bad input is refused at once.
+func (a *app) compile(ctx context.Context, s *sweep.Sweep, f *sweepFlags) (*plan.Draft, error) {
+	if err := f.check(); err != nil {
+		return nil, err
+	}
+	locator, err := f.locator()
+	if err != nil {
+		return nil, err
+	}
+	a.console.setStatus("reading the corpus…")
+	defer a.console.setStatus("")
+	draft, err := plan.Compile(ctx, s, locator)
+	if err != nil {
+		return nil, err
+	}
+	draft.Plan.Fresh, draft.Plan.Sandbox, draft.Plan.AssayVersion = f.fresh, f.sandbox, assayVersion()
+	return draft, nil
+}

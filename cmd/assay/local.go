@@ -1,0 +1,124 @@
+package main
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"assay/internal/ledger"
+	"assay/orchestrator"
+	"assay/orchestrator/plan"
+	"assay/proto"
+	"assay/worker"
+)
+
+// local is an orchestrator and a worker inside this command. They form a pool of their own, named
+// after what the run asks, so that commands which run side by side never take each other's jobs.
+type local struct {
+	app        *app
+	ledger     *ledger.Ledger
+	pool       string
+	worker     *worker.Worker
+	dispatcher *orchestrator.Dispatcher
+	lead       *ledger.Lead
+	finished   chan struct{}
+	// stopWorker returns once the worker has recorded its attempts and left.
+	stopWorker func()
+}
+
+// startLocal wins the pool's lead, waiting while another command has it, and starts the worker.
+func (a *app) startLocal(ctx context.Context, pool string, f *workerFlags) (*local, error) {
+	l, err := a.ledger(ctx)
+	if err != nil {
+		return nil, err
+	}
+	runner, err := a.runner(ctx, l, f)
+	if err != nil {
+		return nil, err
+	}
+	q, err := a.queue(ctx)
+	if err != nil {
+		return nil, err
+	}
+	c := &local{app: a, ledger: l, pool: pool, finished: make(chan struct{}, 1)}
+	if c.lead, err = a.awaitLead(ctx, l, pool); err != nil {
+		return nil, err
+	}
+	a.onClose(c.lead.Release)
+	// Whoever led before is gone, and its worker with it: no need to wait for that lease.
+	if _, err := l.Evict(ctx, pool); err != nil {
+		return nil, err
+	}
+	dir, err := home()
+	if err != nil {
+		return nil, err
+	}
+	if c.worker, err = worker.Register(ctx, worker.Config{Ledger: l, Queue: q, Runner: runner, Log: a.log(), Home: dir, Pool: pool, Slots: f.slots}); err != nil {
+		return nil, err
+	}
+	c.dispatcher = &orchestrator.Dispatcher{Ledger: l, Queue: q, Log: a.log(), Pool: pool, Finished: func(string) {
+		select {
+		case c.finished <- struct{}{}:
+		default:
+		}
+	}}
+	working, stopWorker := context.WithCancel(ctx)
+	var done sync.WaitGroup
+	done.Go(func() { c.worker.Run(working) })
+	c.stopWorker = func() { stopWorker(); done.Wait() }
+	a.onClose(c.stopWorker)
+	return c, nil
+}
+
+func (a *app) awaitLead(ctx context.Context, l *ledger.Ledger, pool string) (*ledger.Lead, error) {
+	for tries := 0; ; tries++ {
+		if lead, err := l.TryLead(ctx, pool); lead != nil || err != nil {
+			return lead, err
+		}
+		if tries == 2 {
+			a.console.say("another assay command is running this sweep; waiting for it to end")
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(250 * time.Millisecond):
+		}
+	}
+}
+
+// submit probes the plan's tools and commits its run, or continues the unfinished one.
+func (c *local) submit(ctx context.Context, p *proto.Plan) (string, error) {
+	probes, err := c.worker.Offer(ctx, slices.Collect(maps.Values(plan.Toolsets(p))))
+	if err != nil {
+		return "", err
+	}
+	for _, digest := range slices.Sorted(maps.Keys(probes)) {
+		if problem := probes[digest].Problem; problem != "" {
+			c.app.console.say("skipping jobs: " + problem)
+		}
+	}
+	submitted, err := orchestrator.Submit(ctx, c.ledger, c.pool, p)
+	if err != nil {
+		return "", err
+	}
+	verb := "starting"
+	if submitted.Continued {
+		verb = "continuing"
+	}
+	c.app.console.sayf("%s run %s", verb, submitted.Run)
+	return submitted.Run, nil
+}
+
+// drive dispatches a run until it ends or ctx does, and then stops the worker.
+func (c *local) drive(ctx context.Context, run string) {
+	dispatching, stop := context.WithCancel(context.WithoutCancel(ctx))
+	var done sync.WaitGroup
+	done.Go(func() { c.dispatcher.Serve(dispatching, c.lead) })
+	c.app.follow(ctx, c.ledger, run, c.finished)
+	// The worker first: while this command has the lead, no other takes its jobs for abandoned.
+	c.stopWorker()
+	stop()
+	done.Wait()
+}

@@ -1,0 +1,118 @@
+// Command assay measures whether a code-intelligence tool makes a coding agent better on real changes.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"assay/internal/fault"
+	"assay/internal/ledger"
+	"assay/internal/term"
+)
+
+// The exit statuses.
+const (
+	exitError      = 1
+	exitBadInput   = 2
+	exitIncomplete = 4
+)
+
+// exitStatus ends a command that has said all there is to say.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// version is set when a release is built.
+var version string
+
+func assayVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" && info.Main.Version != "(devel)" && info.Main.Version != "" {
+		return info.Main.Version
+	} else if version == "" {
+		return "dev"
+	}
+	return version
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C kills
+	// A closed pipe must be an error that unwinds, or the embedded Postgres would stay behind.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	os.Exit(execute(ctx, os.Args[1:]))
+}
+
+func execute(ctx context.Context, args []string) int {
+	a := &app{}
+	root := a.root()
+	root.SetArgs(args)
+	cmd, err := root.ExecuteContextC(ctx)
+	a.close()
+	var status exitStatus
+	switch {
+	case err == nil:
+		return 0
+	case errors.As(err, &status):
+		return int(status)
+	case ctx.Err() != nil:
+		fmt.Fprintln(os.Stderr, "assay: interrupted")
+		return exitIncomplete
+	case !a.parsed:
+		fmt.Fprintf(os.Stderr, "assay: %s\nSee `%s --help`.\n", term.Block(err.Error()), cmd.CommandPath())
+		return exitBadInput
+	}
+	fmt.Fprintln(os.Stderr, "assay:", term.Block(err.Error()))
+	if fault.IsInput(err) || errors.Is(err, ledger.ErrNotFound) {
+		return exitBadInput
+	}
+	return exitError
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "assay",
+		Short: "Measure whether a code-intelligence tool makes a coding agent better on real changes",
+		Long: `Assay expands a sweep into jobs, runs them, and folds their outcomes into a scorecard with
+confidence intervals. State is kept under $ASSAY_HOME.
+
+Exit status: 0 done, 1 error, 2 bad input, 3 a gate failed, 4 incomplete.`,
+		Version:       assayVersion(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			err := cmd.ValidateRequiredFlags()
+			a.parsed = err == nil
+			return err
+		},
+	}
+	root.PersistentFlags().BoolVarP(&a.verbose, "verbose", "v", false, "log each attempt that ends without an answer, and more")
+	root.AddCommand(
+		a.runCommand(), a.planCommand(), a.tryCommand(), a.resumeCommand(), a.cancelCommand(),
+		a.statusCommand(), a.reportCommand(), a.showCommand(),
+		&cobra.Command{
+			Use: "version", Short: "Print Assay's version", Args: cobra.NoArgs,
+			Run: func(*cobra.Command, []string) { fmt.Println("assay", assayVersion()) },
+		},
+	)
+	return root
+}
+
+// arguments demands from least to most arguments, and names what is missing.
+func arguments(least, most int, missing string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return fmt.Errorf("%s needs %s", cmd.Name(), missing)
+		case len(args) > most:
+			return fmt.Errorf("unexpected argument %q; the usage is: %s", args[most], cmd.UseLine())
+		}
+		return nil
+	}
+}

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"assay/internal/ledger"
+	"assay/internal/term"
+	"assay/orchestrator"
+	"assay/orchestrator/plan"
+	"assay/orchestrator/sweep"
+	"assay/proto"
+	"assay/results/report"
+)
+
+// preview is what a run of a sweep would do.
+type preview struct {
+	Name string `json:"name"`
+	// Continues is the unfinished run that it would continue.
+	Continues string         `json:"continues,omitempty"`
+	Jobs      tally          `json:"jobs"`
+	Counts    []ledger.Count `json:"counts"`
+	// Versions are the tools' versions on this machine, by arm.
+	Versions map[string]string `json:"versions"`
+}
+
+func (a *app) planCommand() *cobra.Command {
+	var flags sweepFlags
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "plan SWEEP",
+		Short: "Say what a sweep would run, reuse and skip, without running a job",
+		Long:  "Plan mirrors the repositories and probes the tools, which runs an arm's setup and version commands.",
+		Args:  arguments(1, 1, "a sweep file"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			s, err := sweep.Load(args[0])
+			if err != nil {
+				return err
+			}
+			draft, err := a.compile(cmd.Context(), s, &flags)
+			if err != nil {
+				return err
+			}
+			p, err := a.preview(cmd.Context(), draft, &flags.workerFlags)
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return report.JSON(os.Stdout, p)
+			}
+			p.print(draft.Plan)
+			return nil
+		},
+	}
+	flags.register(cmd)
+	flags.registerFresh(cmd)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func (a *app) preview(ctx context.Context, draft *plan.Draft, flags *workerFlags) (*preview, error) {
+	l, err := a.ledger(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := draft.ShipArms(ctx, l); err != nil {
+		return nil, err
+	}
+	runner, err := a.runner(ctx, l, flags)
+	if err != nil {
+		return nil, err
+	}
+	p := &preview{Name: draft.Plan.Name, Versions: map[string]string{}}
+	probes := map[string]*proto.Probe{}
+	for digest, toolset := range plan.Toolsets(draft.Plan) {
+		if probes[digest] = runner.Probe(ctx, toolset); probes[digest].Version != "" {
+			p.Versions[toolset.Arm.Name] = probes[digest].Version
+		}
+	}
+	p.Continues, p.Counts, err = orchestrator.Preview(ctx, l, plan.Identity(draft.Plan), draft.Plan, probes)
+	p.Jobs = tallyOf(p.Counts)
+	return p, err
+}
+
+func (p *preview) print(planned *proto.Plan) {
+	fmt.Printf("%s · %s: %d to run, %d reused, %d skipped\n", term.Line(p.Name), term.Count(p.Jobs.Planned, "job"), p.Jobs.left(), p.Jobs.Scored, p.Jobs.Skipped)
+	if p.Continues != "" {
+		fmt.Printf("It continues run %s, whose scored jobs count as reused here.\n", p.Continues)
+	}
+	fmt.Println()
+	printCounts(p.Counts, []any{"to run", "reused", "skipped"}, func(t tally) []any { return []any{t.left(), t.Scored, t.Skipped} })
+	fmt.Println()
+	for _, s := range planned.Suites {
+		repos := map[string]bool{}
+		for _, t := range s.Tasks {
+			repos[t.Repo.Name] = true
+		}
+		fmt.Printf("  %s: %s in %s\n", term.Line(s.Name), term.Count(len(s.Tasks), "task"), term.Count(len(repos), "repo"))
+		for _, arm := range s.Arms {
+			if version := p.Versions[arm.Name]; version != "" {
+				fmt.Printf("    %s: %s\n", term.Line(arm.Name), term.Line(version))
+			} else if !arm.Versioned() {
+				fmt.Printf("    %s has no version:, so every run measures it anew\n", term.Line(arm.Name))
+			}
+		}
+	}
+}

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"context"
+	"io"
+	"os"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"assay/internal/fault"
+	"assay/results"
+	"assay/results/report"
+)
+
+// reportFlags say how a scorecard or a job is printed.
+type reportFlags struct {
+	json, full bool
+}
+
+func (f *reportFlags) register(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.json, "json", false, "print JSON")
+	cmd.Flags().BoolVar(&f.full, "full", false, "print everything, not only the main part")
+}
+
+func (f reportFlags) write(w io.Writer, card *results.Scorecard) error {
+	if f.json {
+		return report.JSON(w, card)
+	}
+	report.Text(w, card, f.full)
+	return nil
+}
+
+func (a *app) scorecard(ctx context.Context, args []string) (*results.Scorecard, error) {
+	l, run, err := a.findRun(ctx, args)
+	if err != nil {
+		return nil, err
+	}
+	return results.Load(ctx, l, run)
+}
+
+func (a *app) reportCommand() *cobra.Command {
+	var output reportFlags
+	cmd := &cobra.Command{
+		Use:   "report [RUN]",
+		Short: "Print a run's scorecard, computed from its stored outcomes",
+		Long:  "RUN is a run's id, or a sweep's name for its newest run. Without it, the newest run is reported. It may be unfinished.",
+		Args:  arguments(0, 1, ""), ValidArgsFunction: a.completeRuns,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			card, err := a.scorecard(cmd.Context(), args)
+			if err != nil {
+				return err
+			}
+			return output.write(os.Stdout, card)
+		},
+	}
+	output.register(cmd)
+	return cmd
+}
+
+func (a *app) showCommand() *cobra.Command {
+	var output reportFlags
+	cmd := &cobra.Command{
+		Use:   "show JOB",
+		Short: "Print a job's answer, hits, misses, attempts and logs",
+		Long:  "JOB is a job's number; `assay status RUN --jobs` lists them.",
+		Args:  arguments(1, 1, "a job's number; `assay status RUN --jobs` lists them"), ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			id, err := strconv.ParseInt(args[0], 10, 64)
+			if err != nil {
+				return fault.Inputf("%q is not a job's number; `assay status RUN --jobs` lists them", args[0])
+			}
+			return a.showJob(cmd.Context(), id, output)
+		},
+	}
+	output.register(cmd)
+	return cmd
+}
+
+func (a *app) showJob(ctx context.Context, id int64, output reportFlags) error {
+	l, err := a.ledger(ctx)
+	if err != nil {
+		return err
+	}
+	job, err := results.LoadJob(ctx, l, id)
+	if err != nil {
+		return err
+	}
+	if output.json {
+		return report.JSON(os.Stdout, job)
+	}
+	report.Job(os.Stdout, job, output.full)
+	return nil
+}

@@ -1,0 +1,161 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"assay/internal/ledger"
+	"assay/internal/term"
+	"assay/results"
+	"assay/results/report"
+)
+
+// runStatus is how a run stands.
+type runStatus struct {
+	ledger.Run
+	Jobs   tally          `json:"jobs"`
+	Counts []ledger.Count `json:"counts"`
+}
+
+func statusOf(ctx context.Context, l *ledger.Ledger, run ledger.Run) (runStatus, error) {
+	counts, err := l.Counts(ctx, run.ID)
+	return runStatus{run, tallyOf(counts), counts}, err
+}
+
+// word is the run's state as a person would put it.
+func (s runStatus) word() string {
+	switch {
+	case s.State != ledger.RunActive:
+		return s.State
+	case s.Workers == 0:
+		return "interrupted"
+	}
+	return "running"
+}
+
+func (a *app) statusCommand() *cobra.Command {
+	var asJSON, jobs bool
+	var limit uint16
+	cmd := &cobra.Command{
+		Use:   "status [RUN]",
+		Short: "List the runs, or say how one stands",
+		Args:  arguments(0, 1, ""), ValidArgsFunction: a.completeRuns,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx := cmd.Context()
+			if len(args) == 0 && !jobs {
+				return a.listRuns(ctx, int(limit), asJSON)
+			}
+			l, run, err := a.findRun(ctx, args)
+			if err != nil {
+				return err
+			}
+			if jobs {
+				return listJobs(ctx, l, run, asJSON)
+			}
+			status, err := statusOf(ctx, l, run)
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return report.JSON(os.Stdout, status)
+			}
+			fmt.Printf("%s · run %s · %s\n", term.Line(run.Name), run.ID, status.word())
+			if run.Detail != "" {
+				fmt.Println(term.Brief(run.Detail, 600))
+			}
+			fmt.Printf("%s\n\n", status.Jobs)
+			printCounts(status.Counts, []any{"scored", "lost", "skipped", "running", "pending"},
+				func(t tally) []any { return []any{t.Scored, t.Lost, t.Skipped, t.Running, t.Pending} })
+			return nil
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().BoolVar(&jobs, "jobs", false, "list the run's jobs")
+	cmd.Flags().Uint16Var(&limit, "limit", 20, "how many runs to list")
+	return cmd
+}
+
+func (a *app) listRuns(ctx context.Context, limit int, asJSON bool) error {
+	l, err := a.ledger(ctx)
+	if err != nil {
+		return err
+	}
+	runs, err := l.Runs(ctx, limit)
+	if err != nil {
+		return err
+	}
+	statuses, table := make([]runStatus, len(runs)), term.Table{{"run", "sweep", "started", "state", "progress"}}
+	for i, run := range runs {
+		if statuses[i], err = statusOf(ctx, l, run); err != nil {
+			return err
+		}
+		table.Add(run.ID, run.Name, run.CreatedAt.Local().Format(time.DateTime), statuses[i].word(), statuses[i].Jobs)
+	}
+	switch {
+	case asJSON:
+		return report.JSON(os.Stdout, statuses)
+	case len(runs) == 0:
+		a.console.say("There are no runs yet. Start one with `assay run SWEEP`, or try `assay demo`.")
+	default:
+		table.Print(os.Stdout, "")
+	}
+	return nil
+}
+
+// eachJob calls fn with how each job of a run stands.
+func eachJob(ctx context.Context, l *ledger.Ledger, run ledger.Run, fn func(*results.Job)) error {
+	plan, err := l.Plan(ctx, run.ID)
+	if err != nil {
+		return err
+	}
+	return l.EachTask(ctx, run.ID, func(task *ledger.Task) error {
+		for _, job := range task.Jobs {
+			fn(results.Describe(run, plan, task, job))
+		}
+		return nil
+	})
+}
+
+func listJobs(ctx context.Context, l *ledger.Ledger, run ledger.Run, asJSON bool) error {
+	jobs := []*results.Job{}
+	if err := eachJob(ctx, l, run, func(j *results.Job) { j.Steps, jobs = nil, append(jobs, j) }); err != nil {
+		return err
+	}
+	if asJSON {
+		return report.JSON(os.Stdout, jobs)
+	}
+	table := term.Table{{"job", "suite", "task", "step", "arm", "rollout", "status", "reason"}}
+	for _, j := range jobs {
+		table.Add(j.Job, j.Suite, j.Task, j.Step, j.Arm, j.Rollout, j.Status, j.Reason)
+	}
+	table.Print(os.Stdout, "")
+	return nil
+}
+
+// printCounts prints a row for each suite, arm and step, and then why jobs were lost or skipped.
+func printCounts(counts []ledger.Count, headings []any, cells func(tally) []any) {
+	var table term.Table
+	table.Add(append([]any{"suite", "arm", "step", "jobs"}, headings...)...)
+	for rest := counts; len(rest) > 0; {
+		first, n := rest[0], 0
+		for n < len(rest) && rest[n].Suite == first.Suite && rest[n].Arm == first.Arm && rest[n].Step == first.Step {
+			n++
+		}
+		t := tallyOf(rest[:n])
+		table.Add(append([]any{first.Suite, first.Arm, first.Step, t.Planned}, cells(t)...)...)
+		rest = rest[n:]
+	}
+	table.Print(os.Stdout, "  ")
+	separator := "\n"
+	for _, c := range counts {
+		if c.Reason != "" {
+			fmt.Printf("%s  %s, %s: %d %s (%s): %s\n", separator, term.Line(c.Suite), term.Line(cmp.Or(c.Arm, c.Step)), c.Jobs, c.Status, c.Reason, term.Brief(c.Detail, 300))
+			separator = ""
+		}
+	}
+}

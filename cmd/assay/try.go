@@ -1,0 +1,125 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"assay/internal/fault"
+	"assay/internal/ledger"
+	"assay/internal/strict"
+	"assay/orchestrator/sweep"
+	"assay/proto"
+	"assay/results"
+)
+
+func (a *app) tryCommand() *cobra.Command {
+	var flags sweepFlags
+	var output reportFlags
+	var arm, task, suite string
+	cmd := &cobra.Command{
+		Use:   "try SWEEP --arm ARM",
+		Short: "Run one arm on one task, and print its raw output, what was read from it and the score",
+		Long:  "Try is for getting an arm right. It always runs the job, once, and the arm need not be listed in a suite yet.",
+		Example: "  assay try sweep.yaml --arm mine\n" +
+			"  assay try sweep.yaml --arm codegraph --task Scrutor@c2aa734500 --full",
+		Args: arguments(1, 1, "a sweep file"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx := cmd.Context()
+			s, err := sweep.Load(args[0])
+			if err != nil {
+				return err
+			}
+			if err := keepArm(s, suite, arm); err != nil {
+				return err
+			}
+			flags.fresh = true
+			draft, err := a.compile(ctx, s, &flags)
+			if err != nil {
+				return err
+			}
+			if err := keepTask(draft.Plan.Suites[0], task); err != nil {
+				return err
+			}
+			draft.Plan.Name, draft.Plan.Attempts = ledger.TryPrefix+draft.Plan.Name, 1
+			run, err := a.runDraft(ctx, draft, &flags.workerFlags)
+			if err != nil {
+				return err
+			}
+			return a.showTry(context.WithoutCancel(ctx), run, output)
+		},
+	}
+	flags.register(cmd)
+	output.register(cmd)
+	cmd.Flags().StringVar(&arm, "arm", "", "the arm to try")
+	cmd.Flags().StringVar(&task, "task", "", "the task's id, its start, or its change's commit (default the first that can be asked)")
+	cmd.Flags().StringVar(&suite, "suite", "", "the suite's name (default the first that lists the arm)")
+	_ = cmd.MarkFlagRequired("arm")
+	return cmd
+}
+
+// keepArm cuts a sweep down to one rollout of one arm in one suite.
+func keepArm(s *sweep.Sweep, suite, arm string) error {
+	at := max(0, slices.IndexFunc(s.Suites, func(e sweep.Suite) bool {
+		return slices.ContainsFunc(e.Arms, func(ref sweep.ArmRef) bool { return ref.Arm == arm })
+	}))
+	if suite != "" {
+		var names []string
+		for _, e := range s.Suites {
+			names = append(names, cmp.Or(e.Name, e.Suite))
+		}
+		if at = slices.Index(names, suite); at < 0 {
+			return fault.Inputf("the sweep has no suite %q; %s", suite, strict.Suggest(suite, names))
+		}
+	}
+	s.Suites = s.Suites[at : at+1]
+	s.Suites[0].Arms, s.Suites[0].Rollouts = []sweep.ArmRef{{Arm: arm}}, 1
+	return nil
+}
+
+func keepTask(s *proto.Suite, wanted string) error {
+	at := slices.IndexFunc(s.Tasks, func(t *proto.Task) bool { return t.Id == wanted })
+	matches := func(t *proto.Task) bool {
+		return strings.HasPrefix(t.Id, wanted) || strings.HasPrefix(t.Change.GetHead(), wanted)
+	}
+	if at < 0 {
+		at = slices.IndexFunc(s.Tasks, func(t *proto.Task) bool { return matches(t) && t.Skip == nil })
+	}
+	if at < 0 {
+		at = slices.IndexFunc(s.Tasks, matches)
+	}
+	if at < 0 {
+		var ids []string
+		for _, t := range s.Tasks {
+			ids = append(ids, t.Id)
+		}
+		return fault.Inputf("suite %s has no task %q; %s", s.Name, wanted, strict.Suggest(wanted, ids))
+	}
+	s.Tasks = s.Tasks[at : at+1]
+	return nil
+}
+
+// showTry prints the arm's own job, which is the first of the run that has an arm.
+func (a *app) showTry(ctx context.Context, id string, output reportFlags) error {
+	l, run, err := a.findRun(ctx, []string{id})
+	if err != nil {
+		return err
+	}
+	var shown *results.Job
+	scored := true
+	err = eachJob(ctx, l, run, func(j *results.Job) {
+		if scored = scored && j.Status == proto.Class_CLASS_SCORED.Word(); shown == nil || shown.Arm == "" {
+			shown = j
+		}
+	})
+	if err == nil && shown != nil {
+		err = a.showJob(ctx, shown.Job, output)
+	}
+	if err == nil && !scored {
+		return exitStatus(exitIncomplete)
+	}
+	return err
+}

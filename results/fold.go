@@ -1,0 +1,131 @@
+package results
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"assay/results/score"
+	"assay/results/stats"
+)
+
+// fold makes a suite's scorecard from its table.
+func (t *table) fold() Suite {
+	// In a fixed order, the same outcomes give the same sums to the last bit, whatever order they ran in.
+	slices.SortFunc(t.rows, func(a, b *row) int { return cmp.Compare(a.id, b.id) })
+	s := Suite{
+		Suite: t.suite.Suite, Name: t.suite.Name, Tree: t.suite.Tree, Rollouts: int(t.suite.Rollouts), Tasks: len(t.rows), Unit: "repo",
+		TruthFiles: t.truth, AbsentFiles: t.absent, Notes: append([]string{}, t.suite.Notes...), Scorer: t.scorer,
+	}
+	s.Arms, s.Differences = t.compare(t.rows)
+	s.Breakdowns = t.breakdowns()
+	repos, answered := map[string]bool{}, map[string]bool{}
+	for _, r := range t.rows {
+		if repos[r.repo] = true; slices.ContainsFunc(r.cells, func(c cell) bool { return c.jobs.Scored > 0 }) {
+			answered[r.repo] = true
+		}
+	}
+	if s.Repos = len(repos); len(answered) < stats.MinRepos {
+		s.Unit = "task"
+		s.Notes = append(s.Notes, fmt.Sprintf("With under %d repos, the intervals treat tasks as independent and hold for these repos only.", stats.MinRepos))
+	}
+	if t.absent > 0 {
+		s.Notes = append(s.Notes, fmt.Sprintf("%d of %d changed files are not in the %s tree and are left out of the truth.", t.absent, t.absent+t.truth, s.Tree))
+	}
+	return s
+}
+
+// compare returns each arm's results on the rows, and each later arm's difference from the first.
+func (t *table) compare(rows []*row) ([]Arm, []Difference) {
+	arms, differences := []Arm{}, []Difference{}
+	for i, spec := range t.suite.Arms {
+		arms = append(arms, t.arm(rows, i))
+		if i > 0 {
+			differences = append(differences, Difference{spec.Name, t.suite.Arms[0].Name, t.difference(rows, i, 0)})
+		}
+	}
+	return arms, differences
+}
+
+var (
+	estimators  = map[score.Kind]func([]stats.Task) stats.Estimate{score.Share: stats.Share, score.Rate: stats.Rate, score.Amount: stats.Amount}
+	comparators = map[score.Kind]func([]stats.Task) stats.Estimate{
+		score.Share: stats.ShareDifference, score.Rate: stats.ShareDifference, score.Amount: stats.AmountDifference,
+	}
+)
+
+func (t *table) arm(rows []*row, arm int) Arm {
+	a := Arm{Arm: t.suite.Arms[arm].Name, Metrics: map[string]Value{}}
+	answered := 0
+	for _, r := range rows {
+		c := &r.cells[arm]
+		a.Jobs.add(c.jobs)
+		answered += min(c.jobs.Scored, 1)
+		for _, reason := range c.reasons {
+			a.Reasons = addReason(a.Reasons, reason)
+		}
+	}
+	means := score.Scores{}
+	for m, metric := range t.scorer.Metrics {
+		var tasks []stats.Task
+		for _, r := range rows {
+			if c := &r.cells[arm]; c.has(m) {
+				tasks = append(tasks, stats.Task{Repo: r.repo, Value: c.means[m], Rollouts: int(c.counts[m])})
+			}
+		}
+		if len(tasks) > 0 {
+			a.Metrics[metric.Name] = valueOf(estimators[metric.Kind](tasks))
+			means[metric.Name] = a.Metrics[metric.Name].Value
+		}
+	}
+	if t.scorer.Derive != nil {
+		for name, value := range t.scorer.Derive(means) {
+			a.Metrics[name] = Value{Value: value, N: answered}
+		}
+	}
+	return a
+}
+
+func (j *Jobs) add(o Jobs) {
+	*j = Jobs{j.Planned + o.Planned, j.Scored + o.Scored, j.Lost + o.Lost, j.Skipped + o.Skipped, j.Pending + o.Pending, j.Reused + o.Reused}
+}
+
+func (t *table) difference(rows []*row, arm, baseline int) map[string]Value {
+	values := map[string]Value{}
+	for m, metric := range t.scorer.Metrics {
+		var tasks []stats.Task
+		for _, r := range rows {
+			if a, b := &r.cells[arm], &r.cells[baseline]; a.has(m) && b.has(m) {
+				tasks = append(tasks, stats.Task{Repo: r.repo, Value: a.means[m] - b.means[m]})
+			}
+		}
+		if len(tasks) > 0 {
+			values[metric.Name] = valueOf(comparators[metric.Kind](tasks))
+		}
+	}
+	return values
+}
+
+func (t *table) breakdowns() []Breakdown {
+	groups := map[string]map[string][]*row{}
+	for _, r := range t.rows {
+		for label, value := range r.labels {
+			if groups[label] == nil {
+				groups[label] = map[string][]*row{}
+			}
+			groups[label][value] = append(groups[label][value], r)
+		}
+	}
+	breakdowns := []Breakdown{}
+	for _, label := range slices.Sorted(maps.Keys(groups)) {
+		b := Breakdown{By: label}
+		for _, value := range slices.Sorted(maps.Keys(groups[label])) {
+			g := Group{Value: value, Tasks: len(groups[label][value])}
+			g.Arms, g.Differences = t.compare(groups[label][value])
+			b.Groups = append(b.Groups, g)
+		}
+		breakdowns = append(breakdowns, b)
+	}
+	return breakdowns
+}

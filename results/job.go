@@ -1,0 +1,119 @@
+package results
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"assay/internal/ledger"
+	"assay/proto"
+	"assay/results/score"
+)
+
+// Job is all that is known of one job.
+type Job struct {
+	Job     int64  `json:"job"`
+	Run     string `json:"run"`
+	Suite   string `json:"suite"`
+	Task    string `json:"task"`
+	Repo    string `json:"repo"`
+	Commit  string `json:"commit,omitempty"`
+	Query   string `json:"query,omitempty"`
+	Step    string `json:"step"`
+	Arm     string `json:"arm"`
+	Rollout int    `json:"rollout"`
+	// Status is a class, "pending" or "running".
+	Status    string `json:"status"`
+	Reason    string `json:"reason,omitempty"`
+	Detail    string `json:"detail,omitempty"`
+	Truncated bool   `json:"truncated,omitempty"`
+	// ReusedFrom is the job of an earlier run that did the work. The attempts are then that job's.
+	ReusedFrom int64 `json:"reused_from,omitempty"`
+	// Answer is the ranked files, for a retrieval job.
+	Answer []string `json:"answer,omitempty"`
+	*score.Match
+	// Absent are the files of the change that are left out of the truth.
+	Absent   []string     `json:"absent,omitempty"`
+	Scores   score.Scores `json:"scores,omitempty"`
+	Attempts []Attempt    `json:"attempts,omitzero"`
+
+	// Steps are the outcomes of the job's rollout, or its own if it has none.
+	Steps map[string]*proto.Outcome `json:"-"`
+}
+
+// Attempt is an ended attempt with its evidence.
+type Attempt struct {
+	ledger.Attempt
+	// Artifacts are texts by name, such as "output" and "log".
+	Artifacts map[string]string `json:"artifacts"`
+}
+
+// LoadJob reads a job with its attempts and their artifacts, and scores it.
+func LoadJob(ctx context.Context, l *ledger.Ledger, id int64) (*Job, error) {
+	task, err := l.TaskOfJob(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	stored := task.Jobs[slices.IndexFunc(task.Jobs, func(j ledger.Job) bool { return j.ID == id })]
+	run, err := l.FindRun(ctx, stored.Run)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := l.Plan(ctx, run.ID)
+	if err != nil {
+		return nil, err
+	}
+	job := Describe(run, plan, task, stored)
+	job.Commit, job.Query, job.Absent = task.Task.Commit, task.Task.Query, task.Task.Truth.GetAbsent()
+	for _, r := range Rollouts(run, task) {
+		if r.Arm != stored.Arm || r.Number != stored.Rollout {
+			continue
+		}
+		job.Steps = r.Steps
+		if scorer, ok := score.For(plan.Suites[task.Suite]); ok && r.Status == statusScored {
+			job.Scores = scorer.Score(r.Rollout)
+		}
+	}
+	if found := stored.Outcome.GetRetrieval(); found != nil {
+		job.Answer, job.Match = found.Paths, new(score.Compare(found.Paths, task.Task.Truth.GetFiles()))
+	}
+	job.Attempts, err = loadAttempts(ctx, l, cmp.Or(stored.Source, id))
+	return job, err
+}
+
+// Describe says what a job is and how it stands, without its evidence.
+func Describe(run ledger.Run, plan *proto.Plan, task *ledger.Task, stored ledger.Job) *Job {
+	standing := Rollout{Status: statusScored, Reason: stored.Outcome.GetReason(), Detail: stored.Outcome.GetDetail()}
+	if standing.follow(run, stored); stored.State == ledger.StatusRunning {
+		standing = Rollout{Status: ledger.StatusRunning, Detail: "on worker " + stored.Worker}
+	}
+	return &Job{
+		Job: stored.ID, Run: run.ID, Suite: plan.Suites[task.Suite].Name, Task: task.Task.Id, Repo: task.Task.Repo.GetName(),
+		Step: stored.Step, Arm: stored.Arm, Rollout: stored.Rollout, ReusedFrom: stored.Source, Truncated: stored.Outcome.GetTruncated(),
+		Status: standing.Status, Reason: standing.Reason, Detail: standing.Detail,
+		Steps: map[string]*proto.Outcome{stored.Step: stored.Outcome},
+	}
+}
+
+func loadAttempts(ctx context.Context, l *ledger.Ledger, job int64) ([]Attempt, error) {
+	stored, err := l.Attempts(ctx, job)
+	if err != nil {
+		return nil, err
+	}
+	attempts := make([]Attempt, len(stored))
+	for i, s := range stored {
+		outcome, err := proto.Decode[proto.Outcome](s.Outcome)
+		if err != nil {
+			return nil, err
+		}
+		attempts[i] = Attempt{s, map[string]string{}}
+		for name, blob := range outcome.Artifacts {
+			data, err := l.Blob(ctx, blob)
+			if err != nil {
+				return nil, err
+			}
+			attempts[i].Artifacts[name] = string(data)
+		}
+	}
+	return attempts, nil
+}

@@ -1,0 +1,76 @@
+package results
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"assay/internal/ledger"
+	"assay/proto"
+	"assay/results/score"
+)
+
+// Load computes a run's scorecard from its stored outcomes. The run may be unfinished.
+func Load(ctx context.Context, l *ledger.Ledger, run ledger.Run) (*Scorecard, error) {
+	plan, err := l.Plan(ctx, run.ID)
+	if err != nil {
+		return nil, err
+	}
+	tables := make([]*table, len(plan.Suites))
+	for i, suite := range plan.Suites {
+		scorer, ok := score.For(suite)
+		if !ok {
+			return nil, fmt.Errorf("run %s has the suite %q, which this assay cannot score: upgrade assay", run.ID, suite.Suite)
+		}
+		tables[i] = newTable(suite, scorer)
+	}
+	if err := l.EachTask(ctx, run.ID, func(t *ledger.Task) error { tables[t.Suite].add(run, t); return nil }); err != nil {
+		return nil, fmt.Errorf("read the outcomes of run %s: %w", run.ID, err)
+	}
+	toolsets, err := l.Toolsets(ctx, run.ID)
+	if err != nil {
+		return nil, err
+	}
+	card := &Scorecard{
+		Format: Format, Run: run.ID, Name: run.Name, State: run.State, Detail: run.Detail, CreatedAt: run.CreatedAt.UTC(),
+		Seed: int64(plan.Seed), CorpusHash: plan.CorpusHash, Assay: plan.AssayVersion, Notes: []string{},
+	}
+	if run.FinishedAt != nil {
+		card.FinishedAt = new(run.FinishedAt.UTC())
+	}
+	for _, t := range tables {
+		suite := t.fold()
+		for i := range suite.Arms {
+			t.describe(&suite.Arms[i], i, toolsets)
+		}
+		card.Suites, card.LostPreparing = append(card.Suites, suite), card.LostPreparing+t.lostPreparing
+	}
+	if slices.ContainsFunc(toolsets, func(t ledger.Toolset) bool { return t.Probe.GetSandbox() == "process" }) {
+		card.Notes = append(card.Notes, "Tools ran in the process sandbox, which isolates neither files nor network: the results hold for honest tools only.")
+	}
+	return card, nil
+}
+
+// describe adds what an arm's scored jobs ran with.
+func (t *table) describe(a *Arm, arm int, toolsets []ledger.Toolset) {
+	distinct := func(field func(*proto.Probe) string) string {
+		values := map[string]bool{}
+		for _, toolset := range toolsets {
+			if t.toolsets[arm][toolset.Digest] {
+				values[field(toolset.Probe)] = true
+			}
+		}
+		return joinKeys(values)
+	}
+	a.Version, a.Sandbox, a.Image = distinct((*proto.Probe).GetVersion), distinct((*proto.Probe).GetSandbox), distinct((*proto.Probe).GetImage)
+	if a.Version == "" {
+		a.Version = joinKeys(t.versions[arm])
+	}
+}
+
+func joinKeys(set map[string]bool) string {
+	delete(set, "")
+	return strings.Join(slices.Sorted(maps.Keys(set)), ", ")
+}

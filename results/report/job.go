@@ -1,0 +1,107 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"assay/internal/term"
+	"assay/results"
+)
+
+// briefLines is how much of an artifact or a list is printed unless all is asked for.
+const briefLines = 60
+
+// Job writes a job for a terminal: the question, the answer against the truth, the scores, and each
+// attempt with its evidence.
+func Job(w io.Writer, j *results.Job, full bool) {
+	status := j.Status
+	if j.Reason != "" {
+		status += " (" + j.Reason + ")"
+	}
+	if j.ReusedFrom != 0 {
+		status += fmt.Sprintf(", reused from job %d", j.ReusedFrom)
+	}
+	if j.Truncated {
+		status += ", output cut at 64 MB"
+	}
+	table := term.Table{{"job", fmt.Sprintf("%d of run %s", j.Job, j.Run)}, {"suite", j.Suite + ", step " + j.Step}}
+	if j.Arm != "" {
+		table.Add("arm", fmt.Sprintf("%s, rollout %d", j.Arm, j.Rollout))
+	}
+	table.Add("task", fmt.Sprintf("%s, on the tree of %.12s", j.Task, j.Commit))
+	table.Add("query", j.Query)
+	table.Add("status", status)
+	table.Print(w, "")
+	section(w, "Detail", j.Detail, full)
+	if j.Match != nil {
+		section(w, fmt.Sprintf("Answer: %s, %s", term.Count(len(j.Answer), "file"), term.Count(len(j.Hits), "hit")), answer(j), full)
+		section(w, "Misses", list(j.Misses), full)
+		section(w, "Not in the tree, so left out of the truth", list(j.Absent), full)
+	}
+	var scores term.Table
+	for _, name := range slices.Sorted(maps.Keys(j.Scores)) {
+		scores.Add(name, strconv.FormatFloat(math.Round(j.Scores[name]*1e4)/1e4, 'f', -1, 64))
+	}
+	if len(scores) > 0 {
+		fmt.Fprintln(w, "\nScores")
+		scores.Print(w, "  ")
+	}
+	for _, a := range j.Attempts {
+		fmt.Fprintf(w, "\nAttempt %d: %s after %s on %s\n", a.Fence, a.Result, time.Duration(a.ElapsedMS)*time.Millisecond, a.Worker)
+		if a.Reason != "" {
+			fmt.Fprintf(w, "  %s: %s\n", a.Reason, term.Brief(a.Detail, 600))
+		}
+		for _, name := range slices.Sorted(maps.Keys(a.Artifacts)) {
+			section(w, fmt.Sprintf("Attempt %d, %s", a.Fence, name), a.Artifacts[name], full)
+		}
+	}
+}
+
+func answer(j *results.Job) string {
+	if len(j.Answer) == 0 {
+		return "(empty)"
+	}
+	lines := make([]string, len(j.Answer))
+	for i, path := range j.Answer {
+		mark := "    "
+		if slices.Contains(j.Hits, path) {
+			mark = "hit "
+		}
+		lines[i] = fmt.Sprintf("%3d %s%s", i+1, mark, path)
+	}
+	return list(lines)
+}
+
+func list(items []string) string {
+	var b strings.Builder
+	for _, item := range items {
+		b.WriteString(term.Line(item) + "\n")
+	}
+	return b.String()
+}
+
+// section prints a titled text, or nothing for an empty one.
+func section(w io.Writer, title, text string, full bool) {
+	if text = strings.TrimRight(text, "\n"); text == "" {
+		return
+	}
+	fmt.Fprintf(w, "\n%s\n", term.Line(title))
+	printed := 0
+	for line := range strings.Lines(text) {
+		if !full && printed == briefLines {
+			fmt.Fprintf(w, "  … %d more lines; --full prints them\n", strings.Count(text, "\n")+1-printed)
+			return
+		}
+		if !full && len(line) > 1000 {
+			line = fmt.Sprintf("%.1000s…", line)
+		}
+		fmt.Fprintln(w, "  "+strings.TrimSuffix(term.Block(line), "\n"))
+		printed++
+	}
+}

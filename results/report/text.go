@@ -1,0 +1,168 @@
+// Package report writes scorecards and jobs for people and for programs.
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"assay/internal/ledger"
+	"assay/internal/term"
+	"assay/results"
+	"assay/results/score"
+)
+
+// JSON writes a value as indented JSON.
+func JSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// Text writes a scorecard for a terminal: its headline metrics or, in full, all metrics and breakdowns.
+func Text(w io.Writer, card *results.Scorecard, full bool) {
+	state := card.State
+	if card.State == ledger.RunActive {
+		state = "unfinished"
+	} else if card.Detail != "" {
+		state += ": " + card.Detail
+	}
+	fmt.Fprintf(w, "%s · run %s · %s\n", term.Line(card.Name), card.Run, term.Brief(state, 300))
+	for _, suite := range card.Suites {
+		textSuite(w, suite, full)
+	}
+	fmt.Fprintln(w, "\nMeans over tasks, with 95% intervals. Δ is the paired difference; * marks one whose interval excludes 0.")
+	for _, note := range card.Notes {
+		fmt.Fprintln(w, term.Line(note))
+	}
+}
+
+func textSuite(w io.Writer, s results.Suite, full bool) {
+	fmt.Fprintf(w, "\n%s · %s in %s", term.Line(s.Name), term.Count(s.Tasks, "task"), term.Count(s.Repos, "repo"))
+	if s.Tree != "" {
+		fmt.Fprintf(w, " · %s tree", s.Tree)
+	}
+	if s.Rollouts > 1 {
+		fmt.Fprintf(w, " · %d rollouts", s.Rollouts)
+	}
+	fmt.Fprint(w, "\n\n")
+	metrics := shown(s, full)
+	// Three metrics with their intervals fit the width of a terminal.
+	for group := range slices.Chunk(metrics, 3) {
+		metricTable(s.Arms, s.Differences, group).Print(w, "  ")
+		fmt.Fprintln(w)
+	}
+	textJobs(w, s)
+	for _, b := range s.Breakdowns {
+		if len(b.Groups) > 1 && len(metrics) > 0 && (full || b.By == "bucket") {
+			fmt.Fprintln(w)
+			breakdownTable(s, b, metrics[0]).Print(w, "  ")
+		}
+	}
+	if len(s.Notes) > 0 {
+		fmt.Fprintln(w)
+	}
+	for _, note := range s.Notes {
+		fmt.Fprintln(w, "  "+term.Line(note))
+	}
+}
+
+// shown returns the metrics to print that some arm has, headlines first.
+func shown(s results.Suite, all bool) []score.Metric {
+	rank := func(m score.Metric) uint { return uint(slices.Index(s.Scorer.Headline, m.Name)) }
+	metrics := slices.DeleteFunc(slices.Clone(s.Scorer.Metrics), func(m score.Metric) bool {
+		measured := slices.ContainsFunc(s.Arms, func(a results.Arm) bool { return a.Metrics[m.Name].N > 0 })
+		return !measured || (!all && !slices.Contains(s.Scorer.Headline, m.Name))
+	})
+	slices.SortStableFunc(metrics, func(a, b score.Metric) int { return cmp.Compare(rank(a), rank(b)) })
+	return metrics
+}
+
+func metricTable(arms []results.Arm, differences []results.Difference, metrics []score.Metric) term.Table {
+	row := func(first string, cell func(score.Metric) string) []string {
+		cells := []string{first}
+		for _, m := range metrics {
+			cells = append(cells, cell(m))
+		}
+		return cells
+	}
+	table := term.Table{row("arm", func(m score.Metric) string { return m.Name })}
+	for _, a := range arms {
+		table = append(table, row(a.Arm, func(m score.Metric) string { return Interval(m, a.Metrics[m.Name], false) }))
+	}
+	for _, d := range differences {
+		table = append(table, row("Δ "+d.Arm+" − "+d.Baseline, func(m score.Metric) string { return Interval(m, d.Metrics[m.Name], true) }))
+	}
+	return table
+}
+
+func textJobs(w io.Writer, s results.Suite) {
+	table := term.Table{{"arm", "planned", "scored", "lost", "skipped", "pending", "reused", "version"}}
+	for _, a := range s.Arms {
+		j := a.Jobs
+		table.Add(a.Arm, j.Planned, j.Scored, j.Lost, j.Skipped, j.Pending, j.Reused, a.Version)
+	}
+	table.Print(w, "  ")
+	for _, a := range s.Arms {
+		for _, r := range a.Reasons {
+			fmt.Fprintf(w, "  %s: %d %s (%s), as job %d: %s\n", term.Line(a.Arm), r.Jobs, r.Class, r.Reason, r.Job, term.Brief(r.Detail, 300))
+		}
+	}
+}
+
+func breakdownTable(s results.Suite, b results.Breakdown, m score.Metric) term.Table {
+	table := term.Table{{m.Name + " by " + b.By, "tasks"}}
+	for _, a := range s.Arms {
+		table[0] = append(table[0], a.Arm)
+	}
+	for _, g := range b.Groups {
+		row := []any{g.Value, g.Tasks}
+		for _, a := range g.Arms {
+			value := a.Metrics[m.Name]
+			value.Low, value.High = nil, nil
+			row = append(row, Interval(m, value, false))
+		}
+		table.Add(row...)
+	}
+	return table
+}
+
+// Interval writes a value with its interval: a share in percent, and a difference of shares in points.
+func Interval(m score.Metric, v results.Value, difference bool) string {
+	if v.N == 0 {
+		return "–"
+	}
+	scale, digits, unit := 100.0, 1, "%"
+	if m.Kind == score.Amount {
+		scale, digits, unit = 1, digitsFor(v), ""
+	}
+	format := "%.*f"
+	if difference {
+		format, unit = "%+.*f", ""
+	}
+	text := fmt.Sprintf(format, digits, v.Value*scale) + unit
+	if v.Low == nil {
+		return text
+	}
+	text += fmt.Sprintf(" (%.*f to %.*f)", digits, *v.Low*scale, digits, *v.High*scale)
+	if difference && (*v.Low > 0 || *v.High < 0) {
+		text += " *"
+	}
+	return text
+}
+
+// digitsFor gives an amount about three significant digits.
+func digitsFor(v results.Value) int {
+	size := math.Abs(v.Value)
+	if v.Low != nil {
+		size = max(math.Abs(*v.Low), math.Abs(*v.High))
+	}
+	if size == 0 {
+		return 0
+	}
+	return min(4, max(0, 2-int(math.Floor(math.Log10(size)))))
+}

@@ -1,0 +1,71 @@
+// Package score computes scores. Each is a pure function of a task and the outcomes of one rollout.
+package score
+
+import "assay/proto"
+
+// Rollout is one arm's answer to one task.
+type Rollout struct {
+	Task *proto.Task
+	// Steps are its outcomes by step, with those of the task's preparing jobs. All are scored.
+	Steps map[string]*proto.Outcome
+}
+
+// Scores are values by metric. A metric that does not apply to the rollout is left out.
+type Scores map[string]float64
+
+// Kind decides a metric's interval and how it is printed.
+type Kind int
+
+// A share lies from 0 to 1; a rate is 0 or 1 for each rollout; an amount is anything from 0 up.
+const (
+	Share Kind = iota
+	Rate
+	Amount
+)
+
+// Direction says which way a metric is better.
+type Direction int
+
+// A neutral metric describes an arm without judging it.
+const (
+	Lower   Direction = -1
+	Neutral Direction = 0
+	Higher  Direction = 1
+)
+
+// Metric describes one of a suite's metrics.
+type Metric struct {
+	Name   string
+	Kind   Kind
+	Better Direction
+}
+
+// Scorer is how a suite is scored.
+type Scorer struct {
+	Metrics []Metric
+	// Headline names the metrics that a table shows, the deciding one first.
+	Headline []string
+	Score    func(Rollout) Scores
+	// Across, if set, adds the scores that need all of an arm's scored rollouts of a task, such as pass@k.
+	Across func(rollouts []Scores, planned int) Scores
+	// Derive, if set, adds values that follow from an arm's means. They have no interval.
+	Derive func(means Scores) Scores
+}
+
+// For returns the scorer of a suite, and whether there is one.
+func For(suite *proto.Suite) (Scorer, bool) {
+	switch suite.Suite {
+	case "localize":
+		return retrieval("recall", "precision", "f1", "mrr", "tokens", "latency_ms"), true
+	case "ranking":
+		return retrieval("mrr", "ndcg_at_10", "recall_at_1", "recall_at_5", "recall_at_10", "latency_ms"), true
+	}
+	return Scorer{}, false
+}
+
+func is(b bool) float64 {
+	if b {
+		return 1
+	}
+	return 0
+}

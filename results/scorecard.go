@@ -1,0 +1,141 @@
+// Package results folds a run's outcomes into a scorecard. It runs nothing and stores nothing:
+// every scorecard is computed anew from the ledger.
+package results
+
+import (
+	"math"
+	"time"
+
+	"assay/internal/ledger"
+	"assay/results/score"
+	"assay/results/stats"
+)
+
+// Format is the version of the scorecard's JSON. Fields are added without raising it.
+const Format = 1
+
+// Scorecard is the result of a run.
+type Scorecard struct {
+	Format int    `json:"format"`
+	Run    string `json:"run"`
+	Name   string `json:"name"`
+	// State is "done", "active", "paused" or "cancelled", and Detail the cause of the last two.
+	State      string     `json:"state"`
+	Detail     string     `json:"detail,omitempty"`
+	CreatedAt  time.Time  `json:"created_at"`
+	FinishedAt *time.Time `json:"finished_at"`
+	Seed       int64      `json:"seed"`
+	CorpusHash string     `json:"corpus_hash"`
+	Assay      string     `json:"assay_version"`
+	Suites     []Suite    `json:"suites"`
+	// LostPreparing counts the lost jobs that belong to no arm. The jobs that needed them are skipped.
+	LostPreparing int `json:"lost_preparing,omitempty"`
+	// Notes hold for all suites.
+	Notes []string `json:"notes"`
+}
+
+// Suite is the scorecard of one entry of the sweep.
+type Suite struct {
+	Suite string `json:"suite"`
+	Name  string `json:"name"`
+	Tree  string `json:"tree,omitempty"`
+	Tasks int    `json:"tasks"`
+	Repos int    `json:"repos"`
+	// Unit is what the intervals treat as independent: "repo", or "task" where there are too few.
+	Unit     string `json:"unit"`
+	Rollouts int    `json:"rollouts"`
+	// TruthFiles counts the files to find, and AbsentFiles those left out because they are not in the tree.
+	TruthFiles  int          `json:"truth_files,omitempty"`
+	AbsentFiles int          `json:"absent_files,omitempty"`
+	Arms        []Arm        `json:"arms"`
+	Differences []Difference `json:"differences"`
+	Breakdowns  []Breakdown  `json:"breakdowns"`
+	Notes       []string     `json:"notes"`
+
+	// Scorer describes the metrics.
+	Scorer score.Scorer `json:"-"`
+}
+
+// Arm is one arm's results.
+type Arm struct {
+	Arm     string `json:"arm"`
+	Version string `json:"version,omitempty"`
+	Sandbox string `json:"sandbox,omitempty"`
+	Image   string `json:"image,omitempty"`
+	Jobs    Jobs   `json:"jobs"`
+	// Reasons accounts for the lost and skipped jobs.
+	Reasons []Reason         `json:"reasons,omitempty"`
+	Metrics map[string]Value `json:"metrics"`
+}
+
+// Jobs accounts for an arm's planned jobs: Planned is the sum of Scored, Lost, Skipped and Pending.
+// A rollout and its grading count as one.
+type Jobs struct {
+	Planned int `json:"planned"`
+	Scored  int `json:"scored"`
+	Lost    int `json:"lost"`
+	Skipped int `json:"skipped"`
+	// Pending jobs belong to a run that is still active.
+	Pending int `json:"pending,omitempty"`
+	// Reused counts the scored jobs whose answer is an earlier run's.
+	Reused int `json:"reused,omitempty"`
+}
+
+// Reason is why some jobs were lost or skipped.
+type Reason struct {
+	Class  string `json:"class"`
+	Reason string `json:"reason"`
+	Jobs   int    `json:"jobs"`
+	// Job is the first of them, and Detail what it says.
+	Job    int64  `json:"job"`
+	Detail string `json:"detail"`
+}
+
+// Value is a metric's mean over N tasks, with its 95% interval if one can be computed.
+type Value struct {
+	Value float64  `json:"value"`
+	Low   *float64 `json:"low"`
+	High  *float64 `json:"high"`
+	N     int      `json:"n"`
+}
+
+// Difference compares an arm with the baseline, task by task, over the tasks that both answered.
+type Difference struct {
+	Arm      string           `json:"arm"`
+	Baseline string           `json:"baseline"`
+	Metrics  map[string]Value `json:"metrics"`
+}
+
+// Breakdown splits a suite's tasks by a label.
+type Breakdown struct {
+	By     string  `json:"by"`
+	Groups []Group `json:"groups"`
+}
+
+// Group is the results on the tasks that have one value of a label.
+type Group struct {
+	Value       string       `json:"value"`
+	Tasks       int          `json:"tasks"`
+	Arms        []Arm        `json:"arms"`
+	Differences []Difference `json:"differences"`
+}
+
+// Complete reports whether the run ended with no job lost.
+func (c *Scorecard) Complete() bool {
+	for _, s := range c.Suites {
+		for _, a := range s.Arms {
+			if a.Jobs.Lost > 0 {
+				return false
+			}
+		}
+	}
+	return c.State == ledger.RunDone && c.LostPreparing == 0
+}
+
+func valueOf(e stats.Estimate) Value {
+	v := Value{Value: e.Value, N: e.N}
+	if !math.IsNaN(e.Low) {
+		v.Low, v.High = &e.Low, &e.High
+	}
+	return v
+}

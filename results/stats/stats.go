@@ -1,0 +1,156 @@
+// Package stats turns per-task values into estimates with 95% intervals.
+//
+// Rollouts are averaged within a task before they come here. Tasks of one repository are not
+// independent, so the standard error is clustered by repository, with a small-sample correction,
+// and Student's t has one degree of freedom fewer than there are repositories.
+package stats
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// MinRepos is how many repositories clustering needs. With fewer, each task is its own unit.
+const MinRepos = 5
+
+// Task is one task's value.
+type Task struct {
+	Repo  string
+	Value float64
+	// Rollouts is how many values were averaged into Value.
+	Rollouts int
+}
+
+// Estimate is a mean over tasks.
+type Estimate struct {
+	Value float64
+	// Low and High are NaN where no interval can be computed.
+	Low, High float64
+	// N is the number of tasks.
+	N int
+	// SE is the standard error and DF its degrees of freedom; SE is 0 for a sample without spread.
+	SE float64
+	DF int
+	// ByTask says that there were too few repositories to cluster by.
+	ByTask bool
+}
+
+// noise is the relative size below which a standard error is only rounding.
+const noise = 1e-12
+
+// estimate computes all but the interval. There must be a task.
+func estimate(tasks []Task) Estimate {
+	n := float64(len(tasks))
+	e := Estimate{N: len(tasks), Low: math.NaN(), High: math.NaN()}
+	for _, t := range tasks {
+		e.Value += t.Value
+	}
+	e.Value /= n
+
+	type cluster struct{ residual, size float64 }
+	var clusters []cluster
+	var squares float64
+	index := map[string]int{}
+	for _, t := range tasks {
+		i, seen := index[t.Repo]
+		if !seen {
+			i, index[t.Repo], clusters = len(clusters), len(clusters), append(clusters, cluster{})
+		}
+		clusters[i].residual += t.Value - e.Value
+		clusters[i].size++
+		squares += (t.Value - e.Value) * (t.Value - e.Value)
+	}
+	e.ByTask, e.DF = len(clusters) < MinRepos, len(clusters)-1
+	if e.ByTask {
+		e.DF = e.N - 1
+	} else {
+		for _, c := range clusters {
+			e.SE += c.residual * c.residual / (1 - c.size/n)
+		}
+		e.SE = math.Sqrt(e.SE) / n
+	}
+	floor := noise * max(1, math.Abs(e.Value))
+	// Repositories can agree exactly although their tasks differ, and that is no certainty.
+	if e.SE < floor && e.N > 1 {
+		e.SE = math.Sqrt(squares / (n - 1) / n)
+	}
+	if e.SE < floor {
+		e.SE = 0
+	}
+	return e
+}
+
+// T returns the two-sided 95% quantile of Student's t.
+func T(df int) float64 { return distuv.StudentsT{Sigma: 1, Nu: float64(df)}.Quantile(0.975) }
+
+// Amount estimates the mean of something that is never negative, such as tokens or time.
+func Amount(tasks []Task) Estimate {
+	e := AmountDifference(tasks)
+	e.Low = max(e.Low, 0)
+	return e
+}
+
+// AmountDifference estimates the mean of per-task differences between amounts.
+func AmountDifference(tasks []Task) Estimate {
+	e := estimate(tasks)
+	if e.SE > 0 {
+		e.Low, e.High = e.Value-T(e.DF)*e.SE, e.Value+T(e.DF)*e.SE
+	}
+	return e
+}
+
+// Share estimates the mean of values from 0 to 1, such as recall.
+func Share(tasks []Task) Estimate {
+	e := Amount(tasks)
+	if e.High = min(e.High, 1); e.SE == 0 && e.DF > 0 {
+		e.Low, e.High = Wilson(e.Value, float64(e.N), T(e.DF))
+	}
+	return e
+}
+
+// Rate estimates the chance of an event, such as a pass, by Wilson's interval at the effective sample size.
+func Rate(tasks []Task) Estimate {
+	e := estimate(tasks)
+	size := float64(e.N)
+	if e.SE > 0 {
+		rollouts := 0
+		for _, t := range tasks {
+			rollouts += t.Rollouts
+		}
+		size = min(e.Value*(1-e.Value)/(e.SE*e.SE), float64(rollouts))
+	}
+	if e.DF > 0 {
+		e.Low, e.High = Wilson(e.Value, size, T(e.DF))
+	}
+	return e
+}
+
+// ShareDifference estimates the mean of per-task differences between shares or rates.
+// If every task differs by the same, the interval allows for as large a part of unseen tasks
+// differing by the most as Wilson's interval allows for an event that was never seen.
+func ShareDifference(tasks []Task) Estimate {
+	e := AmountDifference(tasks)
+	if e.Low, e.High = max(e.Low, -1), min(e.High, 1); e.SE == 0 && e.DF > 0 {
+		_, unseen := Wilson(0, float64(e.N), T(e.DF))
+		e.Low, e.High = e.Value-unseen*(1+e.Value), e.Value+unseen*(1-e.Value)
+	}
+	return e
+}
+
+// Wilson returns the score interval for a proportion p of a sample of size n, at quantile t.
+func Wilson(p, n, t float64) (low, high float64) {
+	k := t * t / n
+	centre, half := (p+k/2)/(1+k), t*math.Sqrt(max(0, p*(1-p))/n+k/(4*n))/(1+k)
+	return min(p, max(0, centre-half)), max(p, min(1, centre+half))
+}
+
+// Quantile interpolates at p·(n−1) among the values, of which there must be one. It sorts them.
+func Quantile(values []float64, p float64) float64 {
+	slices.Sort(values)
+	at := p * float64(len(values)-1)
+	below := int(at)
+	above := min(below+1, len(values)-1)
+	return values[below] + (at-float64(below))*(values[above]-values[below])
+}
