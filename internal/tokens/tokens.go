@@ -16,23 +16,36 @@ var encoding = sync.OnceValue(codec.NewO200kBase)
 // hold a worker for days. Ordinary text is counted exactly.
 const longestRun = 2000
 
-// Count returns the number of tokens in a text.
+// maxRemembered is how many distinct pieces of one text keep their counts.
+const maxRemembered = 1 << 16
+
+// Count returns the number of tokens in a text. It encodes lines apart where no token can span them,
+// and a repeated one only once, which makes a tool's flood cheap in time and memory.
 func Count(text string) int64 {
 	var total int64
+	known := map[string]int{}
+	add := func(piece string) {
+		n, ok := known[piece]
+		if !ok {
+			n, _ = encoding().Count(piece) // fails only on a regexp timeout, and none is set
+			if len(known) < maxRemembered {
+				known[piece] = n
+			}
+		}
+		total += int64(n)
+	}
 	start, run, inSpace := 0, 0, false
 	for i, r := range text {
 		if unicode.IsSpace(r) != inSpace {
 			run, inSpace = 0, !inSpace
 		}
-		if run += utf8.RuneLen(r); run > longestRun {
-			total += count(text[start:i])
+		// A token of punctuation takes the line ends and slashes that follow it.
+		newLine := i > 0 && text[i-1] == '\n' && !inSpace && r != '/'
+		if run += utf8.RuneLen(r); run > longestRun || newLine {
+			add(text[start:i])
 			start, run = i, 0
 		}
 	}
-	return total + count(text[start:])
-}
-
-func count(text string) int64 {
-	n, _ := encoding().Count(text) // fails only on a regexp timeout, and none is set
-	return int64(n)
+	add(text[start:])
+	return total
 }
