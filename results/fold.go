@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"assay/results/score"
 	"assay/results/stats"
@@ -29,11 +30,30 @@ func (t *table) fold() Suite {
 	if s.Repos = len(repos); len(answered) < stats.MinRepos {
 		s.Unit = "task"
 		s.Notes = append(s.Notes, fmt.Sprintf("With under %d repos, the intervals treat tasks as independent and hold for these repos only.", stats.MinRepos))
+	} else if few := s.onFewRepos(); len(few) > 0 {
+		s.Notes = append(s.Notes, fmt.Sprintf("With answers from under %d repos, these intervals treat tasks as independent: %s.", stats.MinRepos, strings.Join(few, ", ")))
 	}
 	if t.absent > 0 {
 		s.Notes = append(s.Notes, fmt.Sprintf("%d of %d changed files are not in the %s tree and are left out of the truth.", t.absent, t.absent+t.truth, s.Tree))
 	}
 	return s
+}
+
+// onFewRepos names the arms and differences whose deciding metric could not be clustered by repository.
+func (s *Suite) onFewRepos() []string {
+	var names []string
+	deciding := cmp.Or(s.Scorer.Headline...)
+	for _, a := range s.Arms {
+		if a.Metrics[deciding].ByTask {
+			names = append(names, a.Arm)
+		}
+	}
+	for _, d := range s.Differences {
+		if d.Metrics[deciding].ByTask {
+			names = append(names, d.Arm+" − "+d.Baseline)
+		}
+	}
+	return names
 }
 
 // compare returns each arm's results on the rows, and each later arm's difference from the first.
@@ -84,7 +104,32 @@ func (t *table) arm(rows []*row, arm int) Arm {
 			a.Metrics[name] = Value{Value: value, N: answered}
 		}
 	}
+	if a.Jobs.Lost > 0 {
+		a.WithLost = t.withLost(rows, arm)
+	}
 	return a
+}
+
+func (t *table) withLost(rows []*row, arm int) map[string]Bounds {
+	bounds := map[string]Bounds{}
+	for m, metric := range t.scorer.Metrics {
+		if metric.Kind == score.Amount || !slices.Contains(t.scorer.Headline, metric.Name) {
+			continue
+		}
+		var low, high, tasks float64
+		for _, r := range rows {
+			c := &r.cells[arm]
+			sum, lost, rollouts := 0.0, float64(c.jobs.Lost), float64(c.jobs.Lost)
+			if c.has(m) {
+				sum, rollouts = c.means[m]*float64(c.jobs.Scored), lost+float64(c.jobs.Scored)
+			}
+			if rollouts > 0 {
+				low, high, tasks = low+sum/rollouts, high+(sum+lost)/rollouts, tasks+1
+			}
+		}
+		bounds[metric.Name] = Bounds{low / tasks, high / tasks}
+	}
+	return bounds
 }
 
 func (j *Jobs) add(o Jobs) {

@@ -66,6 +66,14 @@ type Arm struct {
 	// Reasons accounts for the lost and skipped jobs.
 	Reasons []Reason         `json:"reasons,omitempty"`
 	Metrics map[string]Value `json:"metrics"`
+	// WithLost bounds the effect of the lost jobs, if there are any, on the headline shares and rates.
+	WithLost map[string]Bounds `json:"with_lost,omitempty"`
+}
+
+// Bounds are what a mean would be had every lost job scored 0, and had every one scored 1.
+type Bounds struct {
+	Low  float64 `json:"low"`
+	High float64 `json:"high"`
 }
 
 // Jobs accounts for an arm's planned jobs: Planned is the sum of Scored, Lost, Skipped and Pending.
@@ -97,6 +105,8 @@ type Value struct {
 	Low   *float64 `json:"low"`
 	High  *float64 `json:"high"`
 	N     int      `json:"n"`
+	// ByTask says that the tasks come from too few repositories, so the interval treats them as independent.
+	ByTask bool `json:"by_task,omitempty"`
 }
 
 // Difference compares an arm with the baseline, task by task, over the tasks that both answered.
@@ -135,7 +145,7 @@ func (c *Scorecard) Complete() bool {
 func valueOf(e stats.Estimate) Value {
 	v := Value{Value: e.Value, N: e.N}
 	if !math.IsNaN(e.Low) {
-		v.Low, v.High = &e.Low, &e.High
+		v.Low, v.High, v.ByTask = &e.Low, &e.High, e.ByTask
 	}
 	return v
 }

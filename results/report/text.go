@@ -111,6 +111,10 @@ func textJobs(w io.Writer, s results.Suite) {
 		for _, r := range a.Reasons {
 			fmt.Fprintf(w, "  %s: %d %s (%s), as job %d: %s\n", term.Line(a.Arm), r.Jobs, r.Class, r.Reason, r.Job, term.Brief(r.Detail, 300))
 		}
+		deciding := cmp.Or(s.Scorer.Headline...)
+		if b, ok := a.WithLost[deciding]; ok {
+			fmt.Fprintf(w, "  %s: whatever its lost jobs had scored, %s would be from %.1f%% to %.1f%%\n", term.Line(a.Arm), deciding, 100*b.Low, 100*b.High)
+		}
 	}
 }
 
