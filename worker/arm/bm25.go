@@ -42,7 +42,7 @@ func newBM25(ctx context.Context, t *tree, arm *proto.Arm) (ranker, error) {
 		}
 		paths, lengths, total = append(paths, path), append(lengths, length), total+length
 	})
-	return func(query string) map[string]float64 {
+	return func(_ context.Context, query string) (map[string]float64, error) {
 		var terms []string
 		eachTerm(query, func(term string) { terms = append(terms, term) })
 		slices.Sort(terms)
@@ -54,7 +54,7 @@ func newBM25(ctx context.Context, t *tree, arm *proto.Arm) (ranker, error) {
 				scores[paths[hit.file]] += idf * hit.count * (k1 + 1) / (hit.count + k1*(1-b+b*lengths[hit.file]*files/total))
 			}
 		}
-		return scores
+		return scores, nil
 	}, err
 }
 

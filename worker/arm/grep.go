@@ -6,25 +6,23 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"assay/proto"
 )
 
 // newGrep scores a file by how often the query's words occur in it, as substrings and ignoring case.
-func newGrep(ctx context.Context, t *tree, _ *proto.Arm) (ranker, error) {
-	texts := map[string]string{}
-	err := t.eachSource(ctx, func(path, text string) { texts[path] = strings.ToLower(text) })
-	return func(query string) map[string]float64 {
+// Like any grep it has no index, and reads the files for each query.
+func newGrep(t *tree) ranker {
+	return func(ctx context.Context, query string) (map[string]float64, error) {
 		scores, words := map[string]float64{}, titleWords(query)
-		for path, text := range texts {
+		err := t.eachSource(ctx, func(path, text string) {
+			text = strings.ToLower(text)
 			for _, word := range words {
 				if hits := strings.Count(text, word); hits > 0 {
 					scores[path] += float64(hits)
 				}
 			}
-		}
-		return scores
-	}, err
+		})
+		return scores, err
+	}
 }
 
 // titleWords splits a title as the published grep baseline does.

@@ -103,7 +103,9 @@ func (s *Session) askServer(ctx context.Context, a *attempt.Attempt, values plac
 func (s *server) call(ctx context.Context, a *attempt.Attempt, call *proto.Call, values placeholder.Values, out io.Writer) error {
 	arguments := map[string]any{}
 	if call.Arguments != "null" {
-		if err := json.Unmarshal([]byte(call.Arguments), &arguments); err != nil {
+		decoder := json.NewDecoder(strings.NewReader(call.Arguments))
+		decoder.UseNumber() // a float would round a long id
+		if err := decoder.Decode(&arguments); err != nil {
 			return err
 		}
 	}
@@ -148,7 +150,7 @@ func fillJSON(value any, values placeholder.Values) any {
 	case string:
 		filled := values.Fill(v)
 		alone := v == "{{limit}}" || v == "{{rollout}}" || (strings.HasPrefix(v, "{{params.") && strings.Index(v, "}}") == len(v)-2)
-		if alone && json.Unmarshal([]byte(filled), new(float64)) == nil {
+		if _, err := json.Marshal(json.Number(filled)); alone && filled != "" && err == nil {
 			return json.Number(filled)
 		}
 		return filled

@@ -78,12 +78,14 @@ func (s *Session) lines(text string) ([]string, error) {
 	}
 	var paths []string
 	var odd, wrapped string
-	inTree := 0
+	inTree, seen := 0, map[string]bool{}
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line == "" {
+		if line = strings.TrimSpace(line); line == "" || seen[line] {
 			continue
 		}
-		paths = append(paths, line)
+		if seen[line], paths = true, append(paths, line); len(paths) > maxPaths {
+			break
+		}
 		if p, ok := s.resolve(line); ok {
 			inTree++
 		} else if !pathLike.MatchString(p) {

@@ -14,11 +14,19 @@ import (
 )
 
 // ranker is a built-in arm on one tree. It scores the files that match a query.
-type ranker func(query string) map[string]float64
+type ranker func(ctx context.Context, query string) (map[string]float64, error)
 
-var rankers = map[string]func(context.Context, *tree, *proto.Arm) (ranker, error){
-	proto.KindGrep: newGrep,
-	proto.KindBM25: newBM25,
+func isBuiltin(arm *proto.Arm) bool { return arm.Kind == proto.KindGrep || arm.Kind == proto.KindBM25 }
+
+func (s *Session) startBuiltin(ctx context.Context) (err error) {
+	if s.arm.Kind == proto.KindGrep {
+		s.ranker = newGrep(s.tree)
+		return nil
+	}
+	began := time.Now()
+	s.ranker, err = newBM25(ctx, s.tree, s.arm)
+	s.Index = &Index{Elapsed: time.Since(began)}
+	return err
 }
 
 // format is how a known tool's output is read. Each reader demands what a real answer always has,
@@ -90,7 +98,11 @@ func (s *Session) Outcome(reply Reply) *proto.Outcome {
 // rank answers for a built-in arm: its best files, as many as the suite asks for and its token budget admits.
 func (s *Session) rank(ctx context.Context, a *attempt.Attempt) (Reply, *proto.Retrieval, error) {
 	settings, began := a.Job.Settings, time.Now()
-	paths := best(s.ranker(a.Job.Task.Query), int(settings.Candidates))
+	scores, err := s.ranker(ctx, a.Job.Task.Query)
+	if err != nil {
+		return Reply{}, nil, err
+	}
+	paths := best(scores, int(settings.Candidates))
 	reply := Reply{Elapsed: time.Since(began)}
 	if settings.TokenBudget > 0 {
 		sizes, err := s.tree.tokens(ctx, paths)

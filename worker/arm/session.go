@@ -97,9 +97,8 @@ func (s *Session) start(ctx context.Context, a *attempt.Attempt, ground Ground) 
 	if err != nil {
 		return attempt.Classify(err, reasonCheckout)
 	}
-	if build, builtin := rankers[s.arm.Kind]; builtin {
-		s.ranker, err = build(ctx, s.tree, s.arm)
-		return err
+	if isBuiltin(s.arm) {
+		return s.startBuiltin(ctx)
 	}
 	armDir, err := s.tools.install(ctx, s.arm, job.Probe)
 	if err != nil {

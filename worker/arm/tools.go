@@ -31,8 +31,8 @@ const (
 	probeTimeout        = 2 * time.Minute
 )
 
-// builtinVersion is the version of the grep and bm25 arms. Raise it when they could rank differently.
-const builtinVersion = "built-in 1"
+// builtinVersion is the version of the grep and bm25 arms. Raise it when they could rank or be timed differently.
+const builtinVersion = "built-in 2"
 
 // Tools is a worker's means to run arms.
 type Tools struct {
@@ -55,7 +55,7 @@ func (t *Tools) Sandbox(name string) (sandbox.Sandbox, error) {
 // Probe looks for a toolset's tool, running its setup first, and reads its version.
 func (t *Tools) Probe(ctx context.Context, toolset *proto.Toolset) *proto.Probe {
 	arm := toolset.Arm
-	if _, builtin := rankers[arm.Kind]; builtin {
+	if isBuiltin(arm) {
 		return &proto.Probe{Version: builtinVersion} // it runs no program, so no sandbox shapes its answer
 	}
 	probe, err := t.probe(ctx, toolset)

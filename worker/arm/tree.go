@@ -30,7 +30,8 @@ func readTree(ctx context.Context, mirror git.Repo, task *proto.Task) (*tree, er
 	for _, e := range entries {
 		if e.Path = proto.Text(e.Path); !e.IsSubmodule() {
 			t.files = append(t.files, e)
-			t.byPath[proto.PathKey(e.Path)] = e
+			// Colours are taken out of a tool's output, and so out of a name that holds their codes.
+			t.byPath[proto.PathKey(colours.ReplaceAllString(e.Path, ""))] = e
 		}
 	}
 	for _, e := range t.files {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 // Sandbox is a way to run untrusted programs.
@@ -95,4 +96,6 @@ type Exit struct {
 	OutOfMemory bool
 	// PeakBytes is the most memory that it held; 0 if unknown.
 	PeakBytes int64
+	// Ran is its own time, without what the sandbox took to start it; 0 if unknown.
+	Ran time.Duration
 }

@@ -41,6 +41,7 @@ func supervise(argv []string) {
 	adoptOrphans()
 	path, err := exec.LookPath(argv[0])
 	var command int
+	began := time.Now()
 	if err == nil {
 		command, err = syscall.ForkExec(path, argv, &syscall.ProcAttr{
 			Env: os.Environ(), Files: []uintptr{0, 1, 2}, Sys: &syscall.SysProcAttr{Setpgid: true},
@@ -56,7 +57,7 @@ func supervise(argv []string) {
 	reaped, cut := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(reaped)
-		reap(command, reports)
+		reap(command, began, reports)
 	}()
 	go func() {
 		defer close(cut)
@@ -82,7 +83,7 @@ func supervise(argv []string) {
 }
 
 // reap waits until the supervisor has no children, and reports the command's end on the way.
-func reap(command int, reports *json.Encoder) {
+func reap(command int, began time.Time, reports *json.Encoder) {
 	for {
 		var status syscall.WaitStatus
 		var usage syscall.Rusage
@@ -91,7 +92,7 @@ func reap(command int, reports *json.Encoder) {
 			return
 		}
 		if pid == command {
-			exit := Exit{Code: status.ExitStatus(), PeakBytes: usage.Maxrss * maxrssUnit}
+			exit := Exit{Code: status.ExitStatus(), PeakBytes: usage.Maxrss * maxrssUnit, Ran: time.Since(began)}
 			if status.Signaled() {
 				exit.Code = 128 + int(status.Signal())
 			}
