@@ -10,11 +10,15 @@ import (
 	"slices"
 	"strings"
 
+	"assay/corpus/sample"
 	"assay/internal/fault"
 	"assay/internal/git"
 	"assay/internal/strict"
 	"assay/proto"
 )
+
+// samplePrefix starts the URL of a repository of the bundled sample.
+const samplePrefix = "sample://"
 
 // Locator finds a copy of each repository on this machine.
 type Locator struct {
@@ -54,7 +58,12 @@ type Source struct {
 func (l Locator) Open(ctx context.Context, r *Repo) (*Source, error) {
 	s := &Source{Repo: r, Git: git.Repo(l.clone(r))}
 	pinned := cmp.Or(r.Commit, "HEAD")
-	if s.Git == "" {
+	if name, bundled := strings.CutPrefix(r.URL, samplePrefix); bundled && s.Git == "" {
+		var err error
+		if s.Git, err = sample.Open(ctx, l.Mirrors, name); err != nil {
+			return nil, r.errorf("repo %q: %w", r.Name, err)
+		}
+	} else if s.Git == "" {
 		wanted := []string{pinned}
 		for _, c := range r.Changes {
 			wanted = append(wanted, c.Head, cmp.Or(c.Base, c.Head))
@@ -79,6 +88,9 @@ func (l Locator) Open(ctx context.Context, r *Repo) (*Source, error) {
 func (l Locator) clone(r *Repo) string {
 	if dir, ok := l.Clones[r.Name]; ok {
 		return dir
+	}
+	if strings.HasPrefix(r.URL, samplePrefix) {
+		return ""
 	}
 	last := strings.TrimSuffix(path.Base(r.URL), ".git")
 	for _, dir := range l.CloneDirs {

@@ -32,7 +32,7 @@ func (m Mirrors) Fetched(ctx context.Context, id, url string, revisions []string
 			args := append([]string{"fetch", "--quiet", "--force", "--no-write-fetch-head", "--no-recurse-submodules", "--", url}, refs...)
 			return r.Run(ctx, Cmd{Args: args, AsUser: true})
 		}
-		if err := fetch("refs/heads/*:refs/heads/*", "refs/tags/*:refs/tags/*", "HEAD:"+defaultBranch); err != nil {
+		if err := fetch("refs/heads/*:refs/heads/*", "refs/tags/*:refs/tags/*", "HEAD:"+DefaultBranch); err != nil {
 			if len(absent) < len(revisions) && ctx.Err() == nil {
 				return nil // offline: use what is here, and let the caller report the rest
 			}
@@ -75,7 +75,18 @@ func (m Mirrors) Unpacked(ctx context.Context, id, pack string, write func(io.Wr
 	})
 }
 
-const defaultBranch = "refs/heads/assay-default"
+// Imported returns a mirror that is made once, from a fast-import stream onto [DefaultBranch].
+func (m Mirrors) Imported(ctx context.Context, id string, stream io.Reader) (Repo, error) {
+	return m.update(ctx, id, func(r Repo) error {
+		if absent, err := r.absent(ctx, []string{"HEAD"}); err != nil || len(absent) == 0 {
+			return err
+		}
+		return r.Run(ctx, Cmd{Args: []string{"fast-import", "--quiet"}, Stdin: stream})
+	})
+}
+
+// DefaultBranch is where a mirror keeps what its origin calls HEAD.
+const DefaultBranch = "refs/heads/assay-default"
 
 func (m Mirrors) update(ctx context.Context, id string, fn func(Repo) error) (Repo, error) {
 	dir := filepath.Join(string(m), id+".git")
@@ -89,7 +100,7 @@ func (m Mirrors) update(ctx context.Context, id string, fn func(Repo) error) (Re
 		if err := os.RemoveAll(fresh); err != nil {
 			return "", err
 		}
-		branch := strings.TrimPrefix(defaultBranch, "refs/heads/")
+		branch := strings.TrimPrefix(DefaultBranch, "refs/heads/")
 		if _, err := Repo(m).Output(ctx, "init", "--quiet", "--bare", "--template=", "--initial-branch="+branch, fresh); err != nil {
 			return "", err
 		}

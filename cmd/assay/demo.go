@@ -1,0 +1,35 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"assay/examples"
+	"assay/internal/strict"
+	"assay/orchestrator/sweep"
+)
+
+func (a *app) demoCommand() *cobra.Command {
+	var flags sweepFlags
+	var output reportFlags
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Run a small sweep over the bundled sample",
+		Long:  "The demo needs no key and no network. An arm whose tool is not installed is skipped. Its sweep is:\n\n" + string(examples.Demo),
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			doc, err := strict.Parse("demo.yaml", examples.Demo)
+			if err != nil {
+				return err
+			}
+			s, err := sweep.FromDoc(doc)
+			if err != nil {
+				return err
+			}
+			return a.runSweep(cmd.Context(), s, &flags, output)
+		},
+	}
+	flags.workerFlags.register(cmd)
+	flags.registerFresh(cmd)
+	output.register(cmd)
+	return cmd
+}

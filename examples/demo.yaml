@@ -1,0 +1,6 @@
+# `assay demo` runs this. It needs no key and no network.
+name: demo
+corpus: builtin:sample
+suites:
+  # Given only a change's title, which arm finds the files that it touched?
+  - {suite: localize, arms: [grep, bm25, ast-grep, codegraph]}
