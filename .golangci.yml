@@ -1,0 +1,62 @@
+version: "2"
+
+run:
+  tests: true
+
+linters:
+  default: standard
+  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, misspell, nolintlint, revive, unconvert, usestdlibvars]
+  settings:
+    errcheck:
+      exclude-functions:
+        # Closing what was only read, and writing to a terminal, have no failure to act on.
+        - (*os.File).Close
+        - (io.Closer).Close
+        - (io.ReadCloser).Close
+        - (*os.Root).Close
+        - (*database/sql.DB).Close
+        - (*github.com/jackc/pgx/v5.Conn).Close
+        - os.Remove
+        - os.RemoveAll
+        - fmt.Fprint
+        - fmt.Fprintf
+        - fmt.Fprintln
+    staticcheck:
+      # Errors are read by users, and may end in a sentence that says what to do.
+      checks: [all, -ST1005, -QF1001, -QF1008]
+    revive:
+      rules:
+        - name: exported
+        - name: package-comments
+        - name: var-naming
+        - name: error-return
+        - name: unused-parameter
+        - name: indent-error-flow
+    # Data flows one way: corpus, orchestrator, queue, worker, ledger, results.
+    depguard:
+      rules:
+        worker:
+          files: ["**/worker/**"]
+          deny:
+            - {pkg: assay/orchestrator, desc: a worker knows only the job}
+            - {pkg: assay/results, desc: a worker never scores}
+        above-the-worker:
+          files: ["**/orchestrator/**", "**/results/**", "**/corpus/**"]
+          deny:
+            - {pkg: assay/worker, desc: only the queue and the ledger lead to a worker}
+        corpus:
+          files: ["**/corpus/**", "**/results/**", "!$test"]
+          deny:
+            - {pkg: assay/orchestrator, desc: corpora and scores do not depend on how jobs are run}
+        sql:
+          files: ["$all", "!**/internal/ledger/**", "!**/internal/testenv/**", "!$test"]
+          deny:
+            - {pkg: github.com/jackc/pgx, desc: SQL lives in the ledger}
+            - {pkg: database/sql, desc: SQL lives in the ledger}
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,32 @@
+# Missing tools are installed into the user's cache. Assay downloads Postgres itself if there is none.
+export ASSAY_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/assay/tools
+# Recipes set PATH themselves, because make looks a simple command up on the PATH that it started with.
+TOOLS := PATH="$(ASSAY_TOOLS)/bin:$$PATH"
+
+.PHONY: build demo test lint generate check-generated
+
+build:
+	go build -o bin/assay ./cmd/assay
+
+# A tool that cannot be installed is no reason to stop: its arm or its tests are skipped, and say so.
+demo: build
+	-scripts/tools.sh codegraph ast-grep
+	$(TOOLS) bin/assay demo
+
+test:
+	-scripts/tools.sh codegraph ast-grep
+	$(TOOLS) go test -race -count=1 -timeout 25m ./...
+
+lint:
+	scripts/tools.sh golangci-lint
+	go vet ./...
+	$(TOOLS) golangci-lint run
+
+generate:
+	scripts/tools.sh buf
+	$(TOOLS) buf generate
+	go mod tidy
+
+check-generated: generate
+	@test -z "$$(git status --porcelain -- '*.pb.go' go.mod go.sum)" || \
+		{ git status --short; echo "generated code is not current: run make generate and commit"; exit 1; }
