@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# Installs those of the named tools that are not on PATH into $ASSAY_TOOLS, a folder in the user's
+# cache. It needs no root. The Makefile puts $ASSAY_TOOLS/bin on PATH.
+set -euo pipefail
+
+tools=${ASSAY_TOOLS:?set ASSAY_TOOLS to the folder to install into, or run this through make}
+mkdir -p "$tools/bin"
+export PATH="$tools/bin:$PATH"
+
+has() { command -v "$1" >/dev/null; }
+
+# from_conda SPEC PROGRAM...: fails where micromamba is absent, so that the caller can try another way.
+from_conda() {
+	local spec=$1 prefix="$tools/conda/$2" program
+	shift
+	has micromamba && micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$spec" >&2 || return
+	for program; do ln -sf "$prefix/bin/$program" "$tools/bin/"; done
+}
+
+# from_npm PACKAGE PROGRAM
+from_npm() {
+	has npm || from_conda nodejs=22 node npm || { echo "$2 needs Node.js and npm, or micromamba to install them" >&2; return 1; }
+	npm install --silent --no-audit --no-fund --prefix "$tools/npm/$2" "$1" >&2 && ln -sf "$tools/npm/$2/node_modules/.bin/$2" "$tools/bin/"
+}
+
+install() {
+	case $1 in
+	codegraph) from_npm @colbymchenry/codegraph@1.6.1 codegraph ;;
+	ast-grep) from_npm @ast-grep/cli@0.51.3 ast-grep ;;
+	golangci-lint) from_conda golangci-lint=2.12.2 golangci-lint || GOBIN="$tools/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2 ;;
+	buf) from_conda buf=1.66.0 buf || GOBIN="$tools/bin" go install github.com/bufbuild/buf/cmd/buf@v1.66.0 ;;
+	*) echo "no way to install $1 is known" >&2; return 1 ;;
+	esac
+}
+
+status=0
+for tool; do
+	has "$tool" && continue
+	echo "installing $tool into $tools" >&2
+	install "$tool" || { echo "could not install $tool" >&2; status=1; }
+done
+exit $status
