@@ -93,7 +93,7 @@ func (c *chooser) choose(runs []*activeRun, loads []ledger.Load, now time.Time, 
 				toolsets = append(toolsets, digest)
 			}
 		}
-		if len(toolsets) == 0 {
+		if len(toolsets) == 0 || run.probing {
 			continue
 		}
 		jobs, err := ready(run.ID, toolsets, room)

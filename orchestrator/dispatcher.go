@@ -42,6 +42,9 @@ type activeRun struct {
 	takers map[string][]string
 	// unsettled says that a toolset with jobs has no worker, which a new probe may change at any moment.
 	unsettled bool
+	// probing says that no worker has yet answered for one of its toolsets. The run then waits,
+	// or its other arms would be many tasks ahead by the time that one starts.
+	probing bool
 }
 
 const (
@@ -216,6 +219,7 @@ func (d *Dispatcher) serve(ctx context.Context, run *activeRun, t ledger.Toolset
 	run.unsettled = true
 	// A worker that has not answered may be building an image or running a long setup.
 	if m.answers < workers {
+		run.probing = run.probing || m.answers == 0
 		d.Queue.Signal(queue.Workers, d.Pool)
 		return nil
 	}

@@ -66,8 +66,11 @@ func Preview(ctx context.Context, l *ledger.Ledger, pool string, p *proto.Plan, 
 	for _, run := range unfinished {
 		if outdated, err := outdatedTool(ctx, l, run, offers); err != nil {
 			return "", nil, err
-		} else if outdated == "" {
+		} else if outdated == "" && run.Workers > 0 { // a preview would hold up the jobs that it locks
 			counts, err := l.Counts(ctx, run.ID)
+			return run.ID, counts, err
+		} else if outdated == "" {
+			counts, err := l.PreviewContinued(ctx, run.ID, probes)
 			return run.ID, counts, err
 		}
 	}

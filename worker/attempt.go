@@ -57,8 +57,10 @@ func (w *Worker) runSafely(ctx context.Context, a *attempt.Attempt) (outcome *pr
 	if outcome, err = w.Runner.Run(ctx, a); err != nil {
 		return nil, err
 	}
-	if outcome.Detail = proto.Text(outcome.Detail); outcome.Blocks != nil {
-		outcome.Blocks.Detail = proto.Text(outcome.Blocks.Detail)
+	// These have columns of their own, and one that Postgres refuses would hold up every later outcome.
+	outcome.Reason, outcome.Detail, outcome.Digest = proto.Text(outcome.Reason), proto.Text(outcome.Detail), proto.Text(outcome.Digest)
+	if b := outcome.Blocks; b != nil {
+		b.Reason, b.Detail = proto.Text(b.Reason), proto.Text(b.Detail)
 	}
 	if _, err := protobuf.Marshal(outcome); err != nil || outcome.Class == proto.Class_CLASS_UNSPECIFIED {
 		return nil, fmt.Errorf("a bug in assay: the outcome has no class or cannot be stored (%w)", err)

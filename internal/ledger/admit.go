@@ -138,10 +138,12 @@ const checkNeedsSQL = `
 
 // keyJobsSQL gives a batch of new jobs their keys, and with them an earlier outcome or a place in line.
 // It checks the needs again, because a resume may add new jobs between the two statements.
+// A need that gives no digest is identified by its whole outcome, so that two answers never share a key.
 const keyJobsSQL = `
 	WITH keyed AS MATERIALIZED (
 		SELECT j.id, j.scope, sha256(j.stem || convert_to(t.pin || CASE WHEN j.reads_needs THEN (
-			SELECT string_agg(o.digest, ',' ORDER BY d.n) FROM jobs d JOIN outcomes o ON o.job = d.id
+			SELECT coalesce(string_agg(coalesce(nullif(o.digest, ''), encode(sha256(o.data), 'hex')), ',' ORDER BY d.n), '')
+			FROM jobs d JOIN outcomes o ON o.job = d.id
 			WHERE d.run = $1 AND d.task = j.task AND d.n = ANY (j.needs)) ELSE '' END, 'UTF8')) AS key
 		FROM toolsets t, LATERAL (
 			SELECT * FROM jobs j WHERE j.run = $1 AND j.state = 'new' AND j.toolset = t.digest

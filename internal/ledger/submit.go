@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/hex"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -107,7 +108,7 @@ const copyRows = 10_000
 
 func addWork(ctx context.Context, tx pgx.Tx, run string, w Work) error {
 	var tasks, jobs [][]any
-	var skipped []TaskDraft
+	var b pgx.Batch // what must follow the rows
 	flush := func() error {
 		if _, err := tx.CopyFrom(ctx, pgx.Identifier{"tasks"}, []string{"run", "n", "suite", "id", "repo", "data"}, pgx.CopyFromRows(tasks)); err != nil {
 			return err
@@ -116,25 +117,26 @@ func addWork(ctx context.Context, tx pgx.Tx, run string, w Work) error {
 		if _, err := tx.CopyFrom(ctx, pgx.Identifier{"jobs"}, columns, pgx.CopyFromRows(jobs)); err != nil {
 			return err
 		}
-		var b pgx.Batch
-		for _, t := range skipped {
-			b.Queue(skipJobs(`task = $4`), run, t.Task.Skip.Reason, t.Task.Skip.Detail, t.N)
-		}
-		tasks, jobs, skipped = tasks[:0], jobs[:0], skipped[:0]
-		return tx.SendBatch(ctx, &b).Close()
+		err := tx.SendBatch(ctx, &b).Close()
+		tasks, jobs, b = tasks[:0], jobs[:0], pgx.Batch{}
+		return err
 	}
 	for t := range w.Tasks {
 		if t.Stored == 0 {
 			tasks = append(tasks, []any{run, t.N, t.Suite, t.Task.Id, t.Task.Repo.GetName(), proto.Encode(t.Task)})
 		}
 		if t.Task.Skip != nil {
-			skipped = append(skipped, t)
+			b.Queue(skipJobs(`task = $4`), run, t.Task.Skip.Reason, t.Task.Skip.Detail, t.N)
 		}
 		needed := map[int]bool{}
 		for _, j := range t.Jobs {
 			for _, n := range j.Needs {
 				needed[n] = true
 			}
+		}
+		// A stored job may yet end, or end again after a resume, and must then wake those that need it.
+		if t.Stored > 0 && len(needed) > 0 {
+			b.Queue(`UPDATE jobs SET needed = true WHERE run = $1 AND task = $2 AND n = ANY ($3) AND NOT needed`, run, t.N, slices.Collect(maps.Keys(needed)))
 		}
 		for i, j := range t.Jobs {
 			stem, err := hex.DecodeString(j.Stem)
@@ -150,14 +152,10 @@ func addWork(ctx context.Context, tx pgx.Tx, run string, w Work) error {
 			}
 		}
 	}
-	if err := flush(); err != nil {
-		return err
-	}
-	var b pgx.Batch
 	for digest, t := range w.Toolsets {
 		b.Queue(`INSERT INTO toolsets (run, digest, spec) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, run, digest, proto.Encode(t))
 	}
-	return tx.SendBatch(ctx, &b).Close()
+	return flush()
 }
 
 // skipJobs is the statement that skips run $1's unstarted jobs that meet a condition,
@@ -172,30 +170,42 @@ func skipJobs(condition string) string {
 // Preview says what a run would do, without keeping it. The run is created and admitted with the
 // given probes in a transaction that is rolled back, so that a preview and a run cannot disagree.
 func (l *Ledger) Preview(ctx context.Context, r NewRun, probes map[string]*proto.Probe) ([]Count, error) {
+	return l.preview(ctx, r.ID, probes, func(tx pgx.Tx) error { return createRun(ctx, tx, r) })
+}
+
+// PreviewContinued is [Ledger.Preview] for what [Ledger.Continue] would do with a run that nobody works on.
+func (l *Ledger) PreviewContinued(ctx context.Context, run string, probes map[string]*proto.Probe) ([]Count, error) {
+	return l.preview(ctx, run, probes, func(tx pgx.Tx) error {
+		_, err := reopen(ctx, tx, run, `o.class = 'skipped'`)
+		return err
+	})
+}
+
+func (l *Ledger) preview(ctx context.Context, run string, probes map[string]*proto.Probe, start func(pgx.Tx) error) ([]Count, error) {
 	tx, err := l.pool.Begin(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = tx.Rollback(context.WithoutCancel(ctx)) }()
-	if err := createRun(ctx, tx, r); err != nil {
+	if err := start(tx); err != nil {
 		return nil, err
 	}
 	for digest, p := range probes {
 		if p.Problem != "" {
-			_, err = tx.Exec(ctx, skipJobs(`toolset = $4`), r.ID, proto.ReasonToolAbsent, p.Problem, digest)
+			_, err = tx.Exec(ctx, skipJobs(`toolset = $4`), run, proto.ReasonToolAbsent, p.Problem, digest)
 		} else {
-			_, err = tx.Exec(ctx, pinToolset, r.ID, digest, p.Pin(), proto.Encode(p))
+			_, err = tx.Exec(ctx, pinToolset, run, digest, p.Pin(), proto.Encode(p))
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
 	for moved := true; moved; {
-		if moved, err = admit(ctx, tx, r.ID); err != nil {
+		if moved, err = admit(ctx, tx, run); err != nil {
 			return nil, err
 		}
 	}
-	return counts(ctx, tx, r.ID)
+	return counts(ctx, tx, run)
 }
 
 // TaskTimes returns how long each task's longest job took in the newest finished run of a sweep.
