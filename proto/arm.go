@@ -6,6 +6,11 @@ const (
 	KindMCP     = "mcp"
 	KindGrep    = "grep"
 	KindBM25    = "bm25"
+	// Gold answers with the real change, and noop with no edit.
+	KindGold = "gold"
+	KindNoop = "noop"
+	// Oracle is no user's arm: it stands for the .NET SDK in the jobs that verify and grade.
+	KindOracle = "oracle"
 )
 
 // The built-in readers of a tool's output.

@@ -50,6 +50,7 @@ type Arm struct {
 	Session bool `protobuf:"varint,17,opt,name=session,proto3" json:"session,omitempty"`
 	// How to install the tool, for the message that says it is absent.
 	Install       string `protobuf:"bytes,18,opt,name=install,proto3" json:"install,omitempty"`
+	Image         string `protobuf:"bytes,19,opt,name=image,proto3" json:"image,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -210,6 +211,13 @@ func (x *Arm) GetInstall() string {
 	return ""
 }
 
+func (x *Arm) GetImage() string {
+	if x != nil {
+		return x.Image
+	}
+	return ""
+}
+
 type Command struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Argv          []string               `protobuf:"bytes,1,rep,name=argv,proto3" json:"argv,omitempty"`
@@ -313,7 +321,11 @@ type Toolset struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Arm   *Arm                   `protobuf:"bytes,1,opt,name=arm,proto3" json:"arm,omitempty"`
 	// Empty for the worker's default.
-	Sandbox       string `protobuf:"bytes,2,opt,name=sandbox,proto3" json:"sandbox,omitempty"`
+	Sandbox string `protobuf:"bytes,2,opt,name=sandbox,proto3" json:"sandbox,omitempty"`
+	// The arm's image, else the repository's; empty for the default.
+	Image string `protobuf:"bytes,3,opt,name=image,proto3" json:"image,omitempty"`
+	// Its jobs build or test, so the .NET SDK must be there and its version is fixed too.
+	Dotnet        bool `protobuf:"varint,4,opt,name=dotnet,proto3" json:"dotnet,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -362,6 +374,20 @@ func (x *Toolset) GetSandbox() string {
 	return ""
 }
 
+func (x *Toolset) GetImage() string {
+	if x != nil {
+		return x.Image
+	}
+	return ""
+}
+
+func (x *Toolset) GetDotnet() bool {
+	if x != nil {
+		return x.Dotnet
+	}
+	return false
+}
+
 // Probe is what a worker found when it looked for a toolset.
 type Probe struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -370,7 +396,9 @@ type Probe struct {
 	// Identifies the image's contents; empty outside containers.
 	Image string `protobuf:"bytes,3,opt,name=image,proto3" json:"image,omitempty"`
 	// Why this worker cannot run the toolset; empty if it can.
-	Problem       string `protobuf:"bytes,4,opt,name=problem,proto3" json:"problem,omitempty"`
+	Problem string `protobuf:"bytes,4,opt,name=problem,proto3" json:"problem,omitempty"`
+	// The version of the .NET SDK, for a toolset that needs it.
+	Dotnet        string `protobuf:"bytes,5,opt,name=dotnet,proto3" json:"dotnet,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -433,11 +461,18 @@ func (x *Probe) GetProblem() string {
 	return ""
 }
 
+func (x *Probe) GetDotnet() string {
+	if x != nil {
+		return x.Dotnet
+	}
+	return ""
+}
+
 var File_proto_arm_proto protoreflect.FileDescriptor
 
 const file_proto_arm_proto_rawDesc = "" +
 	"\n" +
-	"\x0fproto/arm.proto\x12\x05assay\"\xb9\x05\n" +
+	"\x0fproto/arm.proto\x12\x05assay\"\xcf\x05\n" +
 	"\x03Arm\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12 \n" +
@@ -458,7 +493,8 @@ const file_proto_arm_proto_rawDesc = "" +
 	"\x05calls\x18\x0f \x03(\v2\v.assay.CallR\x05calls\x12.\n" +
 	"\x06params\x18\x10 \x03(\v2\x16.assay.Arm.ParamsEntryR\x06params\x12\x18\n" +
 	"\asession\x18\x11 \x01(\bR\asession\x12\x18\n" +
-	"\ainstall\x18\x12 \x01(\tR\ainstall\x1a6\n" +
+	"\ainstall\x18\x12 \x01(\tR\ainstall\x12\x14\n" +
+	"\x05image\x18\x13 \x01(\tR\x05image\x1a6\n" +
 	"\bEnvEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a9\n" +
@@ -469,16 +505,19 @@ const file_proto_arm_proto_rawDesc = "" +
 	"\x04argv\x18\x01 \x03(\tR\x04argv\"8\n" +
 	"\x04Call\x12\x12\n" +
 	"\x04tool\x18\x01 \x01(\tR\x04tool\x12\x1c\n" +
-	"\targuments\x18\x02 \x01(\tR\targuments\"A\n" +
+	"\targuments\x18\x02 \x01(\tR\targuments\"o\n" +
 	"\aToolset\x12\x1c\n" +
 	"\x03arm\x18\x01 \x01(\v2\n" +
 	".assay.ArmR\x03arm\x12\x18\n" +
-	"\asandbox\x18\x02 \x01(\tR\asandbox\"k\n" +
+	"\asandbox\x18\x02 \x01(\tR\asandbox\x12\x14\n" +
+	"\x05image\x18\x03 \x01(\tR\x05image\x12\x16\n" +
+	"\x06dotnet\x18\x04 \x01(\bR\x06dotnet\"\x83\x01\n" +
 	"\x05Probe\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\tR\aversion\x12\x18\n" +
 	"\asandbox\x18\x02 \x01(\tR\asandbox\x12\x14\n" +
 	"\x05image\x18\x03 \x01(\tR\x05image\x12\x18\n" +
-	"\aproblem\x18\x04 \x01(\tR\aproblemB\rZ\vassay/protob\x06proto3"
+	"\aproblem\x18\x04 \x01(\tR\aproblem\x12\x16\n" +
+	"\x06dotnet\x18\x05 \x01(\tR\x06dotnetB\rZ\vassay/protob\x06proto3"
 
 var (
 	file_proto_arm_proto_rawDescOnce sync.Once

@@ -100,8 +100,12 @@ type Outcome struct {
 	// The tasks that a preparing job yields.
 	Tasks []*Task `protobuf:"bytes,11,rep,name=tasks,proto3" json:"tasks,omitempty"`
 	// What the tool said its version was while it answered, if it did.
-	ToolVersion   string     `protobuf:"bytes,12,opt,name=tool_version,json=toolVersion,proto3" json:"tool_version,omitempty"`
-	Retrieval     *Retrieval `protobuf:"bytes,20,opt,name=retrieval,proto3" json:"retrieval,omitempty"`
+	ToolVersion   string        `protobuf:"bytes,12,opt,name=tool_version,json=toolVersion,proto3" json:"tool_version,omitempty"`
+	Retrieval     *Retrieval    `protobuf:"bytes,20,opt,name=retrieval,proto3" json:"retrieval,omitempty"`
+	Verification  *Verification `protobuf:"bytes,21,opt,name=verification,proto3" json:"verification,omitempty"`
+	Edit          *Edit         `protobuf:"bytes,22,opt,name=edit,proto3" json:"edit,omitempty"`
+	Grade         *Grade        `protobuf:"bytes,23,opt,name=grade,proto3" json:"grade,omitempty"`
+	Health        *Health       `protobuf:"bytes,24,opt,name=health,proto3" json:"health,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -227,6 +231,34 @@ func (x *Outcome) GetRetrieval() *Retrieval {
 	return nil
 }
 
+func (x *Outcome) GetVerification() *Verification {
+	if x != nil {
+		return x.Verification
+	}
+	return nil
+}
+
+func (x *Outcome) GetEdit() *Edit {
+	if x != nil {
+		return x.Edit
+	}
+	return nil
+}
+
+func (x *Outcome) GetGrade() *Grade {
+	if x != nil {
+		return x.Grade
+	}
+	return nil
+}
+
+func (x *Outcome) GetHealth() *Health {
+	if x != nil {
+		return x.Health
+	}
+	return nil
+}
+
 // Retrieval is a ranked list of files.
 type Retrieval struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -331,7 +363,7 @@ var File_proto_outcome_proto protoreflect.FileDescriptor
 
 const file_proto_outcome_proto_rawDesc = "" +
 	"\n" +
-	"\x13proto/outcome.proto\x12\x05assay\x1a\x10proto/task.proto\"\xd4\x04\n" +
+	"\x13proto/outcome.proto\x12\x05assay\x1a\x10proto/loop.proto\x1a\x10proto/task.proto\"\xf9\x05\n" +
 	"\aOutcome\x12\"\n" +
 	"\x05class\x18\x01 \x01(\x0e2\f.assay.ClassR\x05class\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x16\n" +
@@ -347,7 +379,11 @@ const file_proto_outcome_proto_rawDesc = "" +
 	" \x01(\tR\x06digest\x12!\n" +
 	"\x05tasks\x18\v \x03(\v2\v.assay.TaskR\x05tasks\x12!\n" +
 	"\ftool_version\x18\f \x01(\tR\vtoolVersion\x12.\n" +
-	"\tretrieval\x18\x14 \x01(\v2\x10.assay.RetrievalR\tretrieval\x1a<\n" +
+	"\tretrieval\x18\x14 \x01(\v2\x10.assay.RetrievalR\tretrieval\x127\n" +
+	"\fverification\x18\x15 \x01(\v2\x13.assay.VerificationR\fverification\x12\x1f\n" +
+	"\x04edit\x18\x16 \x01(\v2\v.assay.EditR\x04edit\x12\"\n" +
+	"\x05grade\x18\x17 \x01(\v2\f.assay.GradeR\x05grade\x12%\n" +
+	"\x06health\x18\x18 \x01(\v2\r.assay.HealthR\x06health\x1a<\n" +
 	"\x0eArtifactsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a9\n" +
@@ -388,26 +424,34 @@ func file_proto_outcome_proto_rawDescGZIP() []byte {
 var file_proto_outcome_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
 var file_proto_outcome_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_proto_outcome_proto_goTypes = []any{
-	(Class)(0),        // 0: assay.Class
-	(*Outcome)(nil),   // 1: assay.Outcome
-	(*Retrieval)(nil), // 2: assay.Retrieval
-	nil,               // 3: assay.Outcome.ArtifactsEntry
-	nil,               // 4: assay.Outcome.LabelsEntry
-	(*Skip)(nil),      // 5: assay.Skip
-	(*Task)(nil),      // 6: assay.Task
+	(Class)(0),           // 0: assay.Class
+	(*Outcome)(nil),      // 1: assay.Outcome
+	(*Retrieval)(nil),    // 2: assay.Retrieval
+	nil,                  // 3: assay.Outcome.ArtifactsEntry
+	nil,                  // 4: assay.Outcome.LabelsEntry
+	(*Skip)(nil),         // 5: assay.Skip
+	(*Task)(nil),         // 6: assay.Task
+	(*Verification)(nil), // 7: assay.Verification
+	(*Edit)(nil),         // 8: assay.Edit
+	(*Grade)(nil),        // 9: assay.Grade
+	(*Health)(nil),       // 10: assay.Health
 }
 var file_proto_outcome_proto_depIdxs = []int32{
-	0, // 0: assay.Outcome.class:type_name -> assay.Class
-	3, // 1: assay.Outcome.artifacts:type_name -> assay.Outcome.ArtifactsEntry
-	4, // 2: assay.Outcome.labels:type_name -> assay.Outcome.LabelsEntry
-	5, // 3: assay.Outcome.blocks:type_name -> assay.Skip
-	6, // 4: assay.Outcome.tasks:type_name -> assay.Task
-	2, // 5: assay.Outcome.retrieval:type_name -> assay.Retrieval
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	0,  // 0: assay.Outcome.class:type_name -> assay.Class
+	3,  // 1: assay.Outcome.artifacts:type_name -> assay.Outcome.ArtifactsEntry
+	4,  // 2: assay.Outcome.labels:type_name -> assay.Outcome.LabelsEntry
+	5,  // 3: assay.Outcome.blocks:type_name -> assay.Skip
+	6,  // 4: assay.Outcome.tasks:type_name -> assay.Task
+	2,  // 5: assay.Outcome.retrieval:type_name -> assay.Retrieval
+	7,  // 6: assay.Outcome.verification:type_name -> assay.Verification
+	8,  // 7: assay.Outcome.edit:type_name -> assay.Edit
+	9,  // 8: assay.Outcome.grade:type_name -> assay.Grade
+	10, // 9: assay.Outcome.health:type_name -> assay.Health
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_proto_outcome_proto_init() }
@@ -415,6 +459,7 @@ func file_proto_outcome_proto_init() {
 	if File_proto_outcome_proto != nil {
 		return
 	}
+	file_proto_loop_proto_init()
 	file_proto_task_proto_init()
 	file_proto_outcome_proto_msgTypes[1].OneofWrappers = []any{}
 	type x struct{}

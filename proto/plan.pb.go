@@ -215,7 +215,11 @@ type Suite struct {
 	Settings *Settings `protobuf:"bytes,6,opt,name=settings,proto3" json:"settings,omitempty"`
 	Tasks    []*Task   `protobuf:"bytes,7,rep,name=tasks,proto3" json:"tasks,omitempty"`
 	// What a reader of the scorecard must know about how the tasks were made.
-	Notes         []string `protobuf:"bytes,8,rep,name=notes,proto3" json:"notes,omitempty"`
+	Notes []string `protobuf:"bytes,8,rep,name=notes,proto3" json:"notes,omitempty"`
+	// For a suite that verifies its tasks: how many must hold. 0 asks all that do.
+	Quota int32 `protobuf:"varint,9,opt,name=quota,proto3" json:"quota,omitempty"`
+	// What becomes of tasks whose tests call names that do not exist yet: "keep", "exclude" or "hint".
+	NewApi        string `protobuf:"bytes,10,opt,name=new_api,json=newApi,proto3" json:"new_api,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -306,13 +310,29 @@ func (x *Suite) GetNotes() []string {
 	return nil
 }
 
+func (x *Suite) GetQuota() int32 {
+	if x != nil {
+		return x.Quota
+	}
+	return 0
+}
+
+func (x *Suite) GetNewApi() string {
+	if x != nil {
+		return x.NewApi
+	}
+	return ""
+}
+
 // Settings are those of a suite's settings that reach the worker, and so a job's key.
 type Settings struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// How many files a retrieval arm is asked for.
 	Candidates int32 `protobuf:"varint,1,opt,name=candidates,proto3" json:"candidates,omitempty"`
 	// How many tokens of files the grep and bm25 arms may name; 0 for no limit.
-	TokenBudget   int32 `protobuf:"varint,2,opt,name=token_budget,json=tokenBudget,proto3" json:"token_budget,omitempty"`
+	TokenBudget int32 `protobuf:"varint,2,opt,name=token_budget,json=tokenBudget,proto3" json:"token_budget,omitempty"`
+	// Every arm is told the names that the tests miss at base.
+	HintNames     bool `protobuf:"varint,3,opt,name=hint_names,json=hintNames,proto3" json:"hint_names,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -361,6 +381,13 @@ func (x *Settings) GetTokenBudget() int32 {
 	return 0
 }
 
+func (x *Settings) GetHintNames() bool {
+	if x != nil {
+		return x.HintNames
+	}
+	return false
+}
+
 var File_proto_plan_proto protoreflect.FileDescriptor
 
 const file_proto_plan_proto_rawDesc = "" +
@@ -382,7 +409,7 @@ const file_proto_plan_proto_rawDesc = "" +
 	"\battempts\x18\v \x01(\x05R\battempts\"B\n" +
 	"\x06Budget\x12\x10\n" +
 	"\x03usd\x18\x01 \x01(\x01R\x03usd\x12&\n" +
-	"\x0fper_rollout_usd\x18\x02 \x01(\x01R\rperRolloutUsd\"\xe7\x01\n" +
+	"\x0fper_rollout_usd\x18\x02 \x01(\x01R\rperRolloutUsd\"\x96\x02\n" +
 	"\x05Suite\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05suite\x18\x02 \x01(\tR\x05suite\x12\x1e\n" +
@@ -392,12 +419,17 @@ const file_proto_plan_proto_rawDesc = "" +
 	"\x04tree\x18\x05 \x01(\tR\x04tree\x12+\n" +
 	"\bsettings\x18\x06 \x01(\v2\x0f.assay.SettingsR\bsettings\x12!\n" +
 	"\x05tasks\x18\a \x03(\v2\v.assay.TaskR\x05tasks\x12\x14\n" +
-	"\x05notes\x18\b \x03(\tR\x05notes\"M\n" +
+	"\x05notes\x18\b \x03(\tR\x05notes\x12\x14\n" +
+	"\x05quota\x18\t \x01(\x05R\x05quota\x12\x17\n" +
+	"\anew_api\x18\n" +
+	" \x01(\tR\x06newApi\"l\n" +
 	"\bSettings\x12\x1e\n" +
 	"\n" +
 	"candidates\x18\x01 \x01(\x05R\n" +
 	"candidates\x12!\n" +
-	"\ftoken_budget\x18\x02 \x01(\x05R\vtokenBudgetB\rZ\vassay/protob\x06proto3"
+	"\ftoken_budget\x18\x02 \x01(\x05R\vtokenBudget\x12\x1d\n" +
+	"\n" +
+	"hint_names\x18\x03 \x01(\bR\thintNamesB\rZ\vassay/protob\x06proto3"
 
 var (
 	file_proto_plan_proto_rawDescOnce sync.Once

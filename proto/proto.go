@@ -14,6 +14,13 @@ import (
 // The steps that a job can be.
 const (
 	StepRetrieve = "retrieve"
+	// A loop task is verified once; each arm's edit is then graded by a job of its own.
+	StepVerify = "verify"
+	StepEdit   = "edit"
+	StepGrade  = "grade"
+	// Health builds and tests a pinned commit, and index only builds an arm's index of it.
+	StepHealth = "health"
+	StepIndex  = "index"
 )
 
 // The reasons that more than one part gives for a lost or skipped job.

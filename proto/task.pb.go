@@ -148,7 +148,12 @@ type Repo struct {
 	// A blob holding a git pack with every commit that the run needs.
 	Bundle string `protobuf:"bytes,4,opt,name=bundle,proto3" json:"bundle,omitempty"`
 	// The endings of source files, such as ".cs".
-	Extensions    []string `protobuf:"bytes,5,rep,name=extensions,proto3" json:"extensions,omitempty"`
+	Extensions []string `protobuf:"bytes,5,rep,name=extensions,proto3" json:"extensions,omitempty"`
+	// The image of its jobs, unless the arm names one; empty for the default.
+	Image  string  `protobuf:"bytes,6,opt,name=image,proto3" json:"image,omitempty"`
+	Recipe *Recipe `protobuf:"bytes,7,opt,name=recipe,proto3" json:"recipe,omitempty"`
+	// Submodules that workers cannot clone from the URL in .gitmodules, by their path in the tree.
+	Submodules    map[string]*Repo `protobuf:"bytes,8,rep,name=submodules,proto3" json:"submodules,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -218,6 +223,125 @@ func (x *Repo) GetExtensions() []string {
 	return nil
 }
 
+func (x *Repo) GetImage() string {
+	if x != nil {
+		return x.Image
+	}
+	return ""
+}
+
+func (x *Repo) GetRecipe() *Recipe {
+	if x != nil {
+		return x.Recipe
+	}
+	return nil
+}
+
+func (x *Repo) GetSubmodules() map[string]*Repo {
+	if x != nil {
+		return x.Submodules
+	}
+	return nil
+}
+
+// Recipe overrides how a repository is restored, built and tested. Most need none.
+type Recipe struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The test projects, in place of those that the change touches.
+	Projects []string `protobuf:"bytes,1,rep,name=projects,proto3" json:"projects,omitempty"`
+	// What is restored for the subject, in place of the solution that is found.
+	Solution  string `protobuf:"bytes,2,opt,name=solution,proto3" json:"solution,omitempty"`
+	Framework string `protobuf:"bytes,3,opt,name=framework,proto3" json:"framework,omitempty"`
+	// MSBuild properties, which win over the projects' own.
+	Properties map[string]string `protobuf:"bytes,4,rep,name=properties,proto3" json:"properties,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Env        map[string]string `protobuf:"bytes,5,rep,name=env,proto3" json:"env,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Run in the checkout before the restore, with the network.
+	Setup []*Command `protobuf:"bytes,6,rep,name=setup,proto3" json:"setup,omitempty"`
+	// Limits each restore, build and test command.
+	TimeoutMs     int64 `protobuf:"varint,7,opt,name=timeout_ms,json=timeoutMs,proto3" json:"timeout_ms,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Recipe) Reset() {
+	*x = Recipe{}
+	mi := &file_proto_task_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Recipe) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Recipe) ProtoMessage() {}
+
+func (x *Recipe) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_task_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Recipe.ProtoReflect.Descriptor instead.
+func (*Recipe) Descriptor() ([]byte, []int) {
+	return file_proto_task_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Recipe) GetProjects() []string {
+	if x != nil {
+		return x.Projects
+	}
+	return nil
+}
+
+func (x *Recipe) GetSolution() string {
+	if x != nil {
+		return x.Solution
+	}
+	return ""
+}
+
+func (x *Recipe) GetFramework() string {
+	if x != nil {
+		return x.Framework
+	}
+	return ""
+}
+
+func (x *Recipe) GetProperties() map[string]string {
+	if x != nil {
+		return x.Properties
+	}
+	return nil
+}
+
+func (x *Recipe) GetEnv() map[string]string {
+	if x != nil {
+		return x.Env
+	}
+	return nil
+}
+
+func (x *Recipe) GetSetup() []*Command {
+	if x != nil {
+		return x.Setup
+	}
+	return nil
+}
+
+func (x *Recipe) GetTimeoutMs() int64 {
+	if x != nil {
+		return x.TimeoutMs
+	}
+	return 0
+}
+
 type Change struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Base          string                 `protobuf:"bytes,1,opt,name=base,proto3" json:"base,omitempty"`
@@ -228,7 +352,7 @@ type Change struct {
 
 func (x *Change) Reset() {
 	*x = Change{}
-	mi := &file_proto_task_proto_msgTypes[2]
+	mi := &file_proto_task_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -240,7 +364,7 @@ func (x *Change) String() string {
 func (*Change) ProtoMessage() {}
 
 func (x *Change) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_task_proto_msgTypes[2]
+	mi := &file_proto_task_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -253,7 +377,7 @@ func (x *Change) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Change.ProtoReflect.Descriptor instead.
 func (*Change) Descriptor() ([]byte, []int) {
-	return file_proto_task_proto_rawDescGZIP(), []int{2}
+	return file_proto_task_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Change) GetBase() string {
@@ -281,7 +405,7 @@ type Truth struct {
 
 func (x *Truth) Reset() {
 	*x = Truth{}
-	mi := &file_proto_task_proto_msgTypes[3]
+	mi := &file_proto_task_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -293,7 +417,7 @@ func (x *Truth) String() string {
 func (*Truth) ProtoMessage() {}
 
 func (x *Truth) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_task_proto_msgTypes[3]
+	mi := &file_proto_task_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -306,7 +430,7 @@ func (x *Truth) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Truth.ProtoReflect.Descriptor instead.
 func (*Truth) Descriptor() ([]byte, []int) {
-	return file_proto_task_proto_rawDescGZIP(), []int{3}
+	return file_proto_task_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Truth) GetFiles() []string {
@@ -334,7 +458,7 @@ type Skip struct {
 
 func (x *Skip) Reset() {
 	*x = Skip{}
-	mi := &file_proto_task_proto_msgTypes[4]
+	mi := &file_proto_task_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -346,7 +470,7 @@ func (x *Skip) String() string {
 func (*Skip) ProtoMessage() {}
 
 func (x *Skip) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_task_proto_msgTypes[4]
+	mi := &file_proto_task_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -359,7 +483,7 @@ func (x *Skip) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Skip.ProtoReflect.Descriptor instead.
 func (*Skip) Descriptor() ([]byte, []int) {
-	return file_proto_task_proto_rawDescGZIP(), []int{4}
+	return file_proto_task_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Skip) GetReason() string {
@@ -380,7 +504,7 @@ var File_proto_task_proto protoreflect.FileDescriptor
 
 const file_proto_task_proto_rawDesc = "" +
 	"\n" +
-	"\x10proto/task.proto\x12\x05assay\"\xe0\x02\n" +
+	"\x10proto/task.proto\x12\x05assay\x1a\x0fproto/arm.proto\"\xe0\x02\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1f\n" +
 	"\x04repo\x18\x02 \x01(\v2\v.assay.RepoR\x04repo\x12\x16\n" +
@@ -393,7 +517,7 @@ const file_proto_task_proto_rawDesc = "" +
 	"\fwithout_arms\x18\t \x03(\tR\vwithoutArms\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"t\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xba\x02\n" +
 	"\x04Repo\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x10\n" +
@@ -401,7 +525,32 @@ const file_proto_task_proto_rawDesc = "" +
 	"\x06bundle\x18\x04 \x01(\tR\x06bundle\x12\x1e\n" +
 	"\n" +
 	"extensions\x18\x05 \x03(\tR\n" +
-	"extensions\"0\n" +
+	"extensions\x12\x14\n" +
+	"\x05image\x18\x06 \x01(\tR\x05image\x12%\n" +
+	"\x06recipe\x18\a \x01(\v2\r.assay.RecipeR\x06recipe\x12;\n" +
+	"\n" +
+	"submodules\x18\b \x03(\v2\x1b.assay.Repo.SubmodulesEntryR\n" +
+	"submodules\x1aJ\n" +
+	"\x0fSubmodulesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12!\n" +
+	"\x05value\x18\x02 \x01(\v2\v.assay.RepoR\x05value:\x028\x01\"\x83\x03\n" +
+	"\x06Recipe\x12\x1a\n" +
+	"\bprojects\x18\x01 \x03(\tR\bprojects\x12\x1a\n" +
+	"\bsolution\x18\x02 \x01(\tR\bsolution\x12\x1c\n" +
+	"\tframework\x18\x03 \x01(\tR\tframework\x12=\n" +
+	"\n" +
+	"properties\x18\x04 \x03(\v2\x1d.assay.Recipe.PropertiesEntryR\n" +
+	"properties\x12(\n" +
+	"\x03env\x18\x05 \x03(\v2\x16.assay.Recipe.EnvEntryR\x03env\x12$\n" +
+	"\x05setup\x18\x06 \x03(\v2\x0e.assay.CommandR\x05setup\x12\x1d\n" +
+	"\n" +
+	"timeout_ms\x18\a \x01(\x03R\ttimeoutMs\x1a=\n" +
+	"\x0fPropertiesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a6\n" +
+	"\bEnvEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"0\n" +
 	"\x06Change\x12\x12\n" +
 	"\x04base\x18\x01 \x01(\tR\x04base\x12\x12\n" +
 	"\x04head\x18\x02 \x01(\tR\x04head\"5\n" +
@@ -424,26 +573,37 @@ func file_proto_task_proto_rawDescGZIP() []byte {
 	return file_proto_task_proto_rawDescData
 }
 
-var file_proto_task_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_proto_task_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_proto_task_proto_goTypes = []any{
-	(*Task)(nil),   // 0: assay.Task
-	(*Repo)(nil),   // 1: assay.Repo
-	(*Change)(nil), // 2: assay.Change
-	(*Truth)(nil),  // 3: assay.Truth
-	(*Skip)(nil),   // 4: assay.Skip
-	nil,            // 5: assay.Task.LabelsEntry
+	(*Task)(nil),    // 0: assay.Task
+	(*Repo)(nil),    // 1: assay.Repo
+	(*Recipe)(nil),  // 2: assay.Recipe
+	(*Change)(nil),  // 3: assay.Change
+	(*Truth)(nil),   // 4: assay.Truth
+	(*Skip)(nil),    // 5: assay.Skip
+	nil,             // 6: assay.Task.LabelsEntry
+	nil,             // 7: assay.Repo.SubmodulesEntry
+	nil,             // 8: assay.Recipe.PropertiesEntry
+	nil,             // 9: assay.Recipe.EnvEntry
+	(*Command)(nil), // 10: assay.Command
 }
 var file_proto_task_proto_depIdxs = []int32{
-	1, // 0: assay.Task.repo:type_name -> assay.Repo
-	2, // 1: assay.Task.change:type_name -> assay.Change
-	3, // 2: assay.Task.truth:type_name -> assay.Truth
-	5, // 3: assay.Task.labels:type_name -> assay.Task.LabelsEntry
-	4, // 4: assay.Task.skip:type_name -> assay.Skip
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	1,  // 0: assay.Task.repo:type_name -> assay.Repo
+	3,  // 1: assay.Task.change:type_name -> assay.Change
+	4,  // 2: assay.Task.truth:type_name -> assay.Truth
+	6,  // 3: assay.Task.labels:type_name -> assay.Task.LabelsEntry
+	5,  // 4: assay.Task.skip:type_name -> assay.Skip
+	2,  // 5: assay.Repo.recipe:type_name -> assay.Recipe
+	7,  // 6: assay.Repo.submodules:type_name -> assay.Repo.SubmodulesEntry
+	8,  // 7: assay.Recipe.properties:type_name -> assay.Recipe.PropertiesEntry
+	9,  // 8: assay.Recipe.env:type_name -> assay.Recipe.EnvEntry
+	10, // 9: assay.Recipe.setup:type_name -> assay.Command
+	1,  // 10: assay.Repo.SubmodulesEntry.value:type_name -> assay.Repo
+	11, // [11:11] is the sub-list for method output_type
+	11, // [11:11] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_proto_task_proto_init() }
@@ -451,13 +611,14 @@ func file_proto_task_proto_init() {
 	if File_proto_task_proto != nil {
 		return
 	}
+	file_proto_arm_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_task_proto_rawDesc), len(file_proto_task_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   6,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1,0 +1,35 @@
+package proto
+
+// The artifacts that more than one part knows by name.
+const (
+	// ArtifactPatch is an edit, as a git binary diff against the task's commit.
+	ArtifactPatch = "patch"
+)
+
+// Why verification rejects a task.
+const (
+	RejectFlaky       = "flaky"
+	RejectGreenAtBase = "green-at-base"
+	RejectRedOnGold   = "red-on-gold"
+	RejectNoRestore   = "does-not-restore"
+	RejectNoTests     = "no-tests"
+	RejectNoSignal    = "title-says-nothing"
+)
+
+// Why an edit fails.
+const (
+	FailurePatch    = "patch"
+	FailureRestore  = "restore"
+	FailureCompile  = "compile"
+	FailureTests    = "tests"
+	FailureMissing  = "missing_tests"
+	FailureCrash    = "crash"
+	FailureTimeout  = "timeout"
+	FailureNoReport = "no_report"
+)
+
+// FailureReasons lists the values of a failed grade's Failure.
+var FailureReasons = []string{FailurePatch, FailureRestore, FailureCompile, FailureTests, FailureMissing, FailureCrash, FailureTimeout, FailureNoReport}
+
+// LabelNewAPI is the label, "yes" or "no", that a verification gives its task.
+const LabelNewAPI = "new-api"
