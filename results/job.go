@@ -31,6 +31,10 @@ type Job struct {
 	ReusedFrom int64 `json:"reused_from,omitempty"`
 	// Answer is the ranked files, for a retrieval job.
 	Answer []string `json:"answer,omitempty"`
+	// Grade and LowSignal are what the tool said of its own answer, and Labels of its state, such as "index_mode".
+	Grade     string            `json:"grade,omitempty"`
+	LowSignal bool              `json:"low_signal,omitempty"`
+	Labels    map[string]string `json:"labels,omitempty"`
 	*score.Match
 	// Absent are the files of the change that are left out of the truth.
 	Absent   []string     `json:"absent,omitempty"`
@@ -76,7 +80,9 @@ func LoadJob(ctx context.Context, l *ledger.Ledger, id int64) (*Job, error) {
 	}
 	if found := stored.Outcome.GetRetrieval(); found != nil {
 		job.Answer, job.Match = found.Paths, new(score.Compare(found.Paths, task.Task.Truth.GetFiles()))
+		job.Grade, job.LowSignal = found.Grade, found.LowSignal
 	}
+	job.Labels = stored.Outcome.GetLabels()
 	job.Attempts, err = loadAttempts(ctx, l, cmp.Or(stored.Source, id))
 	return job, err
 }

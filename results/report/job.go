@@ -37,6 +37,14 @@ func Job(w io.Writer, j *results.Job, full bool) {
 	table.Add("task", fmt.Sprintf("%s, on the tree of %.12s", j.Task, j.Commit))
 	table.Add("query", j.Query)
 	table.Add("status", status)
+	if j.LowSignal {
+		table.Add("grade", j.Grade+", low signal")
+	} else if j.Grade != "" {
+		table.Add("grade", j.Grade)
+	}
+	for _, label := range slices.Sorted(maps.Keys(j.Labels)) {
+		table.Add(label, j.Labels[label])
+	}
 	table.Print(w, "")
 	section(w, "Detail", j.Detail, full)
 	if j.Match != nil {
