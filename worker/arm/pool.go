@@ -8,7 +8,7 @@ import (
 )
 
 // How long and how many sessions wait for another job on their tree.
-const (
+var (
 	idleLife = 3 * time.Second
 	maxIdle  = 4
 )

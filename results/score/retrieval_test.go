@@ -1,0 +1,63 @@
+package score
+
+import (
+	"math"
+	"strings"
+	"testing"
+
+	"assay/corpus"
+	"assay/proto"
+)
+
+// wantScores compares some scores. NaN stands for one that must be left out.
+func wantScores(t *testing.T, name string, got, want Scores) {
+	t.Helper()
+	for metric, value := range want {
+		if have, ok := got[metric]; ok == math.IsNaN(value) || math.Abs(have-value) > 1e-4 {
+			t.Errorf("%s: %s is %v (present: %t), want %v", name, metric, have, ok, value)
+		}
+	}
+}
+
+func TestSetAndRankScores(t *testing.T) {
+	for _, c := range []struct {
+		answer, truth string
+		want          Scores
+	}{
+		// Hits at 2, 6 and 11 of 12: (1/log2 3 + 1/log2 7) / (1 + 1/log2 3 + 1/2 + 1/log2 5).
+		{"1 1 A 3 4 5 b 7 8 9 10 c a 12", "a b c d", Scores{
+			"recall": .75, "precision": .25, "f1": .375, "mrr": .5, "ndcg_at_10": .38536, "files": 12,
+			"recall_at_1": 0, "recall_at_5": .25, "recall_at_10": .5, "recall_at_20": .75,
+		}},
+		{"a b c d e f g h i j", "a b c d e f g h i j k l", Scores{"ndcg_at_10": 1, "recall_at_10": 10.0 / 12}},
+		{"", "a", Scores{"recall": 0, "precision": 0, "f1": 0, "mrr": 0, "ndcg_at_10": 0}},
+		{"cafe\u0301", "Café café", Scores{"recall": 1, "precision": 1}},
+		{"a", "", Scores{"recall": math.NaN()}},
+	} {
+		wantScores(t, c.answer, Compare(strings.Fields(c.answer), strings.Fields(c.truth)).Scores(), c.want)
+	}
+}
+
+func TestRefusalScores(t *testing.T) {
+	none := math.NaN()
+	for name, c := range map[string]struct {
+		bucket string
+		found  *proto.Retrieval
+		want   Scores
+	}{
+		"confident": {"", &proto.Retrieval{Paths: []string{"a", "x"}, Grade: "confident"},
+			Scores{"refusal_rate": 0, "precision_confident": .5, "precision_answered": .5, "low_signal_precision": none, "index_ms": none}},
+		"insufficient, with files": {"", &proto.Retrieval{Paths: []string{"a"}, Grade: "insufficient"},
+			Scores{"recall": 1, "false_rejection_rate": 1, "precision_answered": none, "low_signal_precision": none}},
+		"noise called noise": {corpus.NoSignal, &proto.Retrieval{Grade: "insufficient", LowSignal: true},
+			Scores{"low_signal_recall": 1, "low_signal_precision": 1, "false_rejection_rate": none}},
+		"empty, without a grade": {"", &proto.Retrieval{}, Scores{"refusal_rate": 1, "low_signal_precision": 0}},
+		"timed out":              {"", nil, Scores{"recall": 0, "timeout_rate": 1, "refusal_rate": none, "latency_ms": none}},
+	} {
+		task := &proto.Task{Truth: &proto.Truth{Files: []string{"a"}}, Labels: map[string]string{"bucket": c.bucket}}
+		steps := map[string]*proto.Outcome{proto.StepRetrieve: {Retrieval: c.found, TimedOut: c.found == nil}}
+		wantScores(t, name, scoreRetrieval(Rollout{Task: task, Steps: steps}), c.want)
+	}
+	wantScores(t, "f1", lowSignalF1(Scores{"low_signal_recall": 1, "low_signal_precision": .25}), Scores{"low_signal_f1": .4})
+	wantScores(t, "no noise", lowSignalF1(Scores{"low_signal_precision": 0}), Scores{"low_signal_f1": none})
+}

@@ -1,0 +1,80 @@
+package cache
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"assay/internal/testenv"
+)
+
+func fill(dir string) error {
+	return os.WriteFile(filepath.Join(dir, "data"), make([]byte, 100_000), 0o600)
+}
+
+func TestBuiltOnceAndNeverHalf(t *testing.T) {
+	dir := t.TempDir()
+	broken := errors.New("broken")
+	if _, err := (&Cache{Dir: dir}).Get(t.Context(), "a", func(string) error { return broken }); !errors.Is(err, broken) {
+		t.Fatal(err)
+	}
+	testenv.Write(t, dir, map[string]string{"a/half": "left by a killed worker"})
+	var builds atomic.Int32
+	var workers sync.WaitGroup
+	for range 8 {
+		workers.Go(func() {
+			e, err := (&Cache{Dir: dir, MaxBytes: 1 << 30}).Get(t.Context(), "a", func(dir string) error { builds.Add(1); return fill(dir) })
+			if err != nil {
+				t.Error(err)
+				return
+			}
+			defer e.Release()
+			if held, _ := os.ReadDir(e.Dir); len(held) != 1 || held[0].Name() != "data" {
+				t.Errorf("the entry holds %v", held)
+			}
+		})
+	}
+	if workers.Wait(); builds.Load() != 1 {
+		t.Errorf("%d builds", builds.Load())
+	}
+}
+
+func TestTrimsLeastRecentlyUsedAndKeepsWhatIsInUse(t *testing.T) {
+	c := &Cache{Dir: t.TempDir(), MaxBytes: 350_000}
+	get := func(name string) *Entry {
+		e, err := c.Get(t.Context(), name, fill)
+		testenv.Check(t, err)
+		return e
+	}
+	want := func(names string) {
+		t.Helper()
+		var left []string
+		found, _ := filepath.Glob(filepath.Join(c.Dir, "*", "data"))
+		for _, file := range found {
+			left = append(left, filepath.Base(filepath.Dir(file)))
+		}
+		if strings.Join(left, " ") != names {
+			t.Errorf("left %v, want %s", left, names)
+		}
+	}
+	held := get("a")
+	get("b").Release()
+	get("c").Release()
+	for i, name := range []string{"a", "b", "c"} {
+		testenv.Check(t, os.Chtimes(filepath.Join(c.Dir, name+doneSuffix), time.Time{}, time.Unix(int64(i+1), 0)))
+	}
+	testenv.Write(t, c.Dir, map[string]string{"half/data": ""})
+	get("b").Release()
+	get("d").Release()
+	want("a b d")
+	c.Trim(0)
+	want("a")
+	held.Release()
+	c.Trim(0)
+	want("")
+}
