@@ -54,6 +54,8 @@ type Change struct {
 
 	// paths are the source files as another program's file lists them.
 	paths []string
+	// errorf reports a fault at the change's place in its file.
+	errorf func(format string, args ...any) error
 }
 
 // DefaultExtensions are the endings of source files unless a manifest says otherwise.
@@ -92,7 +94,12 @@ func isRemote(location string) bool {
 // withoutCredential removes the user and password from an HTTP URL.
 func withoutCredential(location string) string {
 	u, err := url.Parse(location)
-	if err != nil || u.User == nil || !strings.HasPrefix(u.Scheme, "http") {
+	switch {
+	case !strings.HasPrefix(strings.ToLower(location), "http"):
+		return location
+	case err != nil: // as with a password that is not escaped
+		return git.Redact(location)
+	case u.User == nil:
 		return location
 	}
 	u.User = nil

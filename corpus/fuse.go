@@ -48,7 +48,7 @@ func (c *Corpus) addFuseChanges(doc *strict.Doc) error {
 		return err
 	}
 	for i, row := range rows {
-		change := Change{Head: cmp.Or(row.Head, row.Merge), Base: row.Base, Title: row.Title, paths: row.Changed}
+		change := Change{Head: cmp.Or(row.Head, row.Merge), Base: row.Base, Title: row.Title, paths: row.Changed, errorf: doc.ErrorsAt(strict.Place{i})}
 		if row.Repo == "" || change.Head == "" {
 			return doc.Errorf(strict.Place{i}, "a list is read as Fuse's prs-v2.json, whose rows have repo, base and head; a manifest starts with repos:")
 		}

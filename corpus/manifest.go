@@ -1,11 +1,9 @@
 package corpus
 
 import (
-	"bytes"
 	"maps"
 	"slices"
 	"strings"
-	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
@@ -61,7 +59,8 @@ func (c *Corpus) addManifest(doc *strict.Doc) error {
 			r.Changes = make([]Change, len(given.Changes))
 		}
 		for n, change := range given.Changes {
-			r.Changes[n] = Change{Head: strings.TrimSpace(change.Commit), Base: strings.TrimSpace(change.Base), Title: change.Title}
+			r.Changes[n] = Change{Head: strings.TrimSpace(change.Commit), Base: strings.TrimSpace(change.Base), Title: change.Title,
+				errorf: doc.ErrorsAt(at.In("changes", n))}
 			if r.Changes[n].Head == "" {
 				return doc.Errorf(at.In("changes", n), "this change has no commit")
 			}
@@ -83,36 +82,3 @@ func (c *Corpus) addManifest(doc *strict.Doc) error {
 	}
 	return nil
 }
-
-// Manifest writes repositories in Assay's format: names, URLs, commits and the ids of the changes.
-// With titles, each id has its change's title beside it as a comment.
-func Manifest(repos []*Repo, titles bool) ([]byte, error) {
-	type entry struct {
-		Name       string       `yaml:"name"`
-		URL        string       `yaml:"url"`
-		Commit     string       `yaml:"commit,omitempty"`
-		Extensions []string     `yaml:"extensions,flow,omitempty"`
-		Changes    []*yaml.Node `yaml:"changes"`
-	}
-	entries := make([]entry, len(repos))
-	for i, r := range repos {
-		entries[i] = entry{Name: r.Name, URL: withoutCredential(r.URL), Commit: r.Commit}
-		if !slices.Equal(r.Extensions, DefaultExtensions) {
-			entries[i].Extensions = r.Extensions
-		}
-		for _, change := range r.Changes {
-			node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: change.Head}
-			if titles {
-				node.LineComment = "# " + strings.Join(strings.FieldsFunc(change.Title, isNotPrintable), " ")
-			}
-			entries[i].Changes = append(entries[i].Changes, node)
-		}
-	}
-	var out bytes.Buffer
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	err := encoder.Encode(map[string]any{"repos": entries})
-	return out.Bytes(), err
-}
-
-func isNotPrintable(r rune) bool { return !unicode.IsPrint(r) }

@@ -2,8 +2,10 @@ package main
 
 import (
 	"context"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,6 +15,7 @@ import (
 	"assay/internal/git"
 	"assay/orchestrator/plan"
 	"assay/orchestrator/sweep"
+	"assay/proto"
 )
 
 // cloneFlags map repositories to local clones.
@@ -82,5 +85,25 @@ func (a *app) compile(ctx context.Context, s *sweep.Sweep, f *sweepFlags) (*plan
 		return nil, err
 	}
 	draft.Plan.Fresh, draft.Plan.Sandbox, draft.Plan.AssayVersion = f.fresh, f.sandbox, assayVersion()
+	a.warnOfMissingTrees(draft.Plan)
 	return draft, nil
+}
+
+// warnOfMissingTrees names the first few commits that are absent, since one may be a slip in the corpus.
+func (a *app) warnOfMissingTrees(p *proto.Plan) {
+	const shown = 5
+	causes := map[string]bool{}
+	for _, s := range p.Suites {
+		for _, t := range s.Tasks {
+			if t.Skip.GetReason() == proto.ReasonTreeMissing {
+				causes[t.Skip.Detail] = true
+			}
+		}
+	}
+	for _, cause := range slices.Sorted(maps.Keys(causes))[:min(shown, len(causes))] {
+		a.console.sayf("skipping jobs: %s; fetch it, or correct the corpus", cause)
+	}
+	if len(causes) > shown {
+		a.console.sayf("and %d more like these", len(causes)-shown)
+	}
 }

@@ -96,12 +96,13 @@ Exit status: 0 done, 1 error, 2 bad input, 3 a gate failed, 4 incomplete.`,
 	root.AddCommand(
 		a.runCommand(), a.planCommand(), a.tryCommand(), a.resumeCommand(), a.cancelCommand(),
 		a.statusCommand(), a.reportCommand(), a.showCommand(),
-		a.demoCommand(),
+		a.demoCommand(), a.corpusCommand(), a.doctorCommand(),
 		&cobra.Command{
 			Use: "version", Short: "Print Assay's version", Args: cobra.NoArgs,
 			Run: func(*cobra.Command, []string) { fmt.Println("assay", assayVersion()) },
 		},
 	)
+	refuseSlips(root)
 	return root
 }
 

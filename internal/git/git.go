@@ -5,6 +5,7 @@ package git
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -29,7 +30,11 @@ type Cmd struct {
 	AsUser bool
 }
 
-var userinfo = regexp.MustCompile(`://[^/@\s]+@`)
+// A password may itself hold an unescaped @ or /.
+var userinfo = regexp.MustCompile(`://\S*@`)
+
+// Redact removes the user and password from the URLs in a message.
+func Redact(text string) string { return userinfo.ReplaceAllString(text, "://") }
 
 // Run runs a command in the repository.
 func (r Repo) Run(ctx context.Context, c Cmd) error {
@@ -50,7 +55,10 @@ func (r Repo) Run(ctx context.Context, c Cmd) error {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		said := userinfo.ReplaceAllString(strings.TrimSpace(stderr.String()), "://")
+		if errors.Is(err, exec.ErrNotFound) {
+			return errors.New("git is not installed; install it, or put it on PATH")
+		}
+		said := Redact(strings.TrimSpace(stderr.String()))
 		return fmt.Errorf("git %s: %w: %.1000s", c.Args[0], err, said)
 	}
 	return nil

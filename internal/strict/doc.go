@@ -152,6 +152,11 @@ func (d *Doc) Errorf(p Place, format string, args ...any) error {
 	return d.errorAt(line, format, args...)
 }
 
+// ErrorsAt returns [Doc.Errorf] for one place, for faults that are found later.
+func (d *Doc) ErrorsAt(p Place) func(format string, args ...any) error {
+	return func(format string, args ...any) error { return d.Errorf(p, format, args...) }
+}
+
 func (d *Doc) errorAt(line int, format string, args ...any) error {
 	return fault.Inputf("%s:%d: %w", d.Path, line, fmt.Errorf(format, args...))
 }

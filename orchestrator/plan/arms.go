@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,6 +32,55 @@ func (d *Draft) arm(name string, def definition, namedAt strict.Place) (*proto.A
 	if !slices.Contains(def.kinds, a.Kind) {
 		return nil, d.sweep.Doc.Errorf(namedAt, "arm %q is of kind %s, and this suite takes only: %s", name, a.Kind, strings.Join(def.kinds, ", "))
 	}
+	arm, err := protoArm(name, a)
+	if err != nil {
+		return nil, err
+	}
+	members, err := d.members(name, a.Files)
+	if len(members) > 0 {
+		d.armFiles = append(d.armFiles, armFiles{arm, members})
+	}
+	return arm, err
+}
+
+// checkUnusedArms refuses an entry of arms that no suite lists and that none could use.
+func (d *Draft) checkUnusedArms() error {
+	for _, name := range slices.Sorted(maps.Keys(d.sweep.Arms)) {
+		var faults []error
+		for _, question := range questions() {
+			a, err := d.sweep.Arm(name, question, strict.Place{"arms", name})
+			if err == nil {
+				_, err = d.members(name, a.Files)
+			}
+			faults = append(faults, err)
+		}
+		if !slices.Contains(faults, nil) {
+			return faults[0]
+		}
+	}
+	return nil
+}
+
+// BuiltinArms returns the built-in arms of every kind of question.
+func BuiltinArms() ([]*proto.Arm, error) {
+	var arms []*proto.Arm
+	for _, question := range questions() {
+		builtins, err := sweep.Builtins(question)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range slices.Sorted(maps.Keys(builtins)) {
+			arm, err := protoArm(name, builtins[name])
+			if err != nil {
+				return nil, err
+			}
+			arms = append(arms, arm)
+		}
+	}
+	return arms, nil
+}
+
+func protoArm(name string, a sweep.Arm) (*proto.Arm, error) {
 	arm := &proto.Arm{
 		Name: name, Kind: a.Kind, Run: command(a.Run), Setup: commands(a.Setup), Index: commands(a.Index),
 		Version: a.Version.Text, VersionCommand: command(a.Version.Command), Env: a.Env, Params: a.Params,
@@ -44,11 +94,7 @@ func (d *Draft) arm(name string, def definition, namedAt strict.Place) (*proto.A
 		}
 		arm.Calls = append(arm.Calls, &proto.Call{Tool: call.Tool, Arguments: string(arguments)})
 	}
-	members, err := d.members(name, a.Files)
-	if len(members) > 0 {
-		d.armFiles = append(d.armFiles, armFiles{arm, members})
-	}
-	return arm, err
+	return arm, nil
 }
 
 func command(argv sweep.Argv) *proto.Command {

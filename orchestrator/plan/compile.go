@@ -49,7 +49,10 @@ func Compile(ctx context.Context, s *sweep.Sweep, locator corpus.Locator) (*Draf
 			return nil, err
 		}
 	}
-	var err error
+	err := d.checkUnusedArms()
+	if err != nil {
+		return nil, err
+	}
 	if d.corpus, err = corpus.Load(s.Corpus...); err != nil {
 		return nil, err
 	}
@@ -57,8 +60,13 @@ func Compile(ctx context.Context, s *sweep.Sweep, locator corpus.Locator) (*Draf
 		return nil, err
 	}
 	selected := make([][]*corpus.Repo, len(s.Suites))
+	least := 0
 	for i := range s.Suites {
-		if selected[i], err = d.selectRepos(&s.Suites[i]); err != nil {
+		e := &s.Suites[i]
+		if selected[i], err = d.selectRepos(e); err != nil {
+			return nil, err
+		}
+		if err := d.countJobs(e, leastTasks(e, selected[i]), &least); err != nil {
 			return nil, err
 		}
 	}

@@ -30,7 +30,8 @@ func retrieval(truth func([]string) []string) definition {
 				s.Notes = append(s.Notes, "The truth keeps files that are not in the tree, which no arm can find.")
 			}
 		},
-		tasks: changeTasks,
+		tasks:     changeTasks,
+		perChange: true,
 		finish: func(ctx context.Context, r *repository, e *sweep.Suite, t *proto.Task) error {
 			return setTruth(ctx, r, e, t, truth)
 		},

@@ -23,6 +23,8 @@ type definition struct {
 	settings func(*sweep.Suite, *proto.Suite)
 	// tasks makes one repository's tasks, in the corpus's order. It may leave them rough, for finish.
 	tasks func(context.Context, *repository, *sweep.Suite, *proto.Suite) ([]*proto.Task, error)
+	// perChange says that tasks makes one of each change, so a corpus tells their number before it is mirrored.
+	perChange bool
 	// finish completes a task that was selected.
 	finish func(context.Context, *repository, *sweep.Suite, *proto.Task) error
 	// jobs drafts a task's jobs. It is nil for a suite that has grow.
@@ -41,6 +43,17 @@ var definitions = map[string]definition{
 
 // Suites returns the names of the suites.
 func Suites() []string { return slices.Sorted(maps.Keys(definitions)) }
+
+// questions returns the kinds of question that the suites ask.
+func questions() []string {
+	var all []string
+	for _, suite := range Suites() {
+		if q := definitions[suite].question; !slices.Contains(all, q) {
+			all = append(all, q)
+		}
+	}
+	return all
+}
 
 // reuseOf says who may reuse the outcomes of a deterministic arm.
 func reuseOf(arm *proto.Arm) string {

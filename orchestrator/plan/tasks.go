@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -51,6 +52,30 @@ func (d *Draft) open(ctx context.Context, repos []*corpus.Repo) ([]*repository, 
 	return opened, nil
 }
 
+// atMost applies a cap that is 0 where none is set.
+func atMost(n, limit int) int { return min(n, cmp.Or(limit, n)) }
+
+// leastTasks is how many tasks an entry is sure to have, going by the corpus's files alone.
+func leastTasks(e *sweep.Suite, repos []*corpus.Repo) int {
+	tasks := 0
+	for _, r := range repos {
+		if definitions[e.Suite].perChange {
+			tasks += atMost(len(r.Changes), e.PerRepo)
+		}
+	}
+	return max(1, atMost(tasks, e.Sample))
+}
+
+// countJobs adds the jobs of an entry with so many tasks to the count, and holds that to the limit.
+func (d *Draft) countJobs(e *sweep.Suite, tasks int, jobs *int) error {
+	for _, ref := range e.Arms {
+		if *jobs += atMost(tasks, ref.Sample) * int(max(e.Rollouts, 1)); *jobs > sweep.MaxJobs {
+			return d.sweep.Doc.Errorf(e.Place, "the sweep comes to %d jobs or more, and the limit is 1,000,000 a run; lower rollouts, or set per_repo or sample", *jobs)
+		}
+	}
+	return nil
+}
+
 // addTasks selects a suite's tasks, in seeded order, and adds their jobs to the count.
 func (d *Draft) addTasks(ctx context.Context, e *sweep.Suite, suite *proto.Suite, selected []*corpus.Repo, jobs *int) error {
 	def := definitions[suite.Suite]
@@ -85,10 +110,9 @@ func (d *Draft) addTasks(ctx context.Context, e *sweep.Suite, suite *proto.Suite
 		for _, t := range suite.Tasks[asked:] {
 			t.WithoutArms = append(t.WithoutArms, ref.Arm)
 		}
-		*jobs += asked * int(suite.Rollouts)
 	}
-	if *jobs > sweep.MaxJobs {
-		return d.sweep.Doc.Errorf(e.Place, "the sweep comes to %d jobs or more, and the limit is 1,000,000 a run; lower rollouts, or set per_repo or sample", *jobs)
+	if err := d.countJobs(e, len(suite.Tasks), jobs); err != nil {
+		return err
 	}
 	return each(ctx, repos, func(ctx context.Context, _ int, r *repository) error {
 		for _, t := range suite.Tasks {

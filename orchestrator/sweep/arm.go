@@ -127,6 +127,7 @@ func (s *Sweep) Arm(name, question string, namedAt strict.Place) (Arm, error) {
 	}
 	if _, ok := builtins[base]; ok {
 		arm = arm.over(builtins[base])
+		arm.Extends = base
 	} else if base != "" {
 		return Arm{}, s.Doc.Errorf(at.In("extends"), "no built-in arm %q for this suite; %s", base, strict.Suggest(base, slices.Collect(maps.Keys(builtins))))
 	} else if !own {

@@ -92,6 +92,7 @@ func (s *Sweep) checkPlaceholders(a Arm, at strict.Place) error {
 	if a.Kind == proto.KindMCP {
 		runAllows = treePlaceholders // the server may outlive the job that starts it
 	}
+	var used []string
 	for _, setting := range []struct {
 		key            string
 		texts, allowed []string
@@ -111,6 +112,15 @@ func (s *Sweep) checkPlaceholders(a Arm, at strict.Place) error {
 			if !slices.Contains(allowed, name) {
 				return s.Doc.Errorf(at.In(setting.key), "{{%s}} has no value in %s; %s", name, setting.key, strict.Suggest(name, allowed))
 			}
+			if param, ok := strings.CutPrefix(name, "params."); ok && !slices.Contains(used, param) {
+				used = append(used, param)
+			}
+		}
+	}
+	// A slip in the name would leave the built-in arm's default in force, unnoticed.
+	for _, param := range s.Doc.Keys(at.In("params")) {
+		if a.Extends != "" && !slices.Contains(used, param) {
+			return s.Doc.Errorf(at.In("params", param), "%s has no parameter %q; %s", a.Extends, param, strict.Suggest(param, used))
 		}
 	}
 	return nil

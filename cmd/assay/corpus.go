@@ -1,0 +1,145 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"assay/corpus"
+	"assay/internal/fault"
+	"assay/internal/term"
+	"assay/results/report"
+)
+
+func (a *app) corpusCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "corpus", Short: "Mine changes from history, and list what a corpus holds"}
+	cmd.AddCommand(a.mineCommand(), a.listCommand())
+	return cmd
+}
+
+// corpusFlags are those of the commands that read a corpus.
+type corpusFlags struct {
+	cloneFlags
+	repos, extensions []string
+	asJSON            bool
+}
+
+func (f *corpusFlags) register(cmd *cobra.Command) {
+	f.cloneFlags.register(cmd)
+	cmd.Flags().StringSliceVar(&f.repos, "repos", nil, "only the repos or slices with these `names`")
+	cmd.Flags().StringSliceVar(&f.extensions, "extensions", nil, "the `endings` of source files (default the corpus's, or .cs)")
+	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print JSON, with each change's title and files")
+	cmd.ValidArgsFunction = func(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		if strings.HasPrefix(typed, "builtin") {
+			return corpus.Builtins(), cobra.ShellCompDirectiveNoFileComp
+		}
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+}
+
+// readCorpus returns the corpus that the arguments name, with the commits pinned and each repo's changes from read.
+func (a *app) readCorpus(ctx context.Context, args []string, f *corpusFlags, read func(*corpus.Source, context.Context) ([]corpus.Change, error)) (*corpus.Corpus, error) {
+	if len(args) == 0 {
+		args = []string{"."}
+	}
+	c, err := corpus.FromArguments(args...)
+	if err != nil {
+		return nil, err
+	}
+	locator, err := f.locator()
+	if err != nil {
+		return nil, err
+	}
+	if err := locator.Check(c); err != nil {
+		return nil, err
+	}
+	if err := f.narrow(c); err != nil {
+		return nil, err
+	}
+	a.console.setStatus("reading the corpus…")
+	defer a.console.setStatus("")
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(4)
+	for _, r := range c.Repos {
+		group.Go(func() error {
+			source, err := locator.Open(ctx, r)
+			if err != nil {
+				return err
+			}
+			if r.Changes, err = read(source, ctx); source.Pinned != "" {
+				r.Commit = source.Pinned
+			}
+			return err
+		})
+	}
+	return c, group.Wait()
+}
+
+func (f *corpusFlags) narrow(c *corpus.Corpus) error {
+	var named []*corpus.Repo
+	for _, name := range f.repos {
+		repos, suggestion := c.Pick(name)
+		if len(repos) == 0 {
+			return fault.Inputf("--repos: the corpus has no repo or slice %q; %s", name, suggestion)
+		}
+		named = append(named, repos...)
+	}
+	c.Repos = slices.DeleteFunc(c.Repos, func(r *corpus.Repo) bool { return len(named) > 0 && !slices.Contains(named, r) })
+	for _, r := range c.Repos {
+		if len(f.extensions) > 0 {
+			r.Extensions = corpus.NormalizeExtensions(f.extensions)
+		}
+	}
+	return nil
+}
+
+func (a *app) listCommand() *cobra.Command {
+	var flags corpusFlags
+	var withFiles bool
+	cmd := &cobra.Command{
+		Use:     "list [CORPUS... | REPOSITORY...]",
+		Short:   "List a corpus's repos and changes, as a run would see them",
+		Example: "  assay corpus list corpus.yaml --files\n  assay corpus list builtin:libraries --repos small --json",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			c, err := a.readCorpus(cmd.Context(), args, &flags, (*corpus.Source).Changes)
+			if err != nil {
+				return err
+			}
+			if flags.asJSON {
+				return report.JSON(os.Stdout, c.Listing())
+			}
+			printListing(c.Listing(), withFiles)
+			return nil
+		},
+	}
+	flags.register(cmd)
+	cmd.Flags().BoolVar(&withFiles, "files", false, "name each change's source files")
+	return cmd
+}
+
+func printListing(listing corpus.Listing, withFiles bool) {
+	changes := 0
+	for _, r := range listing.Repos {
+		changes += len(r.Changes)
+		fmt.Printf("%s · %s at %.10s · %s\n", term.Line(r.Name), term.Line(r.URL), term.Line(r.Commit), term.Count(len(r.Changes), "change"))
+		var table term.Table
+		for _, c := range r.Changes {
+			if c.Absent != "" {
+				table.Add(c.ID, "absent", "", c.Absent)
+				continue
+			}
+			table.Add(c.ID, c.Bucket, term.Count(len(c.Files), "file"), c.Title)
+			for i := 0; withFiles && i < len(c.Files); i++ {
+				table.Add("", "", c.Files[i].Status, c.Files[i].Path)
+			}
+		}
+		table.Print(os.Stdout, "  ")
+		fmt.Println()
+	}
+	fmt.Printf("%s in %s\n", term.Count(changes, "change"), term.Count(len(listing.Repos), "repo"))
+}

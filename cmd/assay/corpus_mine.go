@@ -1,0 +1,122 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"assay/corpus"
+	"assay/internal/fault"
+	"assay/internal/term"
+	"assay/results/report"
+)
+
+type mineFlags struct {
+	corpusFlags
+	rules         corpus.Rules
+	output        string
+	titles, force bool
+}
+
+func (a *app) mineCommand() *cobra.Command {
+	var f mineFlags
+	cmd := &cobra.Command{
+		Use:   "mine [REPOSITORY... | CORPUS...]",
+		Short: "Pick changes from history and print a manifest",
+		Long: `Mine walks back along first parents and keeps the changes that touch a few source files and whose
+titles are not maintenance. It takes repositories, as paths or URLs (default "."), or corpus files,
+whose repos it mines anew from their pinned commits.`,
+		Example: "  assay corpus mine -o corpus.yaml\n  assay corpus mine ../api --extensions cs,razor --limit 30 --with-tests --titles",
+		RunE:    func(cmd *cobra.Command, args []string) error { return a.mine(cmd.Context(), args, &f) },
+	}
+	f.register(cmd)
+	flags, defaults := cmd.Flags(), corpus.DefaultRules
+	flags.IntVar(&f.rules.Limit, "limit", defaults.Limit, "how many changes to keep for each repo")
+	flags.IntVar(&f.rules.Depth, "depth", defaults.Depth, "how many first-parent commits to look at")
+	flags.IntVar(&f.rules.MinFiles, "min-files", defaults.MinFiles, "the fewest source files that a change may touch")
+	flags.IntVar(&f.rules.MaxFiles, "max-files", defaults.MaxFiles, "the most source files that a change may touch")
+	flags.BoolVar(&f.rules.WithTests, "with-tests", false, "keep only changes to both tests and other source")
+	flags.BoolVar(&f.titles, "titles", false, "write each change's title beside it, as a comment")
+	flags.StringVarP(&f.output, "output", "o", "", "write to this `file`, with local paths relative to it")
+	flags.BoolVar(&f.force, "force", false, "replace the output file if it exists")
+	return cmd
+}
+
+func (f *mineFlags) check() error {
+	if f.output == "-" {
+		f.output = ""
+	}
+	switch r := f.rules; {
+	case min(r.Limit, r.Depth, r.MinFiles) < 1:
+		return fault.Inputf("--limit, --depth and --min-files must be 1 or more, not %d, %d and %d", r.Limit, r.Depth, r.MinFiles)
+	case r.MinFiles > r.MaxFiles:
+		return fault.Inputf("--min-files (%d) is above --max-files (%d), so no change could be kept", r.MinFiles, r.MaxFiles)
+	case f.output == "":
+		return nil
+	}
+	if info, err := os.Stat(f.output); err == nil && info.IsDir() {
+		return fault.Inputf("%s is a folder; give -o a file's name, such as corpus.yaml", f.output)
+	} else if err == nil && info.Mode().IsRegular() && info.Size() > 0 && !f.force {
+		return fault.Inputf("%s exists; choose another name, or pass --force to replace it", f.output)
+	}
+	if _, err := os.Stat(filepath.Dir(f.output)); errors.Is(err, fs.ErrNotExist) {
+		return fault.Inputf("cannot write %s: its folder does not exist", f.output)
+	}
+	return nil
+}
+
+func (a *app) mine(ctx context.Context, args []string, f *mineFlags) error {
+	if err := f.check(); err != nil {
+		return err
+	}
+	c, err := a.readCorpus(ctx, args, &f.corpusFlags, func(s *corpus.Source, ctx context.Context) ([]corpus.Change, error) {
+		return s.Mine(ctx, f.rules)
+	})
+	if err != nil {
+		return err
+	}
+	changes := 0
+	for _, r := range c.Repos {
+		if changes += len(r.Changes); len(r.Changes) == 0 {
+			a.console.sayf("%s: none of the last %d commits passes the rules (%d to %d files ending in %s, no maintenance title)",
+				r.Name, f.rules.Depth, f.rules.MinFiles, f.rules.MaxFiles, strings.Join(r.Extensions, " or "))
+		}
+	}
+	if changes == 0 {
+		return fault.Inputf("found no changes; try other --extensions, a greater --depth, or --min-files 1")
+	}
+	if err := f.write(c); err != nil {
+		return err
+	}
+	a.console.sayf("mined %s from %s", term.Count(changes, "change"), term.Count(len(c.Repos), "repo"))
+	return nil
+}
+
+func (f *mineFlags) write(c *corpus.Corpus) (err error) {
+	var text bytes.Buffer
+	dir := ""
+	if f.output != "" {
+		if dir, err = filepath.Abs(filepath.Dir(f.output)); err != nil {
+			return err
+		}
+	}
+	if f.asJSON {
+		err = report.JSON(&text, c.Listing())
+	} else {
+		err = c.WriteManifest(&text, dir, f.titles)
+	}
+	if err != nil {
+		return err
+	}
+	if f.output != "" {
+		return os.WriteFile(f.output, text.Bytes(), 0o644)
+	}
+	_, err = text.WriteTo(os.Stdout)
+	return err
+}

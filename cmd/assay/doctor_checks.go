@@ -1,0 +1,171 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"assay/internal/embedded"
+	"assay/internal/queue"
+	"assay/orchestrator/plan"
+	"assay/proto"
+)
+
+func (f finding) is(status, detail, mend string) finding {
+	f.Status, f.Detail, f.Mend = status, detail, mend
+	return f
+}
+
+// oldestGit is the first version with fetch --no-write-fetch-head and GIT_CONFIG_GLOBAL.
+const oldestGit = 32
+
+func checkGit(ctx context.Context) finding {
+	f, mend := finding{Name: "git"}, fmt.Sprintf("install git 2.%d or newer, as with: apt-get install git", oldestGit)
+	out, err := exec.CommandContext(ctx, "git", "--version").Output()
+	if err != nil {
+		return f.is(statusFailed, err.Error(), mend)
+	}
+	f.Version = strings.TrimSpace(strings.TrimPrefix(string(out), "git version "))
+	var major, minor int
+	if _, err := fmt.Sscanf(f.Version, "%d.%d", &major, &minor); err == nil && (major < 2 || (major == 2 && minor < oldestGit)) {
+		return f.is(statusWarning, "older than Assay is written for", mend)
+	}
+	return f.is(statusOK, "", "")
+}
+
+// lowDisk is about what the mirrors and indexes of a small corpus take.
+const lowDisk = 5 << 30
+
+func checkHome(context.Context) finding {
+	f, mend := finding{Name: "state folder"}, "set ASSAY_HOME to a folder that you can write"
+	dir, err := home()
+	if err == nil {
+		err = os.MkdirAll(dir, 0o700)
+	}
+	if err != nil {
+		return f.is(statusFailed, err.Error(), mend)
+	}
+	trial, err := os.MkdirTemp(dir, "doctor-")
+	if err != nil {
+		return f.is(statusFailed, err.Error(), mend)
+	}
+	_ = os.Remove(trial)
+	var disk syscall.Statfs_t
+	if err := syscall.Statfs(dir, &disk); err != nil {
+		return f.is(statusWarning, fmt.Sprintf("%s, free space unknown: %v", dir, err), "")
+	}
+	free := float64(disk.Bavail) * float64(disk.Bsize)
+	detail := fmt.Sprintf("%s, %.1f GB free", dir, free/(1<<30))
+	if free < lowDisk {
+		return f.is(statusWarning, detail, "free some space, or set ASSAY_HOME to a folder on a larger disk")
+	}
+	return f.is(statusOK, detail, "")
+}
+
+func checkPostgres(ctx context.Context) finding {
+	f := finding{Name: "postgres"}
+	url := os.Getenv("ASSAY_DATABASE_URL")
+	if url == "" {
+		return checkOwnPostgres(ctx, f)
+	}
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	conn, err := pgconn.Connect(ctx, url) // not the ledger, which would migrate the database
+	if err != nil {
+		return f.is(statusFailed, err.Error(), "check ASSAY_DATABASE_URL, or unset it to use the embedded server")
+	}
+	defer conn.Close(ctx)
+	f.Version = conn.ParameterStatus("server_version")
+	return f.is(statusOK, "answers at ASSAY_DATABASE_URL", "")
+}
+
+func checkOwnPostgres(ctx context.Context, f finding) finding {
+	dir, _ := home() // checkHome reports a home that cannot be found
+	major, err := embedded.DataMajor(dir)
+	if err != nil {
+		return f.is(statusFailed, err.Error(), "run as the user who owns the state folder, or set ASSAY_HOME")
+	}
+	data := "no data yet"
+	if major != "" {
+		data = "the data is of version " + major
+	}
+	for _, found := range embedded.FindPostgres(ctx) {
+		if version := strconv.Itoa(found.Major); major == "" || major == version {
+			f.Version = version
+			return f.is(statusOK, found.Bin+", "+data, "")
+		}
+	}
+	wanted := strings.TrimSpace("Postgres " + major)
+	if bin := os.Getenv("ASSAY_POSTGRES_BIN"); bin != "" {
+		return f.is(statusFailed, fmt.Sprintf("ASSAY_POSTGRES_BIN (%s) holds no usable %s; %s", bin, wanted, data),
+			"point it at the folder of postgres and initdb, or unset it")
+	}
+	return f.is(statusWarning, fmt.Sprintf("%s is not installed, so the first run will try to download it; %s", wanted, data),
+		"without a network, install "+wanted+" or set ASSAY_DATABASE_URL")
+}
+
+func checkNATS(ctx context.Context) finding {
+	f := finding{Name: "nats"}
+	url := os.Getenv("ASSAY_NATS_URL")
+	if url == "" {
+		return f.is(statusOK, "embedded", "")
+	}
+	q, err := queue.Connect(ctx, url)
+	if err != nil {
+		return f.is(statusFailed, err.Error(), "check ASSAY_NATS_URL, or unset it to use the embedded server")
+	}
+	q.Close()
+	return f.is(statusOK, "JetStream answers at ASSAY_NATS_URL", "")
+}
+
+func checkDotnet(ctx context.Context) finding {
+	f, program := finding{Name: ".NET SDK"}, "dotnet"
+	if _, err := exec.LookPath(program); err != nil && os.Getenv("DOTNET_ROOT") != "" {
+		program = filepath.Join(os.Getenv("DOTNET_ROOT"), program)
+	}
+	out, _ := exec.CommandContext(ctx, program, "--list-sdks").Output()
+	var versions []string
+	for line := range strings.Lines(string(out)) {
+		if version, _, ok := strings.Cut(line, " ["); ok {
+			versions = append(versions, version)
+		}
+	}
+	if f.Version = strings.Join(versions, ", "); f.Version == "" {
+		return f.is(statusWarning, "not installed; needed to build and test outside Docker, and by Fuse", "install it from https://dot.net/download")
+	}
+	return f.is(statusOK, "", "")
+}
+
+// checkArms probes the built-in arms as a run in the process sandbox would.
+func (a *app) checkArms(ctx context.Context) []finding {
+	arms, err := plan.BuiltinArms()
+	if err != nil {
+		return []finding{{Name: "arms", Status: statusFailed, Detail: err.Error()}}
+	}
+	flags := workerFlags{sandbox: "process", slots: 1}
+	runner, err := a.runner(ctx, nil, &flags) // no built-in arm ships files, so no ledger is read
+	if err != nil {
+		return []finding{{Name: "arms", Status: statusWarning, Detail: "not checked: " + err.Error()}}
+	}
+	var findings []finding
+	for _, arm := range arms {
+		install := arm.Install
+		arm.Install = "" // or the probe would repeat it
+		probe := runner.Probe(ctx, &proto.Toolset{Arm: arm, Sandbox: flags.sandbox})
+		f := finding{Name: "arm " + arm.Name, Status: statusOK, Version: probe.Version}
+		if probe.Problem != "" {
+			f = f.is(statusWarning, probe.Problem+", so its jobs are skipped", cmp.Or(install, "install its program"))
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"assay/internal/fault"
+	"assay/internal/strict"
+)
+
+// refuseSlips makes an unknown command or flag an error that names the nearest valid one.
+// Left alone, cobra answers an unknown subcommand with help and success.
+func refuseSlips(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	root.InitDefaultHelpCmd()
+	for _, cmd := range root.Commands() {
+		if cmd.Name() == "help" {
+			cmd.Args = func(_ *cobra.Command, args []string) error {
+				_, _, err := root.Find(args)
+				return err
+			}
+		}
+		if cmd.HasSubCommands() && !cmd.Runnable() {
+			cmd.Args, cmd.RunE = cobra.ArbitraryArgs, helpOrRefuse
+		}
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		unknown := new(pflag.NotExistError)
+		if !errors.As(err, &unknown) || unknown.GetSpecifiedShortnames() != "" {
+			return err
+		}
+		var names []string
+		cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
+		return fmt.Errorf("%w; %s", err, strict.Suggest("--"+unknown.GetSpecifiedName(), names))
+	})
+}
+
+func helpOrRefuse(group *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return group.Help()
+	}
+	var names []string
+	for _, cmd := range group.Commands() {
+		names = append(names, cmd.Name())
+	}
+	return fault.Inputf("unknown command %q for %q; %s", args[0], group.CommandPath(), strict.Suggest(args[0], names))
+}

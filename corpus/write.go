@@ -1,0 +1,64 @@
+package corpus
+
+import (
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"go.yaml.in/yaml/v3"
+)
+
+type writtenRepo struct {
+	Name       string       `yaml:"name"`
+	URL        string       `yaml:"url"`
+	Commit     string       `yaml:"commit,omitempty"`
+	Private    bool         `yaml:"private,omitempty"`
+	Extensions []string     `yaml:"extensions,flow,omitempty"`
+	Changes    []*yaml.Node `yaml:"changes"`
+}
+
+// WriteManifest writes the corpus in Assay's format: names, URLs without credentials, commits and
+// the ids of the changes. Local paths are made relative to dir, unless that is "".
+// With titles, each id has its change's title beside it as a comment.
+func (c *Corpus) WriteManifest(w io.Writer, dir string, titles bool) error {
+	var file struct {
+		Repos  []writtenRepo       `yaml:"repos"`
+		Slices map[string][]string `yaml:"slices,omitempty"`
+	}
+	for _, r := range c.Repos {
+		file.Repos = append(file.Repos, r.written(dir, titles))
+	}
+	file.Slices = map[string][]string{}
+	for name := range c.Slices {
+		repos, _ := c.Pick(name)
+		for _, r := range repos {
+			file.Slices[name] = append(file.Slices[name], r.Name)
+		}
+	}
+	encoder := yaml.NewEncoder(w)
+	encoder.SetIndent(2)
+	return encoder.Encode(file)
+}
+
+func (r *Repo) written(dir string, titles bool) writtenRepo {
+	entry := writtenRepo{Name: r.Name, URL: withoutCredential(r.URL), Commit: r.Commit}
+	entry.Private = r.Private || entry.URL != r.URL
+	if relative, err := filepath.Rel(dir, r.URL); err == nil && filepath.IsAbs(r.URL) {
+		entry.URL = relative
+	}
+	if !slices.Equal(r.Extensions, DefaultExtensions) {
+		entry.Extensions = r.Extensions
+	}
+	for _, change := range r.Changes {
+		node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: change.Head}
+		if titles {
+			node.LineComment = "# " + strings.Join(strings.FieldsFunc(change.Title, isNotPrintable), " ")
+		}
+		entry.Changes = append(entry.Changes, node)
+	}
+	return entry
+}
+
+func isNotPrintable(r rune) bool { return !unicode.IsPrint(r) }
