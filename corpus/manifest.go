@@ -42,6 +42,9 @@ func (c *manifestChange) DecodeStrict(node *yaml.Node, decode func(any) error) e
 }
 
 func (c *Corpus) addManifest(doc *strict.Doc) error {
+	if doc.Has(strict.Place{"suites"}) {
+		return doc.Errorf(strict.Place{"suites"}, "this is a sweep, not a corpus; give the file that its corpus: names")
+	}
 	var m manifest
 	if err := doc.Decode(&m); err != nil {
 		return err

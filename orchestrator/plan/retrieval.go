@@ -70,15 +70,17 @@ func setTruth(ctx context.Context, r *repository, e *sweep.Suite, t *proto.Task,
 	}
 	var present, absent, all []string
 	for _, f := range r.change(t.Id).Files {
-		all = append(all, proto.Text(f.Path()))
-		switch {
-		case t.Commit == t.Change.Base && tree.has(f.Old):
-			present = append(present, proto.Text(f.Old))
-		case t.Commit != t.Change.Base && tree.has(f.New):
-			present = append(present, proto.Text(f.New))
-		default:
-			absent = append(absent, proto.Text(f.Path()))
+		name := f.New
+		if t.Commit == t.Change.Base {
+			name = f.Old
 		}
+		if tree.has(name) {
+			present = append(present, proto.Text(name))
+		} else {
+			name = f.Path()
+			absent = append(absent, proto.Text(name))
+		}
+		all = append(all, proto.Text(name))
 	}
 	// Which files count is decided over the whole change: one that only creates source files is
 	// not a question about the tests that it edits.

@@ -51,7 +51,15 @@ func (s *Sweep) checkSuite(e *Suite) error {
 	case e.Tree != "" && !slices.Contains(trees, e.Tree):
 		return s.Doc.Errorf(e.Place.In("tree"), "unknown tree %q; %s", e.Tree, strict.Suggest(e.Tree, trees))
 	}
+	for key, names := range map[string][]string{"repos": e.Repos, "slice": e.Slice} {
+		if len(names) == 0 && s.Doc.Has(e.Place.In(key)) {
+			return s.Doc.Errorf(e.Place.In(key), "%s names nothing; leave it out to take the whole corpus", key)
+		}
+	}
 	for i, ref := range e.Arms {
+		if ref.Arm == "" {
+			return s.Doc.Errorf(e.Place.In("arms", i), "this entry needs arm: with an arm's name, as in {arm: grep, sample: 10}")
+		}
 		if slices.ContainsFunc(e.Arms[:i], func(earlier ArmRef) bool { return earlier.Arm == ref.Arm }) {
 			return s.Doc.Errorf(e.Place.In("arms", i), "arm %q is listed twice; to repeat it, set rollouts:", ref.Arm)
 		}

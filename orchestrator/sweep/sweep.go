@@ -106,6 +106,9 @@ func Load(path string) (*Sweep, error) {
 // FromDoc is [Load] for a parsed file.
 func FromDoc(doc *strict.Doc) (*Sweep, error) {
 	s := &Sweep{Doc: doc, Seed: 1, Attempts: 3}
+	if doc.Has(strict.Place{"repos"}) && !doc.Has(strict.Place{"suites"}) {
+		return nil, doc.Errorf(strict.Place{"repos"}, "this is a corpus, not a sweep; write a sweep that names it under corpus:, and has suites:")
+	}
 	if err := doc.Decode(s); err != nil {
 		return nil, err
 	}
