@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"go.uber.org/zap"
 
@@ -19,7 +20,14 @@ import (
 func (w *Worker) commit(ctx context.Context) {
 	var pending []*proto.Completion
 	spooled := 0 // how many of pending are on disk
-	for open := true; open || len(pending) > 0; {
+	keep := func() {
+		for ; spooled < len(pending); spooled++ {
+			if err := w.spool.write(pending[spooled]); err != nil {
+				w.Log.Error("could not keep an outcome on disk", zap.Int64("job", pending[spooled].Job), zap.Error(err))
+			}
+		}
+	}
+	for open, failing := true, false; open || len(pending) > 0; {
 		if len(pending) == 0 {
 			c, ok := <-w.completions
 			if !ok {
@@ -28,29 +36,39 @@ func (w *Worker) commit(ctx context.Context) {
 			pending = append(pending, c)
 		}
 		pending, open = w.gather(pending)
-		timeout := writeTimeout
-		if ctx.Err() != nil {
-			timeout = w.Lease / 3
-		}
-		limited, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
-		err := w.Ledger.Complete(limited, pending)
-		cancel()
+		err := w.record(ctx, pending, keep)
 		if err == nil {
 			w.settle(pending, spooled)
-			pending, spooled = nil, 0
+			pending, spooled, failing = nil, 0, false
 			continue
 		}
-		if spooled == 0 {
+		if !failing {
 			w.Log.Warn("recording outcomes failed; keeping them on disk and trying again", zap.Error(err))
 		}
-		for ; spooled < len(pending); spooled++ {
-			if err := w.spool.write(pending[spooled]); err != nil {
-				w.Log.Error("could not keep an outcome on disk", zap.Int64("job", pending[spooled].Job), zap.Error(err))
-			}
-		}
-		if !pause(ctx, retryEvery) {
+		failing = true
+		if keep(); !pause(ctx, retryEvery) {
 			pending, spooled = nil, 0
 		}
+	}
+}
+
+// record writes completions to the ledger, and calls slow if that takes long: a network that drops
+// packets gives no error for a minute, in which the worker may be killed. A stop shortens that minute.
+func (w *Worker) record(ctx context.Context, cs []*proto.Completion, slow func()) error {
+	limited, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
+	defer cancel()
+	defer context.AfterFunc(ctx, func() {
+		pause(limited, w.Lease/3)
+		cancel()
+	})()
+	done := make(chan error, 1)
+	go func() { done <- w.Ledger.Complete(limited, cs) }()
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(w.Lease / renewals):
+		slow()
+		return <-done
 	}
 }
 

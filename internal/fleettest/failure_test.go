@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"assay/internal/ledger"
 	"assay/internal/queue"
 	"assay/internal/testenv"
@@ -137,6 +139,40 @@ func TestAnOutcomeWaitsOnDiskForTheLedger(t *testing.T) {
 			expect(t, "artifact", string(output), "paid for")
 		})
 	}
+}
+
+func TestAnOutcomeGoesToDiskWhileTheLedgerHangs(t *testing.T) {
+	f := slowFleet(t)
+	f.Dispatch(forever)
+	script, finish := Held("paid for")
+	w := f.Work(worker.Config{Runner: script})
+	run := f.Submit(Run{})
+	script.AwaitStarted(t, 1)
+	conn, err := pgx.Connect(t.Context(), f.DatabaseURL)
+	testenv.Check(t, err)
+	_, err = conn.Exec(t.Context(), `BEGIN; LOCK blobs`)
+	testenv.Check(t, err)
+	finish()
+	awaitSpool(t, w.Home, 1)
+	testenv.Check(t, conn.Close(t.Context()))
+	expect(t, "attempts", f.Results(f.Await(run)[0].ID), "[scored]")
+	awaitSpool(t, w.Home, 0)
+}
+
+func TestALateAnswerReplacesASkipForWantOfWorkers(t *testing.T) {
+	f := slowFleet(t)
+	script, finish := Held("paid for")
+	w := f.Work(worker.Config{Runner: script})
+	f.Dispatch(time.Millisecond)
+	run := f.Submit(Run{})
+	script.AwaitStarted(t, 1)
+	w.Vanish()
+	finish()
+	awaitSpool(t, w.Home, 1)
+	expect(t, "job", endings(f.Await(run)), "[skipped:no-worker]")
+	w.Link.Mend()
+	awaitSpool(t, w.Home, 0)
+	expect(t, "job after the worker came back", endings(f.Await(run)), "[scored]")
 }
 
 func TestARedeliveredJobRunsOnce(t *testing.T) {

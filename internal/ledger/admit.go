@@ -162,5 +162,5 @@ const keyJobsSQL = `
 		FROM found f JOIN outcomes o ON o.job = f.source),
 	moved AS (
 		UPDATE jobs j SET key = f.key, state = CASE WHEN f.source IS NULL THEN 'ready' ELSE 'done' END
-		FROM found f WHERE j.id = f.id)
+		FROM found f WHERE j.id = f.id AND j.state || '' = 'new')
 	SELECT count(*) FROM keyed`

@@ -31,6 +31,17 @@ type lockedJob struct {
 	Fence, Reported    int32
 	Failures, Attempts int32
 	Key                []byte
+	// Unanswered says that the job is done, but lost or skipped.
+	Unanswered bool
+}
+
+// takes reports whether a completion may move the job. One that was reclaimed but not claimed again
+// still has the attempt's fence, so late work counts; an answer does even if the job was given up meanwhile.
+func (j *lockedJob) takes(c *proto.Completion) bool {
+	if c.Fence != j.Fence || j.Reported >= c.Fence || j.Key == nil {
+		return false
+	}
+	return j.State != "done" || (j.Unanswered && c.Outcome.Class == proto.Class_CLASS_SCORED && !c.HandedBack)
 }
 
 // transition is a completion that holds the fence, with its effect on the job.
@@ -60,7 +71,8 @@ func (l *Ledger) Complete(ctx context.Context, cs []*proto.Completion) error {
 
 func complete(ctx context.Context, tx pgx.Tx, cs []*proto.Completion) error {
 	locked, err := list[lockedJob](ctx, tx, `
-		SELECT id, run, state, scope, fence, reported, failures, (SELECT attempts FROM runs r WHERE r.id = run), key
+		SELECT id, run, state, scope, fence, reported, failures, (SELECT attempts FROM runs r WHERE r.id = run), key,
+		       state = 'done' AND coalesce((SELECT class <> 'scored' FROM outcomes WHERE job = jobs.id), false)
 		FROM jobs WHERE id = ANY ($1) ORDER BY id FOR UPDATE`, column(cs, (*proto.Completion).GetJob))
 	if err != nil {
 		return err
@@ -81,10 +93,12 @@ func complete(ctx context.Context, tx pgx.Tx, cs []*proto.Completion) error {
 		}
 		seen[attempt] = true
 		kept = append(kept, c)
-		// A job that was reclaimed but not yet claimed again still has this fence, so late work counts.
-		if c.Fence != job.Fence || job.Reported >= c.Fence || job.State == "done" || job.Key == nil {
+		if !job.takes(c) {
 			results[c] = AttemptStale
 			continue
+		}
+		if job.Unanswered {
+			b.Queue(`DELETE FROM outcomes WHERE job = $1`, job.ID)
 		}
 		results[c] = c.Outcome.Class.Word()
 		if c.HandedBack {
