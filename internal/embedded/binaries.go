@@ -108,7 +108,7 @@ func downloadRoot() string {
 
 const completeMark = ".complete"
 
-// download installs from conda-forge where micromamba is at hand, and else takes zonky's build.
+// download installs from conda-forge where micromamba is at hand and no mirror is named, and else takes zonky's build.
 func download(ctx context.Context, dir, major string) (string, error) {
 	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
 		return "", err
@@ -125,7 +125,7 @@ func download(ctx context.Context, dir, major string) (string, error) {
 	if err := os.RemoveAll(dir); err != nil {
 		return "", err
 	}
-	if _, err = exec.LookPath("micromamba"); err == nil {
+	if _, err = exec.LookPath("micromamba"); err == nil && os.Getenv("ASSAY_POSTGRES_MIRROR") == "" {
 		var out []byte
 		out, err = exec.CommandContext(ctx, "micromamba", "create", "--yes", "--quiet", "--prefix", dir,
 			"--override-channels", "--channel", "conda-forge", "postgresql="+major).CombinedOutput()
