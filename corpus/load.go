@@ -75,7 +75,7 @@ func read(path string) (*strict.Doc, error) {
 
 // add checks a repository that stands at a place in a file, and adds it.
 func (c *Corpus) add(doc *strict.Doc, at strict.Place, r *Repo) error {
-	r.errorf = func(format string, args ...any) error { return doc.Errorf(at, format, args...) }
+	r.errorf = doc.ErrorsAt(at)
 	r.Name, r.URL, r.Commit = strings.TrimSpace(r.Name), strings.TrimSpace(r.URL), strings.TrimSpace(r.Commit)
 	switch {
 	case r.Name == "":

@@ -1,7 +1,6 @@
 package corpus
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -27,9 +26,11 @@ var DefaultRules = Rules{Depth: 200, Limit: 10, MinFiles: 2, MaxFiles: 25}
 
 // Mine picks changes from the history of the pinned commit, newest first.
 func (s *Source) Mine(ctx context.Context, rules Rules) ([]Change, error) {
-	if s.Pinned == "" {
+	if s.Pinned == "" && s.Repo.Commit == "" {
+		return nil, s.Repo.errorf("repo %q: cannot mine, because %s has no commits on its default branch", s.Repo.Name, withoutCredential(s.Repo.URL))
+	} else if s.Pinned == "" {
 		return nil, s.Repo.errorf("repo %q: cannot mine, because %s has no commit %s; fetch it, or correct commit:",
-			s.Repo.Name, s.Git, cmp.Or(s.Repo.Commit, "at HEAD"))
+			s.Repo.Name, s.Git, s.Repo.Commit)
 	}
 	commits, err := s.Git.FirstParents(ctx, s.Pinned, rules.Depth)
 	if err != nil {

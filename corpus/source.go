@@ -121,6 +121,8 @@ func (s *Source) Proto() *proto.Repo {
 	return repo
 }
 
+const notACommit = "%q is not a commit of repo %q; give a commit's id, as `git log --first-parent` or `assay corpus mine` prints it"
+
 // Changes returns the repository's changes, complete: those listed, or else those that mining finds.
 // A listed change that the copy lacks is returned too, marked as absent.
 func (s *Source) Changes(ctx context.Context) ([]Change, error) {
@@ -145,6 +147,10 @@ func (s *Source) Changes(ctx context.Context) ([]Change, error) {
 		}
 		seen[c.ID] = true
 		switch {
+		case head == "" && !git.IsID(c.Head):
+			return nil, c.errorf(notACommit, c.Head, s.Repo.Name)
+		case base == "" && c.Base != "" && !git.IsID(c.Base):
+			return nil, c.errorf(notACommit, c.Base, s.Repo.Name)
 		case head == "":
 			c.Absent = fmt.Sprintf("the copy of %s lacks commit %s", s.Repo.Name, c.Head)
 		case base == "":

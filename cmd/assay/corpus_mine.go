@@ -89,7 +89,7 @@ func (a *app) mine(ctx context.Context, args []string, f *mineFlags) error {
 		}
 	}
 	if changes == 0 {
-		return fault.Inputf("found no changes; try other --extensions, a greater --depth, or --min-files 1")
+		return fault.Inputf("found no changes; try other --extensions, a greater --depth, or --min-files 1; a shallow clone needs `git fetch --unshallow` first")
 	}
 	if err := f.write(c); err != nil {
 		return err

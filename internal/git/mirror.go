@@ -23,7 +23,7 @@ func MirrorsIn(home string) Mirrors { return Mirrors(filepath.Join(home, "mirror
 func (m Mirrors) Fetched(ctx context.Context, id, url string, revisions []string) (Repo, error) {
 	return m.update(ctx, id, func(r Repo) error {
 		absent, err := r.absent(ctx, revisions)
-		moving := slices.ContainsFunc(revisions, func(rev string) bool { return !isID(rev) })
+		moving := slices.ContainsFunc(revisions, func(rev string) bool { return !IsID(rev) })
 		if err != nil || (len(absent) == 0 && !moving) {
 			return err
 		}
@@ -42,7 +42,7 @@ func (m Mirrors) Fetched(ctx context.Context, id, url string, revisions []string
 			return err
 		}
 		for _, rev := range absent {
-			if isID(rev) {
+			if IsID(rev) {
 				_ = fetch(rev + ":refs/kept/" + rev) // on no branch, such as a pull request's head
 			}
 		}
@@ -122,6 +122,7 @@ func (r Repo) absent(ctx context.Context, revisions []string) ([]string, error) 
 	return absent, err
 }
 
-func isID(rev string) bool {
+// IsID reports whether a revision is a commit's id, or the start of one, and not a name.
+func IsID(rev string) bool {
 	return len(rev) >= 7 && strings.Trim(strings.ToLower(rev), "0123456789abcdef") == ""
 }

@@ -43,7 +43,8 @@ func Parse(path string, text []byte) (*Doc, error) {
 	if d.Root, err = d.parseYAML(); err != nil && strings.EqualFold(filepath.Ext(path), ".json") {
 		// Its author meant JSON, so JSON's complaint is the useful one.
 		if syntax := new(json.SyntaxError); errors.As(json.Unmarshal(text, new(json.RawMessage)), &syntax) {
-			err = d.errorAt(lineAt(text, int(syntax.Offset)), "not valid JSON: %v", syntax)
+			line, mend := likelySlip(text, jsonSlips, lineAt(text, int(syntax.Offset)), "check the commas, quotes and brackets, and that the file is whole")
+			err = d.errorAt(line, "not valid JSON: %v; %s", syntax, mend)
 		}
 	}
 	return d, err
@@ -78,10 +79,7 @@ func (d *Doc) syntaxError(err error) error {
 		line, _ = strconv.Atoi(m[1])
 		cause = m[2]
 	}
-	mend := "check the indentation, and quote any text that holds : # { [ or starts with @ or `"
-	if tab := regexp.MustCompile(`(?m)^ *\t`).FindIndex(d.Text); tab != nil {
-		line, mend = lineAt(d.Text, tab[0]), "YAML is indented with spaces, not tabs"
-	}
+	line, mend := likelySlip(d.Text, yamlSlips, line, "check the indentation, and quote any text that holds : # { [ or starts with @ or `")
 	return d.errorAt(max(line, 1), "not valid YAML: %s; %s", cause, mend)
 }
 
