@@ -83,7 +83,7 @@ func checkPostgres(ctx context.Context) finding {
 	if err != nil {
 		return f.is(statusFailed, err.Error(), "check ASSAY_DATABASE_URL, or unset it to use the embedded server")
 	}
-	defer conn.Close(ctx)
+	defer func() { _ = conn.Close(ctx) }()
 	f.Version = conn.ParameterStatus("server_version")
 	return f.is(statusOK, "answers at ASSAY_DATABASE_URL", "")
 }

@@ -146,7 +146,7 @@ func withoutTasks(p *proto.Plan) *proto.Plan {
 // Toolsets returns the toolsets that a plan starts with, by digest.
 func Toolsets(p *proto.Plan) map[string]*proto.Toolset {
 	_, work, _ := Start(p, nil)
-	for range work.Tasks { //nolint:revive // drafting the jobs is what collects their toolsets
+	for range work.Tasks { // drafting the jobs is what collects their toolsets
 	}
 	return work.Toolsets
 }
