@@ -12,9 +12,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgconn"
-
 	"assay/internal/embedded"
+	"assay/internal/ledger"
 	"assay/internal/queue"
 	"assay/orchestrator/plan"
 	"assay/proto"
@@ -79,12 +78,11 @@ func checkPostgres(ctx context.Context) finding {
 	}
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	conn, err := pgconn.Connect(ctx, url) // not the ledger, which would migrate the database
+	version, err := ledger.ServerVersion(ctx, url)
 	if err != nil {
 		return f.is(statusFailed, err.Error(), "check ASSAY_DATABASE_URL, or unset it to use the embedded server")
 	}
-	defer func() { _ = conn.Close(ctx) }()
-	f.Version = conn.ParameterStatus("server_version")
+	f.Version = version
 	return f.is(statusOK, "answers at ASSAY_DATABASE_URL", "")
 }
 

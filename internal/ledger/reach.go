@@ -1,0 +1,17 @@
+package ledger
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// ServerVersion connects to a database and returns its server's version. Unlike [Open], it changes nothing.
+func ServerVersion(ctx context.Context, url string) (string, error) {
+	conn, err := pgconn.Connect(ctx, url)
+	if err != nil {
+		return "", err
+	}
+	version := conn.ParameterStatus("server_version")
+	return version, conn.Close(ctx)
+}
