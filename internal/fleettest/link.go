@@ -7,7 +7,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgconn" //nolint:depguard // it only reads the URL
 
 	"assay/internal/testenv"
 )
