@@ -32,6 +32,9 @@ type Repo struct {
 	Extensions []string
 	// Private says that workers cannot clone the URL, so its commits are shipped to them.
 	Private bool
+	// Image is that of its jobs, unless an arm names one.
+	Image  string
+	Recipe *Recipe
 	// Changes is nil where they are to be mined.
 	Changes []Change
 

@@ -23,6 +23,8 @@ type manifestRepo struct {
 	Commit     string           `yaml:"commit"`
 	Private    bool             `yaml:"private"`
 	Extensions strict.Strings   `yaml:"extensions"`
+	Image      string           `yaml:"image"`
+	Recipe     *Recipe          `yaml:"recipe"`
 	Changes    []manifestChange `yaml:"changes"`
 }
 
@@ -54,7 +56,11 @@ func (c *Corpus) addManifest(doc *strict.Doc) error {
 	}
 	for i, given := range m.Repos {
 		at := strict.Place{"repos", i}
-		r := &Repo{Name: given.Name, URL: given.URL, Commit: given.Commit, Private: given.Private, Extensions: given.Extensions}
+		r := &Repo{Name: given.Name, URL: given.URL, Commit: given.Commit, Private: given.Private, Extensions: given.Extensions,
+			Image: strings.TrimSpace(given.Image), Recipe: given.Recipe}
+		if err := r.Recipe.check(doc, at.In("recipe")); err != nil {
+			return err
+		}
 		if len(r.Extensions) == 0 {
 			r.Extensions = m.Extensions
 		}

@@ -114,7 +114,7 @@ func isRepository(dir string) bool {
 
 // Proto describes the repository to workers. The caller adds the bundle unless the source is public.
 func (s *Source) Proto() *proto.Repo {
-	repo := &proto.Repo{Name: s.Repo.Name, Id: s.Repo.id(), Extensions: s.Repo.Extensions}
+	repo := &proto.Repo{Name: s.Repo.Name, Id: s.Repo.id(), Extensions: s.Repo.Extensions, Image: s.Repo.Image, Recipe: s.Repo.Recipe.proto()}
 	if s.Public {
 		repo.Url = s.Repo.URL
 	}

@@ -3,6 +3,7 @@ package corpus
 import (
 	"context"
 	"regexp"
+	"slices"
 	"strings"
 
 	"assay/internal/git"
@@ -27,6 +28,26 @@ func isMergeSubject(title string) bool { return mergeSubject.MatchString(title) 
 func IsMaintenance(title string) bool {
 	title = strings.TrimSpace(title)
 	return title == "" || maintenance.MatchString(title)
+}
+
+var (
+	// reference is a link to, or the number of, an issue or a pull request.
+	reference  = regexp.MustCompile(`https?://\S+|[\w./-]*#\d+|\b[A-Z]{2,}-\d+\b`)
+	branchName = regexp.MustCompile(`^[\w.]+(?:[/_-][\w.]+)+$`)
+	word       = regexp.MustCompile(`\pL+`)
+	filler     = regexp.MustCompile(`(?i)^(?:(?:bug|hot)?fix(?:e[sd]|ing)?|(?:close|resolve|update)[sd]?|address(?:e[sd])?|issues?|bugs?|tickets?|` +
+		`pr|gh|github|see|refs?|for|of|to|and|the|a|v|wip|misc|minor|patch|feat(?:ure)?|dev|develop(?:ment)?|main|master|merge)$`)
+)
+
+// SaysNothing reports whether a title gives a subject nothing to go on: it is a merge subject,
+// a bare branch name, or little more than an issue's number.
+func SaysNothing(title string) bool {
+	title = strings.TrimSpace(title)
+	if isMergeSubject(title) || strings.HasPrefix(strings.ToLower(title), "apply suggestion") {
+		return true
+	}
+	rest := strings.Trim(reference.ReplaceAllString(title, ""), " \t()[]:,.")
+	return branchName.MatchString(rest) || !slices.ContainsFunc(word.FindAllString(rest, -1), func(w string) bool { return !filler.MatchString(w) })
 }
 
 // title returns what a commit's pull request was called. A forge writes that into the body of its

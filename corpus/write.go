@@ -16,6 +16,8 @@ type writtenRepo struct {
 	Commit     string       `yaml:"commit,omitempty"`
 	Private    bool         `yaml:"private,omitempty"`
 	Extensions []string     `yaml:"extensions,flow,omitempty"`
+	Image      string       `yaml:"image,omitempty"`
+	Recipe     *Recipe      `yaml:"recipe,omitempty"`
 	Changes    []*yaml.Node `yaml:"changes"`
 }
 
@@ -43,7 +45,7 @@ func (c *Corpus) WriteManifest(w io.Writer, dir string, titles bool) error {
 }
 
 func (r *Repo) written(dir string, titles bool) writtenRepo {
-	entry := writtenRepo{Name: r.Name, URL: withoutCredential(r.URL), Commit: r.Commit}
+	entry := writtenRepo{Name: r.Name, URL: withoutCredential(r.URL), Commit: r.Commit, Image: r.Image, Recipe: r.Recipe}
 	entry.Private = r.Private || entry.URL != r.URL
 	if relative, err := filepath.Rel(dir, r.URL); err == nil && filepath.IsAbs(r.URL) {
 		entry.URL = relative

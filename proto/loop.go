@@ -33,3 +33,10 @@ var FailureReasons = []string{FailurePatch, FailureRestore, FailureCompile, Fail
 
 // LabelNewAPI is the label, "yes" or "no", that a verification gives its task.
 const LabelNewAPI = "new-api"
+
+// What becomes of the tasks whose tests call names that do not exist yet.
+const (
+	NewAPIKeep    = "keep"
+	NewAPIExclude = "exclude"
+	NewAPIHint    = "hint"
+)

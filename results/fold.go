@@ -113,7 +113,7 @@ func (t *table) arm(rows []*row, arm int) Arm {
 func (t *table) withLost(rows []*row, arm int) map[string]Bounds {
 	bounds := map[string]Bounds{}
 	for m, metric := range t.scorer.Metrics {
-		if metric.Kind == score.Amount || !slices.Contains(t.scorer.Headline, metric.Name) {
+		if metric.Kind == score.Amount || !slices.Contains(t.scorer.Headline, metric.Name) || slices.Contains(t.scorer.PerTask, metric.Name) {
 			continue
 		}
 		var low, high, tasks float64

@@ -37,7 +37,13 @@ type Job struct {
 	Labels    map[string]string `json:"labels,omitempty"`
 	*score.Match
 	// Absent are the files of the change that are left out of the truth.
-	Absent   []string     `json:"absent,omitempty"`
+	Absent []string `json:"absent,omitempty"`
+	// Verification is the task's; Verdict, Edited and Patch are the rollout's.
+	Verification *Verification `json:"verification,omitempty"`
+	Verdict      *Verdict      `json:"verdict,omitempty"`
+	Edited       []string      `json:"edited,omitempty"`
+	Patch        string        `json:"patch,omitempty"`
+
 	Scores   score.Scores `json:"scores,omitempty"`
 	Attempts []Attempt    `json:"attempts,omitzero"`
 
@@ -82,15 +88,18 @@ func LoadJob(ctx context.Context, l *ledger.Ledger, id int64) (*Job, error) {
 		job.Answer, job.Match = found.Paths, new(score.Compare(found.Paths, task.Task.Truth.GetFiles()))
 		job.Grade, job.LowSignal = found.Grade, found.LowSignal
 	}
-	job.Labels = stored.Outcome.GetLabels()
+	job.Labels, job.Verification = stored.Outcome.GetLabels(), verificationOf(run, task)
+	if err := job.addEdit(ctx, l, task); err != nil {
+		return nil, err
+	}
 	job.Attempts, err = loadAttempts(ctx, l, cmp.Or(stored.Source, id))
 	return job, err
 }
 
 // Describe says what a job is and how it stands, without its evidence.
 func Describe(run ledger.Run, plan *proto.Plan, task *ledger.Task, stored ledger.Job) *Job {
-	standing := Rollout{Status: statusScored, Reason: stored.Outcome.GetReason(), Detail: stored.Outcome.GetDetail()}
-	if standing.follow(run, stored); stored.State == ledger.StatusRunning {
+	standing := standingOf(run, stored)
+	if stored.State == ledger.StatusRunning {
 		standing = Rollout{Status: ledger.StatusRunning, Detail: "on worker " + stored.Worker}
 	}
 	return &Job{

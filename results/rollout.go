@@ -65,3 +65,10 @@ func (r *Rollout) follow(run ledger.Run, job ledger.Job) {
 	}
 	r.Job, r.Status, r.Reason, r.Detail = job, outcome.Class.Word(), outcome.Reason, outcome.Detail
 }
+
+// standingOf says how one job stands.
+func standingOf(run ledger.Run, job ledger.Job) Rollout {
+	r := Rollout{Status: statusScored, Reason: job.Outcome.GetReason(), Detail: job.Outcome.GetDetail()}
+	r.follow(run, job)
+	return r
+}

@@ -23,7 +23,8 @@ func (a *app) tryCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "try SWEEP --arm ARM",
 		Short: "Run one arm on one task, and print its raw output, what was read from it and the score",
-		Long:  "Try is for getting an arm right. It always runs the job, once, and the arm need not be listed in a suite yet.",
+		Long: "Try is for getting an arm right. It always runs the job, once, and the arm need not be listed in a suite yet.\n" +
+			"In a loop suite it also verifies the task, unless that is done, and grades the edit.",
 		Example: "  assay try sweep.yaml --arm mine\n" +
 			"  assay try sweep.yaml --arm codegraph --task Scrutor@c2aa734500 --full",
 		Args: arguments(1, 1, "a sweep file"),
@@ -36,7 +37,6 @@ func (a *app) tryCommand() *cobra.Command {
 			if err := keepArm(s, suite, arm); err != nil {
 				return err
 			}
-			flags.fresh = true
 			draft, err := a.compile(ctx, s, &flags)
 			if err != nil {
 				return err
@@ -77,6 +77,9 @@ func keepArm(s *sweep.Sweep, suite, arm string) error {
 	}
 	s.Suites = s.Suites[at : at+1]
 	s.Suites[0].Arms, s.Suites[0].Rollouts = []sweep.ArmRef{{Arm: arm}}, 1
+	if s.Suites[0].Tasks = 0; s.Suites[0].NewAPI == proto.NewAPIExclude {
+		s.Suites[0].NewAPI = proto.NewAPIKeep
+	}
 	return nil
 }
 

@@ -61,7 +61,7 @@ func (d *Draft) checkUnusedArms() error {
 	return nil
 }
 
-// BuiltinArms returns the built-in arms of every kind of question.
+// BuiltinArms returns the built-in arms that stand for a tool, for every kind of question.
 func BuiltinArms() ([]*proto.Arm, error) {
 	var arms []*proto.Arm
 	for _, question := range questions() {
@@ -74,7 +74,9 @@ func BuiltinArms() ([]*proto.Arm, error) {
 			if err != nil {
 				return nil, err
 			}
-			arms = append(arms, arm)
+			if arm.Kind != proto.KindGold && arm.Kind != proto.KindNoop {
+				arms = append(arms, arm)
+			}
 		}
 	}
 	return arms, nil
@@ -82,10 +84,10 @@ func BuiltinArms() ([]*proto.Arm, error) {
 
 func protoArm(name string, a sweep.Arm) (*proto.Arm, error) {
 	arm := &proto.Arm{
-		Name: name, Kind: a.Kind, Run: command(a.Run), Setup: commands(a.Setup), Index: commands(a.Index),
-		Version: a.Version.Text, VersionCommand: command(a.Version.Command), Env: a.Env, Params: a.Params,
+		Name: name, Kind: a.Kind, Run: a.Run.Proto(), Setup: a.Setup.Proto(), Index: a.Index.Proto(),
+		Version: a.Version.Text, VersionCommand: a.Version.Command.Proto(), Env: a.Env, Params: a.Params,
 		TimeoutMs: a.Timeout.Milliseconds(), IndexTimeoutMs: a.IndexTimeout.Milliseconds(), OkExit: a.OKExit,
-		Extract: a.Extract, Format: a.Format, Session: a.Session != nil && *a.Session, Install: a.Install,
+		Extract: a.Extract, Format: a.Format, Session: a.Session != nil && *a.Session, Install: a.Install, Image: a.Image,
 	}
 	for _, call := range a.Calls {
 		arguments, err := json.Marshal(call.Arguments)
@@ -95,21 +97,6 @@ func protoArm(name string, a sweep.Arm) (*proto.Arm, error) {
 		arm.Calls = append(arm.Calls, &proto.Call{Tool: call.Tool, Arguments: string(arguments)})
 	}
 	return arm, nil
-}
-
-func command(argv sweep.Argv) *proto.Command {
-	if len(argv) == 0 {
-		return nil
-	}
-	return &proto.Command{Argv: argv}
-}
-
-func commands(list sweep.Commands) []*proto.Command {
-	var all []*proto.Command
-	for _, argv := range list {
-		all = append(all, command(argv))
-	}
-	return all
 }
 
 // members names each file as the sweep does, or by its last element if it lies outside the sweep's folder.

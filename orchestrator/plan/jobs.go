@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"assay/internal/ledger"
@@ -24,6 +25,10 @@ type job struct {
 	rollout int
 	// tool runs the job, if that is not the arm.
 	tool *proto.Arm
+	// dotnet says that it builds, so it needs the SDK and follows the repository's recipe.
+	dotnet bool
+	// unprompted keeps the query, the suite's settings and the rollout's number out of the key.
+	unprompted bool
 	// inputs are what decides the answer besides the task's tree and query, the settings and the tool.
 	inputs     []string
 	scope      string
@@ -35,23 +40,30 @@ type job struct {
 type expansion struct {
 	plan     *proto.Plan
 	toolsets map[string]*proto.Toolset
-	digests  map[*proto.Arm]digests
+	digests  map[tooling]digests
+}
+
+// tooling is what tells a run's toolsets apart.
+type tooling struct {
+	arm    *proto.Arm
+	image  string
+	dotnet bool
 }
 
 // digests identify an arm's toolset, and the arm alone.
 type digests struct{ toolset, arm string }
 
 func newExpansion(p *proto.Plan) *expansion {
-	return &expansion{plan: p, toolsets: map[string]*proto.Toolset{}, digests: map[*proto.Arm]digests{}}
+	return &expansion{plan: p, toolsets: map[string]*proto.Toolset{}, digests: map[tooling]digests{}}
 }
 
-func (x *expansion) digestsOf(arm *proto.Arm) digests {
-	if _, ok := x.digests[arm]; !ok {
-		t := &proto.Toolset{Arm: arm, Sandbox: x.plan.Sandbox}
-		x.digests[arm] = digests{t.Digest(), (&proto.Toolset{Arm: arm}).Digest()}
+func (x *expansion) digestsOf(key tooling) digests {
+	if _, ok := x.digests[key]; !ok {
+		t := &proto.Toolset{Arm: key.arm, Sandbox: x.plan.Sandbox, Image: key.image, Dotnet: key.dotnet}
+		x.digests[key] = digests{t.Digest(), (&proto.Toolset{Arm: key.arm}).Digest()}
 		x.toolsets[t.Digest()] = t
 	}
-	return x.digests[arm]
+	return x.digests[key]
 }
 
 // drafter collects the jobs of one task.
@@ -80,10 +92,22 @@ func (d *drafter) cells() iter.Seq2[*proto.Arm, int] {
 
 // add drafts a job and returns the number by which later ones need it.
 func (d *drafter) add(j job) int {
-	tool := d.digestsOf(cmp.Or(j.tool, j.arm))
-	// The sandbox reaches the key through the probe, so asking for the default by name changes nothing.
-	parts := []string{j.step, fmt.Sprint(j.version, j.rollout), tool.arm, d.Task.Commit, d.Task.Query,
-		fmt.Sprint(d.Task.Repo.GetName(), d.Task.Repo.GetExtensions()), string(proto.Encode(d.suite.Settings))}
+	runs, repo := cmp.Or(j.tool, j.arm), d.Task.Repo
+	tool := d.digestsOf(tooling{runs, cmp.Or(runs.Image, repo.GetImage()), j.dotnet})
+	rollout, query, settings := j.rollout, d.Task.Query, d.suite.Settings
+	if j.unprompted {
+		rollout, query, settings = 0, "", nil
+	}
+	// The sandbox and the image reach the key through the probe, so asking for the default by name changes nothing.
+	parts := []string{j.step, fmt.Sprint(j.version, rollout), tool.arm, d.Task.Commit, query,
+		fmt.Sprint(repo.GetName(), repo.GetExtensions()), string(proto.Encode(settings))}
+	if j.dotnet {
+		parts = append(parts, string(proto.Encode(repo.GetRecipe())))
+	}
+	// A try always runs its arm, but need not verify or grade anew.
+	if runs == j.arm && strings.HasPrefix(d.plan.Name, ledger.TryPrefix) {
+		j.scope = ledger.ScopeNone
+	}
 	d.Jobs = append(d.Jobs, ledger.Draft{
 		Step: j.step, Arm: j.arm.GetName(), Rollout: j.rollout, Toolset: tool.toolset,
 		Needs: j.needs, ReadsNeeds: j.readsNeeds, Scope: j.scope, Stem: proto.Hash(append(parts, j.inputs...)...),

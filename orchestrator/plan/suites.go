@@ -39,6 +39,7 @@ var commonKeys = []string{"suite", "name", "arms", "rollouts", "repos", "slice",
 var definitions = map[string]definition{
 	"localize": retrieval(allFiles),
 	"ranking":  retrieval(withoutTests),
+	"loop":     loop,
 }
 
 // Suites returns the names of the suites.

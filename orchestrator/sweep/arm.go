@@ -2,7 +2,6 @@ package sweep
 
 import (
 	"embed"
-	"errors"
 	"maps"
 	"reflect"
 	"slices"
@@ -10,6 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"assay/corpus"
 	"assay/internal/strict"
 )
 
@@ -18,11 +18,11 @@ type Arm struct {
 	Kind string `yaml:"kind"`
 	// Extends names a built-in arm whose settings are this one's defaults.
 	Extends      string            `yaml:"extends"`
-	Run          Argv              `yaml:"run"`
+	Run          corpus.Argv       `yaml:"run"`
 	Calls        []Call            `yaml:"calls"`
 	Files        strict.Strings    `yaml:"files"`
-	Setup        Commands          `yaml:"setup"`
-	Index        Commands          `yaml:"index"`
+	Setup        corpus.Commands   `yaml:"setup"`
+	Index        corpus.Commands   `yaml:"index"`
 	Version      Version           `yaml:"version"`
 	Env          map[string]string `yaml:"env"`
 	Params       map[string]string `yaml:"params"`
@@ -33,6 +33,7 @@ type Arm struct {
 	Format       string            `yaml:"format"`
 	Session      *bool             `yaml:"session"`
 	Install      string            `yaml:"install"`
+	Image        string            `yaml:"image"`
 }
 
 // Call is one tool call of an mcp arm.
@@ -41,33 +42,10 @@ type Call struct {
 	Arguments map[string]any `yaml:"arguments"`
 }
 
-// Argv is a program and its arguments. No shell reads them.
-type Argv []string
-
-// DecodeStrict implements [strict.Decoder].
-func (a *Argv) DecodeStrict(node *yaml.Node, decode func(any) error) error {
-	if node.Kind == yaml.ScalarNode || len(node.Content) == 0 {
-		return errors.New(`give a list of the program and its arguments, such as [mytool, "{{query}}"]; no shell splits a line`)
-	}
-	return decode((*[]string)(a))
-}
-
-// Commands is one command, or a list of them.
-type Commands []Argv
-
-// DecodeStrict implements [strict.Decoder].
-func (c *Commands) DecodeStrict(node *yaml.Node, decode func(any) error) error {
-	if node.Kind == yaml.SequenceNode && (len(node.Content) == 0 || node.Content[0].Kind == yaml.SequenceNode) {
-		return decode((*[]Argv)(c))
-	}
-	*c = make(Commands, 1)
-	return decode(&(*c)[0])
-}
-
 // Version is a tool's version as text, or a command that prints it.
 type Version struct {
 	Text    string
-	Command Argv
+	Command corpus.Argv
 }
 
 // DecodeStrict implements [strict.Decoder].

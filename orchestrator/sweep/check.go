@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"assay/internal/strict"
+	"assay/proto"
 )
 
 // The trees that a task can be asked on.
@@ -43,6 +44,7 @@ func (s *Sweep) positive(at strict.Place, numbers map[string]float64) error {
 
 func (s *Sweep) checkSuite(e *Suite) error {
 	trees := []string{TreeBase, TreeHead, TreePinned}
+	newAPI := []string{proto.NewAPIKeep, proto.NewAPIExclude, proto.NewAPIHint}
 	switch {
 	case e.Suite == "":
 		return s.Doc.Errorf(e.Place, "this entry needs suite: with a suite's name, such as localize")
@@ -50,6 +52,8 @@ func (s *Sweep) checkSuite(e *Suite) error {
 		return s.Doc.Errorf(e.Place.In("arms"), "suite %s needs arms: with at least one; the first is the baseline", e.Suite)
 	case e.Tree != "" && !slices.Contains(trees, e.Tree):
 		return s.Doc.Errorf(e.Place.In("tree"), "unknown tree %q; %s", e.Tree, strict.Suggest(e.Tree, trees))
+	case e.NewAPI != "" && !slices.Contains(newAPI, e.NewAPI):
+		return s.Doc.Errorf(e.Place.In("new_api"), "unknown new_api %q; %s", e.NewAPI, strict.Suggest(e.NewAPI, newAPI))
 	}
 	for key, names := range map[string][]string{"repos": e.Repos, "slice": e.Slice} {
 		if len(names) == 0 && s.Doc.Has(e.Place.In(key)) {
@@ -69,6 +73,6 @@ func (s *Sweep) checkSuite(e *Suite) error {
 	}
 	return s.positive(e.Place, map[string]float64{
 		"rollouts": float64(e.Rollouts), "per_repo": float64(e.PerRepo), "sample": float64(e.Sample),
-		"candidates": float64(e.Candidates), "token_budget": float64(e.TokenBudget),
+		"candidates": float64(e.Candidates), "token_budget": float64(e.TokenBudget), "tasks": float64(e.Tasks),
 	})
 }

@@ -8,12 +8,13 @@ import (
 	"strconv"
 	"strings"
 
+	"assay/corpus"
 	"assay/internal/placeholder"
 	"assay/internal/strict"
 	"assay/proto"
 )
 
-var processKeys = []string{"run", "files", "setup", "index", "version", "env", "params", "timeout", "index_timeout", "extract", "session", "install"}
+var processKeys = []string{"run", "files", "setup", "index", "version", "env", "params", "timeout", "index_timeout", "extract", "session", "install", "image"}
 
 // kindKeys are the settings that each kind of arm takes.
 var kindKeys = map[string][]string{
@@ -21,6 +22,8 @@ var kindKeys = map[string][]string{
 	proto.KindMCP:     slices.Concat(processKeys, []string{"calls", "format"}),
 	proto.KindGrep:    {},
 	proto.KindBM25:    {"params"},
+	proto.KindGold:    {},
+	proto.KindNoop:    {},
 }
 
 // The placeholders that mean something before there is a tree, once there is one, and in a job.
@@ -29,8 +32,6 @@ var (
 	treePlaceholders  = []string{"arm", "workspace"}
 	jobPlaceholders   = []string{"arm", "workspace", "query", "limit", "words", "repo", "commit", "rollout"}
 )
-
-var envName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
 func (s *Sweep) checkArm(name string, a Arm, at strict.Place) error {
 	kinds := slices.Sorted(maps.Keys(kindKeys))
@@ -58,7 +59,7 @@ func (s *Sweep) checkArm(name string, a Arm, at strict.Place) error {
 		return s.Doc.Errorf(at.In("extract"), "extract is not a pattern in Go's syntax: %w", err)
 	}
 	for key := range a.Env {
-		if !envName.MatchString(key) {
+		if !corpus.EnvName.MatchString(key) {
 			return s.Doc.Errorf(at.In("env", key), "%q cannot name an environment variable", key)
 		}
 	}

@@ -75,6 +75,10 @@ type Suite struct {
 	// KeepAbsent leaves in the truth the files that are not in the tree.
 	KeepAbsent bool `yaml:"keep_absent"`
 
+	// Tasks is how many tasks must hold; candidates are verified until they do.
+	Tasks  int32  `yaml:"tasks"`
+	NewAPI string `yaml:"new_api"`
+
 	// Place is where the entry stands in the file.
 	Place strict.Place
 }

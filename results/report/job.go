@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"assay/internal/term"
+	"assay/proto"
 	"assay/results"
 )
 
@@ -45,8 +46,10 @@ func Job(w io.Writer, j *results.Job, full bool) {
 	for _, label := range slices.Sorted(maps.Keys(j.Labels)) {
 		table.Add(label, j.Labels[label])
 	}
+	verdictRows(&table, j)
 	table.Print(w, "")
 	section(w, "Detail", j.Detail, full)
+	verdictSections(w, j, full)
 	if j.Match != nil {
 		section(w, fmt.Sprintf("Answer: %s, %s", term.Count(len(j.Answer), "file"), term.Count(len(j.Hits), "hit")), answer(j), full)
 		section(w, "Misses", list(j.Misses), full)
@@ -66,7 +69,9 @@ func Job(w io.Writer, j *results.Job, full bool) {
 			fmt.Fprintf(w, "  %s: %s\n", a.Reason, term.Brief(a.Detail, 600))
 		}
 		for _, name := range slices.Sorted(maps.Keys(a.Artifacts)) {
-			section(w, fmt.Sprintf("Attempt %d, %s", a.Fence, name), a.Artifacts[name], full)
+			if name != proto.ArtifactPatch || a.Artifacts[name] != j.Patch {
+				section(w, fmt.Sprintf("Attempt %d, %s", a.Fence, name), a.Artifacts[name], full)
+			}
 		}
 	}
 }

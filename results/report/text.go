@@ -11,6 +11,7 @@ import (
 
 	"assay/internal/ledger"
 	"assay/internal/term"
+	"assay/proto"
 	"assay/results"
 	"assay/results/score"
 )
@@ -58,7 +59,7 @@ func textSuite(w io.Writer, s results.Suite, full bool) {
 	}
 	textJobs(w, s)
 	for _, b := range s.Breakdowns {
-		if len(b.Groups) > 1 && len(metrics) > 0 && (full || b.By == "bucket") {
+		if len(b.Groups) > 1 && len(metrics) > 0 && (full || b.By == mainBreakdown(s)) {
 			fmt.Fprintln(w)
 			breakdownTable(s, b, metrics[0]).Print(w, "  ")
 		}
@@ -69,6 +70,13 @@ func textSuite(w io.Writer, s results.Suite, full bool) {
 	for _, note := range s.Notes {
 		fmt.Fprintln(w, "  "+term.Line(note))
 	}
+}
+
+func mainBreakdown(s results.Suite) string {
+	if slices.ContainsFunc(s.Breakdowns, func(b results.Breakdown) bool { return b.By == proto.LabelNewAPI }) {
+		return proto.LabelNewAPI
+	}
+	return "bucket"
 }
 
 // shown returns the metrics to print that some arm has, headlines first.

@@ -48,6 +48,8 @@ type Scorer struct {
 	Score    func(Rollout) Scores
 	// Across, if set, adds the scores that need all of an arm's scored rollouts of a task, such as pass@k.
 	Across func(rollouts []Scores, planned int) Scores
+	// PerTask names the metrics that Across gives, which are no means over rollouts.
+	PerTask []string
 	// Derive, if set, adds values that follow from an arm's means. They have no interval.
 	Derive func(means Scores) Scores
 }
@@ -59,6 +61,8 @@ func For(suite *proto.Suite) (Scorer, bool) {
 		return retrieval("recall", "precision", "f1", "mrr", "tokens", "latency_ms"), true
 	case "ranking":
 		return retrieval("mrr", "ndcg_at_10", "recall_at_1", "recall_at_5", "recall_at_10", "latency_ms"), true
+	case "loop":
+		return loop(int(suite.Rollouts)), true
 	}
 	return Scorer{}, false
 }

@@ -1,0 +1,83 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"assay/corpus"
+	"assay/internal/git"
+	"assay/internal/ledger"
+	"assay/orchestrator/sweep"
+	"assay/proto"
+)
+
+// The steps' versions are in their jobs' keys. Raise one when its step could answer differently.
+const (
+	verifyVersion = 1
+	editVersion   = 1
+	gradeVersion  = 1
+)
+
+// oracle is the tool of the jobs that build and test.
+var oracle = &proto.Arm{Name: proto.KindOracle, Kind: proto.KindOracle}
+
+// loop asks for the edit that a title describes, and grades it by the real change's tests.
+var loop = definition{
+	question: "loop",
+	kinds:    []string{proto.KindCommand, proto.KindGold, proto.KindNoop},
+	keys:     []string{"tasks", "new_api"},
+	settings: func(e *sweep.Suite, s *proto.Suite) {
+		s.Tree, s.Quota, s.NewApi = sweep.TreeBase, e.Tasks, cmp.Or(e.NewAPI, proto.NewAPIKeep)
+		s.Settings = &proto.Settings{HintNames: s.NewApi == proto.NewAPIHint}
+	},
+	tasks:     changeTasks,
+	perChange: true,
+	finish:    screen,
+	jobs:      func(d *drafter) { d.addVerify(); d.addRollouts() },
+}
+
+// mayBeTest is wider than [proto.IsTestPath]: what it lets through wrongly, verification rejects.
+var mayBeTest = regexp.MustCompile(`(?i)test|spec|fixture|facts`)
+
+// screen rejects what can be told without a build, and has the real change shipped beside its base.
+func screen(ctx context.Context, r *repository, _ *sweep.Suite, t *proto.Task) error {
+	if corpus.SaysNothing(t.Query) {
+		t.Skip = &proto.Skip{Reason: proto.RejectNoSignal, Detail: fmt.Sprintf("the title %q does not say what to change; give the change a title: in the corpus", t.Query)}
+		return nil
+	}
+	files, err := r.Git.Diff(ctx, t.Change.Base, t.Change.Head)
+	if err != nil {
+		return err
+	}
+	if len(t.Repo.Recipe.GetProjects()) == 0 && !slices.ContainsFunc(files, func(f git.FileChange) bool { return mayBeTest.MatchString(f.Path()) }) {
+		t.Skip = &proto.Skip{Reason: proto.RejectNoTests, Detail: "the change touches no tests"}
+		return nil
+	}
+	return r.need(ctx, t, t.Change.Head)
+}
+
+// verifyJob is the place of a task's verification among its jobs.
+const verifyJob = 0
+
+func (d *drafter) addVerify() {
+	d.add(job{step: proto.StepVerify, version: verifyVersion, tool: oracle, dotnet: true, unprompted: true,
+		inputs: []string{d.Task.Change.Head}, scope: ledger.ScopeAny})
+}
+
+// addRollouts drafts an edit and its grading for each arm and rollout.
+func (d *drafter) addRollouts() {
+	head := []string{d.Task.Change.Head}
+	for arm, rollout := range d.cells() {
+		edit := job{step: proto.StepEdit, version: editVersion, arm: arm, rollout: rollout, dotnet: true,
+			needs: []int{verifyJob}, readsNeeds: d.suite.Settings.GetHintNames(), scope: reuseOf(arm)}
+		if arm.Kind == proto.KindGold {
+			edit.inputs = head
+		}
+		edited := d.add(edit)
+		d.add(job{step: proto.StepGrade, version: gradeVersion, arm: arm, rollout: rollout, tool: oracle, dotnet: true, unprompted: true,
+			inputs: head, needs: []int{verifyJob, edited}, readsNeeds: true, scope: ledger.ScopeAny})
+	}
+}

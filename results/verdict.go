@@ -1,0 +1,111 @@
+package results
+
+import (
+	"context"
+
+	"assay/internal/ledger"
+	"assay/proto"
+)
+
+// Verdict is what the oracle said of an edit.
+type Verdict struct {
+	Passed bool `json:"passed"`
+	// Failure is one of [proto.FailureReasons].
+	Failure        string       `json:"failure,omitempty"`
+	Detail         string       `json:"detail,omitempty"`
+	Expected       int          `json:"expected"`
+	ExpectedPassed int          `json:"expected_passed"`
+	Failed         []FailedTest `json:"failed,omitempty"`
+	// EditedTests were replaced before grading, and EditedBuildFiles kept.
+	EditedTests      []string `json:"edited_tests,omitempty"`
+	EditedBuildFiles []string `json:"edited_build_files,omitempty"`
+	// Job is the one that graded, and has the logs.
+	Job int64 `json:"job"`
+}
+
+// FailedTest is an expected test that did not pass.
+type FailedTest struct {
+	Name    string `json:"name"`
+	Status  string `json:"status"`
+	Message string `json:"message,omitempty"`
+}
+
+// Verification says whether a task holds, and what must pass in it.
+type Verification struct {
+	Task  string `json:"task"`
+	Repo  string `json:"repo"`
+	Title string `json:"title"`
+	Base  string `json:"base"`
+	Head  string `json:"commit"`
+	Job   int64  `json:"job"`
+	// Status is "holds", "rejected", or why there is no answer: "lost", "skipped" or "pending".
+	Status       string         `json:"status"`
+	Holds        bool           `json:"holds"`
+	Reason       string         `json:"reason,omitempty"`
+	Detail       string         `json:"detail,omitempty"`
+	NewAPI       bool           `json:"new_api"`
+	MissingNames []string       `json:"missing_names,omitempty"`
+	Expected     []ExpectedTest `json:"expected_tests,omitempty"`
+}
+
+// ExpectedTest is a test that passes on the real change.
+type ExpectedTest struct {
+	Name       string `json:"name"`
+	Project    string `json:"project"`
+	Cases      int    `json:"cases"`
+	FailToPass bool   `json:"fail_to_pass"`
+}
+
+// The statuses of a verification that has an answer.
+const (
+	StatusHolds    = "holds"
+	StatusRejected = "rejected"
+)
+
+// verificationOf returns nil for a task that is not verified.
+func verificationOf(run ledger.Run, task *ledger.Task) *Verification {
+	job, t := task.Jobs[0], task.Task
+	if job.Step != proto.StepVerify {
+		return nil
+	}
+	standing := standingOf(run, job)
+	v := &Verification{Task: t.Id, Repo: t.Repo.GetName(), Title: t.Query, Base: t.Change.GetBase(), Head: t.Change.GetHead(), Job: job.ID,
+		Status: standing.Status, Reason: standing.Reason, Detail: standing.Detail}
+	switch blocks := job.Outcome.GetBlocks(); {
+	case blocks != nil:
+		v.Status, v.Reason, v.Detail = StatusRejected, blocks.Reason, blocks.Detail
+	case t.Skip != nil && t.Skip.Reason != proto.ReasonTreeMissing:
+		v.Status = StatusRejected
+	case v.Status == statusScored:
+		found := job.Outcome.GetVerification()
+		v.Status, v.Holds, v.NewAPI, v.MissingNames = StatusHolds, true, found.GetNewApi(), found.GetMissingNames()
+		for _, project := range found.GetProjects() {
+			for _, test := range project.Expected {
+				v.Expected = append(v.Expected, ExpectedTest{test.Name, project.Path, int(test.Cases), test.FailToPass})
+			}
+		}
+	}
+	return v
+}
+
+// addEdit adds the patch and the verdict of the job's rollout, as far as it has them.
+func (j *Job) addEdit(ctx context.Context, l *ledger.Ledger, task *ledger.Task) error {
+	for _, step := range task.Jobs {
+		if g := step.Outcome.GetGrade(); g != nil && step.Arm == j.Arm && step.Rollout == j.Rollout {
+			j.Verdict = &Verdict{Passed: g.Passed, Failure: g.Failure, Detail: step.Outcome.Detail, Expected: int(g.Expected), ExpectedPassed: int(g.ExpectedPassed),
+				EditedTests: g.EditedTests, EditedBuildFiles: g.EditedBuildFiles, Job: step.ID}
+			for _, test := range g.Failed {
+				j.Verdict.Failed = append(j.Verdict.Failed, FailedTest{test.Name, test.Status, test.Message})
+			}
+		}
+	}
+	edit := j.Steps[proto.StepEdit]
+	j.Edited = edit.GetEdit().GetFiles()
+	blob := edit.GetArtifacts()[proto.ArtifactPatch]
+	if blob == "" {
+		return nil
+	}
+	patch, err := l.Blob(ctx, blob)
+	j.Patch = string(patch)
+	return err
+}
