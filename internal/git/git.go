@@ -87,3 +87,18 @@ func Fields(out string) []string {
 	}
 	return strings.Split(strings.TrimSuffix(out, "\x00"), "\x00")
 }
+
+// Records is input whose fields end in NUL.
+func Records(fields []string) io.Reader {
+	var in bytes.Buffer
+	for _, field := range fields {
+		in.WriteString(field + "\x00")
+	}
+	return &in
+}
+
+// Refused reports whether git ran and turned its input down, as opposed to being killed or finding the disk full.
+func Refused(err error) bool {
+	exit := new(exec.ExitError)
+	return errors.As(err, &exit) && exit.Exited() && !strings.Contains(err.Error(), "No space left on device")
+}

@@ -57,13 +57,7 @@ func (r Repo) Tree(ctx context.Context, commit string) ([]Entry, error) {
 
 // Missing returns the entries whose contents the repository lacks, as a partial copy may.
 func (r Repo) Missing(ctx context.Context, entries []Entry) ([]Entry, error) {
-	var ids []string
-	for _, e := range entries {
-		if !e.IsSubmodule() {
-			ids = append(ids, e.ID)
-		}
-	}
-	out, err := r.Filter(ctx, ids, "cat-file", "--buffer", "--batch-check=%(objectname)")
+	out, err := r.Filter(ctx, contentIDs(entries), "cat-file", "--buffer", "--batch-check=%(objectname)")
 	absent := map[string]bool{}
 	for line := range strings.Lines(out) {
 		if id, ok := strings.CutSuffix(line, " missing\n"); ok {
@@ -126,4 +120,19 @@ func (r Repo) PackInto(ctx context.Context, commits []string, packDir string) er
 // packArgs reuses the deltas that exist and searches for no new ones, which would take most of the time.
 func packArgs(target string) []string {
 	return []string{"pack-objects", "--revs", "--quiet", "--delta-base-offset", "--window=0", "--missing=allow-any", target}
+}
+
+// PackContents copies the contents of entries into another repository's pack folder.
+func (r Repo) PackContents(ctx context.Context, entries []Entry, packDir string) error {
+	_, err := r.Filter(ctx, contentIDs(entries), "pack-objects", "--quiet", "--window=0", packDir+"/pack")
+	return err
+}
+
+func contentIDs(entries []Entry) (ids []string) {
+	for _, e := range entries {
+		if !e.IsSubmodule() {
+			ids = append(ids, e.ID)
+		}
+	}
+	return ids
 }

@@ -1,0 +1,163 @@
+package workspace
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"assay/internal/git"
+	"assay/proto"
+)
+
+// Patch is a git binary diff and the files that it touches, sorted. A rename is a deletion and a new file.
+type Patch struct {
+	Diff  []byte
+	Files []string
+}
+
+// RealPatch returns the task's real change, as a patch against the task's commit.
+func (m *Manager) RealPatch(ctx context.Context, task *proto.Task) (*Patch, error) {
+	mirror, err := m.Mirror(ctx, task.Repo, task.Commit, task.Change.GetHead())
+	if err != nil {
+		return nil, err
+	}
+	return diff(ctx, mirror, task.Commit, task.Change.GetHead())
+}
+
+func diff(ctx context.Context, repo git.Repo, from, to string) (*Patch, error) {
+	names, err := repo.Output(ctx, "diff-tree", "-r", "-z", "--name-only", from, to)
+	if err != nil {
+		return nil, err
+	}
+	var out capped
+	err = repo.Run(ctx, git.Cmd{Args: []string{"diff-tree", "-r", "--patch", "--binary", "--full-index", from, to}, Stdout: &out})
+	if out.full {
+		return nil, tooLarge("its patch is over %d MB", maxEditBytes>>20)
+	} else if err != nil {
+		return nil, err
+	}
+	patch := &Patch{Diff: out.data}
+	for _, name := range git.Fields(names) {
+		patch.Files = append(patch.Files, proto.Text(name))
+	}
+	return patch, nil
+}
+
+type capped struct {
+	data []byte
+	full bool
+}
+
+func (c *capped) Write(p []byte) (int, error) {
+	if c.full = len(c.data)+len(p) > maxEditBytes; c.full {
+		return 0, io.ErrShortWrite
+	}
+	c.data = append(c.data, p...)
+	return len(p), nil
+}
+
+// Apply applies a patch to a checkout of the task's commit in which nothing has run or been changed.
+// The error is an [EditError] if the patch does not apply.
+func (m *Manager) Apply(ctx context.Context, task *proto.Task, patch []byte, dir string) error {
+	if len(patch) == 0 {
+		return nil
+	}
+	return rewrite(ctx, dir, func(ix index) (string, error) {
+		_, err := ix.run(ctx, bytes.NewReader(patch), "apply", "--cached", "--whitespace=nowarn")
+		if git.Refused(err) {
+			return "", &EditError{"the patch does not apply: " + proto.Text(err.Error())}
+		} else if err != nil {
+			return "", err
+		}
+		return ix.write(ctx, nil, nil)
+	})
+}
+
+// Lay makes files and folders of a checkout exactly what they are in another commit: what that commit
+// lacks is deleted. It may follow [Manager.Apply], but nothing may have run in the checkout.
+// No other contents of that commit reach it.
+func (m *Manager) Lay(ctx context.Context, repo *proto.Repo, commit string, paths []string, dir string) error {
+	mirror, err := m.Mirror(ctx, repo, commit)
+	if err != nil {
+		return err
+	}
+	entries, err := mirror.Tree(ctx, commit)
+	if err != nil {
+		return err
+	}
+	entries = slices.DeleteFunc(entries, func(e git.Entry) bool { return !Within(e.Path, paths) })
+	if err := mirror.PackContents(ctx, entries, filepath.Join(dir, ".git", "objects", "pack")); err != nil {
+		return err
+	}
+	return rewrite(ctx, dir, func(ix index) (string, error) {
+		present, err := ix.run(ctx, nil, "ls-files", "-z")
+		if err != nil {
+			return "", err
+		}
+		return ix.write(ctx, slices.DeleteFunc(git.Fields(present), func(name string) bool { return !Within(name, paths) }), entries)
+	})
+}
+
+// Within reports whether a file is one of the paths, or lies under one.
+func Within(name string, paths []string) bool {
+	return slices.ContainsFunc(paths, func(p string) bool {
+		p = path.Clean(p)
+		return p == "." || name == p || strings.HasPrefix(name, p+"/")
+	})
+}
+
+// rewrite moves a trusted checkout to the tree that change makes from a copy of its index.
+// Only git's checkout touches the files, and it replaces a link where it would have to write through one.
+func rewrite(ctx context.Context, dir string, change func(index) (tree string, err error)) error {
+	draft, err := filepath.Abs(filepath.Join(dir, ".git", "draft"))
+	if err != nil {
+		return err
+	}
+	current, err := os.ReadFile(filepath.Join(dir, ".git", "index"))
+	if err == nil {
+		err = os.WriteFile(draft, current, 0o600)
+	}
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(draft) }()
+	tree, err := change(index{git.Repo(dir), []string{"GIT_INDEX_FILE=" + draft}})
+	if err == nil {
+		_, err = git.Repo(dir).Output(ctx, "read-tree", "--reset", "-u", tree)
+	}
+	return err
+}
+
+// index is a repository's index, or the one that env names.
+type index struct {
+	git.Repo
+	env []string
+}
+
+func (ix index) run(ctx context.Context, in io.Reader, args ...string) (string, error) {
+	var out strings.Builder
+	err := ix.Run(ctx, git.Cmd{Args: args, Stdin: in, Stdout: &out, Env: ix.env})
+	return out.String(), err
+}
+
+// write removes paths, adds entries in place of whatever is in their way, and returns the tree.
+func (ix index) write(ctx context.Context, remove []string, add []git.Entry) (string, error) {
+	var records []string
+	for _, name := range remove {
+		records = append(records, fmt.Sprintf("0 %040d\t%s", 0, name))
+	}
+	for _, e := range add {
+		records = append(records, e.Mode+" "+e.ID+"\t"+e.Path)
+	}
+	if _, err := ix.run(ctx, git.Records(records), "update-index", "-z", "--index-info"); err != nil {
+		return "", err
+	}
+	tree, err := ix.run(ctx, nil, "write-tree")
+	return strings.TrimSpace(tree), err
+}
