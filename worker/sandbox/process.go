@@ -27,41 +27,20 @@ func (Processes) Image(context.Context, string) (string, error) { return "", nil
 // FixedPaths implements [Sandbox].
 func (Processes) FixedPaths() bool { return false }
 
-// The worker's variables that a process gets: where programs are, and with the network, how to reach it.
+// The worker's variables that a process gets: where programs are, and with the network, whom to trust.
 var (
-	hostVariables    = []string{"PATH", "DOTNET_ROOT"}
-	networkVariables = []string{"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy", "SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"}
+	hostVariables  = []string{"PATH", "DOTNET_ROOT"}
+	trustVariables = []string{"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"}
 )
 
 // Open implements [Sandbox].
 func (Processes) Open(_ context.Context, spec Spec) (Box, error) {
-	env := map[string]string{"HOME": spec.Dir.Home(), "TMPDIR": spec.Dir.Temp(), "LANG": "C.UTF-8", "TZ": "UTC", "NO_COLOR": "1"}
-	inherit(env, hostVariables)
+	env := BaseEnv(spec.Dir.Home(), spec.Dir.Temp(), spec.Network)
+	maps.Copy(env, inherit(hostVariables...))
 	if spec.Network {
-		inherit(env, networkVariables)
+		maps.Copy(env, inherit(trustVariables...))
 	}
 	return &processBox{dir: spec.Dir, env: env}, spec.Dir.Create()
-}
-
-func inherit(env map[string]string, names []string) {
-	for _, name := range names {
-		if value, ok := os.LookupEnv(name); ok {
-			env[name] = value
-		}
-	}
-}
-
-// environment lists variables as NAME=value; later maps win.
-func environment(layers ...map[string]string) []string {
-	merged := map[string]string{}
-	for _, layer := range layers {
-		maps.Copy(merged, layer)
-	}
-	var list []string
-	for name, value := range merged {
-		list = append(list, name+"="+value)
-	}
-	return list
 }
 
 type processBox struct {
@@ -89,7 +68,7 @@ func (b *processBox) Start(_ context.Context, c Cmd) (Process, error) {
 	lifeline, report := pipe(&ours, &theirs, true), pipe(&ours, &theirs, false)
 	stdin, stdout, stderr := pipe(&ours, &theirs, true), pipe(&ours, &theirs, false), pipe(&ours, &theirs, false)
 	cmd := &exec.Cmd{
-		Path: self, Args: append([]string{supervisorName}, c.Argv...), Dir: cmp.Or(c.Dir, b.dir.Work()), Env: environment(b.env, c.Env),
+		Path: self, Args: append([]string{supervisorName}, c.Argv...), Dir: cmp.Or(c.Dir, b.dir.Work()), Env: Environment(b.env, c.Env),
 		Stdin: stdin.theirs, Stdout: stdout.theirs, Stderr: stderr.theirs, ExtraFiles: []*os.File{lifeline.theirs, report.theirs},
 		// Its own session: Ctrl-C is for assay, which then stops the command in order.
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
