@@ -80,3 +80,13 @@ func Size(dir string) int64 {
 	})
 	return size
 }
+
+// WriteProtect keeps an honest tool from changing its files where no mount does.
+func WriteProtect(dir string) error {
+	return filepath.Walk(dir, func(file string, info fs.FileInfo, err error) error {
+		if err != nil || info.Mode()&fs.ModeSymlink != 0 {
+			return err
+		}
+		return os.Chmod(file, info.Mode().Perm()&^0o222)
+	})
+}

@@ -24,11 +24,11 @@ type Reply struct {
 	Version string
 }
 
-// Ask puts the job's question to a command or mcp arm. A crash is an error; running out of time is not.
-func (s *Session) Ask(ctx context.Context, a *attempt.Attempt) (Reply, error) {
+// Ask puts a query to a command or mcp arm. A crash is an error; running out of time is not.
+func (s *Session) Ask(ctx context.Context, a *attempt.Attempt, query string) (Reply, error) {
 	job := a.Job
 	values := s.shell.with(placeholder.Values{
-		"query": job.Task.Query, "words": wordPattern(job.Task.Query), "limit": strconv.Itoa(int(job.Settings.Candidates)),
+		"query": query, "words": wordPattern(query), "limit": strconv.Itoa(int(job.Settings.GetCandidates())),
 		"repo": job.Task.Repo.Name, "commit": job.Task.Commit, "rollout": strconv.Itoa(int(job.Rollout)),
 	})
 	ask := s.askCommand

@@ -55,7 +55,7 @@ func (s *Session) Retrieve(ctx context.Context, a *attempt.Attempt) (*proto.Outc
 			reply, found, err = s.rank(ctx, a)
 			return err
 		}
-		if reply, err = s.Ask(ctx, a); err != nil || reply.TimedOut {
+		if reply, err = s.Ask(ctx, a, a.Job.Task.Query); err != nil || reply.TimedOut {
 			found = &proto.Retrieval{} // an answer that is not finished is no answer
 			return err
 		}

@@ -42,7 +42,9 @@ type Ground struct {
 	Key    string
 	Mounts []sandbox.Mount
 	// Env returns variables for all the arm's commands. The arm's own take precedence.
-	Env func(sandbox.Box) map[string]string
+	Env func(sandbox.Box, sandbox.Dir) map[string]string
+	// Surround may write beside the workspace, where an index keeps nothing, before anything else is there.
+	Surround func(sandbox.Dir) error
 	// Prepare may change the fresh checkout, before any subject has touched it.
 	Prepare func(context.Context, sandbox.Dir) error
 }
@@ -114,6 +116,11 @@ func (s *Session) start(ctx context.Context, a *attempt.Attempt, ground Ground) 
 		return err
 	}
 	s.cleanup = append(s.cleanup, s.scratch.Close)
+	if ground.Surround != nil {
+		if err := ground.Surround(s.scratch.Dir); err != nil {
+			return err
+		}
+	}
 	open := func() (*shell, error) { return s.openOn(ctx, job, ground, armDir.Dir) }
 	if len(s.arm.Index) > 0 {
 		err = s.restoreOrBuildIndex(ctx, a, ground, open)
@@ -142,7 +149,7 @@ func (s *Session) checkout(ctx context.Context, job *proto.Job, ground Ground) e
 func (s *Session) openOn(ctx context.Context, job *proto.Job, ground Ground, armDir string) (*shell, error) {
 	sh, err := s.tools.openShell(ctx, s.arm, job.Probe, sandbox.Spec{Dir: s.scratch.Dir, Mounts: ground.Mounts}, sandbox.Mount{Host: armDir})
 	if err == nil && ground.Env != nil {
-		env := ground.Env(sh.box)
+		env := ground.Env(sh.box, s.scratch.Dir)
 		maps.Copy(env, sh.env)
 		sh.env = env
 	}

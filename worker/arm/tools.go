@@ -8,9 +8,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -19,6 +16,7 @@ import (
 	"assay/internal/placeholder"
 	"assay/proto"
 	"assay/worker/cache"
+	"assay/worker/dotnet"
 	"assay/worker/sandbox"
 	"assay/worker/workspace"
 )
@@ -72,6 +70,11 @@ func (t *Tools) Probe(ctx context.Context, toolset *proto.Toolset) *proto.Probe 
 	return &proto.Probe{Problem: proto.Text(problem)}
 }
 
+// runsNothing reports whether an arm has no program of its own.
+func runsNothing(arm *proto.Arm) bool {
+	return slices.Contains([]string{proto.KindOracle, proto.KindGold, proto.KindNoop}, arm.Kind)
+}
+
 type absentError struct{ program string }
 
 func (e absentError) Error() string { return e.program + " is not installed" }
@@ -83,8 +86,16 @@ func (t *Tools) probe(ctx context.Context, toolset *proto.Toolset) (*proto.Probe
 		return nil, err
 	}
 	probe := &proto.Probe{Sandbox: sb.Name(), Version: arm.Version}
-	if probe.Image, err = sb.Image(ctx, ""); err != nil {
+	if probe.Image, err = sb.Image(ctx, toolset.Image); err != nil {
 		return nil, err
+	}
+	if toolset.Dotnet || arm.Kind == proto.KindOracle {
+		if probe.Dotnet, err = dotnet.Version(ctx, sb, probe.Image, t.Workspaces); err != nil {
+			return nil, err
+		}
+	}
+	if runsNothing(arm) {
+		return probe, nil
 	}
 	armDir, err := t.install(ctx, arm, probe)
 	if err != nil {
@@ -128,7 +139,7 @@ func (t *Tools) install(ctx context.Context, arm *proto.Arm, probe *proto.Probe)
 			}
 		}
 		if len(arm.Setup) == 0 {
-			return writeProtect(dir)
+			return files.WriteProtect(dir)
 		}
 		err := t.inEmptyBox(ctx, arm, probe, sandbox.Mount{Host: dir, Writable: true}, func(s *shell) error {
 			for _, command := range arm.Setup {
@@ -138,7 +149,7 @@ func (t *Tools) install(ctx context.Context, arm *proto.Arm, probe *proto.Probe)
 			}
 			return nil
 		})
-		return cmp.Or(err, writeProtect(dir))
+		return cmp.Or(err, files.WriteProtect(dir))
 	})
 }
 
@@ -172,16 +183,6 @@ func params(arm *proto.Arm) placeholder.Values {
 		values["params."+name] = value
 	}
 	return values
-}
-
-// writeProtect keeps an honest tool from changing its files where no mount does.
-func writeProtect(dir string) error {
-	return filepath.Walk(dir, func(file string, info fs.FileInfo, err error) error {
-		if err != nil || info.Mode()&fs.ModeSymlink != 0 {
-			return err
-		}
-		return os.Chmod(file, info.Mode().Perm()&^0o222)
-	})
 }
 
 // inEmptyBox calls fn with a box that has the arm's folder and no repository. Only a box that may

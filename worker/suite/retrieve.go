@@ -13,9 +13,9 @@ import (
 func (r *Runner) retrieve(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
 	session, err := r.tools.Open(ctx, a, arm.Ground{})
 	if errors.Is(err, arm.ErrIndexTimeout) {
-		return &proto.Outcome{
-			Class: proto.Class_CLASS_SCORED, Reason: proto.ReasonTimeout, Detail: err.Error(), TimedOut: true, Retrieval: &proto.Retrieval{},
-		}, nil
+		o := indexTimedOut(err)
+		o.Retrieval = new(proto.Retrieval)
+		return o, nil
 	}
 	if err != nil {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 	"assay/worker/arm"
 	"assay/worker/attempt"
 	"assay/worker/cache"
+	"assay/worker/oracle"
 	"assay/worker/sandbox"
 	"assay/worker/workspace"
 )
@@ -20,6 +21,11 @@ type step func(*Runner, context.Context, *attempt.Attempt) (*proto.Outcome, erro
 
 var steps = map[string]step{
 	proto.StepRetrieve: (*Runner).retrieve,
+	proto.StepVerify:   withSDK(oracle.Verify),
+	proto.StepEdit:     (*Runner).edit,
+	proto.StepGrade:    withSDK(oracle.Grade),
+	proto.StepHealth:   withSDK(oracle.Health),
+	proto.StepIndex:    (*Runner).index,
 }
 
 // Config is what a runner is made of.
@@ -30,12 +36,15 @@ type Config struct {
 	Sandboxes  []sandbox.Sandbox
 	Blobs      workspace.Blobs
 	CacheBytes int64
+	// NuGetConfig is a file of private feeds and their credentials, for restores alone; "" for none.
+	NuGetConfig string
 }
 
 // Runner runs jobs of every suite on this machine.
 type Runner struct {
-	tools      *arm.Tools
-	workspaces *workspace.Manager
+	tools       *arm.Tools
+	workspaces  *workspace.Manager
+	nugetConfig string
 }
 
 // New returns a runner, after removing the scratch space that dead workers left in its home.
@@ -56,7 +65,7 @@ func New(c Config) (*Runner, error) {
 		Cache: &cache.Cache{Dir: filepath.Join(home, "cache"), MaxBytes: c.CacheBytes},
 	}
 	workspaces.Reap()
-	return &Runner{&arm.Tools{Sandboxes: c.Sandboxes, Workspaces: workspaces}, workspaces}, nil
+	return &Runner{&arm.Tools{Sandboxes: c.Sandboxes, Workspaces: workspaces}, workspaces, c.NuGetConfig}, nil
 }
 
 // Probe says whether this machine can run a toolset, and with which version.

@@ -1,0 +1,52 @@
+package dotnet
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// portable matches the frameworks whose tests run on any system.
+var portable = regexp.MustCompile(`\b(?:netcoreapp[1-3]|net[5-9]|net[1-9][0-9])\.[0-9]\b`)
+
+func versionOf(framework string) float64 {
+	version, _ := strconv.ParseFloat(strings.TrimLeft(framework, "netcorap"), 64)
+	return version
+}
+
+// sdkKnows reports whether an SDK, such as "10.0.100", can build for a portable framework.
+func sdkKnows(sdk, framework string) bool {
+	major, _, _ := strings.Cut(sdk, ".")
+	newest, _ := strconv.Atoi(major)
+	return int(versionOf(framework)) <= newest
+}
+
+// chooseFramework picks from a list as MSBuild writes it: the preferred one if it is there, else the
+// newest portable one that the SDK knows, else none.
+func chooseFramework(list, preferred, sdk string) string {
+	var best string
+	for framework := range strings.SplitSeq(list, ";") {
+		framework = strings.TrimSpace(framework)
+		if framework != "" && framework == preferred {
+			return framework
+		}
+		if portable.FindString(framework) == framework && sdkKnows(sdk, framework) && versionOf(framework) > versionOf(best) {
+			best = framework
+		}
+	}
+	return best
+}
+
+// displacedFrameworks lists the frameworks that a tree mentions, if it has a PackageDownload of its
+// own, which can keep a restore from fetching their targeting packs.
+func (t *Tree) displacedFrameworks(sdk string) []string {
+	texts := slices.Collect(maps.Values(t.build))
+	if !slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, "<PackageDownload") }) {
+		return nil
+	}
+	frameworks := portable.FindAllString(strings.Join(texts, "\n"), -1)
+	slices.Sort(frameworks)
+	return slices.DeleteFunc(slices.Compact(frameworks), func(f string) bool { return !sdkKnows(sdk, f) })
+}

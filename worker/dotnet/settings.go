@@ -1,0 +1,99 @@
+package dotnet
+
+import (
+	"crypto/rand"
+	_ "embed"
+	"fmt"
+	"html"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"assay/proto"
+	"assay/worker/sandbox"
+)
+
+// settingsVersion is part of every restore's key. Raise it when a restore could come out differently.
+const settingsVersion = "1"
+
+//go:embed assay.targets
+var targets string
+
+func targetsFile(dir sandbox.Dir) string { return filepath.Join(dir.Home(), ".assay.targets") }
+
+// environment returns the variables of every command in a box. With packages, restores read those and no feed.
+func environment(box sandbox.Box, dir sandbox.Dir, recipe *proto.Recipe, packages []sandbox.Mount) map[string]string {
+	env := map[string]string{
+		// The outer build of a project with several frameworks reads only the second.
+		"CustomAfterDirectoryBuildTargets":                box.Path(targetsFile(dir)),
+		"CustomAfterMicrosoftCommonCrossTargetingTargets": box.Path(targetsFile(dir)),
+
+		"DOTNET_ROLL_FORWARD":    "Major",
+		"DOTNET_CLI_UI_LANGUAGE": "en",
+		"NUGET_PACKAGES":         box.Path(filepath.Join(dir.Home(), ".nuget", "packages")),
+		"NUGET_SCRATCH":          box.Path(filepath.Join(dir.Temp(), "nuget")),
+		"NUGET_XMLDOC_MODE":      "skip",
+
+		// A box is used once, so whatever the SDK does for later is wasted.
+		"DOTNET_NOLOGO":                             "1",
+		"DOTNET_CLI_TELEMETRY_OPTOUT":               "1",
+		"TESTINGPLATFORM_TELEMETRY_OPTOUT":          "1",
+		"DOTNET_GENERATE_ASPNET_CERTIFICATE":        "false",
+		"DOTNET_ADD_GLOBAL_TOOLS_TO_PATH":           "false",
+		"DOTNET_SKIP_WORKLOAD_INTEGRITY_CHECK":      "1",
+		"DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE": "1",
+		"DOTNET_TieredPGO":                          "0",
+
+		// Without containers, boxes would find each other's build servers.
+		"MSBUILDDISABLENODEREUSE": "1",
+		"SharedCompilationId":     "assay-" + rand.Text(),
+	}
+	if len(packages) > 0 {
+		var folders []string
+		for _, mount := range packages {
+			folders = append(folders, box.Path(mount.Host))
+		}
+		env["AssayPackages"] = strings.Join(folders, ";")
+		env["NUGET_FALLBACK_PACKAGES"], env["NUGET_CERT_REVOCATION_MODE"] = env["AssayPackages"], "offline"
+	}
+	maps.Copy(env, recipe.GetProperties()) // for the files that are read before the targets file
+	maps.Copy(env, recipe.GetEnv())
+	return env
+}
+
+// fences end the SDK's searches through the folders above a workspace, which outside a container are the user's.
+var fences = map[string]string{
+	"Directory.Build.props": "<Project />", "Directory.Build.targets": "<Project />", "Directory.Packages.props": "<Project />",
+	"Directory.Solution.props": "<Project />", "Directory.Solution.targets": "<Project />", "Directory.Build.rsp": "",
+	globalJSON: "{}", ".editorconfig": "root = true\n",
+	nugetConfig: `<configuration>
+  <packageSources><clear /><add key="nuget.org" value="https://api.nuget.org/v3/index.json" /></packageSources>
+  <packageSourceMapping><clear /></packageSourceMapping>
+  <disabledPackageSources><clear /></disabledPackageSources>
+  <fallbackPackageFolders><clear /></fallbackPackageFolders>
+</configuration>`,
+}
+
+const nugetConfig = "nuget.config"
+
+// Fence writes the fences beside a box's workspace. Nothing may have run in the box.
+func Fence(dir sandbox.Dir) error {
+	for name, text := range fences {
+		if err := os.WriteFile(filepath.Join(string(dir), name), []byte(text), 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writeTargets writes the targets file of a box in which nothing has run.
+func writeTargets(dir sandbox.Dir, recipe *proto.Recipe) error {
+	var own strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(recipe.GetProperties())) {
+		fmt.Fprintf(&own, "<%s>%s</%[1]s>", name, html.EscapeString(recipe.Properties[name]))
+	}
+	text := strings.Replace(targets, "<!-- recipe -->", "<PropertyGroup>"+own.String()+"</PropertyGroup>", 1)
+	return os.WriteFile(targetsFile(dir), []byte(text), 0o644)
+}

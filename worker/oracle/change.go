@@ -1,0 +1,125 @@
+// Package oracle says whether a change makes a task, and whether an edit solves it.
+package oracle
+
+import (
+	"context"
+	"maps"
+	"path"
+	"slices"
+
+	"assay/internal/git"
+	"assay/proto"
+	"assay/worker/dotnet"
+)
+
+// change is a task's real change: its two trees, and once restored, their packages.
+type change struct {
+	sdk        *dotnet.SDK
+	task       *proto.Task
+	base, head *dotnet.Tree
+	// packages has the real change's, then the base's.
+	packages []*dotnet.Packages
+}
+
+func readChange(ctx context.Context, sdk *dotnet.SDK) (c *change, err error) {
+	c = &change{sdk: sdk, task: sdk.Attempt.Job.Task}
+	if c.base, err = sdk.Tree(ctx, c.task.Commit); err == nil {
+		c.head, err = sdk.Tree(ctx, c.task.Change.GetHead())
+	}
+	return c, err
+}
+
+func (c *change) restore(ctx context.Context, projects []string) error {
+	for _, tree := range []*dotnet.Tree{c.head, c.base} {
+		p, err := c.sdk.Restore(ctx, tree, projects)
+		if err != nil {
+			return err
+		}
+		c.packages = append(c.packages, p)
+	}
+	return nil
+}
+
+func (c *change) release() {
+	for _, p := range c.packages {
+		p.Release()
+	}
+}
+
+// touched returns the files that the change adds, alters or deletes.
+func (c *change) touched() []git.Entry {
+	only := map[git.Entry]bool{}
+	for _, e := range slices.Concat(c.base.Files, c.head.Files) {
+		if only[e] = !only[e]; !only[e] {
+			delete(only, e)
+		}
+	}
+	return slices.Collect(maps.Keys(only))
+}
+
+// projects returns the test projects that the change touches, or the recipe's.
+func (c *change) projects() []string {
+	projects := c.head.TestProjects(c.task.Repo.Recipe)
+	if len(c.task.Repo.Recipe.GetProjects()) > 0 {
+		return projects
+	}
+	var owners []string
+	for _, e := range c.touched() {
+		owners = append(owners, c.head.ProjectsOf(e.Path)...)
+	}
+	return slices.DeleteFunc(projects, func(p string) bool { return !slices.Contains(owners, p) })
+}
+
+// isGold reports whether a file comes from the real change, whatever an edit does to it.
+func (c *change) isGold(file string) bool {
+	named := func(p string) bool { return slices.Contains(c.task.Repo.Recipe.GetProjects(), p) }
+	if dotnet.IsRunnerSetting(file) || slices.ContainsFunc(c.head.ProjectsOf(file), named) {
+		return true
+	}
+	// The base decides for a project that the real change deletes.
+	return c.head.IsTestFile(file) || (len(c.head.ProjectsOf(file)) == 0 && c.base.IsTestFile(file))
+}
+
+// bench returns the base with a patch applied and the gold tests laid over it. The error is a
+// [workspace.EditError] if the patch does not apply.
+func (c *change) bench(ctx context.Context, patch []byte, edited []string) (*dotnet.Bench, error) {
+	b, err := c.sdk.Bench(ctx, c.base.Commit, c.packages...)
+	if err != nil {
+		return nil, err
+	}
+	differing := slices.Clone(edited)
+	for _, e := range c.touched() {
+		differing = append(differing, e.Path)
+	}
+	// The base's set-up files are kept unless they were edited; every global.json is the real change's.
+	adapted := maps.Clone(c.packages[1].Adapted)
+	maps.DeleteFunc(adapted, func(file string, _ dotnet.File) bool {
+		return slices.Contains(edited, file) || path.Base(file) == "global.json"
+	})
+	for file, f := range c.packages[0].Adapted {
+		if c.isGold(file) {
+			adapted[file] = f
+		}
+	}
+	if err = c.sdk.Workspaces.Apply(ctx, c.task, patch, b.Work()); err == nil {
+		gold := slices.DeleteFunc(differing, func(file string) bool { return !c.isGold(file) })
+		err = c.sdk.Workspaces.Lay(ctx, c.task.Repo, c.head.Commit, gold, b.Work())
+	}
+	if err == nil {
+		err = dotnet.Lay(b.Work(), adapted)
+	}
+	if err != nil {
+		b.Close()
+		return nil, err
+	}
+	return b, nil
+}
+
+// ProjectPaths lists a verification's project files.
+func ProjectPaths(v *proto.Verification) []string {
+	var paths []string
+	for _, p := range v.GetProjects() {
+		paths = append(paths, p.Path)
+	}
+	return paths
+}

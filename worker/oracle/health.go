@@ -1,0 +1,84 @@
+package oracle
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"assay/proto"
+	"assay/worker/dotnet"
+)
+
+// Health restores and builds the job's commit, and runs its tests once. The outcome's detail says
+// what first went wrong.
+func Health(ctx context.Context, sdk *dotnet.SDK) (*proto.Outcome, error) {
+	task := sdk.Attempt.Job.Task
+	tree, err := sdk.Tree(ctx, task.Commit)
+	if err != nil {
+		return nil, err
+	}
+	o := &proto.Outcome{Class: proto.Class_CLASS_SCORED, Health: new(proto.Health)}
+	projects, solution := tree.TestProjects(task.Repo.Recipe), tree.Solution(task.Repo.Recipe)
+	needed := projects
+	if len(projects) == 0 {
+		if needed = []string{solution}; solution == "" {
+			o.Detail = "the commit has no solution and no test project"
+			return o, nil
+		}
+	}
+	packages, err := sdk.Restore(ctx, tree, needed)
+	if errors.Is(err, dotnet.ErrNoRestore) {
+		o.Detail, o.TimedOut = err.Error(), true // so that a later run asks the feeds again
+		return o, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer packages.Release()
+	b, err := sdk.Bench(ctx, task.Commit, packages)
+	if err != nil {
+		return nil, err
+	}
+	defer b.Close()
+	if err := dotnet.Lay(b.Work(), packages.Adapted); err != nil {
+		return nil, err
+	}
+	o.Health.Restored, o.Health.Built = true, true
+	if len(projects) == 0 {
+		o.Detail, err = b.Compiles(ctx, solution)
+		o.Health.Built, o.TimedOut = o.Detail == "", o.Detail != ""
+		return o, err
+	}
+	for _, project := range projects {
+		if err := examine(ctx, b, tree, project, o); err != nil {
+			return nil, err
+		}
+	}
+	return o, nil
+}
+
+func examine(ctx context.Context, b *dotnet.Bench, tree *dotnet.Tree, project string, o *proto.Outcome) error {
+	build, err := b.Build(ctx, project, "")
+	if err != nil {
+		return err
+	}
+	if build.Failure != "" {
+		o.Health.Built, o.Detail = false, cmp.Or(o.Detail, project+": "+build.Detail)
+		o.TimedOut = o.TimedOut || build.Failure == proto.FailureTimeout
+	}
+	if !build.HasTests() {
+		return nil
+	}
+	run, err := b.Test(ctx, build, tree)
+	if err != nil {
+		return err
+	}
+	o.Health.TestProjects++
+	for _, t := range run.Tests {
+		o.Health.TestsPassed += int32(t.Passed)
+		o.Health.TestsFailed += int32(t.Failed)
+	}
+	if failure := run.Broken(); failure != "" {
+		o.Detail, o.TimedOut = cmp.Or(o.Detail, project+": "+describe(failure, run)), o.TimedOut || run.TimedOut
+	}
+	return nil
+}

@@ -1,0 +1,151 @@
+package oracle
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"assay/internal/git"
+	"assay/proto"
+	"assay/worker/dotnet"
+)
+
+// runsPerSide is how many runs must agree, on the real change and at base.
+const runsPerSide = 3
+
+// Verify says whether the job's change is red at base and green after it, and what must pass.
+func Verify(ctx context.Context, sdk *dotnet.SDK) (*proto.Outcome, error) {
+	c, err := readChange(ctx, sdk)
+	if err != nil {
+		return nil, err
+	}
+	defer c.release()
+	v := &verifier{change: c}
+	o := &proto.Outcome{Class: proto.Class_CLASS_SCORED}
+	o.Verification, o.Blocks, err = v.verify(ctx)
+	if errors.Is(err, dotnet.ErrNoRestore) {
+		o.Blocks, v.unsure = &proto.Skip{Reason: proto.RejectNoRestore, Detail: err.Error()}, true
+	} else if err != nil {
+		return nil, err
+	}
+	if o.TimedOut = v.unsure; o.Blocks == nil {
+		o.Labels = map[string]string{proto.LabelNewAPI: map[bool]string{true: "yes", false: "no"}[o.Verification.NewApi]}
+		o.Digest = proto.Hash(c.base.Commit, c.head.Commit, string(proto.Encode(o.Verification)))
+	}
+	return o, nil
+}
+
+type verifier struct {
+	*change
+	// unsure says that a time limit or the network had a say, so that another run must ask again.
+	unsure bool
+}
+
+func reject(reason, format string, args ...any) *proto.Skip {
+	return &proto.Skip{Reason: reason, Detail: fmt.Sprintf(format, args...)}
+}
+
+func (v *verifier) verify(ctx context.Context) (*proto.Verification, *proto.Skip, error) {
+	projects := v.projects()
+	if len(projects) == 0 {
+		return nil, reject(proto.RejectNoTests, "the change touches no test project; a recipe's projects: can name one"), nil
+	}
+	if err := v.restore(ctx, projects); err != nil {
+		return nil, nil, err
+	}
+	after, why, err := v.after(ctx, projects)
+	if err != nil || len(after) == 0 {
+		return nil, why, err
+	}
+	b, err := v.bench(ctx, nil, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer b.Close()
+	var pairs []pair
+	for _, gold := range after {
+		base, err := v.observe(ctx, b, gold.Project, gold.Framework)
+		if err != nil {
+			return nil, nil, err
+		}
+		pairs = append(pairs, pair{base, gold})
+	}
+	found, blocks := compare(pairs)
+	if blocks.GetReason() == proto.RejectGreenAtBase {
+		own, err := v.failingOwnTest(ctx, after)
+		return nil, cmp.Or(why, own, blocks), err
+	}
+	return found, blocks, nil
+}
+
+// after observes the projects on the real change, and returns those that can grade. It also says
+// what was wrong with the first that cannot.
+func (v *verifier) after(ctx context.Context, projects []string) (usable []*side, why *proto.Skip, err error) {
+	b, err := v.sdk.Bench(ctx, v.head.Commit, v.packages...)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer b.Close()
+	if err := dotnet.Lay(b.Work(), v.packages[0].Adapted); err != nil {
+		return nil, nil, err
+	}
+	for _, project := range projects {
+		gold, err := v.observe(ctx, b, project, "")
+		if err != nil {
+			return nil, nil, err
+		}
+		if unfit := gold.unfit(); unfit != nil {
+			v.sdk.Attempt.Logf("%s", unfit.Detail)
+			why = cmp.Or(why, unfit)
+		} else if len(gold.runs) > 0 {
+			usable = append(usable, gold)
+		}
+	}
+	if len(usable) == 0 && why == nil {
+		why = reject(proto.RejectNoTests, "no tests that can run here are in %s", strings.Join(projects, ", "))
+	}
+	return usable, why, nil
+}
+
+// observe builds a project once and runs its tests, if it has any, as often as must agree.
+func (v *verifier) observe(ctx context.Context, b *dotnet.Bench, project, framework string) (*side, error) {
+	build, err := b.Build(ctx, project, framework)
+	if err != nil {
+		return nil, err
+	}
+	s := &side{Build: build}
+	v.unsure = v.unsure || build.Failure == proto.FailureTimeout || build.Failure == proto.FailureRestore
+	for build.HasTests() && len(s.runs) < runsPerSide {
+		run, err := b.Test(ctx, build, v.head)
+		if err != nil {
+			return nil, err
+		}
+		s.add(run)
+		v.unsure = v.unsure || run.TimedOut
+	}
+	return s, nil
+}
+
+// failingOwnTest tells a change whose own test fails on it from one whose tests all pass without it.
+func (v *verifier) failingOwnTest(ctx context.Context, after []*side) (*proto.Skip, error) {
+	mirror, err := v.sdk.Workspaces.Mirror(ctx, v.task.Repo, v.base.Commit, v.head.Commit)
+	if err != nil {
+		return nil, err
+	}
+	var added strings.Builder
+	entries := slices.DeleteFunc(v.touched(), func(e git.Entry) bool { return !e.IsFile() || !v.isGold(e.Path) || !slices.Contains(v.head.Files, e) })
+	if err := mirror.Read(ctx, entries, func(_ git.Entry, data []byte) { added.Write(data) }); err != nil {
+		return nil, err
+	}
+	for _, gold := range after {
+		for _, name := range gold.names() {
+			if t := gold.runs[0].ByName()[name]; t.Failed > 0 && strings.Contains(added.String(), name[strings.LastIndexByte(name, '.')+1:]) {
+				return reject(proto.RejectRedOnGold, "no test goes from red to green, and %s fails on the real change: %s", name, t.Message), nil
+			}
+		}
+	}
+	return nil, nil
+}

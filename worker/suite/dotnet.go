@@ -1,0 +1,74 @@
+package suite
+
+import (
+	"context"
+	"errors"
+
+	"assay/proto"
+	"assay/worker/arm"
+	"assay/worker/attempt"
+	"assay/worker/dotnet"
+	"assay/worker/oracle"
+	"assay/worker/sandbox"
+)
+
+func (r *Runner) sdk(a *attempt.Attempt) (*dotnet.SDK, error) {
+	sb, err := r.tools.Sandbox(a.Job.Probe.Sandbox)
+	return &dotnet.SDK{Attempt: a, Sandbox: sb, Workspaces: r.workspaces, NuGetConfig: r.nugetConfig}, err
+}
+
+// withSDK makes a step of what needs the .NET SDK and no arm.
+func withSDK(run func(context.Context, *dotnet.SDK) (*proto.Outcome, error)) step {
+	return func(r *Runner, ctx context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
+		sdk, err := r.sdk(a)
+		if err != nil {
+			return nil, err
+		}
+		return run(ctx, sdk)
+	}
+}
+
+// onRestored calls fn with the arm's session on the task's commit, whose needed projects are restored.
+// Nothing of the real change is there.
+func (r *Runner) onRestored(ctx context.Context, a *attempt.Attempt, needed []string, fn func(*arm.Session) (*proto.Outcome, error)) (*proto.Outcome, error) {
+	sdk, err := r.sdk(a)
+	if err != nil {
+		return nil, err
+	}
+	tree, err := sdk.Tree(ctx, a.Job.Task.Commit)
+	if err != nil {
+		return nil, err
+	}
+	packages, err := sdk.Restore(ctx, tree, needed)
+	if err != nil {
+		return nil, attempt.Classify(err, oracle.ReasonRestore)
+	}
+	defer packages.Release()
+	session, err := r.tools.Open(ctx, a, arm.Ground{
+		Key: packages.Key, Mounts: []sandbox.Mount{packages.Mount()}, Env: packages.Env, Surround: dotnet.Fence, Prepare: packages.Prepare,
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer session.Release()
+	return fn(session)
+}
+
+// index builds an arm's index of a restored tree, and says how well the tool understood it.
+func (r *Runner) index(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
+	o, err := r.onRestored(ctx, a, nil, func(s *arm.Session) (*proto.Outcome, error) {
+		var reply arm.Reply
+		if s.Index != nil {
+			reply.Elapsed = s.Index.Elapsed
+		}
+		return s.Outcome(reply), nil
+	})
+	if errors.Is(err, arm.ErrIndexTimeout) {
+		return indexTimedOut(err), nil
+	}
+	return o, err
+}
+
+func indexTimedOut(err error) *proto.Outcome {
+	return &proto.Outcome{Class: proto.Class_CLASS_SCORED, Reason: proto.ReasonTimeout, Detail: err.Error(), TimedOut: true}
+}

@@ -1,0 +1,68 @@
+package suite
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"assay/proto"
+	"assay/worker/arm"
+	"assay/worker/attempt"
+	"assay/worker/oracle"
+	"assay/worker/workspace"
+)
+
+// edit asks an arm for the edit that a task describes.
+func (r *Runner) edit(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
+	scored := &proto.Outcome{Class: proto.Class_CLASS_SCORED}
+	switch a.Job.Toolset.Arm.Kind {
+	case proto.KindNoop:
+		return withPatch(a, scored, new(workspace.Patch), nil)
+	case proto.KindGold:
+		patch, err := r.workspaces.RealPatch(ctx, a.Job.Task)
+		return withPatch(a, scored, patch, err)
+	}
+	needed := oracle.ProjectPaths(a.Job.Needs[proto.StepVerify].GetVerification())
+	o, err := r.onRestored(ctx, a, needed, func(s *arm.Session) (*proto.Outcome, error) { return r.rollout(ctx, a, s) })
+	if errors.Is(err, arm.ErrIndexTimeout) {
+		return withPatch(a, indexTimedOut(err), new(workspace.Patch), nil)
+	}
+	return o, err
+}
+
+// rollout lets the subject work in its session, and captures what it changed.
+func (r *Runner) rollout(ctx context.Context, a *attempt.Attempt, s *arm.Session) (*proto.Outcome, error) {
+	task := a.Job.Task
+	baseline, err := r.workspaces.Baseline(ctx, task.Repo, task.Commit, s.Dir().Work())
+	if err != nil {
+		return nil, err
+	}
+	reply, err := s.Ask(ctx, a, query(a.Job))
+	if err = errors.Join(err, s.Stop()); err != nil {
+		return nil, err
+	}
+	patch, err := baseline.Capture(ctx)
+	return withPatch(a, s.Outcome(reply), patch, err)
+}
+
+// query is the task as every arm is told it.
+func query(job *proto.Job) string {
+	names := job.Needs[proto.StepVerify].GetVerification().GetMissingNames()
+	if !job.Settings.GetHintNames() || len(names) == 0 {
+		return job.Task.Query
+	}
+	return job.Task.Query + "\n\nThe tests use these names, which do not exist yet: " + strings.Join(names, "; ")
+}
+
+// withPatch completes an edit's outcome. An edit that cannot be kept is scored without a patch, and fails its grading.
+func withPatch(a *attempt.Attempt, o *proto.Outcome, patch *workspace.Patch, err error) (*proto.Outcome, error) {
+	if bad := new(workspace.EditError); errors.As(err, &bad) {
+		o.Edit, o.Reason, o.Detail, o.Digest = new(proto.Edit), proto.FailurePatch, bad.Reason, proto.Hash(bad.Reason)
+		return o, nil
+	} else if err != nil {
+		return nil, err
+	}
+	a.Keep(proto.ArtifactPatch, patch.Diff)
+	o.Edit, o.Digest = &proto.Edit{Files: patch.Files}, proto.BlobID(patch.Diff)
+	return o, nil
+}
