@@ -36,20 +36,20 @@ linters:
     depguard:
       rules:
         worker:
-          files: ["**/worker/**"]
+          files: ["${base-path}/worker/**"]
           deny:
             - {pkg: assay/orchestrator, desc: a worker knows only the job}
             - {pkg: assay/results, desc: a worker never scores}
         above-the-worker:
-          files: ["**/orchestrator/**", "**/results/**", "**/corpus/**"]
+          files: ["${base-path}/orchestrator/**", "${base-path}/results/**", "${base-path}/corpus/**"]
           deny:
             - {pkg: assay/worker, desc: only the queue and the ledger lead to a worker}
         corpus:
-          files: ["**/corpus/**", "**/results/**", "!$test"]
+          files: ["${base-path}/corpus/**", "${base-path}/results/**", "!$test"]
           deny:
             - {pkg: assay/orchestrator, desc: corpora and scores do not depend on how jobs are run}
         sql:
-          files: ["$all", "!**/internal/ledger/**", "!**/internal/testenv/**", "!$test"]
+          files: ["$all", "!${base-path}/internal/ledger/**", "!${base-path}/internal/testenv/**", "!$test"]
           deny:
             - {pkg: github.com/jackc/pgx, desc: SQL lives in the ledger}
             - {pkg: database/sql, desc: SQL lives in the ledger}
