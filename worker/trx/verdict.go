@@ -64,8 +64,8 @@ func (r Run) Judge(want *proto.TestProject) *proto.Grade {
 		}
 	}
 	// Status 8 says that some project had nothing to run, which the expected tests decide.
-	quiet := r.Exit == 0 || (r.Platform == MTP && r.Exit == mtpNoTests)
-	clean := quiet && !r.Failed && !r.HasFailing()
+	quiet := (r.Exit == 0 && !r.Failed) || (r.Platform == MTP && r.Exit == mtpNoTests)
+	clean := quiet && !r.HasFailing()
 	switch grade.Failure = r.Broken(); {
 	case grade.Failure != "":
 	case anyFailed:
