@@ -31,6 +31,12 @@ func (r Repo) Resolve(ctx context.Context, revisions ...string) ([]string, error
 	return ids, nil
 }
 
+// Has reports whether the repository can be read and holds a commit.
+func (r Repo) Has(ctx context.Context, commit string) bool {
+	ids, err := r.Resolve(ctx, commit)
+	return err == nil && ids[0] != ""
+}
+
 // Entry is a file, link or submodule in a commit's tree.
 type Entry struct {
 	Mode, ID, Path string
@@ -39,8 +45,11 @@ type Entry struct {
 // IsFile reports whether the entry is a regular file.
 func (e Entry) IsFile() bool { return strings.HasPrefix(e.Mode, "100") }
 
+// ModeSubmodule is the mode of an entry that pins a commit.
+const ModeSubmodule = "160000"
+
 // IsSubmodule reports whether the entry pins a commit of another repository.
-func (e Entry) IsSubmodule() bool { return e.Mode == "160000" }
+func (e Entry) IsSubmodule() bool { return e.Mode == ModeSubmodule }
 
 // Tree lists all of a commit's entries.
 func (r Repo) Tree(ctx context.Context, commit string) ([]Entry, error) {

@@ -85,7 +85,9 @@ func (d *Draft) Ship(ctx context.Context, store Store) error {
 	if err := d.ShipArms(ctx, store); err != nil {
 		return err
 	}
-	return each(ctx, slices.Collect(maps.Values(d.repos)), func(ctx context.Context, _ int, r *repository) error { return r.ship(ctx, store) })
+	return each(ctx, slices.Collect(maps.Values(d.repos)), func(ctx context.Context, _ int, r *repository) error {
+		return r.ship(ctx, store, d.locator.Mirrors)
+	})
 }
 
 func each[T any](ctx context.Context, items []T, fn func(context.Context, int, T) error) error {

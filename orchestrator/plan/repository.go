@@ -93,18 +93,29 @@ func (r *repository) need(ctx context.Context, t *proto.Task, commit string) err
 	return nil
 }
 
-// ship stores the needed commits as a bundle, unless workers can clone them or a bundle has them already.
-func (r *repository) ship(ctx context.Context, store Store) (err error) {
-	if r.Public || len(r.needed) == 0 {
+// ship stores the needed commits and their submodules, unless workers can clone them.
+func (r *repository) ship(ctx context.Context, store Store, mirrors git.Mirrors) (err error) {
+	if len(r.needed) == 0 {
 		return nil
 	}
-	if r.proto.Bundle, err = store.FindBundle(ctx, r.proto.Id, r.needed); err != nil || r.proto.Bundle != "" {
-		return err
+	if !r.Public {
+		if r.proto.Bundle, err = bundle(ctx, store, r.Git, r.proto, r.needed); err != nil {
+			return err
+		}
 	}
-	if r.proto.Bundle, err = put(ctx, store, func(w io.Writer) error { return r.Git.Pack(ctx, r.needed, w) }); err != nil {
-		return fmt.Errorf("ship %s (a shallow clone needs `git fetch --unshallow` first): %w", r.Repo.Name, err)
+	return r.shipSubmodules(ctx, store, mirrors)
+}
+
+// bundle returns a stored pack that holds the commits, storing one if there is none.
+func bundle(ctx context.Context, store Store, from git.Repo, repo *proto.Repo, commits []string) (string, error) {
+	blob, err := store.FindBundle(ctx, repo.Id, commits)
+	if err != nil || blob != "" {
+		return blob, err
 	}
-	return store.AddBundle(ctx, r.proto.Id, r.proto.Bundle, r.needed)
+	if blob, err = put(ctx, store, func(w io.Writer) error { return from.Pack(ctx, commits, w) }); err != nil {
+		return "", fmt.Errorf("ship %s (a shallow clone needs `git fetch --unshallow` first): %w", repo.Name, err)
+	}
+	return blob, store.AddBundle(ctx, repo.Id, blob, commits)
 }
 
 // put stores what write produces, by way of a file, since it may be larger than memory.

@@ -79,7 +79,7 @@ func (r *Runner) Run(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, e
 	if !ok {
 		return nil, attempt.Lost("unknown-step", "this worker does not know the step %q; upgrade it", a.Job.Step)
 	}
-	return run(r, ctx, a)
+	return run(r, workspace.WithLog(ctx, a.Logf), a)
 }
 
 // Close ends what the runner keeps between jobs.

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -68,7 +69,7 @@ func (m *Manager) Apply(ctx context.Context, task *proto.Task, patch []byte, dir
 	if len(patch) == 0 {
 		return nil
 	}
-	return rewrite(ctx, dir, func(ix index) (string, error) {
+	return m.rewrite(ctx, task.Repo, cmp.Or(task.Change.GetHead(), task.Commit), dir, func(ix index) (string, error) {
 		_, err := ix.run(ctx, bytes.NewReader(patch), "apply", "--cached", "--whitespace=nowarn")
 		if git.Refused(err) {
 			return "", &EditError{"the patch does not apply: " + proto.Text(err.Error())}
@@ -95,7 +96,7 @@ func (m *Manager) Lay(ctx context.Context, repo *proto.Repo, commit string, path
 	if err := mirror.PackContents(ctx, entries, filepath.Join(dir, ".git", "objects", "pack")); err != nil {
 		return err
 	}
-	return rewrite(ctx, dir, func(ix index) (string, error) {
+	return m.rewrite(ctx, repo, commit, dir, func(ix index) (string, error) {
 		present, err := ix.run(ctx, nil, "ls-files", "-z")
 		if err != nil {
 			return "", err
@@ -114,7 +115,8 @@ func Within(name string, paths []string) bool {
 
 // rewrite moves a trusted checkout to the tree that change makes from a copy of its index.
 // Only git's checkout touches the files, and it replaces a link where it would have to write through one.
-func rewrite(ctx context.Context, dir string, change func(index) (tree string, err error)) error {
+// A submodule that the change moves is filled if the commit given pins it there too.
+func (m *Manager) rewrite(ctx context.Context, repo *proto.Repo, commit, dir string, change func(index) (tree string, err error)) error {
 	draft, err := filepath.Abs(filepath.Join(dir, ".git", "draft"))
 	if err != nil {
 		return err
@@ -128,10 +130,21 @@ func rewrite(ctx context.Context, dir string, change func(index) (tree string, e
 	}
 	defer func() { _ = os.Remove(draft) }()
 	tree, err := change(index{git.Repo(dir), []string{"GIT_INDEX_FILE=" + draft}})
-	if err == nil {
-		_, err = git.Repo(dir).Output(ctx, "read-tree", "--reset", "-u", tree)
+	if err != nil {
+		return err
 	}
-	return err
+	pins, err := clearMovedSubmodules(ctx, dir, tree)
+	if err != nil {
+		return err
+	}
+	if _, err := git.Repo(dir).Output(ctx, "read-tree", "--reset", "-u", tree); err != nil || len(pins) == 0 {
+		return err
+	}
+	mirror, err := m.Mirror(ctx, repo, commit)
+	if err != nil {
+		return err
+	}
+	return m.fillSubmodules(ctx, repo, mirror, commit, dir, pins)
 }
 
 // index is a repository's index, or the one that env names.

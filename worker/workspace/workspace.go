@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"assay/internal/files"
 	"assay/internal/git"
@@ -25,6 +26,8 @@ type Manager struct {
 	Cache      *cache.Cache
 	Blobs      Blobs
 	ScratchDir string
+
+	sealed sync.Map // the histories whose objects have been checked
 }
 
 // Mirror returns the worker's copy of a repository, with these commits in it. No subject can reach it.
@@ -41,6 +44,7 @@ func (m *Manager) Mirror(ctx context.Context, repo *proto.Repo, commits ...strin
 }
 
 // Checkout fills an empty folder with a commit, as a repository of its own that has no remote.
+// Its submodules are checked out in the same way.
 func (m *Manager) Checkout(ctx context.Context, repo *proto.Repo, commit, dir string) error {
 	history, err := m.Cache.Get(ctx, "history-"+commit, func(gitDir string) error { return m.packHistory(ctx, repo, commit, gitDir) })
 	if err == nil {
@@ -49,7 +53,15 @@ func (m *Manager) Checkout(ctx context.Context, repo *proto.Repo, commit, dir st
 		err = files.Copy(history.Dir, filepath.Join(dir, ".git"))
 	}
 	if err == nil {
+		if err = m.checkSealed(ctx, filepath.Join(dir, ".git"), commit); err != nil {
+			err = fmt.Errorf("the workspace could show more than its commit: %w; remove %s and its .done file", err, history.Dir)
+		}
+	}
+	if err == nil {
 		_, err = git.Repo(dir).Output(ctx, "read-tree", "--reset", "-u", "HEAD")
+	}
+	if _, absent := os.Lstat(filepath.Join(dir, ".gitmodules")); err == nil && absent == nil {
+		err = m.fillSubmodules(ctx, repo, git.Repo(dir), commit, dir, nil)
 	}
 	if err != nil {
 		return fmt.Errorf("check out %s at %.10s: %w", repo.Name, commit, err)
