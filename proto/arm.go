@@ -6,6 +6,7 @@ const (
 	KindMCP     = "mcp"
 	KindGrep    = "grep"
 	KindBM25    = "bm25"
+	KindClaude  = "claude"
 	// Gold answers with the real change, and noop with no edit.
 	KindGold = "gold"
 	KindNoop = "noop"

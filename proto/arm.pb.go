@@ -51,6 +51,7 @@ type Arm struct {
 	// How to install the tool, for the message that says it is absent.
 	Install       string `protobuf:"bytes,18,opt,name=install,proto3" json:"install,omitempty"`
 	Image         string `protobuf:"bytes,19,opt,name=image,proto3" json:"image,omitempty"`
+	Agent         *Agent `protobuf:"bytes,20,opt,name=agent,proto3" json:"agent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -218,6 +219,13 @@ func (x *Arm) GetImage() string {
 	return ""
 }
 
+func (x *Arm) GetAgent() *Agent {
+	if x != nil {
+		return x.Agent
+	}
+	return nil
+}
+
 type Command struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Argv          []string               `protobuf:"bytes,1,rep,name=argv,proto3" json:"argv,omitempty"`
@@ -325,7 +333,9 @@ type Toolset struct {
 	// The arm's image, else the repository's; empty for the default.
 	Image string `protobuf:"bytes,3,opt,name=image,proto3" json:"image,omitempty"`
 	// Its jobs build or test, so the .NET SDK must be there and its version is fixed too.
-	Dotnet        bool `protobuf:"varint,4,opt,name=dotnet,proto3" json:"dotnet,omitempty"`
+	Dotnet bool `protobuf:"varint,4,opt,name=dotnet,proto3" json:"dotnet,omitempty"`
+	// Its agent talks to a scripted model, so it needs no key and its outcomes are no measurements.
+	Rehearsal     bool `protobuf:"varint,5,opt,name=rehearsal,proto3" json:"rehearsal,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -384,6 +394,13 @@ func (x *Toolset) GetImage() string {
 func (x *Toolset) GetDotnet() bool {
 	if x != nil {
 		return x.Dotnet
+	}
+	return false
+}
+
+func (x *Toolset) GetRehearsal() bool {
+	if x != nil {
+		return x.Rehearsal
 	}
 	return false
 }
@@ -472,7 +489,7 @@ var File_proto_arm_proto protoreflect.FileDescriptor
 
 const file_proto_arm_proto_rawDesc = "" +
 	"\n" +
-	"\x0fproto/arm.proto\x12\x05assay\"\xcf\x05\n" +
+	"\x0fproto/arm.proto\x12\x05assay\x1a\x11proto/agent.proto\"\xf3\x05\n" +
 	"\x03Arm\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12 \n" +
@@ -494,7 +511,8 @@ const file_proto_arm_proto_rawDesc = "" +
 	"\x06params\x18\x10 \x03(\v2\x16.assay.Arm.ParamsEntryR\x06params\x12\x18\n" +
 	"\asession\x18\x11 \x01(\bR\asession\x12\x18\n" +
 	"\ainstall\x18\x12 \x01(\tR\ainstall\x12\x14\n" +
-	"\x05image\x18\x13 \x01(\tR\x05image\x1a6\n" +
+	"\x05image\x18\x13 \x01(\tR\x05image\x12\"\n" +
+	"\x05agent\x18\x14 \x01(\v2\f.assay.AgentR\x05agent\x1a6\n" +
 	"\bEnvEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a9\n" +
@@ -505,13 +523,14 @@ const file_proto_arm_proto_rawDesc = "" +
 	"\x04argv\x18\x01 \x03(\tR\x04argv\"8\n" +
 	"\x04Call\x12\x12\n" +
 	"\x04tool\x18\x01 \x01(\tR\x04tool\x12\x1c\n" +
-	"\targuments\x18\x02 \x01(\tR\targuments\"o\n" +
+	"\targuments\x18\x02 \x01(\tR\targuments\"\x8d\x01\n" +
 	"\aToolset\x12\x1c\n" +
 	"\x03arm\x18\x01 \x01(\v2\n" +
 	".assay.ArmR\x03arm\x12\x18\n" +
 	"\asandbox\x18\x02 \x01(\tR\asandbox\x12\x14\n" +
 	"\x05image\x18\x03 \x01(\tR\x05image\x12\x16\n" +
-	"\x06dotnet\x18\x04 \x01(\bR\x06dotnet\"\x83\x01\n" +
+	"\x06dotnet\x18\x04 \x01(\bR\x06dotnet\x12\x1c\n" +
+	"\trehearsal\x18\x05 \x01(\bR\trehearsal\"\x83\x01\n" +
 	"\x05Probe\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\tR\aversion\x12\x18\n" +
 	"\asandbox\x18\x02 \x01(\tR\asandbox\x12\x14\n" +
@@ -540,6 +559,7 @@ var file_proto_arm_proto_goTypes = []any{
 	(*Probe)(nil),   // 4: assay.Probe
 	nil,             // 5: assay.Arm.EnvEntry
 	nil,             // 6: assay.Arm.ParamsEntry
+	(*Agent)(nil),   // 7: assay.Agent
 }
 var file_proto_arm_proto_depIdxs = []int32{
 	1, // 0: assay.Arm.run:type_name -> assay.Command
@@ -549,12 +569,13 @@ var file_proto_arm_proto_depIdxs = []int32{
 	5, // 4: assay.Arm.env:type_name -> assay.Arm.EnvEntry
 	2, // 5: assay.Arm.calls:type_name -> assay.Call
 	6, // 6: assay.Arm.params:type_name -> assay.Arm.ParamsEntry
-	0, // 7: assay.Toolset.arm:type_name -> assay.Arm
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	7, // 7: assay.Arm.agent:type_name -> assay.Agent
+	0, // 8: assay.Toolset.arm:type_name -> assay.Arm
+	9, // [9:9] is the sub-list for method output_type
+	9, // [9:9] is the sub-list for method input_type
+	9, // [9:9] is the sub-list for extension type_name
+	9, // [9:9] is the sub-list for extension extendee
+	0, // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_proto_arm_proto_init() }
@@ -562,6 +583,7 @@ func file_proto_arm_proto_init() {
 	if File_proto_arm_proto != nil {
 		return
 	}
+	file_proto_agent_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

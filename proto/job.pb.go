@@ -93,7 +93,9 @@ type Job struct {
 	Arm     string `protobuf:"bytes,9,opt,name=arm,proto3" json:"arm,omitempty"`
 	Rollout int32  `protobuf:"varint,10,opt,name=rollout,proto3" json:"rollout,omitempty"`
 	// The outcomes of the jobs that this one reads, by step.
-	Needs         map[string]*Outcome `protobuf:"bytes,11,rep,name=needs,proto3" json:"needs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Needs map[string]*Outcome `protobuf:"bytes,11,rep,name=needs,proto3" json:"needs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The run's, at the time of the claim.
+	Budget        *Budget `protobuf:"bytes,12,opt,name=budget,proto3" json:"budget,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -205,6 +207,13 @@ func (x *Job) GetNeeds() map[string]*Outcome {
 	return nil
 }
 
+func (x *Job) GetBudget() *Budget {
+	if x != nil {
+		return x.Budget
+	}
+	return nil
+}
+
 // Completion is how an attempt ended. A worker that cannot reach the ledger keeps it on disk.
 type Completion struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
@@ -222,7 +231,9 @@ type Completion struct {
 	// The contents of the outcome's artifacts.
 	Blobs [][]byte `protobuf:"bytes,9,rep,name=blobs,proto3" json:"blobs,omitempty"`
 	// Keeps a completion that waited on disk from being taken for a job of another ledger.
-	Run           string `protobuf:"bytes,10,opt,name=run,proto3" json:"run,omitempty"`
+	Run string `protobuf:"bytes,10,opt,name=run,proto3" json:"run,omitempty"`
+	// All that the attempt spent, in case the ledger was out of reach at the time.
+	Spend         []*Spend `protobuf:"bytes,11,rep,name=spend,proto3" json:"spend,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -327,14 +338,21 @@ func (x *Completion) GetRun() string {
 	return ""
 }
 
+func (x *Completion) GetSpend() []*Spend {
+	if x != nil {
+		return x.Spend
+	}
+	return nil
+}
+
 var File_proto_job_proto protoreflect.FileDescriptor
 
 const file_proto_job_proto_rawDesc = "" +
 	"\n" +
-	"\x0fproto/job.proto\x12\x05assay\x1a\x0fproto/arm.proto\x1a\x13proto/outcome.proto\x1a\x10proto/plan.proto\x1a\x10proto/task.proto\"6\n" +
+	"\x0fproto/job.proto\x12\x05assay\x1a\x11proto/agent.proto\x1a\x0fproto/arm.proto\x1a\x13proto/outcome.proto\x1a\x10proto/plan.proto\x1a\x10proto/task.proto\"6\n" +
 	"\x06Ticket\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\x03R\x03job\x12\x1a\n" +
-	"\bdispatch\x18\x02 \x01(\x05R\bdispatch\"\x90\x03\n" +
+	"\bdispatch\x18\x02 \x01(\x05R\bdispatch\"\xb7\x03\n" +
 	"\x03Job\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x10\n" +
 	"\x03run\x18\x02 \x01(\tR\x03run\x12\x14\n" +
@@ -347,11 +365,12 @@ const file_proto_job_proto_rawDesc = "" +
 	"\x03arm\x18\t \x01(\tR\x03arm\x12\x18\n" +
 	"\arollout\x18\n" +
 	" \x01(\x05R\arollout\x12+\n" +
-	"\x05needs\x18\v \x03(\v2\x15.assay.Job.NeedsEntryR\x05needs\x1aH\n" +
+	"\x05needs\x18\v \x03(\v2\x15.assay.Job.NeedsEntryR\x05needs\x12%\n" +
+	"\x06budget\x18\f \x01(\v2\r.assay.BudgetR\x06budget\x1aH\n" +
 	"\n" +
 	"NeedsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12$\n" +
-	"\x05value\x18\x02 \x01(\v2\x0e.assay.OutcomeR\x05value:\x028\x01\"\x9a\x02\n" +
+	"\x05value\x18\x02 \x01(\v2\x0e.assay.OutcomeR\x05value:\x028\x01\"\xbe\x02\n" +
 	"\n" +
 	"Completion\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\x03R\x03job\x12\x14\n" +
@@ -366,7 +385,8 @@ const file_proto_job_proto_rawDesc = "" +
 	"\x05pause\x18\b \x01(\v2\v.assay.SkipR\x05pause\x12\x14\n" +
 	"\x05blobs\x18\t \x03(\fR\x05blobs\x12\x10\n" +
 	"\x03run\x18\n" +
-	" \x01(\tR\x03runB\rZ\vassay/protob\x06proto3"
+	" \x01(\tR\x03run\x12\"\n" +
+	"\x05spend\x18\v \x03(\v2\f.assay.SpendR\x05spendB\rZ\vassay/protob\x06proto3"
 
 var (
 	file_proto_job_proto_rawDescOnce sync.Once
@@ -390,23 +410,27 @@ var file_proto_job_proto_goTypes = []any{
 	(*Settings)(nil),   // 5: assay.Settings
 	(*Toolset)(nil),    // 6: assay.Toolset
 	(*Probe)(nil),      // 7: assay.Probe
-	(*Outcome)(nil),    // 8: assay.Outcome
-	(*Skip)(nil),       // 9: assay.Skip
+	(*Budget)(nil),     // 8: assay.Budget
+	(*Outcome)(nil),    // 9: assay.Outcome
+	(*Skip)(nil),       // 10: assay.Skip
+	(*Spend)(nil),      // 11: assay.Spend
 }
 var file_proto_job_proto_depIdxs = []int32{
-	4, // 0: assay.Job.task:type_name -> assay.Task
-	5, // 1: assay.Job.settings:type_name -> assay.Settings
-	6, // 2: assay.Job.toolset:type_name -> assay.Toolset
-	7, // 3: assay.Job.probe:type_name -> assay.Probe
-	3, // 4: assay.Job.needs:type_name -> assay.Job.NeedsEntry
-	8, // 5: assay.Completion.outcome:type_name -> assay.Outcome
-	9, // 6: assay.Completion.pause:type_name -> assay.Skip
-	8, // 7: assay.Job.NeedsEntry.value:type_name -> assay.Outcome
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	4,  // 0: assay.Job.task:type_name -> assay.Task
+	5,  // 1: assay.Job.settings:type_name -> assay.Settings
+	6,  // 2: assay.Job.toolset:type_name -> assay.Toolset
+	7,  // 3: assay.Job.probe:type_name -> assay.Probe
+	3,  // 4: assay.Job.needs:type_name -> assay.Job.NeedsEntry
+	8,  // 5: assay.Job.budget:type_name -> assay.Budget
+	9,  // 6: assay.Completion.outcome:type_name -> assay.Outcome
+	10, // 7: assay.Completion.pause:type_name -> assay.Skip
+	11, // 8: assay.Completion.spend:type_name -> assay.Spend
+	9,  // 9: assay.Job.NeedsEntry.value:type_name -> assay.Outcome
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_proto_job_proto_init() }
@@ -414,6 +438,7 @@ func file_proto_job_proto_init() {
 	if File_proto_job_proto != nil {
 		return
 	}
+	file_proto_agent_proto_init()
 	file_proto_arm_proto_init()
 	file_proto_outcome_proto_init()
 	file_proto_plan_proto_init()

@@ -106,6 +106,7 @@ type Outcome struct {
 	Edit          *Edit         `protobuf:"bytes,22,opt,name=edit,proto3" json:"edit,omitempty"`
 	Grade         *Grade        `protobuf:"bytes,23,opt,name=grade,proto3" json:"grade,omitempty"`
 	Health        *Health       `protobuf:"bytes,24,opt,name=health,proto3" json:"health,omitempty"`
+	Rollout       *Rollout      `protobuf:"bytes,25,opt,name=rollout,proto3" json:"rollout,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -259,6 +260,13 @@ func (x *Outcome) GetHealth() *Health {
 	return nil
 }
 
+func (x *Outcome) GetRollout() *Rollout {
+	if x != nil {
+		return x.Rollout
+	}
+	return nil
+}
+
 // Retrieval is a ranked list of files.
 type Retrieval struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -363,7 +371,7 @@ var File_proto_outcome_proto protoreflect.FileDescriptor
 
 const file_proto_outcome_proto_rawDesc = "" +
 	"\n" +
-	"\x13proto/outcome.proto\x12\x05assay\x1a\x10proto/loop.proto\x1a\x10proto/task.proto\"\xf9\x05\n" +
+	"\x13proto/outcome.proto\x12\x05assay\x1a\x11proto/agent.proto\x1a\x10proto/loop.proto\x1a\x10proto/task.proto\"\xa3\x06\n" +
 	"\aOutcome\x12\"\n" +
 	"\x05class\x18\x01 \x01(\x0e2\f.assay.ClassR\x05class\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x16\n" +
@@ -383,7 +391,8 @@ const file_proto_outcome_proto_rawDesc = "" +
 	"\fverification\x18\x15 \x01(\v2\x13.assay.VerificationR\fverification\x12\x1f\n" +
 	"\x04edit\x18\x16 \x01(\v2\v.assay.EditR\x04edit\x12\"\n" +
 	"\x05grade\x18\x17 \x01(\v2\f.assay.GradeR\x05grade\x12%\n" +
-	"\x06health\x18\x18 \x01(\v2\r.assay.HealthR\x06health\x1a<\n" +
+	"\x06health\x18\x18 \x01(\v2\r.assay.HealthR\x06health\x12(\n" +
+	"\arollout\x18\x19 \x01(\v2\x0e.assay.RolloutR\arollout\x1a<\n" +
 	"\x0eArtifactsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a9\n" +
@@ -435,6 +444,7 @@ var file_proto_outcome_proto_goTypes = []any{
 	(*Edit)(nil),         // 8: assay.Edit
 	(*Grade)(nil),        // 9: assay.Grade
 	(*Health)(nil),       // 10: assay.Health
+	(*Rollout)(nil),      // 11: assay.Rollout
 }
 var file_proto_outcome_proto_depIdxs = []int32{
 	0,  // 0: assay.Outcome.class:type_name -> assay.Class
@@ -447,11 +457,12 @@ var file_proto_outcome_proto_depIdxs = []int32{
 	8,  // 7: assay.Outcome.edit:type_name -> assay.Edit
 	9,  // 8: assay.Outcome.grade:type_name -> assay.Grade
 	10, // 9: assay.Outcome.health:type_name -> assay.Health
-	10, // [10:10] is the sub-list for method output_type
-	10, // [10:10] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	11, // 10: assay.Outcome.rollout:type_name -> assay.Rollout
+	11, // [11:11] is the sub-list for method output_type
+	11, // [11:11] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_proto_outcome_proto_init() }
@@ -459,6 +470,7 @@ func file_proto_outcome_proto_init() {
 	if File_proto_outcome_proto != nil {
 		return
 	}
+	file_proto_agent_proto_init()
 	file_proto_loop_proto_init()
 	file_proto_task_proto_init()
 	file_proto_outcome_proto_msgTypes[1].OneofWrappers = []any{}

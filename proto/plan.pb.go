@@ -37,7 +37,9 @@ type Plan struct {
 	Sandbox      string `protobuf:"bytes,9,opt,name=sandbox,proto3" json:"sandbox,omitempty"`
 	AssayVersion string `protobuf:"bytes,10,opt,name=assay_version,json=assayVersion,proto3" json:"assay_version,omitempty"`
 	// How many attempts of a job may be lost before the job is.
-	Attempts      int32 `protobuf:"varint,11,opt,name=attempts,proto3" json:"attempts,omitempty"`
+	Attempts int32 `protobuf:"varint,11,opt,name=attempts,proto3" json:"attempts,omitempty"`
+	// The model is scripted. Nothing of such a run is a measurement.
+	Rehearsal     bool `protobuf:"varint,12,opt,name=rehearsal,proto3" json:"rehearsal,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -149,10 +151,19 @@ func (x *Plan) GetAttempts() int32 {
 	return 0
 }
 
+func (x *Plan) GetRehearsal() bool {
+	if x != nil {
+		return x.Rehearsal
+	}
+	return false
+}
+
 type Budget struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Usd           float64                `protobuf:"fixed64,1,opt,name=usd,proto3" json:"usd,omitempty"`
 	PerRolloutUsd float64                `protobuf:"fixed64,2,opt,name=per_rollout_usd,json=perRolloutUsd,proto3" json:"per_rollout_usd,omitempty"`
+	// By model, for every model that the plan's arms may call.
+	Prices        map[string]*Price `protobuf:"bytes,3,rep,name=prices,proto3" json:"prices,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -199,6 +210,13 @@ func (x *Budget) GetPerRolloutUsd() float64 {
 		return x.PerRolloutUsd
 	}
 	return 0
+}
+
+func (x *Budget) GetPrices() map[string]*Price {
+	if x != nil {
+		return x.Prices
+	}
+	return nil
 }
 
 // Suite is one entry of a sweep's suites.
@@ -392,7 +410,7 @@ var File_proto_plan_proto protoreflect.FileDescriptor
 
 const file_proto_plan_proto_rawDesc = "" +
 	"\n" +
-	"\x10proto/plan.proto\x12\x05assay\x1a\x0fproto/arm.proto\x1a\x10proto/task.proto\"\xbf\x02\n" +
+	"\x10proto/plan.proto\x12\x05assay\x1a\x11proto/agent.proto\x1a\x0fproto/arm.proto\x1a\x10proto/task.proto\"\xdd\x02\n" +
 	"\x04Plan\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05sweep\x18\x02 \x01(\tR\x05sweep\x12\x12\n" +
@@ -406,10 +424,15 @@ const file_proto_plan_proto_rawDesc = "" +
 	"\asandbox\x18\t \x01(\tR\asandbox\x12#\n" +
 	"\rassay_version\x18\n" +
 	" \x01(\tR\fassayVersion\x12\x1a\n" +
-	"\battempts\x18\v \x01(\x05R\battempts\"B\n" +
+	"\battempts\x18\v \x01(\x05R\battempts\x12\x1c\n" +
+	"\trehearsal\x18\f \x01(\bR\trehearsal\"\xbe\x01\n" +
 	"\x06Budget\x12\x10\n" +
 	"\x03usd\x18\x01 \x01(\x01R\x03usd\x12&\n" +
-	"\x0fper_rollout_usd\x18\x02 \x01(\x01R\rperRolloutUsd\"\x96\x02\n" +
+	"\x0fper_rollout_usd\x18\x02 \x01(\x01R\rperRolloutUsd\x121\n" +
+	"\x06prices\x18\x03 \x03(\v2\x19.assay.Budget.PricesEntryR\x06prices\x1aG\n" +
+	"\vPricesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\"\n" +
+	"\x05value\x18\x02 \x01(\v2\f.assay.PriceR\x05value:\x028\x01\"\x96\x02\n" +
 	"\x05Suite\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05suite\x18\x02 \x01(\tR\x05suite\x12\x1e\n" +
@@ -443,26 +466,30 @@ func file_proto_plan_proto_rawDescGZIP() []byte {
 	return file_proto_plan_proto_rawDescData
 }
 
-var file_proto_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_proto_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_proto_plan_proto_goTypes = []any{
 	(*Plan)(nil),     // 0: assay.Plan
 	(*Budget)(nil),   // 1: assay.Budget
 	(*Suite)(nil),    // 2: assay.Suite
 	(*Settings)(nil), // 3: assay.Settings
-	(*Arm)(nil),      // 4: assay.Arm
-	(*Task)(nil),     // 5: assay.Task
+	nil,              // 4: assay.Budget.PricesEntry
+	(*Arm)(nil),      // 5: assay.Arm
+	(*Task)(nil),     // 6: assay.Task
+	(*Price)(nil),    // 7: assay.Price
 }
 var file_proto_plan_proto_depIdxs = []int32{
 	2, // 0: assay.Plan.suites:type_name -> assay.Suite
 	1, // 1: assay.Plan.budget:type_name -> assay.Budget
-	4, // 2: assay.Suite.arms:type_name -> assay.Arm
-	3, // 3: assay.Suite.settings:type_name -> assay.Settings
-	5, // 4: assay.Suite.tasks:type_name -> assay.Task
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	4, // 2: assay.Budget.prices:type_name -> assay.Budget.PricesEntry
+	5, // 3: assay.Suite.arms:type_name -> assay.Arm
+	3, // 4: assay.Suite.settings:type_name -> assay.Settings
+	6, // 5: assay.Suite.tasks:type_name -> assay.Task
+	7, // 6: assay.Budget.PricesEntry.value:type_name -> assay.Price
+	7, // [7:7] is the sub-list for method output_type
+	7, // [7:7] is the sub-list for method input_type
+	7, // [7:7] is the sub-list for extension type_name
+	7, // [7:7] is the sub-list for extension extendee
+	0, // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_proto_plan_proto_init() }
@@ -470,6 +497,7 @@ func file_proto_plan_proto_init() {
 	if File_proto_plan_proto != nil {
 		return
 	}
+	file_proto_agent_proto_init()
 	file_proto_arm_proto_init()
 	file_proto_task_proto_init()
 	type x struct{}
@@ -478,7 +506,7 @@ func file_proto_plan_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_plan_proto_rawDesc), len(file_proto_plan_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   4,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

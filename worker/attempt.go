@@ -37,6 +37,7 @@ func (w *Worker) attempt(ctx context.Context, job *proto.Job) *proto.Completion 
 		w.Log.Info("attempt ended without an answer", zap.String("run", job.Run), zap.Int64("job", job.Id), zap.Int32("attempt", job.Fence),
 			zap.String("reason", failure.Reason), zap.String("detail", c.Outcome.Detail))
 	}
+	c.Spend = a.Spend()
 	for name, data := range a.Artifacts() {
 		if c.Outcome.Artifacts == nil {
 			c.Outcome.Artifacts = map[string]string{}

@@ -17,6 +17,7 @@ func (l *Ledger) Claim(ctx context.Context, worker string, ids []int64) ([]*prot
 		Run, Step, Arm                 string
 		Fence, Rollout                 int32
 		Task, Settings, Toolset, Probe []byte
+		Budget                         []byte
 		NeedSteps                      []string
 		Needs                          [][]byte
 	}](ctx, l.pool, `
@@ -29,7 +30,7 @@ func (l *Ledger) Claim(ctx context.Context, worker string, ids []int64) ([]*prot
 		SELECT j.id, j.run, j.step, j.arm, j.fence, j.rollout,
 		       (SELECT data FROM tasks WHERE run = j.run AND n = j.task),
 		       (SELECT settings FROM suites WHERE run = j.run AND n = j.suite),
-		       t.spec, t.probe, need.steps, need.outcomes
+		       t.spec, t.probe, (SELECT budget FROM runs WHERE id = j.run), need.steps, need.outcomes
 		FROM claimed j
 		JOIN toolsets t ON t.run = j.run AND t.digest = j.toolset,
 		LATERAL (
@@ -42,13 +43,14 @@ func (l *Ledger) Claim(ctx context.Context, worker string, ids []int64) ([]*prot
 	jobs := make([]*proto.Job, len(rows))
 	for i, r := range rows {
 		job := &proto.Job{Id: r.ID, Run: r.Run, Fence: r.Fence, Step: r.Step, Arm: r.Arm, Rollout: r.Rollout, Needs: map[string]*proto.Outcome{}}
-		errs := make([]error, 4+len(r.Needs))
+		errs := make([]error, 5+len(r.Needs))
 		job.Task, errs[0] = proto.Decode[proto.Task](r.Task)
 		job.Settings, errs[1] = proto.Decode[proto.Settings](r.Settings)
 		job.Toolset, errs[2] = proto.Decode[proto.Toolset](r.Toolset)
 		job.Probe, errs[3] = proto.Decode[proto.Probe](r.Probe)
+		job.Budget, errs[4] = proto.Decode[proto.Budget](r.Budget)
 		for n, step := range r.NeedSteps {
-			job.Needs[step], errs[4+n] = proto.Decode[proto.Outcome](r.Needs[n])
+			job.Needs[step], errs[5+n] = proto.Decode[proto.Outcome](r.Needs[n])
 		}
 		if err := errors.Join(errs...); err != nil {
 			return nil, fmt.Errorf("read job %d: %w", r.ID, err)

@@ -93,6 +93,9 @@ func complete(ctx context.Context, tx pgx.Tx, cs []*proto.Completion) error {
 		}
 		seen[attempt] = true
 		kept = append(kept, c)
+		for _, s := range c.Spend {
+			b.Queue(addSpend, spendArgs(c.Run, c.Job, c.Fence, s)...)
+		}
 		if !job.takes(c) {
 			results[c] = AttemptStale
 			continue

@@ -95,8 +95,8 @@ func (l *Ledger) Continue(ctx context.Context, run string, submitted *proto.Plan
 			return err
 		}
 		plan.Budget, plan.Priority, plan.Attempts, plan.Sweep = submitted.Budget, submitted.Priority, submitted.Attempts, submitted.Sweep
-		if _, err := tx.Exec(ctx, `UPDATE runs SET plan = $2, priority = $3, attempts = $4 WHERE id = $1`,
-			run, proto.Encode(plan), plan.Priority, plan.Attempts); err != nil {
+		if _, err := tx.Exec(ctx, `UPDATE runs SET plan = $2, priority = $3, attempts = $4, budget = $5, budget_usd = $6 WHERE id = $1`,
+			run, proto.Encode(plan), plan.Priority, plan.Attempts, nonNil(proto.Encode(plan.Budget)), plan.Budget.GetUsd()); err != nil {
 			return err
 		}
 		_, err = reopen(ctx, tx, run, `o.class = 'skipped'`)

@@ -76,9 +76,10 @@ func (l *Ledger) CreateRun(ctx context.Context, r NewRun) error {
 
 func createRun(ctx context.Context, tx pgx.Tx, r NewRun) error {
 	var b pgx.Batch
-	b.Queue(`INSERT INTO runs (id, name, identity, pool, state, plan, priority, fresh, attempts)
-		VALUES ($1, $2, $3, $4, 'active', $5, $6, $7, $8)`,
-		r.ID, r.Plan.Name, r.Identity, r.Pool, proto.Encode(r.Plan), r.Plan.Priority, r.Plan.Fresh, r.Plan.Attempts)
+	b.Queue(`INSERT INTO runs (id, name, identity, pool, state, plan, priority, fresh, attempts, budget, budget_usd)
+		VALUES ($1, $2, $3, $4, 'active', $5, $6, $7, $8, $9, $10)`,
+		r.ID, r.Plan.Name, r.Identity, r.Pool, proto.Encode(r.Plan), r.Plan.Priority, r.Plan.Fresh, r.Plan.Attempts,
+		nonNil(proto.Encode(r.Plan.Budget)), r.Plan.Budget.GetUsd())
 	for n, s := range r.Plan.Suites {
 		b.Queue(`INSERT INTO suites VALUES ($1, $2, $3, $4, $5)`,
 			r.ID, n, s.Name, nonNil(proto.Encode(s.Settings)), slices.Contains(r.Open, n))

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -22,6 +23,7 @@ type Attempt struct {
 	mu        sync.Mutex
 	log       bytes.Buffer
 	artifacts map[string][]byte
+	spend     []*proto.Spend
 }
 
 // New begins an attempt.
@@ -45,6 +47,20 @@ func (a *Attempt) Keep(name string, data []byte) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.artifacts[name] = data
+}
+
+// AddSpend notes what a request to the model cost, so that it is recorded with the attempt at the latest.
+func (a *Attempt) AddSpend(s *proto.Spend) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.spend = append(a.spend, s)
+}
+
+// Spend returns what the attempt's requests cost.
+func (a *Attempt) Spend() []*proto.Spend {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return slices.Clone(a.spend)
 }
 
 // Artifacts returns what was kept, with the log.

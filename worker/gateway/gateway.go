@@ -1,0 +1,148 @@
+// Package gateway is the sandbox's only way to the model. It keeps the credential, opens nothing
+// but the messages endpoints, meters every request, and stops at the budget.
+package gateway
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"sync"
+	"time"
+
+	"assay/internal/ledger"
+	"assay/proto"
+	"assay/worker/attempt"
+)
+
+// Books is the part of the ledger that the gateway uses.
+type Books interface {
+	Allowance(context.Context, *proto.Job) (ledger.Allowance, error)
+	AddSpend(context.Context, *proto.Job, *proto.Spend) error
+	Throttle(context.Context, time.Duration) error
+}
+
+// Gateway serves all of a worker's rollouts.
+type Gateway struct {
+	// Upstream is nil on a worker without a key.
+	Upstream *Upstream
+	Books    Books
+
+	limiter limiter
+}
+
+// Terms are what one attempt may do.
+type Terms struct {
+	Attempt *attempt.Attempt
+	Models  []string
+	// LimitUSD is what this attempt may spend; 0 for no limit but the run's.
+	LimitUSD float64
+	// Rehearsal, if set, answers in place of the model. Nothing is then charged, and no budget is needed.
+	Rehearsal *Upstream
+	// BeforeTurn, if set, is called when the agent asks for its next turn and before that is paid for:
+	// its tools have ended, and it is waiting. messages is the length of its history, which is the
+	// same for a repeated request. An error stops the pass. Its time counts as waiting.
+	BeforeTurn func(ctx context.Context, messages int) error
+}
+
+// ErrRolloutLimit stops a pass that has spent its LimitUSD. That is the subject's own limit, so the rollout is scored.
+var ErrRolloutLimit = errors.New("the rollout's dollar limit is reached")
+
+// Pass is one attempt's access to the model, and the [net/http.Handler] that serves it.
+type Pass struct {
+	// Token is the key that the subject is given. It is worth nothing once the pass has stopped.
+	Token string
+
+	gateway  *Gateway
+	upstream *Upstream
+	terms    Terms
+	// stopped ends with the cause, and life when the pass is closed: a stop lets paid responses finish.
+	stopped, life context.Context //nolint:containedctx // requests come from the subject, not from a caller
+	stop          context.CancelCauseFunc
+	end           context.CancelFunc
+	requests      sync.WaitGroup
+
+	mu    sync.Mutex
+	usage Usage
+	// waiting counts the requests that are held, since waitingSince.
+	waiting      int
+	waitingSince time.Time
+	// unrecorded is spend that the ledger has not yet taken.
+	unrecorded []*proto.Spend
+}
+
+// Usage is what a pass has done so far.
+type Usage struct {
+	USD    float64
+	Tokens int64
+	// Turns counts the whole responses to the agent itself, not to its subagents.
+	Turns int
+	// Waited is the time that requests were held, which counts against no clock.
+	Waited time.Duration
+	// InFlight is how many requests the model is answering.
+	InFlight int
+	// Active is when a request or a part of an answer last passed, or now if one is held.
+	Active time.Time
+}
+
+// Open returns a pass, which must be closed. Without an upstream, only a rehearsal may open one.
+func (g *Gateway) Open(ctx context.Context, terms Terms) (*Pass, error) {
+	p := &Pass{Token: "assay-" + rand.Text(), gateway: g, upstream: g.Upstream, terms: terms, usage: Usage{Active: time.Now()}}
+	if terms.Rehearsal != nil {
+		p.upstream = terms.Rehearsal
+	}
+	if p.upstream == nil {
+		return nil, attempt.Skipped(proto.ReasonToolAbsent, "this worker has no model key; set %s", KeyVariable)
+	}
+	p.life, p.end = context.WithCancel(ctx)
+	p.stopped, p.stop = context.WithCancelCause(p.life)
+	return p, nil
+}
+
+// Stopped is closed when the pass will serve no more requests; the agent should then be ended.
+func (p *Pass) Stopped() <-chan struct{} { return p.stopped.Done() }
+
+// Err says why the pass stopped: [ErrRolloutLimit], BeforeTurn's error, the context's, or an
+// [attempt.Failure] that hands the job back for a spent budget, a bad key or a stopped run.
+func (p *Pass) Err() error { return context.Cause(p.stopped) }
+
+// Close cuts the requests in flight and returns once their cost is noted.
+func (p *Pass) Close() {
+	p.mu.Lock()
+	p.end()
+	p.mu.Unlock()
+	p.requests.Wait()
+}
+
+// Usage returns what the pass has done so far.
+func (p *Pass) Usage() Usage {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	u := p.usage
+	if p.waiting > 0 {
+		u.Waited, u.Active = u.Waited+time.Since(p.waitingSince), time.Now()
+	}
+	return u
+}
+
+func (p *Pass) update(fn func(*Usage)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	fn(&p.usage)
+	p.usage.Active = time.Now()
+}
+
+// hold stops the rollout's clock until the returned function is called.
+func (p *Pass) hold() (release func()) {
+	p.update(func(*Usage) {
+		if p.waiting++; p.waiting == 1 {
+			p.waitingSince = time.Now()
+		}
+	})
+	return func() {
+		p.update(func(u *Usage) {
+			if p.waiting--; p.waiting == 0 {
+				u.Waited += time.Since(p.waitingSince)
+			}
+		})
+	}
+}

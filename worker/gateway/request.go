@@ -1,0 +1,74 @@
+package gateway
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+const (
+	messagesPath = "/v1/messages"
+	countPath    = "/v1/messages/count_tokens"
+	// agentHeader marks the requests of a subagent.
+	agentHeader = "X-Claude-Code-Agent-Id"
+	maxRequest  = 32 << 20
+)
+
+// request is a body that the gateway has checked.
+type request struct {
+	model    string
+	messages int
+	// body is written anew from what was checked, so the API cannot read it another way.
+	body []byte
+}
+
+// vet admits a request for one of the models that makes the API do nothing but answer. Tools that
+// run at the API, and sources given as URLs, would lend the subject a network that could fetch the real change.
+func vet(body []byte, models []string) (request, error) {
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal(body, &fields); err != nil {
+		return request{}, fmt.Errorf("the body is not a JSON object: %w", err)
+	}
+	var r request
+	if _ = json.Unmarshal(fields["model"], &r.model); !slices.Contains(models, r.model) {
+		return r, fmt.Errorf("this arm may not call the model %q", r.model)
+	}
+	for _, key := range []string{"mcp_servers", "container", "speed"} {
+		if value := string(fields[key]); value != "" && value != "null" && value != "[]" && value != `"standard"` {
+			return r, fmt.Errorf("%s is not allowed", key)
+		}
+	}
+	var tools []map[string]any
+	var messages []any
+	if fields["tools"] != nil && json.Unmarshal(fields["tools"], &tools) != nil {
+		return r, errors.New("tools is not a list of objects")
+	}
+	for _, tool := range tools {
+		if kind := tool["type"]; kind != nil && kind != "custom" {
+			return r, fmt.Errorf("a tool of type %v is not allowed", kind)
+		}
+	}
+	if json.Unmarshal(fields["messages"], &messages) != nil || hasRemoteSource(messages) {
+		return r, errors.New("messages must be a list, and name no URL or stored file as a source")
+	}
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(fields)
+	r.messages, r.body = len(messages), out.Bytes()
+	return r, err
+}
+
+// hasRemoteSource looks through content blocks, but not into a tool's input, which is the model's own text.
+func hasRemoteSource(value any) bool {
+	switch v := value.(type) {
+	case []any:
+		return slices.ContainsFunc(v, hasRemoteSource)
+	case map[string]any:
+		source, _ := v["source"].(map[string]any)
+		return source["type"] == "url" || source["type"] == "file" || hasRemoteSource(source["content"]) || hasRemoteSource(v["content"])
+	}
+	return false
+}

@@ -1,0 +1,102 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/go-retryablehttp"
+
+	"assay/internal/fault"
+)
+
+// The only places that the model's credential and address come from.
+const (
+	KeyVariable     = "ASSAY_ANTHROPIC_KEY"
+	KeyFileVariable = "ASSAY_ANTHROPIC_KEY_FILE"
+	URLVariable     = "ASSAY_ANTHROPIC_URL"
+)
+
+// Upstream is the model's API with the credential for it.
+type Upstream struct {
+	url *url.URL
+	// secret is a function so that no formatting of an Upstream can print it.
+	secret func() string
+	bearer bool
+	client *retryablehttp.Client
+}
+
+// FromEnvironment returns the upstream that the variables describe, or nil if they give no credential.
+func FromEnvironment() (*Upstream, error) {
+	key := os.Getenv(KeyVariable)
+	if file := os.Getenv(KeyFileVariable); file != "" && key == "" {
+		data, err := os.ReadFile(file)
+		if key = strings.TrimSpace(strings.TrimPrefix(string(data), "\uFEFF")); err != nil || key == "" {
+			return nil, fault.Inputf("%s must name a file that holds the key: %w", KeyFileVariable, cmp.Or(err, errors.New("it is empty")))
+		}
+	}
+	if key = strings.TrimSpace(key); key == "" {
+		return nil, nil
+	}
+	return NewUpstream(cmp.Or(os.Getenv(URLVariable), "https://api.anthropic.com"), key)
+}
+
+// NewUpstream returns an upstream. A credential that starts with "Bearer " is sent as a bearer
+// token, and any other as an API key.
+func NewUpstream(address, credential string) (*Upstream, error) {
+	u, err := url.Parse(address)
+	if err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
+		return nil, fault.Inputf("%s must be an http or https URL", URLVariable)
+	}
+	secret, bearer := strings.CutPrefix(credential, "Bearer ")
+	if secret == "" || strings.ContainsFunc(secret, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return nil, fault.Inputf("the model's key has a space or an unusual character in it; give the key alone, or \"Bearer \" and a token")
+	}
+	client := retryablehttp.NewClient()
+	client.Logger, client.RetryMax, client.RetryWaitMin = nil, 2, 250*time.Millisecond
+	client.ErrorHandler = retryablehttp.PassthroughErrorHandler
+	// Only a request that never left is sent again here: any other may have been billed.
+	client.CheckRetry = func(ctx context.Context, _ *http.Response, err error) (bool, error) {
+		return neverSent(err), ctx.Err()
+	}
+	client.HTTPClient.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &Upstream{url: u, secret: func() string { return secret }, bearer: bearer, client: client}, nil
+}
+
+func neverSent(err error) bool {
+	op := new(net.OpError)
+	return errors.As(err, &op) && op.Op == "dial"
+}
+
+// send forwards a request, with the few headers that the API reads and the real credential.
+func (u *Upstream) send(ctx context.Context, from *http.Request, body []byte) (*http.Response, error) {
+	target := u.url.JoinPath(from.URL.Path)
+	if from.URL.Query().Get("beta") == "true" {
+		target.RawQuery = "beta=true"
+	}
+	req, err := retryablehttp.NewRequestWithContext(ctx, http.MethodPost, target.String(), body)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range []string{"Accept", "Anthropic-Version", "Anthropic-Beta", "User-Agent", "X-App", "X-Claude-Code-Session-Id", agentHeader} {
+		if values := from.Header.Values(name); len(values) > 0 {
+			req.Header[name] = values
+		}
+	}
+	req.Header.Set("Content-Type", "application/json")
+	if u.bearer {
+		req.Header.Set("Authorization", "Bearer "+u.secret())
+	} else {
+		req.Header.Set("X-Api-Key", u.secret())
+	}
+	return u.client.Do(req)
+}
+
+// scrub removes the credential from what the API said, since some proxies repeat it in their errors.
+func (u *Upstream) scrub(text string) string { return strings.ReplaceAll(text, u.secret(), "[key]") }
