@@ -2,20 +2,28 @@
 export ASSAY_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/assay/tools
 # Recipes set PATH themselves, because make looks a simple command up on the PATH that it started with.
 TOOLS := PATH="$(ASSAY_TOOLS)/bin:$$PATH"
+# The docker command knows where Docker Desktop and the like listen; Assay reads only DOCKER_HOST.
+ENGINE := DOCKER_HOST="$${DOCKER_HOST:-$$(docker context inspect --format '{{.Endpoints.docker.Host}}' 2>/dev/null)}"
 
-.PHONY: build demo test lint generate check-generated
+.PHONY: build image tools demo test lint generate check-generated
 
 build:
 	go build -o bin/assay ./cmd/assay
 
-# A tool that cannot be installed is no reason to stop: its arm or its tests are skipped, and say so.
+image:
+	scripts/image.sh
+
+tools:
+	scripts/tools.sh codegraph ast-grep dotnet claude
+
+# A part that cannot be had is no reason to stop: its arm or its tests are skipped, and say so.
 demo: build
-	-scripts/tools.sh codegraph ast-grep
-	$(TOOLS) bin/assay demo
+	-scripts/image.sh || scripts/tools.sh codegraph ast-grep dotnet
+	$(TOOLS) $(ENGINE) bin/assay demo
 
 test:
-	-scripts/tools.sh codegraph ast-grep
-	$(TOOLS) go test -race -count=1 -timeout 25m ./...
+	-$(MAKE) --no-print-directory --keep-going tools image
+	$(TOOLS) $(ENGINE) go test -race -count=1 -timeout 25m ./...
 
 lint:
 	scripts/tools.sh golangci-lint
