@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"assay/internal/embedded"
@@ -17,6 +16,7 @@ import (
 	"assay/internal/queue"
 	"assay/orchestrator/plan"
 	"assay/proto"
+	"assay/worker/cache"
 )
 
 func (f finding) is(status, detail, mend string) finding {
@@ -58,12 +58,11 @@ func checkHome(context.Context) finding {
 		return f.is(statusFailed, err.Error(), mend)
 	}
 	_ = os.Remove(trial)
-	var disk syscall.Statfs_t
-	if err := syscall.Statfs(dir, &disk); err != nil {
+	free, err := cache.FreeBytes(dir)
+	if err != nil {
 		return f.is(statusWarning, fmt.Sprintf("%s, free space unknown: %v", dir, err), "")
 	}
-	free := float64(disk.Bavail) * float64(disk.Bsize)
-	detail := fmt.Sprintf("%s, %.1f GB free", dir, free/(1<<30))
+	detail := fmt.Sprintf("%s, %.1f GB free", dir, float64(free)/(1<<30))
 	if free < lowDisk {
 		return f.is(statusWarning, detail, "free some space, or set ASSAY_HOME to a folder on a larger disk")
 	}
@@ -143,13 +142,13 @@ func checkDotnet(ctx context.Context) finding {
 	return f.is(statusOK, "", "")
 }
 
-// checkArms probes the built-in arms as a run in the process sandbox would.
-func (a *app) checkArms(ctx context.Context) []finding {
+// checkArms probes the built-in arms as a run in that sandbox would.
+func (a *app) checkArms(ctx context.Context, sandbox string) []finding {
 	arms, err := plan.BuiltinArms()
 	if err != nil {
 		return []finding{{Name: "arms", Status: statusFailed, Detail: err.Error()}}
 	}
-	flags := workerFlags{sandbox: "process", slots: 1}
+	flags := workerFlags{sandbox: sandbox, slots: 1}
 	runner, err := a.runner(ctx, nil, &flags) // no built-in arm ships files, so no ledger is read
 	if err != nil {
 		return []finding{{Name: "arms", Status: statusWarning, Detail: "not checked: " + err.Error()}}
@@ -160,7 +159,9 @@ func (a *app) checkArms(ctx context.Context) []finding {
 		arm.Install = "" // or the probe would repeat it
 		probe := runner.Probe(ctx, &proto.Toolset{Arm: arm, Sandbox: flags.sandbox})
 		f := finding{Name: "arm " + arm.Name, Status: statusOK, Version: probe.Version}
-		if probe.Problem != "" {
+		if probe.Problem != "" && sandbox == "docker" {
+			f = f.is(statusWarning, probe.Problem+" in the image, so its jobs are skipped", "give the arm an image that has it, or install it here and pass --sandbox process")
+		} else if probe.Problem != "" {
 			f = f.is(statusWarning, probe.Problem+", so its jobs are skipped", cmp.Or(install, "install its program"))
 		}
 		findings = append(findings, f)

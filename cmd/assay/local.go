@@ -55,7 +55,7 @@ func (a *app) startLocal(ctx context.Context, pool string, f *workerFlags) (*loc
 	if err != nil {
 		return nil, err
 	}
-	if c.worker, err = worker.Register(ctx, worker.Config{Ledger: l, Queue: q, Runner: runner, Log: a.log(), Home: dir, Pool: pool, Slots: f.slots}); err != nil {
+	if c.worker, err = worker.Register(ctx, worker.Config{Ledger: l, Queue: q, Runner: runner, Log: a.log(), Home: dir, Pool: pool, Slots: f.slots, Resting: runner.Resting}); err != nil {
 		return nil, err
 	}
 	c.dispatcher = &orchestrator.Dispatcher{Ledger: l, Queue: q, Log: a.log(), Pool: pool, Finished: func(string) {

@@ -85,7 +85,10 @@ func (c *Cache) build(ctx context.Context, name string, e *Entry, build func(str
 
 // Trim removes entries that are not in use, least recently used first, until the rest fit in
 // maxBytes. It also removes what a killed worker left half built.
-func (c *Cache) Trim(maxBytes int64) {
+func (c *Cache) Trim(maxBytes int64) { c.shed(func(total int64) bool { return total > maxBytes }) }
+
+// shed removes entries while tooMuch holds for the size of the rest.
+func (c *Cache) shed(tooMuch func(total int64) bool) {
 	type stored struct {
 		name string
 		size int64
@@ -108,7 +111,7 @@ func (c *Cache) Trim(maxBytes int64) {
 	}
 	slices.SortFunc(all, func(a, b stored) int { return a.used.Compare(b.used) })
 	for _, s := range all {
-		if (s.used.IsZero() || total > maxBytes) && c.remove(s.name) {
+		if (s.used.IsZero() || tooMuch(total)) && c.remove(s.name) {
 			total -= s.size
 		}
 	}

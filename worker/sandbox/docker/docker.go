@@ -131,4 +131,14 @@ func (s *Sandbox) reap(ctx context.Context) {
 			dead.Release()
 		}
 	}
+	locks, _ := filepath.Glob(s.lockOf("*"))
+	for _, path := range locks {
+		// A new lock is free for a moment before its worker takes it.
+		if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) > time.Hour {
+			if dead, _ := flock.Try(path, flock.Shared); dead != nil {
+				_ = os.Remove(path)
+				dead.Release()
+			}
+		}
+	}
 }
