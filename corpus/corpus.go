@@ -39,6 +39,8 @@ type Repo struct {
 	Changes []Change
 
 	fromFuse bool
+	// spelledOut says that its changes are written with their bases and titles.
+	spelledOut bool
 	// errorf reports a fault at the repository's place in its manifest.
 	errorf func(format string, args ...any) error
 }

@@ -30,13 +30,15 @@ func Builtins() []string {
 // Load reads files, in any order and any format that Assay knows, as one corpus.
 func Load(paths ...string) (*Corpus, error) {
 	c := &Corpus{Slices: map[string][]string{}}
-	var changeLists []*strict.Doc
+	var changeLists, taskLists []*strict.Doc
 	for _, path := range paths {
 		doc, err := read(path)
 		switch {
 		case err != nil:
 		case doc.Root.Kind == yaml.SequenceNode:
 			changeLists = append(changeLists, doc) // they name repositories, so they come last
+		case isFuseTasks(doc):
+			taskLists = append(taskLists, doc)
 		case isFuseManifest(doc):
 			err = c.addFuseManifest(doc)
 		default:
@@ -51,7 +53,12 @@ func Load(paths ...string) (*Corpus, error) {
 			return nil, err
 		}
 	}
-	if len(changeLists) > 0 {
+	for _, doc := range taskLists {
+		if err := c.addFuseTasks(doc); err != nil {
+			return nil, err
+		}
+	}
+	if len(changeLists)+len(taskLists) > 0 {
 		for _, r := range c.Repos {
 			if r.fromFuse && r.Changes == nil {
 				r.Changes = []Change{} // the list is the whole selection: a repository without a row has none

@@ -1,9 +1,12 @@
 package corpus
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"assay/internal/git"
 	"assay/proto"
@@ -17,8 +20,10 @@ type Rules struct {
 	Limit int
 	// MinFiles and MaxFiles bound how many source files a change touches.
 	MinFiles, MaxFiles int
-	// WithTests keeps only changes to both tests and other source.
+	// WithTests keeps only what could be a task of the loop suite: changes to both tests and other source, whose titles say something.
 	WithTests bool
+	// Since, unless zero, ends the walk at the first older commit.
+	Since time.Time
 }
 
 // DefaultRules are those for a repository whose manifest lists no changes.
@@ -26,13 +31,11 @@ var DefaultRules = Rules{Depth: 200, Limit: 10, MinFiles: 2, MaxFiles: 25}
 
 // Mine picks changes from the history of the pinned commit, newest first.
 func (s *Source) Mine(ctx context.Context, rules Rules) ([]Change, error) {
-	if s.Pinned == "" && s.Repo.Commit == "" {
-		return nil, s.Repo.errorf("repo %q: cannot mine, because %s has no commits on its default branch", s.Repo.Name, withoutCredential(s.Repo.URL))
-	} else if s.Pinned == "" {
-		return nil, s.Repo.errorf("repo %q: cannot mine, because %s has no commit %s; fetch it, or correct commit:",
-			s.Repo.Name, s.Git, s.Repo.Commit)
+	start, err := s.newest(ctx)
+	if err != nil {
+		return nil, err
 	}
-	commits, err := s.Git.FirstParents(ctx, s.Pinned, rules.Depth)
+	commits, err := s.Git.FirstParents(ctx, start, rules.Depth, rules.Since)
 	if err != nil {
 		return nil, fmt.Errorf("mine %s: %w", s.Repo.Name, err)
 	}
@@ -45,7 +48,7 @@ func (s *Source) Mine(ctx context.Context, rules Rules) ([]Change, error) {
 		if c.Title, err = s.title(ctx, commit); err != nil {
 			return nil, fmt.Errorf("mine %s: %w", s.Repo.Name, err)
 		}
-		if IsMaintenance(c.Title) {
+		if IsMaintenance(c.Title) || (rules.WithTests && SaysNothing(c.Title)) {
 			continue
 		}
 		if c.Files, err = s.sourceFiles(ctx, c.Base, c.Head); err != nil {
@@ -56,6 +59,29 @@ func (s *Source) Mine(ctx context.Context, rules Rules) ([]Change, error) {
 		}
 	}
 	return changes, nil
+}
+
+// newest returns the pinned commit or, if the copy lacks it, the newest listed change that it has.
+func (s *Source) newest(ctx context.Context) (string, error) {
+	if s.Pinned != "" {
+		return s.Pinned, nil
+	}
+	heads := []string{cmp.Or(s.Repo.Commit, "HEAD")}
+	for _, c := range s.Repo.Changes {
+		heads = append(heads, c.Head)
+	}
+	ids, err := s.Git.Resolve(ctx, heads...)
+	switch ids = slices.DeleteFunc(ids, func(id string) bool { return id == "" }); {
+	case err != nil:
+		return "", err
+	case len(ids) > 0:
+		out, err := s.Git.Filter(ctx, ids, "rev-list", "--stdin", "--no-walk=sorted")
+		newest, _, _ := strings.Cut(string(out), "\n")
+		return newest, err
+	case s.Repo.Commit == "":
+		return "", s.Repo.errorf("repo %q: cannot mine, because %s has no commits on its default branch", s.Repo.Name, withoutCredential(s.Repo.URL))
+	}
+	return "", s.Repo.errorf("repo %q: cannot mine, because %s has no commit %s; fetch it, or correct commit:", s.Repo.Name, s.Git, s.Repo.Commit)
 }
 
 func (r Rules) keep(files []git.FileChange) bool {

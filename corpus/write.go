@@ -11,14 +11,14 @@ import (
 )
 
 type writtenRepo struct {
-	Name       string       `yaml:"name"`
-	URL        string       `yaml:"url"`
-	Commit     string       `yaml:"commit,omitempty"`
-	Private    bool         `yaml:"private,omitempty"`
-	Extensions []string     `yaml:"extensions,flow,omitempty"`
-	Image      string       `yaml:"image,omitempty"`
-	Recipe     *Recipe      `yaml:"recipe,omitempty"`
-	Changes    []*yaml.Node `yaml:"changes"`
+	Name       string   `yaml:"name"`
+	URL        string   `yaml:"url"`
+	Commit     string   `yaml:"commit,omitempty"`
+	Private    bool     `yaml:"private,omitempty"`
+	Extensions []string `yaml:"extensions,flow,omitempty"`
+	Image      string   `yaml:"image,omitempty"`
+	Recipe     *Recipe  `yaml:"recipe,omitempty"`
+	Changes    []any    `yaml:"changes"`
 }
 
 // WriteManifest writes the corpus in Assay's format: names, URLs without credentials, commits and
@@ -44,6 +44,16 @@ func (c *Corpus) WriteManifest(w io.Writer, dir string, titles bool) error {
 	return encoder.Encode(file)
 }
 
+// Keep replaces the corpus's changes by those given, by repository, and drops the repositories that have none.
+// Where the corpus overrode a base or a title, a manifest written afterwards still does.
+func (c *Corpus) Keep(changes map[string][]Change) {
+	c.Repos = slices.DeleteFunc(c.Repos, func(r *Repo) bool { return len(changes[r.Name]) == 0 })
+	for _, r := range c.Repos {
+		r.spelledOut = slices.ContainsFunc(r.Changes, func(given Change) bool { return given.Base != "" || given.Title != "" })
+		r.Changes = changes[r.Name]
+	}
+}
+
 func (r *Repo) written(dir string, titles bool) writtenRepo {
 	entry := writtenRepo{Name: r.Name, URL: withoutCredential(r.URL), Commit: r.Commit, Image: r.Image, Recipe: r.Recipe}
 	entry.Private = r.Private || entry.URL != r.URL
@@ -54,6 +64,10 @@ func (r *Repo) written(dir string, titles bool) writtenRepo {
 		entry.Extensions = r.Extensions
 	}
 	for _, change := range r.Changes {
+		if r.spelledOut {
+			entry.Changes = append(entry.Changes, manifestChange{change.Head, change.Base, change.Title})
+			continue
+		}
 		node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: change.Head}
 		if titles {
 			node.LineComment = "# " + strings.Join(strings.FieldsFunc(change.Title, isNotPrintable), " ")

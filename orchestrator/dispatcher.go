@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"go.uber.org/zap"
@@ -266,7 +267,7 @@ func (d *Dispatcher) advance(ctx context.Context, run string, busy bool) (bool, 
 		return false, err
 	}
 	if len(suites) > 0 {
-		return true, d.grow(ctx, run, suites[0])
+		return d.grow(ctx, run, suites)
 	}
 	if busy {
 		return false, nil
@@ -278,11 +279,16 @@ func (d *Dispatcher) advance(ctx context.Context, run string, busy bool) (bool, 
 	return finished, err
 }
 
-func (d *Dispatcher) grow(ctx context.Context, run string, suite int) error {
+// grow grows the first of the suites that waits for no other, and reports whether there is one.
+func (d *Dispatcher) grow(ctx context.Context, run string, suites []int) (bool, error) {
 	p, err := d.Ledger.Plan(ctx, run)
 	if err != nil {
-		return err
+		return false, err
 	}
+	if suites = slices.DeleteFunc(suites, func(n int) bool { return plan.Waits(p, n) }); len(suites) == 0 {
+		return false, nil
+	}
+	suite := suites[0]
 	var tasks []*ledger.Task
 	err = d.Ledger.EachTask(ctx, run, func(t *ledger.Task) error {
 		if t.Suite != suite {
@@ -292,8 +298,8 @@ func (d *Dispatcher) grow(ctx context.Context, run string, suite int) error {
 		return nil
 	})
 	if err != nil {
-		return err
+		return false, err
 	}
 	work, more := plan.Grow(p, suite, tasks)
-	return d.Ledger.Grow(ctx, run, suite, p, work, more)
+	return true, d.Ledger.Grow(ctx, run, suite, p, work, more)
 }

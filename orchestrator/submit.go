@@ -74,7 +74,7 @@ func Preview(ctx context.Context, l *ledger.Ledger, pool string, p *proto.Plan, 
 			return run.ID, counts, err
 		}
 	}
-	run, err := newRun(ctx, l, p)
+	run, err := newRun(ctx, l, plan.Outline(p))
 	if err != nil {
 		return "", nil, err
 	}

@@ -40,3 +40,23 @@ const (
 	NewAPIExclude = "exclude"
 	NewAPIHint    = "hint"
 )
+
+// The suites that judge a corpus and no arm.
+const (
+	SuiteVerify = "verify"
+	SuiteHealth = "health"
+)
+
+// Why a loop suite stops its run, or skips a task that was not rejected.
+const (
+	ReasonShortfall     = "shortfall"
+	ReasonBelowMinimums = "below-minimums"
+	ReasonNewAPI        = "new-api"
+	ReasonUnverified    = "unverified"
+)
+
+// LabelIndexMode is the label by which a tool says how far it understood a tree. IndexSemantic is the best.
+const (
+	LabelIndexMode = "index_mode"
+	IndexSemantic  = "semantic"
+)

@@ -237,7 +237,12 @@ type Suite struct {
 	// For a suite that verifies its tasks: how many must hold. 0 asks all that do.
 	Quota int32 `protobuf:"varint,9,opt,name=quota,proto3" json:"quota,omitempty"`
 	// What becomes of tasks whose tests call names that do not exist yet: "keep", "exclude" or "hint".
-	NewApi        string `protobuf:"bytes,10,opt,name=new_api,json=newApi,proto3" json:"new_api,omitempty"`
+	NewApi   string    `protobuf:"bytes,10,opt,name=new_api,json=newApi,proto3" json:"new_api,omitempty"`
+	Minimums *Minimums `protobuf:"bytes,11,opt,name=minimums,proto3" json:"minimums,omitempty"`
+	// Set as the run goes: its verifications are judged, and only its edits remain to be added.
+	Settled bool `protobuf:"varint,12,opt,name=settled,proto3" json:"settled,omitempty"`
+	// Set as the run goes: how the suite falls below its minimums.
+	ReducedScope  string `protobuf:"bytes,13,opt,name=reduced_scope,json=reducedScope,proto3" json:"reduced_scope,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -342,6 +347,98 @@ func (x *Suite) GetNewApi() string {
 	return ""
 }
 
+func (x *Suite) GetMinimums() *Minimums {
+	if x != nil {
+		return x.Minimums
+	}
+	return nil
+}
+
+func (x *Suite) GetSettled() bool {
+	if x != nil {
+		return x.Settled
+	}
+	return false
+}
+
+func (x *Suite) GetReducedScope() string {
+	if x != nil {
+		return x.ReducedScope
+	}
+	return ""
+}
+
+// Minimums are what a suite must have before it asks for any edit.
+type Minimums struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	VerifiedTasks int32                  `protobuf:"varint,1,opt,name=verified_tasks,json=verifiedTasks,proto3" json:"verified_tasks,omitempty"`
+	// Repositories that the tool indexes semantically.
+	SemanticRepos int32 `protobuf:"varint,2,opt,name=semantic_repos,json=semanticRepos,proto3" json:"semantic_repos,omitempty"`
+	Tool          *Arm  `protobuf:"bytes,3,opt,name=tool,proto3" json:"tool,omitempty"`
+	// Below them the run is labelled, not refused.
+	ReducedScope  bool `protobuf:"varint,4,opt,name=reduced_scope,json=reducedScope,proto3" json:"reduced_scope,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Minimums) Reset() {
+	*x = Minimums{}
+	mi := &file_proto_plan_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Minimums) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Minimums) ProtoMessage() {}
+
+func (x *Minimums) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_plan_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Minimums.ProtoReflect.Descriptor instead.
+func (*Minimums) Descriptor() ([]byte, []int) {
+	return file_proto_plan_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Minimums) GetVerifiedTasks() int32 {
+	if x != nil {
+		return x.VerifiedTasks
+	}
+	return 0
+}
+
+func (x *Minimums) GetSemanticRepos() int32 {
+	if x != nil {
+		return x.SemanticRepos
+	}
+	return 0
+}
+
+func (x *Minimums) GetTool() *Arm {
+	if x != nil {
+		return x.Tool
+	}
+	return nil
+}
+
+func (x *Minimums) GetReducedScope() bool {
+	if x != nil {
+		return x.ReducedScope
+	}
+	return false
+}
+
 // Settings are those of a suite's settings that reach the worker, and so a job's key.
 type Settings struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -357,7 +454,7 @@ type Settings struct {
 
 func (x *Settings) Reset() {
 	*x = Settings{}
-	mi := &file_proto_plan_proto_msgTypes[3]
+	mi := &file_proto_plan_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -369,7 +466,7 @@ func (x *Settings) String() string {
 func (*Settings) ProtoMessage() {}
 
 func (x *Settings) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_plan_proto_msgTypes[3]
+	mi := &file_proto_plan_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -382,7 +479,7 @@ func (x *Settings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Settings.ProtoReflect.Descriptor instead.
 func (*Settings) Descriptor() ([]byte, []int) {
-	return file_proto_plan_proto_rawDescGZIP(), []int{3}
+	return file_proto_plan_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Settings) GetCandidates() int32 {
@@ -432,7 +529,7 @@ const file_proto_plan_proto_rawDesc = "" +
 	"\x06prices\x18\x03 \x03(\v2\x19.assay.Budget.PricesEntryR\x06prices\x1aG\n" +
 	"\vPricesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\"\n" +
-	"\x05value\x18\x02 \x01(\v2\f.assay.PriceR\x05value:\x028\x01\"\x96\x02\n" +
+	"\x05value\x18\x02 \x01(\v2\f.assay.PriceR\x05value:\x028\x01\"\x82\x03\n" +
 	"\x05Suite\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05suite\x18\x02 \x01(\tR\x05suite\x12\x1e\n" +
@@ -445,7 +542,16 @@ const file_proto_plan_proto_rawDesc = "" +
 	"\x05notes\x18\b \x03(\tR\x05notes\x12\x14\n" +
 	"\x05quota\x18\t \x01(\x05R\x05quota\x12\x17\n" +
 	"\anew_api\x18\n" +
-	" \x01(\tR\x06newApi\"l\n" +
+	" \x01(\tR\x06newApi\x12+\n" +
+	"\bminimums\x18\v \x01(\v2\x0f.assay.MinimumsR\bminimums\x12\x18\n" +
+	"\asettled\x18\f \x01(\bR\asettled\x12#\n" +
+	"\rreduced_scope\x18\r \x01(\tR\freducedScope\"\x9d\x01\n" +
+	"\bMinimums\x12%\n" +
+	"\x0everified_tasks\x18\x01 \x01(\x05R\rverifiedTasks\x12%\n" +
+	"\x0esemantic_repos\x18\x02 \x01(\x05R\rsemanticRepos\x12\x1e\n" +
+	"\x04tool\x18\x03 \x01(\v2\n" +
+	".assay.ArmR\x04tool\x12#\n" +
+	"\rreduced_scope\x18\x04 \x01(\bR\freducedScope\"l\n" +
 	"\bSettings\x12\x1e\n" +
 	"\n" +
 	"candidates\x18\x01 \x01(\x05R\n" +
@@ -466,30 +572,33 @@ func file_proto_plan_proto_rawDescGZIP() []byte {
 	return file_proto_plan_proto_rawDescData
 }
 
-var file_proto_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_proto_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_proto_plan_proto_goTypes = []any{
 	(*Plan)(nil),     // 0: assay.Plan
 	(*Budget)(nil),   // 1: assay.Budget
 	(*Suite)(nil),    // 2: assay.Suite
-	(*Settings)(nil), // 3: assay.Settings
-	nil,              // 4: assay.Budget.PricesEntry
-	(*Arm)(nil),      // 5: assay.Arm
-	(*Task)(nil),     // 6: assay.Task
-	(*Price)(nil),    // 7: assay.Price
+	(*Minimums)(nil), // 3: assay.Minimums
+	(*Settings)(nil), // 4: assay.Settings
+	nil,              // 5: assay.Budget.PricesEntry
+	(*Arm)(nil),      // 6: assay.Arm
+	(*Task)(nil),     // 7: assay.Task
+	(*Price)(nil),    // 8: assay.Price
 }
 var file_proto_plan_proto_depIdxs = []int32{
 	2, // 0: assay.Plan.suites:type_name -> assay.Suite
 	1, // 1: assay.Plan.budget:type_name -> assay.Budget
-	4, // 2: assay.Budget.prices:type_name -> assay.Budget.PricesEntry
-	5, // 3: assay.Suite.arms:type_name -> assay.Arm
-	3, // 4: assay.Suite.settings:type_name -> assay.Settings
-	6, // 5: assay.Suite.tasks:type_name -> assay.Task
-	7, // 6: assay.Budget.PricesEntry.value:type_name -> assay.Price
-	7, // [7:7] is the sub-list for method output_type
-	7, // [7:7] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	5, // 2: assay.Budget.prices:type_name -> assay.Budget.PricesEntry
+	6, // 3: assay.Suite.arms:type_name -> assay.Arm
+	4, // 4: assay.Suite.settings:type_name -> assay.Settings
+	7, // 5: assay.Suite.tasks:type_name -> assay.Task
+	3, // 6: assay.Suite.minimums:type_name -> assay.Minimums
+	6, // 7: assay.Minimums.tool:type_name -> assay.Arm
+	8, // 8: assay.Budget.PricesEntry.value:type_name -> assay.Price
+	9, // [9:9] is the sub-list for method output_type
+	9, // [9:9] is the sub-list for method input_type
+	9, // [9:9] is the sub-list for extension type_name
+	9, // [9:9] is the sub-list for extension extendee
+	0, // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_proto_plan_proto_init() }
@@ -506,7 +615,7 @@ func file_proto_plan_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_plan_proto_rawDesc), len(file_proto_plan_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -21,6 +21,7 @@ func (t *table) fold() Suite {
 	}
 	s.Arms, s.Differences = t.compare(t.rows)
 	s.Breakdowns = t.breakdowns()
+	t.describeTasks(&s)
 	repos, answered := map[string]bool{}, map[string]bool{}
 	for _, r := range t.rows {
 		if repos[r.repo] = true; slices.ContainsFunc(r.cells, func(c cell) bool { return c.jobs.Scored > 0 }) {
@@ -29,7 +30,9 @@ func (t *table) fold() Suite {
 	}
 	if s.Repos = len(repos); len(answered) < stats.MinRepos {
 		s.Unit = "task"
-		s.Notes = append(s.Notes, fmt.Sprintf("With under %d repos, the intervals treat tasks as independent and hold for these repos only.", stats.MinRepos))
+		if len(answered) > 0 && len(t.scorer.Metrics) > 0 {
+			s.Notes = append(s.Notes, fmt.Sprintf("With under %d repos, the intervals treat tasks as independent and hold for these repos only.", stats.MinRepos))
+		}
 	} else if few := s.onFewRepos(); len(few) > 0 {
 		s.Notes = append(s.Notes, fmt.Sprintf("With answers from under %d repos, these intervals treat tasks as independent: %s.", stats.MinRepos, strings.Join(few, ", ")))
 	}

@@ -52,6 +52,14 @@ type Suite struct {
 	Breakdowns  []Breakdown  `json:"breakdowns"`
 	Notes       []string     `json:"notes"`
 
+	// Verified accounts for the candidates of a suite that verifies its tasks.
+	Verified *Verified `json:"verification,omitempty"`
+	// NewAPI is what became of the tasks whose tests call names that do not exist yet: "keep", "exclude" or "hint".
+	NewAPI string `json:"new_api,omitempty"`
+	// ReducedScope says that the suite is below the sweep's minimums.
+	ReducedScope bool         `json:"reduced_scope,omitempty"`
+	Health       []RepoHealth `json:"health,omitempty"`
+
 	// Scorer describes the metrics.
 	Scorer score.Scorer `json:"-"`
 }

@@ -18,6 +18,8 @@ type table struct {
 	toolsets, versions []map[string]bool
 	truth, absent      int
 	lostPreparing      int
+	verified           *Verified
+	health             []RepoHealth
 }
 
 // row is one task.
@@ -47,9 +49,17 @@ func newTable(suite *proto.Suite, scorer score.Scorer) *table {
 func (t *table) add(run ledger.Run, task *ledger.Task) {
 	r := &row{id: task.Task.Id, repo: task.Task.Repo.GetName(), labels: map[string]string{}, cells: make([]cell, len(t.suite.Arms))}
 	maps.Copy(r.labels, task.Task.Labels)
+	if v := verificationOf(run, task); v != nil {
+		t.addVerification(v)
+	} else if t.suite.Suite == proto.SuiteHealth {
+		t.health = append(t.health, healthOf(run, task))
+	}
 	for _, job := range task.Jobs {
 		if job.Arm == "" && job.Outcome.GetClass() == proto.Class_CLASS_LOST {
 			t.lostPreparing++
+		}
+		if job.Step == proto.StepIndex || job.Outcome.GetBlocks() != nil {
+			continue // an index speaks for the repository, and a rejected task belongs to no group
 		}
 		// A label of one arm's outcome, such as its index mode, groups the task for all arms.
 		for label, value := range job.Outcome.GetLabels() {

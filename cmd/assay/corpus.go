@@ -17,8 +17,8 @@ import (
 )
 
 func (a *app) corpusCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "corpus", Short: "Mine changes from history, and list what a corpus holds"}
-	cmd.AddCommand(a.mineCommand(), a.listCommand())
+	cmd := &cobra.Command{Use: "corpus", Short: "Mine, list and verify changes, and check the health of repos"}
+	cmd.AddCommand(a.mineCommand(), a.listCommand(), a.verifyCommand(), a.healthCommand())
 	return cmd
 }
 
@@ -34,20 +34,19 @@ func (f *corpusFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&f.repos, "repos", nil, "only the repos or slices with these `names`")
 	cmd.Flags().StringSliceVar(&f.extensions, "extensions", nil, "the `endings` of source files (default the corpus's, or .cs)")
 	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print JSON, with each change's title and files")
-	cmd.ValidArgsFunction = func(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		if strings.HasPrefix(typed, "builtin") {
-			return corpus.Builtins(), cobra.ShellCompDirectiveNoFileComp
-		}
-		return nil, cobra.ShellCompDirectiveDefault
+	cmd.ValidArgsFunction = completeCorpora
+}
+
+func completeCorpora(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	if strings.HasPrefix(typed, "builtin") {
+		return corpus.Builtins(), cobra.ShellCompDirectiveNoFileComp
 	}
+	return nil, cobra.ShellCompDirectiveDefault
 }
 
 // readCorpus returns the corpus that the arguments name, with the commits pinned and each repo's changes from read.
 func (a *app) readCorpus(ctx context.Context, args []string, f *corpusFlags, read func(*corpus.Source, context.Context) ([]corpus.Change, error)) (*corpus.Corpus, error) {
-	if len(args) == 0 {
-		args = []string{"."}
-	}
-	c, err := corpus.FromArguments(args...)
+	c, err := corpusOf(args)
 	if err != nil {
 		return nil, err
 	}
@@ -78,6 +77,14 @@ func (a *app) readCorpus(ctx context.Context, args []string, f *corpusFlags, rea
 		})
 	}
 	return c, group.Wait()
+}
+
+// corpusOf reads the corpus that the arguments name, or the repository of the current folder.
+func corpusOf(args []string) (*corpus.Corpus, error) {
+	if len(args) == 0 {
+		args = []string{"."}
+	}
+	return corpus.FromArguments(args...)
 }
 
 func (f *corpusFlags) narrow(c *corpus.Corpus) error {

@@ -3,11 +3,8 @@ package main
 import (
 	"bytes"
 	"context"
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -19,9 +16,10 @@ import (
 
 type mineFlags struct {
 	corpusFlags
-	rules         corpus.Rules
-	output        string
-	titles, force bool
+	outputFlags
+	rules  corpus.Rules
+	since  string
+	titles bool
 }
 
 func (a *app) mineCommand() *cobra.Command {
@@ -35,40 +33,32 @@ whose repos it mines anew from their pinned commits.`,
 		Example: "  assay corpus mine -o corpus.yaml\n  assay corpus mine ../api --extensions cs,razor --limit 30 --with-tests --titles",
 		RunE:    func(cmd *cobra.Command, args []string) error { return a.mine(cmd.Context(), args, &f) },
 	}
-	f.register(cmd)
+	f.corpusFlags.register(cmd)
 	flags, defaults := cmd.Flags(), corpus.DefaultRules
 	flags.IntVar(&f.rules.Limit, "limit", defaults.Limit, "how many changes to keep for each repo")
 	flags.IntVar(&f.rules.Depth, "depth", defaults.Depth, "how many first-parent commits to look at")
 	flags.IntVar(&f.rules.MinFiles, "min-files", defaults.MinFiles, "the fewest source files that a change may touch")
 	flags.IntVar(&f.rules.MaxFiles, "max-files", defaults.MaxFiles, "the most source files that a change may touch")
-	flags.BoolVar(&f.rules.WithTests, "with-tests", false, "keep only changes to both tests and other source")
+	flags.BoolVar(&f.rules.WithTests, "with-tests", false, "keep only changes to both tests and other source, whose titles say something")
 	flags.BoolVar(&f.titles, "titles", false, "write each change's title beside it, as a comment")
-	flags.StringVarP(&f.output, "output", "o", "", "write to this `file`, with local paths relative to it")
-	flags.BoolVar(&f.force, "force", false, "replace the output file if it exists")
+	flags.StringVar(&f.since, "since", "", "look at no commit before this `date`, such as 2020-01-31")
+	f.outputFlags.register(cmd, "write to this `file`, with local paths relative to it")
 	return cmd
 }
 
 func (f *mineFlags) check() error {
-	if f.output == "-" {
-		f.output = ""
-	}
 	switch r := f.rules; {
 	case min(r.Limit, r.Depth, r.MinFiles) < 1:
 		return fault.Inputf("--limit, --depth and --min-files must be 1 or more, not %d, %d and %d", r.Limit, r.Depth, r.MinFiles)
 	case r.MinFiles > r.MaxFiles:
 		return fault.Inputf("--min-files (%d) is above --max-files (%d), so no change could be kept", r.MinFiles, r.MaxFiles)
-	case f.output == "":
-		return nil
+	case f.since != "":
+		var err error
+		if f.rules.Since, err = time.Parse(time.DateOnly, f.since); err != nil {
+			return fault.Inputf("--since takes a date such as 2020-01-31, not %q", f.since)
+		}
 	}
-	if info, err := os.Stat(f.output); err == nil && info.IsDir() {
-		return fault.Inputf("%s is a folder; give -o a file's name, such as corpus.yaml", f.output)
-	} else if err == nil && info.Mode().IsRegular() && info.Size() > 0 && !f.force {
-		return fault.Inputf("%s exists; choose another name, or pass --force to replace it", f.output)
-	}
-	if _, err := os.Stat(filepath.Dir(f.output)); errors.Is(err, fs.ErrNotExist) {
-		return fault.Inputf("cannot write %s: its folder does not exist", f.output)
-	}
-	return nil
+	return f.checkOutput()
 }
 
 func (a *app) mine(ctx context.Context, args []string, f *mineFlags) error {
@@ -76,7 +66,11 @@ func (a *app) mine(ctx context.Context, args []string, f *mineFlags) error {
 		return err
 	}
 	c, err := a.readCorpus(ctx, args, &f.corpusFlags, func(s *corpus.Source, ctx context.Context) ([]corpus.Change, error) {
-		return s.Mine(ctx, f.rules)
+		changes, err := s.Mine(ctx, f.rules)
+		if err == nil && s.Pinned == "" {
+			a.console.sayf("%s: the copy lacks the pinned commit, so mining starts at the newest listed change that it has", s.Repo.Name)
+		}
+		return changes, err
 	})
 	if err != nil {
 		return err
@@ -91,32 +85,15 @@ func (a *app) mine(ctx context.Context, args []string, f *mineFlags) error {
 	if changes == 0 {
 		return fault.Inputf("found no changes; try other --extensions, a greater --depth, or --min-files 1; a shallow clone needs `git fetch --unshallow` first")
 	}
-	if err := f.write(c); err != nil {
+	err = f.write(func(text *bytes.Buffer, dir string) error {
+		if f.asJSON {
+			return report.JSON(text, c.Listing())
+		}
+		return c.WriteManifest(text, dir, f.titles)
+	})
+	if err != nil {
 		return err
 	}
 	a.console.sayf("mined %s from %s", term.Count(changes, "change"), term.Count(len(c.Repos), "repo"))
 	return nil
-}
-
-func (f *mineFlags) write(c *corpus.Corpus) (err error) {
-	var text bytes.Buffer
-	dir := ""
-	if f.output != "" {
-		if dir, err = filepath.Abs(filepath.Dir(f.output)); err != nil {
-			return err
-		}
-	}
-	if f.asJSON {
-		err = report.JSON(&text, c.Listing())
-	} else {
-		err = c.WriteManifest(&text, dir, f.titles)
-	}
-	if err != nil {
-		return err
-	}
-	if f.output != "" {
-		return os.WriteFile(f.output, text.Bytes(), 0o644)
-	}
-	_, err = text.WriteTo(os.Stdout)
-	return err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -25,6 +26,8 @@ type preview struct {
 	Counts    []ledger.Count `json:"counts"`
 	// Versions are the tools' versions on this machine, by arm.
 	Versions map[string]string `json:"versions"`
+	// Notes say, by suite, what only the run can decide.
+	Notes map[string][]string `json:"notes,omitempty"`
 }
 
 func (a *app) planCommand() *cobra.Command {
@@ -73,7 +76,12 @@ func (a *app) preview(ctx context.Context, draft *plan.Draft, flags *workerFlags
 	if err != nil {
 		return nil, err
 	}
-	p := &preview{Name: draft.Plan.Name, Versions: map[string]string{}}
+	p := &preview{Name: draft.Plan.Name, Versions: map[string]string{}, Notes: map[string][]string{}}
+	for _, s := range draft.Plan.Suites {
+		if notes := undecided(s); len(notes) > 0 {
+			p.Notes[s.Name] = notes
+		}
+	}
 	probes := map[string]*proto.Probe{}
 	for digest, toolset := range plan.Toolsets(draft.Plan) {
 		if probes[digest] = runner.Probe(ctx, toolset); probes[digest].Version != "" {
@@ -83,6 +91,45 @@ func (a *app) preview(ctx context.Context, draft *plan.Draft, flags *workerFlags
 	p.Continues, p.Counts, err = orchestrator.Preview(ctx, l, plan.Identity(draft.Plan), draft.Plan, probes)
 	p.Jobs = tallyOf(p.Counts)
 	return p, err
+}
+
+// undecided describes what a suite's verifications will decide.
+func undecided(s *proto.Suite) (notes []string) {
+	quota, usable := int(s.Quota), 0
+	for _, t := range s.Tasks {
+		if t.Skip == nil {
+			usable++
+		}
+	}
+	switch {
+	case quota > usable:
+		notes = append(notes, fmt.Sprintf("shortfall: it asks for %s, and only %s can be verified; the run stops before any edit", term.Count(quota, "task"), term.Count(usable, "candidate")))
+	case quota > 0:
+		notes = append(notes, fmt.Sprintf("it verifies up to %d of them, in seeded order, until %d hold; the jobs above are those of the first %[2]d, and the next candidate replaces each reject", usable, quota))
+	case s.NewApi != "":
+		notes = append(notes, "the jobs of a task that verification rejects will be skipped")
+	}
+	if quota > 0 && len(s.Arms) > 0 {
+		notes = append(notes, fmt.Sprintf("at most %s follow, each with its grading", term.Count(min(quota, usable)*len(s.Arms)*int(s.Rollouts), "edit")))
+	}
+	if s.NewApi == proto.NewAPIExclude {
+		notes = append(notes, "tasks that turn out to be new-api will be left out")
+	}
+	if m := s.Minimums; m != nil {
+		var wanted []string
+		if m.VerifiedTasks > 0 {
+			wanted = append(wanted, term.Count(int(m.VerifiedTasks), "verified task"))
+		}
+		if m.SemanticRepos > 0 {
+			wanted = append(wanted, fmt.Sprintf("a semantic %s index of %s (one more job a repo)", m.Tool.Name, term.Count(int(m.SemanticRepos), "repo")))
+		}
+		below := "refuses before any edit"
+		if m.ReducedScope {
+			below = "is labelled reduced-scope"
+		}
+		notes = append(notes, fmt.Sprintf("without %s, the run %s", strings.Join(wanted, " and "), below))
+	}
+	return notes
 }
 
 func (p *preview) print(planned *proto.Plan) {
@@ -98,7 +145,14 @@ func (p *preview) print(planned *proto.Plan) {
 		for _, t := range s.Tasks {
 			repos[t.Repo.Name] = true
 		}
-		fmt.Printf("  %s: %s in %s\n", term.Line(s.Name), term.Count(len(s.Tasks), "task"), term.Count(len(repos), "repo"))
+		noun := "task"
+		if s.Quota > 0 {
+			noun = "candidate"
+		}
+		fmt.Printf("  %s: %s in %s\n", term.Line(s.Name), term.Count(len(s.Tasks), noun), term.Count(len(repos), "repo"))
+		for _, note := range p.Notes[s.Name] {
+			fmt.Println("    " + term.Line(note))
+		}
 		for _, arm := range s.Arms {
 			if version := p.Versions[arm.Name]; version != "" {
 				fmt.Printf("    %s: %s\n", term.Line(arm.Name), term.Line(version))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Commit is a commit's place in history and its message.
@@ -15,9 +16,9 @@ type Commit struct {
 	Body    string
 }
 
-// FirstParents returns up to n commits, from one back along its first parents.
-func (r Repo) FirstParents(ctx context.Context, from string, n int) ([]Commit, error) {
-	return r.log(ctx, []string{from}, "--first-parent", "--max-count="+strconv.Itoa(n))
+// FirstParents returns up to n commits, from one back along its first parents, and none from before since.
+func (r Repo) FirstParents(ctx context.Context, from string, n int, since time.Time) ([]Commit, error) {
+	return r.log(ctx, []string{from}, "--first-parent", "--max-count="+strconv.Itoa(n), "--max-age="+strconv.FormatInt(max(since.Unix(), 0), 10))
 }
 
 // Commits returns the commits with these ids.

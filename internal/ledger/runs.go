@@ -113,7 +113,8 @@ func (l *Ledger) Resume(ctx context.Context, run string) error {
 }
 
 // plannedSkips are the reasons for which a plan itself skips jobs.
-var plannedSkips = []string{proto.ReasonTaskInvalid, proto.ReasonTreeMissing, proto.RejectNoSignal, proto.RejectNoTests}
+var plannedSkips = []string{proto.ReasonTaskInvalid, proto.ReasonTreeMissing, proto.RejectNoSignal, proto.RejectNoTests,
+	proto.ReasonNewAPI, proto.ReasonUnverified}
 
 // reopen activates run $1 and takes back the outcomes o of its jobs j that meet a condition.
 // Their attempts stay. Jobs that the plan itself skipped would only be skipped again, and are left.
@@ -138,11 +139,13 @@ func reopen(ctx context.Context, tx pgx.Tx, run, condition string, args ...any) 
 // Stop pauses or cancels an unfinished run, and reports whether it was unfinished.
 // Its jobs keep their places; until it is resumed they count as skipped, for this reason.
 func (l *Ledger) Stop(ctx context.Context, run, state string, why *proto.Skip) (bool, error) {
-	tag, err := l.pool.Exec(ctx, `
-		UPDATE runs SET state = $2, reason = $3, detail = $4, finished_at = CASE WHEN $2 = 'cancelled' THEN now() END
-		WHERE id = $1 AND state IN ('active', 'paused')`, run, state, why.Reason, proto.Text(why.Detail))
+	tag, err := l.pool.Exec(ctx, stopRun, run, state, why.Reason, proto.Text(why.Detail))
 	return tag.RowsAffected() > 0, err
 }
+
+const stopRun = `
+	UPDATE runs SET state = $2, reason = $3, detail = $4, finished_at = CASE WHEN $2 = 'cancelled' THEN now() END
+	WHERE id = $1 AND state IN ('active', 'paused')`
 
 // Finish marks an active run done if every job is and no suite is open, and reports whether it did.
 func (l *Ledger) Finish(ctx context.Context, run string) (finished bool, err error) {

@@ -53,6 +53,9 @@ type Work struct {
 	Toolsets map[string]*proto.Toolset
 	// Tasks calls yield for each task; a million jobs are never in memory together.
 	Tasks func(yield func(TaskDraft) bool)
+	// State, if set, is the one in which the run is stopped as the work is stored, and Why the cause.
+	State string
+	Why   *proto.Skip
 }
 
 // NewRun is a run to create.
@@ -152,6 +155,9 @@ func addWork(ctx context.Context, tx pgx.Tx, run string, w Work) error {
 				return err
 			}
 		}
+	}
+	if w.State != "" {
+		b.Queue(stopRun, run, w.State, w.Why.Reason, proto.Text(w.Why.Detail))
 	}
 	for digest, t := range w.Toolsets {
 		b.Queue(`INSERT INTO toolsets (run, digest, spec) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, run, digest, proto.Encode(t))

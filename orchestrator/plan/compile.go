@@ -49,11 +49,11 @@ func Compile(ctx context.Context, s *sweep.Sweep, locator corpus.Locator) (*Draf
 			return nil, err
 		}
 	}
-	err := d.checkUnusedArms()
-	if err != nil {
-		return nil, err
+	err := cmp.Or(d.addMinimums(), d.checkUnusedArms())
+	if d.corpus = s.Loaded; err == nil && d.corpus == nil {
+		d.corpus, err = corpus.Load(s.Corpus...)
 	}
-	if d.corpus, err = corpus.Load(s.Corpus...); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	if err := d.setLocator(locator); err != nil {

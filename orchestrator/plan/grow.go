@@ -16,6 +16,12 @@ type growth struct {
 	done   []*ledger.Task
 	next   int
 	drafts []*drafter
+	work   ledger.Work
+}
+
+// stop pauses or cancels the run, in the transaction that stores the growth.
+func (g *growth) stop(state, reason, detail string) {
+	g.work.State, g.work.Why = state, &proto.Skip{Reason: reason, Detail: detail}
 }
 
 // task begins the jobs of a task that has none yet: one that the suite was holding back, or one
@@ -48,11 +54,13 @@ func Grow(p *proto.Plan, suite int, tasks []*ledger.Task) (work ledger.Work, mor
 		}
 	}
 	more = definitions[g.suite.Suite].grow(g)
-	return ledger.Work{Toolsets: g.toolsets, Tasks: func(yield func(ledger.TaskDraft) bool) {
+	g.work.Toolsets = g.toolsets
+	g.work.Tasks = func(yield func(ledger.TaskDraft) bool) {
 		for _, d := range g.drafts {
 			if len(d.Jobs) > 0 && !yield(d.TaskDraft) {
 				return
 			}
 		}
-	}}, more
+	}
+	return g.work, more
 }

@@ -124,7 +124,7 @@ func Start(p *proto.Plan, times map[string]time.Duration) (stored *proto.Plan, w
 	next := 0
 	for n, suite := range p.Suites {
 		def := definitions[suite.Suite]
-		if def.grow != nil {
+		if def.grow != nil && (def.jobs == nil || gated(p)) {
 			stored.Suites[n].Tasks = suite.Tasks
 			open = append(open, n)
 			continue
@@ -167,9 +167,9 @@ func withoutTasks(p *proto.Plan) *proto.Plan {
 	return bare
 }
 
-// Toolsets returns the toolsets that a plan starts with, by digest.
+// Toolsets returns the toolsets of a plan's [Outline], by digest.
 func Toolsets(p *proto.Plan) map[string]*proto.Toolset {
-	_, work, _ := Start(p, nil)
+	_, work, _ := Start(Outline(p), nil)
 	for range work.Tasks { // drafting the jobs is what collects their toolsets
 	}
 	return work.Toolsets

@@ -37,6 +37,20 @@ var loop = definition{
 	perChange: true,
 	finish:    screen,
 	jobs:      func(d *drafter) { d.addVerify(); d.addRollouts() },
+	graded:    true,
+	grow:      growLoop,
+}
+
+// verify is the first step of loop alone.
+var verify = definition{
+	question:  "loop",
+	keys:      []string{"tasks"},
+	settings:  func(e *sweep.Suite, s *proto.Suite) { s.Tree, s.Quota = sweep.TreeBase, e.Tasks },
+	tasks:     changeTasks,
+	perChange: true,
+	finish:    screen,
+	jobs:      (*drafter).addVerify,
+	grow:      (*growth).verifyMore,
 }
 
 // mayBeTest is wider than [proto.IsTestPath]: what it lets through wrongly, verification rejects.

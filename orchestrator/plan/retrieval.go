@@ -54,11 +54,15 @@ func changeTasks(ctx context.Context, r *repository, _ *sweep.Suite, s *proto.Su
 		if c.Absent != "" {
 			t.Skip = &proto.Skip{Reason: proto.ReasonTreeMissing, Detail: c.Absent}
 		} else if t.Commit == "" {
-			t.Skip = &proto.Skip{Reason: proto.ReasonTreeMissing, Detail: fmt.Sprintf("the copy of %s lacks the pinned commit %s", r.Repo.Name, r.Repo.Commit)}
+			t.Skip = r.lacksPin()
 		}
 		tasks[i] = t
 	}
 	return tasks, err
+}
+
+func (r *repository) lacksPin() *proto.Skip {
+	return &proto.Skip{Reason: proto.ReasonTreeMissing, Detail: fmt.Sprintf("the copy of %s lacks the pinned commit %s", r.Repo.Name, r.Repo.Commit)}
 }
 
 // setTruth names each changed file as the task's tree does. A file that is not in the tree cannot be

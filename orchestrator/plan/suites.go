@@ -25,9 +25,11 @@ type definition struct {
 	tasks func(context.Context, *repository, *sweep.Suite, *proto.Suite) ([]*proto.Task, error)
 	// perChange says that tasks makes one of each change, so a corpus tells their number before it is mirrored.
 	perChange bool
+	// graded says that a rollout is two jobs, after one that verifies its task.
+	graded bool
 	// finish completes a task that was selected.
 	finish func(context.Context, *repository, *sweep.Suite, *proto.Task) error
-	// jobs drafts a task's jobs. It is nil for a suite that has grow.
+	// jobs drafts a task's jobs. A suite that also has grow uses it unless the plan is [gated].
 	jobs func(*drafter)
 	// grow is for a suite whose tasks depend on what its preparing jobs find. It is called at the
 	// start, and again whenever the suite's jobs are all done, until it says that no more will come.
@@ -37,9 +39,11 @@ type definition struct {
 var commonKeys = []string{"suite", "name", "arms", "rollouts", "repos", "slice", "per_repo", "sample"}
 
 var definitions = map[string]definition{
-	"localize": retrieval(allFiles),
-	"ranking":  retrieval(withoutTests),
-	"loop":     loop,
+	"localize":        retrieval(allFiles),
+	"ranking":         retrieval(withoutTests),
+	"loop":            loop,
+	proto.SuiteVerify: verify,
+	proto.SuiteHealth: health,
 }
 
 // Suites returns the names of the suites.

@@ -26,7 +26,7 @@ func (d *Draft) selectRepos(e *sweep.Suite) ([]*corpus.Repo, error) {
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(d.corpus.Repos), func(r *corpus.Repo) bool {
-		hasNoChanges := r.Changes != nil && len(r.Changes) == 0
+		hasNoChanges := definitions[e.Suite].perChange && r.Changes != nil && len(r.Changes) == 0
 		return hasNoChanges || (len(named) > 0 && !named[r])
 	}), nil
 }
@@ -68,8 +68,12 @@ func leastTasks(e *sweep.Suite, repos []*corpus.Repo) int {
 
 // countJobs adds the jobs of an entry with so many tasks to the count, and holds that to the limit.
 func (d *Draft) countJobs(e *sweep.Suite, tasks int, jobs *int) error {
+	perTask := int(max(e.Rollouts, 1))
+	if definitions[e.Suite].graded {
+		*jobs, perTask = *jobs+tasks, 2*perTask
+	}
 	for _, ref := range e.Arms {
-		if *jobs += atMost(tasks, ref.Sample) * int(max(e.Rollouts, 1)); *jobs > sweep.MaxJobs {
+		if *jobs += atMost(atMost(tasks, int(e.Tasks)), ref.Sample) * perTask; *jobs > sweep.MaxJobs {
 			return d.sweep.Doc.Errorf(e.Place, "the sweep comes to %d jobs or more, and the limit is 1,000,000 a run; lower rollouts, or set per_repo or sample", *jobs)
 		}
 	}

@@ -26,10 +26,26 @@ func (s *Sweep) check() error {
 	if err == nil {
 		err = s.positive(strict.Place{"budget"}, map[string]float64{"usd": s.Budget.USD, "per_rollout_usd": s.Budget.PerRolloutUSD})
 	}
+	if err == nil && s.Minimums != nil {
+		err = s.checkMinimums(s.Minimums, strict.Place{"minimums"})
+	}
 	for i := 0; err == nil && i < len(s.Suites); i++ {
 		err = s.checkSuite(&s.Suites[i])
 	}
 	return err
+}
+
+func (s *Sweep) checkMinimums(m *Minimums, at strict.Place) error {
+	below := []string{BelowRefuse, BelowReducedScope}
+	switch {
+	case m.VerifiedTasks == 0 && m.SemanticRepos == 0:
+		return s.Doc.Errorf(at, "minimums needs verified_tasks: or semantic_repos: with a number above 0")
+	case m.Below != "" && !slices.Contains(below, m.Below):
+		return s.Doc.Errorf(at.In("below"), "unknown below %q; %s", m.Below, strict.Suggest(m.Below, below))
+	case m.Tool != "" && m.SemanticRepos == 0:
+		return s.Doc.Errorf(at.In("tool"), "tool says whose index semantic_repos counts; set that, or remove it")
+	}
+	return s.positive(at, map[string]float64{"verified_tasks": float64(m.VerifiedTasks), "semantic_repos": float64(m.SemanticRepos)})
 }
 
 // positive refuses a number that is given and is not above zero.
@@ -48,7 +64,9 @@ func (s *Sweep) checkSuite(e *Suite) error {
 	switch {
 	case e.Suite == "":
 		return s.Doc.Errorf(e.Place, "this entry needs suite: with a suite's name, such as localize")
-	case len(e.Arms) == 0:
+	case e.Suite == proto.SuiteVerify && len(e.Arms) > 0:
+		return s.Doc.Errorf(e.Place.In("arms"), "suite verify takes no arms; remove them, or use suite: loop")
+	case len(e.Arms) == 0 && e.Suite != proto.SuiteVerify && e.Suite != proto.SuiteHealth:
 		return s.Doc.Errorf(e.Place.In("arms"), "suite %s needs arms: with at least one; the first is the baseline", e.Suite)
 	case e.Tree != "" && !slices.Contains(trees, e.Tree):
 		return s.Doc.Errorf(e.Place.In("tree"), "unknown tree %q; %s", e.Tree, strict.Suggest(e.Tree, trees))

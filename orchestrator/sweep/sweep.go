@@ -30,7 +30,10 @@ type Sweep struct {
 	Arms     map[string]Arm `yaml:"arms"`
 	Suites   []Suite        `yaml:"suites"`
 	Budget   Budget         `yaml:"budget"`
+	Minimums *Minimums      `yaml:"minimums"`
 
+	// Loaded, if set, is the corpus, in place of the files that Corpus names.
+	Loaded *corpus.Corpus
 	// Doc locates a setting for an error about it.
 	Doc *strict.Doc
 }
@@ -40,6 +43,21 @@ type Budget struct {
 	USD           float64 `yaml:"usd"`
 	PerRolloutUSD float64 `yaml:"per_rollout_usd"`
 }
+
+// Minimums are what each loop suite must have before it asks for any edit.
+type Minimums struct {
+	VerifiedTasks int32 `yaml:"verified_tasks"`
+	SemanticRepos int32 `yaml:"semantic_repos"`
+	// Tool is the arm whose index counts.
+	Tool  string `yaml:"tool"`
+	Below string `yaml:"below"`
+}
+
+// What becomes of a run below its minimums.
+const (
+	BelowRefuse       = "refuse"
+	BelowReducedScope = "reduced-scope"
+)
 
 // Clones maps repositories to local copies.
 type Clones struct {

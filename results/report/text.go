@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strings"
 
 	"assay/internal/ledger"
 	"assay/internal/term"
@@ -33,10 +34,29 @@ func Text(w io.Writer, card *results.Scorecard, full bool) {
 		state += ": " + card.Detail
 	}
 	fmt.Fprintf(w, "%s · run %s · %s\n", term.Line(card.Name), card.Run, term.Brief(state, 300))
+	legend := ""
 	for _, suite := range card.Suites {
-		textSuite(w, suite, full)
+		switch {
+		case suite.Suite == proto.SuiteVerify && suite.Verified != nil:
+			fmt.Fprintf(w, "\n%s · %s\n\n", term.Line(suite.Name), term.Count(len(suite.Verified.Tasks), "change"))
+			textVerified(w, suite.Verified, full)
+		case suite.Suite == proto.SuiteHealth:
+			fmt.Fprintf(w, "\n%s · %s\n\n", term.Line(suite.Name), term.Count(len(suite.Health), "repo"))
+			textHealth(w, suite, full)
+		default:
+			textSuite(w, suite, full)
+			legend = "Means over tasks, with 95% intervals. Δ is the paired difference; * marks one whose interval excludes 0.\n"
+		}
+		if len(suite.Notes) > 0 {
+			fmt.Fprintln(w)
+		}
+		for _, note := range suite.Notes {
+			fmt.Fprintln(w, "  "+term.Line(note))
+		}
 	}
-	fmt.Fprintln(w, "\nMeans over tasks, with 95% intervals. Δ is the paired difference; * marks one whose interval excludes 0.")
+	if legend != "" || len(card.Notes) > 0 {
+		fmt.Fprint(w, "\n", legend)
+	}
 	for _, note := range card.Notes {
 		fmt.Fprintln(w, term.Line(note))
 	}
@@ -50,6 +70,9 @@ func textSuite(w io.Writer, s results.Suite, full bool) {
 	if s.Rollouts > 1 {
 		fmt.Fprintf(w, " · %d rollouts", s.Rollouts)
 	}
+	if s.ReducedScope {
+		fmt.Fprint(w, " · reduced-scope")
+	}
 	fmt.Fprint(w, "\n\n")
 	metrics := shown(s, full)
 	// Three metrics with their intervals fit the width of a terminal.
@@ -58,17 +81,27 @@ func textSuite(w io.Writer, s results.Suite, full bool) {
 		fmt.Fprintln(w)
 	}
 	textJobs(w, s)
+	textFailures(w, s)
 	for _, b := range s.Breakdowns {
 		if len(b.Groups) > 1 && len(metrics) > 0 && (full || b.By == mainBreakdown(s)) {
 			fmt.Fprintln(w)
 			breakdownTable(s, b, metrics[0]).Print(w, "  ")
 		}
 	}
-	if len(s.Notes) > 0 {
-		fmt.Fprintln(w)
-	}
-	for _, note := range s.Notes {
-		fmt.Fprintln(w, "  "+term.Line(note))
+}
+
+// textFailures says why each arm's edits fail.
+func textFailures(w io.Writer, s results.Suite) {
+	for _, a := range s.Arms {
+		var shares []string
+		for _, reason := range proto.FailureReasons {
+			if v := a.Metrics[score.FailurePrefix+reason]; v.Value > 0 {
+				shares = append(shares, fmt.Sprintf("%s %.1f%%", reason, 100*v.Value))
+			}
+		}
+		if len(shares) > 0 {
+			fmt.Fprintf(w, "  %s fails by: %s\n", term.Line(a.Arm), strings.Join(shares, ", "))
+		}
 	}
 }
 

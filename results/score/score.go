@@ -63,6 +63,8 @@ func For(suite *proto.Suite) (Scorer, bool) {
 		return retrieval("mrr", "ndcg_at_10", "recall_at_1", "recall_at_5", "recall_at_10", "latency_ms"), true
 	case "loop":
 		return loop(int(suite.Rollouts)), true
+	case proto.SuiteVerify, proto.SuiteHealth: // their findings are listed, not averaged
+		return Scorer{Score: func(Rollout) Scores { return nil }}, true
 	}
 	return Scorer{}, false
 }

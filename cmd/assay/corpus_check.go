@@ -1,0 +1,203 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"assay/corpus"
+	"assay/internal/fault"
+	"assay/internal/strict"
+	"assay/internal/term"
+	"assay/orchestrator/sweep"
+	"assay/proto"
+	"assay/results"
+	"assay/results/report"
+)
+
+// checkFlags are those of the commands that run jobs on a corpus.
+type checkFlags struct {
+	sweepFlags
+	reportFlags
+	repos []string
+}
+
+func (f *checkFlags) register(cmd *cobra.Command) {
+	f.sweepFlags.register(cmd)
+	f.registerFresh(cmd)
+	f.reportFlags.register(cmd)
+	cmd.Flags().StringSliceVar(&f.repos, "repos", nil, "only the repos or slices with these `names`")
+	cmd.ValidArgsFunction = completeCorpora
+}
+
+// checked is a run of one suite over the corpus of a command line.
+type checked struct {
+	corpus *corpus.Corpus
+	card   *results.Scorecard
+}
+
+// check runs a sweep of one suite, given as the keys of its entry.
+func (a *app) check(ctx context.Context, args []string, f *checkFlags, seed int64, entry map[string]any) (*checked, error) {
+	c, err := corpusOf(args)
+	if err != nil {
+		return nil, err
+	}
+	if len(f.repos) > 0 {
+		entry["repos"] = f.repos
+	}
+	text, err := json.Marshal(map[string]any{"name": "corpus-" + entry["suite"].(string), "corpus": ".", "seed": seed, "suites": []any{entry}})
+	if err != nil {
+		return nil, err
+	}
+	doc, err := strict.Parse("command line", text)
+	if err != nil {
+		return nil, err
+	}
+	s, err := sweep.FromDoc(doc)
+	if err != nil {
+		return nil, err
+	}
+	s.Loaded = c
+	draft, err := a.compile(ctx, s, &f.sweepFlags)
+	if err != nil {
+		return nil, err
+	}
+	run, err := a.runDraft(ctx, draft, &f.workerFlags)
+	if err != nil {
+		return nil, err
+	}
+	card, err := a.scorecard(context.WithoutCancel(ctx), []string{run})
+	return &checked{c, card}, err
+}
+
+// print writes the findings, as text or as the JSON value given, and returns the exit status.
+func (c *checked) print(f reportFlags, value any, complete bool) error {
+	if !f.json {
+		report.Text(os.Stdout, c.card, f.full)
+	} else if err := report.JSON(os.Stdout, value); err != nil {
+		return err
+	}
+	if !complete || !c.card.Complete() {
+		return exitStatus(exitIncomplete)
+	}
+	return nil
+}
+
+// checkedRun starts the JSON of a check.
+type checkedRun struct {
+	Format int    `json:"format"`
+	Run    string `json:"run"`
+	State  string `json:"state"`
+}
+
+func (c *checked) run() checkedRun { return checkedRun{c.card.Format, c.card.Run, c.card.State} }
+
+type verifyFlags struct {
+	checkFlags
+	outputFlags
+	tasks, perRepo int
+	seed           int64
+}
+
+func (a *app) verifyCommand() *cobra.Command {
+	var f verifyFlags
+	cmd := &cobra.Command{
+		Use:   "verify [CORPUS... | REPOSITORY...]",
+		Short: "Find the changes whose tests fail before them and pass after them",
+		Long: `Verify builds and tests each change and its base, and says whether it holds as a task or why not.
+Loop runs reuse its jobs. The exit status is 4 if a change could not be verified, or fewer hold than --tasks asks for.`,
+		Example: "  assay corpus verify builtin:sample\n  assay corpus verify builtin:candidates --tasks 100 -o tasks.yaml",
+		RunE:    func(cmd *cobra.Command, args []string) error { return a.verify(cmd.Context(), args, &f) },
+	}
+	f.checkFlags.register(cmd)
+	f.outputFlags.register(cmd, "write a manifest of the changes that hold to this `file`")
+	cmd.Flags().IntVar(&f.tasks, "tasks", 0, "stop once this many hold (default verify all)")
+	cmd.Flags().IntVar(&f.perRepo, "per-repo", 0, "only each repo's first `N` changes")
+	cmd.Flags().Int64Var(&f.seed, "seed", 1, "decides the order, as a sweep's seed does")
+	return cmd
+}
+
+func (a *app) verify(ctx context.Context, args []string, f *verifyFlags) error {
+	if f.tasks < 0 || f.perRepo < 0 {
+		return fault.Inputf("--tasks and --per-repo must be 1 or more; leave them out to verify every change")
+	} else if f.output == "-" {
+		return fault.Inputf("the findings go to stdout, so give -o a file's name")
+	}
+	if err := f.checkOutput(); err != nil {
+		return err
+	}
+	entry := map[string]any{"suite": proto.SuiteVerify}
+	for key, n := range map[string]int{"tasks": f.tasks, "per_repo": f.perRepo} {
+		if n > 0 {
+			entry[key] = n
+		}
+	}
+	c, err := a.check(ctx, args, &f.checkFlags, f.seed, entry)
+	if err != nil {
+		return err
+	}
+	v := c.card.Suites[0].Verified
+	if v == nil {
+		return exitStatus(exitIncomplete) // interrupted before its first job
+	}
+	status := c.print(f.reportFlags, struct {
+		checkedRun
+		*results.Verified
+	}{c.run(), v}, v.Shortfall == 0 && (len(v.Unverified) == 0 || (v.Quota > 0 && v.Hold >= v.Quota)))
+	if f.output != "" && ctx.Err() == nil {
+		if err := a.writeHolding(c.corpus, v, &f.outputFlags); err != nil {
+			return err
+		}
+	}
+	return status
+}
+
+func (a *app) writeHolding(c *corpus.Corpus, v *results.Verified, f *outputFlags) error {
+	if v.Hold == 0 {
+		a.console.sayf("no change holds, so %s is not written", f.output)
+		return nil
+	}
+	holding := map[string][]corpus.Change{}
+	for _, t := range v.Tasks {
+		if t.Holds {
+			holding[t.Repo] = append(holding[t.Repo], corpus.Change{Head: t.Head, Base: t.Base, Title: t.Title})
+		}
+	}
+	c.Keep(holding)
+	if err := f.write(func(w *bytes.Buffer, dir string) error { return c.WriteManifest(w, dir, true) }); err != nil {
+		return err
+	}
+	a.console.sayf("wrote %s to %s", term.Count(v.Hold, "change"), f.output)
+	return nil
+}
+
+func (a *app) healthCommand() *cobra.Command {
+	var f checkFlags
+	var arms []string
+	cmd := &cobra.Command{
+		Use:     "health [CORPUS... | REPOSITORY...]",
+		Short:   "Say whether each repo restores, builds and passes its tests, and how tools index it",
+		Long:    "Health looks at each repo's pinned commit. A tool that is not installed is reported as absent.",
+		Example: "  assay corpus health builtin:sample\n  assay corpus health corpus.yaml --arms fuse --json",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			c, err := a.check(cmd.Context(), args, &f, 1, map[string]any{"suite": proto.SuiteHealth, "arms": arms})
+			if err != nil {
+				return err
+			}
+			repos, answered := c.card.Suites[0].Health, true
+			for _, h := range repos {
+				answered = answered && h.Scored()
+			}
+			return c.print(f.reportFlags, struct {
+				checkedRun
+				Repos []results.RepoHealth `json:"repos"`
+			}{c.run(), repos}, answered)
+		},
+	}
+	f.register(cmd)
+	cmd.Flags().StringSliceVar(&arms, "arms", []string{"fuse", "codegraph"}, "the built-in arms that index each repo, by `name`; --arms= for none")
+	return cmd
+}

@@ -1,0 +1,153 @@
+package results
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"assay/internal/ledger"
+	"assay/internal/term"
+	"assay/proto"
+)
+
+// Verified accounts for a suite's candidates.
+type Verified struct {
+	// Candidates is the sum of Hold, Rejected, Unverified and Untried.
+	Candidates int `json:"candidates"`
+	Hold       int `json:"hold"`
+	// NewAPI counts those that hold and whose tests call names that do not exist yet.
+	NewAPI int `json:"new_api"`
+	// Rejected counts by reason, as does Unverified those whose job is lost, skipped or pending.
+	Rejected   map[string]int `json:"rejected"`
+	Unverified map[string]int `json:"unverified"`
+	// Untried candidates have not been needed.
+	Untried int `json:"untried"`
+	// Quota is how many tasks are asked for, and Shortfall how many of them all candidates could not give.
+	Quota     int `json:"quota,omitempty"`
+	Shortfall int `json:"shortfall,omitempty"`
+	// Tasks are listed by a suite that only verifies.
+	Tasks []*Verification `json:"tasks,omitempty"`
+}
+
+func (t *table) addVerification(v *Verification) {
+	if t.verified == nil {
+		t.verified = &Verified{Candidates: len(t.suite.Tasks), Untried: len(t.suite.Tasks), Quota: int(t.suite.Quota),
+			Rejected: map[string]int{}, Unverified: map[string]int{}}
+	}
+	all := t.verified
+	switch all.Candidates++; {
+	case v.NewAPI:
+		all.Hold, all.NewAPI = all.Hold+1, all.NewAPI+1
+	case v.Holds:
+		all.Hold++
+	case v.Status == StatusRejected:
+		all.Rejected[v.Reason]++
+	default:
+		all.Unverified[cmp.Or(v.Reason, v.Status)]++
+	}
+	if t.suite.Suite == proto.SuiteVerify {
+		all.Tasks = append(all.Tasks, v)
+	}
+}
+
+// describeTasks says how the suite came by its tasks.
+func (t *table) describeTasks(s *Suite) {
+	s.NewAPI, s.ReducedScope, s.Health = t.suite.NewApi, t.suite.ReducedScope != "", t.health
+	slices.SortFunc(s.Health, func(a, b RepoHealth) int { return cmp.Compare(a.Repo, b.Repo) })
+	if s.ReducedScope {
+		s.Notes = append(s.Notes, "This run is reduced-scope: it has "+t.suite.ReducedScope+".")
+	}
+	v := t.verified
+	if s.Verified = v; v == nil {
+		return
+	}
+	slices.SortFunc(v.Tasks, func(a, b *Verification) int { return cmp.Or(cmp.Compare(a.Repo, b.Repo), cmp.Compare(a.Task, b.Task)) })
+	s.Notes = append(s.Notes, v.summary())
+	usable := v.Hold
+	if s.NewAPI == proto.NewAPIExclude {
+		usable -= v.NewAPI
+	}
+	if v.Untried == 0 && v.Unverified[ledger.StatusPending] == 0 && usable < v.Quota {
+		v.Shortfall = v.Quota - usable
+		s.Notes = append(s.Notes, fmt.Sprintf("Shortfall: the candidates give %d of the %d tasks asked for.", usable, v.Quota))
+	}
+	if fate, ok := newAPIFates[s.NewAPI]; ok && (v.NewAPI > 0 || s.NewAPI != proto.NewAPIKeep) {
+		s.Notes = append(s.Notes, fmt.Sprintf("new_api: %s. Where the tests call names that do not exist yet (%s), %s.", s.NewAPI, term.Count(v.NewAPI, "task"), fate))
+	}
+}
+
+var newAPIFates = map[string]string{
+	proto.NewAPIKeep:    "an arm must guess them",
+	proto.NewAPIExclude: "no arm is asked",
+	proto.NewAPIHint:    "every arm is told them as a hint",
+}
+
+func (v *Verified) summary() string {
+	text := fmt.Sprintf("Verification of %s: %d hold, %d of them new-api", term.Count(v.Candidates, "candidate"), v.Hold, v.NewAPI)
+	text += byReason("rejected", v.Rejected) + byReason("unverified", v.Unverified)
+	if v.Untried > 0 {
+		text += fmt.Sprintf("; %d untried", v.Untried)
+	}
+	return text + "."
+}
+
+func byReason(what string, counts map[string]int) string {
+	total, parts := 0, []string{}
+	for _, reason := range slices.Sorted(maps.Keys(counts)) {
+		total, parts = total+counts[reason], append(parts, fmt.Sprint(counts[reason], " ", reason))
+	}
+	if total == 0 {
+		return ""
+	}
+	return fmt.Sprintf("; %d %s (%s)", total, what, strings.Join(parts, ", "))
+}
+
+// RepoHealth is how far a repository's pinned commit gets.
+type RepoHealth struct {
+	Repo   string `json:"repo"`
+	Commit string `json:"commit"`
+	Check
+	Restored     bool `json:"restored"`
+	Built        bool `json:"built"`
+	TestProjects int  `json:"test_projects"`
+	TestsPassed  int  `json:"tests_passed"`
+	TestsFailed  int  `json:"tests_failed"`
+	// Indexes are by tool.
+	Indexes map[string]IndexHealth `json:"indexes"`
+}
+
+// Check is how the job behind a finding stands. The finding means something only if it is scored.
+type Check struct {
+	Job    int64  `json:"job"`
+	Status string `json:"status"`
+	Reason string `json:"reason,omitempty"`
+	Detail string `json:"detail,omitempty"`
+}
+
+// Scored reports whether the job has an answer.
+func (c Check) Scored() bool { return c.Status == statusScored }
+
+// IndexHealth is how a tool indexed a repository.
+type IndexHealth struct {
+	Check
+	// Mode is "semantic", "partial" or "syntax", for a tool that states one.
+	Mode string `json:"mode,omitempty"`
+}
+
+func healthOf(run ledger.Run, task *ledger.Task) RepoHealth {
+	h := RepoHealth{Repo: task.Task.Repo.GetName(), Commit: task.Task.Commit, Indexes: map[string]IndexHealth{}}
+	for _, job := range task.Jobs {
+		standing := standingOf(run, job)
+		check := Check{job.ID, standing.Status, standing.Reason, standing.Detail}
+		if job.Step == proto.StepIndex {
+			h.Indexes[job.Arm] = IndexHealth{check, job.Outcome.GetLabels()[proto.LabelIndexMode]}
+			continue
+		}
+		found := job.Outcome.GetHealth()
+		h.Check, h.Restored, h.Built = check, found.GetRestored(), found.GetBuilt()
+		h.TestProjects, h.TestsPassed, h.TestsFailed = int(found.GetTestProjects()), int(found.GetTestsPassed()), int(found.GetTestsFailed())
+	}
+	return h
+}

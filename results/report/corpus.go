@@ -1,0 +1,82 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+
+	"assay/internal/term"
+	"assay/proto"
+	"assay/results"
+)
+
+// textVerified writes a line for each task, and why each that does not hold does not.
+func textVerified(w io.Writer, v *results.Verified, full bool) {
+	table := term.Table{{"task", "job", "status", "expected", "fail-to-pass", "title"}}
+	for _, t := range v.Tasks {
+		var expected, turned any = "", ""
+		if t.Holds {
+			expected = len(t.Expected)
+			turned = len(slices.DeleteFunc(slices.Clone(t.Expected), func(e results.ExpectedTest) bool { return !e.FailToPass }))
+		}
+		table.Add(t.Task, t.Job, standing(t), expected, turned, term.Brief(t.Title, 70))
+	}
+	table.Print(w, "  ")
+	var causes []string
+	for _, t := range v.Tasks {
+		if !t.Holds && t.Detail != "" {
+			causes = append(causes, t.Task+": "+term.Brief(t.Detail, 200))
+		}
+		if full {
+			section(w, "Expected tests of "+t.Task, expectedTests(t), full)
+		}
+	}
+	section(w, "Why not", list(causes), full)
+}
+
+// textHealth writes a line for each repository, and the causes of what failed.
+func textHealth(w io.Writer, s results.Suite, full bool) {
+	table := term.Table{{"repo", "job", "restore", "build", "tests"}}
+	for _, a := range s.Arms {
+		table[0] = append(table[0], a.Arm+" index")
+	}
+	var causes []string
+	explain := func(what string, c results.Check) {
+		if cause := what + ": " + term.Brief(c.Detail, 200); c.Detail != "" && !slices.Contains(causes, cause) {
+			causes = append(causes, cause)
+		}
+	}
+	for _, h := range s.Health {
+		row := append([]any{h.Repo, h.Job}, healthCells(h)...)
+		explain(h.Repo, h.Check)
+		for _, a := range s.Arms {
+			index := h.Indexes[a.Arm]
+			if index.Scored() {
+				row = append(row, cmp.Or(index.Mode, index.Reason, "built"))
+			} else {
+				row = append(row, cmp.Or(index.Reason, index.Status))
+			}
+			if index.Reason == proto.ReasonToolAbsent {
+				explain(a.Arm, index.Check)
+			} else {
+				explain(h.Repo+", "+a.Arm, index.Check)
+			}
+		}
+		table.Add(row...)
+	}
+	table.Print(w, "  ")
+	section(w, "Details", list(causes), full)
+}
+
+func healthCells(h results.RepoHealth) []any {
+	switch {
+	case !h.Scored():
+		return []any{cmp.Or(h.Reason, h.Status), "–", "–"}
+	case !h.Restored:
+		return []any{"failed", "–", "–"}
+	case !h.Built:
+		return []any{"ok", "failed", "–"}
+	}
+	return []any{"ok", "ok", fmt.Sprintf("%d passed, %d failed in %s", h.TestsPassed, h.TestsFailed, term.Count(h.TestProjects, "project"))}
+}
