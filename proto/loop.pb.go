@@ -94,7 +94,9 @@ type TestProject struct {
 	// All its tests that pass on the real change every time.
 	Expected []*ExpectedTest `protobuf:"bytes,3,rep,name=expected,proto3" json:"expected,omitempty"`
 	// Some test fails on the real change too, so a failing exit status alone proves nothing.
-	HasFailing    bool `protobuf:"varint,4,opt,name=has_failing,json=hasFailing,proto3" json:"has_failing,omitempty"`
+	HasFailing bool `protobuf:"varint,4,opt,name=has_failing,json=hasFailing,proto3" json:"has_failing,omitempty"`
+	// The test sources that the real change compiles into it. An edit's build files may not drop or rewrite one.
+	Sources       []string `protobuf:"bytes,5,rep,name=sources,proto3" json:"sources,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -155,6 +157,13 @@ func (x *TestProject) GetHasFailing() bool {
 		return x.HasFailing
 	}
 	return false
+}
+
+func (x *TestProject) GetSources() []string {
+	if x != nil {
+		return x.Sources
+	}
+	return nil
 }
 
 type ExpectedTest struct {
@@ -508,13 +517,14 @@ const file_proto_loop_proto_rawDesc = "" +
 	"\fVerification\x12.\n" +
 	"\bprojects\x18\x01 \x03(\v2\x12.assay.TestProjectR\bprojects\x12\x17\n" +
 	"\anew_api\x18\x02 \x01(\bR\x06newApi\x12#\n" +
-	"\rmissing_names\x18\x03 \x03(\tR\fmissingNames\"\x91\x01\n" +
+	"\rmissing_names\x18\x03 \x03(\tR\fmissingNames\"\xab\x01\n" +
 	"\vTestProject\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x1c\n" +
 	"\tframework\x18\x02 \x01(\tR\tframework\x12/\n" +
 	"\bexpected\x18\x03 \x03(\v2\x13.assay.ExpectedTestR\bexpected\x12\x1f\n" +
 	"\vhas_failing\x18\x04 \x01(\bR\n" +
-	"hasFailing\"Z\n" +
+	"hasFailing\x12\x18\n" +
+	"\asources\x18\x05 \x03(\tR\asources\"Z\n" +
 	"\fExpectedTest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05cases\x18\x02 \x01(\x05R\x05cases\x12 \n" +

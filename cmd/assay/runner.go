@@ -70,6 +70,7 @@ func (a *app) runner(ctx context.Context, l *ledger.Ledger, f *workerFlags) (*ma
 		return nil, err
 	}
 	config := suite.Config{Home: dir, Sandboxes: []sandbox.Sandbox{sandbox.Processes{}}, Blobs: l, CacheBytes: limits.cache}
+	config.NuGetConfig = os.Getenv("ASSAY_NUGET_CONFIG")
 	m := new(machine)
 	if f.sandbox != "process" {
 		if m.containers, err = a.connectDocker(ctx, dir, limits); err == nil {

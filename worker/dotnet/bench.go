@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -106,7 +107,12 @@ func (b *Bench) run(ctx context.Context, dir string, argv ...string) (sandbox.Re
 	a := b.sdk.Attempt
 	a.Logf("$ %s", strings.Join(argv, " "))
 	timeout := cmp.Or(time.Duration(b.sdk.repo().Recipe.GetTimeoutMs())*time.Millisecond, DefaultTimeout)
-	r, err := sandbox.Run(ctx, b.box, sandbox.Cmd{Argv: argv, Dir: path.Join(b.workInBox, dir), Env: b.env}, timeout)
+	env := map[string]string{}
+	if slices.Contains(argv, oneProcess) {
+		maps.Copy(env, brief)
+	}
+	maps.Copy(env, b.env)
+	r, err := sandbox.Run(ctx, b.box, sandbox.Cmd{Argv: argv, Dir: path.Join(b.workInBox, dir), Env: env}, timeout)
 	if err != nil {
 		return r, err
 	}

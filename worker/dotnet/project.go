@@ -30,6 +30,8 @@ type Build struct {
 	Failure, Detail string
 	// Missing has the names that the compiler could not find.
 	Missing []string
+	// Compiled has the source files of the built assembly.
+	Compiled []string
 
 	properties map[string]string
 }
@@ -54,14 +56,17 @@ func (b *Bench) Build(ctx context.Context, project, preferred string) (*Build, e
 		b.sdk.Attempt.Logf("%s targets %q, and none of that runs here", project, frameworks)
 		return build, nil
 	}
-	return build, b.msbuild(ctx, build, proto.FailureCompile, "build", "--no-restore", "--framework", build.Framework, "-target:Build",
+	return build, b.msbuild(ctx, build, proto.FailureCompile, "build", "--no-restore", "--framework", build.Framework, "-target:Build", "-getItem:Compile",
 		"-getProperty:TargetPath,IsTestProject,IsTestingPlatformApplication,RunSettingsFilePath,VSTestSetting,ProjectAssetsFile,"+trx.BridgeProperty)
 }
 
 // msbuild runs a command that also prints properties, which saves starting the SDK to ask for them.
 func (b *Bench) msbuild(ctx context.Context, build *Build, failure, verb string, args ...string) error {
 	r, err := b.run(ctx, ".", append([]string{"dotnet", verb, "./" + build.Project, oneProcess}, args...)...)
-	var printed struct{ Properties map[string]string }
+	var printed struct {
+		Properties map[string]string
+		Items      struct{ Compile []struct{ FullPath string } }
+	}
 	switch start := max(0, bytes.LastIndex(r.Stdout, []byte("{\n  \"Properties\""))); {
 	case err != nil:
 		return err
@@ -71,6 +76,9 @@ func (b *Bench) msbuild(ctx context.Context, build *Build, failure, verb string,
 		build.Failure, build.Detail, build.Missing = failure, explain(r), missingNames(string(r.Stderr)+string(r.Stdout))
 	}
 	build.properties = printed.Properties
+	for _, item := range printed.Items.Compile {
+		build.Compiled = append(build.Compiled, strings.TrimPrefix(item.FullPath, b.workInBox+"/"))
+	}
 	return nil
 }
 
@@ -120,6 +128,16 @@ func (b *Bench) inBox(dir, file string) string {
 	return path.Join(b.workInBox, dir, file)
 }
 
+// Sums stops the bench, and returns a hash of each of these files of its workspace.
+func (b *Bench) Sums(files []string) (map[string]string, error) {
+	err := b.Stop()
+	sums := map[string]string{}
+	for _, file := range files {
+		sums[file] = proto.Hash(b.read(file))
+	}
+	return sums, err
+}
+
 // read returns a file that a build wrote in the workspace, or nothing. The bench must be stopped.
 func (b *Bench) read(file string) []byte {
 	root, err := os.OpenRoot(string(b.Dir))
@@ -127,7 +145,7 @@ func (b *Bench) read(file string) []byte {
 		return nil
 	}
 	defer root.Close()
-	f, err := root.OpenFile(filepath.Join(filepath.Base(b.Work()), strings.TrimPrefix(file, b.workInBox)), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	f, err := root.OpenFile(filepath.Join(filepath.Base(b.Work()), strings.TrimPrefix(file, b.workInBox+"/")), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil
 	}

@@ -63,6 +63,10 @@ func environment(box sandbox.Box, dir sandbox.Dir, recipe *proto.Recipe, package
 	return env
 }
 
+// brief is added for our own restores and builds, which mostly end before compiling their hot code again
+// would pay. It halves MSBuild's processor time on a small project. Tests keep the runtime's defaults.
+var brief = map[string]string{"DOTNET_TC_CallCountingDelayMs": "2710", "DOTNET_gcServer": "0", "DOTNET_gcConcurrent": "0"} // hexadecimal: 10 s
+
 // fences end the SDK's searches through the folders above a workspace, which outside a container are the user's.
 var fences = map[string]string{
 	"Directory.Build.props": "<Project />", "Directory.Build.targets": "<Project />", "Directory.Packages.props": "<Project />",

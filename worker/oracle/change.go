@@ -115,6 +115,25 @@ func (c *change) bench(ctx context.Context, patch []byte, edited []string) (*dot
 	return b, nil
 }
 
+// goldSums hashes the real change's test sources as a bench has them.
+func (c *change) goldSums(b *dotnet.Bench) (map[string]string, error) {
+	var sources []string
+	for _, e := range c.head.Files {
+		if proto.HasExtension(e.Path, []string{".cs", ".fs", ".vb"}) && e.Path == proto.Text(e.Path) && c.isGold(e.Path) {
+			sources = append(sources, e.Path)
+		}
+	}
+	return b.Sums(sources)
+}
+
+// intact returns the test sources that a build compiled, and left as they were before it.
+func intact(b *dotnet.Bench, build *dotnet.Build, before map[string]string) ([]string, error) {
+	compiled := slices.DeleteFunc(slices.Clone(build.Compiled), func(file string) bool { return before[file] == "" })
+	after, err := b.Sums(compiled)
+	maps.DeleteFunc(after, func(file, sum string) bool { return sum != before[file] })
+	return slices.Sorted(maps.Keys(after)), err
+}
+
 // ProjectPaths lists a verification's project files.
 func ProjectPaths(v *proto.Verification) []string {
 	var paths []string

@@ -14,6 +14,8 @@ import (
 type side struct {
 	*dotnet.Build
 	runs []trx.Run
+	// sources has the test sources that were compiled as they stand in the real change.
+	sources []string
 	// passing has, for each run, the tests that passed and their cases.
 	passing []map[string]int
 }
@@ -53,7 +55,8 @@ func (s *side) broken() (runs int, how string) {
 
 // expectation is what every run on the real change passed.
 func (s *side) expectation() *proto.TestProject {
-	p := &proto.TestProject{Path: s.Project, Framework: s.Framework, HasFailing: slices.ContainsFunc(s.runs, func(r trx.Run) bool { return r.HasFailing() })}
+	p := &proto.TestProject{Path: s.Project, Framework: s.Framework, Sources: s.sources,
+		HasFailing: slices.ContainsFunc(s.runs, func(r trx.Run) bool { return r.HasFailing() })}
 	for _, name := range s.names() {
 		if runs, cases := s.passes(name); runs == len(s.runs) {
 			p.Expected = append(p.Expected, &proto.ExpectedTest{Name: name, Cases: int32(cases)})

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"assay/proto"
 	"assay/worker/attempt"
@@ -70,8 +71,14 @@ func (c *change) grade(ctx context.Context, want *proto.Verification, edit *prot
 		return err
 	}
 	defer b.Close()
+	var sums map[string]string
+	if len(o.Grade.EditedBuildFiles) > 0 {
+		if sums, err = c.goldSums(b); err != nil {
+			return err
+		}
+	}
 	for _, project := range want.Projects {
-		grade, detail, err := c.judge(ctx, b, project)
+		grade, detail, err := c.judge(ctx, b, project, sums)
 		if err != nil {
 			return err
 		}
@@ -84,7 +91,8 @@ func (c *change) grade(ctx context.Context, want *proto.Verification, edit *prot
 	return nil
 }
 
-func (c *change) judge(ctx context.Context, b *dotnet.Bench, project *proto.TestProject) (*proto.Grade, string, error) {
+// judge builds and tests one project. With sums, it first makes sure that the tests are the real change's.
+func (c *change) judge(ctx context.Context, b *dotnet.Bench, project *proto.TestProject, sums map[string]string) (*proto.Grade, string, error) {
 	build, err := b.Build(ctx, project.Path, project.Framework)
 	switch {
 	case err != nil:
@@ -93,6 +101,14 @@ func (c *change) judge(ctx context.Context, b *dotnet.Bench, project *proto.Test
 		return &proto.Grade{Failure: build.Failure}, build.Detail, nil
 	case build.Framework == "":
 		return &proto.Grade{Failure: proto.FailureCompile}, "it has no framework that runs here", nil
+	}
+	if sums != nil {
+		kept, err := intact(b, build, sums)
+		if i := slices.IndexFunc(project.Sources, func(file string) bool { return !slices.Contains(kept, file) }); err != nil {
+			return nil, "", err
+		} else if i >= 0 {
+			return &proto.Grade{Failure: proto.FailureMissing}, "the edit's build files leave out or rewrite " + project.Sources[i], nil
+		}
 	}
 	run, err := b.Test(ctx, build, c.head)
 	if err != nil {

@@ -92,8 +92,15 @@ func (v *verifier) after(ctx context.Context, projects []string) (usable []*side
 	if err := dotnet.Lay(b.Work(), v.packages[0].Adapted); err != nil {
 		return nil, nil, err
 	}
+	sums, err := v.goldSums(b)
+	if err != nil {
+		return nil, nil, err
+	}
 	for _, project := range projects {
 		gold, err := v.observe(ctx, b, project, "")
+		if err == nil {
+			gold.sources, err = intact(b, gold.Build, sums)
+		}
 		if err != nil {
 			return nil, nil, err
 		}

@@ -1,0 +1,88 @@
+package dotnet
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"assay/internal/git"
+	"assay/internal/testenv"
+	"assay/worker/sandbox"
+)
+
+func treeOf(t *testing.T, files map[string]string) *Tree {
+	repo := testenv.NewRepo(t)
+	tree, err := ReadTree(t.Context(), git.Repo(repo.Dir), repo.Commit("Start", files))
+	testenv.Check(t, err)
+	return tree
+}
+
+func TestTellsTestsFromSource(t *testing.T) {
+	tree := treeOf(t, map[string]string{
+		"src/Testcontainers/Testcontainers.csproj": "", "src/Latest/Latest.csproj": "", "src/Shop.Tests/Shop.Tests.csproj": "",
+		"test/Helpers/Helpers.csproj": "", "x/My.TestAdapter/My.TestAdapter.csproj": "",
+		"checks/Checks.csproj": `<PackageReference Include="Microsoft.NET.Test.Sdk" />`,
+		"src/Small.sln":        `"Latest\Latest.csproj"`, "src/All.sln": `"Latest\Latest.csproj" "..\checks\Checks.csproj"`, "src/a/Deep.slnx": "",
+	})
+	if got, want := tree.TestProjects(nil), []string{"checks/Checks.csproj", "src/Shop.Tests/Shop.Tests.csproj", "test/Helpers/Helpers.csproj"}; !slices.Equal(got, want) {
+		t.Errorf("test projects %q, want %q", got, want)
+	}
+	for file, want := range map[string]bool{
+		"src/Testcontainers/TestHelper.cs": false, "Directory.Build.props": false, "src/Latest/tests/A.cs": false,
+		"test/shared/A.cs": true, "checks/a/b.snap": true, "x/My.TestAdapter/Run.cs": true,
+	} {
+		if tree.IsTestFile(file) != want {
+			t.Errorf("%s is a test file: want %v", file, want)
+		}
+	}
+	if s := tree.Solution(nil); s != "src/All.sln" || !tree.lists(s, "checks/Checks.csproj") || tree.lists(s, "test/Helpers/Helpers.csproj") {
+		t.Errorf("the solution is %s, or its projects are misread", s)
+	}
+}
+
+func TestUnpinningKeepsTheRest(t *testing.T) {
+	files := treeOf(t, map[string]string{
+		"a/global.json": "\uFEFF{ // pinned\n\"sdk\": {\"version\": \"8.0.100\",}, /* x */ \"test\": {\"runner\": \"a//b,}\"},\n}",
+		"global.json":   `{"msbuild-sdks": {}}`,
+	}).Unpinned()
+	if got := strings.Join(strings.Fields(string(files["a/global.json"].Data)), ""); len(files) != 1 || got != `{"test":{"runner":"a//b,}"}}` {
+		t.Errorf("%d files, and %s", len(files), got)
+	}
+}
+
+func TestChoosesTheNewestFrameworkThatRuns(t *testing.T) {
+	for list, want := range map[string]string{
+		"net48;net10.0;net9.0": "net10.0", "netcoreapp3.1; net11.0": "netcoreapp3.1", "net8.0-windows;netstandard2.0;net4.7;": "", "net8.0;net6.0": "net6.0",
+	} {
+		if got := chooseFramework(list, "net6.0", "10.0.100"); got != want {
+			t.Errorf("%s: %q, want %q", list, got, want)
+		}
+	}
+}
+
+func TestReadsTheCompilersErrors(t *testing.T) {
+	const output = `T.cs(5,9): error CS0117: 'Cart' does not contain a definition for 'Total' [T.csproj::TargetFramework=net10.0]
+T.cs(6,9): error CS0246: The type or namespace name 'Coupon' could not be found (are you missing a using directive?) [T.csproj]
+T.cs(7,9): error CS1739: The best overload for 'Add' does not have a parameter named 'count' [T.csproj]
+T.cs(8,9): error CS8602: Dereference of a possibly null reference. [T.csproj]
+`
+	if got, want := missingNames(output), []string{"Add(count:)", "Cart.Total", "Coupon"}; !slices.Equal(got, want) {
+		t.Errorf("missing %q, want %q", got, want)
+	}
+	if got := explain(sandbox.Result{Stderr: []byte(output)}); !strings.HasPrefix(got, "T.cs(5,9): error CS0117: 'Cart' does not contain a definition for 'Total'\n") {
+		t.Errorf("explained as %q", got)
+	}
+}
+
+func TestLayWritesThroughNoLink(t *testing.T) {
+	dir, outside := t.TempDir(), t.TempDir()
+	testenv.Check(t, os.Symlink(outside, filepath.Join(dir, "code")))
+	testenv.Check(t, os.Symlink(filepath.Join(outside, "f"), filepath.Join(dir, "global.json")))
+	testenv.Check(t, Lay(dir, map[string]File{"code/global.json": {[]byte("{}"), 0o644}, "global.json": {[]byte("{}"), 0o644}}))
+	written, _ := os.ReadDir(outside)
+	if data, _ := os.ReadFile(filepath.Join(dir, "code", "global.json")); len(written) > 0 || string(data) != "{}" {
+		t.Errorf("wrote %v outside, and %q inside", written, data)
+	}
+}
