@@ -173,7 +173,7 @@ func (w *walker) mapping(node *yaml.Node, name string, v reflect.Value) error {
 func (w *walker) fields(pairs [][2]*yaml.Node, v reflect.Value) error {
 	fields := map[string]reflect.Value{}
 	for _, f := range reflect.VisibleFields(v.Type()) {
-		if key := f.Tag.Get("yaml"); key != "" && !f.Anonymous {
+		if key, _, _ := strings.Cut(f.Tag.Get("yaml"), ","); key != "" && !f.Anonymous {
 			fields[key] = v.FieldByIndex(f.Index)
 		}
 	}
