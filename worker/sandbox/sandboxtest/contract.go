@@ -4,6 +4,7 @@ package sandboxtest
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -23,7 +24,7 @@ func Contract(t *testing.T, sb sandbox.Sandbox) {
 	t.Setenv("HTTPS_PROXY", "http://proxy.invalid")
 	for name, test := range map[string]func(*box){
 		"environment": environment, "home": home, "streams": streams, "absent program": absent, "output cap": outputCap,
-		"timeout": timeout, "cancel": cancelled, "daemon": daemon,
+		"timeout": timeout, "cancel": cancelled, "daemon": daemon, "dialogue": dialogue,
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := sandbox.Dir(testenv.TempDir(t))
@@ -57,6 +58,9 @@ func environment(b *box) {
 	if got, want := string(b.run(cmd).Stdout), "||a $b|"+b.box.Path(b.dir.Work())+"\n"; got != want {
 		b.Errorf("got %q, want %q", got, want)
 	}
+	if r := b.run(sandbox.Cmd{Argv: []string{"printenv", "my-feed.key"}, Env: map[string]string{"my-feed.key": "x"}}); string(r.Stdout) != "x\n" {
+		b.Errorf("a name that no shell takes: %s", r.Describe())
+	}
 }
 
 func home(b *box) {
@@ -76,6 +80,26 @@ func streams(b *box) {
 	}
 	if r := b.run(shell(`cat; kill -9 $$`)); len(r.Stdout) > 0 || r.Code != 137 {
 		b.Errorf("without input: %s", r.Describe())
+	}
+}
+
+// dialogue is what an MCP server needs: each answer arrives while the input is still open.
+func dialogue(b *box) {
+	stdin, requests := io.Pipe()
+	answers, stdout := io.Pipe()
+	process, err := b.box.Start(b.Context(), sandbox.Cmd{Argv: []string{"cat"}, Stdin: stdin, Stdout: stdout})
+	testenv.Check(b, err)
+	for _, request := range []string{"one\n", "two\n"} {
+		_, err := io.WriteString(requests, request)
+		testenv.Check(b, err)
+		answer := make([]byte, len(request))
+		if _, err := io.ReadFull(answers, answer); err != nil || string(answer) != request {
+			b.Fatalf("%q, %v", answer, err)
+		}
+	}
+	testenv.Check(b, requests.Close())
+	if exit, err := process.Wait(); err != nil || exit.Code != 0 {
+		b.Errorf("%+v, %v", exit, err)
 	}
 }
 
