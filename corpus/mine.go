@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -84,8 +85,11 @@ func (s *Source) newest(ctx context.Context) (string, error) {
 	return "", s.Repo.errorf("repo %q: cannot mine, because %s has no commit %s; fetch it, or correct commit:", s.Repo.Name, s.Git, s.Repo.Commit)
 }
 
+// testFolder matches the test projects that [proto.IsTestPath] misses, such as Shop.Test and UnitTests.
+var testFolder = regexp.MustCompile(`(?:Tests?|Specs)/`)
+
 func (r Rules) keep(files []git.FileChange) bool {
-	isTest := func(f git.FileChange) bool { return proto.IsTestPath(f.Path()) }
+	isTest := func(f git.FileChange) bool { return proto.IsTestPath(f.Path()) || testFolder.MatchString(f.Path()) }
 	isCode := func(f git.FileChange) bool { return !isTest(f) }
 	return len(files) >= r.MinFiles && len(files) <= r.MaxFiles &&
 		(!r.WithTests || (slices.ContainsFunc(files, isTest) && slices.ContainsFunc(files, isCode)))

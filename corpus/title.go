@@ -36,7 +36,7 @@ var (
 	branchName = regexp.MustCompile(`^[\w.]+(?:[/_-][\w.]+)+$`)
 	word       = regexp.MustCompile(`\pL+`)
 	filler     = regexp.MustCompile(`(?i)^(?:(?:bug|hot)?fix(?:e[sd]|ing)?|(?:close|resolve|update)[sd]?|address(?:e[sd])?|issues?|bugs?|tickets?|` +
-		`pr|gh|github|see|refs?|for|of|to|and|the|a|v|wip|misc|minor|patch|feat(?:ure)?|dev|develop(?:ment)?|main|master|merge)$`)
+		`pr|gh|github|see|refs?|for|of|to|and|the|a|v|wip|work|cleanup|misc|minor|patch|feat(?:ure)?|dev|develop(?:ment)?|main|master|merge)$`)
 )
 
 // SaysNothing reports whether a title gives a subject nothing to go on: it is a merge subject,
