@@ -31,7 +31,7 @@ suites:
 	if jobs["few verify"] != 3 || jobs["few edit"] != 12 || jobs["few grade"] != 12 {
 		t.Errorf("counted %v", jobs)
 	}
-	for suite, says := range map[string]string{"few": "until 3 hold", "many": "shortfall"} {
+	for suite, says := range map[string]string{"few": "until it has 3 tasks", "many": "shortfall"} {
 		if !strings.Contains(strings.Join(planned.Notes[suite], " "), says) {
 			t.Errorf("the notes of %s lack %q: %q", suite, says, planned.Notes)
 		}

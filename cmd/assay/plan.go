@@ -105,7 +105,7 @@ func undecided(s *proto.Suite) (notes []string) {
 	case quota > usable:
 		notes = append(notes, fmt.Sprintf("shortfall: it asks for %s, and only %s can be verified; the run stops before any edit", term.Count(quota, "task"), term.Count(usable, "candidate")))
 	case quota > 0:
-		notes = append(notes, fmt.Sprintf("it verifies up to %d of them, in seeded order, until %d hold; the jobs above are those of the first %[2]d, and the next candidate replaces each reject", usable, quota))
+		notes = append(notes, fmt.Sprintf("it verifies up to %d of them, in seeded order, until it has %s; the jobs above assume no reject, and each adds a verify job", usable, term.Count(quota, "task")))
 	case s.NewApi != "":
 		notes = append(notes, "the jobs of a task that verification rejects will be skipped")
 	}

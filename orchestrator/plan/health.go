@@ -58,9 +58,13 @@ func (d *Draft) addMinimums() (err error) {
 	}
 	err = d.sweep.Doc.Errorf(at, "minimums hold for loop suites, and the sweep has none; remove them")
 	for _, s := range d.Plan.Suites {
-		if s.NewApi != "" {
-			s.Minimums, err = least, nil
+		if s.NewApi == "" {
+			continue
 		}
+		if s.Quota > 0 && s.Quota < max(least.VerifiedTasks, least.SemanticRepos) {
+			return d.sweep.Doc.Errorf(at, "suite %s stops verifying at tasks: %d, so it could never meet these minimums; raise tasks, or lower them", s.Name, s.Quota)
+		}
+		s.Minimums, err = least, nil
 	}
 	return err
 }

@@ -58,6 +58,7 @@ func TestLoopSettingsAreRefusedWhereTheyMeanNothing(t *testing.T) {
 	for text, says := range map[string]string{
 		"suites: [{suite: localize, arms: [grep], tasks: 3}]":                                "takes no tasks",
 		"suites: [{suite: loop, arms: [gold], tree: head}]":                                  "takes no tree",
+		"suites: [{suite: loop, arms: [gold], tasks: 1}]\nminimums: {verified_tasks: 2}":     "could never meet",
 		"suites: [{suite: loop, arms: [grep]}]":                                              `unknown arm "grep"`,
 		"suites: [{suite: localize, arms: [grep]}]\nminimums: {verified_tasks: 1}":           "the sweep has none",
 		"suites: [{suite: loop, arms: [gold]}]\nminimums: {semantic_repos: 1, tool: fusion}": `unknown arm "fusion"`,
