@@ -1,0 +1,113 @@
+package transcript
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"strings"
+)
+
+// event is the part of any line that we read. Which fields are set depends on its type.
+type event struct {
+	Type    string
+	Subtype string
+	Session string `json:"session_id"`
+	Parent  string `json:"parent_tool_use_id"`
+	Error   string
+	Message struct {
+		ID, Model  string
+		Content    content
+		StopReason string `json:"stop_reason"`
+		Usage      struct {
+			Input      int64 `json:"input_tokens"`
+			Output     int64 `json:"output_tokens"`
+			CacheRead  int64 `json:"cache_read_input_tokens"`
+			CacheWrite int64 `json:"cache_creation_input_tokens"`
+		}
+	}
+
+	Model, Cwd string
+	Version    string `json:"claude_code_version"`
+	Tools      []string
+	Servers    []struct{ Name, Status string } `json:"mcp_servers"`
+	Tool       string                          `json:"tool_name"`
+
+	IsError    bool   `json:"is_error"`
+	StopReason string `json:"stop_reason"`
+	Status     int    `json:"api_error_status"`
+	Result     string
+	Errors     []string
+	Denials    []struct {
+		Tool string `json:"tool_name"`
+	} `json:"permission_denials"`
+	ModelUsage map[string]Usage
+	NewUsage   map[string]Usage `json:"model_usage_since_last_result"`
+}
+
+type block struct {
+	Type, Text, ID, Name string
+	Input                json.RawMessage
+	Call                 string `json:"tool_use_id"`
+	Content              content
+	IsError              bool `json:"is_error"`
+}
+
+// content is a list of blocks, for which the API also takes a bare string.
+type content []block
+
+// UnmarshalJSON never fails, so that content of a shape unknown to us does not hide the rest of its event.
+func (c *content) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' {
+		*c = content{{Type: "text"}}
+		_ = json.Unmarshal(data, &(*c)[0].Text)
+	} else {
+		_ = json.Unmarshal(data, (*[]block)(c))
+	}
+	return nil
+}
+
+func (c content) text() string {
+	var texts []string
+	for _, b := range c {
+		if b.Type == "text" {
+			texts = append(texts, b.Text)
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+var initStart = []byte(`{"type":"system","subtype":"init"`)
+
+// decode returns nil for a line that is no event. A field of an unexpected type is left empty.
+func decode(line []byte) *event {
+	var e event
+	var mismatch *json.UnmarshalTypeError
+	if err := json.Unmarshal(line, &e); err == nil || errors.As(err, &mismatch) {
+		return &e
+	}
+	// A process that was killed within a line is followed, on that line, by the one that resumed it.
+	if at := bytes.LastIndex(line, initStart); at > 0 {
+		return decode(line[at:])
+	}
+	return nil
+}
+
+// lines cuts a stream, arriving in pieces of any size, into events.
+type lines struct{ rest []byte }
+
+func (l *lines) split(data []byte, each func(*event)) {
+	for len(data) > 0 {
+		line, after, whole := bytes.Cut(data, []byte("\n"))
+		if !whole || len(l.rest) > 0 {
+			l.rest = append(l.rest, line...)
+			line = l.rest
+		}
+		if !whole {
+			return
+		}
+		if e := decode(line); e != nil {
+			each(e)
+		}
+		l.rest, data = nil, after
+	}
+}
