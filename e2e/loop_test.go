@@ -66,7 +66,7 @@ suites:
   - {suite: loop, name: cheat, arms: [cheat], repos: Permalink, per_repo: 1, rollouts: 3}
 `})
 	var card results.Scorecard
-	u.Run(0, "run", "sweep.yaml", "--sandbox", "docker", "--json").JSON(&card)
+	u.Run(0, "run", "sweep.yaml", "--sandbox", "docker", "--slots", "6", "--json").JSON(&card)
 	want := map[string]struct{ scored, pass float64 }{"noop": {18, 0}, "gold": {18, 1}, "honest": {1, 1}, "cheat": {3, 0}}
 	for _, suite := range card.Suites {
 		for _, arm := range suite.Arms {

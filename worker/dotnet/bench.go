@@ -125,11 +125,8 @@ func (b *Bench) run(ctx context.Context, dir string, argv ...string) (sandbox.Re
 		a.Logf("%s", said[max(0, len(said)-16<<10):])
 	}
 	a.Logf("exit status %d after %s", r.Code, r.Elapsed.Round(time.Millisecond))
-	if r.TimedOut || r.OutOfMemory {
-		return r, b.Stop()
-	}
-	if r.Code != 0 {
-		return r, checkDisk(string(b.Dir))
+	if r.Code != 0 || r.TimedOut || r.OutOfMemory { // what it left running must not fail the next command
+		return r, cmp.Or(b.Stop(), checkDisk(string(b.Dir)))
 	}
 	return r, nil
 }

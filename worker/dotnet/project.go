@@ -83,12 +83,12 @@ func (b *Bench) msbuild(ctx context.Context, build *Build, failure, verb string,
 }
 
 // Compiles builds a solution offline, and returns why that failed, or "".
-func (b *Bench) Compiles(ctx context.Context, solution string) (string, error) {
+func (b *Bench) Compiles(ctx context.Context, solution string) (why string, timedOut bool, err error) {
 	r, err := b.run(ctx, ".", "dotnet", "build", "./"+solution, oneProcess)
 	if err != nil || (r.Code == 0 && !r.TimedOut) {
-		return "", err
+		return "", false, err
 	}
-	return explain(r), nil
+	return explain(r), r.TimedOut, nil
 }
 
 // Test runs all the tests of a built project, once. settings is the tree whose global.json the bench has.
@@ -99,6 +99,9 @@ func (b *Bench) Test(ctx context.Context, build *Build, settings *Tree) (trx.Run
 	}
 	dir := path.Dir(build.Project)
 	runner := trx.Detect(settings.GlobalJSON(dir), build.properties[trx.BridgeProperty], b.read(build.properties["ProjectAssetsFile"]))
+	if !b.enterable(dir) { // the sandbox would take the blame
+		return trx.Run{Report: &trx.Report{Unreadable: "the build removed the project's folder"}}, nil
+	}
 	if err := b.open(ctx); err != nil {
 		return trx.Run{}, err
 	}
@@ -118,6 +121,18 @@ func (b *Bench) Test(ctx context.Context, build *Build, settings *Tree) (trx.Run
 	}
 	report, err := trx.Read(string(b.Dir), folder)
 	return trx.Run{Platform: runner.Platform, Exit: r.Code, TimedOut: r.TimedOut, Report: report}, err
+}
+
+// enterable reports whether a command can start in a folder of the workspace. The bench must be stopped.
+func (b *Bench) enterable(dir string) bool {
+	at := string(b.Dir)
+	for name := range strings.SplitSeq(path.Join(filepath.Base(b.Work()), dir), "/") {
+		at = filepath.Join(at, name)
+		if info, err := os.Lstat(at); err != nil || !info.IsDir() || info.Mode()&0o100 == 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // inBox returns the whole path of a file that a project in dir names.

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -54,9 +55,11 @@ func (s *SDK) Tree(ctx context.Context, commit string) (*Tree, error) {
 }
 
 // Restore returns a commit's packages, restoring its solution and all its test projects with the
-// network unless that was done before. Only the needed projects must succeed. Release the result.
+// network unless that was done before. Only the needed projects must succeed; if the commit has
+// none of them, the feeds must at least have answered. Release the result.
 func (s *SDK) Restore(ctx context.Context, tree *Tree, needed []string) (*Packages, error) {
 	job := s.Attempt.Job
+	needed = slices.DeleteFunc(slices.Clone(needed), func(project string) bool { return !tree.Has(project) })
 	key := proto.Hash(settingsVersion, s.repo().Id, tree.Commit, job.Probe.Sandbox, job.Probe.Image, job.Probe.Dotnet, string(proto.Encode(s.repo().Recipe)))
 	p, err := s.cached(ctx, key[:20], tree, needed)
 	if err == nil && failure(p.Failed, needed) != nil { // for another task, which could do without them
@@ -66,9 +69,12 @@ func (s *SDK) Restore(ctx context.Context, tree *Tree, needed []string) (*Packag
 	return p, err
 }
 
+// unanswered matches the failures that say nothing of the commit: a feed out of reach, or a time limit.
+var unanswered = regexp.MustCompile(`NU1301|^no end after`)
+
 func failure(failed map[string]string, needed []string) error {
-	for _, project := range needed {
-		if why, ok := failed[project]; ok {
+	for _, project := range slices.Sorted(maps.Keys(failed)) {
+		if why := failed[project]; slices.Contains(needed, project) || (len(needed) == 0 && unanswered.MatchString(why)) {
 			return fmt.Errorf("%s %w: %s", project, ErrNoRestore, why)
 		}
 	}

@@ -44,8 +44,8 @@ func Health(ctx context.Context, sdk *dotnet.SDK) (*proto.Outcome, error) {
 	}
 	o.Health.Restored, o.Health.Built = true, true
 	if len(projects) == 0 {
-		o.Detail, err = b.Compiles(ctx, solution)
-		o.Health.Built, o.TimedOut = o.Detail == "", o.Detail != ""
+		o.Detail, o.TimedOut, err = b.Compiles(ctx, solution)
+		o.Health.Built = o.Detail == ""
 		return o, err
 	}
 	for _, project := range projects {

@@ -50,7 +50,9 @@ func reject(reason, format string, args ...any) *proto.Skip {
 
 func (v *verifier) verify(ctx context.Context) (*proto.Verification, *proto.Skip, error) {
 	projects := v.projects()
-	if len(projects) == 0 {
+	if named := v.task.Repo.Recipe.GetProjects(); len(projects) == 0 && len(named) > 0 {
+		return nil, reject(proto.RejectNoTests, "the real change has none of the recipe's projects: %s", strings.Join(named, ", ")), nil
+	} else if len(projects) == 0 {
 		return nil, reject(proto.RejectNoTests, "the change touches no test project; a recipe's projects: can name one"), nil
 	}
 	if err := v.restore(ctx, projects); err != nil {

@@ -28,9 +28,12 @@ func withSDK(run func(context.Context, *dotnet.SDK) (*proto.Outcome, error)) ste
 	}
 }
 
+// sessionWork is what a step does with an arm that is ready.
+type sessionWork func(*arm.Session) (*proto.Outcome, error)
+
 // onRestored calls fn with the arm's session on the task's commit, whose needed projects are restored.
 // Nothing of the real change is there.
-func (r *Runner) onRestored(ctx context.Context, a *attempt.Attempt, needed []string, fn func(*arm.Session) (*proto.Outcome, error)) (*proto.Outcome, error) {
+func (r *Runner) onRestored(ctx context.Context, a *attempt.Attempt, needed []string, fn sessionWork) (*proto.Outcome, error) {
 	sdk, err := r.sdk(a)
 	if err != nil {
 		return nil, err
@@ -44,9 +47,13 @@ func (r *Runner) onRestored(ctx context.Context, a *attempt.Attempt, needed []st
 		return nil, attempt.Classify(err, oracle.ReasonRestore)
 	}
 	defer packages.Release()
-	session, err := r.tools.Open(ctx, a, arm.Ground{
+	return r.onGround(ctx, a, arm.Ground{
 		Key: packages.Key, Mounts: []sandbox.Mount{packages.Mount()}, Env: packages.Env, Surround: dotnet.Fence, Prepare: packages.Prepare,
-	})
+	}, fn)
+}
+
+func (r *Runner) onGround(ctx context.Context, a *attempt.Attempt, ground arm.Ground, fn sessionWork) (*proto.Outcome, error) {
+	session, err := r.tools.Open(ctx, a, ground)
 	if err != nil {
 		return nil, err
 	}
@@ -56,17 +63,25 @@ func (r *Runner) onRestored(ctx context.Context, a *attempt.Attempt, needed []st
 
 // index builds an arm's index of a restored tree, and says how well the tool understood it.
 func (r *Runner) index(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
-	o, err := r.onRestored(ctx, a, nil, func(s *arm.Session) (*proto.Outcome, error) {
-		var reply arm.Reply
-		if s.Index != nil {
-			reply.Elapsed = s.Index.Elapsed
+	o, err := r.onRestored(ctx, a, nil, indexed)
+	if errors.Is(err, dotnet.ErrNoRestore) {
+		detail := "indexed without packages: " + err.Error()
+		if o, err = r.onGround(ctx, a, arm.Ground{}, indexed); err == nil {
+			o.Detail, o.TimedOut = detail, true // so that a later run asks the feeds again
 		}
-		return s.Outcome(reply), nil
-	})
+	}
 	if errors.Is(err, arm.ErrIndexTimeout) {
 		return indexTimedOut(err), nil
 	}
 	return o, err
+}
+
+func indexed(s *arm.Session) (*proto.Outcome, error) {
+	var reply arm.Reply
+	if s.Index != nil {
+		reply.Elapsed = s.Index.Elapsed
+	}
+	return s.Outcome(reply), nil
 }
 
 func indexTimedOut(err error) *proto.Outcome {
