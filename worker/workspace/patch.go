@@ -92,7 +92,7 @@ func (m *Manager) Lay(ctx context.Context, repo *proto.Repo, commit string, path
 	if err != nil {
 		return err
 	}
-	entries = slices.DeleteFunc(entries, func(e git.Entry) bool { return !Within(e.Path, paths) })
+	entries = slices.DeleteFunc(entries, func(e git.Entry) bool { return !within(e.Path, paths) })
 	if err := mirror.PackContents(ctx, entries, filepath.Join(dir, ".git", "objects", "pack")); err != nil {
 		return err
 	}
@@ -101,14 +101,16 @@ func (m *Manager) Lay(ctx context.Context, repo *proto.Repo, commit string, path
 		if err != nil {
 			return "", err
 		}
-		return ix.write(ctx, slices.DeleteFunc(git.Fields(present), func(name string) bool { return !Within(name, paths) }), entries)
+		return ix.write(ctx, slices.DeleteFunc(git.Fields(present), func(name string) bool { return !within(name, paths) }), entries)
 	})
 }
 
-// Within reports whether a file is one of the paths, or lies under one.
-func Within(name string, paths []string) bool {
+// within reports whether a file is one of the paths, or lies under one. Both are compared as
+// [Patch] lists them, so that a name which is not UTF-8 is found too.
+func within(name string, paths []string) bool {
+	name = proto.Text(name)
 	return slices.ContainsFunc(paths, func(p string) bool {
-		p = path.Clean(p)
+		p = path.Clean(proto.Text(p))
 		return p == "." || name == p || strings.HasPrefix(name, p+"/")
 	})
 }
