@@ -44,7 +44,8 @@ type Ground struct {
 	// Env returns variables for all the arm's commands. The arm's own take precedence.
 	Env func(sandbox.Box, sandbox.Dir) map[string]string
 	// Surround may write beside the workspace, where an index keeps nothing, before anything else is there.
-	Surround func(sandbox.Dir) error
+	// What it returns is called once the session's boxes are closed.
+	Surround func(sandbox.Dir) (undo func(), err error)
 	// Prepare may change the fresh checkout, before any subject has touched it.
 	Prepare func(context.Context, sandbox.Dir) error
 }
@@ -117,7 +118,8 @@ func (s *Session) start(ctx context.Context, a *attempt.Attempt, ground Ground) 
 	}
 	s.cleanup = append(s.cleanup, s.scratch.Close)
 	if ground.Surround != nil {
-		if err := ground.Surround(s.scratch.Dir); err != nil {
+		undo, err := ground.Surround(s.scratch.Dir)
+		if s.cleanup = append(s.cleanup, undo); err != nil {
 			return err
 		}
 	}

@@ -59,7 +59,7 @@ func (s *SDK) Bench(ctx context.Context, commit string, packages ...*Packages) (
 		mount.Name += strconv.Itoa(i + 1)
 		b.spec.Mounts = append(b.spec.Mounts, mount)
 	}
-	if err := errors.Join(s.Workspaces.Checkout(ctx, s.repo(), commit, b.Work()), Fence(b.Dir), writeTargets(b.Dir, s.repo().Recipe)); err != nil {
+	if err := errors.Join(s.Workspaces.Checkout(ctx, s.repo(), commit, b.Work()), fence(b.Dir), writeTargets(b.Dir, s.repo().Recipe)); err != nil {
 		b.Close()
 		return nil, attempt.Classify(err, "checkout-failed")
 	}
@@ -72,6 +72,7 @@ func (b *Bench) Stop() error {
 		return nil
 	}
 	defer func() { b.box = nil }()
+	defer tidy(b.Dir)
 	return b.box.Close()
 }
 

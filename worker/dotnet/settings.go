@@ -48,7 +48,10 @@ func environment(box sandbox.Box, dir sandbox.Dir, recipe *proto.Recipe, package
 
 		// Without containers, boxes would find each other's build servers.
 		"MSBUILDDISABLENODEREUSE": "1",
-		"SharedCompilationId":     "assay-" + rand.Text(),
+		"SharedCompilationId":     compilerID(dir),
+	}
+	if box.Path(dir.Work()) != dir.Work() { // a container's /tmp keeps the socket of an earlier box's server
+		env["SharedCompilationId"] += rand.Text()
 	}
 	if len(packages) > 0 {
 		var folders []string
@@ -61,6 +64,16 @@ func environment(box sandbox.Box, dir sandbox.Dir, recipe *proto.Recipe, package
 	maps.Copy(env, recipe.GetProperties()) // for the files that are read before the targets file
 	maps.Copy(env, recipe.GetEnv())
 	return env
+}
+
+func compilerID(dir sandbox.Dir) string { return "assay-" + proto.Hash(string(dir))[:20] }
+
+// tidy removes what a closed box's compiler server left in /tmp, where it goes whatever TMPDIR says.
+func tidy(dir sandbox.Dir) {
+	id := compilerID(dir)
+	for _, file := range []string{id, ".dotnet/shm/global/" + id + ".server", ".dotnet/shm/global/" + id + ".client"} {
+		_ = os.Remove(filepath.Join("/tmp", file))
+	}
 }
 
 // brief is added for our own restores and builds, which mostly end before compiling their hot code again
@@ -82,8 +95,11 @@ var fences = map[string]string{
 
 const nugetConfig = "nuget.config"
 
-// Fence writes the fences beside a box's workspace. Nothing may have run in the box.
-func Fence(dir sandbox.Dir) error {
+// Surround readies the folder of a subject's box, and returns what clears up after it.
+func Surround(dir sandbox.Dir) (func(), error) { return func() { tidy(dir) }, fence(dir) }
+
+// fence writes the fences beside a box's workspace. Nothing may have run in the box.
+func fence(dir sandbox.Dir) error {
 	for name, text := range fences {
 		if err := os.WriteFile(filepath.Join(string(dir), name), []byte(text), 0o644); err != nil {
 			return err

@@ -48,7 +48,7 @@ func (r *Runner) onRestored(ctx context.Context, a *attempt.Attempt, needed []st
 	}
 	defer packages.Release()
 	return r.onGround(ctx, a, arm.Ground{
-		Key: packages.Key, Mounts: []sandbox.Mount{packages.Mount()}, Env: packages.Env, Surround: dotnet.Fence, Prepare: packages.Prepare,
+		Key: packages.Key, Mounts: []sandbox.Mount{packages.Mount()}, Env: packages.Env, Surround: dotnet.Surround, Prepare: packages.Prepare,
 	}, fn)
 }
 
