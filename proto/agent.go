@@ -25,3 +25,15 @@ func (a *Agent) Models() []string { return append([]string{a.Model}, a.OtherMode
 
 // Tokens returns all the tokens that the request read and wrote.
 func (s *Spend) Tokens() int64 { return s.Input + s.Output + s.CacheRead + s.CacheWrite }
+
+// PaidArm returns an arm of the plan that calls the real model, or nil.
+func (p *Plan) PaidArm() *Arm {
+	for _, s := range p.Suites {
+		for _, arm := range s.Arms {
+			if arm.Agent != nil && !p.Rehearsal {
+				return arm
+			}
+		}
+	}
+	return nil
+}

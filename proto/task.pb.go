@@ -39,7 +39,9 @@ type Task struct {
 	// Why the task cannot be asked. Its jobs are planned and skipped.
 	Skip *Skip `protobuf:"bytes,8,opt,name=skip,proto3" json:"skip,omitempty"`
 	// Arms whose smaller sample leaves this task out.
-	WithoutArms   []string `protobuf:"bytes,9,rep,name=without_arms,json=withoutArms,proto3" json:"without_arms,omitempty"`
+	WithoutArms []string `protobuf:"bytes,9,rep,name=without_arms,json=withoutArms,proto3" json:"without_arms,omitempty"`
+	// Numbers, from 2, each agent that is asked this exactly as an earlier one of the run is. By arm.
+	Twins         map[string]int32 `protobuf:"bytes,10,rep,name=twins,proto3" json:"twins,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -133,6 +135,13 @@ func (x *Task) GetSkip() *Skip {
 func (x *Task) GetWithoutArms() []string {
 	if x != nil {
 		return x.WithoutArms
+	}
+	return nil
+}
+
+func (x *Task) GetTwins() map[string]int32 {
+	if x != nil {
+		return x.Twins
 	}
 	return nil
 }
@@ -504,7 +513,7 @@ var File_proto_task_proto protoreflect.FileDescriptor
 
 const file_proto_task_proto_rawDesc = "" +
 	"\n" +
-	"\x10proto/task.proto\x12\x05assay\x1a\x0fproto/arm.proto\"\xe0\x02\n" +
+	"\x10proto/task.proto\x12\x05assay\x1a\x0fproto/arm.proto\"\xc8\x03\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1f\n" +
 	"\x04repo\x18\x02 \x01(\v2\v.assay.RepoR\x04repo\x12\x16\n" +
@@ -514,10 +523,16 @@ const file_proto_task_proto_rawDesc = "" +
 	"\x05truth\x18\x06 \x01(\v2\f.assay.TruthR\x05truth\x12/\n" +
 	"\x06labels\x18\a \x03(\v2\x17.assay.Task.LabelsEntryR\x06labels\x12\x1f\n" +
 	"\x04skip\x18\b \x01(\v2\v.assay.SkipR\x04skip\x12!\n" +
-	"\fwithout_arms\x18\t \x03(\tR\vwithoutArms\x1a9\n" +
+	"\fwithout_arms\x18\t \x03(\tR\vwithoutArms\x12,\n" +
+	"\x05twins\x18\n" +
+	" \x03(\v2\x16.assay.Task.TwinsEntryR\x05twins\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xba\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a8\n" +
+	"\n" +
+	"TwinsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01\"\xba\x02\n" +
 	"\x04Repo\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x10\n" +
@@ -573,7 +588,7 @@ func file_proto_task_proto_rawDescGZIP() []byte {
 	return file_proto_task_proto_rawDescData
 }
 
-var file_proto_task_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_proto_task_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_proto_task_proto_goTypes = []any{
 	(*Task)(nil),    // 0: assay.Task
 	(*Repo)(nil),    // 1: assay.Repo
@@ -582,10 +597,11 @@ var file_proto_task_proto_goTypes = []any{
 	(*Truth)(nil),   // 4: assay.Truth
 	(*Skip)(nil),    // 5: assay.Skip
 	nil,             // 6: assay.Task.LabelsEntry
-	nil,             // 7: assay.Repo.SubmodulesEntry
-	nil,             // 8: assay.Recipe.PropertiesEntry
-	nil,             // 9: assay.Recipe.EnvEntry
-	(*Command)(nil), // 10: assay.Command
+	nil,             // 7: assay.Task.TwinsEntry
+	nil,             // 8: assay.Repo.SubmodulesEntry
+	nil,             // 9: assay.Recipe.PropertiesEntry
+	nil,             // 10: assay.Recipe.EnvEntry
+	(*Command)(nil), // 11: assay.Command
 }
 var file_proto_task_proto_depIdxs = []int32{
 	1,  // 0: assay.Task.repo:type_name -> assay.Repo
@@ -593,17 +609,18 @@ var file_proto_task_proto_depIdxs = []int32{
 	4,  // 2: assay.Task.truth:type_name -> assay.Truth
 	6,  // 3: assay.Task.labels:type_name -> assay.Task.LabelsEntry
 	5,  // 4: assay.Task.skip:type_name -> assay.Skip
-	2,  // 5: assay.Repo.recipe:type_name -> assay.Recipe
-	7,  // 6: assay.Repo.submodules:type_name -> assay.Repo.SubmodulesEntry
-	8,  // 7: assay.Recipe.properties:type_name -> assay.Recipe.PropertiesEntry
-	9,  // 8: assay.Recipe.env:type_name -> assay.Recipe.EnvEntry
-	10, // 9: assay.Recipe.setup:type_name -> assay.Command
-	1,  // 10: assay.Repo.SubmodulesEntry.value:type_name -> assay.Repo
-	11, // [11:11] is the sub-list for method output_type
-	11, // [11:11] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	7,  // 5: assay.Task.twins:type_name -> assay.Task.TwinsEntry
+	2,  // 6: assay.Repo.recipe:type_name -> assay.Recipe
+	8,  // 7: assay.Repo.submodules:type_name -> assay.Repo.SubmodulesEntry
+	9,  // 8: assay.Recipe.properties:type_name -> assay.Recipe.PropertiesEntry
+	10, // 9: assay.Recipe.env:type_name -> assay.Recipe.EnvEntry
+	11, // 10: assay.Recipe.setup:type_name -> assay.Command
+	1,  // 11: assay.Repo.SubmodulesEntry.value:type_name -> assay.Repo
+	12, // [12:12] is the sub-list for method output_type
+	12, // [12:12] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_proto_task_proto_init() }
@@ -618,7 +635,7 @@ func file_proto_task_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_task_proto_rawDesc), len(file_proto_task_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   10,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -56,7 +56,7 @@ func (f *cloneFlags) locator() (corpus.Locator, error) {
 type sweepFlags struct {
 	cloneFlags
 	workerFlags
-	fresh bool
+	fresh, rehearse bool
 }
 
 func (f *sweepFlags) register(cmd *cobra.Command) {
@@ -67,6 +67,10 @@ func (f *sweepFlags) register(cmd *cobra.Command) {
 
 func (f *sweepFlags) registerFresh(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.fresh, "fresh", false, "reuse no outcome of an earlier run")
+}
+
+func (f *sweepFlags) registerRehearse(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.rehearse, "rehearse", false, "put a scripted model in place of the real one: no key, no cost and no measurement")
 }
 
 // compile resolves a sweep. It starts no server, so bad input is refused at once.
@@ -80,11 +84,15 @@ func (a *app) compile(ctx context.Context, s *sweep.Sweep, f *sweepFlags) (*plan
 	}
 	a.console.setStatus("reading the corpus…")
 	defer a.console.setStatus("")
+	s.Rehearsal = f.rehearse
 	draft, err := plan.Compile(ctx, s, locator)
 	if err != nil {
 		return nil, err
 	}
 	draft.Plan.Fresh, draft.Plan.Sandbox, draft.Plan.AssayVersion = f.fresh, f.sandbox, assayVersion()
+	if f.sandbox == "" && draft.Plan.PaidArm() != nil {
+		draft.Plan.Sandbox = "docker" // or it could fall back to the process sandbox
+	}
 	a.warnOfMissingTrees(draft.Plan)
 	return draft, nil
 }

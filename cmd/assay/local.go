@@ -29,13 +29,16 @@ type local struct {
 }
 
 // startLocal wins the pool's lead, waiting while another command has it, and starts the worker.
-func (a *app) startLocal(ctx context.Context, pool string, f *workerFlags) (*local, error) {
+func (a *app) startLocal(ctx context.Context, pool string, p *proto.Plan, f *workerFlags) (*local, error) {
 	l, err := a.ledger(ctx)
 	if err != nil {
 		return nil, err
 	}
 	runner, err := a.runner(ctx, l, f)
 	if err != nil {
+		return nil, err
+	}
+	if err := runner.requireContainers(p); err != nil {
 		return nil, err
 	}
 	q, err := a.queue(ctx)

@@ -33,11 +33,15 @@ The same command continues an unfinished run, and a new run reuses the outcomes 
 	}
 	flags.register(cmd)
 	flags.registerFresh(cmd)
+	flags.registerRehearse(cmd)
 	output.register(cmd)
 	return cmd
 }
 
 func (a *app) runSweep(ctx context.Context, s *sweep.Sweep, flags *sweepFlags, output reportFlags) error {
+	if err := flags.requireKeyFor(s); err != nil {
+		return err
+	}
 	draft, err := a.compile(ctx, s, flags)
 	if err != nil {
 		return err
@@ -60,7 +64,7 @@ func (a *app) runDraft(ctx context.Context, draft *plan.Draft, flags *workerFlag
 	if err := draft.Ship(ctx, l); err != nil {
 		return "", err
 	}
-	c, err := a.startLocal(ctx, plan.Identity(draft.Plan), flags)
+	c, err := a.startLocal(ctx, plan.Identity(draft.Plan), draft.Plan, flags)
 	if err != nil {
 		return "", err
 	}
@@ -119,7 +123,14 @@ func (a *app) revive(ctx context.Context, args []string, flags *workerFlags, out
 	if err != nil {
 		return err
 	}
-	c, err := a.startLocal(ctx, run.Pool, flags)
+	p, err := l.Plan(ctx, run.ID)
+	if err != nil {
+		return err
+	}
+	if err := requireKey(p); err != nil {
+		return err
+	}
+	c, err := a.startLocal(ctx, run.Pool, p, flags)
 	if err != nil {
 		return err
 	}

@@ -37,6 +37,9 @@ func (a *app) tryCommand() *cobra.Command {
 			if err := keepArm(s, suite, arm); err != nil {
 				return err
 			}
+			if err := flags.requireKeyFor(s); err != nil {
+				return err
+			}
 			draft, err := a.compile(ctx, s, &flags)
 			if err != nil {
 				return err
@@ -53,6 +56,7 @@ func (a *app) tryCommand() *cobra.Command {
 		},
 	}
 	flags.register(cmd)
+	flags.registerRehearse(cmd)
 	output.register(cmd)
 	cmd.Flags().StringVar(&arm, "arm", "", "the arm to try")
 	cmd.Flags().StringVar(&task, "task", "", "the task's id, its start, or its change's commit (default the first that can be asked)")

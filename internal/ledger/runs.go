@@ -34,11 +34,13 @@ type Run struct {
 	Priority   int        `json:"priority"`
 	CreatedAt  time.Time  `json:"created_at"`
 	FinishedAt *time.Time `json:"finished_at"`
+	// Rehearsal says that its model is scripted.
+	Rehearsal bool `json:"rehearsal,omitempty"`
 	// Workers is how many live workers could take the run's jobs.
 	Workers int `json:"workers"`
 }
 
-const selectRuns = `SELECT id, name, pool, state, reason, detail, priority, created_at, finished_at,
+const selectRuns = `SELECT id, name, pool, state, reason, detail, priority, created_at, finished_at, rehearsal,
 	(SELECT count(*) FROM workers w WHERE w.pool = runs.pool AND w.lease_until > now()) FROM runs `
 
 // Runs returns the newest runs, newest first.
@@ -119,7 +121,7 @@ var plannedSkips = []string{proto.ReasonTaskInvalid, proto.ReasonTreeMissing, pr
 // reopen activates run $1 and takes back the outcomes o of its jobs j that meet a condition.
 // Their attempts stay. Jobs that the plan itself skipped would only be skipped again, and are left.
 func reopen(ctx context.Context, tx pgx.Tx, run, condition string, args ...any) (int64, error) {
-	if _, err := tx.Exec(ctx, `UPDATE runs SET state = 'active', reason = '', detail = '', finished_at = NULL WHERE id = $1`, run); err != nil {
+	if _, err := tx.Exec(ctx, `UPDATE runs SET state = 'active', reason = '', detail = '', finished_at = NULL, resumed_at = now() WHERE id = $1`, run); err != nil {
 		return 0, err
 	}
 	if _, err := tx.Exec(ctx, `UPDATE toolsets SET served_at = now() WHERE run = $1`, run); err != nil {

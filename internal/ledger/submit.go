@@ -19,8 +19,10 @@ const (
 	ScopeAny  = "*"
 )
 
-// SweepScope lets only later runs of the named sweep reuse an outcome.
-func SweepScope(name string) string { return "sweep:" + name }
+const sweepScope = "sweep:"
+
+// SweepScope marks a job as paid, and lets only later runs of the named sweep reuse its outcome. A try reuses none.
+func SweepScope(name string) string { return sweepScope + name }
 
 // Draft is a job that is not yet in the ledger.
 type Draft struct {
@@ -79,10 +81,10 @@ func (l *Ledger) CreateRun(ctx context.Context, r NewRun) error {
 
 func createRun(ctx context.Context, tx pgx.Tx, r NewRun) error {
 	var b pgx.Batch
-	b.Queue(`INSERT INTO runs (id, name, identity, pool, state, plan, priority, fresh, attempts, budget, budget_usd)
-		VALUES ($1, $2, $3, $4, 'active', $5, $6, $7, $8, $9, $10)`,
+	b.Queue(`INSERT INTO runs (id, name, identity, pool, state, plan, priority, fresh, attempts, budget, budget_usd, rehearsal)
+		VALUES ($1, $2, $3, $4, 'active', $5, $6, $7, $8, $9, $10, $11)`,
 		r.ID, r.Plan.Name, r.Identity, r.Pool, proto.Encode(r.Plan), r.Plan.Priority, r.Plan.Fresh, r.Plan.Attempts,
-		nonNil(proto.Encode(r.Plan.Budget)), r.Plan.Budget.GetUsd())
+		nonNil(proto.Encode(r.Plan.Budget)), r.Plan.Budget.GetUsd(), r.Plan.Rehearsal)
 	for n, s := range r.Plan.Suites {
 		b.Queue(`INSERT INTO suites VALUES ($1, $2, $3, $4, $5)`,
 			r.ID, n, s.Name, nonNil(proto.Encode(s.Settings)), slices.Contains(r.Open, n))

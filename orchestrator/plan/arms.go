@@ -24,13 +24,16 @@ type armFiles struct {
 }
 
 // arm resolves the arm that a suite names at a place.
-func (d *Draft) arm(name string, def definition, namedAt strict.Place) (*proto.Arm, error) {
+func (d *Draft) arm(name string, e *sweep.Suite, def definition, namedAt strict.Place) (*proto.Arm, error) {
 	a, err := d.sweep.Arm(name, def.question, namedAt)
 	if err != nil {
 		return nil, err
 	}
 	if !slices.Contains(def.kinds, a.Kind) {
 		return nil, d.sweep.Doc.Errorf(namedAt, "arm %q is of kind %s, and this suite takes only: %s", name, a.Kind, strings.Join(def.kinds, ", "))
+	}
+	if a.Kind == proto.KindClaude {
+		a = e.Agent(a, def.agent)
 	}
 	arm, err := protoArm(name, a)
 	if err != nil {
@@ -74,7 +77,7 @@ func BuiltinArms() ([]*proto.Arm, error) {
 			if err != nil {
 				return nil, err
 			}
-			if arm.Kind != proto.KindGold && arm.Kind != proto.KindNoop {
+			if arm.Kind != proto.KindGold && arm.Kind != proto.KindNoop && arm.Kind != proto.KindClaude {
 				arms = append(arms, arm)
 			}
 		}
@@ -88,6 +91,9 @@ func protoArm(name string, a sweep.Arm) (*proto.Arm, error) {
 		Version: a.Version.Text, VersionCommand: a.Version.Command.Proto(), Env: a.Env, Params: a.Params,
 		TimeoutMs: a.Timeout.Milliseconds(), IndexTimeoutMs: a.IndexTimeout.Milliseconds(), OkExit: a.OKExit,
 		Extract: a.Extract, Format: a.Format, Session: a.Session != nil && *a.Session, Install: a.Install, Image: a.Image,
+	}
+	if a.Kind == proto.KindClaude {
+		arm.Agent = protoAgent(a)
 	}
 	for _, call := range a.Calls {
 		arguments, err := json.Marshal(call.Arguments)

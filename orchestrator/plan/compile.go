@@ -37,11 +37,18 @@ type Draft struct {
 // gitAtOnce is how many repositories are read, mirrored or shipped at a time.
 const gitAtOnce = 4
 
-// Compile resolves a sweep against its corpus. It refuses bad input before it mirrors anything.
-// The locator's clones take precedence over the sweep's.
-func Compile(ctx context.Context, s *sweep.Sweep, locator corpus.Locator) (*Draft, error) {
+// Check resolves all of a sweep that needs no corpus, and returns its plan without tasks.
+func Check(s *sweep.Sweep) (*proto.Plan, error) {
+	d, err := newDraft(s)
+	if err != nil {
+		return nil, err
+	}
+	return d.Plan, nil
+}
+
+func newDraft(s *sweep.Sweep) (*Draft, error) {
 	d := &Draft{sweep: s, repos: map[*corpus.Repo]*repository{}, Plan: &proto.Plan{
-		Name: s.Name, Sweep: string(s.Doc.Text), Seed: uint64(s.Seed), Priority: s.Priority, Attempts: s.Attempts,
+		Name: s.Name, Sweep: string(s.Doc.Text), Seed: uint64(s.Seed), Priority: s.Priority, Attempts: s.Attempts, Rehearsal: s.Rehearsal,
 		Budget: &proto.Budget{Usd: s.Budget.USD, PerRolloutUsd: s.Budget.PerRolloutUSD},
 	}}
 	for i := range s.Suites {
@@ -49,8 +56,17 @@ func Compile(ctx context.Context, s *sweep.Sweep, locator corpus.Locator) (*Draf
 			return nil, err
 		}
 	}
-	err := cmp.Or(d.addMinimums(), d.checkUnusedArms())
-	if d.corpus = s.Loaded; err == nil && d.corpus == nil {
+	return d, cmp.Or(d.addMinimums(), d.checkUnusedArms(), d.addPrices())
+}
+
+// Compile resolves a sweep against its corpus. It refuses bad input before it mirrors anything.
+// The locator's clones take precedence over the sweep's.
+func Compile(ctx context.Context, s *sweep.Sweep, locator corpus.Locator) (*Draft, error) {
+	d, err := newDraft(s)
+	if err != nil {
+		return nil, err
+	}
+	if d.corpus = s.Loaded; d.corpus == nil {
 		d.corpus, err = corpus.Load(s.Corpus...)
 	}
 	if err != nil {
@@ -76,6 +92,7 @@ func Compile(ctx context.Context, s *sweep.Sweep, locator corpus.Locator) (*Draf
 			return nil, err
 		}
 	}
+	numberTwins(d.Plan)
 	d.Plan.CorpusHash = corpusHash(d.Plan)
 	return d, nil
 }
@@ -132,12 +149,13 @@ func (d *Draft) addSuite(e *sweep.Suite) error {
 		suite.Name = fmt.Sprintf("%s-%d", e.Suite, n)
 	}
 	for i, ref := range e.Arms {
-		arm, err := d.arm(ref.Arm, def, e.Place.In("arms", i))
+		arm, err := d.arm(ref.Arm, e, def, e.Place.In("arms", i))
 		if err != nil {
 			return err
 		}
 		suite.Arms = append(suite.Arms, arm)
 	}
+	noteUnlikeAgents(suite)
 	d.Plan.Suites = append(d.Plan.Suites, suite)
 	return nil
 }

@@ -52,7 +52,7 @@ func (d *Draft) addMinimums() (err error) {
 	}
 	least := &proto.Minimums{VerifiedTasks: given.VerifiedTasks, SemanticRepos: given.SemanticRepos, ReducedScope: given.Below == sweep.BelowReducedScope}
 	if least.SemanticRepos > 0 {
-		if least.Tool, err = d.arm(cmp.Or(given.Tool, "fuse"), health, at.In("tool")); err != nil {
+		if least.Tool, err = d.arm(cmp.Or(given.Tool, "fuse"), nil, health, at.In("tool")); err != nil {
 			return err
 		}
 	}

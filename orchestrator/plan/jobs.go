@@ -59,7 +59,7 @@ func newExpansion(p *proto.Plan) *expansion {
 
 func (x *expansion) digestsOf(key tooling) digests {
 	if _, ok := x.digests[key]; !ok {
-		t := &proto.Toolset{Arm: key.arm, Sandbox: x.plan.Sandbox, Image: key.image, Dotnet: key.dotnet}
+		t := &proto.Toolset{Arm: key.arm, Sandbox: x.plan.Sandbox, Image: key.image, Dotnet: key.dotnet, Rehearsal: x.plan.Rehearsal && key.arm.Agent != nil}
 		x.digests[key] = digests{t.Digest(), (&proto.Toolset{Arm: key.arm}).Digest()}
 		x.toolsets[t.Digest()] = t
 	}
@@ -104,8 +104,15 @@ func (d *drafter) add(j job) int {
 	if j.dotnet {
 		parts = append(parts, string(proto.Encode(repo.GetRecipe())))
 	}
-	// A try always runs its arm, but need not verify or grade anew.
-	if runs == j.arm && strings.HasPrefix(d.plan.Name, ledger.TryPrefix) {
+	if twin := d.Task.Twins[runs.Name]; twin > 0 && runs == j.arm {
+		parts = append(parts, fmt.Sprint("twin ", twin))
+	}
+	switch {
+	case d.plan.Rehearsal:
+		j.scope = ledger.ScopeNone
+	case runs.Agent != nil:
+		j.scope = ledger.SweepScope(d.plan.Name)
+	case runs == j.arm && strings.HasPrefix(d.plan.Name, ledger.TryPrefix): // a try always runs its arm, but need not verify or grade anew
 		j.scope = ledger.ScopeNone
 	}
 	d.Jobs = append(d.Jobs, ledger.Draft{

@@ -27,8 +27,9 @@ var oracle = &proto.Arm{Name: proto.KindOracle, Kind: proto.KindOracle}
 // loop asks for the edit that a title describes, and grades it by the real change's tests.
 var loop = definition{
 	question: "loop",
-	kinds:    []string{proto.KindCommand, proto.KindGold, proto.KindNoop},
-	keys:     []string{"tasks", "new_api"},
+	kinds:    []string{proto.KindCommand, proto.KindGold, proto.KindNoop, proto.KindClaude},
+	agent:    loopAgent,
+	keys:     []string{"tasks", "new_api", "model", "prompt"},
 	settings: func(e *sweep.Suite, s *proto.Suite) {
 		s.Tree, s.Quota, s.NewApi = sweep.TreeBase, e.Tasks, cmp.Or(e.NewAPI, proto.NewAPIKeep)
 		s.Settings = &proto.Settings{HintNames: s.NewApi == proto.NewAPIHint}

@@ -18,8 +18,9 @@ const retrieveVersion = 1
 func retrieval(truth func([]string) []string) definition {
 	return definition{
 		question: "retrieval",
-		kinds:    []string{proto.KindCommand, proto.KindMCP, proto.KindGrep, proto.KindBM25},
-		keys:     []string{"tree", "candidates", "token_budget", "keep_absent"},
+		kinds:    []string{proto.KindCommand, proto.KindMCP, proto.KindGrep, proto.KindBM25, proto.KindClaude},
+		agent:    searchAgent,
+		keys:     []string{"tree", "candidates", "token_budget", "keep_absent", "model", "prompt"},
 		settings: func(e *sweep.Suite, s *proto.Suite) {
 			s.Tree = cmp.Or(e.Tree, sweep.TreeBase)
 			s.Settings = &proto.Settings{Candidates: cmp.Or(e.Candidates, 20), TokenBudget: e.TokenBudget}

@@ -17,6 +17,8 @@ type definition struct {
 	question string
 	// kinds are the kinds of arm that can answer.
 	kinds []string
+	// agent is the defaults of its claude arms.
+	agent sweep.Arm
 	// keys are the settings that the suite takes besides commonKeys.
 	keys []string
 	// settings fills in the suite's defaults.
@@ -41,6 +43,7 @@ var commonKeys = []string{"suite", "name", "arms", "rollouts", "repos", "slice",
 var definitions = map[string]definition{
 	"localize":        retrieval(allFiles),
 	"ranking":         retrieval(withoutTests),
+	"agent":           agentSuite(),
 	"loop":            loop,
 	proto.SuiteVerify: verify,
 	proto.SuiteHealth: health,
@@ -60,7 +63,7 @@ func questions() []string {
 	return all
 }
 
-// reuseOf says who may reuse the outcomes of a deterministic arm.
+// reuseOf says who may reuse the outcomes of an arm that calls no model.
 func reuseOf(arm *proto.Arm) string {
 	if arm.Versioned() {
 		return ledger.ScopeAny

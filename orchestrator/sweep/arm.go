@@ -34,6 +34,15 @@ type Arm struct {
 	Session      *bool             `yaml:"session"`
 	Install      string            `yaml:"install"`
 	Image        string            `yaml:"image"`
+
+	Model       string            `yaml:"model"`
+	OtherModels strict.Strings    `yaml:"other_models"`
+	Prompt      string            `yaml:"prompt"`
+	Tools       []string          `yaml:"tools"`
+	Servers     map[string]Server `yaml:"mcp_servers"`
+	MaxTurns    int32             `yaml:"max_turns"`
+	USD         float64           `yaml:"usd"`
+	Stall       time.Duration     `yaml:"stall"`
 }
 
 // Call is one tool call of an mcp arm.

@@ -26,6 +26,9 @@ func (s *Sweep) check() error {
 	if err == nil {
 		err = s.positive(strict.Place{"budget"}, map[string]float64{"usd": s.Budget.USD, "per_rollout_usd": s.Budget.PerRolloutUSD})
 	}
+	if err == nil {
+		err = s.checkPrices()
+	}
 	if err == nil && s.Minimums != nil {
 		err = s.checkMinimums(s.Minimums, strict.Place{"minimums"})
 	}
@@ -77,6 +80,9 @@ func (s *Sweep) checkSuite(e *Suite) error {
 		if len(names) == 0 && s.Doc.Has(e.Place.In(key)) {
 			return s.Doc.Errorf(e.Place.In(key), "%s names nothing; leave it out to take the whole corpus", key)
 		}
+	}
+	if err := s.checkModelAndPrompt(e.Model, e.Prompt, e.Place); err != nil {
+		return err
 	}
 	for i, ref := range e.Arms {
 		if ref.Arm == "" {

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"regexp"
@@ -20,6 +21,7 @@ var processKeys = []string{"run", "files", "setup", "index", "version", "env", "
 var kindKeys = map[string][]string{
 	proto.KindCommand: slices.Concat(processKeys, []string{"ok_exit", "format"}),
 	proto.KindMCP:     slices.Concat(processKeys, []string{"calls", "format"}),
+	proto.KindClaude:  agentKeys,
 	proto.KindGrep:    {},
 	proto.KindBM25:    {"params"},
 	proto.KindGold:    {},
@@ -58,10 +60,8 @@ func (s *Sweep) checkArm(name string, a Arm, at strict.Place) error {
 	if _, err := regexp.Compile(a.Extract); err != nil {
 		return s.Doc.Errorf(at.In("extract"), "extract is not a pattern in Go's syntax: %w", err)
 	}
-	for key := range a.Env {
-		if !corpus.EnvName.MatchString(key) {
-			return s.Doc.Errorf(at.In("env", key), "%q cannot name an environment variable", key)
-		}
+	if err := cmp.Or(s.checkEnv(a.Env, at), s.checkAgent(a, at)); err != nil {
+		return err
 	}
 	for i, call := range a.Calls {
 		if call.Tool == "" {
@@ -72,6 +72,15 @@ func (s *Sweep) checkArm(name string, a Arm, at strict.Place) error {
 		return s.checkBM25(a, at)
 	}
 	return s.checkPlaceholders(a, at)
+}
+
+func (s *Sweep) checkEnv(env map[string]string, at strict.Place) error {
+	for key := range env {
+		if !corpus.EnvName.MatchString(key) {
+			return s.Doc.Errorf(at.In("env", key), "%q cannot name an environment variable", key)
+		}
+	}
+	return nil
 }
 
 func (s *Sweep) checkBM25(a Arm, at strict.Place) error {
@@ -100,6 +109,7 @@ func (s *Sweep) checkPlaceholders(a Arm, at strict.Place) error {
 	}{
 		{"run", a.Run, runAllows},
 		{"calls", []string{string(calls)}, jobPlaceholders},
+		{"mcp_servers", a.serverTexts(), treePlaceholders},
 		{"index", slices.Concat(a.Index...), treePlaceholders},
 		{"env", slices.Collect(maps.Values(a.Env)), treePlaceholders},
 		{"setup", slices.Concat(a.Setup...), setupPlaceholders},

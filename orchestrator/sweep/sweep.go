@@ -31,9 +31,13 @@ type Sweep struct {
 	Suites   []Suite        `yaml:"suites"`
 	Budget   Budget         `yaml:"budget"`
 	Minimums *Minimums      `yaml:"minimums"`
+	// Prices add to the built-in ones, and replace them, by model.
+	Prices map[string]Price `yaml:"prices"`
 
 	// Loaded, if set, is the corpus, in place of the files that Corpus names.
 	Loaded *corpus.Corpus
+	// Rehearsal says that the model is to be scripted.
+	Rehearsal bool
 	// Doc locates a setting for an error about it.
 	Doc *strict.Doc
 }
@@ -96,6 +100,10 @@ type Suite struct {
 	// Tasks is how many tasks must hold; candidates are verified until they do.
 	Tasks  int32  `yaml:"tasks"`
 	NewAPI string `yaml:"new_api"`
+
+	// Model and Prompt are for all its claude arms that have none of their own.
+	Model  string `yaml:"model"`
+	Prompt string `yaml:"prompt"`
 
 	// Place is where the entry stands in the file.
 	Place strict.Place

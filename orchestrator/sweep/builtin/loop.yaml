@@ -5,3 +5,38 @@ gold: {kind: gold}
 
 # No edit, which passes none.
 noop: {kind: noop}
+
+# The agents have the suite's model, prompt, limits and built-in tools, and differ only in the server that they add.
+native: {kind: claude}
+
+fuse: &fuse
+  kind: claude
+  # A server that starts without an index can stay at syntax level.
+  index: [fuse, index]
+  mcp_servers:
+    fuse: {run: [fuse, mcp, serve]}
+  version: [fuse, --version]
+  env: &fuse-env
+    FUSE_DAEMON: "0"
+    FUSE_UPDATE_CHECK: "0"
+    FUSE_AUTO_UPDATE: "0"
+  install: dotnet tool install -g Fuse --version 4.3.0
+
+# Keeps the compilation in memory between checks.
+fuse-resident:
+  <<: *fuse
+  env: {<<: *fuse-env, FUSE_RESIDENT: "1"}
+
+codegraph:
+  kind: claude
+  index: [codegraph, init, -y]
+  mcp_servers:
+    codegraph: {run: [codegraph, serve, --mcp, --path, "{{workspace}}"]}
+  version: [codegraph, --version]
+  env:
+    DO_NOT_TRACK: "1"
+    CODEGRAPH_TELEMETRY: "0"
+    CODEGRAPH_NO_UPDATE_CHECK: "1"
+    CODEGRAPH_NO_DOWNLOAD: "1"
+    CODEGRAPH_NO_DAEMON: "1"
+  install: npm install -g @colbymchenry/codegraph@1.6.1

@@ -49,3 +49,26 @@ fuse:
     FUSE_AUTO_UPDATE: "0"
   session: true
   install: dotnet tool install -g Fuse --version 4.3.0
+
+# These two take no sentence, so a model drives them. It has their search tools and nothing else.
+serena:
+  kind: claude
+  tools: []
+  mcp_servers:
+    serena:
+      # The claude-code context would remove search_for_pattern.
+      run: [serena, start-mcp-server, --transport, stdio, --project, "{{workspace}}", --context, ide,
+        --enable-web-dashboard, "false", --open-web-dashboard, "false", --enable-gui-log-window, "false"]
+      tools: [find_symbol, find_referencing_symbols, get_symbols_overview, search_for_pattern]
+  version: [serena, --version]
+  env: {SERENA_USAGE_REPORTING: "false"}
+  install: uv tool install -p 3.13 serena-agent
+
+coa:
+  kind: claude
+  tools: []
+  mcp_servers:
+    coa:
+      run: [COA.CodeSearch.McpServer]
+      tools: [index_workspace, text_search, symbol_search, search_files, line_search, find_references]
+  install: build github.com/anortham/coa-codesearch-mcp, and put COA.CodeSearch.McpServer on the PATH

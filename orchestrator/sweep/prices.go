@@ -1,0 +1,98 @@
+package sweep
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+
+	"assay/internal/strict"
+	"assay/proto"
+)
+
+// Price is a model's cost in dollars for a million tokens.
+type Price struct {
+	Input        *float64 `yaml:"input"`
+	Output       *float64 `yaml:"output"`
+	CacheRead    *float64 `yaml:"cache_read"`
+	CacheWrite   *float64 `yaml:"cache_write"`
+	CacheWrite1h *float64 `yaml:"cache_write_1h"`
+}
+
+// listPrices are the input, output and cache-read prices by which Claude Code 2.1.358 computes its own cost figures.
+var listPrices = map[string][3]float64{
+	"claude-haiku-4-5":  {1, 5, 0.1},
+	"claude-haiku-5-5":  {0.1, 0.5, 0.01},
+	"claude-sonnet-4-5": {3, 15, 0.3},
+	"claude-sonnet-4-6": {3, 15, 0.3},
+	"claude-sonnet-5-6": {2, 10, 0.1},
+	"claude-opus-4-5":   {5, 25, 0.5},
+	"claude-opus-4-6":   {5, 25, 0.5},
+	"claude-opus-4-7":   {5, 25, 0.5},
+	"claude-opus-4-8":   {5, 25, 0.5},
+	"claude-opus-5-6":   {4, 20, 0.2},
+}
+
+// The cache's prices as multiples of the input price.
+const (
+	cacheRead    = 0.1
+	cacheWrite   = 1.25
+	cacheWrite1h = 2
+)
+
+// aliases are those of the same version. They are resolved in the plan, so that another version of
+// Claude Code cannot change an arm's model.
+var aliases = map[string]string{"haiku": "claude-haiku-5-5", "sonnet": "claude-sonnet-5-6", "opus": "claude-opus-5-6"}
+
+// ModelID returns the model that a name stands for.
+func ModelID(name string) string { return cmp.Or(aliases[name], name) }
+
+var dated = regexp.MustCompile(`-20\d{6}$`)
+
+// Price returns a model's price, or nil. The sweep's own comes first, and an id with a date costs what it does without.
+func (s *Sweep) Price(model string) *proto.Price {
+	undated := dated.ReplaceAllString(model, "")
+	for _, id := range []string{model, undated} {
+		for name, p := range s.Prices {
+			if ModelID(name) == id {
+				return p.proto()
+			}
+		}
+	}
+	if list, ok := listPrices[undated]; ok {
+		return Price{Input: &list[0], Output: &list[1], CacheRead: &list[2]}.proto()
+	}
+	return nil
+}
+
+// PricedModels returns the models that have a price.
+func (s *Sweep) PricedModels() []string {
+	return slices.AppendSeq(slices.Collect(maps.Keys(listPrices)), maps.Keys(s.Prices))
+}
+
+func (p Price) proto() *proto.Price {
+	or := func(given *float64, ofInput float64) float64 {
+		if given != nil {
+			return *given
+		}
+		return *p.Input * ofInput
+	}
+	return &proto.Price{Input: *p.Input, Output: *p.Output, CacheRead: or(p.CacheRead, cacheRead),
+		CacheWrite: or(p.CacheWrite, cacheWrite), CacheWrite_1H: or(p.CacheWrite1h, cacheWrite1h)}
+}
+
+func (s *Sweep) checkPrices() error {
+	for _, model := range slices.Sorted(maps.Keys(s.Prices)) {
+		p, at := s.Prices[model], strict.Place{"prices", model}
+		_, twice := s.Prices[aliases[model]]
+		switch {
+		case p.Input == nil || p.Output == nil:
+			return s.Doc.Errorf(at, "the price of %s needs input: and output:, in dollars for a million tokens", model)
+		case slices.ContainsFunc([]*float64{p.Input, p.Output, p.CacheRead, p.CacheWrite, p.CacheWrite1h}, func(usd *float64) bool { return usd != nil && *usd < 0 }):
+			return s.Doc.Errorf(at, "a price of %s is below 0; give dollars for a million tokens", model)
+		case twice:
+			return s.Doc.Errorf(at, "%s stands for %s, which has a price here too; remove one", model, aliases[model])
+		}
+	}
+	return nil
+}
