@@ -76,7 +76,7 @@ type line struct {
 	jobs []ledger.Candidate
 }
 
-type readyFunc func(run string, toolsets []string, limit int) ([]ledger.Candidate, error)
+type readyFunc func(run *activeRun, toolsets []string, limit int) ([]ledger.Candidate, error)
 
 // choose assigns ready jobs to the workers that have room, and says which runs then have jobs out.
 func (c *chooser) choose(runs []*activeRun, loads []ledger.Load, now time.Time, ready readyFunc) ([]ledger.Assignment, map[string]bool, error) {
@@ -96,7 +96,7 @@ func (c *chooser) choose(runs []*activeRun, loads []ledger.Load, now time.Time, 
 		if len(toolsets) == 0 || run.probing {
 			continue
 		}
-		jobs, err := ready(run.ID, toolsets, room)
+		jobs, err := ready(run, toolsets, room)
 		if err != nil {
 			return nil, nil, err
 		}

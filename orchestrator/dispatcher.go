@@ -5,14 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"go.uber.org/zap"
 
 	"assay/internal/ledger"
 	"assay/internal/queue"
-	"assay/orchestrator/plan"
 	"assay/proto"
 )
 
@@ -28,7 +26,7 @@ type Dispatcher struct {
 	// Patience is how long jobs wait for a worker that can run them before they are skipped.
 	// At zero they are skipped as soon as every worker has said that it cannot.
 	Patience time.Duration
-	// Finished, if set, is told of each run that this dispatcher marks done.
+	// Finished, if set, is told of each run that this dispatcher marks done, or pauses for its budget.
 	Finished func(run string)
 
 	runs    []*activeRun
@@ -46,6 +44,9 @@ type activeRun struct {
 	// probing says that no worker has yet answered for one of its toolsets. The run then waits,
 	// or its other arms would be many tasks ahead by the time that one starts.
 	probing bool
+	// agents are the toolsets that a model drives, and spent says that the budget for them is.
+	agents []string
+	spent  bool
 }
 
 const (
@@ -138,7 +139,7 @@ func (d *Dispatcher) pass(ctx context.Context, lead *ledger.Lead) (again bool, e
 		return false, err
 	}
 	for _, run := range d.runs {
-		moved, err := d.advance(ctx, run.ID, busy[run.ID])
+		moved, err := d.advance(ctx, run, busy[run.ID])
 		if err != nil {
 			return false, err
 		}
@@ -200,6 +201,12 @@ func (d *Dispatcher) survey(ctx context.Context) error {
 			if err := d.serve(ctx, run, t, match(t, offers), len(workers)); err != nil {
 				return err
 			}
+			if t.Spec.Arm.GetAgent() != nil {
+				run.agents = append(run.agents, t.Digest)
+			}
+		}
+		if err := d.holdBackIfSpent(ctx, run, toolsets); err != nil {
+			return err
 		}
 		d.runs = append(d.runs, run)
 	}
@@ -241,8 +248,8 @@ func (d *Dispatcher) dispatch(ctx context.Context) (busy map[string]bool, err er
 	if err != nil {
 		return nil, err
 	}
-	assignments, busy, err := d.chooser.choose(d.runs, loads, time.Now(), func(run string, toolsets []string, limit int) ([]ledger.Candidate, error) {
-		return d.Ledger.Ready(ctx, run, toolsets, limit)
+	assignments, busy, err := d.chooser.choose(d.runs, loads, time.Now(), func(run *activeRun, toolsets []string, limit int) ([]ledger.Candidate, error) {
+		return d.ready(ctx, run, toolsets, limit)
 	})
 	if err != nil || len(assignments) == 0 {
 		return busy, err
@@ -258,48 +265,4 @@ func (d *Dispatcher) dispatch(ctx context.Context) (busy map[string]bool, err er
 		d.Log.Warn("publishing failed; the jobs will be published again", zap.Error(err))
 	}
 	return busy, nil
-}
-
-// advance grows a run's open suites and finishes it, if their jobs are done, and reports whether it did either.
-func (d *Dispatcher) advance(ctx context.Context, run string, busy bool) (bool, error) {
-	suites, err := d.Ledger.SuitesToGrow(ctx, run)
-	if err != nil {
-		return false, err
-	}
-	if len(suites) > 0 {
-		return d.grow(ctx, run, suites)
-	}
-	if busy {
-		return false, nil
-	}
-	finished, err := d.Ledger.Finish(ctx, run)
-	if finished && d.Finished != nil {
-		d.Finished(run)
-	}
-	return finished, err
-}
-
-// grow grows the first of the suites that waits for no other, and reports whether there is one.
-func (d *Dispatcher) grow(ctx context.Context, run string, suites []int) (bool, error) {
-	p, err := d.Ledger.Plan(ctx, run)
-	if err != nil {
-		return false, err
-	}
-	if suites = slices.DeleteFunc(suites, func(n int) bool { return plan.Waits(p, n) }); len(suites) == 0 {
-		return false, nil
-	}
-	suite := suites[0]
-	var tasks []*ledger.Task
-	err = d.Ledger.EachTask(ctx, run, func(t *ledger.Task) error {
-		if t.Suite != suite {
-			t = &ledger.Task{N: t.N, Suite: t.Suite} // only its number matters
-		}
-		tasks = append(tasks, t)
-		return nil
-	})
-	if err != nil {
-		return false, err
-	}
-	work, more := plan.Grow(p, suite, tasks)
-	return true, d.Ledger.Grow(ctx, run, suite, p, work, more)
 }

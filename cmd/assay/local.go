@@ -111,6 +111,9 @@ func (c *local) submit(ctx context.Context, p *proto.Plan) (string, error) {
 		verb = "continuing"
 	}
 	c.app.console.sayf("%s run %s", verb, submitted.Run)
+	if p.Rehearsal {
+		c.app.console.say("this is a rehearsal: the model is scripted, nothing is spent and nothing is measured")
+	}
 	return submitted.Run, nil
 }
 

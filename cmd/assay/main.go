@@ -94,7 +94,7 @@ Exit status: 0 done, 1 error, 2 bad input, 3 a gate failed, 4 incomplete.`,
 	}
 	root.PersistentFlags().BoolVarP(&a.verbose, "verbose", "v", false, "log each attempt that ends without an answer, and more")
 	root.AddCommand(
-		a.runCommand(), a.planCommand(), a.tryCommand(), a.resumeCommand(), a.cancelCommand(),
+		a.runCommand(), a.planCommand(), a.tryCommand(), a.resumeCommand(), a.retryCommand(), a.cancelCommand(),
 		a.statusCommand(), a.reportCommand(), a.showCommand(),
 		a.demoCommand(), a.corpusCommand(), a.doctorCommand(),
 		&cobra.Command{

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"assay/internal/ledger"
+	"assay/internal/term"
 )
 
 // tally is a run's jobs by status.
@@ -60,11 +61,12 @@ type progress struct {
 
 const plainEvery = 10 * time.Second
 
-func (p *progress) show(t tally, final bool) {
+func (p *progress) show(status runStatus, final bool) {
+	t := status.Jobs
 	if p.began.IsZero() {
 		p.began, p.before = time.Now(), t.worked()
 	}
-	elapsed, line := time.Since(p.began), t.String()
+	elapsed, line := time.Since(p.began), status.progress()
 	if worked := t.worked() - p.before; worked > 0 && t.left() > 0 && !final {
 		line += fmt.Sprintf(", ETA %s", (elapsed / time.Duration(worked) * time.Duration(t.left())).Round(time.Second))
 	}
@@ -72,13 +74,16 @@ func (p *progress) show(t tally, final bool) {
 	case final:
 		p.console.setStatus("")
 		p.console.sayf("%s in %s", line, elapsed.Round(100*time.Millisecond))
+		if status.State == ledger.RunPaused {
+			p.console.sayf("paused (%s): %s", status.Reason, term.Brief(status.Detail, 600))
+		}
 	case isTerminal():
 		const width = 24
 		filled := width * (t.Planned - t.left()) / max(t.Planned, 1)
 		p.console.setStatus(fmt.Sprintf("%s%s %s  %s", strings.Repeat("█", filled), strings.Repeat("░", width-filled), elapsed.Round(time.Second), line))
-	case time.Since(p.printed) >= plainEvery && t.String() != p.last:
+	case time.Since(p.printed) >= plainEvery && status.progress() != p.last:
 		p.console.say(line)
-		p.printed, p.last = time.Now(), t.String()
+		p.printed, p.last = time.Now(), status.progress()
 	}
 }
 
@@ -91,11 +96,9 @@ func (a *app) follow(ctx context.Context, l *ledger.Ledger, id string, finished 
 		began := time.Now()
 		run, err := l.FindRun(ctx, id)
 		if err == nil {
-			var counts []ledger.Count
-			if counts, err = l.Counts(ctx, id); err == nil {
-				t := tallyOf(counts)
-				over := run.State != ledger.RunActive && t.Running == 0
-				if p.show(t, over); over {
+			if status, err := statusOf(ctx, l, run); err == nil {
+				over := run.State != ledger.RunActive && status.Jobs.Running == 0
+				if p.show(status, over); over {
 					return
 				}
 			}

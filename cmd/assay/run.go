@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -95,51 +97,67 @@ func (a *app) conclude(ctx context.Context, id string, output reportFlags) error
 	return nil
 }
 
+// reviveFlags are those of the commands that take over a stored run.
+type reviveFlags struct {
+	workerFlags
+	output reportFlags
+	budget float64
+}
+
+func (f *reviveFlags) register(cmd *cobra.Command) {
+	f.workerFlags.register(cmd)
+	f.output.register(cmd)
+	cmd.Flags().Float64Var(&f.budget, "budget", 0, "the run's new limit in `dollars`, with what it has spent already")
+}
+
 func (a *app) resumeCommand() *cobra.Command {
-	var flags workerFlags
-	var output reportFlags
+	var flags reviveFlags
 	cmd := &cobra.Command{
-		Use:   "resume [RUN]",
-		Short: "Continue a run without its sweep file, and try its skipped jobs again",
-		Long:  "RUN is a run's id, or a sweep's name for its newest run. Without it, the newest run is resumed.",
-		Args:  arguments(0, 1, ""), ValidArgsFunction: a.completeRuns,
+		Use:     "resume [RUN]",
+		Short:   "Continue a run without its sweep file, and try its skipped jobs again",
+		Long:    "RUN is a run's id, or a sweep's name for its newest run. Without it, the newest run is resumed.",
+		Example: "  assay resume\n  assay resume nightly --budget 200",
+		Args:    arguments(0, 1, ""), ValidArgsFunction: a.completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.revive(cmd.Context(), args, &flags, output, (*ledger.Ledger).Resume)
+			l, run, err := a.findRun(cmd.Context(), args)
+			if err != nil {
+				return err
+			}
+			return a.revive(cmd, l, run, &flags, l.Resume)
 		},
 	}
 	flags.register(cmd)
-	output.register(cmd)
 	return cmd
 }
 
 // revive takes over a stored run, lets reopen put jobs back in line, and drives it to its end.
-func (a *app) revive(ctx context.Context, args []string, flags *workerFlags, output reportFlags,
-	reopen func(*ledger.Ledger, context.Context, string) error,
-) error {
-	if err := flags.check(); err != nil {
-		return err
-	}
-	l, run, err := a.findRun(ctx, args)
-	if err != nil {
-		return err
-	}
+func (a *app) revive(cmd *cobra.Command, l *ledger.Ledger, run ledger.Run, flags *reviveFlags, reopen func(context.Context, string) error) error {
+	ctx, budgeted := cmd.Context(), cmd.Flags().Changed("budget")
 	p, err := l.Plan(ctx, run.ID)
+	switch {
+	case err != nil:
+		return err
+	case budgeted && (!(flags.budget > 0) || math.IsInf(flags.budget, 0)):
+		return fault.Inputf("--budget must be a number of dollars above 0, not %v", flags.budget)
+	case budgeted && p.PaidArm() == nil:
+		return fault.Inputf("run %s pays for no model, so it takes no --budget", run.ID)
+	}
+	if err := cmp.Or(flags.check(), requireKey(p)); err != nil {
+		return err
+	}
+	c, err := a.startLocal(ctx, run.Pool, p, &flags.workerFlags)
+	if err == nil && budgeted {
+		err = l.SetBudget(ctx, run.ID, flags.budget)
+	}
 	if err != nil {
 		return err
 	}
-	if err := requireKey(p); err != nil {
-		return err
-	}
-	c, err := a.startLocal(ctx, run.Pool, p, flags)
-	if err != nil {
-		return err
-	}
-	if err := reopen(l, ctx, run.ID); err != nil {
+	if err := reopen(ctx, run.ID); err != nil {
 		return err
 	}
 	a.console.sayf("continuing run %s", run.ID)
 	c.drive(ctx, run.ID)
-	return a.conclude(ctx, run.ID, output)
+	return a.conclude(ctx, run.ID, flags.output)
 }
 
 func (a *app) cancelCommand() *cobra.Command {

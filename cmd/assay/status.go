@@ -20,11 +20,32 @@ type runStatus struct {
 	ledger.Run
 	Jobs   tally          `json:"jobs"`
 	Counts []ledger.Count `json:"counts"`
+	// Account is nil for a run that cannot spend.
+	Account *ledger.Account `json:"spend,omitempty"`
 }
 
 func statusOf(ctx context.Context, l *ledger.Ledger, run ledger.Run) (runStatus, error) {
 	counts, err := l.Counts(ctx, run.ID)
-	return runStatus{run, tallyOf(counts), counts}, err
+	if err != nil {
+		return runStatus{}, err
+	}
+	status := runStatus{Run: run, Jobs: tallyOf(counts), Counts: counts}
+	account, err := l.Account(ctx, run.ID)
+	if account.Budget > 0 && !run.Rehearsal {
+		status.Account = &account
+	}
+	return status, err
+}
+
+// progress is the run's jobs and its spend.
+func (s runStatus) progress() string {
+	switch {
+	case s.Rehearsal:
+		return s.Jobs.String() + ", rehearsal"
+	case s.Account != nil:
+		return fmt.Sprintf("%s, %s", s.Jobs, s.Account)
+	}
+	return s.Jobs.String()
 }
 
 // word is the run's state as a person would put it.
@@ -68,7 +89,7 @@ func (a *app) statusCommand() *cobra.Command {
 			if run.Detail != "" {
 				fmt.Println(term.Brief(run.Detail, 600))
 			}
-			fmt.Printf("%s\n\n", status.Jobs)
+			fmt.Printf("%s\n\n", status.progress())
 			printCounts(status.Counts, []any{"scored", "lost", "skipped", "running", "pending"},
 				func(t tally) []any { return []any{t.Scored, t.Lost, t.Skipped, t.Running, t.Pending} })
 			return nil
@@ -94,7 +115,7 @@ func (a *app) listRuns(ctx context.Context, limit int, asJSON bool) error {
 		if statuses[i], err = statusOf(ctx, l, run); err != nil {
 			return err
 		}
-		table.Add(run.ID, run.Name, run.CreatedAt.Local().Format(time.DateTime), statuses[i].word(), statuses[i].Jobs)
+		table.Add(run.ID, run.Name, run.CreatedAt.Local().Format(time.DateTime), statuses[i].word(), statuses[i].progress())
 	}
 	switch {
 	case asJSON:

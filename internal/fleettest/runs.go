@@ -20,12 +20,16 @@ type Run struct {
 	Jobs     []ledger.Draft
 	Priority int32
 	Fresh    bool
+	// Budget is in dollars. The arms whose jobs have a [ledger.SweepScope] are agents if it is set.
+	Budget float64
 	// Open leaves the run's suite open to more jobs.
 	Open bool
 }
 
 // Attempts is how many lost attempts lose a job of a [Run].
 const Attempts = 2
+
+func (r Run) name() string { return cmp.Or(r.Name, "sweep") }
 
 // Work returns the run's jobs, for tasks that have this many stored already.
 func (r Run) Work(stored int) ledger.Work {
@@ -35,6 +39,9 @@ func (r Run) Work(stored int) ledger.Work {
 	}
 	for i, j := range jobs {
 		t := &proto.Toolset{Arm: &proto.Arm{Name: j.Arm, Kind: j.Arm}}
+		if r.Budget > 0 && j.Scope == ledger.SweepScope(r.name()) {
+			t.Arm.Agent = &proto.Agent{}
+		}
 		jobs[i].Toolset, toolsets[t.Digest()] = t.Digest(), t
 	}
 	return ledger.Work{Toolsets: toolsets, Tasks: func(yield func(ledger.TaskDraft) bool) {
@@ -54,7 +61,7 @@ func (r Run) Work(stored int) ledger.Work {
 func (f *Fleet) Submit(r Run) string {
 	f.t.Helper()
 	run := ledger.NewRun{ID: rand.Text(), Pool: Pool, Work: r.Work(0), Plan: &proto.Plan{
-		Name: cmp.Or(r.Name, "sweep"), Priority: r.Priority, Fresh: r.Fresh, Attempts: Attempts, Suites: []*proto.Suite{{Name: "suite"}},
+		Name: r.name(), Budget: &proto.Budget{Usd: r.Budget}, Priority: r.Priority, Fresh: r.Fresh, Attempts: Attempts, Suites: []*proto.Suite{{Name: "suite"}},
 	}}
 	if r.Open {
 		run.Open = []int{0}

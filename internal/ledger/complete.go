@@ -33,6 +33,8 @@ type lockedJob struct {
 	Key                []byte
 	// Unanswered says that the job is done, but lost or skipped.
 	Unanswered bool
+	// Agent says that a model drives it.
+	Agent bool
 }
 
 // takes reports whether a completion may move the job. One that was reclaimed but not claimed again
@@ -72,7 +74,8 @@ func (l *Ledger) Complete(ctx context.Context, cs []*proto.Completion) error {
 func complete(ctx context.Context, tx pgx.Tx, cs []*proto.Completion) error {
 	locked, err := list[lockedJob](ctx, tx, `
 		SELECT id, run, state, scope, fence, reported, failures, (SELECT attempts FROM runs r WHERE r.id = run), key,
-		       state = 'done' AND coalesce((SELECT class <> 'scored' FROM outcomes WHERE job = jobs.id), false)
+		       state = 'done' AND coalesce((SELECT class <> 'scored' FROM outcomes WHERE job = jobs.id), false),
+		       EXISTS (SELECT FROM toolsets t WHERE t.run = jobs.run AND t.digest = jobs.toolset AND t.agent)
 		FROM jobs WHERE id = ANY ($1) ORDER BY id FOR UPDATE`, column(cs, (*proto.Completion).GetJob))
 	if err != nil {
 		return err
@@ -120,6 +123,11 @@ func complete(ctx context.Context, tx pgx.Tx, cs []*proto.Completion) error {
 	queueAttempts(&b, kept, results)
 	queueMoves(&b, moves)
 	queueOutcomes(&b, finals)
+	for _, t := range moves {
+		if t.job.Agent && !t.HandedBack && t.Outcome.Class == proto.Class_CLASS_LOST {
+			queueStreakCheck(&b, t.Completion)
+		}
+	}
 	return tx.SendBatch(ctx, &b).Close()
 }
 

@@ -88,22 +88,30 @@ func (l *Ledger) Plan(ctx context.Context, run string) (*proto.Plan, error) {
 // Continue makes an unfinished run active again, under the budget and priority of a new submission.
 func (l *Ledger) Continue(ctx context.Context, run string, submitted *proto.Plan) error {
 	return l.inTx(ctx, func(tx pgx.Tx) error {
-		var data []byte
-		if err := tx.QueryRow(ctx, `SELECT plan FROM runs WHERE id = $1 FOR UPDATE`, run).Scan(&data); err != nil {
-			return err
+		err := amend(ctx, tx, run, func(p *proto.Plan) {
+			p.Budget, p.Priority, p.Attempts, p.Sweep = submitted.Budget, submitted.Priority, submitted.Attempts, submitted.Sweep
+		})
+		if err == nil {
+			_, err = reopen(ctx, tx, run, `o.class = 'skipped'`)
 		}
-		plan, err := proto.Decode[proto.Plan](data)
-		if err != nil {
-			return err
-		}
-		plan.Budget, plan.Priority, plan.Attempts, plan.Sweep = submitted.Budget, submitted.Priority, submitted.Attempts, submitted.Sweep
-		if _, err := tx.Exec(ctx, `UPDATE runs SET plan = $2, priority = $3, attempts = $4, budget = $5, budget_usd = $6 WHERE id = $1`,
-			run, proto.Encode(plan), plan.Priority, plan.Attempts, nonNil(proto.Encode(plan.Budget)), plan.Budget.GetUsd()); err != nil {
-			return err
-		}
-		_, err = reopen(ctx, tx, run, `o.class = 'skipped'`)
 		return err
 	})
+}
+
+// amend changes a run's plan, and with it the columns that repeat a part of it.
+func amend(ctx context.Context, tx pgx.Tx, run string, change func(*proto.Plan)) error {
+	var data []byte
+	if err := tx.QueryRow(ctx, `SELECT plan FROM runs WHERE id = $1 FOR UPDATE`, run).Scan(&data); err != nil {
+		return err
+	}
+	plan, err := proto.Decode[proto.Plan](data)
+	if err != nil {
+		return err
+	}
+	change(plan)
+	_, err = tx.Exec(ctx, `UPDATE runs SET plan = $2, priority = $3, attempts = $4, budget = $5, budget_usd = $6 WHERE id = $1`,
+		run, proto.Encode(plan), plan.Priority, plan.Attempts, nonNil(proto.Encode(plan.Budget)), plan.Budget.GetUsd())
+	return err
 }
 
 // Resume makes a run active again and gives its skipped jobs another chance.

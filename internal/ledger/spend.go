@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"assay/proto"
@@ -46,6 +47,8 @@ type Account struct {
 
 // Empty reports whether no more may be spent.
 func (a Account) Empty() bool { return a.Spent >= a.Budget }
+
+func (a Account) String() string { return fmt.Sprintf("$%.2f of $%.2f", a.Spent, a.Budget) }
 
 const spentSQL = `(SELECT coalesce(sum(usd), 0) FROM job_costs WHERE run = r.id)`
 

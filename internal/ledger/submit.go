@@ -162,7 +162,8 @@ func addWork(ctx context.Context, tx pgx.Tx, run string, w Work) error {
 		b.Queue(stopRun, run, w.State, w.Why.Reason, proto.Text(w.Why.Detail))
 	}
 	for digest, t := range w.Toolsets {
-		b.Queue(`INSERT INTO toolsets (run, digest, spec) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, run, digest, proto.Encode(t))
+		b.Queue(`INSERT INTO toolsets (run, digest, spec, agent) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
+			run, digest, proto.Encode(t), t.Arm.GetAgent() != nil)
 	}
 	return flush()
 }

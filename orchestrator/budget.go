@@ -1,0 +1,38 @@
+package orchestrator
+
+import (
+	"context"
+	"slices"
+
+	"assay/internal/ledger"
+)
+
+// holdBackIfSpent keeps a run's paid jobs from starting once its budget is spent. Its other jobs go on.
+// This only spares workers the trouble: it is the gateway that holds the budget.
+func (d *Dispatcher) holdBackIfSpent(ctx context.Context, run *activeRun, toolsets []ledger.Toolset) error {
+	if !slices.ContainsFunc(toolsets, func(t ledger.Toolset) bool { return t.Spec.Paid() }) {
+		return nil
+	}
+	account, err := d.Ledger.Account(ctx, run.ID)
+	if err != nil {
+		return err
+	}
+	run.spent = account.Empty()
+	for _, t := range toolsets {
+		if run.spent && t.Spec.Paid() {
+			delete(run.takers, t.Digest)
+		}
+	}
+	return nil
+}
+
+// ready returns a run's next jobs. Rollouts that were begun come first, so that a budget buys answers and not beginnings.
+func (d *Dispatcher) ready(ctx context.Context, run *activeRun, toolsets []string, limit int) ([]ledger.Candidate, error) {
+	jobs, err := d.Ledger.Ready(ctx, run.ID, toolsets, limit)
+	agents := slices.DeleteFunc(slices.Clone(toolsets), func(digest string) bool { return !slices.Contains(run.agents, digest) })
+	if err != nil || len(jobs) == 0 || len(agents) == 0 {
+		return jobs, err
+	}
+	begun, err := d.Ledger.Begun(ctx, run.ID, agents, limit)
+	return append(begun, slices.DeleteFunc(jobs, func(j ledger.Candidate) bool { return slices.Contains(begun, j) })...), err
+}
