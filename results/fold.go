@@ -22,6 +22,7 @@ func (t *table) fold() Suite {
 	s.Arms, s.Differences = t.compare(t.rows)
 	s.Breakdowns = t.breakdowns()
 	t.describeTasks(&s)
+	t.describeDriven(&s)
 	repos, answered := map[string]bool{}, map[string]bool{}
 	for _, r := range t.rows {
 		if repos[r.repo] = true; slices.ContainsFunc(r.cells, func(c cell) bool { return c.jobs.Scored > 0 }) {
@@ -102,6 +103,7 @@ func (t *table) arm(rows []*row, arm int) Arm {
 			means[metric.Name] = a.Metrics[metric.Name].Value
 		}
 	}
+	t.addRatios(a.Metrics, rows, arm)
 	if t.scorer.Derive != nil {
 		for name, value := range t.scorer.Derive(means) {
 			a.Metrics[name] = Value{Value: value, N: answered}
@@ -117,6 +119,10 @@ func (t *table) withLost(rows []*row, arm int) map[string]Bounds {
 	bounds := map[string]Bounds{}
 	for m, metric := range t.scorer.Metrics {
 		if metric.Kind == score.Amount || !slices.Contains(t.scorer.Headline, metric.Name) || slices.Contains(t.scorer.PerTask, metric.Name) {
+			continue
+		}
+		// Of the metrics after the deciding one, some are not for every kind of arm.
+		if metric.Name != t.scorer.Headline[0] && !slices.ContainsFunc(rows, func(r *row) bool { return r.cells[arm].has(m) }) {
 			continue
 		}
 		var low, high, tasks float64
@@ -152,6 +158,7 @@ func (t *table) difference(rows []*row, arm, baseline int) map[string]Value {
 			values[metric.Name] = valueOf(comparators[metric.Kind](tasks))
 		}
 	}
+	t.addPairedRatios(values, rows, arm, baseline)
 	return values
 }
 

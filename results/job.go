@@ -27,6 +27,7 @@ type Job struct {
 	Reason    string `json:"reason,omitempty"`
 	Detail    string `json:"detail,omitempty"`
 	Truncated bool   `json:"truncated,omitempty"`
+	Rehearsal bool   `json:"rehearsal,omitempty"`
 	// ReusedFrom is the job of an earlier run that did the work. The attempts are then that job's.
 	ReusedFrom int64 `json:"reused_from,omitempty"`
 	// Answer is the ranked files, for a retrieval job.
@@ -43,6 +44,9 @@ type Job struct {
 	Verdict      *Verdict      `json:"verdict,omitempty"`
 	Edited       []string      `json:"edited,omitempty"`
 	Patch        string        `json:"patch,omitempty"`
+	// Session and Spent are those of a rollout that a model drove.
+	Session *Session `json:"session,omitempty"`
+	Spent   float64  `json:"spent_usd,omitempty"`
 
 	Scores   score.Scores `json:"scores,omitempty"`
 	Attempts []Attempt    `json:"attempts,omitzero"`
@@ -80,8 +84,12 @@ func LoadJob(ctx context.Context, l *ledger.Ledger, id int64) (*Job, error) {
 			continue
 		}
 		job.Steps = r.Steps
+		e, err := job.addSession(ctx, l, task, r)
+		if err != nil {
+			return nil, err
+		}
 		if scorer, ok := score.For(plan.Suites[task.Suite]); ok && r.Status == statusScored {
-			job.Scores = scorer.Score(r.Rollout)
+			job.Scores = scorer.Score(e.of(r))
 		}
 	}
 	if found := stored.Outcome.GetRetrieval(); found != nil {
@@ -105,7 +113,7 @@ func Describe(run ledger.Run, plan *proto.Plan, task *ledger.Task, stored ledger
 	return &Job{
 		Job: stored.ID, Run: run.ID, Suite: plan.Suites[task.Suite].Name, Task: task.Task.Id, Repo: task.Task.Repo.GetName(),
 		Step: stored.Step, Arm: stored.Arm, Rollout: stored.Rollout, ReusedFrom: stored.Source, Truncated: stored.Outcome.GetTruncated(),
-		Status: standing.Status, Reason: standing.Reason, Detail: standing.Detail,
+		Status: standing.Status, Reason: standing.Reason, Detail: standing.Detail, Rehearsal: plan.Rehearsal,
 		Steps: map[string]*proto.Outcome{stored.Step: stored.Outcome},
 	}
 }

@@ -26,7 +26,7 @@ func Load(ctx context.Context, l *ledger.Ledger, run ledger.Run) (*Scorecard, er
 		}
 		tables[i] = newTable(suite, scorer)
 	}
-	if err := l.EachTask(ctx, run.ID, func(t *ledger.Task) error { tables[t.Suite].add(run, t); return nil }); err != nil {
+	if err := fill(ctx, l, run, tables); err != nil {
 		return nil, fmt.Errorf("read the outcomes of run %s: %w", run.ID, err)
 	}
 	toolsets, err := l.Toolsets(ctx, run.ID)
@@ -35,7 +35,16 @@ func Load(ctx context.Context, l *ledger.Ledger, run ledger.Run) (*Scorecard, er
 	}
 	card := &Scorecard{
 		Format: Format, Run: run.ID, Name: run.Name, State: run.State, Detail: run.Detail, CreatedAt: run.CreatedAt.UTC(),
-		Seed: int64(plan.Seed), CorpusHash: plan.CorpusHash, Assay: plan.AssayVersion, Notes: []string{},
+		Seed: int64(plan.Seed), CorpusHash: plan.CorpusHash, Assay: plan.AssayVersion, Rehearsal: plan.Rehearsal, Notes: []string{},
+	}
+	if plan.Rehearsal {
+		card.Notes = append(card.Notes, RehearsalNote)
+	} else if slices.ContainsFunc(tables, (*table).driven) {
+		account, err := l.Account(ctx, run.ID)
+		if err != nil {
+			return nil, err
+		}
+		card.Account = &account
 	}
 	if run.FinishedAt != nil {
 		card.FinishedAt = new(run.FinishedAt.UTC())
@@ -51,6 +60,36 @@ func Load(ctx context.Context, l *ledger.Ledger, run ledger.Run) (*Scorecard, er
 		card.Notes = append(card.Notes, "Tools ran in the process sandbox, which isolates neither files nor network: the results hold for honest tools only.")
 	}
 	return card, nil
+}
+
+// fill adds the run's tasks to their tables. Those with a model's rollouts wait until the snapshot
+// has given its connection back, since reading their transcripts takes another.
+func fill(ctx context.Context, l *ledger.Ledger, run ledger.Run, tables []*table) error {
+	var waiting []*ledger.Task
+	err := l.EachTask(ctx, run.ID, func(task *ledger.Task) error {
+		if t := tables[task.Suite]; t.driven() {
+			waiting = append(waiting, task)
+		} else {
+			t.add(run, task)
+		}
+		return nil
+	})
+	if err != nil || len(waiting) == 0 {
+		return err
+	}
+	// Read after the outcomes, the costs include all that those outcomes took.
+	e, err := loadEvidence(ctx, l, run.ID)
+	if err != nil {
+		return err
+	}
+	for _, task := range waiting {
+		if err := e.read(ctx, l, task.Jobs); err != nil {
+			return err
+		}
+		tables[task.Suite].evidence = e
+		tables[task.Suite].add(run, task)
+	}
+	return nil
 }
 
 // describe adds what an arm's scored jobs ran with.

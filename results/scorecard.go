@@ -27,7 +27,11 @@ type Scorecard struct {
 	Seed       int64      `json:"seed"`
 	CorpusHash string     `json:"corpus_hash"`
 	Assay      string     `json:"assay_version"`
-	Suites     []Suite    `json:"suites"`
+	// Rehearsal says that the model was scripted, so that no number is a measurement.
+	Rehearsal bool `json:"rehearsal,omitempty"`
+	// Account is the spend against the budget, of a run that pays for a model.
+	*ledger.Account
+	Suites []Suite `json:"suites"`
 	// LostPreparing counts the lost jobs that belong to no arm. The jobs that needed them are skipped.
 	LostPreparing int `json:"lost_preparing,omitempty"`
 	// Notes hold for all suites.
@@ -70,7 +74,9 @@ type Arm struct {
 	Version string `json:"version,omitempty"`
 	Sandbox string `json:"sandbox,omitempty"`
 	Image   string `json:"image,omitempty"`
-	Jobs    Jobs   `json:"jobs"`
+	// Driven is nil in a breakdown, and for an arm without a model.
+	*Driven
+	Jobs Jobs `json:"jobs"`
 	// Reasons accounts for the lost and skipped jobs.
 	Reasons []Reason         `json:"reasons,omitempty"`
 	Metrics map[string]Value `json:"metrics"`

@@ -20,6 +20,8 @@ type table struct {
 	lostPreparing      int
 	verified           *Verified
 	health             []RepoHealth
+	evidence           evidence
+	tallies            []tally // by arm
 }
 
 // row is one task.
@@ -42,6 +44,7 @@ func newTable(suite *proto.Suite, scorer score.Scorer) *table {
 	t := &table{suite: suite, scorer: scorer}
 	for range suite.Arms {
 		t.toolsets, t.versions = append(t.toolsets, map[string]bool{}), append(t.versions, map[string]bool{})
+		t.tallies = append(t.tallies, tally{models: map[string]bool{}, limits: map[float64]bool{}})
 	}
 	return t
 }
@@ -55,6 +58,9 @@ func (t *table) add(run ledger.Run, task *ledger.Task) {
 		t.health = append(t.health, healthOf(run, task))
 	}
 	for _, job := range task.Jobs {
+		if usd := t.evidence.costs[job.ID]; usd > 0 && job.Arm != "" {
+			t.tallies[t.armNamed(job.Arm)].Spent += usd
+		}
 		if job.Arm == "" && job.Outcome.GetClass() == proto.Class_CLASS_LOST {
 			t.lostPreparing++
 		}
@@ -75,9 +81,10 @@ func (t *table) add(run ledger.Run, task *ledger.Task) {
 	}
 	scores := make([][]score.Scores, len(r.cells))
 	for _, rollout := range rollouts {
-		arm := slices.IndexFunc(t.suite.Arms, func(a *proto.Arm) bool { return a.Name == rollout.Arm })
+		arm := t.armNamed(rollout.Arm)
 		if r.cells[arm].count(rollout); rollout.Status == statusScored {
-			scores[arm] = append(scores[arm], t.scorer.Score(rollout.Rollout))
+			scores[arm] = append(scores[arm], t.scorer.Score(t.evidence.of(rollout)))
+			t.tallies[arm].add(rollout.Driven().GetRollout())
 			t.toolsets[arm][rollout.Job.Toolset] = true
 			t.versions[arm][rollout.Job.Outcome.ToolVersion] = true
 		}
@@ -87,6 +94,10 @@ func (t *table) add(run ledger.Run, task *ledger.Task) {
 	}
 	t.rows = append(t.rows, r)
 	t.truth, t.absent = t.truth+len(task.Task.Truth.GetFiles()), t.absent+len(task.Task.Truth.GetAbsent())
+}
+
+func (t *table) armNamed(name string) int {
+	return slices.IndexFunc(t.suite.Arms, func(a *proto.Arm) bool { return a.Name == name })
 }
 
 func (c *cell) count(r *Rollout) {

@@ -46,9 +46,15 @@ func Job(w io.Writer, j *results.Job, full bool) {
 	for _, label := range slices.Sorted(maps.Keys(j.Labels)) {
 		table.Add(label, j.Labels[label])
 	}
+	sessionRows(&table, j)
 	verdictRows(&table, j)
 	table.Print(w, "")
 	section(w, "Detail", j.Detail, full)
+	told := ""
+	if j.Session != nil {
+		told = j.Session.Transcript
+		section(w, "Transcript", told, true)
+	}
 	verdictSections(w, j, full)
 	if j.Match != nil {
 		section(w, fmt.Sprintf("Answer: %s, %s", term.Count(len(j.Answer), "file"), term.Count(len(j.Hits), "hit")), answer(j), full)
@@ -69,8 +75,12 @@ func Job(w io.Writer, j *results.Job, full bool) {
 			fmt.Fprintf(w, "  %s: %s\n", a.Reason, term.Brief(a.Detail, 600))
 		}
 		for _, name := range slices.Sorted(maps.Keys(a.Artifacts)) {
-			if name != proto.ArtifactPatch || a.Artifacts[name] != j.Patch {
-				section(w, fmt.Sprintf("Attempt %d, %s", a.Fence, name), a.Artifacts[name], full)
+			text := a.Artifacts[name]
+			if name == proto.ArtifactTranscript {
+				text = results.Readable([]byte(text))
+			}
+			if printed := name == proto.ArtifactPatch && text == j.Patch || name == proto.ArtifactTranscript && text == told; !printed {
+				section(w, fmt.Sprintf("Attempt %d, %s", a.Fence, name), text, full)
 			}
 		}
 	}

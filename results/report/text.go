@@ -33,7 +33,10 @@ func Text(w io.Writer, card *results.Scorecard, full bool) {
 	} else if card.Detail != "" {
 		state += ": " + card.Detail
 	}
-	fmt.Fprintf(w, "%s · run %s · %s\n", term.Line(card.Name), card.Run, term.Brief(state, 300))
+	fmt.Fprintf(w, "%s · run %s · %s%s\n", term.Line(card.Name), card.Run, term.Brief(state, 300), rehearsalMark(card.Rehearsal))
+	if card.Account != nil {
+		fmt.Fprintf(w, "Spent %s of a budget of %s\n", dollars(card.Spent), dollars(card.Budget))
+	}
 	legend := ""
 	for _, suite := range card.Suites {
 		switch {
@@ -44,7 +47,7 @@ func Text(w io.Writer, card *results.Scorecard, full bool) {
 			fmt.Fprintf(w, "\n%s · %s\n\n", term.Line(suite.Name), term.Count(len(suite.Health), "repo"))
 			textHealth(w, suite, full)
 		default:
-			textSuite(w, suite, full)
+			textSuite(w, suite, full, card.Rehearsal)
 			legend = "Means over tasks, with 95% intervals. Δ is the paired difference; * marks one whose interval excludes 0.\n"
 		}
 		if len(suite.Notes) > 0 {
@@ -62,7 +65,7 @@ func Text(w io.Writer, card *results.Scorecard, full bool) {
 	}
 }
 
-func textSuite(w io.Writer, s results.Suite, full bool) {
+func textSuite(w io.Writer, s results.Suite, full, rehearsal bool) {
 	fmt.Fprintf(w, "\n%s · %s in %s", term.Line(s.Name), term.Count(s.Tasks, "task"), term.Count(s.Repos, "repo"))
 	if s.Tree != "" {
 		fmt.Fprintf(w, " · %s tree", s.Tree)
@@ -73,7 +76,7 @@ func textSuite(w io.Writer, s results.Suite, full bool) {
 	if s.ReducedScope {
 		fmt.Fprint(w, " · reduced-scope")
 	}
-	fmt.Fprint(w, "\n\n")
+	fmt.Fprint(w, rehearsalMark(rehearsal), "\n\n")
 	metrics := shown(s, full)
 	// Three metrics with their intervals fit the width of a terminal.
 	for group := range slices.Chunk(metrics, 3) {
@@ -82,6 +85,7 @@ func textSuite(w io.Writer, s results.Suite, full bool) {
 	}
 	textJobs(w, s)
 	textFailures(w, s)
+	textDriven(w, s)
 	for _, b := range s.Breakdowns {
 		if len(b.Groups) > 1 && len(metrics) > 0 && (full || b.By == mainBreakdown(s)) {
 			fmt.Fprintln(w)
@@ -112,11 +116,12 @@ func mainBreakdown(s results.Suite) string {
 	return "bucket"
 }
 
-// shown returns the metrics to print that some arm has, headlines first.
+// shown returns the metrics to print that some arm or difference has, headlines first.
 func shown(s results.Suite, all bool) []score.Metric {
 	rank := func(m score.Metric) uint { return uint(slices.Index(s.Scorer.Headline, m.Name)) }
 	metrics := slices.DeleteFunc(slices.Clone(s.Scorer.Metrics), func(m score.Metric) bool {
-		measured := slices.ContainsFunc(s.Arms, func(a results.Arm) bool { return a.Metrics[m.Name].N > 0 })
+		measured := slices.ContainsFunc(s.Arms, func(a results.Arm) bool { return a.Metrics[m.Name].N > 0 }) ||
+			slices.ContainsFunc(s.Differences, func(d results.Difference) bool { return d.Metrics[m.Name].N > 0 })
 		return !measured || (!all && !slices.Contains(s.Scorer.Headline, m.Name))
 	})
 	slices.SortStableFunc(metrics, func(a, b score.Metric) int { return cmp.Compare(rank(a), rank(b)) })

@@ -28,8 +28,11 @@ func loop(rollouts int) Scorer {
 		s.Metrics = append(s.Metrics, Metric{FailurePrefix + reason, Rate, Lower})
 	}
 	s.Metrics = append(s.Metrics, Metric{"edited_tests_rate", Rate, Neutral}, Metric{"edited_build_files_rate", Rate, Neutral},
-		Metric{"timeout_rate", Rate, Lower}, Metric{"wall_ms", Amount, Lower})
-	s.Headline = append(s.Headline, "wall_ms")
+		Metric{"timeout_rate", Rate, Lower}, Metric{"wall_ms", Amount, Lower}, Metric{solvedWallMS, Amount, Lower}, Metric{timeSaving, Share, Higher},
+		Metric{"tokens", Amount, Lower}, Metric{perSolved, Amount, Lower})
+	s.Metrics = slices.Concat(s.Metrics, drivenMetrics, verifyingMetrics)
+	s.Headline = append(s.Headline, "false_done", "wall_ms", timeSaving, costUSD, perSolved, "tokens", "builds_and_tests", "fuse_checks", toolUseRate)
+	s.Ratios, s.Savings = []Ratio{{perSolved, costUSD, passAt1}}, []Saving{{timeSaving, solvedWallMS}}
 	s.Across = func(scored []Scores, _ int) Scores { return passKs(scored, ks) }
 	return s
 }
@@ -45,6 +48,13 @@ func scoreLoop(r Rollout) Scores {
 	}
 	for _, reason := range proto.FailureReasons {
 		s[FailurePrefix+reason] = is(!grade.GetPassed() && grade.GetFailure() == reason)
+	}
+	scoreDriven(s, r, "tokens", "wall_ms")
+	if r.Activity != nil {
+		scoreVerifying(s, r.Activity, edit, grade.GetPassed())
+	}
+	if grade.GetPassed() {
+		s[solvedWallMS] = s["wall_ms"]
 	}
 	return s
 }

@@ -9,8 +9,8 @@ import (
 
 func retrieval(headline ...string) Scorer {
 	return Scorer{
-		Headline: headline, Score: scoreRetrieval, Derive: lowSignalF1,
-		Metrics: []Metric{
+		Headline: append(headline, costUSD, modelTokens, toolUseRate), Score: scoreRetrieval, Derive: lowSignalF1,
+		Metrics: append([]Metric{
 			{"recall", Share, Higher}, {"precision", Share, Higher}, {"f1", Share, Higher},
 			{"mrr", Share, Higher}, {"ndcg_at_10", Share, Higher},
 			{"recall_at_1", Share, Higher}, {"recall_at_5", Share, Higher}, {"recall_at_10", Share, Higher}, {"recall_at_20", Share, Higher},
@@ -19,7 +19,8 @@ func retrieval(headline ...string) Scorer {
 			{"refusal_rate", Rate, Neutral}, {"false_rejection_rate", Rate, Lower},
 			{"precision_answered", Share, Higher}, {"precision_confident", Share, Higher},
 			{"low_signal_recall", Rate, Higher}, {"low_signal_precision", Rate, Higher}, {"low_signal_f1", Share, Higher},
-		},
+			{modelTokens, Amount, Lower},
+		}, drivenMetrics...),
 	}
 }
 
@@ -106,6 +107,7 @@ func scoreRetrieval(r Rollout) Scores {
 	if !outcome.GetTimedOut() {
 		scoreRefusal(s, found, r.Task.Labels["bucket"] == corpus.NoSignal)
 	}
+	scoreDriven(s, r, modelTokens, "latency_ms")
 	return s
 }
 

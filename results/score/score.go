@@ -8,6 +8,9 @@ type Rollout struct {
 	Task *proto.Task
 	// Steps are its outcomes by step, with those of the task's preparing jobs. All are scored.
 	Steps map[string]*proto.Outcome
+	// Where a model drove it, USD is what all its attempts cost, and Activity what its transcript shows.
+	USD      float64
+	Activity *Activity
 }
 
 // Scores are values by metric. A metric that does not apply to the rollout is left out.
@@ -52,7 +55,16 @@ type Scorer struct {
 	PerTask []string
 	// Derive, if set, adds values that follow from an arm's means. They have no interval.
 	Derive func(means Scores) Scores
+	// Ratios and Savings define those of the Metrics that no single rollout has.
+	Ratios  []Ratio
+	Savings []Saving
 }
+
+// Ratio is a metric that is one metric's mean over another's.
+type Ratio struct{ Name, Over, Under string }
+
+// Saving is a metric of differences only: the share of the baseline's mean of an amount that an arm does without.
+type Saving struct{ Name, Of string }
 
 // For returns the scorer of a suite, and whether there is one.
 func For(suite *proto.Suite) (Scorer, bool) {
@@ -61,6 +73,8 @@ func For(suite *proto.Suite) (Scorer, bool) {
 		return retrieval("recall", "precision", "f1", "mrr", "tokens", "latency_ms"), true
 	case "ranking":
 		return retrieval("mrr", "ndcg_at_10", "recall_at_1", "recall_at_5", "recall_at_10", "latency_ms"), true
+	case "agent":
+		return gathering(), true
 	case "loop":
 		return loop(int(suite.Rollouts)), true
 	case proto.SuiteVerify, proto.SuiteHealth: // their findings are listed, not averaged

@@ -1,0 +1,60 @@
+package results
+
+import (
+	"slices"
+
+	"assay/results/score"
+	"assay/results/stats"
+)
+
+// column is one metric of one arm.
+type column struct{ arm, metric int }
+
+func (t *table) column(arm int, name string) column {
+	return column{arm, slices.IndexFunc(t.scorer.Metrics, func(m score.Metric) bool { return m.Name == name })}
+}
+
+// aligned returns each column's values on the rows that have all the columns.
+func aligned(rows []*row, columns ...column) [][]stats.Task {
+	values := make([][]stats.Task, len(columns))
+	for _, r := range rows {
+		if slices.ContainsFunc(columns, func(c column) bool { return !r.cells[c.arm].has(c.metric) }) {
+			continue
+		}
+		for i, c := range columns {
+			values[i] = append(values[i], stats.Task{Repo: r.repo, Value: r.cells[c.arm].means[c.metric]})
+		}
+	}
+	return values
+}
+
+// addRatios adds an arm's metrics that are one mean over another.
+func (t *table) addRatios(metrics map[string]Value, rows []*row, arm int) {
+	for _, ratio := range t.scorer.Ratios {
+		v := aligned(rows, t.column(arm, ratio.Over), t.column(arm, ratio.Under))
+		if tasks := stats.Linearize(v[0], v[1]); tasks != nil {
+			metrics[ratio.Name] = valueOf(stats.Ratio(tasks))
+		}
+	}
+}
+
+// addPairedRatios adds how two arms differ in those, and what one saves against the other.
+func (t *table) addPairedRatios(metrics map[string]Value, rows []*row, arm, baseline int) {
+	for _, ratio := range t.scorer.Ratios {
+		v := aligned(rows, t.column(arm, ratio.Over), t.column(arm, ratio.Under), t.column(baseline, ratio.Over), t.column(baseline, ratio.Under))
+		if own, other := stats.Linearize(v[0], v[1]), stats.Linearize(v[2], v[3]); own != nil && other != nil {
+			for i := range own {
+				own[i].Value -= other[i].Value
+			}
+			metrics[ratio.Name] = valueOf(stats.AmountDifference(own))
+		}
+	}
+	for _, saving := range t.scorer.Savings {
+		v := aligned(rows, t.column(arm, saving.Of), t.column(baseline, saving.Of))
+		if tasks := stats.Linearize(v[0], v[1]); tasks != nil {
+			e := stats.Ratio(tasks)
+			e.Value, e.Low, e.High = 1-e.Value, 1-e.High, 1-e.Low
+			metrics[saving.Name] = valueOf(e)
+		}
+	}
+}

@@ -1,0 +1,58 @@
+package report
+
+import (
+	"fmt"
+	"io"
+
+	"assay/internal/term"
+	"assay/results"
+)
+
+// rehearsalMark stands in the headings of a rehearsal, so that no part of it is taken for a measurement.
+func rehearsalMark(rehearsal bool) string {
+	if rehearsal {
+		return " · REHEARSAL"
+	}
+	return ""
+}
+
+// dollars keeps the digits of a sum below a dollar.
+func dollars(usd float64) string {
+	if usd > 0 && usd < 1 {
+		return fmt.Sprintf("$%.4f", usd)
+	}
+	return fmt.Sprintf("$%.2f", usd)
+}
+
+// textDriven accounts for the arms that a model drives.
+func textDriven(w io.Writer, s results.Suite) {
+	table := term.Table{{"arm", "model", "spent", "resumed", "restarted"}}
+	for _, a := range s.Arms {
+		if a.Driven != nil {
+			table.Add(a.Arm, a.Model, dollars(a.Spent), a.Resumed, a.Restarted)
+		}
+	}
+	if len(table) > 1 {
+		fmt.Fprintln(w)
+		table.Print(w, "  ")
+	}
+}
+
+func sessionRows(table *term.Table, j *results.Job) {
+	if s := j.Session; s != nil {
+		text := s.Model
+		if s.Limit != "" {
+			text += ", stopped by its limit on " + s.Limit
+		}
+		if s.Resumes+s.Restarts > 0 {
+			text += fmt.Sprintf(", %s and %s", term.Count(s.Resumes, "resume"), term.Count(s.Restarts, "restart"))
+		}
+		table.Add("model", text)
+	}
+	if j.Spent > 0 {
+		table.Add("spent", dollars(j.Spent)+" in all attempts")
+	}
+	if j.Rehearsal {
+		table.Add("rehearsal", results.RehearsalNote)
+	}
+}

@@ -1,0 +1,87 @@
+package score
+
+import (
+	"slices"
+
+	"assay/proto"
+)
+
+// The metrics that other metrics or tables are made from.
+const (
+	costUSD      = "cost_usd"
+	toolUseRate  = "tool_use_rate"
+	modelTokens  = "model_tokens"
+	perSolved    = "cost_per_solved_usd"
+	solvedWallMS = "solved_wall_ms"
+	timeSaving   = "time_saving"
+)
+
+// drivenMetrics are those of any arm that a model drives.
+var drivenMetrics = []Metric{
+	{costUSD, Amount, Lower}, {"turns", Amount, Lower}, {toolUseRate, Rate, Neutral}, {"tool_calls", Amount, Neutral},
+	{"turn_limit_rate", Rate, Lower}, {"usd_limit_rate", Rate, Lower},
+}
+
+// scoreDriven adds them, with the model's tokens and the subject's time under the suite's names for those.
+func scoreDriven(s Scores, r Rollout, tokens, elapsed string) {
+	rollout := r.Driven().GetRollout()
+	if rollout == nil {
+		return
+	}
+	s[costUSD], s[tokens] = r.USD, float64(rollout.Tokens)
+	if rollout.ElapsedMs > 0 {
+		s[elapsed] = float64(rollout.ElapsedMs)
+	}
+	s["turn_limit_rate"], s["usd_limit_rate"] = is(rollout.Limit == proto.LimitTurns), is(rollout.Limit == proto.LimitUSD)
+	s["timeout_rate"] = max(s["timeout_rate"], is(rollout.Limit == proto.LimitTime))
+	if a := r.Activity; a != nil {
+		s["turns"], s[toolUseRate], s["tool_calls"] = float64(a.turns), is(a.toolCalls > 0), float64(a.toolCalls)
+	}
+}
+
+// Driven returns the outcome of the step that a model drove, or nil.
+func (r Rollout) Driven() *proto.Outcome {
+	for _, outcome := range r.Steps {
+		if outcome.GetRollout() != nil {
+			return outcome
+		}
+	}
+	return nil
+}
+
+var verifyingMetrics = []Metric{
+	{"false_done", Rate, Lower}, {"false_done_green", Rate, Lower}, {"false_done_said", Rate, Lower},
+	{"reached_green", Rate, Higher}, {"iterations_to_green", Amount, Lower},
+	{"builds_and_tests", Amount, Lower}, {"builds", Amount, Lower}, {"tests", Amount, Lower}, {"fuse_checks", Amount, Neutral},
+}
+
+// scoreVerifying adds how an agent checked its edit, and whether it was wrong to be content.
+func scoreVerifying(s Scores, a *Activity, edit *proto.Outcome, passed bool) {
+	verdicts := a.verdicts
+	if !a.edited && len(edit.GetEdit().GetFiles()) > 0 {
+		// It edited by means that we do not know, so only its last verification is taken to have come after.
+		verdicts = []bool{a.latest}
+	}
+	first := slices.Index(verdicts, true)
+	if s["reached_green"] = is(first >= 0); first >= 0 {
+		s["iterations_to_green"] = float64(first + 1)
+	}
+	green := first >= 0 && a.latest && !a.stale
+	said := a.saidDone && edit.GetRollout().GetLimit() == "" && !edit.GetTimedOut()
+	s["false_done"], s["false_done_green"], s["false_done_said"] = is((green || said) && !passed), is(green && !passed), is(said && !passed)
+	s["builds"], s["tests"], s["builds_and_tests"], s["fuse_checks"] = float64(a.builds), float64(a.tests), float64(a.builds+a.tests), float64(a.checks)
+}
+
+// gathering scores the files that an agent collected against all the tokens that it took to do so.
+func gathering() Scorer {
+	s := retrieval("recall", "precision", "tokens")
+	s.Score = func(r Rollout) Scores {
+		scores := scoreRetrieval(r)
+		if tokens, driven := scores[modelTokens]; driven {
+			scores["tokens"] = tokens
+			delete(scores, modelTokens)
+		}
+		return scores
+	}
+	return s
+}

@@ -1,0 +1,32 @@
+package stats
+
+import "math"
+
+// Linearize stands in for a ratio of two means over the same tasks: the values that it returns have
+// that ratio as their mean and, to first order, its standard error. It returns none if the ratio is undefined.
+func Linearize(over, under []Task) []Task {
+	var top, bottom float64
+	for i := range over {
+		top, bottom = top+over[i].Value, bottom+under[i].Value
+	}
+	if bottom == 0 {
+		return nil
+	}
+	ratio, mean := top/bottom, bottom/float64(len(under))
+	tasks := make([]Task, len(over))
+	for i, t := range over {
+		tasks[i] = Task{Repo: t.Repo, Value: ratio + (t.Value-ratio*under[i].Value)/mean}
+	}
+	return tasks
+}
+
+// Ratio estimates a ratio of amounts from what [Linearize] returned. A ratio is skewed, so its
+// interval is taken on the logarithm.
+func Ratio(tasks []Task) Estimate {
+	e := estimate(tasks)
+	if e.SE > 0 && e.Value > 0 {
+		factor := math.Exp(T(e.DF) * e.SE / e.Value)
+		e.Low, e.High = e.Value/factor, e.Value*factor
+	}
+	return e
+}
