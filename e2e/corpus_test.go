@@ -100,7 +100,7 @@ func TestDoctorFailsOnlyIfNoRunCouldStart(t *testing.T) {
 		}
 	}
 	u.Env = append(u.Env, "PATH="+bin)
-	expect(0, map[string]string{"git": "ok", "postgres": "ok", "state folder": "ok:GB free", "arm grep": "ok", "arm fuse": "warning:dotnet tool install"})
+	expect(0, map[string]string{"git": "ok", "postgres": "ok", "state folder": "ok:GB free", "arm grep": "ok", "model key": "warning:ASSAY_ANTHROPIC_KEY", "arm fuse": "warning:dotnet tool install"})
 
 	hangsUp, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	testenv.Check(t, err)
@@ -111,8 +111,8 @@ func TestDoctorFailsOnlyIfNoRunCouldStart(t *testing.T) {
 		}
 	}()
 	server := "user:sesame@" + hangsUp.Addr().String()
-	u.Env = append(u.Env, "PATH="+u.Dir, "ASSAY_DATABASE_URL=postgres://"+server, "ASSAY_NATS_URL=nats://"+server)
-	expect(1, map[string]string{"git": "failed:install git", "postgres": "failed:ASSAY_DATABASE_URL", "nats": "failed:ASSAY_NATS_URL"})
+	u.Env = append(u.Env, "PATH="+u.Dir, "ASSAY_ANTHROPIC_KEY=sesame", "ASSAY_DATABASE_URL=postgres://"+server, "ASSAY_NATS_URL=nats://"+server)
+	expect(1, map[string]string{"git": "failed:install git", "model key": "ok", "postgres": "failed:ASSAY_DATABASE_URL", "nats": "failed:ASSAY_NATS_URL"})
 
 	testenv.Write(t, u.Home, map[string]string{"postgres/cluster/data/PG_VERSION": "14\n"})
 	u.Env = append(u.Env, "PATH="+bin, "ASSAY_DATABASE_URL=", "ASSAY_NATS_URL=", "ASSAY_POSTGRES_BIN="+bin)

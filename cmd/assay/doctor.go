@@ -39,7 +39,7 @@ type check func(context.Context) []finding
 
 // checks run side by side, and are printed in this order.
 func (a *app) checks() []check {
-	return []check{one(checkGit), one(checkHome), one(checkPostgres), one(checkNATS), one(checkDotnet), a.checkSandbox}
+	return []check{one(checkGit), one(checkHome), one(checkPostgres), one(checkNATS), one(checkDotnet), one(checkKey), a.checkSandbox}
 }
 
 func one(look func(context.Context) finding) check {

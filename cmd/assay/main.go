@@ -95,7 +95,7 @@ Exit status: 0 done, 1 error, 2 bad input, 3 a gate failed, 4 incomplete.`,
 	root.PersistentFlags().BoolVarP(&a.verbose, "verbose", "v", false, "log each attempt that ends without an answer, and more")
 	root.AddCommand(
 		a.runCommand(), a.planCommand(), a.tryCommand(), a.resumeCommand(), a.retryCommand(), a.cancelCommand(),
-		a.statusCommand(), a.reportCommand(), a.showCommand(),
+		a.statusCommand(), a.reportCommand(), a.showCommand(), a.logsCommand(),
 		a.demoCommand(), a.corpusCommand(), a.doctorCommand(),
 		&cobra.Command{
 			Use: "version", Short: "Print Assay's version", Args: cobra.NoArgs,

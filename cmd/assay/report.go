@@ -66,15 +66,23 @@ func (a *app) showCommand() *cobra.Command {
 		Long:  "JOB is a job's number; `assay status RUN --jobs` lists them.",
 		Args:  arguments(1, 1, "a job's number; `assay status RUN --jobs` lists them"), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			id, err := strconv.ParseInt(args[0], 10, 64)
+			id, err := jobNumber(args[0])
 			if err != nil {
-				return fault.Inputf("%q is not a job's number; `assay status RUN --jobs` lists them", args[0])
+				return err
 			}
 			return a.showJob(cmd.Context(), id, output)
 		},
 	}
 	output.register(cmd)
 	return cmd
+}
+
+func jobNumber(arg string) (int64, error) {
+	id, err := strconv.ParseInt(arg, 10, 64)
+	if err != nil {
+		return 0, fault.Inputf("%q is not a job's number; `assay status RUN --jobs` lists them", arg)
+	}
+	return id, nil
 }
 
 func (a *app) showJob(ctx context.Context, id int64, output reportFlags) error {

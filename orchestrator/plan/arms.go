@@ -55,7 +55,12 @@ func (d *Draft) checkUnusedArms() error {
 			if err == nil {
 				_, err = d.members(name, a.Files)
 			}
-			faults = append(faults, err)
+			// A question that does not know the arm has the least to say about it.
+			if a.Kind == "" {
+				faults = append(faults, err)
+			} else {
+				faults = slices.Insert(faults, 0, err)
+			}
 		}
 		if !slices.Contains(faults, nil) {
 			return faults[0]
@@ -64,23 +69,20 @@ func (d *Draft) checkUnusedArms() error {
 	return nil
 }
 
-// BuiltinArms returns the built-in arms that stand for a tool, for every kind of question.
+// BuiltinArms returns an arm for each tool that a built-in arm uses.
 func BuiltinArms() ([]*proto.Arm, error) {
+	builtins, err := sweep.Builtins(definitions["localize"].question)
+	if err != nil {
+		return nil, err
+	}
+	builtins["claude"] = sweep.Arm{Kind: proto.KindClaude}
 	var arms []*proto.Arm
-	for _, question := range questions() {
-		builtins, err := sweep.Builtins(question)
+	for _, name := range slices.Sorted(maps.Keys(builtins)) {
+		arm, err := protoArm(name, builtins[name])
 		if err != nil {
 			return nil, err
 		}
-		for _, name := range slices.Sorted(maps.Keys(builtins)) {
-			arm, err := protoArm(name, builtins[name])
-			if err != nil {
-				return nil, err
-			}
-			if arm.Kind != proto.KindGold && arm.Kind != proto.KindNoop && arm.Kind != proto.KindClaude {
-				arms = append(arms, arm)
-			}
-		}
+		arms = append(arms, arm)
 	}
 	return arms, nil
 }

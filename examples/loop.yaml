@@ -1,0 +1,13 @@
+# Does a tool help an agent to make real changes, as judged by their tests?
+# Check it with `assay run --rehearse` first. The jobs of a tool that is not installed are skipped.
+name: loop
+corpus: builtin:candidates
+# 480 rollouts. Their real cost has not been measured; if this runs out, raise it and repeat the command.
+budget: {usd: 400, per_rollout_usd: 2}
+suites:
+  - suite: loop
+    model: claude-sonnet-4-6
+    arms: [native, fuse, fuse-resident, codegraph]
+    tasks: 60
+    rollouts: 2
+    new_api: hint
