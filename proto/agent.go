@@ -1,5 +1,7 @@
 package proto
 
+import "strings"
+
 // ArtifactTranscript is all that Claude Code printed in a rollout, as lines of JSON.
 const ArtifactTranscript = "transcript"
 
@@ -10,11 +12,16 @@ const (
 	ReasonNoCredit    = "no-credit"
 )
 
+// ReasonRehearsal is why a job is skipped whose rehearsal found a tool or a build broken.
+const ReasonRehearsal = "rehearsal-failed"
+
 // The limits that can end a rollout.
 const (
 	LimitTurns = "turns"
 	LimitTime  = "time"
 	LimitUSD   = "usd"
+	// LimitOutput is the limit on what any subject may print in one attempt.
+	LimitOutput = "output"
 )
 
 // Paid reports whether the toolset's jobs call the real model.
@@ -36,4 +43,15 @@ func (p *Plan) PaidArm() *Arm {
 		}
 	}
 	return nil
+}
+
+const cliName = "Claude Code "
+
+// AgentVersion is the tool version of an arm of kind claude: the CLI's, and that of the arm's own tool if it has one.
+func AgentVersion(cli, tool string) string { return strings.TrimSuffix(cliName+cli+"; "+tool, "; ") }
+
+// CLI returns the version of Claude Code that the probe found.
+func (p *Probe) CLI() string {
+	cli, _, _ := strings.Cut(strings.TrimPrefix(p.Version, cliName), ";")
+	return cli
 }

@@ -372,9 +372,17 @@ func (x *Spend) GetEstimated() bool {
 // Checkpoint is a rollout between two turns, from which any worker can continue it.
 type Checkpoint struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Blobs by name, such as the patch, the session and the transcript so far.
-	Artifacts     map[string]string `protobuf:"bytes,1,rep,name=artifacts,proto3" json:"artifacts,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Rollout       *Rollout          `protobuf:"bytes,2,opt,name=rollout,proto3" json:"rollout,omitempty"`
+	// Blobs by name: the patch and the transcript so far. A rollout that starts over has none.
+	Artifacts map[string]string `protobuf:"bytes,1,rep,name=artifacts,proto3" json:"artifacts,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Rollout   *Rollout          `protobuf:"bytes,2,opt,name=rollout,proto3" json:"rollout,omitempty"`
+	// The files in which Claude Code keeps the conversation, by their path in its HOME.
+	Session map[string]*Pieces `protobuf:"bytes,3,rep,name=session,proto3" json:"session,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The files that the patch touches.
+	Files []string `protobuf:"bytes,4,rep,name=files,proto3" json:"files,omitempty"`
+	// The rollout has ended, and only its outcome remains to be recorded.
+	Finished bool `protobuf:"varint,5,opt,name=finished,proto3" json:"finished,omitempty"`
+	// Why a finished rollout's edit could not be kept.
+	BadEdit       string `protobuf:"bytes,6,opt,name=bad_edit,json=badEdit,proto3" json:"bad_edit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -423,6 +431,79 @@ func (x *Checkpoint) GetRollout() *Rollout {
 	return nil
 }
 
+func (x *Checkpoint) GetSession() map[string]*Pieces {
+	if x != nil {
+		return x.Session
+	}
+	return nil
+}
+
+func (x *Checkpoint) GetFiles() []string {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
+func (x *Checkpoint) GetFinished() bool {
+	if x != nil {
+		return x.Finished
+	}
+	return false
+}
+
+func (x *Checkpoint) GetBadEdit() string {
+	if x != nil {
+		return x.BadEdit
+	}
+	return ""
+}
+
+// Pieces is a file as the blobs that make it up, so that one which only grows is stored once.
+type Pieces struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Blobs         []string               `protobuf:"bytes,1,rep,name=blobs,proto3" json:"blobs,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Pieces) Reset() {
+	*x = Pieces{}
+	mi := &file_proto_agent_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Pieces) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Pieces) ProtoMessage() {}
+
+func (x *Pieces) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_agent_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Pieces.ProtoReflect.Descriptor instead.
+func (*Pieces) Descriptor() ([]byte, []int) {
+	return file_proto_agent_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Pieces) GetBlobs() []string {
+	if x != nil {
+		return x.Blobs
+	}
+	return nil
+}
+
 // Rollout is how a model-driven attempt went, counted from its start across checkpoints.
 // Its transcript is the outcome's artifact "transcript".
 type Rollout struct {
@@ -440,7 +521,7 @@ type Rollout struct {
 	// How often it was continued from a checkpoint, and how often it had to start over.
 	Resumes  int32 `protobuf:"varint,8,opt,name=resumes,proto3" json:"resumes,omitempty"`
 	Restarts int32 `protobuf:"varint,9,opt,name=restarts,proto3" json:"restarts,omitempty"`
-	// The limit that ended it: "turns", "time" or "usd"; empty if it ended by itself.
+	// The limit that ended it: "turns", "time", "usd" or "output"; empty if it ended by itself.
 	Limit         string `protobuf:"bytes,10,opt,name=limit,proto3" json:"limit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -448,7 +529,7 @@ type Rollout struct {
 
 func (x *Rollout) Reset() {
 	*x = Rollout{}
-	mi := &file_proto_agent_proto_msgTypes[5]
+	mi := &file_proto_agent_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -460,7 +541,7 @@ func (x *Rollout) String() string {
 func (*Rollout) ProtoMessage() {}
 
 func (x *Rollout) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_agent_proto_msgTypes[5]
+	mi := &file_proto_agent_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -473,7 +554,7 @@ func (x *Rollout) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rollout.ProtoReflect.Descriptor instead.
 func (*Rollout) Descriptor() ([]byte, []int) {
-	return file_proto_agent_proto_rawDescGZIP(), []int{5}
+	return file_proto_agent_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Rollout) GetModel() string {
@@ -589,14 +670,23 @@ const file_proto_agent_proto_rawDesc = "" +
 	"\vcache_write\x18\x06 \x01(\x03R\n" +
 	"cacheWrite\x12\x10\n" +
 	"\x03usd\x18\a \x01(\x01R\x03usd\x12\x1c\n" +
-	"\testimated\x18\b \x01(\bR\testimated\"\xb4\x01\n" +
+	"\testimated\x18\b \x01(\bR\testimated\"\x86\x03\n" +
 	"\n" +
 	"Checkpoint\x12>\n" +
 	"\tartifacts\x18\x01 \x03(\v2 .assay.Checkpoint.ArtifactsEntryR\tartifacts\x12(\n" +
-	"\arollout\x18\x02 \x01(\v2\x0e.assay.RolloutR\arollout\x1a<\n" +
+	"\arollout\x18\x02 \x01(\v2\x0e.assay.RolloutR\arollout\x128\n" +
+	"\asession\x18\x03 \x03(\v2\x1e.assay.Checkpoint.SessionEntryR\asession\x12\x14\n" +
+	"\x05files\x18\x04 \x03(\tR\x05files\x12\x1a\n" +
+	"\bfinished\x18\x05 \x01(\bR\bfinished\x12\x19\n" +
+	"\bbad_edit\x18\x06 \x01(\tR\abadEdit\x1a<\n" +
 	"\x0eArtifactsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x81\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aI\n" +
+	"\fSessionEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12#\n" +
+	"\x05value\x18\x02 \x01(\v2\r.assay.PiecesR\x05value:\x028\x01\"\x1e\n" +
+	"\x06Pieces\x12\x14\n" +
+	"\x05blobs\x18\x01 \x03(\tR\x05blobs\"\x81\x02\n" +
 	"\aRollout\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12\x18\n" +
 	"\asession\x18\x02 \x01(\tR\asession\x12\x14\n" +
@@ -623,29 +713,33 @@ func file_proto_agent_proto_rawDescGZIP() []byte {
 	return file_proto_agent_proto_rawDescData
 }
 
-var file_proto_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_proto_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_proto_agent_proto_goTypes = []any{
 	(*Agent)(nil),      // 0: assay.Agent
 	(*Server)(nil),     // 1: assay.Server
 	(*Price)(nil),      // 2: assay.Price
 	(*Spend)(nil),      // 3: assay.Spend
 	(*Checkpoint)(nil), // 4: assay.Checkpoint
-	(*Rollout)(nil),    // 5: assay.Rollout
-	nil,                // 6: assay.Agent.McpServersEntry
-	nil,                // 7: assay.Server.EnvEntry
-	nil,                // 8: assay.Checkpoint.ArtifactsEntry
+	(*Pieces)(nil),     // 5: assay.Pieces
+	(*Rollout)(nil),    // 6: assay.Rollout
+	nil,                // 7: assay.Agent.McpServersEntry
+	nil,                // 8: assay.Server.EnvEntry
+	nil,                // 9: assay.Checkpoint.ArtifactsEntry
+	nil,                // 10: assay.Checkpoint.SessionEntry
 }
 var file_proto_agent_proto_depIdxs = []int32{
-	6, // 0: assay.Agent.mcp_servers:type_name -> assay.Agent.McpServersEntry
-	7, // 1: assay.Server.env:type_name -> assay.Server.EnvEntry
-	8, // 2: assay.Checkpoint.artifacts:type_name -> assay.Checkpoint.ArtifactsEntry
-	5, // 3: assay.Checkpoint.rollout:type_name -> assay.Rollout
-	1, // 4: assay.Agent.McpServersEntry.value:type_name -> assay.Server
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	7,  // 0: assay.Agent.mcp_servers:type_name -> assay.Agent.McpServersEntry
+	8,  // 1: assay.Server.env:type_name -> assay.Server.EnvEntry
+	9,  // 2: assay.Checkpoint.artifacts:type_name -> assay.Checkpoint.ArtifactsEntry
+	6,  // 3: assay.Checkpoint.rollout:type_name -> assay.Rollout
+	10, // 4: assay.Checkpoint.session:type_name -> assay.Checkpoint.SessionEntry
+	1,  // 5: assay.Agent.McpServersEntry.value:type_name -> assay.Server
+	5,  // 6: assay.Checkpoint.SessionEntry.value:type_name -> assay.Pieces
+	7,  // [7:7] is the sub-list for method output_type
+	7,  // [7:7] is the sub-list for method input_type
+	7,  // [7:7] is the sub-list for extension type_name
+	7,  // [7:7] is the sub-list for extension extendee
+	0,  // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_proto_agent_proto_init() }
@@ -659,7 +753,7 @@ func file_proto_agent_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_agent_proto_rawDesc), len(file_proto_agent_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -4,9 +4,11 @@ package results
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"assay/internal/ledger"
+	"assay/proto"
 	"assay/results/score"
 	"assay/results/stats"
 )
@@ -144,11 +146,11 @@ type Group struct {
 	Differences []Difference `json:"differences"`
 }
 
-// Complete reports whether the run ended with no job lost.
+// Complete reports whether the run ended with no job lost, and none found broken by a rehearsal.
 func (c *Scorecard) Complete() bool {
 	for _, s := range c.Suites {
 		for _, a := range s.Arms {
-			if a.Jobs.Lost > 0 {
+			if a.Jobs.Lost > 0 || slices.ContainsFunc(a.Reasons, func(r Reason) bool { return r.Reason == proto.ReasonRehearsal }) {
 				return false
 			}
 		}

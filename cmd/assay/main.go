@@ -15,6 +15,7 @@ import (
 	"assay/internal/fault"
 	"assay/internal/ledger"
 	"assay/internal/term"
+	"assay/worker/gateway"
 )
 
 // The exit statuses.
@@ -42,6 +43,7 @@ func assayVersion() string {
 }
 
 func main() {
+	gateway.Withdraw()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills
 	// A closed pipe must be an error that unwinds, or the embedded Postgres would stay behind.

@@ -71,6 +71,9 @@ func (a *app) runner(ctx context.Context, l *ledger.Ledger, f *workerFlags) (*ma
 	}
 	config := suite.Config{Home: dir, Sandboxes: []sandbox.Sandbox{sandbox.Processes{}}, Blobs: l, CacheBytes: limits.cache}
 	config.NuGetConfig = os.Getenv("ASSAY_NUGET_CONFIG")
+	if config.Agents, err = agents(l); err != nil {
+		return nil, err
+	}
 	m := new(machine)
 	if f.sandbox != "process" {
 		if m.containers, err = a.connectDocker(ctx, dir, limits); err == nil {
@@ -110,9 +113,10 @@ func (a *app) connectDocker(ctx context.Context, home string, l limits) (*docker
 func (m *machine) imageFailure() error { return m.containers.Failure(m.containers.DefaultImage()) }
 
 // Probe turns to the process sandbox if the toolset leaves the choice open and the job image cannot be built.
+// A toolset that calls the model never does: its agent could read the key and the answers.
 func (m *machine) Probe(ctx context.Context, t *proto.Toolset) *proto.Probe {
 	probe := m.Runner.Probe(ctx, t)
-	if probe.Problem == "" || m.fallback == nil || t.Sandbox != "" || t.Image != "" || m.imageFailure() == nil {
+	if probe.Problem == "" || m.fallback == nil || t.Sandbox != "" || t.Image != "" || t.Paid() || m.imageFailure() == nil {
 		return probe
 	}
 	m.warn()

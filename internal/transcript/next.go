@@ -123,12 +123,12 @@ func (t *Transcript) Fault(arm *proto.Agent) *Decision {
 		}
 	}
 	for _, c := range t.Calls() {
-		if c.Failed && c.MCP() && allows(arm, c.Tool) && serverGone.MatchString(c.Result) {
+		if c.Failed && c.MCP() && Allows(arm, c.Tool) && serverGone.MatchString(c.Result) {
 			return restart(ReasonNoServer, "the MCP server died: %s answered %q", c.Tool, c.Result)
 		}
 	}
 	for _, tool := range t.denied {
-		if allows(arm, tool) {
+		if Allows(arm, tool) {
 			return restart(ReasonDenied, "%s was denied, although the arm allows it", tool)
 		}
 	}
@@ -164,7 +164,8 @@ func ToolName(server, tool string) string {
 	return notInName.ReplaceAllString("mcp__"+server+"__"+tool, "_")
 }
 
-func allows(arm *proto.Agent, tool string) bool {
+// Allows reports whether an arm is meant to have a tool.
+func Allows(arm *proto.Agent, tool string) bool {
 	for name, server := range arm.GetMcpServers() {
 		if len(server.GetTools()) == 0 && strings.HasPrefix(tool, ToolName(name, "")) ||
 			slices.ContainsFunc(server.GetTools(), func(own string) bool { return ToolName(name, own) == tool }) {

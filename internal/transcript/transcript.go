@@ -81,6 +81,14 @@ func (t *Transcript) Flush() { t.lines.split([]byte("\n"), t.add) }
 // Started reports whether the CLI has said which tools and servers it has.
 func (t *Transcript) Started() bool { return len(t.starts) > 0 }
 
+// Dirs returns the working directory of each start. Outside containers, a resumed rollout has several.
+func (t *Transcript) Dirs() (dirs []string) {
+	for _, start := range t.starts {
+		dirs = append(dirs, start.Cwd)
+	}
+	return dirs
+}
+
 // ToolRunning reports whether a call of the latest process awaits its result.
 func (t *Transcript) ToolRunning() bool { return len(t.running) > 0 }
 

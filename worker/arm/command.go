@@ -26,20 +26,23 @@ type Reply struct {
 
 // Ask puts a query to a command or mcp arm. A crash is an error; running out of time is not.
 func (s *Session) Ask(ctx context.Context, a *attempt.Attempt, query string) (Reply, error) {
-	job := a.Job
-	values := s.shell.with(placeholder.Values{
-		"query": query, "words": wordPattern(query), "limit": strconv.Itoa(int(job.Settings.GetCandidates())),
-		"repo": job.Task.Repo.Name, "commit": job.Task.Commit, "rollout": strconv.Itoa(int(job.Rollout)),
-	})
 	ask := s.askCommand
 	if s.arm.Kind == proto.KindMCP {
 		ask = s.askServer
 	}
-	reply, err := ask(ctx, a, values)
+	reply, err := ask(ctx, a, s.values(a.Job, query))
 	if a.Keep("output", reply.Text); err != nil || reply.TimedOut {
 		s.spoiled = true
 	}
 	return reply, err
+}
+
+// values are the placeholders of a job.
+func (s *Session) values(job *proto.Job, query string) placeholder.Values {
+	return s.shell.with(placeholder.Values{
+		"query": query, "words": wordPattern(query), "limit": strconv.Itoa(int(job.Settings.GetCandidates())),
+		"repo": job.Task.Repo.Name, "commit": job.Task.Commit, "rollout": strconv.Itoa(int(job.Rollout)),
+	})
 }
 
 func (s *Session) askCommand(ctx context.Context, a *attempt.Attempt, values placeholder.Values) (Reply, error) {

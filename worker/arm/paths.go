@@ -38,15 +38,20 @@ func (s *Session) read(reply Reply, job *proto.Job) (*proto.Retrieval, error) {
 	if err != nil {
 		return nil, err
 	}
-	given, seen := found.Paths, map[string]bool{}
-	found.Paths = nil
+	found.Paths = s.distinct(found.Paths, maxPaths)
+	return found, nil
+}
+
+// distinct returns the first paths, as the tree writes them and without repeats.
+func (s *Session) distinct(given []string, most int) (paths []string) {
+	seen := map[string]bool{}
 	for _, p := range given {
-		if p, _ = s.resolve(p); p != "." && !seen[proto.PathKey(p)] && len(seen) < maxPaths {
+		if p, _ = s.resolve(p); p != "." && !seen[proto.PathKey(p)] && len(seen) < most {
 			seen[proto.PathKey(p)] = true
-			found.Paths = append(found.Paths, p)
+			paths = append(paths, p)
 		}
 	}
-	return found, nil
+	return paths
 }
 
 // extract returns each match of a pattern: its first group that matched, or else all of it.

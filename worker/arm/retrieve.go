@@ -68,16 +68,22 @@ func (s *Session) Retrieve(ctx context.Context, a *attempt.Attempt) (*proto.Outc
 		s.spoiled = true
 		return nil, err
 	}
+	found.Tokens = tokens.Count(string(reply.Text))
+	outcome := s.Outcome(reply)
+	outcome.Retrieval = found
+	return outcome, s.measure(ctx, found)
+}
+
+// measure adds the size of an answer's files, and the time that its index took.
+func (s *Session) measure(ctx context.Context, found *proto.Retrieval) error {
 	sizes, err := s.tree.tokens(ctx, found.Paths)
 	for _, size := range sizes {
 		found.FileTokens += size
 	}
-	found.Tokens = tokens.Count(string(reply.Text))
-	outcome := s.Outcome(reply)
-	if outcome.Retrieval = found; s.Index != nil {
+	if s.Index != nil {
 		found.IndexMs = new(Milliseconds(s.Index.Elapsed))
 	}
-	return outcome, err
+	return err
 }
 
 // Outcome begins the scored outcome of a reply.

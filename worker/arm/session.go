@@ -48,12 +48,17 @@ type Ground struct {
 	Surround func(sandbox.Dir) (undo func(), err error)
 	// Prepare may change the fresh checkout, before any subject has touched it.
 	Prepare func(context.Context, sandbox.Dir) error
+	// Ready is called once the tree is indexed, before its box opens. The arm's index commands may have
+	// written there: run nothing in it and follow no link. The session then serves one job only.
+	Ready func(context.Context, sandbox.Dir) error
+	// Private are mounts that the box which builds the index does not get.
+	Private []sandbox.Mount
 }
 
 // Open returns a session for the attempt's arm on its task's tree. Release it when the job is done.
 func (t *Tools) Open(ctx context.Context, a *attempt.Attempt, ground Ground) (*Session, error) {
 	job, arm := a.Job, a.Job.Toolset.Arm
-	fresh := &Session{tools: t, arm: arm, spoiled: !arm.Session || ground.Key != "", endTurn: func() {}}
+	fresh := &Session{tools: t, arm: arm, spoiled: !arm.Session || ground.Key != "" || ground.Ready != nil, endTurn: func() {}}
 	fresh.key = proto.Hash(append([]string{job.Toolset.Digest(), versionOf(job), job.Task.Repo.Id, job.Task.Commit}, job.Task.Repo.Extensions...)...)
 	if len(arm.Index) > 0 {
 		sb, err := t.Sandbox(job.Probe.Sandbox)
@@ -129,7 +134,11 @@ func (s *Session) start(ctx context.Context, a *attempt.Attempt, ground Ground) 
 	} else {
 		err = s.checkout(ctx, job, ground)
 	}
+	if err == nil && ground.Ready != nil {
+		err = ground.Ready(ctx, s.scratch.Dir)
+	}
 	if err == nil {
+		ground.Mounts = slices.Concat(ground.Mounts, ground.Private)
 		s.shell, err = open()
 	}
 	return err

@@ -62,7 +62,7 @@ func (s *shell) mustRun(ctx context.Context, dir string, argv []string, timeout 
 
 // checkPrograms looks for the programs that the arm starts, but for those that a tree or its index will bring.
 func (s *shell) checkPrograms(ctx context.Context) error {
-	for _, command := range append(slices.Clone(s.arm.Index), s.arm.Run) {
+	for _, command := range append(slices.Concat(s.arm.Index, serverCommands(s.arm)), s.arm.Run) {
 		if command == nil {
 			continue
 		}

@@ -102,7 +102,11 @@ func (t *Tools) probe(ctx context.Context, toolset *proto.Toolset) (*proto.Probe
 		return nil, err
 	}
 	defer armDir.Release()
-	err = t.inEmptyBox(ctx, arm, probe, sandbox.Mount{Host: armDir.Dir}, func(s *shell) error {
+	var cli string
+	err = t.inEmptyBox(ctx, arm, probe, sandbox.Mount{Host: armDir.Dir}, func(s *shell) (err error) {
+		if cli, err = s.probeAgent(ctx); err != nil {
+			return err
+		}
 		if err := s.checkPrograms(ctx); err != nil || arm.VersionCommand == nil {
 			return err
 		}
@@ -112,6 +116,9 @@ func (t *Tools) probe(ctx context.Context, toolset *proto.Toolset) (*proto.Probe
 		}
 		return err
 	})
+	if cli != "" {
+		probe.Version = proto.AgentVersion(cli, probe.Version)
+	}
 	return probe, err
 }
 

@@ -39,9 +39,17 @@ type Terms struct {
 	// Rehearsal, if set, answers in place of the model. Nothing is then charged, and no budget is needed.
 	Rehearsal *Upstream
 	// BeforeTurn, if set, is called when the agent asks for its next turn and before that is paid for:
-	// its tools have ended, and it is waiting. messages is the length of its history, which is the
-	// same for a repeated request. An error stops the pass. Its time counts as waiting.
-	BeforeTurn func(ctx context.Context, messages int) error
+	// its tools have ended, and it is waiting. An error stops the pass. Its time counts as waiting.
+	BeforeTurn func(context.Context, Turn) error
+	// Hides, if set, names the tools that are taken out of requests, so that the model never learns of them.
+	Hides func(tool string) bool
+}
+
+// Turn is what a request shows of the agent's history.
+type Turn struct {
+	Messages int
+	// Answered has the ids of the tool calls whose results the model has not yet seen.
+	Answered []string
 }
 
 // ErrRolloutLimit stops a pass that has spent its LimitUSD. That is the subject's own limit, so the rollout is scored.

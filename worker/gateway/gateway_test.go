@@ -202,7 +202,7 @@ func TestACutAnswerIsCountedOnce(t *testing.T) {
 func TestStopsAtTheRolloutsLimitAndTheFence(t *testing.T) {
 	w := newWorld(t, 10, answer)
 	turns := 0
-	pass, post := w.open(gateway.Terms{LimitUSD: 0.2, BeforeTurn: func(context.Context, int) error { turns++; return nil }})
+	pass, post := w.open(gateway.Terms{LimitUSD: 0.2, BeforeTurn: func(context.Context, gateway.Turn) error { turns++; return nil }})
 	for range 3 {
 		post("/v1/messages", turn)
 	}

@@ -18,21 +18,21 @@ const (
 
 // request is a body that the gateway has checked.
 type request struct {
-	model    string
-	messages int
+	model string
+	turn  Turn
 	// body is written anew from what was checked, so the API cannot read it another way.
 	body []byte
 }
 
 // vet admits a request for one of the models that makes the API do nothing but answer. Tools that
 // run at the API, and sources given as URLs, would lend the subject a network that could fetch the real change.
-func vet(body []byte, models []string) (request, error) {
+func vet(body []byte, terms Terms) (request, error) {
 	var fields map[string]json.RawMessage
 	if err := json.Unmarshal(body, &fields); err != nil {
 		return request{}, fmt.Errorf("the body is not a JSON object: %w", err)
 	}
 	var r request
-	if _ = json.Unmarshal(fields["model"], &r.model); !slices.Contains(models, r.model) {
+	if _ = json.Unmarshal(fields["model"], &r.model); !slices.Contains(terms.Models, r.model) {
 		return r, fmt.Errorf("this arm may not call the model %q", r.model)
 	}
 	for _, key := range []string{"mcp_servers", "container", "speed"} {
@@ -53,12 +53,47 @@ func vet(body []byte, models []string) (request, error) {
 	if json.Unmarshal(fields["messages"], &messages) != nil || hasRemoteSource(messages) {
 		return r, errors.New("messages must be a list, and name no URL or stored file as a source")
 	}
+	if terms.Hides != nil && len(tools) > 0 {
+		fields["tools"] = withoutHidden(fields["tools"], terms.Hides)
+	}
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(fields)
-	r.messages, r.body = len(messages), out.Bytes()
+	r.turn, r.body = Turn{len(messages), answered(messages)}, out.Bytes()
 	return r, err
+}
+
+// withoutHidden leaves the other tools as they were written: the order of a schema's keys reaches the model.
+func withoutHidden(list json.RawMessage, hides func(string) bool) json.RawMessage {
+	var tools []json.RawMessage
+	_ = json.Unmarshal(list, &tools)
+	var kept [][]byte
+	for _, raw := range tools {
+		var tool struct{ Name string }
+		if _ = json.Unmarshal(raw, &tool); !hides(tool.Name) {
+			kept = append(kept, raw)
+		}
+	}
+	return slices.Concat([]byte("["), bytes.Join(kept, []byte(",")), []byte("]"))
+}
+
+// answered returns the calls whose results follow the model's latest message.
+func answered(messages []any) (ids []string) {
+	for _, m := range slices.Backward(messages) {
+		message, _ := m.(map[string]any)
+		if message["role"] == "assistant" {
+			break
+		}
+		blocks, _ := message["content"].([]any)
+		for _, b := range blocks {
+			block, _ := b.(map[string]any)
+			if id, ok := block["tool_use_id"].(string); ok {
+				ids = append(ids, id)
+			}
+		}
+	}
+	return ids
 }
 
 // hasRemoteSource looks through content blocks, but not into a tool's input, which is the model's own text.

@@ -35,7 +35,7 @@ func (p *Pass) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequest))
 	var req request
 	if err == nil {
-		req, err = vet(body, p.terms.Models)
+		req, err = vet(body, p.terms)
 	}
 	if err != nil {
 		p.terms.Attempt.Logf("the gateway refused a request: %v", err)
@@ -82,7 +82,7 @@ func (p *Pass) forward(w http.ResponseWriter, r *http.Request, req request) erro
 	isTurn := r.URL.Path == messagesPath && r.Header.Get(agentHeader) == ""
 	release := p.hold()
 	if isTurn && p.terms.BeforeTurn != nil {
-		if err := p.terms.BeforeTurn(sending, req.messages); err != nil {
+		if err := p.terms.BeforeTurn(sending, req.turn); err != nil {
 			if release(); sending.Err() == nil {
 				p.stop(err)
 			}

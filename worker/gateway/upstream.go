@@ -32,10 +32,24 @@ type Upstream struct {
 	client *retryablehttp.Client
 }
 
+// withdrawn holds the variables that Withdraw took.
+var withdrawn = map[string]string{}
+
+// Withdraw takes the credential out of the environment, so that no program which this one starts
+// inherits it. [FromEnvironment] still finds it. Call it first in main.
+func Withdraw() {
+	for _, name := range []string{KeyVariable, KeyFileVariable, URLVariable} {
+		withdrawn[name] = os.Getenv(name)
+		_ = os.Unsetenv(name)
+	}
+}
+
+func variable(name string) string { return cmp.Or(withdrawn[name], os.Getenv(name)) }
+
 // FromEnvironment returns the upstream that the variables describe, or nil if they give no credential.
 func FromEnvironment() (*Upstream, error) {
-	key := os.Getenv(KeyVariable)
-	if file := os.Getenv(KeyFileVariable); file != "" && key == "" {
+	key := variable(KeyVariable)
+	if file := variable(KeyFileVariable); file != "" && key == "" {
 		data, err := os.ReadFile(file)
 		if key = strings.TrimSpace(strings.TrimPrefix(string(data), "\uFEFF")); err != nil || key == "" {
 			return nil, fault.Inputf("%s must name a file that holds the key: %w", KeyFileVariable, cmp.Or(err, errors.New("it is empty")))
@@ -44,7 +58,7 @@ func FromEnvironment() (*Upstream, error) {
 	if key = strings.TrimSpace(key); key == "" {
 		return nil, nil
 	}
-	return NewUpstream(cmp.Or(os.Getenv(URLVariable), "https://api.anthropic.com"), key)
+	return NewUpstream(cmp.Or(variable(URLVariable), "https://api.anthropic.com"), key)
 }
 
 // NewUpstream returns an upstream. A credential that starts with "Bearer " is sent as a bearer

@@ -19,7 +19,16 @@ type Request struct {
 	Model    string
 	Stream   bool
 	Messages []Message
-	Tools    []struct{ Name string }
+	Tools    []Tool
+}
+
+// Tool is a tool that the model is offered.
+type Tool struct {
+	Name   string
+	Schema struct {
+		Properties map[string]any
+		Required   []string
+	} `json:"input_schema"`
 }
 
 // Message is one message of the history. Its content is text, or a list of blocks.

@@ -32,8 +32,8 @@ func withSDK(run func(context.Context, *dotnet.SDK) (*proto.Outcome, error)) ste
 type sessionWork func(*arm.Session) (*proto.Outcome, error)
 
 // onRestored calls fn with the arm's session on the task's commit, whose needed projects are restored.
-// Nothing of the real change is there.
-func (r *Runner) onRestored(ctx context.Context, a *attempt.Attempt, needed []string, fn sessionWork) (*proto.Outcome, error) {
+// Nothing of the real change is there. The restore is added to the ground given.
+func (r *Runner) onRestored(ctx context.Context, a *attempt.Attempt, needed []string, ground arm.Ground, fn sessionWork) (*proto.Outcome, error) {
 	sdk, err := r.sdk(a)
 	if err != nil {
 		return nil, err
@@ -47,9 +47,9 @@ func (r *Runner) onRestored(ctx context.Context, a *attempt.Attempt, needed []st
 		return nil, attempt.Classify(err, oracle.ReasonRestore)
 	}
 	defer packages.Release()
-	return r.onGround(ctx, a, arm.Ground{
-		Key: packages.Key, Mounts: []sandbox.Mount{packages.Mount()}, Env: packages.Env, Surround: dotnet.Surround, Prepare: packages.Prepare,
-	}, fn)
+	ground.Key, ground.Mounts, ground.Env = packages.Key, []sandbox.Mount{packages.Mount()}, packages.Env
+	ground.Surround, ground.Prepare = dotnet.Surround, packages.Prepare
+	return r.onGround(ctx, a, ground, fn)
 }
 
 func (r *Runner) onGround(ctx context.Context, a *attempt.Attempt, ground arm.Ground, fn sessionWork) (*proto.Outcome, error) {
@@ -63,7 +63,7 @@ func (r *Runner) onGround(ctx context.Context, a *attempt.Attempt, ground arm.Gr
 
 // index builds an arm's index of a restored tree, and says how well the tool understood it.
 func (r *Runner) index(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
-	o, err := r.onRestored(ctx, a, nil, indexed)
+	o, err := r.onRestored(ctx, a, nil, arm.Ground{}, indexed)
 	if errors.Is(err, dotnet.ErrNoRestore) {
 		detail := "indexed without packages: " + err.Error()
 		if o, err = r.onGround(ctx, a, arm.Ground{}, indexed); err == nil {

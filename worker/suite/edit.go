@@ -23,11 +23,19 @@ func (r *Runner) edit(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, 
 		return withPatch(a, scored, patch, err)
 	}
 	needed := oracle.ProjectPaths(a.Job.Needs[proto.StepVerify].GetVerification())
-	o, err := r.onRestored(ctx, a, needed, func(s *arm.Session) (*proto.Outcome, error) { return r.rollout(ctx, a, s) })
+	ask := r.editByCommand
+	if a.Job.Toolset.Arm.Agent != nil {
+		ask = r.editByAgent
+	}
+	o, err := ask(ctx, a, needed)
 	if errors.Is(err, arm.ErrIndexTimeout) {
 		return withPatch(a, indexTimedOut(err), new(workspace.Patch), nil)
 	}
 	return o, err
+}
+
+func (r *Runner) editByCommand(ctx context.Context, a *attempt.Attempt, needed []string) (*proto.Outcome, error) {
+	return r.onRestored(ctx, a, needed, arm.Ground{}, func(s *arm.Session) (*proto.Outcome, error) { return r.rollout(ctx, a, s) })
 }
 
 // rollout lets the subject work in its session, and captures what it changed.

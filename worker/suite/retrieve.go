@@ -11,15 +11,19 @@ import (
 
 // retrieve asks an arm for the files that a title needs.
 func (r *Runner) retrieve(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
-	session, err := r.tools.Open(ctx, a, arm.Ground{})
+	ask := r.retrieveByTool
+	if a.Job.Toolset.Arm.Agent != nil {
+		ask = r.retrieveByAgent
+	}
+	o, err := ask(ctx, a)
 	if errors.Is(err, arm.ErrIndexTimeout) {
-		o := indexTimedOut(err)
+		o = indexTimedOut(err)
 		o.Retrieval = new(proto.Retrieval)
 		return o, nil
 	}
-	if err != nil {
-		return nil, err
-	}
-	defer session.Release()
-	return session.Retrieve(ctx, a)
+	return o, err
+}
+
+func (r *Runner) retrieveByTool(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
+	return r.onGround(ctx, a, arm.Ground{}, func(s *arm.Session) (*proto.Outcome, error) { return s.Retrieve(ctx, a) })
 }

@@ -8,6 +8,7 @@ import (
 
 	"assay/internal/git"
 	"assay/proto"
+	"assay/worker/agent"
 	"assay/worker/arm"
 	"assay/worker/attempt"
 	"assay/worker/cache"
@@ -38,6 +39,8 @@ type Config struct {
 	CacheBytes int64
 	// NuGetConfig is a file of private feeds and their credentials, for restores alone; "" for none.
 	NuGetConfig string
+	// Agents runs the arms of kind claude; nil for a runner that takes none.
+	Agents *agent.Driver
 }
 
 // Runner runs jobs of every suite on this machine.
@@ -45,6 +48,7 @@ type Runner struct {
 	tools       *arm.Tools
 	workspaces  *workspace.Manager
 	nugetConfig string
+	agents      *agent.Driver
 }
 
 // New returns a runner, after removing the scratch space that dead workers left in its home.
@@ -65,11 +69,14 @@ func New(c Config) (*Runner, error) {
 		Cache: &cache.Cache{Dir: filepath.Join(home, "cache"), MaxBytes: c.CacheBytes},
 	}
 	workspaces.Reap()
-	return &Runner{&arm.Tools{Sandboxes: c.Sandboxes, Workspaces: workspaces}, workspaces, c.NuGetConfig}, nil
+	return &Runner{&arm.Tools{Sandboxes: c.Sandboxes, Workspaces: workspaces}, workspaces, c.NuGetConfig, c.Agents}, nil
 }
 
 // Probe says whether this machine can run a toolset, and with which version.
 func (r *Runner) Probe(ctx context.Context, t *proto.Toolset) *proto.Probe {
+	if problem := r.agents.Problem(t); problem != "" {
+		return &proto.Probe{Problem: problem}
+	}
 	return r.tools.Probe(ctx, t)
 }
 

@@ -1,0 +1,158 @@
+package agent
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"assay/internal/ledger"
+	"assay/proto"
+	"assay/worker/attempt"
+	"assay/worker/workspace"
+)
+
+// errNotNow is wrapped by the error of a checkpoint that cannot be made at this turn. The one before it stands.
+var errNotNow = errors.New("the one before stands")
+
+const (
+	storeTimeout = time.Minute
+	storeRetry   = 500 * time.Millisecond
+	// lastWords is how long a stopping worker goes on to save a rollout's end.
+	lastWords = 10 * time.Second
+)
+
+// holdsResults reports whether whole lines of JSON hold the results of all the calls.
+func holdsResults(lines []byte, calls []string) bool {
+	return !slices.ContainsFunc(calls, func(id string) bool { return !bytes.Contains(lines, []byte(`"tool_use_id":"`+id+`"`)) })
+}
+
+// checkpoint saves the workspace, the session and the transcript as they are between two turns.
+func (s *segment) checkpoint(ctx context.Context, at *proto.Rollout, answered []string) (err error) {
+	var session map[string][]byte
+	// The CLI writes its session some time after it has sent the request.
+	if !holdsResults(s.output.lines(), answered) || !await(ctx, func() bool {
+		session, err = readSession(s.dir.Home(), s.id)
+		return errors.Is(err, errSessionSize) || sessionHolds(session, answered)
+	}) || err != nil {
+		return fmt.Errorf("the session lacks the last tool results, so %w", errors.Join(errNotNow, err))
+	}
+	patch, err := s.capture(ctx)
+	if err != nil { // a process in the background may be writing
+		return fmt.Errorf("%w, so %w", err, errNotNow)
+	}
+	c, blobs := newCheckpoint(at, s.output.all(s.earlier), patch)
+	c.Session = map[string]*proto.Pieces{}
+	for name, data := range session {
+		pieces := new(proto.Pieces)
+		if before, ok := s.session[name]; ok && bytes.HasPrefix(data, before) {
+			pieces.Blobs, data = slices.Clone(s.saved.Session[name].Blobs), data[len(before):]
+		}
+		if c.Session[name] = pieces; len(data) > 0 {
+			pieces.Blobs, blobs = append(pieces.Blobs, proto.BlobID(data)), append(blobs, data)
+		}
+	}
+	if err := s.save(ctx, c, blobs); err != nil {
+		return err
+	}
+	s.session, s.patch = session, patch
+	return nil
+}
+
+func newCheckpoint(at *proto.Rollout, said []byte, patch *workspace.Patch) (*proto.Checkpoint, [][]byte) {
+	artifacts := map[string]string{proto.ArtifactTranscript: proto.BlobID(said), proto.ArtifactPatch: proto.BlobID(patch.Diff)}
+	return &proto.Checkpoint{Rollout: at, Artifacts: artifacts, Files: patch.Files}, [][]byte{said, patch.Diff}
+}
+
+func (r *Rollout) capture(ctx context.Context) (*workspace.Patch, error) {
+	if !r.Edits {
+		return new(workspace.Patch), nil
+	}
+	return r.baseline.Capture(ctx)
+}
+
+// lasting returns a context that outlives ctx by a moment.
+func lasting(ctx context.Context) (context.Context, func()) {
+	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(lastWords, cancel) })
+	return longer, func() { stop(); cancel() }
+}
+
+// finish captures the edit of a rollout that has ended, and saves it, so that no later failure pays for it again.
+func (r *Rollout) finish(ctx context.Context, at *proto.Rollout, said []byte) error {
+	ctx, cancel := lasting(ctx)
+	defer cancel()
+	patch, err := r.capture(ctx)
+	bad := new(workspace.EditError)
+	if errors.As(err, &bad) {
+		patch = new(workspace.Patch)
+	} else if err != nil {
+		return err
+	}
+	c, blobs := newCheckpoint(at, said, patch)
+	c.Finished, c.BadEdit = true, proto.Text(bad.Reason)
+	// Once only: without the ledger, the worker keeps the outcome itself on disk.
+	if err := r.put(ctx, c, blobs); err != nil {
+		r.Attempt.Logf("the rollout's end could not be checkpointed: %v", err)
+	}
+	r.saved, r.patch = c, patch
+	return nil
+}
+
+// save writes a checkpoint, and waits for the ledger if that is out of reach.
+func (r *Rollout) save(ctx context.Context, c *proto.Checkpoint, blobs [][]byte) error {
+	for {
+		switch err := r.put(ctx, c, blobs); {
+		case err == nil:
+			r.saved = c
+			return nil
+		case errors.Is(err, ledger.ErrFenced):
+			return &attempt.Failure{Class: proto.Class_CLASS_SKIPPED, Reason: "fenced", Err: err, HandBack: true}
+		}
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(storeRetry):
+		}
+	}
+}
+
+func (r *Rollout) put(ctx context.Context, c *proto.Checkpoint, blobs [][]byte) error {
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
+	defer cancel()
+	for _, blob := range blobs {
+		if _, err := r.driver.Store.PutBlob(ctx, bytes.NewReader(blob)); err != nil {
+			return err
+		}
+	}
+	return r.driver.Store.PutCheckpoint(ctx, r.Attempt.Job, c)
+}
+
+// restore brings back what the checkpoint holds. A [workspace.EditError] says that it never will come back.
+func (r *Rollout) restore(ctx context.Context) (err error) {
+	store := r.driver.Store
+	if r.earlier, err = store.Blob(ctx, r.from.Artifacts[proto.ArtifactTranscript]); err != nil {
+		return err
+	}
+	r.patch.Files = r.from.Files
+	if r.patch.Diff, err = store.Blob(ctx, r.from.Artifacts[proto.ArtifactPatch]); err != nil || r.from.Finished {
+		return err
+	}
+	r.session = map[string][]byte{}
+	for name, pieces := range r.from.Session {
+		r.session[name] = []byte{}
+		for _, id := range pieces.Blobs {
+			piece, err := store.Blob(ctx, id)
+			if err != nil {
+				return err
+			}
+			r.session[name] = append(r.session[name], piece...)
+		}
+	}
+	if err := writeSession(r.dir.Home(), r.session); err != nil || !r.Edits {
+		return err
+	}
+	return r.baseline.Redo(ctx, r.Attempt.Job.Task, r.patch)
+}

@@ -1,0 +1,70 @@
+package agent
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"assay/internal/term"
+	"assay/proto"
+	"assay/worker/attempt"
+	"assay/worker/gateway"
+	"assay/worker/script"
+)
+
+// rehearsal starts the scripted model of this attempt. Only here does the real change enter a subject's box.
+func (s *segment) rehearsal(ctx context.Context) (*gateway.Upstream, error) {
+	job := s.Attempt.Job
+	play := script.Rehearsal{Query: job.Task.Query, Projects: s.Projects}
+	if s.Edits {
+		gold, err := s.Workspaces.RealPatch(ctx, job.Task)
+		if err != nil {
+			return nil, err
+		}
+		file := filepath.Join(s.door.Work(), "gold.patch")
+		if err := os.WriteFile(file, gold.Diff, 0o644); err != nil {
+			return nil, err
+		}
+		if err := os.Chmod(file, 0o644); err != nil { // whatever the umask: the subject may be another user
+			return nil, err
+		}
+		play.Patch = s.shell.Box.Path(file)
+	}
+	stalls := job.Fence == 1 && draw(job) < s.driver.StallShare
+	url, err := s.serveOnLoopback(script.Model(func(_ context.Context, r script.Request) script.Reply {
+		reply := play.Answer(r)
+		if reply.Stall = stalls && len(r.Calls()) > 0; reply.Stall {
+			s.stalled.Store(true)
+		}
+		return reply
+	}))
+	if err != nil {
+		return nil, err
+	}
+	return gateway.NewUpstream(url, "rehearsal")
+}
+
+// draw is a number in [0, 1) that is the same for a rollout in every run.
+func draw(job *proto.Job) float64 {
+	n, _ := strconv.ParseUint(proto.Hash(job.Task.Id, job.Arm, strconv.Itoa(int(job.Rollout)))[:8], 16, 32)
+	return float64(n) / (1 << 32)
+}
+
+// rehearsed returns what went wrong in a rehearsal. Trying again would not mend it, and a score would hide it.
+func rehearsed(r *Result, edits bool) error {
+	applied := false
+	for _, call := range r.Transcript.Calls() {
+		if applied = applied || call.Tool == "Bash"; call.Failed {
+			said := []rune(call.Result)
+			return attempt.Skipped(proto.ReasonRehearsal, "%s %s failed: %s", call.Tool, term.Brief(call.Arg("command"), 200), string(said[max(0, len(said)-1500):]))
+		}
+	}
+	switch {
+	case r.Rollout.Limit != "":
+		return attempt.Skipped(proto.ReasonRehearsal, "%w after %d turns", limitError(r.Rollout.Limit), r.Rollout.Turns)
+	case edits && !applied:
+		return attempt.Skipped(proto.ReasonRehearsal, "the arm has no Bash, with which a rehearsal applies the change and builds")
+	}
+	return nil
+}

@@ -1,0 +1,212 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"assay/internal/transcript"
+	"assay/proto"
+	"assay/worker/attempt"
+	"assay/worker/gateway"
+	"assay/worker/sandbox"
+)
+
+// segment is one process of the CLI: a rollout from its start, or from a checkpoint.
+type segment struct {
+	*Rollout
+	shell Shell
+	// id names the CLI's session.
+	id       string
+	limitUSD float64
+
+	pass    *gateway.Pass
+	servers []*http.Server
+	output  *output
+	stderr  *sandbox.Capped
+
+	began time.Time
+	// startUp is how long the CLI took to make its first request; 0 until then.
+	startUp atomic.Int64
+	// stalled says that a rehearsal's model has fallen silent on purpose.
+	stalled atomic.Bool
+	// took is the rollout's own time, once the process has ended.
+	took time.Duration
+	// answered is the tool call after which the latest checkpoint was made. It is guarded by mu.
+	answered string
+}
+
+func (r *Rollout) newSegment(ctx context.Context, shell Shell) (_ *segment, err error) {
+	job := r.Attempt.Job
+	s := &segment{
+		Rollout: r, shell: shell, id: cmp.Or(r.from.Rollout.Session, newSessionID()),
+		output: newOutput(), stderr: &sandbox.Capped{Limit: 64 << 10}, began: time.Now(),
+	}
+	terms := gateway.Terms{
+		Attempt: r.Attempt, Models: r.agent.Models(), BeforeTurn: s.beforeTurn, Hides: func(tool string) bool { return hides(r.agent, tool) },
+	}
+	if job.Toolset.Rehearsal {
+		terms.Rehearsal, err = s.rehearsal(ctx)
+	} else if s.limitUSD = cmp.Or(r.agent.Usd, job.Budget.GetPerRolloutUsd()); s.limitUSD > 0 {
+		terms.LimitUSD = s.limitUSD - r.from.Rollout.Usd
+	}
+	if err == nil {
+		s.pass, err = r.driver.Gateway.Open(ctx, terms)
+	}
+	if err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *segment) close() {
+	if s.pass != nil {
+		s.pass.Close()
+	}
+	for _, server := range s.servers {
+		_ = server.Close()
+	}
+}
+
+// ending is how a segment ended.
+type ending struct {
+	exit sandbox.Exit
+	// cause is why we ended the process, or could not start it; nil if it ended by itself.
+	cause error
+}
+
+// limitError ends a segment at one of the subject's limits.
+type limitError string
+
+func (e limitError) Error() string { return "the limit of " + string(e) + " is reached" }
+
+// run runs the CLI. When it returns, nothing runs in the box and all that was spent is noted.
+func (s *segment) run(ctx context.Context) (end ending) {
+	defer func() {
+		if err := s.shell.Box.Close(); err != nil {
+			end.cause = err
+		}
+		s.pass.Close()
+	}()
+	s.took = time.Duration(s.from.Rollout.ElapsedMs) * time.Millisecond
+	switch at := s.from.Rollout; {
+	case s.limitUSD > 0 && at.Usd >= s.limitUSD:
+		return ending{cause: gateway.ErrRolloutLimit}
+	case s.agent.MaxTurns > 0 && at.Turns >= s.agent.MaxTurns:
+		return ending{cause: limitError(proto.LimitTurns)}
+	case s.resumed():
+		s.Attempt.Logf("continuing the rollout from its checkpoint after turn %d", at.Turns)
+	}
+	access, err := s.listen()
+	if err != nil {
+		return ending{cause: err}
+	}
+	cmd := s.command(access)
+	s.Attempt.Logf("$ %q", cmd.Argv)
+	process, err := s.shell.Box.Start(ctx, cmd)
+	if err != nil {
+		return ending{cause: err}
+	}
+	exited := make(chan struct{})
+	go func() {
+		defer close(exited)
+		end.exit, err = process.Wait()
+	}()
+	cause := s.watch(exited)
+	s.took = s.elapsed(s.pass.Usage())
+	if cause != nil {
+		_ = s.shell.Box.Close()
+	}
+	<-exited
+	if said := s.stderr.Bytes(); len(said) > 0 {
+		s.Attempt.Logf("%s", said)
+	}
+	s.output.with((*transcript.Transcript).Flush)
+	// The CLI may be quicker to end on the gateway's refusal than the watchdog is to see it.
+	end.cause = cmp.Or(cause, s.pass.Err(), err)
+	return end
+}
+
+// elapsed is the rollout's own time so far. Starting the CLI and its servers counts once, however often it is resumed.
+func (s *segment) elapsed(u gateway.Usage) time.Duration {
+	own := time.Since(s.began) - u.Waited
+	if s.resumed() {
+		own -= cmp.Or(time.Duration(s.startUp.Load()), own)
+	}
+	return time.Duration(s.from.Rollout.ElapsedMs)*time.Millisecond + max(own, 0)
+}
+
+// counted is the rollout's account, from its start up to now.
+func (s *segment) counted(elapsed time.Duration) *proto.Rollout {
+	at, u := proto.Clone(s.from.Rollout), s.pass.Usage()
+	at.Model, at.Session, at.UsdLimit, at.ElapsedMs = s.agent.Model, s.id, s.limitUSD, elapsed.Milliseconds()
+	at.Turns, at.Usd, at.Tokens = at.Turns+int32(u.Turns), at.Usd+u.USD, at.Tokens+u.Tokens
+	if s.resumed() {
+		at.Resumes++
+	}
+	return at
+}
+
+// progress is the account of a rollout that has ended.
+func (s *segment) progress(limit string) *proto.Rollout {
+	at := s.counted(s.took)
+	if at.Limit = limit; limit == proto.LimitTime {
+		at.ElapsedMs = s.shell.Timeout.Milliseconds()
+	}
+	return at
+}
+
+// beforeTurn checks that the next turn is worth paying for, and checkpoints the one before it.
+func (s *segment) beforeTurn(ctx context.Context, turn gateway.Turn) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	first := s.startUp.CompareAndSwap(0, int64(time.Since(s.began)))
+	// The CLI prints before it asks, but its output takes another way here.
+	if !await(ctx, func() (printed bool) {
+		s.output.with(func(t *transcript.Transcript) { printed = t.Started() })
+		return printed && holdsResults(s.output.lines(), turn.Answered)
+	}) && first {
+		return cmp.Or(ctx.Err(), attempt.Lost(transcript.ReasonNoStart, "Claude Code called the model without saying which tools it has"))
+	}
+	if err := s.fault(); err != nil {
+		return err
+	}
+	if first && s.resumed() && turn.Messages == 1 {
+		return &restartError{transcript.ReasonNoSession, "Claude Code resumed the session without its history"}
+	}
+	at := s.counted(s.elapsed(s.pass.Usage()))
+	if s.agent.MaxTurns > 0 && at.Turns >= s.agent.MaxTurns {
+		return limitError(proto.LimitTurns)
+	}
+	if first || len(turn.Answered) == 0 || turn.Answered[0] == s.answered {
+		return nil
+	}
+	err := s.checkpoint(ctx, at, turn.Answered)
+	if errors.Is(err, errNotNow) {
+		s.Attempt.Logf("no checkpoint after turn %d: %v", at.Turns, err)
+		return nil
+	} else if err == nil {
+		s.answered = turn.Answered[0]
+	}
+	return err
+}
+
+// lagLimit is how long the CLI's output and its session file may lag behind its request.
+const lagLimit = 20 * time.Second
+
+func await(ctx context.Context, holds func() bool) bool {
+	ctx, cancel := context.WithTimeout(ctx, lagLimit)
+	defer cancel()
+	for pause := 5 * time.Millisecond; !holds(); pause = min(pause*3/2, time.Second) {
+		select {
+		case <-ctx.Done():
+			return false
+		case <-time.After(pause):
+		}
+	}
+	return true
+}
