@@ -114,7 +114,7 @@ func (t *table) describeDriven(s *Suite) {
 // Session is how the model's part of a rollout went.
 type Session struct {
 	Model string `json:"model"`
-	// Limit is the one that ended it: "turns", "time" or "usd".
+	// Limit is the one that ended it, such as "turns".
 	Limit    string  `json:"limit,omitempty"`
 	USDLimit float64 `json:"usd_limit,omitempty"`
 	Resumes  int     `json:"resumes"`

@@ -83,8 +83,12 @@ func (a *Activity) add(c *transcript.Call) {
 
 // script counts each build and test of a Bash call, and takes them together as one verification.
 func (a *Activity) script(c *transcript.Call) {
+	actions := actionsOf(c.Arg("command"), true)
+	if c.Failed && len(actions) == 1 && actions[0] == (action{edits, true}) {
+		return // such as a patch that does not apply
+	}
 	verifies, green, editsAfter := false, !red.MatchString(c.Result), false
-	for _, action := range actionsOf(c.Arg("command"), true) {
+	for _, action := range actions {
 		switch action.kind {
 		case edits:
 			if editsAfter = verifies; !verifies {

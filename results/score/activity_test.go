@@ -75,6 +75,7 @@ func TestVerifications(t *testing.T) {
 		"nested":                   {edit + bash(`for p in a; do bash -c "dotnet test $p"; done`, testsOK), "1 1 0 1 0"},
 		"edited by the shell":      {bash("git apply - <<'E' && dotnet build\n+x\nE", buildOK), "1 1 1 0 0"},
 		"edited by the shell last": {edit + bash("dotnet build && sed -i s/a/b/ A.cs", buildOK), "1 0 1 0 0"},
+		"a patch that fails":       {bash("git apply x.patch", "Exit code 1") + green, "0 0 1 0 0"},
 		"a log is no edit":         {bash("dotnet build > build.log", "") + green, "0 0 2 0 0"},
 		"checked, then written":    {check + edit, "1 1 0 0 1"},
 		"checked, never written":   {check, "0 0 0 0 1"},

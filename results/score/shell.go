@@ -137,6 +137,6 @@ func (s *shell) command(words []string, ownStatus bool) {
 		writes = strings.Contains(s.script, "write")
 	}
 	if writes {
-		s.actions = append(s.actions, action{kind: edits})
+		s.actions = append(s.actions, action{edits, ownStatus})
 	}
 }
