@@ -14,10 +14,10 @@ import (
 // fold makes a suite's scorecard from its table.
 func (t *table) fold() Suite {
 	// In a fixed order, the same outcomes give the same sums to the last bit, whatever order they ran in.
-	slices.SortFunc(t.rows, func(a, b *row) int { return cmp.Compare(a.id, b.id) })
+	slices.SortFunc(t.rows, func(a, b *Row) int { return cmp.Compare(a.Task, b.Task) })
 	s := Suite{
 		Suite: t.suite.Suite, Name: t.suite.Name, Tree: t.suite.Tree, Rollouts: int(t.suite.Rollouts), Tasks: len(t.rows), Unit: "repo",
-		TruthFiles: t.truth, AbsentFiles: t.absent, Notes: append([]string{}, t.suite.Notes...), Scorer: t.scorer,
+		TruthFiles: t.truth, AbsentFiles: t.absent, Notes: append([]string{}, t.suite.Notes...), Scorer: t.scorer, Rows: t.rows,
 	}
 	s.Arms, s.Differences = t.compare(t.rows)
 	s.Breakdowns = t.breakdowns()
@@ -25,8 +25,8 @@ func (t *table) fold() Suite {
 	t.describeDriven(&s)
 	repos, answered := map[string]bool{}, map[string]bool{}
 	for _, r := range t.rows {
-		if repos[r.repo] = true; slices.ContainsFunc(r.cells, func(c cell) bool { return c.jobs.Scored > 0 }) {
-			answered[r.repo] = true
+		if repos[r.Repo] = true; slices.ContainsFunc(r.Cells, func(c Cell) bool { return c.tally.Scored > 0 }) {
+			answered[r.Repo] = true
 		}
 	}
 	if s.Repos = len(repos); len(answered) < stats.MinRepos {
@@ -46,7 +46,7 @@ func (t *table) fold() Suite {
 // onFewRepos names the arms and differences whose deciding metric could not be clustered by repository.
 func (s *Suite) onFewRepos() []string {
 	var names []string
-	deciding := cmp.Or(s.Scorer.Headline...)
+	deciding := s.Scorer.Deciding()
 	for _, a := range s.Arms {
 		if a.Metrics[deciding].ByTask {
 			names = append(names, a.Arm)
@@ -61,12 +61,12 @@ func (s *Suite) onFewRepos() []string {
 }
 
 // compare returns each arm's results on the rows, and each later arm's difference from the first.
-func (t *table) compare(rows []*row) ([]Arm, []Difference) {
+func (t *table) compare(rows []*Row) ([]Arm, []Difference) {
 	arms, differences := []Arm{}, []Difference{}
 	for i, spec := range t.suite.Arms {
 		arms = append(arms, t.arm(rows, i))
 		if i > 0 {
-			differences = append(differences, Difference{spec.Name, t.suite.Arms[0].Name, t.difference(rows, i, 0)})
+			differences = append(differences, Difference{Arm: spec.Name, Baseline: t.suite.Arms[0].Name, Metrics: t.difference(rows, i, 0)})
 		}
 	}
 	return arms, differences
@@ -79,13 +79,13 @@ var (
 	}
 )
 
-func (t *table) arm(rows []*row, arm int) Arm {
+func (t *table) arm(rows []*Row, arm int) Arm {
 	a := Arm{Arm: t.suite.Arms[arm].Name, Metrics: map[string]Value{}}
 	answered := 0
 	for _, r := range rows {
-		c := &r.cells[arm]
-		a.Jobs.add(c.jobs)
-		answered += min(c.jobs.Scored, 1)
+		c := &r.Cells[arm]
+		a.Jobs.add(c.tally)
+		answered += min(c.tally.Scored, 1)
 		for _, reason := range c.reasons {
 			a.Reasons = addReason(a.Reasons, reason)
 		}
@@ -94,8 +94,8 @@ func (t *table) arm(rows []*row, arm int) Arm {
 	for m, metric := range t.scorer.Metrics {
 		var tasks []stats.Task
 		for _, r := range rows {
-			if c := &r.cells[arm]; c.has(m) {
-				tasks = append(tasks, stats.Task{Repo: r.repo, Value: c.means[m], Rollouts: int(c.counts[m])})
+			if c := &r.Cells[arm]; c.has(m) {
+				tasks = append(tasks, stats.Task{Repo: r.Repo, Value: c.means[m], Rollouts: int(c.counts[m])})
 			}
 		}
 		if len(tasks) > 0 {
@@ -115,22 +115,22 @@ func (t *table) arm(rows []*row, arm int) Arm {
 	return a
 }
 
-func (t *table) withLost(rows []*row, arm int) map[string]Bounds {
+func (t *table) withLost(rows []*Row, arm int) map[string]Bounds {
 	bounds := map[string]Bounds{}
 	for m, metric := range t.scorer.Metrics {
 		if metric.Kind == score.Amount || !slices.Contains(t.scorer.Headline, metric.Name) || slices.Contains(t.scorer.PerTask, metric.Name) {
 			continue
 		}
 		// Of the metrics after the deciding one, some are not for every kind of arm.
-		if metric.Name != t.scorer.Headline[0] && !slices.ContainsFunc(rows, func(r *row) bool { return r.cells[arm].has(m) }) {
+		if metric.Name != t.scorer.Headline[0] && !slices.ContainsFunc(rows, func(r *Row) bool { return r.Cells[arm].has(m) }) {
 			continue
 		}
 		var low, high, tasks float64
 		for _, r := range rows {
-			c := &r.cells[arm]
-			sum, lost, rollouts := 0.0, float64(c.jobs.Lost), float64(c.jobs.Lost)
+			c := &r.Cells[arm]
+			sum, lost, rollouts := 0.0, float64(c.tally.Lost), float64(c.tally.Lost)
 			if c.has(m) {
-				sum, rollouts = c.means[m]*float64(c.jobs.Scored), lost+float64(c.jobs.Scored)
+				sum, rollouts = c.means[m]*float64(c.tally.Scored), lost+float64(c.tally.Scored)
 			}
 			if rollouts > 0 {
 				low, high, tasks = low+sum/rollouts, high+(sum+lost)/rollouts, tasks+1
@@ -145,13 +145,13 @@ func (j *Jobs) add(o Jobs) {
 	*j = Jobs{j.Planned + o.Planned, j.Scored + o.Scored, j.Lost + o.Lost, j.Skipped + o.Skipped, j.Pending + o.Pending, j.Reused + o.Reused}
 }
 
-func (t *table) difference(rows []*row, arm, baseline int) map[string]Value {
+func (t *table) difference(rows []*Row, arm, baseline int) map[string]Value {
 	values := map[string]Value{}
 	for m, metric := range t.scorer.Metrics {
 		var tasks []stats.Task
 		for _, r := range rows {
-			if a, b := &r.cells[arm], &r.cells[baseline]; a.has(m) && b.has(m) {
-				tasks = append(tasks, stats.Task{Repo: r.repo, Value: a.means[m] - b.means[m]})
+			if a, b := &r.Cells[arm], &r.Cells[baseline]; a.has(m) && b.has(m) {
+				tasks = append(tasks, stats.Task{Repo: r.Repo, Value: a.means[m] - b.means[m]})
 			}
 		}
 		if len(tasks) > 0 {
@@ -163,11 +163,11 @@ func (t *table) difference(rows []*row, arm, baseline int) map[string]Value {
 }
 
 func (t *table) breakdowns() []Breakdown {
-	groups := map[string]map[string][]*row{}
+	groups := map[string]map[string][]*Row{}
 	for _, r := range t.rows {
-		for label, value := range r.labels {
+		for label, value := range r.Labels {
 			if groups[label] == nil {
-				groups[label] = map[string][]*row{}
+				groups[label] = map[string][]*Row{}
 			}
 			groups[label][value] = append(groups[label][value], r)
 		}

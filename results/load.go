@@ -35,7 +35,7 @@ func Load(ctx context.Context, l *ledger.Ledger, run ledger.Run) (*Scorecard, er
 	}
 	card := &Scorecard{
 		Format: Format, Run: run.ID, Name: run.Name, State: run.State, Detail: run.Detail, CreatedAt: run.CreatedAt.UTC(),
-		Seed: int64(plan.Seed), CorpusHash: plan.CorpusHash, Assay: plan.AssayVersion, Rehearsal: plan.Rehearsal, Notes: []string{},
+		Seed: int64(plan.Seed), CorpusHash: plan.CorpusHash, Assay: plan.AssayVersion, Sweep: plan.Sweep, Rehearsal: plan.Rehearsal, Notes: []string{},
 	}
 	if plan.Rehearsal {
 		card.Notes = append(card.Notes, RehearsalNote)

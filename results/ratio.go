@@ -15,21 +15,21 @@ func (t *table) column(arm int, name string) column {
 }
 
 // aligned returns each column's values on the rows that have all the columns.
-func aligned(rows []*row, columns ...column) [][]stats.Task {
+func aligned(rows []*Row, columns ...column) [][]stats.Task {
 	values := make([][]stats.Task, len(columns))
 	for _, r := range rows {
-		if slices.ContainsFunc(columns, func(c column) bool { return !r.cells[c.arm].has(c.metric) }) {
+		if slices.ContainsFunc(columns, func(c column) bool { return !r.Cells[c.arm].has(c.metric) }) {
 			continue
 		}
 		for i, c := range columns {
-			values[i] = append(values[i], stats.Task{Repo: r.repo, Value: r.cells[c.arm].means[c.metric]})
+			values[i] = append(values[i], stats.Task{Repo: r.Repo, Value: r.Cells[c.arm].means[c.metric]})
 		}
 	}
 	return values
 }
 
 // addRatios adds an arm's metrics that are one mean over another.
-func (t *table) addRatios(metrics map[string]Value, rows []*row, arm int) {
+func (t *table) addRatios(metrics map[string]Value, rows []*Row, arm int) {
 	for _, ratio := range t.scorer.Ratios {
 		v := aligned(rows, t.column(arm, ratio.Over), t.column(arm, ratio.Under))
 		if tasks := stats.Linearize(v[0], v[1]); tasks != nil {
@@ -39,7 +39,7 @@ func (t *table) addRatios(metrics map[string]Value, rows []*row, arm int) {
 }
 
 // addPairedRatios adds how two arms differ in those, and what one saves against the other.
-func (t *table) addPairedRatios(metrics map[string]Value, rows []*row, arm, baseline int) {
+func (t *table) addPairedRatios(metrics map[string]Value, rows []*Row, arm, baseline int) {
 	for _, ratio := range t.scorer.Ratios {
 		v := aligned(rows, t.column(arm, ratio.Over), t.column(arm, ratio.Under), t.column(baseline, ratio.Over), t.column(baseline, ratio.Under))
 		if own, other := stats.Linearize(v[0], v[1]), stats.Linearize(v[2], v[3]); own != nil && other != nil {

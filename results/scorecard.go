@@ -29,6 +29,8 @@ type Scorecard struct {
 	Seed       int64      `json:"seed"`
 	CorpusHash string     `json:"corpus_hash"`
 	Assay      string     `json:"assay_version"`
+	// Sweep is the sweep file's text. With the seed, the corpus hash and each arm's version, image and model, it repeats the run.
+	Sweep string `json:"sweep,omitempty"`
 	// Rehearsal says that the model was scripted, so that no number is a measurement.
 	Rehearsal bool `json:"rehearsal,omitempty"`
 	// Account is the spend against the budget, of a run that pays for a model.
@@ -66,6 +68,8 @@ type Suite struct {
 	ReducedScope bool         `json:"reduced_scope,omitempty"`
 	Health       []RepoHealth `json:"health,omitempty"`
 
+	// Rows are the tasks that the arms were asked, in the order of their ids.
+	Rows []*Row `json:"-"`
 	// Scorer describes the metrics.
 	Scorer score.Scorer `json:"-"`
 }
@@ -87,6 +91,7 @@ type Arm struct {
 }
 
 // Bounds are what a mean would be had every lost job scored 0, and had every one scored 1.
+// For a difference, the two arms' lost jobs go opposite ways.
 type Bounds struct {
 	Low  float64 `json:"low"`
 	High float64 `json:"high"`
@@ -123,6 +128,12 @@ type Value struct {
 	N     int      `json:"n"`
 	// ByTask says that the tasks come from too few repositories, so the interval treats them as independent.
 	ByTask bool `json:"by_task,omitempty"`
+	// Median and P95 are over rollouts, for an arm's times and tokens.
+	Median *float64 `json:"median,omitempty"`
+	P95    *float64 `json:"p95,omitempty"`
+	// P is a difference's two-sided p-value. PAdjusted is Holm's, over the suite's comparisons on this metric.
+	P         *float64 `json:"p,omitempty"`
+	PAdjusted *float64 `json:"p_adjusted,omitempty"`
 }
 
 // Difference compares an arm with the baseline, task by task, over the tasks that both answered.
@@ -130,7 +141,32 @@ type Difference struct {
 	Arm      string           `json:"arm"`
 	Baseline string           `json:"baseline"`
 	Metrics  map[string]Value `json:"metrics"`
+	// WithLost bounds the effect of both arms' lost jobs, if there are any, on the headline shares and rates.
+	WithLost map[string]Bounds `json:"with_lost,omitempty"`
+	// Conclusion is nil in a breakdown.
+	Conclusion *Conclusion `json:"conclusion,omitempty"`
 }
+
+// Conclusion is what a comparison comes to on the suite's deciding metric.
+type Conclusion struct {
+	Metric string `json:"metric"`
+	// Verdict is [Better], [Worse] or [NotDecided], by the adjusted p-value.
+	Verdict string `json:"verdict"`
+	// LostCouldOverturn says that the verdict would not stand had the lost jobs gone against it.
+	LostCouldOverturn bool `json:"lost_could_overturn,omitempty"`
+	// MoreTasks, from MoreRepos further repositories, would likely decide it. Both are 0 where no number would.
+	MoreTasks int `json:"more_tasks,omitempty"`
+	MoreRepos int `json:"more_repos,omitempty"`
+	// Sentence says all this in plain words.
+	Sentence string `json:"sentence"`
+}
+
+// The verdicts on an arm against its baseline.
+const (
+	Better     = "better"
+	Worse      = "worse"
+	NotDecided = "not_decided"
+)
 
 // Breakdown splits a suite's tasks by a label.
 type Breakdown struct {

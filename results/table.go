@@ -13,7 +13,7 @@ import (
 type table struct {
 	suite  *proto.Suite
 	scorer score.Scorer
-	rows   []*row
+	rows   []*Row
 	// toolsets are the digests that each arm's jobs ran with, and versions what its tool called itself.
 	toolsets, versions []map[string]bool
 	truth, absent      int
@@ -22,22 +22,6 @@ type table struct {
 	health             []RepoHealth
 	evidence           evidence
 	tallies            []tally // by arm
-}
-
-// row is one task.
-type row struct {
-	id, repo string
-	labels   map[string]string
-	cells    []cell // by arm
-}
-
-// cell is one arm on one task.
-type cell struct {
-	jobs    Jobs
-	reasons []Reason
-	// means and counts are by metric; a count of 0 means that no rollout has the metric.
-	means  []float64
-	counts []int32
 }
 
 func newTable(suite *proto.Suite, scorer score.Scorer) *table {
@@ -50,8 +34,8 @@ func newTable(suite *proto.Suite, scorer score.Scorer) *table {
 }
 
 func (t *table) add(run ledger.Run, task *ledger.Task) {
-	r := &row{id: task.Task.Id, repo: task.Task.Repo.GetName(), labels: map[string]string{}, cells: make([]cell, len(t.suite.Arms))}
-	maps.Copy(r.labels, task.Task.Labels)
+	r := &Row{Task: task.Task.Id, Repo: task.Task.Repo.GetName(), Title: task.Task.Query, Labels: map[string]string{}, Cells: make([]Cell, len(t.suite.Arms))}
+	maps.Copy(r.Labels, task.Task.Labels)
 	if v := verificationOf(run, task); v != nil {
 		t.addVerification(v)
 	} else if t.suite.Suite == proto.SuiteHealth {
@@ -72,25 +56,35 @@ func (t *table) add(run ledger.Run, task *ledger.Task) {
 			if job.Arm != "" {
 				label += ":" + job.Arm
 			}
-			r.labels[label] = value
+			r.Labels[label] = value
 		}
 	}
 	rollouts := Rollouts(run, task)
 	if len(rollouts) == 0 {
 		return // it only prepared others
 	}
-	scores := make([][]score.Scores, len(r.cells))
+	scores := make([][]score.Scores, len(r.Cells))
 	for _, rollout := range rollouts {
 		arm := t.armNamed(rollout.Arm)
-		if r.cells[arm].count(rollout); rollout.Status == statusScored {
-			scores[arm] = append(scores[arm], t.scorer.Score(t.evidence.of(rollout)))
+		job := CellJob{Job: rollout.Job.ID, Rollout: rollout.Number, Status: rollout.Status, Reason: rollout.Reason}
+		if r.Cells[arm].count(rollout); rollout.Status == statusScored {
+			own := t.scorer.Score(t.evidence.of(rollout))
+			if value, ok := own[t.scorer.Deciding()]; ok {
+				job.Value = &value
+			}
+			job.Reason = rollout.Steps[proto.StepGrade].GetGrade().GetFailure()
+			scores[arm] = append(scores[arm], own)
 			t.tallies[arm].add(rollout.Driven().GetRollout())
 			t.toolsets[arm][rollout.Job.Toolset] = true
 			t.versions[arm][rollout.Job.Outcome.ToolVersion] = true
 		}
+		r.Cells[arm].Jobs = append(r.Cells[arm].Jobs, job)
 	}
-	for arm := range r.cells {
-		r.cells[arm].average(t.scorer, scores[arm])
+	for arm := range r.Cells {
+		c := &r.Cells[arm]
+		c.Arm = t.suite.Arms[arm].Name
+		slices.SortFunc(c.Jobs, func(a, b CellJob) int { return a.Rollout - b.Rollout })
+		c.average(t.scorer, scores[arm])
 	}
 	t.rows = append(t.rows, r)
 	t.truth, t.absent = t.truth+len(task.Task.Truth.GetFiles()), t.absent+len(task.Task.Truth.GetAbsent())
@@ -100,21 +94,21 @@ func (t *table) armNamed(name string) int {
 	return slices.IndexFunc(t.suite.Arms, func(a *proto.Arm) bool { return a.Name == name })
 }
 
-func (c *cell) count(r *Rollout) {
-	c.jobs.Planned++
+func (c *Cell) count(r *Rollout) {
+	c.tally.Planned++
 	switch r.Status {
 	case statusScored:
-		if c.jobs.Scored++; r.Reused {
-			c.jobs.Reused++
+		if c.tally.Scored++; r.Reused {
+			c.tally.Reused++
 		}
 		return
 	case ledger.StatusPending:
-		c.jobs.Pending++
+		c.tally.Pending++
 		return
 	case proto.Class_CLASS_LOST.Word():
-		c.jobs.Lost++
+		c.tally.Lost++
 	default:
-		c.jobs.Skipped++
+		c.tally.Skipped++
 	}
 	c.reasons = addReason(c.reasons, Reason{r.Status, r.Reason, 1, r.Job.ID, r.Detail})
 }
@@ -128,23 +122,24 @@ func addReason(reasons []Reason, r Reason) []Reason {
 	return reasons
 }
 
-func (c *cell) average(scorer score.Scorer, rollouts []score.Scores) {
+func (c *Cell) average(scorer score.Scorer, rollouts []score.Scores) {
 	if len(rollouts) == 0 {
 		return
 	}
 	if scorer.Across != nil {
-		rollouts = append(rollouts, scorer.Across(rollouts, c.jobs.Planned))
+		rollouts = append(rollouts, scorer.Across(rollouts, c.tally.Planned))
 	}
-	c.means, c.counts = make([]float64, len(scorer.Metrics)), make([]int32, len(scorer.Metrics))
+	c.metrics, c.means, c.counts = scorer.Metrics, make([]float64, len(scorer.Metrics)), make([]int32, len(scorer.Metrics))
 	for m, metric := range scorer.Metrics {
 		for _, scores := range rollouts {
 			if value, ok := scores[metric.Name]; ok {
 				c.means[m] += value
 				c.counts[m]++
+				if metric.HasQuantiles() {
+					c.samples = append(c.samples, sample{m, value})
+				}
 			}
 		}
 		c.means[m] /= float64(max(c.counts[m], 1))
 	}
 }
-
-func (c *cell) has(metric int) bool { return c.counts != nil && c.counts[metric] > 0 }

@@ -1,7 +1,12 @@
 // Package score computes scores. Each is a pure function of a task and the outcomes of one rollout.
 package score
 
-import "assay/proto"
+import (
+	"cmp"
+	"strings"
+
+	"assay/proto"
+)
 
 // Rollout is one arm's answer to one task.
 type Rollout struct {
@@ -43,6 +48,11 @@ type Metric struct {
 	Better Direction
 }
 
+// HasQuantiles reports whether the metric is a time or a count of tokens, whose tail says more than its mean.
+func (m Metric) HasQuantiles() bool {
+	return strings.HasSuffix(m.Name, "_ms") || strings.HasSuffix(m.Name, "tokens")
+}
+
 // Scorer is how a suite is scored.
 type Scorer struct {
 	Metrics []Metric
@@ -59,6 +69,9 @@ type Scorer struct {
 	Ratios  []Ratio
 	Savings []Saving
 }
+
+// Deciding names the metric by which arms are judged, or is empty for a suite without metrics.
+func (s Scorer) Deciding() string { return cmp.Or(s.Headline...) }
 
 // Ratio is a metric that is one metric's mean over another's.
 type Ratio struct{ Name, Over, Under string }

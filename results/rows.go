@@ -1,0 +1,72 @@
+package results
+
+import "assay/results/score"
+
+// Row is one task of a suite, with what each arm made of it.
+type Row struct {
+	Task   string            `json:"task"`
+	Repo   string            `json:"repo"`
+	Title  string            `json:"title"`
+	Labels map[string]string `json:"labels"`
+	// Cells are in the order of the suite's arms.
+	Cells []Cell `json:"arms"`
+}
+
+// Cell is one arm on one task.
+type Cell struct {
+	Arm string `json:"arm"`
+	// Jobs has one entry for each rollout, in their order.
+	Jobs []CellJob `json:"jobs"`
+
+	tally   Jobs
+	reasons []Reason
+	// means and counts are by metric; a count of 0 means that no rollout has the metric.
+	metrics []score.Metric
+	means   []float64
+	counts  []int32
+	// samples are the single rollouts' values of the metrics that have quantiles.
+	samples []sample
+}
+
+type sample struct {
+	metric int
+	value  float64
+}
+
+// CellJob is how one rollout stands. A rollout and its grading count as one.
+type CellJob struct {
+	// Job is the first of the rollout's jobs that is not scored, or else the first of all.
+	Job     int64 `json:"job"`
+	Rollout int   `json:"rollout"`
+	// Status is a class, or "pending". Reason says why it is lost or skipped, or why a scored edit failed.
+	Status string `json:"status"`
+	Reason string `json:"reason,omitempty"`
+	// Value is its score on the suite's deciding metric, if it has one.
+	Value *float64 `json:"value,omitempty"`
+}
+
+// Counts accounts for the cell's jobs.
+func (c *Cell) Counts() Jobs { return c.tally }
+
+// Mean returns a metric's mean over the scored rollouts, and whether any of them has the metric.
+func (c *Cell) Mean(name string) (float64, bool) {
+	for m, metric := range c.metrics {
+		if metric.Name == name && c.has(m) {
+			return c.means[m], true
+		}
+	}
+	return 0, false
+}
+
+// Means returns all the means that the cell has. They are built on demand, since a run may have a million cells.
+func (c *Cell) Means() score.Scores {
+	means := score.Scores{}
+	for m, metric := range c.metrics {
+		if c.has(m) {
+			means[metric.Name] = c.means[m]
+		}
+	}
+	return means
+}
+
+func (c *Cell) has(metric int) bool { return c.counts != nil && c.counts[metric] > 0 }
