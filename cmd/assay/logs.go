@@ -59,7 +59,7 @@ func (a *app) logs(ctx context.Context, id int64, follow bool) error {
 		if err := t.catchUp(ctx, l, job); err != nil {
 			return err
 		}
-		status := runStatus{Run: run}
+		status := ledger.Status{Run: run}
 		switch o := job.Outcome; {
 		case o != nil && o.Class == proto.Class_CLASS_SCORED:
 			return nil
@@ -67,10 +67,10 @@ func (a *app) logs(ctx context.Context, id int64, follow bool) error {
 			a.console.sayf("job %d is %s (%s): %s", id, o.Class.Word(), o.Reason, term.Brief(o.Detail, 600))
 			return nil
 		case !follow:
-			a.console.sayf("job %d has not ended, and its run is %s", id, status.word())
+			a.console.sayf("job %d has not ended, and its run is %s", id, status.Word())
 			return nil
 		case run.Workers == 0 || (run.State != ledger.RunActive && job.State != ledger.StatusRunning):
-			a.console.sayf("job %d has not ended, but its run is %s", id, status.word())
+			a.console.sayf("job %d has not ended, but its run is %s", id, status.Word())
 			return exitStatus(exitIncomplete)
 		}
 		select {

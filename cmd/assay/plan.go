@@ -22,7 +22,7 @@ type preview struct {
 	Name string `json:"name"`
 	// Continues is the unfinished run that it would continue.
 	Continues string         `json:"continues,omitempty"`
-	Jobs      tally          `json:"jobs"`
+	Jobs      ledger.Tally   `json:"jobs"`
 	Counts    []ledger.Count `json:"counts"`
 	// Versions are the tools' versions on this machine, by arm.
 	Versions map[string]string `json:"versions"`
@@ -90,7 +90,7 @@ func (a *app) preview(ctx context.Context, draft *plan.Draft, flags *workerFlags
 		}
 	}
 	p.Continues, p.Counts, err = orchestrator.Preview(ctx, l, plan.Identity(draft.Plan), draft.Plan, probes)
-	p.Jobs = tallyOf(p.Counts)
+	p.Jobs = ledger.TallyOf(p.Counts)
 	return p, err
 }
 
@@ -134,12 +134,12 @@ func undecided(s *proto.Suite) (notes []string) {
 }
 
 func (p *preview) print(planned *proto.Plan) {
-	fmt.Printf("%s · %s: %d to run, %d reused, %d skipped\n", term.Line(p.Name), term.Count(p.Jobs.Planned, "job"), p.Jobs.left(), p.Jobs.Scored, p.Jobs.Skipped)
+	fmt.Printf("%s · %s: %d to run, %d reused, %d skipped\n", term.Line(p.Name), term.Count(p.Jobs.Planned, "job"), p.Jobs.Left(), p.Jobs.Scored, p.Jobs.Skipped)
 	if p.Continues != "" {
 		fmt.Printf("It continues run %s, whose scored jobs count as reused here.\n", p.Continues)
 	}
 	fmt.Println()
-	printCounts(p.Counts, []any{"to run", "reused", "skipped"}, func(t tally) []any { return []any{t.left(), t.Scored, t.Skipped} })
+	printCounts(p.Counts, []any{"to run", "reused", "skipped"}, func(t ledger.Tally) []any { return []any{t.Left(), t.Scored, t.Skipped} })
 	fmt.Println()
 	for _, s := range planned.Suites {
 		repos := map[string]bool{}

@@ -10,45 +10,6 @@ import (
 	"assay/internal/term"
 )
 
-// tally is a run's jobs by status.
-type tally struct {
-	Planned int `json:"planned"`
-	Scored  int `json:"scored"`
-	Lost    int `json:"lost"`
-	Skipped int `json:"skipped"`
-	Running int `json:"running"`
-	Pending int `json:"pending"`
-	// Reused counts the scored jobs that an earlier run did.
-	Reused int `json:"reused"`
-}
-
-func tallyOf(counts []ledger.Count) tally {
-	var t tally
-	byStatus := map[string]*int{"scored": &t.Scored, "lost": &t.Lost, "skipped": &t.Skipped, ledger.StatusRunning: &t.Running, ledger.StatusPending: &t.Pending}
-	for _, c := range counts {
-		t.Planned += c.Jobs
-		if *byStatus[c.Status] += c.Jobs; c.Reused {
-			t.Reused += c.Jobs
-		}
-	}
-	return t
-}
-
-func (t tally) left() int { return t.Running + t.Pending }
-
-// worked counts the jobs that took a worker's time.
-func (t tally) worked() int { return t.Scored + t.Lost - t.Reused }
-
-func (t tally) String() string {
-	text := fmt.Sprintf("%d/%d jobs", t.Planned-t.left(), t.Planned)
-	for i, n := range []int{t.Running, t.Reused, t.Lost, t.Skipped} {
-		if n > 0 {
-			text += fmt.Sprintf(", %d %s", n, []string{"running", "reused", "lost", "skipped"}[i])
-		}
-	}
-	return text
-}
-
 // progress shows how a run goes: a line that changes on a terminal, and a line now and then in a pipe.
 type progress struct {
 	console *console
@@ -61,14 +22,14 @@ type progress struct {
 
 const plainEvery = 10 * time.Second
 
-func (p *progress) show(status runStatus, final bool) {
+func (p *progress) show(status ledger.Status, final bool) {
 	t := status.Jobs
 	if p.began.IsZero() {
-		p.began, p.before = time.Now(), t.worked()
+		p.began, p.before = time.Now(), t.Worked()
 	}
-	elapsed, line := time.Since(p.began), status.progress()
-	if worked := t.worked() - p.before; worked > 0 && t.left() > 0 && !final {
-		line += fmt.Sprintf(", ETA %s", (elapsed / time.Duration(worked) * time.Duration(t.left())).Round(time.Second))
+	elapsed, line := time.Since(p.began), status.Progress()
+	if worked := t.Worked() - p.before; worked > 0 && t.Left() > 0 && !final {
+		line += fmt.Sprintf(", ETA %s", (elapsed / time.Duration(worked) * time.Duration(t.Left())).Round(time.Second))
 	}
 	switch {
 	case final:
@@ -79,11 +40,11 @@ func (p *progress) show(status runStatus, final bool) {
 		}
 	case isTerminal():
 		const width = 24
-		filled := width * (t.Planned - t.left()) / max(t.Planned, 1)
+		filled := width * (t.Planned - t.Left()) / max(t.Planned, 1)
 		p.console.setStatus(fmt.Sprintf("%s%s %s  %s", strings.Repeat("█", filled), strings.Repeat("░", width-filled), elapsed.Round(time.Second), line))
-	case time.Since(p.printed) >= plainEvery && status.progress() != p.last:
+	case time.Since(p.printed) >= plainEvery && status.Progress() != p.last:
 		p.console.say(line)
-		p.printed, p.last = time.Now(), status.progress()
+		p.printed, p.last = time.Now(), status.Progress()
 	}
 }
 
@@ -96,7 +57,7 @@ func (a *app) follow(ctx context.Context, l *ledger.Ledger, id string, finished 
 		began := time.Now()
 		run, err := l.FindRun(ctx, id)
 		if err == nil {
-			if status, err := statusOf(ctx, l, run); err == nil {
+			if status, err := l.Status(ctx, run); err == nil {
 				over := run.State != ledger.RunActive && status.Jobs.Running == 0
 				if p.show(status, over); over {
 					return

@@ -15,50 +15,6 @@ import (
 	"assay/results/report"
 )
 
-// runStatus is how a run stands.
-type runStatus struct {
-	ledger.Run
-	Jobs   tally          `json:"jobs"`
-	Counts []ledger.Count `json:"counts"`
-	// Account is nil for a run that cannot spend.
-	Account *ledger.Account `json:"spend,omitempty"`
-}
-
-func statusOf(ctx context.Context, l *ledger.Ledger, run ledger.Run) (runStatus, error) {
-	counts, err := l.Counts(ctx, run.ID)
-	if err != nil {
-		return runStatus{}, err
-	}
-	status := runStatus{Run: run, Jobs: tallyOf(counts), Counts: counts}
-	account, err := l.Account(ctx, run.ID)
-	if account.Budget > 0 && !run.Rehearsal {
-		status.Account = &account
-	}
-	return status, err
-}
-
-// progress is the run's jobs and its spend.
-func (s runStatus) progress() string {
-	switch {
-	case s.Rehearsal:
-		return s.Jobs.String() + ", rehearsal"
-	case s.Account != nil:
-		return fmt.Sprintf("%s, %s", s.Jobs, s.Account)
-	}
-	return s.Jobs.String()
-}
-
-// word is the run's state as a person would put it.
-func (s runStatus) word() string {
-	switch {
-	case s.State != ledger.RunActive:
-		return s.State
-	case s.Workers == 0:
-		return "interrupted"
-	}
-	return "running"
-}
-
 func (a *app) statusCommand() *cobra.Command {
 	var asJSON, jobs bool
 	var limit uint16
@@ -78,20 +34,20 @@ func (a *app) statusCommand() *cobra.Command {
 			if jobs {
 				return listJobs(ctx, l, run, asJSON)
 			}
-			status, err := statusOf(ctx, l, run)
+			status, err := l.Status(ctx, run)
 			if err != nil {
 				return err
 			}
 			if asJSON {
 				return report.JSON(os.Stdout, status)
 			}
-			fmt.Printf("%s · run %s · %s\n", term.Line(run.Name), run.ID, status.word())
+			fmt.Printf("%s · run %s · %s\n", term.Line(run.Name), run.ID, status.Word())
 			if run.Detail != "" {
 				fmt.Println(term.Brief(run.Detail, 600))
 			}
-			fmt.Printf("%s\n\n", status.progress())
+			fmt.Printf("%s\n\n", status.Progress())
 			printCounts(status.Counts, []any{"scored", "lost", "skipped", "running", "pending"},
-				func(t tally) []any { return []any{t.Scored, t.Lost, t.Skipped, t.Running, t.Pending} })
+				func(t ledger.Tally) []any { return []any{t.Scored, t.Lost, t.Skipped, t.Running, t.Pending} })
 			return nil
 		},
 	}
@@ -110,12 +66,12 @@ func (a *app) listRuns(ctx context.Context, limit int, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	statuses, table := make([]runStatus, len(runs)), term.Table{{"run", "sweep", "started", "state", "progress"}}
+	statuses, table := make([]ledger.Status, len(runs)), term.Table{{"run", "sweep", "started", "state", "progress"}}
 	for i, run := range runs {
-		if statuses[i], err = statusOf(ctx, l, run); err != nil {
+		if statuses[i], err = l.Status(ctx, run); err != nil {
 			return err
 		}
-		table.Add(run.ID, run.Name, run.CreatedAt.Local().Format(time.DateTime), statuses[i].word(), statuses[i].progress())
+		table.Add(run.ID, run.Name, run.CreatedAt.Local().Format(time.DateTime), statuses[i].Word(), statuses[i].Progress())
 	}
 	switch {
 	case asJSON:
@@ -159,7 +115,7 @@ func listJobs(ctx context.Context, l *ledger.Ledger, run ledger.Run, asJSON bool
 }
 
 // printCounts prints a row for each suite, arm and step, and then why jobs were lost or skipped.
-func printCounts(counts []ledger.Count, headings []any, cells func(tally) []any) {
+func printCounts(counts []ledger.Count, headings []any, cells func(ledger.Tally) []any) {
 	var table term.Table
 	table.Add(append([]any{"suite", "arm", "step", "jobs"}, headings...)...)
 	for rest := counts; len(rest) > 0; {
@@ -167,7 +123,7 @@ func printCounts(counts []ledger.Count, headings []any, cells func(tally) []any)
 		for n < len(rest) && rest[n].Suite == first.Suite && rest[n].Arm == first.Arm && rest[n].Step == first.Step {
 			n++
 		}
-		t := tallyOf(rest[:n])
+		t := ledger.TallyOf(rest[:n])
 		table.Add(append([]any{first.Suite, first.Arm, first.Step, t.Planned}, cells(t)...)...)
 		rest = rest[n:]
 	}

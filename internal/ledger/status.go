@@ -1,0 +1,92 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+)
+
+// Tally is a run's jobs by status.
+type Tally struct {
+	Planned int `json:"planned"`
+	Scored  int `json:"scored"`
+	Lost    int `json:"lost"`
+	Skipped int `json:"skipped"`
+	Running int `json:"running"`
+	Pending int `json:"pending"`
+	// Reused counts the scored jobs that an earlier run did.
+	Reused int `json:"reused"`
+}
+
+// TallyOf sums counts.
+func TallyOf(counts []Count) Tally {
+	var t Tally
+	byStatus := map[string]*int{"scored": &t.Scored, "lost": &t.Lost, "skipped": &t.Skipped, StatusRunning: &t.Running, StatusPending: &t.Pending}
+	for _, c := range counts {
+		t.Planned += c.Jobs
+		if *byStatus[c.Status] += c.Jobs; c.Reused {
+			t.Reused += c.Jobs
+		}
+	}
+	return t
+}
+
+// Left counts the jobs that have no outcome yet.
+func (t Tally) Left() int { return t.Running + t.Pending }
+
+// Worked counts the jobs that took a worker's time.
+func (t Tally) Worked() int { return t.Scored + t.Lost - t.Reused }
+
+func (t Tally) String() string {
+	text := fmt.Sprintf("%d/%d jobs", t.Planned-t.Left(), t.Planned)
+	for i, n := range []int{t.Running, t.Reused, t.Lost, t.Skipped} {
+		if n > 0 {
+			text += fmt.Sprintf(", %d %s", n, []string{"running", "reused", "lost", "skipped"}[i])
+		}
+	}
+	return text
+}
+
+// Status is how a run stands.
+type Status struct {
+	Run
+	Jobs   Tally   `json:"jobs"`
+	Counts []Count `json:"counts"`
+	// Account is nil for a run that cannot spend.
+	Account *Account `json:"spend,omitempty"`
+}
+
+// Status reads how a run stands.
+func (l *Ledger) Status(ctx context.Context, run Run) (Status, error) {
+	counts, err := l.Counts(ctx, run.ID)
+	if err != nil {
+		return Status{}, err
+	}
+	status := Status{Run: run, Jobs: TallyOf(counts), Counts: counts}
+	account, err := l.Account(ctx, run.ID)
+	if account.Budget > 0 && !run.Rehearsal {
+		status.Account = &account
+	}
+	return status, err
+}
+
+// Progress is the run's jobs and its spend.
+func (s Status) Progress() string {
+	switch {
+	case s.Rehearsal:
+		return s.Jobs.String() + ", rehearsal"
+	case s.Account != nil:
+		return fmt.Sprintf("%s, %s", s.Jobs, s.Account)
+	}
+	return s.Jobs.String()
+}
+
+// Word is the run's state as a person would put it.
+func (s Status) Word() string {
+	switch {
+	case s.State != RunActive:
+		return s.State
+	case s.Workers == 0:
+		return "interrupted"
+	}
+	return "running"
+}
