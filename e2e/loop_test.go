@@ -60,14 +60,15 @@ attempts: 1
 arms:
   honest: {kind: command, files: [honest], run: ["{{arm}}/honest"], timeout: 20m}
   cheat: {kind: command, files: [cheat], run: ["{{arm}}/cheat"]}
+  idle: {kind: command, run: ["true"]}
 suites:
-  - {suite: loop, arms: [noop, gold], per_repo: 2, rollouts: 3}
+  - {suite: loop, arms: [noop, gold], per_repo: 2}
   - {suite: loop, name: honest, arms: [honest], repos: Pantry, per_repo: 1}
-  - {suite: loop, name: cheat, arms: [cheat], repos: Permalink, per_repo: 1, rollouts: 3}
+  - {suite: loop, name: cheat, arms: [idle, cheat], repos: Permalink, per_repo: 1, rollouts: 3}
 `})
 	var card results.Scorecard
-	u.Run(0, "run", "sweep.yaml", "--sandbox", "docker", "--slots", "6", "--json").JSON(&card)
-	want := map[string]struct{ scored, pass float64 }{"noop": {18, 0}, "gold": {18, 1}, "honest": {1, 1}, "cheat": {3, 0}}
+	u.Run(0, "run", "sweep.yaml", "--sandbox", "docker", "--json").JSON(&card)
+	want := map[string]struct{ scored, pass float64 }{"noop": {6, 0}, "gold": {6, 1}, "idle": {3, 0}, "honest": {1, 1}, "cheat": {3, 0}}
 	for _, suite := range card.Suites {
 		for _, arm := range suite.Arms {
 			if w := want[arm.Arm]; float64(arm.Jobs.Scored) != w.scored || arm.Metrics["pass_at_1"].Value != w.pass || arm.Sandbox != "docker" {
