@@ -39,7 +39,8 @@ type Plan struct {
 	// How many attempts of a job may be lost before the job is.
 	Attempts int32 `protobuf:"varint,11,opt,name=attempts,proto3" json:"attempts,omitempty"`
 	// The model is scripted. Nothing of such a run is a measurement.
-	Rehearsal     bool `protobuf:"varint,12,opt,name=rehearsal,proto3" json:"rehearsal,omitempty"`
+	Rehearsal     bool    `protobuf:"varint,12,opt,name=rehearsal,proto3" json:"rehearsal,omitempty"`
+	Gates         []*Gate `protobuf:"bytes,20,rep,name=gates,proto3" json:"gates,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -156,6 +157,13 @@ func (x *Plan) GetRehearsal() bool {
 		return x.Rehearsal
 	}
 	return false
+}
+
+func (x *Plan) GetGates() []*Gate {
+	if x != nil {
+		return x.Gates
+	}
+	return nil
 }
 
 type Budget struct {
@@ -507,7 +515,7 @@ var File_proto_plan_proto protoreflect.FileDescriptor
 
 const file_proto_plan_proto_rawDesc = "" +
 	"\n" +
-	"\x10proto/plan.proto\x12\x05assay\x1a\x11proto/agent.proto\x1a\x0fproto/arm.proto\x1a\x10proto/task.proto\"\xdd\x02\n" +
+	"\x10proto/plan.proto\x12\x05assay\x1a\x11proto/agent.proto\x1a\x0fproto/arm.proto\x1a\x10proto/gate.proto\x1a\x10proto/task.proto\"\x80\x03\n" +
 	"\x04Plan\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05sweep\x18\x02 \x01(\tR\x05sweep\x12\x12\n" +
@@ -522,7 +530,8 @@ const file_proto_plan_proto_rawDesc = "" +
 	"\rassay_version\x18\n" +
 	" \x01(\tR\fassayVersion\x12\x1a\n" +
 	"\battempts\x18\v \x01(\x05R\battempts\x12\x1c\n" +
-	"\trehearsal\x18\f \x01(\bR\trehearsal\"\xbe\x01\n" +
+	"\trehearsal\x18\f \x01(\bR\trehearsal\x12!\n" +
+	"\x05gates\x18\x14 \x03(\v2\v.assay.GateR\x05gates\"\xbe\x01\n" +
 	"\x06Budget\x12\x10\n" +
 	"\x03usd\x18\x01 \x01(\x01R\x03usd\x12&\n" +
 	"\x0fper_rollout_usd\x18\x02 \x01(\x01R\rperRolloutUsd\x121\n" +
@@ -580,25 +589,27 @@ var file_proto_plan_proto_goTypes = []any{
 	(*Minimums)(nil), // 3: assay.Minimums
 	(*Settings)(nil), // 4: assay.Settings
 	nil,              // 5: assay.Budget.PricesEntry
-	(*Arm)(nil),      // 6: assay.Arm
-	(*Task)(nil),     // 7: assay.Task
-	(*Price)(nil),    // 8: assay.Price
+	(*Gate)(nil),     // 6: assay.Gate
+	(*Arm)(nil),      // 7: assay.Arm
+	(*Task)(nil),     // 8: assay.Task
+	(*Price)(nil),    // 9: assay.Price
 }
 var file_proto_plan_proto_depIdxs = []int32{
-	2, // 0: assay.Plan.suites:type_name -> assay.Suite
-	1, // 1: assay.Plan.budget:type_name -> assay.Budget
-	5, // 2: assay.Budget.prices:type_name -> assay.Budget.PricesEntry
-	6, // 3: assay.Suite.arms:type_name -> assay.Arm
-	4, // 4: assay.Suite.settings:type_name -> assay.Settings
-	7, // 5: assay.Suite.tasks:type_name -> assay.Task
-	3, // 6: assay.Suite.minimums:type_name -> assay.Minimums
-	6, // 7: assay.Minimums.tool:type_name -> assay.Arm
-	8, // 8: assay.Budget.PricesEntry.value:type_name -> assay.Price
-	9, // [9:9] is the sub-list for method output_type
-	9, // [9:9] is the sub-list for method input_type
-	9, // [9:9] is the sub-list for extension type_name
-	9, // [9:9] is the sub-list for extension extendee
-	0, // [0:9] is the sub-list for field type_name
+	2,  // 0: assay.Plan.suites:type_name -> assay.Suite
+	1,  // 1: assay.Plan.budget:type_name -> assay.Budget
+	6,  // 2: assay.Plan.gates:type_name -> assay.Gate
+	5,  // 3: assay.Budget.prices:type_name -> assay.Budget.PricesEntry
+	7,  // 4: assay.Suite.arms:type_name -> assay.Arm
+	4,  // 5: assay.Suite.settings:type_name -> assay.Settings
+	8,  // 6: assay.Suite.tasks:type_name -> assay.Task
+	3,  // 7: assay.Suite.minimums:type_name -> assay.Minimums
+	7,  // 8: assay.Minimums.tool:type_name -> assay.Arm
+	9,  // 9: assay.Budget.PricesEntry.value:type_name -> assay.Price
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_proto_plan_proto_init() }
@@ -608,6 +619,7 @@ func file_proto_plan_proto_init() {
 	}
 	file_proto_agent_proto_init()
 	file_proto_arm_proto_init()
+	file_proto_gate_proto_init()
 	file_proto_task_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -9,6 +9,7 @@ import (
 
 	"assay/internal/ledger"
 	"assay/proto"
+	"assay/results/gate"
 	"assay/results/score"
 	"assay/results/stats"
 )
@@ -36,6 +37,8 @@ type Scorecard struct {
 	// Account is the spend against the budget, of a run that pays for a model.
 	*ledger.Account
 	Suites []Suite `json:"suites"`
+	// Gates are the criteria of the sweep, judged.
+	Gates []gate.Result `json:"gates,omitempty"`
 	// LostPreparing counts the lost jobs that belong to no arm. The jobs that needed them are skipped.
 	LostPreparing int `json:"lost_preparing,omitempty"`
 	// Notes hold for all suites.
