@@ -134,8 +134,20 @@ func intact(b *dotnet.Bench, build *dotnet.Build, before map[string]string) ([]s
 	return slices.Sorted(maps.Keys(after)), err
 }
 
-// ProjectPaths lists a verification's project files.
-func ProjectPaths(v *proto.Verification) []string {
+// ProjectsAtBase returns the test projects of the job's change that exist before it. A subject must be
+// able to build them.
+func ProjectsAtBase(ctx context.Context, sdk *dotnet.SDK) ([]string, error) {
+	c, err := readChange(ctx, sdk)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(c.projects(), func(project string) bool {
+		return !slices.ContainsFunc(c.base.Files, func(e git.Entry) bool { return e.Path == project })
+	}), nil
+}
+
+// projectPaths lists a verification's project files.
+func projectPaths(v *proto.Verification) []string {
 	var paths []string
 	for _, p := range v.GetProjects() {
 		paths = append(paths, p.Path)

@@ -63,7 +63,7 @@ func (c *change) grade(ctx context.Context, want *proto.Verification, edit *prot
 	if err := c.sdk.Workspaces.Blobs.CopyBlob(ctx, id, &patch); err != nil {
 		return fmt.Errorf("read the patch: %w", err)
 	}
-	if err := c.restore(ctx, ProjectPaths(want)); err != nil {
+	if err := c.restore(ctx, projectPaths(want)); err != nil {
 		return err
 	}
 	b, err := c.bench(ctx, patch.Bytes(), edit.Edit.GetFiles())

@@ -22,7 +22,14 @@ func (r *Runner) edit(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, 
 		patch, err := r.workspaces.RealPatch(ctx, a.Job.Task)
 		return withPatch(a, scored, patch, err)
 	}
-	needed := oracle.ProjectPaths(a.Job.Needs[proto.StepVerify].GetVerification())
+	sdk, err := r.sdk(a)
+	if err != nil {
+		return nil, err
+	}
+	needed, err := oracle.ProjectsAtBase(ctx, sdk)
+	if err != nil {
+		return nil, err
+	}
 	ask := r.editByCommand
 	if a.Job.Toolset.Arm.Agent != nil {
 		ask = r.editByAgent
