@@ -85,6 +85,7 @@ func (a *app) preview(ctx context.Context, draft *plan.Draft, flags *workerFlags
 	}
 	probes := map[string]*proto.Probe{}
 	for digest, toolset := range plan.Toolsets(draft.Plan) {
+		toolset.Rehearsal = toolset.Arm.Agent != nil // which finds the same tools, and asks for no key
 		if probes[digest] = runner.Probe(ctx, toolset); probes[digest].Version != "" {
 			p.Versions[toolset.Arm.Name] = probes[digest].Version
 		}
@@ -137,6 +138,9 @@ func (p *preview) print(planned *proto.Plan) {
 	fmt.Printf("%s · %s: %d to run, %d reused, %d skipped\n", term.Line(p.Name), term.Count(p.Jobs.Planned, "job"), p.Jobs.Left(), p.Jobs.Scored, p.Jobs.Skipped)
 	if p.Continues != "" {
 		fmt.Printf("It continues run %s, whose scored jobs count as reused here.\n", p.Continues)
+	}
+	if planned.PaidArm() != nil {
+		fmt.Printf("It calls the model, for at most $%.2f with the cost of the rollouts that it reuses.\n", planned.Budget.Usd)
 	}
 	fmt.Println()
 	printCounts(p.Counts, []any{"to run", "reused", "skipped"}, func(t ledger.Tally) []any { return []any{t.Left(), t.Scored, t.Skipped} })

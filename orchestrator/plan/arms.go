@@ -75,7 +75,7 @@ func BuiltinArms() ([]*proto.Arm, error) {
 	if err != nil {
 		return nil, err
 	}
-	builtins["claude"] = sweep.Arm{Kind: proto.KindClaude}
+	builtins[proto.KindClaude] = sweep.Arm{Kind: proto.KindClaude}
 	var arms []*proto.Arm
 	for _, name := range slices.Sorted(maps.Keys(builtins)) {
 		arm, err := protoArm(name, builtins[name])
