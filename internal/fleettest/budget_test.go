@@ -80,6 +80,17 @@ func TestASpentBudgetPausesTheRunOnceItsRolloutsAreGraded(t *testing.T) {
 	expect(t, "their cost counts", f.account(t, again), "$4.00 of $0.50")
 }
 
+func TestAContinuedRunReusesWhatAnotherBoughtMeanwhile(t *testing.T) {
+	f := slowFleet(t)
+	f.Dispatch(forever)
+	f.Work(worker.Config{Runner: spender(f)})
+	first := f.Submit(Run{Tasks: 2, Jobs: []ledger.Draft{paidEdit}, Budget: 1})
+	f.awaitPause(t, first)
+	f.Await(f.Submit(Run{Tasks: 2, Jobs: []ledger.Draft{paidEdit}, Budget: 2}))
+	testenv.Check(t, f.Ledger.Resume(t.Context(), first))
+	expect(t, "jobs", endings(f.Await(first)), "[scored reused]")
+}
+
 func TestATryPaysAgainAndWithinItsBudget(t *testing.T) {
 	f := slowFleet(t)
 	f.Dispatch(forever)

@@ -135,6 +135,10 @@ func reopen(ctx context.Context, tx pgx.Tx, run, condition string, args ...any) 
 	if _, err := tx.Exec(ctx, `UPDATE toolsets SET served_at = now() WHERE run = $1`, run); err != nil {
 		return 0, err
 	}
+	// Admitted again, because another run of the sweep may have bought them meanwhile.
+	if _, err := tx.Exec(ctx, `UPDATE jobs SET state = 'new' WHERE run = $1 AND state = 'ready' AND starts_with(scope, '`+sweepScope+`')`, run); err != nil {
+		return 0, err
+	}
 	tag, err := tx.Exec(ctx, `
 		WITH taken AS (
 			DELETE FROM outcomes o USING jobs j
