@@ -11,8 +11,9 @@ import (
 	"assay/results"
 )
 
-// textVerified writes a line for each task, and why each that does not hold does not.
-func textVerified(w io.Writer, v *results.Verified, full bool) {
+// verifiedSection has a row for each task, and why each that does not hold does not.
+func verifiedSection(v *results.Verified) Section {
+	var causes []string
 	table := term.Table{{"task", "job", "status", "expected", "fail-to-pass", "title"}}
 	for _, t := range v.Tasks {
 		var expected, turned any = "", ""
@@ -21,22 +22,32 @@ func textVerified(w io.Writer, v *results.Verified, full bool) {
 			turned = len(slices.DeleteFunc(slices.Clone(t.Expected), func(e results.ExpectedTest) bool { return !e.FailToPass }))
 		}
 		table.Add(t.Task, t.Job, standing(t), expected, turned, term.Brief(t.Title, 70))
-	}
-	table.Print(w, "  ")
-	var causes []string
-	for _, t := range v.Tasks {
 		if !t.Holds && t.Detail != "" {
 			causes = append(causes, t.Task+": "+term.Brief(t.Detail, 200))
 		}
-		if full {
+	}
+	return Section{"Tasks", table, causes}
+}
+
+func textVerified(w io.Writer, v *results.Verified, full bool) {
+	found := verifiedSection(v)
+	found.Rows.Print(w, "  ")
+	if full {
+		for _, t := range v.Tasks {
 			section(w, "Expected tests of "+t.Task, expectedTests(t), full)
 		}
 	}
-	section(w, "Why not", list(causes), full)
+	section(w, "Why not", list(found.Remarks), full)
 }
 
-// textHealth writes a line for each repository, and the causes of what failed.
 func textHealth(w io.Writer, s results.Suite, full bool) {
+	found := healthSection(s)
+	found.Rows.Print(w, "  ")
+	section(w, "Details", list(found.Remarks), full)
+}
+
+// healthSection has a row for each repository, and the causes of what failed.
+func healthSection(s results.Suite) Section {
 	table := term.Table{{"repo", "job", "restore", "build", "tests"}}
 	for _, a := range s.Arms {
 		table[0] = append(table[0], a.Arm+" index")
@@ -65,8 +76,7 @@ func textHealth(w io.Writer, s results.Suite, full bool) {
 		}
 		table.Add(row...)
 	}
-	table.Print(w, "  ")
-	section(w, "Details", list(causes), full)
+	return Section{"Repos", table, causes}
 }
 
 func healthCells(h results.RepoHealth) []any {

@@ -1,0 +1,134 @@
+package page
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"assay/results"
+	"assay/results/report"
+	"assay/results/score"
+)
+
+// view is a scorecard in the order in which it is read.
+type view struct {
+	Card     *results.Scorecard
+	Warnings []report.Warning
+	// Marks repeat the warnings in every heading, so that no excerpt goes without them.
+	Marks  []string
+	Judged bool
+	Notes  []string
+	Gates  []finding
+	Suites []suiteView
+	Facts  []report.Fact
+}
+
+type suiteView struct {
+	ID, Name, Scope string
+	Marks, Notes    []string
+	Verdicts        []finding
+	Figures         []figure
+	Accounts        report.Section
+	Details         []report.Section
+}
+
+type finding struct{ Word, Title, Text string }
+
+// Class colours the word.
+func (f finding) Class() string {
+	return cmp.Or(map[string]string{results.Better: "good", "pass": "good", results.Worse: "bad", "fail": "bad"}[f.Word], "undecided")
+}
+
+type figure struct {
+	Title, Hint, Legend string
+	Plots               []Plot
+}
+
+func viewOf(card *results.Scorecard) view {
+	v := view{Card: card, Warnings: report.Warnings(card), Notes: report.Notes(card), Facts: report.Facts(card)}
+	for _, w := range v.Warnings {
+		v.Marks = append(v.Marks, w.Label)
+	}
+	for _, g := range card.Gates {
+		v.Gates = append(v.Gates, finding{string(g.Verdict), g.Name, g.Sentence})
+	}
+	for i, s := range card.Suites {
+		suite := suiteView{ID: fmt.Sprint("suite-", i+1), Name: s.Name, Scope: report.Scope(s), Marks: v.Marks, Notes: s.Notes,
+			Figures: figures(s), Accounts: report.Accounts(s), Details: report.Details(s)}
+		for _, d := range s.Differences {
+			if c := d.Conclusion; c != nil {
+				suite.Verdicts, v.Judged = append(suite.Verdicts, finding{Word: strings.ReplaceAll(c.Verdict, "_", " "), Text: c.Sentence}), true
+			}
+		}
+		v.Suites = append(v.Suites, suite)
+	}
+	return v
+}
+
+// figures has one for each headline metric, and the forest plots after that of the deciding one.
+func figures(s results.Suite) []figure {
+	var all []figure
+	for i, m := range report.Headlines(s) {
+		arms, differences := Plot{Caption: "Arms", Metric: m}, Plot{Metric: m, Difference: true}
+		for j, a := range s.Arms {
+			arms.Points = append(arms.Points, Point{Label: a.Arm, Value: a.Metrics[m.Name], Series: j})
+		}
+		for _, d := range s.Differences {
+			differences.Caption = "Paired difference from " + d.Baseline
+			differences.Points = append(differences.Points, Point{Label: d.Arm, Value: d.Metrics[m.Name], Series: series(s, d)})
+		}
+		f := figure{Title: m.Name, Hint: report.Direction(m), Plots: slices.DeleteFunc([]Plot{arms, differences}, Plot.empty)}
+		if i > 0 {
+			all = append(all, f)
+			continue
+		}
+		f.Legend = "Dots are means over n tasks, and lines their 95% intervals, with the " + s.Unit + " as the independent unit."
+		if !differences.empty() {
+			f.Legend += " Arms are compared by their difference on the tasks that both answered, not by whether their intervals overlap. A hollow dot is a difference whose interval does not exclude zero."
+		}
+		all = append(all, f)
+		if byRepo := forests(s, m); len(byRepo.Plots) > 0 {
+			all = append(all, byRepo)
+		}
+	}
+	return all
+}
+
+func (p Plot) empty() bool {
+	return !slices.ContainsFunc(p.Points, func(point Point) bool { return point.Value.N > 0 })
+}
+
+func series(s results.Suite, d results.Difference) int {
+	return max(0, slices.IndexFunc(s.Arms, func(a results.Arm) bool { return a.Arm == d.Arm }))
+}
+
+// forests draws each comparison repo by repo, all on one scale.
+func forests(s results.Suite, m score.Metric) figure {
+	f := figure{Title: m.Name + " by repo", Hint: "does the difference hold everywhere?",
+		Legend: "A square is one repo's paired difference, with an area that follows its n tasks. Few tasks give a wide interval, or none. " +
+			"The diamond spans the interval of the pooled difference. Repos without a task that both arms answered are left out."}
+	at := slices.IndexFunc(s.Breakdowns, func(b results.Breakdown) bool { return b.By == "repo" })
+	if at < 0 {
+		return f
+	}
+	var span []results.Value
+	for i, d := range s.Differences {
+		p := Plot{Caption: report.Pair(d), Metric: m, Difference: true}
+		for _, g := range s.Breakdowns[at].Groups {
+			if v := g.Differences[i].Metrics[m.Name]; v.N > 0 {
+				p.Points, span = append(p.Points, Point{Label: g.Value, Value: v, Series: series(s, d)}), append(span, v)
+			}
+		}
+		if len(p.Points) < 2 {
+			continue
+		}
+		slices.SortStableFunc(p.Points, func(a, b Point) int { return cmp.Compare(b.Value.Value, a.Value.Value) })
+		p.Points = append(p.Points, Point{Label: "Pooled", Value: d.Metrics[m.Name], Series: series(s, d), Pooled: true})
+		f.Plots, span = append(f.Plots, p), append(span, d.Metrics[m.Name])
+	}
+	for i := range f.Plots {
+		f.Plots[i].Span = span
+	}
+	return f
+}

@@ -1,0 +1,119 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"assay/internal/term"
+	"assay/results"
+)
+
+// Markdown writes a scorecard for a pull request: conclusions, gates and headline metrics, with the
+// accounts folded away. In full it has all metrics and breakdowns too.
+func Markdown(out io.Writer, card *results.Scorecard, full bool) error {
+	w := bufio.NewWriter(out)
+	fmt.Fprintf(w, "## %s\n", markdownText(Title(card)))
+	for _, warning := range Warnings(card) {
+		fmt.Fprintf(w, "\n> [!WARNING]\n> **%s.** %s\n", warning.Label, markdownText(warning.Text))
+	}
+	if len(card.Gates) > 0 {
+		fmt.Fprint(w, "\n### Gates\n\n")
+	}
+	for _, g := range card.Gates {
+		fmt.Fprintf(w, "- **%s** · %s: %s\n", strings.ToUpper(string(g.Verdict)), markdownText(g.Name), markdownText(g.Sentence))
+	}
+	for _, s := range card.Suites {
+		markdownSuite(w, s, full, card.Rehearsal)
+	}
+	markdownList(w, Notes(card))
+	folded(w, "To repeat this run", func() {
+		facts := Section{Rows: term.Table{{"what", "value"}}}
+		for _, fact := range Facts(card) {
+			facts.Rows.Add(fact.Name, fact.Value)
+		}
+		if markdownSection(w, facts); card.Sweep != "" {
+			fence := "```"
+			for _, run := range backticks.FindAllString(card.Sweep, -1) {
+				fence = max(fence, run+"`")
+			}
+			fmt.Fprintf(w, "\n%syaml\n%s\n%[1]s\n", fence, strings.TrimRight(term.Block(card.Sweep), "\n"))
+		}
+	})
+	return w.Flush()
+}
+
+func markdownSuite(w io.Writer, s results.Suite, full, rehearsal bool) {
+	fmt.Fprintf(w, "\n### %s%s\n\n%s\n", markdownText(s.Name), rehearsalMark(rehearsal), markdownText(Scope(s)))
+	var sentences []string
+	for _, d := range s.Differences {
+		if d.Conclusion != nil {
+			sentences = append(sentences, d.Conclusion.Sentence)
+		}
+	}
+	markdownList(w, sentences)
+	sections := []Section{Accounts(s)}
+	if headlines := Headlines(s); len(headlines) > 0 {
+		markdownSection(w, metricSection("", s, headlines))
+	} else {
+		markdownSection(w, sections[0])
+		sections = nil
+	}
+	for _, note := range s.Notes {
+		fmt.Fprintf(w, "\n> %s\n", markdownText(note))
+	}
+	if full {
+		sections = append(sections, Details(s)...)
+	}
+	for _, section := range sections {
+		folded(w, section.Title, func() { markdownSection(w, section) })
+	}
+}
+
+// folded puts its title on a line of its own, where Markdown and its escapes hold.
+func folded(w io.Writer, title string, body func()) {
+	fmt.Fprintf(w, "\n<details><summary>\n\n%s\n\n</summary>\n", markdownText(title))
+	body()
+	fmt.Fprint(w, "\n</details>\n")
+}
+
+func markdownSection(w io.Writer, t Section) {
+	fmt.Fprintln(w)
+	for i, row := range t.Rows {
+		for _, cell := range row {
+			fmt.Fprintf(w, "| %s ", markdownText(cell))
+		}
+		if fmt.Fprintln(w, "|"); i == 0 {
+			fmt.Fprintln(w, strings.Repeat("|---", len(row))+"|")
+		}
+	}
+	for _, remark := range t.Remarks {
+		fmt.Fprintf(w, "\n%s\n", markdownText(remark))
+	}
+}
+
+func markdownList(w io.Writer, items []string) {
+	if len(items) > 0 {
+		fmt.Fprintln(w)
+	}
+	for _, item := range items {
+		fmt.Fprintf(w, "- %s\n", markdownText(item))
+	}
+}
+
+var (
+	backticks = regexp.MustCompile("`{3,}")
+	// An underscore inside a word is no markup, and metrics' names are easier to read without a backslash.
+	inlineMarkup = regexp.MustCompile("[\\\\`*\\[\\]<>&|~#$]|\\B_+\\b|\\b_+")
+	blockMarkup  = regexp.MustCompile(`^(\d*)([.)]|[-+=]+)( |-|$)`)
+	// A code host turns these into links and notifications, even when they are escaped.
+	autolink = strings.NewReplacer("@", "@&#8288;", "\\#", "\\#&#8288;", "://", ":&#8288;//", "www.", "www&#8288;.")
+)
+
+// markdownText makes text safe within a line, a cell or a heading.
+func markdownText(text string) string {
+	text = inlineMarkup.ReplaceAllStringFunc(strings.TrimSpace(term.Line(text)), func(s string) string { return strings.Repeat(`\`+s[:1], len(s)) })
+	return autolink.Replace(blockMarkup.ReplaceAllString(text, `$1\$2$3`))
+}

@@ -1,0 +1,144 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"assay/internal/ledger"
+	"assay/internal/term"
+	"assay/results"
+	"assay/results/score"
+)
+
+// This file and sections.go word what the formats have in common. Nothing in them is escaped: each format does that.
+
+// Warning is a reason not to take a scorecard at face value.
+type Warning struct{ Label, Text string }
+
+// Warnings returns what a reader must know before any number.
+func Warnings(card *results.Scorecard) []Warning {
+	var warnings []Warning
+	if card.Rehearsal {
+		warnings = append(warnings, Warning{"Rehearsal", results.RehearsalNote})
+	}
+	pending, lost := 0, card.LostPreparing
+	for _, s := range card.Suites {
+		for _, a := range s.Arms {
+			pending, lost = pending+a.Jobs.Pending, lost+a.Jobs.Lost
+		}
+	}
+	if card.State == ledger.RunActive {
+		warnings = append(warnings, Warning{"Unfinished", fmt.Sprintf("The run has %s pending, so the numbers will change.", term.Count(pending, "job"))})
+	} else if card.State != ledger.RunDone {
+		cause := strings.TrimSuffix(card.State+": "+term.Brief(card.Detail, 300), ": ")
+		warnings = append(warnings, Warning{"Unfinished", fmt.Sprintf("The numbers cover only the jobs that ended before the run was %s.", strings.TrimSuffix(cause, "."))})
+	}
+	if lost > 0 {
+		warnings = append(warnings, Warning{"Jobs lost", fmt.Sprintf("The metrics leave out %s that ended without an answer.", term.Count(lost, "job"))})
+	}
+	return warnings
+}
+
+// Title names a run, with the labels of its warnings.
+func Title(card *results.Scorecard) string {
+	title := card.Name + " · run " + card.Run
+	for _, w := range Warnings(card) {
+		title += " · " + strings.ToUpper(w.Label)
+	}
+	return title
+}
+
+// Notes returns the notes on the whole run that are not among its warnings.
+func Notes(card *results.Scorecard) []string {
+	return slices.DeleteFunc(slices.Clone(card.Notes), func(note string) bool { return note == results.RehearsalNote })
+}
+
+// Fact is one thing that decided a run's results.
+type Fact struct{ Name, Value string }
+
+// Facts returns what repeats a run, besides its sweep.
+func Facts(card *results.Scorecard) []Fact {
+	facts := []Fact{{"run", card.Run}, {"state", card.State}, {"started", card.CreatedAt.Format(time.RFC3339)}}
+	add := func(name, value string) {
+		if fact := (Fact{name, value}); value != "" && !slices.Contains(facts, fact) {
+			facts = append(facts, fact)
+		}
+	}
+	if card.FinishedAt != nil {
+		add("finished", card.FinishedAt.Format(time.RFC3339))
+	}
+	add("assay version", card.Assay)
+	add("seed", fmt.Sprint(card.Seed))
+	add("corpus hash", card.CorpusHash)
+	if card.Account != nil {
+		add("spent", dollars(card.Spent)+" of a budget of "+dollars(card.Budget))
+	}
+	for _, s := range card.Suites {
+		for _, a := range s.Arms {
+			var parts []string
+			for _, part := range []Fact{{"version", a.Version}, {"model", modelOf(a)}, {"sandbox", a.Sandbox}, {"image", a.Image}} {
+				if part.Value != "" {
+					parts = append(parts, part.Name+" "+part.Value)
+				}
+			}
+			add("arm "+a.Arm, strings.Join(parts, " · "))
+		}
+	}
+	return facts
+}
+
+func modelOf(a results.Arm) string {
+	if a.Driven == nil {
+		return ""
+	}
+	return a.Model
+}
+
+// Scope says how much a suite asked.
+func Scope(s results.Suite) string {
+	parts := []string{s.Suite + " suite"}
+	if s.Tasks > 0 {
+		parts = append(parts, term.Count(s.Tasks, "task")+" in "+term.Count(s.Repos, "repo"))
+	}
+	if s.Tree != "" {
+		parts = append(parts, s.Tree+" tree")
+	}
+	if s.Rollouts > 1 {
+		parts = append(parts, term.Count(s.Rollouts, "rollout"))
+	}
+	if s.ReducedScope {
+		parts = append(parts, "reduced-scope")
+	}
+	return strings.Join(parts, " · ")
+}
+
+// Headlines returns the headline metrics that were measured, the deciding one first.
+func Headlines(s results.Suite) []score.Metric { return shown(s, false) }
+
+// Pair names a comparison.
+func Pair(d results.Difference) string { return d.Arm + " − " + d.Baseline }
+
+// Unit returns the unit in which [Interval] writes a metric, or "" for a plain count.
+func Unit(m score.Metric, difference bool) string {
+	switch {
+	case m.Kind != score.Amount && difference:
+		return "points"
+	case m.Kind != score.Amount:
+		return "%"
+	case strings.HasSuffix(m.Name, "_ms"):
+		return "ms"
+	case strings.HasSuffix(m.Name, "_usd"):
+		return "USD"
+	case strings.HasSuffix(m.Name, "tokens"):
+		return "tokens"
+	}
+	return ""
+}
+
+// Direction says which way a metric is better.
+func Direction(m score.Metric) string {
+	return cmp.Or(map[score.Direction]string{score.Higher: "higher is better", score.Lower: "lower is better"}[m.Better], "neither way is better")
+}

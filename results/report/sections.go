@@ -1,0 +1,140 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"assay/internal/term"
+	"assay/proto"
+	"assay/results"
+	"assay/results/score"
+)
+
+// Section is a table with its header row, and the sentences that go under it.
+type Section struct {
+	Title   string
+	Rows    term.Table
+	Remarks []string
+}
+
+// Accounts returns what became of a suite's jobs, or the findings of a suite that lists them.
+func Accounts(s results.Suite) Section {
+	switch {
+	case s.Suite == proto.SuiteVerify && s.Verified != nil:
+		return verifiedSection(s.Verified)
+	case s.Suite == proto.SuiteHealth:
+		return healthSection(s)
+	}
+	jobs := Section{Title: "Jobs", Rows: term.Table{{"arm", "planned", "scored", "lost", "skipped", "pending", "reused"}}}
+	for _, a := range s.Arms {
+		j := a.Jobs
+		jobs.Rows.Add(a.Arm, j.Planned, j.Scored, j.Lost, j.Skipped, j.Pending, j.Reused)
+		for _, r := range a.Reasons {
+			jobs.Remarks = append(jobs.Remarks, fmt.Sprintf("%s: %d %s (%s), as job %d: %s", a.Arm, r.Jobs, r.Class, r.Reason, r.Job, term.Brief(r.Detail, 300)))
+		}
+		jobs.addBounds(s, a.Arm, a.WithLost, false)
+		if a.Driven != nil {
+			jobs.Remarks = append(jobs.Remarks, fmt.Sprintf("%s: spent %s on %s; %d resumed, %d restarted", a.Arm, dollars(a.Spent), a.Model, a.Resumed, a.Restarted))
+		}
+	}
+	for _, d := range s.Differences {
+		jobs.addBounds(s, Pair(d), d.WithLost, true)
+	}
+	return jobs
+}
+
+func (t *Section) addBounds(s results.Suite, who string, bounds map[string]results.Bounds, difference bool) {
+	for _, m := range Headlines(s) {
+		if b, ok := bounds[m.Name]; ok {
+			t.Remarks = append(t.Remarks, fmt.Sprintf("%s: whatever the lost jobs had scored, %s would be from %s to %s",
+				who, m.Name, number(m, b.Low, difference), number(m, b.High, difference)))
+		}
+	}
+}
+
+func number(m score.Metric, value float64, difference bool) string {
+	return Interval(m, results.Value{Value: value, N: 1}, difference)
+}
+
+// Details returns the tables behind the headlines: all metrics, quantiles, p-values and breakdowns.
+func Details(s results.Suite) []Section {
+	all := shown(s, true)
+	sections := []Section{metricSection("All metrics", s, all), quantileSection(s, all), testSection(s)}
+	for _, b := range s.Breakdowns {
+		if headlines := Headlines(s); len(b.Groups) > 1 && len(headlines) > 0 {
+			m := headlines[0]
+			t := Section{Title: m.Name + " by " + b.By, Rows: term.Table{append([]string{b.By, "tasks"}, columns(s)...)}}
+			for _, g := range b.Groups {
+				t.Rows = append(t.Rows, append([]string{g.Value, fmt.Sprint(g.Tasks)}, intervals(m, g.Arms, g.Differences)...))
+			}
+			sections = append(sections, t)
+		}
+	}
+	return slices.DeleteFunc(sections, func(t Section) bool { return len(t.Rows) < 2 })
+}
+
+func columns(s results.Suite) []string {
+	var names []string
+	for _, a := range s.Arms {
+		names = append(names, a.Arm)
+	}
+	for _, d := range s.Differences {
+		names = append(names, "Δ "+Pair(d))
+	}
+	return names
+}
+
+func intervals(m score.Metric, arms []results.Arm, differences []results.Difference) []string {
+	var cells []string
+	for _, a := range arms {
+		cells = append(cells, Interval(m, a.Metrics[m.Name], false))
+	}
+	for _, d := range differences {
+		cells = append(cells, Interval(m, d.Metrics[m.Name], true))
+	}
+	return cells
+}
+
+func metricSection(title string, s results.Suite, metrics []score.Metric) Section {
+	t := Section{Title: title, Rows: term.Table{append([]string{"metric"}, columns(s)...)}}
+	for _, m := range metrics {
+		arrow := map[score.Direction]string{score.Higher: " ↑", score.Lower: " ↓"}[m.Better]
+		t.Rows = append(t.Rows, append([]string{m.Name + arrow}, intervals(m, s.Arms, s.Differences)...))
+	}
+	t.Remarks = []string{"Means over tasks, with 95% intervals; the arrow points the better way. Δ is the paired difference, in points for a percentage, and * marks one whose interval excludes 0."}
+	return t
+}
+
+func quantileSection(s results.Suite, metrics []score.Metric) Section {
+	t := Section{Title: "Medians and P95", Rows: term.Table{{"metric", "arm", "mean", "median", "P95"}}, Remarks: []string{"Medians and P95 are over rollouts."}}
+	for _, m := range metrics {
+		for _, a := range s.Arms {
+			if v := a.Metrics[m.Name]; v.Median != nil && v.P95 != nil {
+				t.Rows.Add(m.Name, a.Arm, number(m, v.Value, false), number(m, *v.Median, false), number(m, *v.P95, false))
+			}
+		}
+	}
+	return t
+}
+
+func testSection(s results.Suite) Section {
+	t := Section{Title: "P-values", Rows: term.Table{{"metric", "comparison", "tasks", "difference", "p", "adjusted p"}},
+		Remarks: []string{"Two-sided. The adjustment is Holm's, over the suite's comparisons on one metric."}}
+	for _, m := range Headlines(s) {
+		for _, d := range s.Differences {
+			if v := d.Metrics[m.Name]; v.P != nil {
+				t.Rows.Add(m.Name, Pair(d), v.N, Interval(m, v, true), chance(v.P), chance(v.PAdjusted))
+			}
+		}
+	}
+	return t
+}
+
+func chance(p *float64) string {
+	if p == nil {
+		return "–"
+	} else if *p < 0.001 {
+		return "< 0.001"
+	}
+	return fmt.Sprintf("%.3f", *p)
+}
