@@ -28,7 +28,7 @@ type checkFlags struct {
 func (f *checkFlags) register(cmd *cobra.Command) {
 	f.sweepFlags.register(cmd)
 	f.registerFresh(cmd)
-	f.reportFlags.register(cmd)
+	f.registerPlain(cmd)
 	cmd.Flags().StringSliceVar(&f.repos, "repos", nil, "only the repos or slices with these `names`")
 	cmd.ValidArgsFunction = completeCorpora
 }

@@ -13,24 +13,6 @@ import (
 	"assay/results/report"
 )
 
-// reportFlags say how a scorecard or a job is printed.
-type reportFlags struct {
-	json, full bool
-}
-
-func (f *reportFlags) register(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.json, "json", false, "print JSON")
-	cmd.Flags().BoolVar(&f.full, "full", false, "print everything, not only the main part")
-}
-
-func (f reportFlags) write(w io.Writer, card *results.Scorecard) error {
-	if f.json {
-		return report.JSON(w, card)
-	}
-	report.Text(w, card, f.full)
-	return nil
-}
-
 func (a *app) scorecard(ctx context.Context, args []string) (*results.Scorecard, error) {
 	l, run, err := a.findRun(ctx, args)
 	if err != nil {
@@ -41,12 +23,20 @@ func (a *app) scorecard(ctx context.Context, args []string) (*results.Scorecard,
 
 func (a *app) reportCommand() *cobra.Command {
 	var output reportFlags
+	var schema bool
 	cmd := &cobra.Command{
-		Use:   "report [RUN]",
-		Short: "Print a run's scorecard, computed from its stored outcomes",
-		Long:  "RUN is a run's id, or a sweep's name for its newest run. Without it, the newest run is reported. It may be unfinished.",
-		Args:  arguments(0, 1, ""), ValidArgsFunction: a.completeRuns,
+		Use:     "report [RUN]",
+		Short:   "Print a run's scorecard, computed from its stored outcomes",
+		Long:    "RUN is a run's id, or a sweep's name for its newest run. Without it, the newest run is reported. It may be unfinished.",
+		Example: "  assay report nightly -o scorecard.html\n  assay report --format markdown >> \"$GITHUB_STEP_SUMMARY\"\n  assay report --tasks -o tasks.csv",
+		Args:    arguments(0, 1, ""), ValidArgsFunction: a.completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if schema {
+				if len(args) > 0 || (output.format != "" && !output.json) {
+					return fault.Inputf("--schema is JSON, and the same for every run; give it no run and no other format")
+				}
+				return output.deliver(os.Stdout, report.Schema)
+			}
 			card, err := a.scorecard(cmd.Context(), args)
 			if err != nil {
 				return err
@@ -55,6 +45,7 @@ func (a *app) reportCommand() *cobra.Command {
 		},
 	}
 	output.register(cmd)
+	cmd.Flags().BoolVar(&schema, "schema", false, "print the JSON Schema of a scorecard")
 	return cmd
 }
 
@@ -73,7 +64,7 @@ func (a *app) showCommand() *cobra.Command {
 			return a.showJob(cmd.Context(), id, output)
 		},
 	}
-	output.register(cmd)
+	output.registerPlain(cmd)
 	return cmd
 }
 
@@ -94,9 +85,11 @@ func (a *app) showJob(ctx context.Context, id int64, output reportFlags) error {
 	if err != nil {
 		return err
 	}
-	if output.json {
-		return report.JSON(os.Stdout, job)
-	}
-	report.Job(os.Stdout, job, output.full)
-	return nil
+	return output.deliver(os.Stdout, func(w io.Writer) error {
+		if output.json {
+			return report.JSON(w, job)
+		}
+		report.Job(w, job, output.full)
+		return nil
+	})
 }

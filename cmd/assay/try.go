@@ -57,7 +57,7 @@ func (a *app) tryCommand() *cobra.Command {
 	}
 	flags.register(cmd)
 	flags.registerRehearse(cmd)
-	output.register(cmd)
+	output.registerPlain(cmd)
 	cmd.Flags().StringVar(&arm, "arm", "", "the arm to try")
 	cmd.Flags().StringVar(&task, "task", "", "the task's id, its start, or its change's commit (default the first that can be asked)")
 	cmd.Flags().StringVar(&suite, "suite", "", "the suite's name (default the first that lists the arm)")

@@ -34,7 +34,9 @@ func render(name string, data any) (template.HTML, error) {
 }
 
 // Fragment returns a scorecard without its title, for a page that has its own. Its headings start at <h2>.
-func Fragment(card *results.Scorecard) (template.HTML, error) { return render("scorecard", viewOf(card)) }
+func Fragment(card *results.Scorecard) (template.HTML, error) {
+	return render("scorecard", viewOf(card))
+}
 
 // Write writes a scorecard as one self-contained file.
 func Write(w io.Writer, card *results.Scorecard) error {

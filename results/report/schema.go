@@ -24,7 +24,7 @@ type schema struct {
 	Schema     string             `json:"$schema,omitempty"`
 	Title      string             `json:"title,omitempty"`
 	Ref        string             `json:"$ref,omitempty"`
-	Type       string              `json:"type,omitempty"`
+	Type       string             `json:"type,omitempty"`
 	Const      any                `json:"const,omitempty"`
 	Format     string             `json:"format,omitempty"`
 	AnyOf      []*schema          `json:"anyOf,omitempty"`

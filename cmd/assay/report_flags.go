@@ -1,0 +1,109 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"assay/internal/fault"
+	"assay/internal/strict"
+	"assay/results"
+	"assay/results/page"
+	"assay/results/report"
+)
+
+var (
+	formats         = []string{"text", "json", "markdown", "csv", "junit", "html"}
+	formatsByEnding = map[string]string{".txt": "text", ".json": "json", ".md": "markdown", ".markdown": "markdown", ".csv": "csv", ".xml": "junit", ".html": "html", ".htm": "html"}
+)
+
+// reportFlags say how a scorecard or a job is printed, and where.
+type reportFlags struct {
+	json, full, tasks bool
+	format, file      string
+}
+
+// registerPlain is for a command that prints only text and JSON.
+func (f *reportFlags) registerPlain(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.json, "json", false, "print JSON")
+	cmd.Flags().BoolVar(&f.full, "full", false, "print everything, not only the main part")
+}
+
+// register is for a command that prints a scorecard. It takes the command's PreRunE, so that a slip is refused before any work.
+func (f *reportFlags) register(cmd *cobra.Command) {
+	f.registerPlain(cmd)
+	cmd.Flags().StringVar(&f.format, "format", "", "one of "+strings.Join(formats, ", ")+" (default by the ending of -o, or text)")
+	cmd.Flags().StringVarP(&f.file, "output", "o", "", "write to this `file`, replacing it")
+	cmd.Flags().BoolVar(&f.tasks, "tasks", false, "print CSV with a row for each task and arm")
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
+	cmd.PreRunE = func(*cobra.Command, []string) error { return f.settle() }
+}
+
+// settle decides the format, and checks that the flags agree.
+func (f *reportFlags) settle() error {
+	target := outputFlags{output: f.file, force: true}
+	if err := target.checkOutput(); err != nil {
+		return err
+	}
+	switch f.file = target.output; {
+	case f.format != "" && !slices.Contains(formats, f.format):
+		return fault.Inputf("there is no --format %q; %s", f.format, strict.Suggest(f.format, formats))
+	case f.json && f.format != "" && f.format != "json":
+		return fault.Inputf("--json and --format %s ask for different formats; give one of them", f.format)
+	case f.json:
+		f.format = "json"
+	case f.format == "" && f.file != "":
+		if f.format = formatsByEnding[strings.ToLower(filepath.Ext(f.file))]; f.format == "" {
+			return fault.Inputf("cannot tell a format from the name %s; end it in .html, .md, .csv, .xml, .json or .txt, or give --format", f.file)
+		}
+	case f.format == "" && f.tasks:
+		f.format = "csv"
+	}
+	if f.json = f.format == "json"; f.tasks && f.format != "csv" {
+		return fault.Inputf("--tasks is for CSV, not %s; give --format csv", f.format)
+	}
+	return nil
+}
+
+// write sends a scorecard to the file, or else to stdout.
+func (f reportFlags) write(stdout io.Writer, card *results.Scorecard) error {
+	return f.deliver(stdout, func(w io.Writer) error {
+		switch {
+		case f.json:
+			return report.JSON(w, card)
+		case f.tasks:
+			return report.TasksCSV(w, card)
+		case f.format == "csv":
+			return report.CSV(w, card, f.full)
+		case f.format == "markdown":
+			return report.Markdown(w, card, f.full)
+		case f.format == "junit":
+			return report.JUnit(w, card)
+		case f.format == "html":
+			return page.Write(w, card)
+		}
+		report.Text(w, card, f.full)
+		return nil
+	})
+}
+
+// deliver writes in one piece, so that a full disk or a closed pipe is an error in every format.
+func (f reportFlags) deliver(stdout io.Writer, render func(io.Writer) error) error {
+	var text bytes.Buffer
+	err := render(&text)
+	if err == nil && f.file != "" {
+		err = os.WriteFile(f.file, text.Bytes(), 0o644)
+	} else if err == nil {
+		_, err = text.WriteTo(stdout)
+	}
+	if err != nil {
+		return fmt.Errorf("the report was not written, though its results are stored: %w", err)
+	}
+	return nil
+}
