@@ -19,7 +19,8 @@ func (t *table) fold() Suite {
 		Suite: t.suite.Suite, Name: t.suite.Name, Tree: t.suite.Tree, Rollouts: int(t.suite.Rollouts), Tasks: len(t.rows), Unit: "repo",
 		TruthFiles: t.truth, AbsentFiles: t.absent, Notes: append([]string{}, t.suite.Notes...), Scorer: t.scorer, Rows: t.rows,
 	}
-	s.Arms, s.Differences = t.compare(t.rows)
+	s.Arms, s.Differences = t.compare(t.rows, func(string) bool { return true })
+	t.conclude(&s)
 	s.Breakdowns = t.breakdowns()
 	t.describeTasks(&s)
 	t.describeDriven(&s)
@@ -61,12 +62,16 @@ func (s *Suite) onFewRepos() []string {
 }
 
 // compare returns each arm's results on the rows, and each later arm's difference from the first.
-func (t *table) compare(rows []*Row) ([]Arm, []Difference) {
+func (t *table) compare(rows []*Row, wanted func(metric string) bool) ([]Arm, []Difference) {
 	arms, differences := []Arm{}, []Difference{}
 	for i, spec := range t.suite.Arms {
-		arms = append(arms, t.arm(rows, i))
+		arms = append(arms, t.arm(rows, i, wanted))
 		if i > 0 {
-			differences = append(differences, Difference{Arm: spec.Name, Baseline: t.suite.Arms[0].Name, Metrics: t.difference(rows, i, 0)})
+			d := Difference{Arm: spec.Name, Baseline: arms[0].Arm, Metrics: t.difference(rows, i, wanted)}
+			if arms[0].Jobs.Lost+arms[i].Jobs.Lost > 0 {
+				d.WithLost = t.withLost(rows, i, true)
+			}
+			differences = append(differences, d)
 		}
 	}
 	return arms, differences
@@ -79,7 +84,7 @@ var (
 	}
 )
 
-func (t *table) arm(rows []*Row, arm int) Arm {
+func (t *table) arm(rows []*Row, arm int, wanted func(string) bool) Arm {
 	a := Arm{Arm: t.suite.Arms[arm].Name, Metrics: map[string]Value{}}
 	answered := 0
 	for _, r := range rows {
@@ -92,6 +97,9 @@ func (t *table) arm(rows []*Row, arm int) Arm {
 	}
 	means := score.Scores{}
 	for m, metric := range t.scorer.Metrics {
+		if !wanted(metric.Name) {
+			continue
+		}
 		var tasks []stats.Task
 		for _, r := range rows {
 			if c := &r.Cells[arm]; c.has(m) {
@@ -99,8 +107,11 @@ func (t *table) arm(rows []*Row, arm int) Arm {
 			}
 		}
 		if len(tasks) > 0 {
-			a.Metrics[metric.Name] = valueOf(estimators[metric.Kind](tasks))
-			means[metric.Name] = a.Metrics[metric.Name].Value
+			v := valueOf(estimators[metric.Kind](tasks))
+			if metric.HasQuantiles() {
+				v.addQuantiles(rows, arm, m)
+			}
+			a.Metrics[metric.Name], means[metric.Name] = v, v.Value
 		}
 	}
 	t.addRatios(a.Metrics, rows, arm)
@@ -110,75 +121,91 @@ func (t *table) arm(rows []*Row, arm int) Arm {
 		}
 	}
 	if a.Jobs.Lost > 0 {
-		a.WithLost = t.withLost(rows, arm)
+		a.WithLost = t.withLost(rows, arm, false)
 	}
 	return a
 }
 
-func (t *table) withLost(rows []*Row, arm int) map[string]Bounds {
-	bounds := map[string]Bounds{}
-	for m, metric := range t.scorer.Metrics {
-		if metric.Kind == score.Amount || !slices.Contains(t.scorer.Headline, metric.Name) || slices.Contains(t.scorer.PerTask, metric.Name) {
-			continue
-		}
-		// Of the metrics after the deciding one, some are not for every kind of arm.
-		if metric.Name != t.scorer.Headline[0] && !slices.ContainsFunc(rows, func(r *Row) bool { return r.Cells[arm].has(m) }) {
-			continue
-		}
-		var low, high, tasks float64
-		for _, r := range rows {
-			c := &r.Cells[arm]
-			sum, lost, rollouts := 0.0, float64(c.tally.Lost), float64(c.tally.Lost)
-			if c.has(m) {
-				sum, rollouts = c.means[m]*float64(c.tally.Scored), lost+float64(c.tally.Scored)
-			}
-			if rollouts > 0 {
-				low, high, tasks = low+sum/rollouts, high+(sum+lost)/rollouts, tasks+1
+// addQuantiles adds the median and P95 of metric m over an arm's scored rollouts, of which there must be one.
+func (v *Value) addQuantiles(rows []*Row, arm, m int) {
+	var values []float64
+	for _, r := range rows {
+		for _, s := range r.Cells[arm].samples {
+			if s.metric == m {
+				values = append(values, s.value)
 			}
 		}
-		bounds[metric.Name] = Bounds{low / tasks, high / tasks}
 	}
-	return bounds
+	v.Median, v.P95 = new(stats.Quantile(values, 0.5)), new(stats.Quantile(values, 0.95))
 }
 
 func (j *Jobs) add(o Jobs) {
 	*j = Jobs{j.Planned + o.Planned, j.Scored + o.Scored, j.Lost + o.Lost, j.Skipped + o.Skipped, j.Pending + o.Pending, j.Reused + o.Reused}
 }
 
-func (t *table) difference(rows []*Row, arm, baseline int) map[string]Value {
-	values := map[string]Value{}
-	for m, metric := range t.scorer.Metrics {
-		var tasks []stats.Task
-		for _, r := range rows {
-			if a, b := &r.Cells[arm], &r.Cells[baseline]; a.has(m) && b.has(m) {
-				tasks = append(tasks, stats.Task{Repo: r.Repo, Value: a.means[m] - b.means[m]})
-			}
-		}
-		if len(tasks) > 0 {
-			values[metric.Name] = valueOf(comparators[metric.Kind](tasks))
+// paired returns an arm's differences from the baseline on metric m, for the tasks that both answered.
+func paired(rows []*Row, arm, m int) (tasks []stats.Task) {
+	for _, r := range rows {
+		if a, b := &r.Cells[arm], &r.Cells[0]; a.has(m) && b.has(m) {
+			tasks = append(tasks, stats.Task{Repo: r.Repo, Value: a.means[m] - b.means[m]})
 		}
 	}
-	t.addPairedRatios(values, rows, arm, baseline)
+	return tasks
+}
+
+func (t *table) difference(rows []*Row, arm int, wanted func(string) bool) map[string]Value {
+	values := map[string]Value{}
+	for m, metric := range t.scorer.Metrics {
+		if !wanted(metric.Name) {
+			continue
+		}
+		if tasks := paired(rows, arm, m); len(tasks) > 0 {
+			values[metric.Name] = differenceOf(comparators[metric.Kind](tasks))
+		}
+	}
+	t.addPairedRatios(values, rows, arm, 0)
 	return values
+}
+
+// ByRepo is the breakdown that every suite has.
+const ByRepo = "repo"
+
+// group keeps to the headline metrics, since a run may have thousands of groups. It has no p-values:
+// among so many, some would be small by chance.
+func (t *table) group(value string, rows []*Row) Group {
+	g := Group{Value: value, Tasks: len(rows)}
+	g.Arms, g.Differences = t.compare(rows, func(name string) bool { return slices.Contains(t.scorer.Headline, name) })
+	for i := range g.Arms {
+		g.Arms[i].Reasons = nil
+	}
+	for _, d := range g.Differences {
+		for name, v := range d.Metrics {
+			v.P = nil
+			d.Metrics[name] = v
+		}
+	}
+	return g
 }
 
 func (t *table) breakdowns() []Breakdown {
 	groups := map[string]map[string][]*Row{}
+	add := func(label, value string, r *Row) {
+		if groups[label] == nil {
+			groups[label] = map[string][]*Row{}
+		}
+		groups[label][value] = append(groups[label][value], r)
+	}
 	for _, r := range t.rows {
+		add(ByRepo, r.Repo, r)
 		for label, value := range r.Labels {
-			if groups[label] == nil {
-				groups[label] = map[string][]*Row{}
-			}
-			groups[label][value] = append(groups[label][value], r)
+			add(label, value, r)
 		}
 	}
 	breakdowns := []Breakdown{}
 	for _, label := range slices.Sorted(maps.Keys(groups)) {
 		b := Breakdown{By: label}
 		for _, value := range slices.Sorted(maps.Keys(groups[label])) {
-			g := Group{Value: value, Tasks: len(groups[label][value])}
-			g.Arms, g.Differences = t.compare(groups[label][value])
-			b.Groups = append(b.Groups, g)
+			b.Groups = append(b.Groups, t.group(value, groups[label][value]))
 		}
 		breakdowns = append(breakdowns, b)
 	}

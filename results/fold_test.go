@@ -11,10 +11,10 @@ import (
 	"assay/results/score"
 )
 
-// foldOf folds tasks written as "repo rollouts rollouts", for the arms base and new.
+// foldOf folds tasks written as "repo rollouts rollouts", for the arms base, new and perhaps third.
 // A rollout is 1 for a hit, 0 for a miss, L if lost, S if skipped and P if it has not ended.
 func foldOf(state string, tasks ...string) Suite {
-	suite := &proto.Suite{Suite: "localize", Arms: []*proto.Arm{{Name: "base"}, {Name: "new"}}}
+	suite := &proto.Suite{Suite: "localize", Arms: []*proto.Arm{{Name: "base"}, {Name: "new"}, {Name: "third"}}[:len(strings.Fields(tasks[0]))-1]}
 	scorer, _ := score.For(suite)
 	outcomes := map[rune]*proto.Outcome{
 		'1': {Class: proto.Class_CLASS_SCORED, Retrieval: &proto.Retrieval{Paths: []string{"a"}}},

@@ -46,7 +46,7 @@ func (t *table) addPairedRatios(metrics map[string]Value, rows []*Row, arm, base
 			for i := range own {
 				own[i].Value -= other[i].Value
 			}
-			metrics[ratio.Name] = valueOf(stats.AmountDifference(own))
+			metrics[ratio.Name] = differenceOf(stats.AmountDifference(own))
 		}
 	}
 	for _, saving := range t.scorer.Savings {
@@ -54,7 +54,7 @@ func (t *table) addPairedRatios(metrics map[string]Value, rows []*Row, arm, base
 		if tasks := stats.Linearize(v[0], v[1]); tasks != nil {
 			e := stats.Ratio(tasks)
 			e.Value, e.Low, e.High = 1-e.Value, 1-e.High, 1-e.Low
-			metrics[saving.Name] = valueOf(e)
+			metrics[saving.Name] = differenceOf(e)
 		}
 	}
 }

@@ -162,7 +162,7 @@ func TestALoopIsScoredAndAnEqualPatchGradedOnce(t *testing.T) {
 func TestExcludedTasksAreSkippedForAllArmsForGood(t *testing.T) {
 	f := newLoopFleet(t)
 	card := f.resume(f.run("suites: [{suite: loop, arms: [noop, gold], new_api: exclude}]").Run)
-	f.says(card, "new_api: exclude", "noop: 2 skipped (new-api)", "gold: 2 skipped (new-api)", "gold: 2 skipped (flaky)")
+	f.says(card, "new_api: exclude", "each arm: 2 skipped (new-api)", "each arm: 2 skipped (flaky)")
 	if edits := f.started(proto.StepEdit); edits != 4 || !card.Complete() {
 		t.Errorf("%d edits, run %s", edits, card.State)
 	}

@@ -49,7 +49,10 @@ func changeTasks(ctx context.Context, r *repository, _ *sweep.Suite, s *proto.Su
 	changes, err := r.changes(ctx)
 	tasks := make([]*proto.Task, len(changes))
 	for i, c := range changes {
-		t := &proto.Task{Id: c.ID, Repo: r.proto, Query: c.Title, Labels: map[string]string{"bucket": corpus.Bucket(c.Title)}}
+		t := &proto.Task{Id: c.ID, Repo: r.proto, Query: c.Title}
+		if c.Absent == "" { // its title is unknown, which is not the same as empty
+			t.Labels = map[string]string{"bucket": corpus.Bucket(c.Title)}
+		}
 		t.Change = &proto.Change{Base: c.Base, Head: c.Head}
 		t.Commit = map[string]string{sweep.TreeBase: c.Base, sweep.TreeHead: c.Head, sweep.TreePinned: r.Pinned}[s.Tree]
 		if c.Absent != "" {

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strings"
 
@@ -48,7 +47,7 @@ func Text(w io.Writer, card *results.Scorecard, full bool) {
 			textHealth(w, suite, full)
 		default:
 			textSuite(w, suite, full, card.Rehearsal)
-			legend = "Means over tasks, with 95% intervals. Δ is the paired difference; * marks one whose interval excludes 0.\n"
+			legend = "Means over tasks, with 95% intervals. Δ is the paired difference; * marks one that is decided (p < 0.05, by Holm among arms).\n"
 		}
 		if len(suite.Notes) > 0 {
 			fmt.Fprintln(w)
@@ -56,6 +55,7 @@ func Text(w io.Writer, card *results.Scorecard, full bool) {
 		for _, note := range suite.Notes {
 			fmt.Fprintln(w, "  "+term.Line(note))
 		}
+		textConclusions(w, suite)
 	}
 	if legend != "" || len(card.Notes) > 0 {
 		fmt.Fprint(w, "\n", legend)
@@ -83,6 +83,7 @@ func textSuite(w io.Writer, s results.Suite, full, rehearsal bool) {
 		metricTable(s.Arms, s.Differences, group).Print(w, "  ")
 		fmt.Fprintln(w)
 	}
+	textQuantiles(w, s, metrics)
 	textJobs(w, s)
 	textFailures(w, s)
 	textDriven(w, s)
@@ -128,22 +129,55 @@ func shown(s results.Suite, all bool) []score.Metric {
 	return metrics
 }
 
+// metricTable leaves out a row that would have no value.
 func metricTable(arms []results.Arm, differences []results.Difference, metrics []score.Metric) term.Table {
-	row := func(first string, cell func(score.Metric) string) []string {
-		cells := []string{first}
-		for _, m := range metrics {
-			cells = append(cells, cell(m))
-		}
-		return cells
+	table := term.Table{{"arm"}}
+	for _, m := range metrics {
+		table[0] = append(table[0], m.Name)
 	}
-	table := term.Table{row("arm", func(m score.Metric) string { return m.Name })}
+	add := func(name string, values map[string]results.Value, difference bool) {
+		if !slices.ContainsFunc(metrics, func(m score.Metric) bool { return values[m.Name].N > 0 }) {
+			return
+		}
+		row := []string{name}
+		for _, m := range metrics {
+			row = append(row, Interval(m, values[m.Name], difference))
+		}
+		table = append(table, row)
+	}
 	for _, a := range arms {
-		table = append(table, row(a.Arm, func(m score.Metric) string { return Interval(m, a.Metrics[m.Name], false) }))
+		add(a.Arm, a.Metrics, false)
 	}
 	for _, d := range differences {
-		table = append(table, row("Δ "+d.Arm+" − "+d.Baseline, func(m score.Metric) string { return Interval(m, d.Metrics[m.Name], true) }))
+		add("Δ "+d.Arm+" − "+d.Baseline, d.Metrics, true)
 	}
 	return table
+}
+
+// textQuantiles gives the times and tokens of a typical rollout, and of a slow one.
+func textQuantiles(w io.Writer, s results.Suite, metrics []score.Metric) {
+	for group := range slices.Chunk(slices.DeleteFunc(slices.Clone(metrics), func(m score.Metric) bool { return !m.HasQuantiles() }), 4) {
+		table := term.Table{{"median / P95"}}
+		for _, m := range group {
+			table[0] = append(table[0], m.Name)
+		}
+		for _, a := range s.Arms {
+			row, measured := []string{a.Arm}, false
+			for _, m := range group {
+				text := "–"
+				if v := a.Metrics[m.Name]; v.Median != nil {
+					digits := results.Digits(results.Value{Value: *v.P95})
+					text, measured = fmt.Sprintf("%.*f / %.*f", digits, *v.Median, digits, *v.P95), true
+				}
+				row = append(row, text)
+			}
+			if measured {
+				table = append(table, row)
+			}
+		}
+		table.Print(w, "  ")
+		fmt.Fprintln(w)
+	}
 }
 
 func textJobs(w io.Writer, s results.Suite) {
@@ -153,14 +187,44 @@ func textJobs(w io.Writer, s results.Suite) {
 		table.Add(a.Arm, j.Planned, j.Scored, j.Lost, j.Skipped, j.Pending, j.Reused, a.Version)
 	}
 	table.Print(w, "  ")
-	for _, a := range s.Arms {
-		for _, r := range a.Reasons {
-			fmt.Fprintf(w, "  %s: %d %s (%s), as job %d: %s\n", term.Line(a.Arm), r.Jobs, r.Class, r.Reason, r.Job, term.Brief(r.Detail, 300))
+	everyArm := func(r results.Reason) bool {
+		same := func(o results.Reason) bool {
+			return o.Class == r.Class && o.Reason == r.Reason && o.Jobs == r.Jobs && o.Detail == r.Detail
 		}
-		deciding := cmp.Or(s.Scorer.Headline...)
+		return len(s.Arms) > 1 && !slices.ContainsFunc(s.Arms, func(a results.Arm) bool { return !slices.ContainsFunc(a.Reasons, same) })
+	}
+	deciding := s.Scorer.Deciding()
+	for i, a := range s.Arms {
+		for _, r := range a.Reasons {
+			who := a.Arm
+			if everyArm(r) {
+				if who = "each arm"; i > 0 {
+					continue
+				}
+			}
+			fmt.Fprintf(w, "  %s: %d %s (%s), as job %d: %s\n", term.Line(who), r.Jobs, r.Class, term.Line(r.Reason), r.Job, term.Brief(r.Detail, 300))
+		}
 		if b, ok := a.WithLost[deciding]; ok {
 			fmt.Fprintf(w, "  %s: whatever its lost jobs had scored, %s would be from %.1f%% to %.1f%%\n", term.Line(a.Arm), deciding, 100*b.Low, 100*b.High)
 		}
+	}
+	for _, d := range s.Differences {
+		if b, ok := d.WithLost[deciding]; ok && d.Metrics[deciding].N > 0 {
+			fmt.Fprintf(w, "  Δ %s − %s: whatever the lost jobs had scored, from %+.1f to %+.1f points\n", term.Line(d.Arm), term.Line(d.Baseline), 100*b.Low, 100*b.High)
+		}
+	}
+}
+
+// textConclusions ends a suite with what its comparisons come to.
+func textConclusions(w io.Writer, s results.Suite) {
+	for i, d := range s.Differences {
+		if d.Conclusion == nil {
+			continue
+		}
+		if i == 0 {
+			fmt.Fprintln(w)
+		}
+		fmt.Fprintln(w, "  → "+term.Line(d.Conclusion.Sentence))
 	}
 }
 
@@ -188,7 +252,7 @@ func Interval(m score.Metric, v results.Value, difference bool) string {
 	}
 	scale, digits, unit := 100.0, 1, "%"
 	if m.Kind == score.Amount {
-		scale, digits, unit = 1, digitsFor(v), ""
+		scale, digits, unit = 1, results.Digits(v), ""
 	}
 	format := "%.*f"
 	if difference {
@@ -199,20 +263,8 @@ func Interval(m score.Metric, v results.Value, difference bool) string {
 		return text
 	}
 	text += fmt.Sprintf(" (%.*f to %.*f)", digits, *v.Low*scale, digits, *v.High*scale)
-	if difference && (*v.Low > 0 || *v.High < 0) {
+	if difference && v.Decided() {
 		text += " *"
 	}
 	return text
-}
-
-// digitsFor gives an amount about three significant digits.
-func digitsFor(v results.Value) int {
-	size := math.Abs(v.Value)
-	if v.Low != nil {
-		size = max(math.Abs(*v.Low), math.Abs(*v.High))
-	}
-	if size == 0 {
-		return 0
-	}
-	return min(4, max(0, 2-int(math.Floor(math.Log10(size)))))
 }

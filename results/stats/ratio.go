@@ -27,6 +27,7 @@ func Ratio(tasks []Task) Estimate {
 	if e.SE > 0 && e.Value > 0 {
 		factor := math.Exp(T(e.DF) * e.SE / e.Value)
 		e.Low, e.High = e.Value/factor, e.Value*factor
+		e.Distance = math.Abs(math.Log(e.Value)) * e.Value / e.SE
 	}
 	return e
 }

@@ -8,8 +8,7 @@ package stats
 import (
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/stat/distuv"
+	"sync"
 )
 
 // MinRepos is how many repositories clustering needs. With fewer, each task is its own unit.
@@ -33,6 +32,8 @@ type Estimate struct {
 	// SE is the standard error and DF its degrees of freedom; SE is 0 for a sample without spread.
 	SE float64
 	DF int
+	// Distance is how far a difference lies from none, in units of Student's t.
+	Distance float64
 	// ByTask says that there were too few repositories to cluster by.
 	ByTask bool
 }
@@ -83,7 +84,17 @@ func estimate(tasks []Task) Estimate {
 }
 
 // T returns the two-sided 95% quantile of Student's t.
-func T(df int) float64 { return distuv.StudentsT{Sigma: 1, Nu: float64(df)}.Quantile(0.975) }
+func T(df int) float64 {
+	t, known := quantiles.Load(df)
+	if !known {
+		t = student(df).Quantile(1 - Alpha/2)
+		quantiles.Store(df, t)
+	}
+	return t.(float64)
+}
+
+// quantiles remembers [T], which is slow and is asked for every value of every group.
+var quantiles sync.Map
 
 // Amount estimates the mean of something that is never negative, such as tokens or time.
 func Amount(tasks []Task) Estimate {
@@ -96,7 +107,8 @@ func Amount(tasks []Task) Estimate {
 func AmountDifference(tasks []Task) Estimate {
 	e := estimate(tasks)
 	if e.SE > 0 {
-		e.Low, e.High = e.Value-T(e.DF)*e.SE, e.Value+T(e.DF)*e.SE
+		half := T(e.DF) * e.SE
+		e.Low, e.High, e.Distance = e.Value-half, e.Value+half, math.Abs(e.Value)/e.SE
 	}
 	return e
 }
@@ -135,6 +147,7 @@ func ShareDifference(tasks []Task) Estimate {
 	if e.Low, e.High = max(e.Low, -1), min(e.High, 1); e.SE == 0 && e.DF > 0 {
 		_, unseen := Wilson(0, float64(e.N), T(e.DF))
 		e.Low, e.High = e.Value-unseen*(1+e.Value), e.Value+unseen*(1-e.Value)
+		e.Distance = math.Sqrt(float64(e.N) * math.Abs(e.Value)) // the t at which that interval reaches 0
 	}
 	return e
 }

@@ -1,0 +1,165 @@
+package results
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"assay/internal/term"
+	"assay/results/score"
+	"assay/results/stats"
+)
+
+// Decided reports whether a difference stands after Holm's correction or, without a p-value, whether its interval excludes 0.
+func (v Value) Decided() bool {
+	if v.PAdjusted != nil {
+		return *v.PAdjusted < stats.Alpha
+	}
+	return v.Low != nil && (*v.Low > 0 || *v.High < 0)
+}
+
+func differenceOf(e stats.Estimate) Value {
+	v := valueOf(e)
+	if p, ok := e.P(); ok {
+		v.P = &p
+	}
+	return v
+}
+
+// family returns the p-values that the differences have on a metric, and whose each is.
+func family(differences []Difference, metric string) (ps []float64, owners []int) {
+	for i, d := range differences {
+		if p := d.Metrics[metric].P; p != nil {
+			ps, owners = append(ps, *p), append(owners, i)
+		}
+	}
+	return ps, owners
+}
+
+// conclude adjusts the suite's p-values, metric by metric, and ends each comparison in a verdict.
+func (t *table) conclude(s *Suite) {
+	for m, metric := range t.scorer.Metrics {
+		ps, owners := family(s.Differences, metric.Name)
+		for i, adjusted := range stats.Holm(ps) {
+			metrics := s.Differences[owners[i]].Metrics
+			v := metrics[metric.Name]
+			v.PAdjusted = &adjusted
+			metrics[metric.Name] = v
+		}
+		if metric.Name == t.scorer.Deciding() {
+			for i := range s.Differences {
+				s.Differences[i].Conclusion = t.conclusion(s, i, m)
+			}
+		}
+	}
+}
+
+// conclusion judges the suite's i-th difference on metric m.
+func (t *table) conclusion(s *Suite, i, m int) *Conclusion {
+	d, metric, arm, baseline := s.Differences[i], t.scorer.Metrics[m], s.Arms[i+1].Jobs, s.Arms[0].Jobs
+	v, c := d.Metrics[metric.Name], &Conclusion{Metric: metric.Name, Verdict: NotDecided}
+	undecided := fmt.Sprintf("%s against %s is not decided on %s", d.Arm, d.Baseline, metric.Name)
+	switch ps, _ := family(s.Differences, metric.Name); {
+	case v.N == 0:
+		c.Sentence = undecided + ": no task has an answer from both."
+		return c
+	case v.P == nil:
+		c.Sentence = fmt.Sprintf("%s: %s. That shows no spread, so there is no telling how many more would decide it.", undecided, evidenceFor(metric, v))
+	case v.Decided():
+		if c.Verdict = Better; (v.Value > 0) == (metric.Better == score.Lower) {
+			c.Verdict = Worse
+		}
+		c.Sentence = fmt.Sprintf("%s is %s than %s on %s: %s.", d.Arm, c.Verdict, d.Baseline, metric.Name, evidenceFor(metric, v))
+	default:
+		c.Sentence = fmt.Sprintf("%s: %s.", undecided, evidenceFor(metric, v))
+		if tasks := paired(t.rows, i+1, m); len(tasks) > 0 { // a ratio has no value for a single task
+			c.MoreTasks, c.MoreRepos = comparators[metric.Kind](tasks).Needed(len(ps))
+			c.MoreTasks, c.MoreRepos = roughly(c.MoreTasks), roughly(c.MoreRepos)
+			c.Sentence += " " + c.outlook()
+		}
+	}
+	if _, bounded := d.WithLost[metric.Name]; bounded && t.lostCouldOverturn(s, i, m) {
+		effect := "overturn this"
+		if c.LostCouldOverturn = true; c.Verdict == NotDecided {
+			effect = "have decided it"
+		}
+		c.Sentence += fmt.Sprintf(" The %s could %s.", term.Count(arm.Lost+baseline.Lost, "lost job"), effect)
+	} else if !bounded && arm.Lost+baseline.Lost > 0 {
+		c.LostCouldOverturn = true
+		c.Sentence += fmt.Sprintf(" Nothing bounds the effect of the %s.", term.Count(arm.Lost+baseline.Lost, "lost job"))
+	}
+	if arm.Pending+baseline.Pending > 0 {
+		c.Sentence += " Jobs are still to come."
+	}
+	return c
+}
+
+func (c *Conclusion) outlook() string {
+	if c.MoreTasks == 0 {
+		return "No number of tasks would decide so small a difference."
+	}
+	more := term.Count(c.MoreTasks, "more task")
+	if c.MoreRepos > 0 {
+		more += ", from " + term.Count(c.MoreRepos, "more repo") + ","
+	}
+	return "If that is the true difference, about " + more + " would decide it."
+}
+
+// lostCouldOverturn judges a difference again with all its lost jobs against the arm, and with all for it.
+func (t *table) lostCouldOverturn(s *Suite, i, m int) bool {
+	name := t.scorer.Metrics[m].Name
+	now := s.Differences[i].Metrics[name]
+	others, _ := family(slices.Delete(slices.Clone(s.Differences), i, i+1), name)
+	worst, best := extremes(t.rows, i+1, m)
+	return slices.ContainsFunc([][]stats.Task{worst, best}, func(tasks []stats.Task) bool {
+		e := stats.ShareDifference(tasks)
+		p, tested := e.P()
+		decided := tested && stats.Holm(append(others, p))[len(others)] < stats.Alpha
+		return decided != now.Decided() || (decided && (e.Value > 0) != (now.Value > 0))
+	})
+}
+
+// evidenceFor gives a difference in words.
+func evidenceFor(m score.Metric, v Value) string {
+	number, unit := func(x float64) string { return fmt.Sprintf("%+.1f", 100*x) }, " points"
+	if m.Kind == score.Amount {
+		number, unit = func(x float64) string { return fmt.Sprintf("%+.*f", Digits(v), x) }, ""
+	}
+	text := number(v.Value) + unit
+	if v.P != nil {
+		p := "p = " + strconv.FormatFloat(*v.PAdjusted, 'g', 2, 64)
+		if *v.PAdjusted < 0.001 {
+			p = "p < 0.001"
+		}
+		if *v.PAdjusted != *v.P {
+			p = "adjusted " + p
+		}
+		text += fmt.Sprintf(" (%s to %s, %s)", number(*v.Low), number(*v.High), p)
+	}
+	if text += " over " + term.Count(v.N, "task"); v.ByTask {
+		text += ", in too few repos to speak for others"
+	}
+	return text
+}
+
+// Digits is how many decimals give an amount about three significant digits.
+func Digits(v Value) int {
+	size := math.Abs(v.Value)
+	if v.Low != nil {
+		size = max(math.Abs(*v.Low), math.Abs(*v.High))
+	}
+	if size == 0 {
+		return 0
+	}
+	return min(4, max(0, 2-int(math.Floor(math.Log10(size)))))
+}
+
+// roughly rounds up to two significant digits.
+func roughly(n int) int {
+	step := 1
+	for n > 100*step {
+		step *= 10
+	}
+	return (n + step - 1) / step * step
+}

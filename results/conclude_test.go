@@ -1,0 +1,68 @@
+package results
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"assay/internal/ledger"
+)
+
+// inRepos puts each task, written as "rollouts rollouts", in a repository of its own.
+func inRepos(tasks ...[]string) (all []string) {
+	for i, task := range slices.Concat(tasks...) {
+		all = append(all, fmt.Sprint("r", i, " ", task))
+	}
+	return all
+}
+
+func times(n int, task string) []string { return slices.Repeat([]string{task}, n) }
+
+func TestConclusions(t *testing.T) {
+	for want, c := range map[string]struct {
+		tasks    []string
+		verdict  string
+		overturn bool
+	}{
+		"new is better than base on recall: +60.0 points (+23.1 to +96.9, p = 0.0051) over 10 tasks.": {inRepos(times(6, "0 1"), times(4, "1 1")), Better, false},
+		"new is worse than base on recall: -60.0 points":                                              {inRepos(times(6, "1 0"), times(4, "1 1")), Worse, false},
+		"tasks. The 3 lost jobs could overturn this.":                                                 {inRepos(times(6, "0 1"), times(4, "1 1"), times(3, "1 L")), Better, true},
+		"p < 0.001) over 24 tasks.":                                                                   {inRepos(times(20, "0 1"), times(4, "1 1"), times(1, "1 L")), Better, false},
+		"The 6 lost jobs could have decided it.":                                                      {inRepos(times(1, "0 1"), times(5, "1 1"), times(6, "0 L")), NotDecided, true},
+		"about 71 more tasks, from 71 more repos, would":                                              {inRepos(times(3, "0 1"), times(1, "1 0"), times(6, "1 1")), NotDecided, false},
+		"No number of tasks would decide":                                                             {inRepos(times(6, "1 1")), NotDecided, false},
+		"no task has an answer from both":                                                             {inRepos(times(6, "1 S")), NotDecided, false},
+		"over 1 task. That shows no spread":                                                           {inRepos(times(1, "0 1")), NotDecided, false},
+		"in too few repos to speak for others":                                                        {times(12, "r 0 1"), Better, false},
+	} {
+		got := foldOf(ledger.RunDone, c.tasks...).Differences[0].Conclusion
+		if got.Verdict != c.verdict || got.LostCouldOverturn != c.overturn || !strings.Contains(got.Sentence, want) {
+			t.Errorf("got %+v, want %s, %v, %q", got, c.verdict, c.overturn, want)
+		}
+	}
+}
+
+func TestTheVerdictFollowsHolm(t *testing.T) {
+	alone := foldOf(ledger.RunDone, inRepos(times(4, "0 1"), times(6, "1 1"))...).Differences[0]
+	among := foldOf(ledger.RunDone, inRepos(times(4, "0 1 0"), times(6, "1 1 1"))...).Differences[0]
+	a, b := alone.Metrics["recall"], among.Metrics["recall"]
+	if alone.Conclusion.Verdict != Better || among.Conclusion.Verdict != NotDecided || *a.Low != *b.Low || *b.PAdjusted != 2**a.P {
+		t.Errorf("alone: %s\namong three: %s", alone.Conclusion.Sentence, among.Conclusion.Sentence)
+	}
+}
+
+func TestBoundsRowsAndGroups(t *testing.T) {
+	s := foldOf(ledger.RunDone, "a 1L 11", "a 00 LL", "b 10 SS", "b 00 10")
+	if b := s.Differences[0].WithLost["recall"]; b != (Bounds{(0 + 0 + 0.5) / 3, (0.5 + 1 + 0.5) / 3}) {
+		t.Errorf("bounds %+v", b)
+	}
+	cell := s.Rows[0].Cells[0]
+	if mean, ok := cell.Mean("recall"); !ok || mean != 1 || cell.Jobs[1].Status != "lost" || cell.Jobs[1].Rollout != 2 || cell.Means()["f1"] != 1 {
+		t.Errorf("cell %+v", cell)
+	}
+	group := s.Breakdowns[0].Groups[1]
+	if _, minor := group.Arms[0].Metrics["files"]; s.Breakdowns[0].By != "repo" || group.Value != "b" || group.Arms[0].Metrics["recall"].Value != 0.25 || minor {
+		t.Errorf("group %+v", group)
+	}
+}

@@ -1,0 +1,64 @@
+package results
+
+import (
+	"slices"
+
+	"assay/results/score"
+	"assay/results/stats"
+)
+
+// bounds are the cell's mean had its lost jobs all scored 0, and all 1, if it has any such mean.
+func (c *Cell) bounds(m int) (Bounds, bool) {
+	sum, lost, scored := 0.0, float64(c.tally.Lost), 0.0
+	if c.has(m) {
+		scored = float64(c.counts[m])
+		sum = c.means[m] * scored
+	}
+	return Bounds{sum / (scored + lost), (sum + lost) / (scored + lost)}, scored+lost > 0
+}
+
+// extremes are the lowest and highest per-task differences from the baseline that the lost jobs allow.
+func extremes(rows []*Row, arm, m int) (lows, highs []stats.Task) {
+	for _, r := range rows {
+		own, asked := r.Cells[arm].bounds(m)
+		if base, both := r.Cells[0].bounds(m); asked && both {
+			lows = append(lows, stats.Task{Repo: r.Repo, Value: own.Low - base.High})
+			highs = append(highs, stats.Task{Repo: r.Repo, Value: own.High - base.Low})
+		}
+	}
+	return lows, highs
+}
+
+// withLost bounds the headline shares and rates of an arm or, with againstBaseline, their differences.
+func (t *table) withLost(rows []*Row, arm int, againstBaseline bool) map[string]Bounds {
+	all := map[string]Bounds{}
+	for m, metric := range t.scorer.Metrics {
+		if metric.Kind == score.Amount || !slices.Contains(t.scorer.Headline, metric.Name) || slices.Contains(t.scorer.PerTask, metric.Name) {
+			continue
+		}
+		// Of the metrics after the deciding one, some are not for every kind of arm.
+		has := func(arm int) bool { return slices.ContainsFunc(rows, func(r *Row) bool { return r.Cells[arm].has(m) }) }
+		if metric.Name != t.scorer.Deciding() && (!has(arm) || (againstBaseline && !has(0))) {
+			continue
+		}
+		var sum Bounds
+		tasks := 0.0
+		add := func(low, high float64) { sum.Low, sum.High, tasks = sum.Low+low, sum.High+high, tasks+1 }
+		if againstBaseline {
+			lows, highs := extremes(rows, arm, m)
+			for i := range lows {
+				add(lows[i].Value, highs[i].Value)
+			}
+		} else {
+			for _, r := range rows {
+				if b, ok := r.Cells[arm].bounds(m); ok {
+					add(b.Low, b.High)
+				}
+			}
+		}
+		if tasks > 0 {
+			all[metric.Name] = Bounds{sum.Low / tasks, sum.High / tasks}
+		}
+	}
+	return all
+}

@@ -1,0 +1,88 @@
+package stats
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// Alpha is the p-value below which a difference is decided.
+const Alpha = 0.05
+
+// power is the chance of a decision that counts as likely.
+const power = 0.8
+
+// maxTasks is more than any run can hold.
+const maxTasks = 1_000_000
+
+func student(df int) distuv.StudentsT { return distuv.StudentsT{Sigma: 1, Nu: float64(df)} }
+
+// P returns the two-sided p-value of a difference, if it has an interval. It is below [Alpha]
+// exactly when that interval excludes "no difference".
+func (e Estimate) P() (float64, bool) {
+	if math.IsNaN(e.Low) {
+		return 0, false
+	}
+	return min(1, 2*student(e.DF).Survival(e.Distance)), true
+}
+
+// Holm adjusts p-values so that the chance of any false decision among them is at most [Alpha].
+func Holm(ps []float64) []float64 {
+	order := make([]int, len(ps))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(ps[a], ps[b]) })
+	adjusted, highest := make([]float64, len(ps)), 0.0
+	for rank, i := range order {
+		highest = max(highest, min(1, ps[i]*float64(len(ps)-rank)))
+		adjusted[i] = highest
+	}
+	return adjusted
+}
+
+// reach is how many standard errors a true difference must be from 0 to be likely decided, as one of some comparisons.
+func reach(df, comparisons int) float64 {
+	return student(df).Quantile(1-Alpha/2/float64(comparisons)) + student(df).Quantile(power)
+}
+
+// Needed says how much more of the same would likely decide a difference, if it is truly as large as
+// measured. More tasks of the same repositories cannot make up for how repositories differ, so a clustered
+// sample grows by whole ones. Both are 0 if no run could be large enough.
+func (e Estimate) Needed(comparisons int) (tasks, repos int) {
+	units := e.DF + 1
+	each := float64(e.N) / float64(units)
+	enough := func(n int) bool { return e.Distance*math.Sqrt(float64(n)/float64(units)) >= reach(n-1, comparisons) }
+	few, many := units, int(maxTasks/each)
+	if many <= few || !enough(many) {
+		return 0, 0
+	}
+	for few+1 < many {
+		if middle := (few + many) / 2; enough(middle) {
+			many = middle
+		} else {
+			few = middle
+		}
+	}
+	if e.ByTask {
+		return many - units, 0
+	}
+	return int(math.Ceil(float64(many-units) * each)), many - units
+}
+
+// Detectable is the smallest true difference that a new sample would likely decide, if it spreads as
+// this one does. It gains only as far as both its tasks and its repositories grow.
+func (e Estimate) Detectable(tasks, repos, comparisons int) (float64, bool) {
+	if e.SE == 0 || tasks < 2 {
+		return 0, false
+	}
+	shrink, df := float64(e.N)/float64(tasks), tasks-1
+	if repos >= MinRepos {
+		if df = repos - 1; !e.ByTask {
+			shrink = max(shrink, float64(e.DF+1)/float64(repos))
+		}
+	}
+	return reach(df, comparisons) * e.SE * math.Sqrt(shrink), true
+}
