@@ -32,6 +32,8 @@ type Turn struct {
 	Text     string
 	Calls    []*Call
 	Subagent bool
+	// Model is the one that answered, as the API names it.
+	Model string
 
 	stop string
 }
@@ -80,6 +82,14 @@ func (t *Transcript) Flush() { t.lines.split([]byte("\n"), t.add) }
 
 // Started reports whether the CLI has said which tools and servers it has.
 func (t *Transcript) Started() bool { return len(t.starts) > 0 }
+
+// Tools returns the tools that the latest start has.
+func (t *Transcript) Tools() []string {
+	if !t.Started() {
+		return nil
+	}
+	return t.starts[len(t.starts)-1].Tools
+}
 
 // Dirs returns the working directory of each start. Outside containers, a resumed rollout has several.
 func (t *Transcript) Dirs() (dirs []string) {
@@ -136,7 +146,7 @@ func (t *Transcript) start(e *event) {
 func (t *Transcript) say(e *event) {
 	turn := t.turns[e.Message.ID]
 	if turn == nil {
-		turn = &Turn{Subagent: e.Parent != ""}
+		turn = &Turn{Subagent: e.Parent != "", Model: e.Message.Model}
 		t.turns[e.Message.ID] = turn
 		t.Turns = append(t.Turns, turn)
 		t.open = t.open.plus(Usage(e.Message.Usage))

@@ -3,6 +3,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -147,7 +148,7 @@ func (r *Rollout) Run(ctx context.Context, shell Shell) (*Result, error) {
 	if r.from.Finished {
 		r.Attempt.Logf("the rollout had ended in an earlier attempt; the model is not asked again")
 		r.Attempt.Keep(proto.ArtifactTranscript, r.earlier)
-		return r.result(r.earlier)
+		return r.result(r.earlier), nil
 	}
 	s, err := r.newSegment(ctx, shell)
 	if err != nil {
@@ -161,19 +162,23 @@ func (r *Rollout) Run(ctx context.Context, shell Shell) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := r.finish(ctx, s.progress(limit), said); err != nil {
+	at := s.progress(limit)
+	if r.Attempt.Job.Toolset.Rehearsal {
+		if broken := rehearsed(transcript.Parse(said), at, r.Edits); broken != nil {
+			// Once that is mended, it must be rehearsed from its start.
+			return nil, cmp.Or(r.dropCheckpoint(ctx), broken)
+		}
+	}
+	if err := r.finish(ctx, at, said); err != nil {
 		return nil, err
 	}
-	return r.result(said)
+	return r.result(said), nil
 }
 
-func (r *Rollout) result(said []byte) (*Result, error) {
+func (r *Rollout) result(said []byte) *Result {
 	result := &Result{Rollout: r.saved.Rollout, Transcript: transcript.Parse(said), Patch: r.patch}
 	if r.saved.BadEdit != "" {
 		result.BadEdit = &workspace.EditError{Reason: r.saved.BadEdit}
 	}
-	if r.Attempt.Job.Toolset.Rehearsal {
-		return result, rehearsed(result, r.Edits)
-	}
-	return result, nil
+	return result
 }

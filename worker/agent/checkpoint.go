@@ -2,6 +2,7 @@ package agent
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,7 +21,7 @@ var errNotNow = errors.New("the one before stands")
 const (
 	storeTimeout = time.Minute
 	storeRetry   = 500 * time.Millisecond
-	// lastWords is how long a stopping worker goes on to save a rollout's end.
+	// lastWords is how long a stopping worker goes on to save a checkpoint.
 	lastWords = 10 * time.Second
 )
 
@@ -37,8 +38,10 @@ func (s *segment) checkpoint(ctx context.Context, at *proto.Rollout, answered []
 		session, err = readSession(s.dir.Home(), s.id)
 		return errors.Is(err, errSessionSize) || sessionHolds(session, answered)
 	}) || err != nil {
-		return fmt.Errorf("the session lacks the last tool results, so %w", errors.Join(errNotNow, err))
+		return fmt.Errorf("%w, so %w", cmp.Or(err, errors.New("the session lacks the last tool results")), errNotNow)
 	}
+	ctx, cancel := lasting(ctx)
+	defer cancel()
 	patch, err := s.capture(ctx)
 	if err != nil { // a process in the background may be writing
 		return fmt.Errorf("%w, so %w", err, errNotNow)

@@ -1,9 +1,12 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"assay/internal/transcript"
@@ -18,6 +21,8 @@ const (
 	freeResumes = 20
 	// apiRest is how long a job rests after the API has failed it several times in a row.
 	apiRest = 15 * time.Second
+	// signalled plus a signal is the exit status of a process that it ended.
+	signalled = 128
 )
 
 // restartError says that the rollout so far is worthless.
@@ -29,12 +34,21 @@ func (e *restartError) Error() string { return e.detail }
 func (s *segment) fault() (err error) {
 	s.output.with(func(t *transcript.Transcript) {
 		pinned, fault := s.Attempt.Job.Probe.CLI(), t.Fault(s.agent)
+		// The API may add a date to the name, or a proxy its prefix.
+		other := slices.IndexFunc(t.Turns, func(turn *transcript.Turn) bool {
+			return !turn.Subagent && !strings.Contains(turn.Model, s.agent.Model) && !strings.Contains(s.agent.Model, turn.Model)
+		})
+		lacking := slices.IndexFunc(s.agent.Tools, func(tool string) bool { return !slices.Contains(t.Tools(), tool) })
 		switch {
 		case !t.Started():
 		case t.Version != pinned:
 			err = attempt.Lost(reasonMismatch, "this is Claude Code %s, and the run is fixed to %s", t.Version, pinned)
 		case t.Model != s.agent.Model:
 			err = attempt.Lost(reasonMismatch, "Claude Code took the model %s for %s; give its full name", s.agent.Model, t.Model)
+		case other >= 0:
+			err = attempt.Lost(reasonMismatch, "the API answered as %s, and the arm is fixed to %s", t.Turns[other].Model, s.agent.Model)
+		case lacking >= 0:
+			err = attempt.Lost(transcript.ReasonDenied, "Claude Code %s has no tool %s; correct the arm's tools", t.Version, s.agent.Tools[lacking])
 		case fault != nil && len(t.Turns) == 0: // what the checkpoint holds was done with all its tools
 			err = attempt.Lost(fault.Reason, "%s", fault.Detail)
 		case fault != nil:
@@ -74,6 +88,7 @@ func (s *segment) judge(ctx context.Context, end ending) (limit string, err erro
 	}
 	failure := &attempt.Failure{Class: proto.Class_CLASS_LOST, Reason: next.Reason, Err: errors.New(detail)}
 	switch {
+	case next.Reason == transcript.ReasonNoStart && end.exit.Code > signalled: // killed, which says nothing of its session
 	case next.Step == transcript.Restart:
 		return "", s.startOver(ctx, next.Reason, detail)
 	case next.Step == transcript.Pause:
@@ -94,11 +109,11 @@ func (s *segment) interrupted(f *attempt.Failure) error {
 
 // startOver drops the checkpoint and loses the attempt, which is what bounds the restarts.
 func (r *Rollout) startOver(ctx context.Context, reason, detail string) error {
-	blank := &proto.Checkpoint{Rollout: &proto.Rollout{Restarts: r.from.Rollout.Restarts + 1}}
+	return cmp.Or(r.dropCheckpoint(ctx), attempt.Lost(reason, "%s", detail))
+}
+
+func (r *Rollout) dropCheckpoint(ctx context.Context) error {
 	ctx, cancel := lasting(ctx)
 	defer cancel()
-	if err := r.save(ctx, blank, nil); err != nil {
-		return err
-	}
-	return attempt.Lost(reason, "%s", detail)
+	return r.save(ctx, &proto.Checkpoint{Rollout: &proto.Rollout{Restarts: r.from.Rollout.Restarts + 1}}, nil)
 }

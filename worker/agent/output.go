@@ -18,6 +18,7 @@ type output struct {
 	read transcript.Transcript
 	// active is when it last printed something.
 	active time.Time
+	frozen bool
 }
 
 func newOutput() *output {
@@ -28,11 +29,18 @@ func (o *output) Write(data []byte) (int, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.active = time.Now()
-	if !o.kept.Cut() {
+	if !o.frozen && !o.kept.Cut() {
 		_, _ = o.kept.Write(data)
 		_, _ = o.read.Write(data)
 	}
 	return len(data), nil
+}
+
+// freeze drops all further output. While the box is being killed, the CLI may yet report that its servers died.
+func (o *output) freeze() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.frozen = true
 }
 
 // with calls fn while nothing is written.

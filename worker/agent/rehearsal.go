@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"assay/internal/term"
+	"assay/internal/transcript"
 	"assay/proto"
 	"assay/worker/attempt"
 	"assay/worker/gateway"
@@ -52,17 +53,17 @@ func draw(job *proto.Job) float64 {
 }
 
 // rehearsed returns what went wrong in a rehearsal. Trying again would not mend it, and a score would hide it.
-func rehearsed(r *Result, edits bool) error {
+func rehearsed(t *transcript.Transcript, at *proto.Rollout, edits bool) error {
 	applied := false
-	for _, call := range r.Transcript.Calls() {
+	for _, call := range t.Calls() {
 		if applied = applied || call.Tool == "Bash"; call.Failed {
 			said := []rune(call.Result)
 			return attempt.Skipped(proto.ReasonRehearsal, "%s %s failed: %s", call.Tool, term.Brief(call.Arg("command"), 200), string(said[max(0, len(said)-1500):]))
 		}
 	}
 	switch {
-	case r.Rollout.Limit != "":
-		return attempt.Skipped(proto.ReasonRehearsal, "%w after %d turns", limitError(r.Rollout.Limit), r.Rollout.Turns)
+	case at.Limit != "":
+		return attempt.Skipped(proto.ReasonRehearsal, "%w after %d turns", limitError(at.Limit), at.Turns)
 	case edits && !applied:
 		return attempt.Skipped(proto.ReasonRehearsal, "the arm has no Bash, with which a rehearsal applies the change and builds")
 	}

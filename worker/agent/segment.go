@@ -119,6 +119,7 @@ func (s *segment) run(ctx context.Context) (end ending) {
 	cause := s.watch(exited)
 	s.took = s.elapsed(s.pass.Usage())
 	if cause != nil {
+		s.output.freeze()
 		_ = s.shell.Box.Close()
 	}
 	<-exited

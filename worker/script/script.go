@@ -70,6 +70,8 @@ type Reply struct {
 	Calls []Call
 	// Input and Output are the tokens that it states; 1,000 and 50 if zero.
 	Input, Output int64
+	// Model is the one that it says it is; the one asked for if empty.
+	Model string
 	// Stall stops the answer in the middle, until the client gives up.
 	Stall bool
 
@@ -119,7 +121,7 @@ func (r Reply) message(model string) object {
 		blocks, stop = append(blocks, object{"type": "tool_use", "id": "toolu_" + rand.Text(), "name": call.Tool, "input": input}), "tool_use"
 	}
 	return object{
-		"id": "msg_" + rand.Text(), "type": "message", "role": "assistant", "model": model, "content": blocks, "stop_reason": stop,
+		"id": "msg_" + rand.Text(), "type": "message", "role": "assistant", "model": cmp.Or(r.Model, model), "content": blocks, "stop_reason": stop,
 		"stop_sequence": nil, "usage": object{"input_tokens": cmp.Or(r.Input, 1000), "output_tokens": cmp.Or(r.Output, 50)},
 	}
 }
