@@ -220,22 +220,28 @@ suites:
 	if !bytes.Contains(all[filepath.Join(b.Home, "git-env")], []byte("PATH=")) || !bytes.Contains(all["table outcomes"], []byte("Basket.cs")) {
 		t.Error("the search would not have seen the key in git's environment, or in a row")
 	}
+	if left := engine.Containers(b.Home); len(left) > 0 {
+		t.Errorf("containers are left: %v", left)
+	}
+}
 
-	// A rehearsal needs no key, survives its stalls, and shows the arm whose build is broken.
-	paid := len(b.requests(""))
+func TestARehearsalSurvivesStallsAndFindsABrokenBuild(t *testing.T) {
+	b := newRolloutBench(t, func(context.Context, string, int, script.Request) script.Reply {
+		t.Error("a rehearsal called the API")
+		return script.Reply{}
+	})
+	b.WithDocker()
+	var card results.Scorecard
 	b.Env = append(b.Env, "ASSAY_ANTHROPIC_KEY=", "ASSAY_REHEARSAL_STALL=1")
 	b.Write(map[string]string{"sweep.yaml": `corpus: corpus.yaml
-arms: {broken: {kind: claude, env: {MSBuildSDKsPath: /absent, DOTNET_STARTUP_HOOKS: /absent.dll}}}
+arms: {broken: {kind: claude, env: {DOTNET_STARTUP_HOOKS: /absent.dll}}}
 suites: [{suite: loop, arms: [native, broken], rollouts: 1}]`})
 	b.Run(4, "run", "sweep.yaml", "--rehearse", "--slots", "2", "--json").JSON(&card)
-	if job, account := b.job(card.Run, "native"); job.Verdict == nil || !job.Verdict.Passed || account.GetResumes() != 1 || account.GetUsd() != 0 {
+	if job, account := b.job(card.Run, "native"); job.Verdict == nil || !job.Verdict.Passed || account.GetResumes() != 1 || account.GetTurns() != 3 || account.GetUsd() != 0 {
 		t.Errorf("the rehearsal: %+v in %v", job.Verdict, account)
 	}
 	if job, _ := b.job(card.Run, "broken"); job.Reason != proto.ReasonRehearsal || !strings.Contains(job.Detail, "dotnet build") {
 		t.Errorf("the broken arm: %s: %s", job.Reason, job.Detail)
-	}
-	if left := engine.Containers(b.Home); len(left) > 0 || len(b.requests("")) != paid {
-		t.Errorf("containers left: %v; requests of the rehearsal to the API: %d", left, len(b.requests(""))-paid)
 	}
 }
 
