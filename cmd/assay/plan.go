@@ -140,7 +140,7 @@ func (p *preview) print(planned *proto.Plan) {
 		fmt.Printf("It continues run %s, whose scored jobs count as reused here.\n", p.Continues)
 	}
 	if planned.PaidArm() != nil {
-		fmt.Printf("It calls the model, for at most $%.2f with the cost of the rollouts that it reuses.\n", planned.Budget.Usd)
+		fmt.Printf("It calls the model, on a budget of $%.2f that also counts the rollouts that it reuses.\n", planned.Budget.Usd)
 	}
 	fmt.Println()
 	printCounts(p.Counts, []any{"to run", "reused", "skipped"}, func(t ledger.Tally) []any { return []any{t.Left(), t.Scored, t.Skipped} })

@@ -11,6 +11,7 @@ import (
 
 	"assay/internal/ledger"
 	"assay/internal/term"
+	"assay/proto"
 	"assay/results"
 	"assay/results/report"
 )
@@ -131,7 +132,11 @@ func printCounts(counts []ledger.Count, headings []any, cells func(ledger.Tally)
 	separator := "\n"
 	for _, c := range counts {
 		if c.Reason != "" {
-			fmt.Printf("%s  %s, %s: %d %s (%s): %s\n", separator, term.Line(c.Suite), term.Line(cmp.Or(c.Arm, c.Step)), c.Jobs, c.Status, c.Reason, term.Brief(c.Detail, 300))
+			whose := cmp.Or(c.Arm, c.Step)
+			if c.Step == proto.StepGrade { // or its line would repeat its edit's
+				whose += " grading"
+			}
+			fmt.Printf("%s  %s, %s: %d %s (%s): %s\n", separator, term.Line(c.Suite), term.Line(whose), c.Jobs, c.Status, c.Reason, term.Brief(c.Detail, 300))
 			separator = ""
 		}
 	}
