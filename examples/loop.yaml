@@ -11,3 +11,8 @@ suites:
     tasks: 60
     rollouts: 2
     new_api: hint
+# The criteria that Fuse's authors publish. A rehearsal leaves them inconclusive, and so exits with 4.
+gates:
+  - {name: solves as many, arm: fuse, metric: pass_at_1, within_points: 5}
+  - {name: no more false-done, arm: fuse, metric: false_done, within_points: 0}
+  - {name: half the builds, arm: fuse, metric: builds_and_tests, at_most_times: 0.5}

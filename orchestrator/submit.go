@@ -3,14 +3,12 @@ package orchestrator
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
-	"strings"
-	"time"
 
 	"assay/internal/ledger"
 	"assay/orchestrator/plan"
 	"assay/proto"
+	"assay/results"
 )
 
 // Submitted is the run that a submission started or continues.
@@ -87,9 +85,9 @@ func newRun(ctx context.Context, l *ledger.Ledger, p *proto.Plan) (ledger.NewRun
 	if err != nil {
 		return ledger.NewRun{}, err
 	}
-	run := ledger.NewRun{ID: time.Now().UTC().Format("20060102-1504-") + strings.ToLower(rand.Text()[:6])}
+	run := ledger.NewRun{ID: ledger.NewRunID()}
 	run.Plan, run.Work, run.Open = plan.Start(p, times)
-	return run, nil
+	return run, results.FixBaselines(ctx, l, run.Plan)
 }
 
 // outdatedTool describes a tool of the run that the pool has only in another version, if there is one.

@@ -167,8 +167,10 @@ type Reference struct {
 	// Empty if no baseline had the name.
 	Run string `protobuf:"bytes,1,opt,name=run,proto3" json:"run,omitempty"`
 	// Why it cannot be compared with, if so.
-	Problem       string    `protobuf:"bytes,2,opt,name=problem,proto3" json:"problem,omitempty"`
-	Samples       []*Sample `protobuf:"bytes,3,rep,name=samples,proto3" json:"samples,omitempty"`
+	Problem string    `protobuf:"bytes,2,opt,name=problem,proto3" json:"problem,omitempty"`
+	Samples []*Sample `protobuf:"bytes,3,rep,name=samples,proto3" json:"samples,omitempty"`
+	// Its tasks or their truth are not all those of the run.
+	OtherCorpus   bool `protobuf:"varint,4,opt,name=other_corpus,json=otherCorpus,proto3" json:"other_corpus,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -224,6 +226,13 @@ func (x *Reference) GetSamples() []*Sample {
 	return nil
 }
 
+func (x *Reference) GetOtherCorpus() bool {
+	if x != nil {
+		return x.OtherCorpus
+	}
+	return false
+}
+
 // Sample is one arm's scores for one metric on one task.
 type Sample struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -235,7 +244,9 @@ type Sample struct {
 	// How many rollouts were planned and should have had an answer, but have none.
 	Missing int32 `protobuf:"varint,5,opt,name=missing,proto3" json:"missing,omitempty"`
 	// The denominator, of a metric that is one mean over another.
-	Under         float64 `protobuf:"fixed64,6,opt,name=under,proto3" json:"under,omitempty"`
+	Under float64 `protobuf:"fixed64,6,opt,name=under,proto3" json:"under,omitempty"`
+	// The single rollouts' scores, for a median or a P95.
+	Values        []float64 `protobuf:"fixed64,7,rep,packed,name=values,proto3" json:"values,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -312,6 +323,13 @@ func (x *Sample) GetUnder() float64 {
 	return 0
 }
 
+func (x *Sample) GetValues() []float64 {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
 var File_proto_gate_proto protoreflect.FileDescriptor
 
 const file_proto_gate_proto_rawDesc = "" +
@@ -330,18 +348,20 @@ const file_proto_gate_proto_rawDesc = "" +
 	"\aagainst\x18\n" +
 	" \x01(\tR\aagainst\x12\x1a\n" +
 	"\bbaseline\x18\v \x01(\tR\bbaseline\x12.\n" +
-	"\treference\x18\f \x01(\v2\x10.assay.ReferenceR\treference\"`\n" +
+	"\treference\x18\f \x01(\v2\x10.assay.ReferenceR\treference\"\x83\x01\n" +
 	"\tReference\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x18\n" +
 	"\aproblem\x18\x02 \x01(\tR\aproblem\x12'\n" +
-	"\asamples\x18\x03 \x03(\v2\r.assay.SampleR\asamples\"\x92\x01\n" +
+	"\asamples\x18\x03 \x03(\v2\r.assay.SampleR\asamples\x12!\n" +
+	"\fother_corpus\x18\x04 \x01(\bR\votherCorpus\"\xaa\x01\n" +
 	"\x06Sample\x12\x12\n" +
 	"\x04task\x18\x01 \x01(\tR\x04task\x12\x12\n" +
 	"\x04repo\x18\x02 \x01(\tR\x04repo\x12\x14\n" +
 	"\x05value\x18\x03 \x01(\x01R\x05value\x12\x1a\n" +
 	"\brollouts\x18\x04 \x01(\x05R\brollouts\x12\x18\n" +
 	"\amissing\x18\x05 \x01(\x05R\amissing\x12\x14\n" +
-	"\x05under\x18\x06 \x01(\x01R\x05underB\rZ\vassay/protob\x06proto3"
+	"\x05under\x18\x06 \x01(\x01R\x05under\x12\x16\n" +
+	"\x06values\x18\a \x03(\x01R\x06valuesB\rZ\vassay/protob\x06proto3"
 
 var (
 	file_proto_gate_proto_rawDescOnce sync.Once

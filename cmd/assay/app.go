@@ -26,6 +26,8 @@ type app struct {
 	console console
 	opened  *ledger.Ledger
 	closers []func()
+	// databaseURL is that of the opened ledger.
+	databaseURL string
 }
 
 func (a *app) onClose(fn func()) { a.closers = append(a.closers, fn) }
@@ -79,7 +81,7 @@ func (a *app) ledger(ctx context.Context) (*ledger.Ledger, error) {
 		return nil, fmt.Errorf("%w%s", err, hint)
 	}
 	a.onClose(l.Close)
-	a.opened = l
+	a.opened, a.databaseURL = l, url
 	return l, nil
 }
 

@@ -91,6 +91,10 @@ func (a *app) conclude(ctx context.Context, id string, output reportFlags) error
 	if interrupted && card.State != ledger.RunDone {
 		a.console.sayf("interrupted; the same command continues run %s", id)
 	}
+	a.cacheScores(context.WithoutCancel(ctx), card)
+	if status := gateStatus(card); status != nil {
+		return status
+	}
 	if !card.Complete() {
 		return exitStatus(exitIncomplete)
 	}

@@ -79,7 +79,7 @@ func keepArm(s *sweep.Sweep, suite, arm string) error {
 			return fault.Inputf("the sweep has no suite %q; %s", suite, strict.Suggest(suite, names))
 		}
 	}
-	s.Suites, s.Minimums = s.Suites[at:at+1], nil
+	s.Suites, s.Minimums, s.Gates = s.Suites[at:at+1], nil, nil
 	s.Suites[0].Arms, s.Suites[0].Rollouts = []sweep.ArmRef{{Arm: arm}}, 1
 	if s.Suites[0].Tasks = 0; s.Suites[0].NewAPI == proto.NewAPIExclude {
 		s.Suites[0].NewAPI = proto.NewAPIKeep

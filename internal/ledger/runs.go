@@ -100,6 +100,9 @@ func (l *Ledger) Continue(ctx context.Context, run string, submitted *proto.Plan
 
 // amend changes a run's plan, and with it the columns that repeat a part of it.
 func amend(ctx context.Context, tx pgx.Tx, run string, change func(*proto.Plan)) error {
+	if err := refuseCopy(ctx, tx, run); err != nil {
+		return err
+	}
 	var data []byte
 	if err := tx.QueryRow(ctx, `SELECT plan FROM runs WHERE id = $1 FOR UPDATE`, run).Scan(&data); err != nil {
 		return err
@@ -129,6 +132,9 @@ var plannedSkips = []string{proto.ReasonTaskInvalid, proto.ReasonTreeMissing, pr
 // reopen activates run $1 and takes back the outcomes o of its jobs j that meet a condition.
 // Their attempts stay. Jobs that the plan itself skipped would only be skipped again, and are left.
 func reopen(ctx context.Context, tx pgx.Tx, run, condition string, args ...any) (int64, error) {
+	if err := refuseCopy(ctx, tx, run); err != nil {
+		return 0, err
+	}
 	if _, err := tx.Exec(ctx, `UPDATE runs SET state = 'active', reason = '', detail = '', finished_at = NULL, resumed_at = now() WHERE id = $1`, run); err != nil {
 		return 0, err
 	}

@@ -56,7 +56,7 @@ func newDraft(s *sweep.Sweep) (*Draft, error) {
 			return nil, err
 		}
 	}
-	return d, cmp.Or(d.addMinimums(), d.checkUnusedArms(), d.addPrices())
+	return d, cmp.Or(d.addMinimums(), d.checkUnusedArms(), d.addPrices(), d.addGates())
 }
 
 // Compile resolves a sweep against its corpus. It refuses bad input before it mirrors anything.

@@ -31,6 +31,7 @@ type Sweep struct {
 	Suites   []Suite        `yaml:"suites"`
 	Budget   Budget         `yaml:"budget"`
 	Minimums *Minimums      `yaml:"minimums"`
+	Gates    []Gate         `yaml:"gates"`
 	// Prices add to the built-in ones, and replace them, by model.
 	Prices map[string]Price `yaml:"prices"`
 

@@ -57,6 +57,7 @@ func Text(w io.Writer, card *results.Scorecard, full bool) {
 		}
 		textConclusions(w, suite)
 	}
+	Gates(w, card.Gates)
 	if legend != "" || len(card.Notes) > 0 {
 		fmt.Fprint(w, "\n", legend)
 	}

@@ -1,0 +1,189 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+
+	"assay/internal/fault"
+	"assay/internal/ledger"
+	"assay/internal/strict"
+	"assay/internal/term"
+	"assay/proto"
+	"assay/results"
+)
+
+const (
+	exportArchive  = "archive"
+	exportSWEBench = "swebench"
+)
+
+// exportFlags say what of a run is exported, and where to.
+type exportFlags struct {
+	format, output, suite, arm string
+	rollout                    int
+	withoutRepos               bool
+}
+
+func (a *app) exportCommand() *cobra.Command {
+	var f exportFlags
+	cmd := &cobra.Command{
+		Use:   "export [RUN]",
+		Short: "Write a run as an archive for `assay import`, or its edits as SWE-bench predictions",
+		Long: `RUN is a run's id, or a sweep's name for its newest run. Without it, the newest run is exported.
+An archive holds transcripts, patches, the arms' files and the history of local repositories.`,
+		Example: "  assay export nightly -o nightly.assay\n  assay export loop --format swebench --arm fuse > predictions.jsonl",
+		Args:    arguments(0, 1, ""), ValidArgsFunction: a.completeRuns,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := f.check(cmd); err != nil {
+				return err
+			}
+			l, run, err := a.findRun(cmd.Context(), args)
+			if err != nil {
+				return err
+			}
+			return writeWhole(f.output, func(w io.Writer) error {
+				if f.format == exportSWEBench {
+					return a.writePredictions(cmd.Context(), l, run, f, w)
+				}
+				return l.Export(cmd.Context(), run.ID, !f.withoutRepos, w)
+			})
+		},
+	}
+	cmd.Flags().StringVar(&f.format, "format", "", "`archive|swebench` (default archive, or swebench with --arm, --rollout or --suite)")
+	cmd.Flags().StringVarP(&f.output, "output", "o", "", "write to this `file`, not to standard output")
+	cmd.Flags().StringVar(&f.suite, "suite", "", "the suite whose edits are the predictions, if there are several")
+	cmd.Flags().StringVar(&f.arm, "arm", "", "the arm whose edits are the predictions, if there are several")
+	cmd.Flags().IntVar(&f.rollout, "rollout", 1, "which of each task's rollouts is the prediction")
+	cmd.Flags().BoolVar(&f.withoutRepos, "without-repos", false, "leave the history of local repositories out of the archive; no report needs it")
+	return cmd
+}
+
+func (f *exportFlags) check(cmd *cobra.Command) error {
+	picks := slices.ContainsFunc([]string{"suite", "arm", "rollout"}, cmd.Flags().Changed)
+	if f.format == "" && picks {
+		f.format = exportSWEBench
+	}
+	stdout, err := os.Stdout.Stat()
+	switch f.format = cmp.Or(f.format, exportArchive); {
+	case f.format == exportSWEBench:
+		return nil
+	case f.format != exportArchive:
+		return fault.Inputf("unknown format %q; %s", f.format, strict.Suggest(f.format, []string{exportArchive, exportSWEBench}))
+	case picks:
+		return fault.Inputf("an archive holds the whole run; --suite, --arm and --rollout are for --format swebench")
+	case f.output == "" && err == nil && stdout.Mode()&os.ModeCharDevice != 0:
+		return fault.Inputf("an archive is not for a terminal; name a file with -o")
+	}
+	return nil
+}
+
+// writeWhole writes to standard output, or to a file that is replaced only once all is written.
+func writeWhole(path string, write func(io.Writer) error) error {
+	if path == "" || path == "-" {
+		return write(os.Stdout)
+	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return fault.Inputf("%s is not a plain file; name one, or leave out -o for standard output", path)
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), ".assay-*")
+	if err != nil {
+		return fault.Inputf("cannot write %s: %w", path, err)
+	}
+	defer os.Remove(file.Name())
+	if err := cmp.Or(write(file), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}
+
+// pickOne returns the name that a flag gives, or the only one.
+func pickOne(flag, given string, names []string) (string, error) {
+	switch {
+	case given == "" && len(names) == 1:
+		return names[0], nil
+	case given == "":
+		return "", fault.Inputf("predictions are of one %s; choose with --%[1]s from %s", flag, strings.Join(names, ", "))
+	case !slices.Contains(names, given):
+		return "", fault.Inputf("no %s %q makes edits in this run; %s", flag, given, strict.Suggest(given, names))
+	}
+	return given, nil
+}
+
+func (a *app) writePredictions(ctx context.Context, l *ledger.Ledger, run ledger.Run, f exportFlags, w io.Writer) error {
+	p, err := l.Plan(ctx, run.ID)
+	if err != nil {
+		return err
+	}
+	var suites, arms []string
+	for _, s := range p.Suites {
+		if s.Suite == "loop" {
+			suites = append(suites, s.Name)
+		}
+	}
+	if len(suites) == 0 {
+		return fault.Inputf("run %s has no loop suite, so it has no edits to predict with", run.ID)
+	}
+	if f.suite, err = pickOne("suite", f.suite, suites); err != nil {
+		return err
+	}
+	n := slices.IndexFunc(p.Suites, func(s *proto.Suite) bool { return s.Name == f.suite })
+	for _, arm := range p.Suites[n].Arms {
+		arms = append(arms, arm.Name)
+	}
+	if f.arm, err = pickOne("arm", f.arm, arms); err != nil {
+		return err
+	}
+	if most := int(p.Suites[n].Rollouts); f.rollout < 1 || f.rollout > most {
+		return fault.Inputf("--rollout must be from 1 to %d, not %d", most, f.rollout)
+	}
+	lines := json.NewEncoder(w)
+	lines.SetEscapeHTML(false)
+	absent, err := results.EachPrediction(ctx, l, run, n, f.arm, f.rollout, func(p results.Prediction) error {
+		if !utf8.ValidString(p.Patch) {
+			a.console.sayf("the patch for %s is not UTF-8, which JSON cannot hold, so it may not apply", term.Line(p.Instance))
+		}
+		return lines.Encode(p)
+	})
+	if absent > 0 {
+		a.console.sayf("left out for want of an edit: %s", term.Count(absent, "task"))
+	}
+	return err
+}
+
+// restoreArchive stores the run in a file and returns its id, or "" if the file is no archive.
+func (a *app) restoreArchive(ctx context.Context, path string) (string, error) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return "", nil // the reader of result files says what is wrong with it
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", fault.Inputf("%w", err)
+	}
+	defer file.Close()
+	start := make([]byte, 2)
+	if n, _ := file.ReadAt(start, 0); !ledger.IsArchive(string(start[:n])) {
+		return "", nil
+	}
+	l, err := a.ledger(ctx)
+	if err != nil {
+		return "", err
+	}
+	run, added, err := l.Restore(ctx, file)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	if !added {
+		a.console.sayf("run %s is here already", run)
+	}
+	return run, nil
+}

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"assay/internal/fault"
+	"assay/internal/ledger"
+	"assay/internal/term"
+	"assay/results"
+	"assay/results/gate"
+	"assay/results/report"
+)
+
+// gateStatus is the exit status that a scorecard's gates call for, or nil if all pass.
+func gateStatus(card *results.Scorecard) error {
+	switch gate.Overall(card.Gates) {
+	case gate.Fail:
+		return exitStatus(exitGateFailed)
+	case gate.Inconclusive:
+		return exitStatus(exitIncomplete)
+	}
+	return nil
+}
+
+func (a *app) gateCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "gate [RUN]",
+		Short: "Judge a run by the gates of its sweep",
+		Long: `RUN is a run's id, or a sweep's name for its newest run. Without it, the newest run is judged.
+
+Exit status: 0 if all gates pass, 3 if any fails, and else 4 if any is inconclusive.`,
+		Args: arguments(0, 1, ""), ValidArgsFunction: a.completeRuns,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			card, err := a.scorecard(cmd.Context(), args)
+			switch {
+			case err != nil:
+				return err
+			case len(card.Gates) == 0:
+				return fault.Inputf("run %s has no gates; add gates: to its sweep, and judge it with `assay rescore %[1]s SWEEP`", card.Run)
+			case asJSON:
+				err = report.JSON(os.Stdout, map[string]any{"format": results.Format, "run": card.Run, "verdict": gate.Overall(card.Gates), "gates": card.Gates})
+			default:
+				fmt.Printf("%s · run %s\n", term.Line(card.Name), card.Run)
+				report.Gates(os.Stdout, card.Gates)
+			}
+			return cmp.Or(err, gateStatus(card))
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func (a *app) baselineCommand() *cobra.Command {
+	var asJSON bool
+	list := &cobra.Command{
+		Use: "list", Short: "List the baselines", Args: arguments(0, 0, ""),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			l, err := a.ledger(cmd.Context())
+			if err != nil {
+				return err
+			}
+			baselines, err := l.Baselines(cmd.Context())
+			switch {
+			case err != nil:
+				return err
+			case asJSON:
+				return report.JSON(os.Stdout, baselines)
+			case len(baselines) == 0:
+				a.console.say("there are no baselines; name one with `assay baseline set NAME RUN`")
+				return nil
+			}
+			table := term.Table{{"baseline", "run", "sweep", "set"}}
+			for _, b := range baselines {
+				table.Add(b.Name, b.Run, term.Brief(b.Sweep, 40), b.SetAt.Local().Format(time.DateTime))
+			}
+			table.Print(os.Stdout, "")
+			return nil
+		},
+	}
+	list.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd := &cobra.Command{Use: "baseline", Short: "Name the runs that gates hold later runs against"}
+	cmd.AddCommand(list, &cobra.Command{
+		Use: "set NAME [RUN]", Short: "Give a finished run a name, or move the name to it",
+		Long:    "Without RUN, the newest run gets the name. Runs that have begun keep the baseline that they began with.",
+		Example: "  assay baseline set main nightly",
+		Args:    arguments(1, 2, "a name for the baseline, and a run"), RunE: a.setBaseline,
+	})
+	return cmd
+}
+
+func (a *app) setBaseline(cmd *cobra.Command, args []string) error {
+	name := args[0]
+	if !ledger.IsBaselineName(name) {
+		return fault.Inputf("%q cannot name a baseline: %s", name, ledger.BaselineNames)
+	}
+	l, run, err := a.findRun(cmd.Context(), args[1:])
+	switch {
+	case err != nil:
+		return err
+	case run.Rehearsal:
+		return fault.Inputf("run %s is a rehearsal, which measures nothing, so it cannot be a baseline", run.ID)
+	case run.State != ledger.RunDone:
+		return fault.Inputf("run %s is unfinished; `assay resume %[1]s` finishes it", run.ID)
+	}
+	if err := l.SetBaseline(cmd.Context(), name, run.ID); err != nil {
+		return err
+	}
+	a.console.sayf("baseline %s is run %s", name, run.ID)
+	return nil
+}

@@ -1,0 +1,38 @@
+package ledger
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// CachedMetrics are an arm's metrics, or its differences from a baseline arm, as a scorecard's JSON has them.
+type CachedMetrics struct {
+	Suite, Arm, Baseline string
+	Metrics              any
+}
+
+// CachedScores are a rollout's scores, as a JSON object, under its first job.
+type CachedScores struct {
+	Job    int64
+	Scores []byte
+}
+
+// CacheScores replaces what the SQL views show of a run's metrics and scores. Nothing in Assay reads them back.
+func (l *Ledger) CacheScores(ctx context.Context, run string, metrics []CachedMetrics, scores []CachedScores) error {
+	return l.inTx(ctx, func(tx pgx.Tx) error {
+		var b pgx.Batch
+		b.Queue(`SELECT FROM runs WHERE id = $1 FOR NO KEY UPDATE`, run) // two writers take turns
+		b.Queue(`DELETE FROM cached_metrics WHERE run = $1`, run)
+		b.Queue(`DELETE FROM cached_scores WHERE run = $1`, run)
+		for _, m := range metrics {
+			b.Queue(`INSERT INTO cached_metrics VALUES ($1, $2, $3, $4, $5)`, run, m.Suite, m.Arm, m.Baseline, m.Metrics)
+		}
+		if err := tx.SendBatch(ctx, &b).Close(); err != nil {
+			return err
+		}
+		_, err := tx.CopyFrom(ctx, pgx.Identifier{"cached_scores"}, []string{"run", "job", "scores"},
+			pgx.CopyFromSlice(len(scores), func(i int) ([]any, error) { return []any{run, scores[i].Job, scores[i].Scores}, nil }))
+		return err
+	})
+}

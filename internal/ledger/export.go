@@ -1,0 +1,119 @@
+package ledger
+
+import (
+	"compress/gzip"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"assay/internal/fault"
+	"assay/proto"
+)
+
+// archiveFormat is raised when an older assay would misread an archive.
+const archiveFormat = 1
+
+// archiveLine is a line of an archive, which is JSON Lines in gzip: a header, the rows, and the hash of all those lines.
+type archiveLine struct {
+	Format int             `json:"assay_archive,omitempty"`
+	Run    string          `json:"run,omitempty"`
+	Kind   string          `json:"kind,omitempty"`
+	Row    json.RawMessage `json:"row,omitempty"`
+	SHA256 string          `json:"sha256,omitempty"`
+}
+
+// Export writes a run as an archive, from one snapshot. With repos, it holds the git packs of local repositories too.
+func (l *Ledger) Export(ctx context.Context, run string, repos bool, w io.Writer) error {
+	return pgx.BeginTxFunc(ctx, l.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
+		var state string
+		if err := tx.QueryRow(ctx, `SELECT state FROM runs WHERE id = $1`, run).Scan(&state); err != nil {
+			return err
+		} else if state == RunActive {
+			return fault.Inputf("run %s is still active; let it end, or stop it with `assay cancel %[1]s`", run)
+		}
+		blobs, err := namedBlobs(ctx, tx, run, repos)
+		if err != nil {
+			return err
+		}
+		zipped, hash := gzip.NewWriter(w), sha256.New()
+		lines := io.MultiWriter(zipped, hash)
+		if err := json.NewEncoder(lines).Encode(archiveLine{Format: archiveFormat, Run: run}); err != nil {
+			return err
+		}
+		write := func(line []byte) error {
+			_, err := lines.Write(append(line, '\n'))
+			return err
+		}
+		for _, k := range kinds {
+			if err := eachValue(ctx, tx, write, k.export(), run); err != nil {
+				return fmt.Errorf("export each %s: %w", k.name, err)
+			}
+		}
+		if err := eachValue(ctx, tx, write, chunks.export(), blobs); err != nil {
+			return fmt.Errorf("export the blobs: %w", err)
+		}
+		if err := json.NewEncoder(zipped).Encode(archiveLine{SHA256: hex.EncodeToString(hash.Sum(nil))}); err != nil {
+			return err
+		}
+		return zipped.Close()
+	})
+}
+
+// eachValue calls fn for each row of a query with one column.
+func eachValue(ctx context.Context, db querier, fn func([]byte) error, sql string, args ...any) error {
+	rows, err := db.Query(ctx, sql, args...)
+	if err != nil {
+		return err
+	}
+	var value []byte
+	_, err = pgx.ForEachRow(rows, []any{&value}, func() error { return fn(value) })
+	return err
+}
+
+// namedBlobs reads all of a run's tasks, toolsets and outcomes, and returns the blobs that they name.
+func namedBlobs(ctx context.Context, db querier, run string, repos bool) ([]string, error) {
+	named := map[string]bool{}
+	var addRepo func(*proto.Repo)
+	addRepo = func(r *proto.Repo) {
+		named[r.GetBundle()] = true
+		for _, sub := range r.GetSubmodules() {
+			addRepo(sub)
+		}
+	}
+	readers := map[string]func([]byte) error{
+		`SELECT data FROM tasks WHERE run = $1`: func(data []byte) error {
+			task, err := proto.Decode[proto.Task](data)
+			if repos {
+				addRepo(task.Repo)
+			}
+			return err
+		},
+		`SELECT spec FROM toolsets WHERE run = $1`: func(data []byte) error {
+			toolset, err := proto.Decode[proto.Toolset](data)
+			named[toolset.Arm.GetFiles()] = true
+			return err
+		},
+		`SELECT data FROM outcomes WHERE job IN (SELECT id FROM jobs WHERE run = $1)
+		 UNION ALL SELECT outcome FROM attempts WHERE job IN (` + origins + `)`: func(data []byte) error {
+			outcome, err := proto.Decode[proto.Outcome](data)
+			for _, blob := range outcome.Artifacts {
+				named[blob] = true
+			}
+			return err
+		},
+	}
+	for sql, read := range readers {
+		if err := eachValue(ctx, db, read, sql, run); err != nil {
+			return nil, err
+		}
+	}
+	delete(named, "")
+	return nonNil(slices.Collect(maps.Keys(named))), nil
+}

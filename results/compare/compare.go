@@ -1,0 +1,166 @@
+// Package compare holds one run against another, task by task.
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"assay/internal/fault"
+	"assay/internal/term"
+	"assay/results"
+	"assay/results/score"
+)
+
+// Comparison is how run B differs from run A.
+type Comparison struct {
+	Format    int    `json:"format"`
+	A         string `json:"a"`
+	B         string `json:"b"`
+	Rehearsal bool   `json:"rehearsal,omitempty"`
+	// Changes are what differs in how the runs were made.
+	Changes []Change `json:"changes"`
+	Suites  []Suite  `json:"suites"`
+	Notes   []string `json:"notes"`
+}
+
+// Change is a setting or version that differs.
+type Change struct {
+	What string `json:"what"`
+	A    string `json:"a"`
+	B    string `json:"b"`
+}
+
+// Suite is a suite that both runs have.
+type Suite struct {
+	Suite string `json:"suite"`
+	Name  string `json:"name"`
+	// Shared counts the tasks of both runs; the others are left out.
+	Shared int `json:"shared_tasks"`
+	OnlyA  int `json:"only_in_a"`
+	OnlyB  int `json:"only_in_b"`
+	// Metric is the one on which tasks flip.
+	Metric string `json:"metric"`
+	Arms   []Arm  `json:"arms"`
+
+	scorer score.Scorer
+}
+
+// Arm is an arm that both runs have. Each metric is over the tasks that it answered in both.
+type Arm struct {
+	Arm        string                   `json:"arm"`
+	A          map[string]results.Value `json:"a"`
+	B          map[string]results.Value `json:"b"`
+	Difference map[string]results.Value `json:"difference"`
+	// Flipped are the tasks whose deciding score changed, the largest fall first.
+	Flipped []Flip `json:"flipped"`
+}
+
+// Flip is a task that an arm did better or worse.
+type Flip struct {
+	Task   string  `json:"task"`
+	Title  string  `json:"title"`
+	A      float64 `json:"a"`
+	B      float64 `json:"b"`
+	Better bool    `json:"better"`
+	// JobsA and JobsB are its rollouts.
+	JobsA []results.CellJob `json:"jobs_a"`
+	JobsB []results.CellJob `json:"jobs_b"`
+}
+
+// Runs compares two scorecards. Suites and arms are matched by name, and tasks by id.
+func Runs(a, b *results.Scorecard) (*Comparison, error) {
+	if a.Rehearsal != b.Rehearsal {
+		if b.Rehearsal {
+			a, b = b, a
+		}
+		return nil, fault.Inputf("run %s is a rehearsal and run %s a measurement, so they cannot be compared", a.Run, b.Run)
+	}
+	c := &Comparison{Format: results.Format, A: a.Run, B: b.Run, Rehearsal: a.Rehearsal, Changes: []Change{}, Notes: []string{}}
+	c.note(a.Rehearsal, "%s", results.RehearsalNote)
+	c.differ("corpus", a.CorpusHash, b.CorpusHash)
+	c.differ("assay", a.Assay, b.Assay)
+	c.differ("seed", a.Seed, b.Seed)
+	for _, pair := range [][2]*results.Scorecard{{a, b}, {b, a}} {
+		own, other := pair[0], pair[1]
+		c.note(!own.Complete(), "Run %s is incomplete, and the jobs that it lacks are left out.", own.Run)
+		for _, s := range own.Suites {
+			twin := twinIn(other, &s)
+			c.note(twin == nil, "Only run %s has the suite %s.", own.Run, s.Name)
+			for _, arm := range s.Arms {
+				c.note(twin != nil && twin.ArmIndex(arm.Arm) < 0, "Only run %s has the arm %s in %s.", own.Run, arm.Arm, s.Name)
+			}
+		}
+	}
+	for _, s := range b.Suites {
+		if was := twinIn(a, &s); was != nil {
+			c.addSuite(was, &s)
+		}
+	}
+	if !slices.ContainsFunc(c.Suites, func(s Suite) bool { return s.Shared > 0 }) {
+		return nil, fault.Inputf("runs %s and %s share no task in a suite and an arm of the same names, so there is nothing to compare", a.Run, b.Run)
+	}
+	return c, nil
+}
+
+func twinIn(card *results.Scorecard, s *results.Suite) *results.Suite {
+	if twin := card.SuiteNamed(s.Name); twin != nil && twin.Suite == s.Suite {
+		return twin
+	}
+	return nil
+}
+
+func (c *Comparison) note(holds bool, format string, args ...any) {
+	if holds {
+		c.Notes = append(c.Notes, fmt.Sprintf(format, args...))
+	}
+}
+
+func (c *Comparison) differ(what string, a, b any) {
+	if a != b {
+		c.Changes = append(c.Changes, Change{what, fmt.Sprint(a), fmt.Sprint(b)})
+	}
+}
+
+func (c *Comparison) addSuite(a, b *results.Suite) {
+	s := Suite{Suite: b.Suite, Name: b.Name, Metric: b.Scorer.Deciding(), scorer: b.Scorer}
+	c.differ(b.Name+": tree", a.Tree, b.Tree)
+	c.differ(b.Name+": rollouts", a.Rollouts, b.Rollouts)
+	c.differ(b.Name+": new_api", a.NewAPI, b.NewAPI)
+	for _, is := range b.Arms {
+		i := a.ArmIndex(is.Arm)
+		if i < 0 {
+			continue
+		}
+		was, prefix := a.Arms[i], b.Name+": "+is.Arm+"'s "
+		c.differ(prefix+"version", was.Version, is.Version)
+		c.differ(prefix+"sandbox", was.Sandbox, is.Sandbox)
+		c.differ(prefix+"image", was.Image, is.Image)
+		c.differ(prefix+"model", cmp.Or(was.Driven, &results.Driven{}).Model, cmp.Or(is.Driven, &results.Driven{}).Model)
+		across := results.Pair(a, b, is.Arm)
+		s.Shared, s.OnlyA, s.OnlyB = len(across.Rows), len(a.Rows)-len(across.Rows), len(b.Rows)-len(across.Rows)
+		s.Arms = append(s.Arms, Arm{is.Arm, across.A, across.B, across.Difference, flips(across.Rows, b.Scorer)})
+		unpaired := s.Shared - across.Difference[s.Metric].N
+		c.note(unpaired > 0, "In %s, %s has no answer in both runs to %s.", b.Name, is.Arm, term.Count(unpaired, "shared task"))
+	}
+	if len(s.Arms) > 0 {
+		c.Suites = append(c.Suites, s)
+	}
+}
+
+func flips(rows []*results.Row, scorer score.Scorer) []Flip {
+	metric, sign := scorer.Deciding(), 1.0
+	if slices.ContainsFunc(scorer.Metrics, func(m score.Metric) bool { return m.Name == metric && m.Better == score.Lower }) {
+		sign = -1
+	}
+	flipped := []Flip{}
+	for _, r := range rows {
+		a, _ := r.Cells[0].Mean(metric)
+		if b, both := r.Cells[1].Mean(metric); both && math.Abs(b-a) > 1e-9 {
+			flipped = append(flipped, Flip{r.Task, r.Title, a, b, sign*(b-a) > 0, r.Cells[0].Jobs, r.Cells[1].Jobs})
+		}
+	}
+	slices.SortStableFunc(flipped, func(x, y Flip) int { return cmp.Compare(sign*(x.B-x.A), sign*(y.B-y.A)) })
+	return flipped
+}

@@ -1,0 +1,80 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+
+	"assay/internal/term"
+	"assay/results"
+	"assay/results/report"
+	"assay/results/score"
+)
+
+// shownFlips is how many of an arm's flipped tasks are printed, unless all are asked for.
+const shownFlips = 10
+
+// Text writes a comparison for a terminal: its headline metrics or, in full, all metrics and flipped tasks.
+func (c *Comparison) Text(w io.Writer, full bool) {
+	fmt.Fprintf(w, "A is run %s · B is run %s\n", c.A, c.B)
+	if len(c.Changes) > 0 {
+		changes := term.Table{{"what differs", "A", "B"}}
+		for _, change := range c.Changes {
+			changes.Add(change.What, term.Brief(cmp.Or(change.A, "–"), 32), term.Brief(cmp.Or(change.B, "–"), 32))
+		}
+		fmt.Fprintln(w)
+		changes.Print(w, "  ")
+	}
+	for _, s := range c.Suites {
+		for _, arm := range s.Arms {
+			fmt.Fprintf(w, "\n%s · %s · %s", term.Line(s.Name), term.Line(arm.Arm), term.Count(s.Shared, "shared task"))
+			if s.OnlyA+s.OnlyB > 0 {
+				fmt.Fprintf(w, " (%d more in A, %d more in B)", s.OnlyA, s.OnlyB)
+			}
+			fmt.Fprint(w, "\n\n")
+			arm.text(w, s.scorer, full)
+		}
+	}
+	fmt.Fprintln(w, "\nMeans over the tasks answered in both runs. B − A is paired, with its 95% interval; * marks one that excludes 0.")
+	for _, note := range c.Notes {
+		fmt.Fprintln(w, term.Line(note))
+	}
+}
+
+func (a Arm) text(w io.Writer, scorer score.Scorer, full bool) {
+	table := term.Table{{"metric", "A", "B", "B − A", "tasks"}}
+	var deciding score.Metric
+	for _, m := range scorer.Metrics {
+		if m.Name == scorer.Deciding() {
+			deciding = m
+		}
+		if d := a.Difference[m.Name]; d.N > 0 && a.B[m.Name].N > 0 && (full || slices.Contains(scorer.Headline, m.Name)) {
+			table.Add(m.Name, point(m, a.A[m.Name].Value), point(m, a.B[m.Name].Value), report.Interval(m, d, true), d.N)
+		}
+	}
+	table.Print(w, "  ")
+	if len(a.Flipped) == 0 {
+		fmt.Fprintf(w, "\n  No task's %s changed.\n", deciding.Name)
+		return
+	}
+	better := 0
+	flips := term.Table{{"task", "A", "B", "jobs", "title"}}
+	for i, f := range a.Flipped {
+		if f.Better {
+			better++
+		}
+		if full || i < shownFlips {
+			flips.Add(f.Task, point(deciding, f.A), point(deciding, f.B), fmt.Sprint(f.JobsA[0].Job, " → ", f.JobsB[0].Job), term.Brief(f.Title, 50))
+		}
+	}
+	fmt.Fprintf(w, "\n  %s flipped on %s: %d worse, %d better\n", term.Count(len(a.Flipped), "task"), deciding.Name, len(a.Flipped)-better, better)
+	flips.Print(w, "  ")
+	if hidden := len(a.Flipped) + 1 - len(flips); hidden > 0 {
+		fmt.Fprintf(w, "  and %d more; --full lists all\n", hidden)
+	}
+}
+
+func point(m score.Metric, value float64) string {
+	return report.Interval(m, results.Value{Value: value, N: 1}, false)
+}

@@ -1,0 +1,134 @@
+package gate
+
+import (
+	"math"
+	"slices"
+
+	"assay/proto"
+	"assay/results/score"
+	"assay/results/stats"
+)
+
+// measure estimates what a gate is about, over the tasks that both sides answered. Its N is 0 if there are none.
+func measure(g *proto.Gate, m Metric, own, other []*proto.Sample) finding {
+	own, other = answered(own), answered(other)
+	if g.Form != proto.FormValue {
+		own, other = pair(own, other)
+	}
+	f := finding{form: g.Form, limit: g.Limit}
+	if len(own) == 0 {
+		return f
+	}
+	var sides comparison
+	if g.Statistic == proto.StatisticMean {
+		means := means{m.Kind, m.tasks(own), m.tasks(other), m.Under != ""}
+		if means.own == nil || len(means.other) != len(other) {
+			return f
+		}
+		sides = means
+	} else {
+		sides = resample(own, other, quantiles[g.Statistic])
+	}
+	switch {
+	case g.Form == proto.FormValue:
+		f.Estimate = sides.value()
+	case g.Form == proto.FormDifference:
+		f.Estimate = sides.excess(1)
+	case sides.base() == 0:
+		f.Estimate, f.form, f.limit = sides.excess(1), proto.FormDifference, 0
+	default:
+		f.Estimate = ratio(sides, m.Kind, g.Limit)
+	}
+	return f
+}
+
+// comparison is one statistic of an arm and of its reference, over the same tasks.
+type comparison interface {
+	// value is the arm's, and base the reference's.
+	value() stats.Estimate
+	base() float64
+	// excess is the arm's less so many times the reference's.
+	excess(times float64) stats.Estimate
+	ratio() stats.Estimate
+}
+
+// ratio has an interval even where every task has the same ratio, as when nothing has changed:
+// that of the difference for a share, and for an amount that of its excess over the limit.
+func ratio(sides comparison, kind score.Kind, limit float64) stats.Estimate {
+	e := sides.ratio()
+	if !math.IsNaN(e.Low) {
+		return e
+	}
+	if kind != score.Amount {
+		limit = 1
+	}
+	excess := sides.excess(limit)
+	e.Low, e.High = max(0, limit+excess.Low/sides.base()), limit+excess.High/sides.base()
+	return e
+}
+
+func answered(samples []*proto.Sample) []*proto.Sample {
+	return slices.DeleteFunc(slices.Clone(samples), func(s *proto.Sample) bool { return s.Rollouts == 0 })
+}
+
+// pair keeps the tasks that both have, in one order.
+func pair(own, other []*proto.Sample) (a, b []*proto.Sample) {
+	byTask := make(map[string]*proto.Sample, len(other))
+	for _, s := range other {
+		byTask[s.Task] = s
+	}
+	for _, s := range own {
+		if twin := byTask[s.Task]; twin != nil {
+			a, b = append(a, s), append(b, twin)
+		}
+	}
+	return a, b
+}
+
+// tasks returns values whose mean is the metric, or none where it is undefined.
+func (m Metric) tasks(samples []*proto.Sample) []stats.Task {
+	var over, under []stats.Task
+	for _, s := range samples {
+		over = append(over, stats.Task{Repo: s.Repo, Value: s.Value, Rollouts: int(s.Rollouts)})
+		under = append(under, stats.Task{Value: s.Under})
+	}
+	if m.Under != "" {
+		return stats.Linearize(over, under)
+	}
+	return over
+}
+
+// means compares means, with the scorecard's intervals.
+type means struct {
+	kind       score.Kind
+	own, other []stats.Task
+	// linearized says that the metric is one mean over another.
+	linearized bool
+}
+
+func (c means) value() stats.Estimate {
+	switch {
+	case c.linearized:
+		return stats.Ratio(c.own)
+	case c.kind == score.Rate:
+		return stats.Rate(c.own)
+	case c.kind == score.Share:
+		return stats.Share(c.own)
+	}
+	return stats.Amount(c.own)
+}
+
+func (c means) base() float64 { return stats.Amount(c.other).Value }
+
+func (c means) excess(times float64) stats.Estimate {
+	tasks := slices.Clone(c.own)
+	for i := range tasks {
+		tasks[i].Value -= times * c.other[i].Value
+	}
+	if c.kind == score.Amount {
+		return stats.AmountDifference(tasks)
+	}
+	return stats.ShareDifference(tasks)
+}
+
+func (c means) ratio() stats.Estimate { return stats.Ratio(stats.Linearize(c.own, c.other)) }

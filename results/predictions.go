@@ -1,0 +1,53 @@
+package results
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"assay/internal/ledger"
+	"assay/proto"
+)
+
+// Prediction is an edit as SWE-bench's harness takes it.
+type Prediction struct {
+	Instance string `json:"instance_id"`
+	Model    string `json:"model_name_or_path"`
+	Patch    string `json:"model_patch"`
+}
+
+// EachPrediction calls fn with the edits of one rollout of an arm, in the order of their tasks' ids,
+// whether or not they were graded. It returns how many tasks have none.
+func EachPrediction(ctx context.Context, l *ledger.Ledger, run ledger.Run, suite int, arm string, rollout int, fn func(Prediction) error) (absent int, err error) {
+	patches := map[string]string{}
+	err = l.EachTask(ctx, run.ID, func(task *ledger.Task) error {
+		for _, job := range task.Jobs {
+			switch {
+			case task.Suite != suite || job.Step != proto.StepEdit || job.Arm != arm || job.Rollout != rollout:
+			case job.Outcome.GetClass() == proto.Class_CLASS_SCORED:
+				patches[task.Task.Id] = job.Outcome.Artifacts[proto.ArtifactPatch]
+			default:
+				absent++
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return 0, err
+	}
+	if run.Rehearsal {
+		arm += "-rehearsal"
+	}
+	for _, task := range slices.Sorted(maps.Keys(patches)) {
+		var patch []byte
+		if blob := patches[task]; blob != "" {
+			if patch, err = l.Blob(ctx, blob); err != nil {
+				return 0, err
+			}
+		}
+		if err := fn(Prediction{task, arm, string(patch)}); err != nil {
+			return 0, err
+		}
+	}
+	return absent, nil
+}
