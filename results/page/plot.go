@@ -38,6 +38,8 @@ type Point struct {
 	// Pooled draws a diamond under a rule, and makes the plot a forest plot: the other rows are
 	// squares whose area follows their number of tasks.
 	Pooled bool
+	// Baseline makes the row that of the arm from which the others differ. It has no value.
+	Baseline bool
 }
 
 // HTML draws the plot. It needs [Stylesheet].
@@ -65,7 +67,7 @@ type mark struct {
 	Diamond string
 	// Side and Corner are a square's size, and its corner's offset from its centre.
 	Side, Corner float64
-	// Open says that a difference's interval includes zero.
+	// Open says that a difference is not decided.
 	Open bool
 }
 
@@ -90,8 +92,9 @@ func (p Plot) draw() drawing {
 		v := point.Value
 		m := mark{Point: point, At: a.percent(v.Value), Side: math.Round(max(3, 10*math.Sqrt(float64(v.N)/float64(most))))}
 		m.Series, m.Corner = point.Series%colours, -m.Side/2
-		m.Number, m.Range, _ = strings.Cut(strings.TrimSuffix(strings.ReplaceAll(report.Interval(p.Metric, v, p.Difference), "-", "−"), " *"), " ")
-		m.Open = p.Difference && (v.Low == nil || (*v.Low <= 0 && *v.High >= 0))
+		text, decided := strings.CutSuffix(report.Interval(p.Metric, v, p.Difference), " *")
+		m.Number, m.Range, _ = strings.Cut(strings.ReplaceAll(text, "-", "−"), " ")
+		m.Open = p.Difference && !decided
 		if v.Low != nil {
 			m.Low, m.High = a.percent(*v.Low), a.percent(*v.High)
 		}

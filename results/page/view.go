@@ -74,8 +74,10 @@ func figures(s results.Suite) []figure {
 		for j, a := range s.Arms {
 			arms.Points = append(arms.Points, Point{Label: a.Arm, Value: a.Metrics[m.Name], Series: j})
 		}
-		for _, d := range s.Differences {
-			differences.Caption = "Paired difference from " + d.Baseline
+		for j, d := range s.Differences {
+			if j == 0 {
+				differences.Caption, differences.Points = "Paired difference from "+d.Baseline, []Point{{Label: d.Baseline, Baseline: true}}
+			}
 			differences.Points = append(differences.Points, Point{Label: d.Arm, Value: d.Metrics[m.Name], Series: series(s, d)})
 		}
 		f := figure{Title: m.Name, Hint: report.Direction(m), Plots: slices.DeleteFunc([]Plot{arms, differences}, Plot.empty)}
@@ -85,7 +87,7 @@ func figures(s results.Suite) []figure {
 		}
 		f.Legend = "Dots are means over n tasks, and lines their 95% intervals, with the " + s.Unit + " as the independent unit."
 		if !differences.empty() {
-			f.Legend += " Arms are compared by their difference on the tasks that both answered, not by whether their intervals overlap. A hollow dot is a difference whose interval does not exclude zero."
+			f.Legend += " Arms are compared by their difference on the tasks that both answered, not by whether their intervals overlap. A filled dot marks a difference that is decided (p < 0.05, after Holm's correction), and a hollow one a difference that is not."
 		}
 		all = append(all, f)
 		if byRepo := forests(s, m); len(byRepo.Plots) > 0 {

@@ -3,6 +3,7 @@ package report
 import (
 	"bufio"
 	"fmt"
+	"html"
 	"io"
 	"regexp"
 	"strings"
@@ -72,9 +73,9 @@ func markdownSuite(w io.Writer, s results.Suite, full, rehearsal bool) {
 	}
 }
 
-// folded puts its title on a line of its own, where Markdown and its escapes hold.
+// folded escapes its title as HTML, since Markdown does not apply there.
 func folded(w io.Writer, title string, body func()) {
-	fmt.Fprintf(w, "\n<details><summary>\n\n%s\n\n</summary>\n", markdownText(title))
+	fmt.Fprintf(w, "\n<details><summary>%s</summary>\n", html.EscapeString(autolink.ReplaceAllString(term.Line(title), "$0\u2060")))
 	body()
 	fmt.Fprint(w, "\n</details>\n")
 }
@@ -107,13 +108,13 @@ var (
 	backticks = regexp.MustCompile("`{3,}")
 	// An underscore inside a word is no markup, and metrics' names are easier to read without a backslash.
 	inlineMarkup = regexp.MustCompile("[\\\\`*\\[\\]<>&|~#$]|\\B_+\\b|\\b_+")
-	blockMarkup  = regexp.MustCompile(`^(\d*)([.)]|[-+=]+)( |-|$)`)
-	// A code host turns these into links and notifications, even when they are escaped.
-	autolink = strings.NewReplacer("@", "@&#8288;", "\\#", "\\#&#8288;", "://", ":&#8288;//", "www.", "www&#8288;.")
+	blockMarkup  = regexp.MustCompile(`^(\d*)([-+.)])( |-|$)`)
+	// A code host turns these into links and notifications, even when they are escaped, unless a word joiner follows.
+	autolink = regexp.MustCompile(`\B@|#|:/|\bwww\b`)
 )
 
 // markdownText makes text safe within a line, a cell or a heading.
 func markdownText(text string) string {
 	text = inlineMarkup.ReplaceAllStringFunc(strings.TrimSpace(term.Line(text)), func(s string) string { return strings.Repeat(`\`+s[:1], len(s)) })
-	return autolink.Replace(blockMarkup.ReplaceAllString(text, `$1\$2$3`))
+	return autolink.ReplaceAllString(blockMarkup.ReplaceAllString(text, `$1\$2$3`), "$0&#8288;")
 }

@@ -103,6 +103,15 @@ func Scope(s results.Suite) string {
 	if s.Tasks > 0 {
 		parts = append(parts, term.Count(s.Tasks, "task")+" in "+term.Count(s.Repos, "repo"))
 	}
+	if headlines := Headlines(s); len(headlines) > 0 {
+		m, measured := headlines[0], 0
+		for _, a := range s.Arms {
+			measured = max(measured, a.Metrics[m.Name].N)
+		}
+		if measured < s.Tasks {
+			parts = append(parts, fmt.Sprintf("%s measured on %d", m.Name, measured))
+		}
+	}
 	if s.Tree != "" {
 		parts = append(parts, s.Tree+" tree")
 	}

@@ -25,13 +25,10 @@ func Accounts(s results.Suite) Section {
 	case s.Suite == proto.SuiteHealth:
 		return healthSection(s)
 	}
-	jobs := Section{Title: "Jobs", Rows: term.Table{{"arm", "planned", "scored", "lost", "skipped", "pending", "reused"}}}
+	jobs := Section{Title: "Jobs", Rows: term.Table{{"arm", "planned", "scored", "lost", "skipped", "pending", "reused"}}, Remarks: reasons(s)}
 	for _, a := range s.Arms {
 		j := a.Jobs
 		jobs.Rows.Add(a.Arm, j.Planned, j.Scored, j.Lost, j.Skipped, j.Pending, j.Reused)
-		for _, r := range a.Reasons {
-			jobs.Remarks = append(jobs.Remarks, fmt.Sprintf("%s: %d %s (%s), as job %d: %s", a.Arm, r.Jobs, r.Class, r.Reason, r.Job, term.Brief(r.Detail, 300)))
-		}
 		jobs.addBounds(s, a.Arm, a.WithLost, false)
 		if a.Driven != nil {
 			jobs.Remarks = append(jobs.Remarks, fmt.Sprintf("%s: spent %s on %s; %d resumed, %d restarted", a.Arm, dollars(a.Spent), a.Model, a.Resumed, a.Restarted))
@@ -41,6 +38,24 @@ func Accounts(s results.Suite) Section {
 		jobs.addBounds(s, Pair(d), d.WithLost, true)
 	}
 	return jobs
+}
+
+// reasons says why jobs were lost or skipped, and says once what holds for every arm.
+func reasons(s results.Suite) []string {
+	var lines []string
+	for i, a := range s.Arms {
+		for _, r := range a.Reasons {
+			same := func(o results.Reason) bool { o.Job = r.Job; return o == r }
+			who := a.Arm
+			if len(s.Arms) > 1 && !slices.ContainsFunc(s.Arms, func(other results.Arm) bool { return !slices.ContainsFunc(other.Reasons, same) }) {
+				if who = "each arm"; i > 0 {
+					continue
+				}
+			}
+			lines = append(lines, fmt.Sprintf("%s: %d %s (%s), as job %d: %s", who, r.Jobs, r.Class, r.Reason, r.Job, term.Brief(r.Detail, 300)))
+		}
+	}
+	return lines
 }
 
 func (t *Section) addBounds(s results.Suite, who string, bounds map[string]results.Bounds, difference bool) {
@@ -101,7 +116,7 @@ func metricSection(title string, s results.Suite, metrics []score.Metric) Sectio
 		arrow := map[score.Direction]string{score.Higher: " ↑", score.Lower: " ↓"}[m.Better]
 		t.Rows = append(t.Rows, append([]string{m.Name + arrow}, intervals(m, s.Arms, s.Differences)...))
 	}
-	t.Remarks = []string{"Means over tasks, with 95% intervals; the arrow points the better way. Δ is the paired difference, in points for a percentage, and * marks one whose interval excludes 0."}
+	t.Remarks = []string{"Means over tasks, with 95% intervals; the arrow points the better way. Δ is the paired difference, in points for a percentage, and * marks one that is decided (p < 0.05, after Holm's correction)."}
 	return t
 }
 
