@@ -89,6 +89,7 @@ func (f reportFlags) write(stdout io.Writer, card *results.Scorecard) error {
 			return page.Write(w, card)
 		}
 		report.Text(w, card, f.full)
+		report.Repeat(w, card, f.full)
 		return nil
 	})
 }

@@ -3,6 +3,7 @@ package page
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -45,6 +46,9 @@ type figure struct {
 	Plots               []Plot
 }
 
+// negative finds a hyphen that stands for a minus sign, and after which a line could break.
+var negative = regexp.MustCompile(`([ (])-(\d)`)
+
 func viewOf(card *results.Scorecard) view {
 	v := view{Card: card, Warnings: report.Warnings(card), Notes: report.Notes(card), Facts: report.Facts(card)}
 	for _, w := range v.Warnings {
@@ -58,7 +62,7 @@ func viewOf(card *results.Scorecard) view {
 			Figures: figures(s), Accounts: report.Accounts(s), Details: report.Details(s)}
 		for _, d := range s.Differences {
 			if c := d.Conclusion; c != nil {
-				suite.Verdicts, v.Judged = append(suite.Verdicts, finding{Word: strings.ReplaceAll(c.Verdict, "_", " "), Text: c.Sentence}), true
+				suite.Verdicts, v.Judged = append(suite.Verdicts, finding{Word: strings.ReplaceAll(c.Verdict, "_", " "), Text: negative.ReplaceAllString(c.Sentence, "$1−$2")}), true
 			}
 		}
 		v.Suites = append(v.Suites, suite)
@@ -108,7 +112,7 @@ func series(s results.Suite, d results.Difference) int {
 // forests draws each comparison repo by repo, all on one scale.
 func forests(s results.Suite, m score.Metric) figure {
 	f := figure{Title: m.Name + " by repo", Hint: "does the difference hold everywhere?",
-		Legend: "A square is one repo's paired difference, with an area that follows its n tasks. Few tasks give a wide interval, or none. " +
+		Legend: "A square is one repo's paired difference, with an area that follows its n tasks. Its interval treats those as independent: few give a wide one, or none. " +
 			"The diamond spans the interval of the pooled difference. Repos without a task that both arms answered are left out."}
 	at := slices.IndexFunc(s.Breakdowns, func(b results.Breakdown) bool { return b.By == "repo" })
 	if at < 0 {

@@ -35,6 +35,7 @@ var formats = map[string]func(io.Writer, *results.Scorecard) error{
 	"text": func(w io.Writer, c *results.Scorecard) error {
 		var text bytes.Buffer
 		report.Text(&text, c, true)
+		report.Repeat(&text, c, true)
 		_, err := text.WriteTo(w)
 		return err
 	},
@@ -191,6 +192,8 @@ func TestThePublishedSchemaIsCurrentAndFitsARecordedRun(t *testing.T) {
 	testenv.Check(t, err)
 	recorded, err := os.ReadFile("../recorded/peers.json")
 	testenv.Check(t, err)
+	// The recording leaves out its breakdowns, for their size.
+	recorded = bytes.ReplaceAll(recorded, []byte(`"differences":`), []byte(`"breakdowns": [], "differences":`))
 	for from, to := range map[string]string{"": "", `"planned"`: `"plan"`, `"format": 1`: `"format": 2`, `"low": `: `"low": "0", "was": `} {
 		var card any
 		testenv.Check(t, json.Unmarshal(bytes.Replace(recorded, []byte(from), []byte(to), 1), &card))

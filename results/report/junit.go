@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"encoding/xml"
 	"fmt"
 	"io"
@@ -182,7 +181,7 @@ func taskCase(s results.Suite, row *results.Row, cell *results.Cell) junitCase {
 	lines := []string{term.Brief(row.Title, 300)}
 	var deciding score.Metric
 	for _, m := range s.Scorer.Metrics {
-		if m.Name == cmp.Or(s.Scorer.Headline...) {
+		if m.Name == s.Scorer.Deciding() {
 			deciding = m
 		}
 		if !slices.Contains(s.Scorer.Headline, m.Name) {
