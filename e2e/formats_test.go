@@ -30,7 +30,7 @@ attempts: 1
 arms:
   right: {kind: command, run: [echo, A.cs]}
   wrong: {kind: command, run: [echo, B.cs]}
-  broken: {kind: command, run: [sh, -c, 'printf "<i>\033[2J" >&2; exit 3']}
+  broken: {kind: command, run: [sh, -c, 'printf "<%s>\033[2J" i >&2; exit 3']}
 suites: [{suite: localize, arms: [right, wrong, broken]}]`,
 	})
 	for args, want := range map[string]string{

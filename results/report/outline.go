@@ -9,6 +9,7 @@ import (
 
 	"assay/internal/ledger"
 	"assay/internal/term"
+	"assay/proto"
 	"assay/results"
 	"assay/results/score"
 )
@@ -24,11 +25,19 @@ func Warnings(card *results.Scorecard) []Warning {
 	if card.Rehearsal {
 		warnings = append(warnings, Warning{"Rehearsal", results.RehearsalNote})
 	}
-	pending, lost := 0, card.LostPreparing
+	pending, broken, lost := 0, 0, card.LostPreparing
 	for _, s := range card.Suites {
 		for _, a := range s.Arms {
 			pending, lost = pending+a.Jobs.Pending, lost+a.Jobs.Lost
+			for _, r := range a.Reasons {
+				if r.Reason == proto.ReasonRehearsal {
+					broken += r.Jobs
+				}
+			}
 		}
+	}
+	if broken > 0 {
+		warnings = append(warnings, Warning{"Failed", fmt.Sprintf("The rehearsal found a tool or a build broken in %s.", term.Count(broken, "job"))})
 	}
 	if card.State == ledger.RunActive {
 		warnings = append(warnings, Warning{"Unfinished", fmt.Sprintf("The run has %s pending, so the numbers will change.", term.Count(pending, "job"))})
