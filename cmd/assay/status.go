@@ -119,14 +119,9 @@ func listJobs(ctx context.Context, l *ledger.Ledger, run ledger.Run, asJSON bool
 func printCounts(counts []ledger.Count, headings []any, cells func(ledger.Tally) []any) {
 	var table term.Table
 	table.Add(append([]any{"suite", "arm", "step", "jobs"}, headings...)...)
-	for rest := counts; len(rest) > 0; {
-		first, n := rest[0], 0
-		for n < len(rest) && rest[n].Suite == first.Suite && rest[n].Arm == first.Arm && rest[n].Step == first.Step {
-			n++
-		}
-		t := ledger.TallyOf(rest[:n])
+	for group := range ledger.ByStep(counts) {
+		first, t := group[0], ledger.TallyOf(group)
 		table.Add(append([]any{first.Suite, first.Arm, first.Step, t.Planned}, cells(t)...)...)
-		rest = rest[n:]
 	}
 	table.Print(os.Stdout, "  ")
 	separator := "\n"

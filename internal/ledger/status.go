@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"fmt"
+	"iter"
 )
 
 // Tally is a run's jobs by status.
@@ -28,6 +29,22 @@ func TallyOf(counts []Count) Tally {
 		}
 	}
 	return t
+}
+
+// ByStep yields the counts of each suite, arm and step in turn.
+func ByStep(counts []Count) iter.Seq[[]Count] {
+	return func(yield func([]Count) bool) {
+		for rest := counts; len(rest) > 0; {
+			first, n := rest[0], 0
+			for n < len(rest) && rest[n].Suite == first.Suite && rest[n].Arm == first.Arm && rest[n].Step == first.Step {
+				n++
+			}
+			if !yield(rest[:n]) {
+				return
+			}
+			rest = rest[n:]
+		}
+	}
 }
 
 // Left counts the jobs that have no outcome yet.

@@ -1,0 +1,105 @@
+package dashboard
+
+import (
+	"cmp"
+	"fmt"
+	"html/template"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"assay/internal/ledger"
+	"assay/internal/term"
+	"assay/internal/transcript"
+	"assay/results"
+	"assay/results/report"
+	"assay/results/score"
+)
+
+// Templates pass users' text through line, brief or text, which spell out the control characters
+// that could reorder what is around them. Escaping is html/template's.
+var functions = template.FuncMap{
+	"line":  term.Line,
+	"brief": func(n int, s string) string { return term.Brief(s, n) },
+	"text":  func(n int, s string) string { return term.Block(clip(n, strings.TrimRight(s, "\r\n"))) },
+	"count": func(n int, noun string) string {
+		return thousands(n) + strings.TrimPrefix(term.Count(n, noun), strconv.Itoa(n))
+	},
+	"number":   thousands,
+	"dollars":  func(usd float64) string { return fmt.Sprintf("$%.2f", usd) },
+	"duration": duration,
+	"ms":       func(ms int64) string { return duration(time.Duration(ms) * time.Millisecond) },
+	"when":     when,
+	"minus":    func(a, b int) int { return a - b },
+	"bar":      bar,
+	"word":     func(run *ledger.Run) string { return ledger.Status{Run: *run}.Word() },
+	"gist":     gist,
+	"options":  func(values []string, chosen string) any { return map[string]any{"Values": values, "Chosen": chosen} },
+
+	"rehearsalNote": func() string { return results.RehearsalNote },
+	"stalledAfter":  func() time.Duration { return stalledAfter },
+}
+
+// clip keeps both ends of a text of more than n bytes, since a build's verdict comes last.
+func clip(n int, s string) string {
+	if len(s) <= n {
+		return s
+	}
+	return strings.ToValidUTF8(fmt.Sprintf("%s\n… %s bytes left out …\n%s", s[:n/2], thousands(len(s)-n), s[len(s)-n/2:]), "")
+}
+
+func thousands(n int) string {
+	if n < 1000 {
+		return strconv.Itoa(n)
+	}
+	return fmt.Sprintf("%s,%03d", thousands(n/1000), n%1000)
+}
+
+func when(t time.Time) string { return t.Local().Format("2 Jan 2006, 15:04") }
+
+func duration(d time.Duration) string {
+	switch {
+	case d < time.Second:
+		return fmt.Sprintf("%d ms", d.Milliseconds())
+	case d < time.Minute:
+		return fmt.Sprintf("%d s", d/time.Second)
+	case d < time.Hour:
+		return fmt.Sprintf("%d min", d/time.Minute)
+	}
+	return fmt.Sprintf("%d h %d min", d/time.Hour, d%time.Hour/time.Minute)
+}
+
+func figure(m score.Metric, value float64) string {
+	return report.Interval(m, results.Value{Value: value, N: 1}, false)
+}
+
+// segment is a part of a progress bar, in percent.
+type segment struct {
+	Status       string
+	Start, Width float64
+}
+
+func bar(t ledger.Tally) (segments []segment) {
+	start := 0.0
+	for i, jobs := range []int{t.Scored, t.Lost, t.Skipped, t.Running} {
+		if jobs > 0 {
+			width := 100 * float64(jobs) / float64(t.Planned)
+			segments = append(segments, segment{[]string{"scored", "lost", "skipped", "running"}[i], start, width})
+			start += width
+		}
+	}
+	return segments
+}
+
+// gist is the argument that says most about a call.
+func gist(c *transcript.Call) string {
+	return cmp.Or(c.Arg("command"), c.Arg("file_path"), c.Arg("pattern"), string(c.Input))
+}
+
+// with returns a link to the same page with one parameter changed.
+func with(u *url.URL, name, value string) string {
+	query := u.Query()
+	query.Set(name, value)
+	return "?" + query.Encode()
+}

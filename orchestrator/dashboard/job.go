@@ -1,0 +1,223 @@
+package dashboard
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strconv"
+
+	"assay/internal/fault"
+	"assay/internal/ledger"
+	"assay/internal/transcript"
+	"assay/proto"
+	"assay/results"
+	"assay/results/score"
+)
+
+// jobData is a job with the evidence of its whole rollout.
+type jobData struct {
+	*results.Job
+	// Prefix keeps apart the anchors of two jobs on one page.
+	Prefix string
+	// Chain is the jobs of its rollout, after those that prepared the task.
+	Chain []*results.Job
+	// Others are the task's rollouts, its own among them.
+	Others  []*results.Rollout
+	Figures [][2]string
+	Ranked  []rankedFile
+	Diff    diff
+	Turns   []*transcript.Turn
+	// TurnsCut counts the turns that the page leaves out.
+	TurnsCut int
+	// TranscriptURL and PatchURL lead to the whole texts.
+	TranscriptURL, PatchURL string
+	Tries                   []try
+
+	run ledger.Run
+}
+
+type rankedFile struct {
+	Rank int
+	Path string
+	Hit  bool
+}
+
+// try is an attempt with its artifacts.
+type try struct {
+	ledger.Attempt
+	Logs []artifact
+}
+
+type artifact struct{ Name, Text, URL string }
+
+const (
+	shownTurns = 300
+	shownFiles = 500
+)
+
+func (s *server) job(r *http.Request) (*view, error) {
+	j, err := s.loadJob(r.Context(), r.PathValue("job"))
+	if err != nil {
+		return nil, err
+	}
+	return &view{Template: "job", Title: cmp.Or(j.Arm, j.Step) + " on " + j.Task, Run: &j.run, Live: j.unfinished(), Data: j}, nil
+}
+
+func (s *server) compare(r *http.Request) (*view, error) {
+	a, err := s.loadJob(r.Context(), param(r, "a"))
+	if err != nil {
+		return nil, err
+	}
+	b, err := s.loadJob(r.Context(), param(r, "b"))
+	if err != nil {
+		return nil, err
+	}
+	if a.Run != b.Run || a.Suite != b.Suite || a.Task != b.Task {
+		return nil, fault.Inputf("jobs %d and %d are not of the same task; choose two from one row of a run's tasks", a.Job.Job, b.Job.Job)
+	}
+	a.Prefix, b.Prefix = "a-", "b-"
+	return &view{Template: "compare", Title: a.Arm + " and " + b.Arm + " on " + a.Task, Run: &a.run,
+		Live: a.unfinished() || b.unfinished(), Data: []*jobData{a, b}}, nil
+}
+
+func (j *jobData) unfinished() bool {
+	return slices.ContainsFunc(j.Chain, func(step *results.Job) bool {
+		return step.Status == ledger.StatusPending || step.Status == ledger.StatusRunning
+	})
+}
+
+func (s *server) loadJob(ctx context.Context, number string) (*jobData, error) {
+	id, err := strconv.ParseInt(number, 10, 64)
+	if err != nil {
+		return nil, fault.Inputf("%q is not a job's number", number)
+	}
+	j := &jobData{}
+	if j.Job, err = results.LoadJob(ctx, s.Ledger, id); err != nil {
+		return nil, err
+	}
+	if j.run, err = s.Ledger.FindRun(ctx, j.Run); err != nil {
+		return nil, err
+	}
+	plan, err := s.Ledger.Plan(ctx, j.Run)
+	if err != nil {
+		return nil, err
+	}
+	task, err := s.Ledger.TaskOfJob(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	j.Others = results.Rollouts(j.run, task)
+	slices.SortFunc(j.Others, func(a, b *results.Rollout) int {
+		return cmp.Or(cmp.Compare(a.Arm, b.Arm), cmp.Compare(a.Number, b.Number))
+	})
+	for _, step := range task.Jobs {
+		own := step.Arm == j.Arm && step.Rollout == j.Rollout
+		if own || step.Arm == "" {
+			j.Chain = append(j.Chain, results.Describe(j.run, plan, task, step))
+		}
+		if own {
+			if err := s.addWork(ctx, j, step); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if scorer, ok := score.For(plan.Suites[task.Suite]); ok {
+		j.addFigures(scorer)
+	}
+	for i, path := range j.Answer[:min(len(j.Answer), shownFiles)] {
+		j.Ranked = append(j.Ranked, rankedFile{i + 1, path, slices.Contains(j.Hits, path)})
+	}
+	j.Diff = parseDiff(j.Patch)
+	return j, j.addTries()
+}
+
+// addWork adds the transcript and the patch of a step, from its last checkpoint if it has no answer.
+func (s *server) addWork(ctx context.Context, j *jobData, step ledger.Job) error {
+	blobs := step.Outcome.GetArtifacts()
+	if step.Outcome.GetClass() != proto.Class_CLASS_SCORED && blobs[proto.ArtifactTranscript] == "" {
+		checkpoint, err := s.Ledger.LatestCheckpoint(ctx, step.ID)
+		if err != nil {
+			return err
+		}
+		blobs = checkpoint.GetArtifacts()
+	}
+	if blob := blobs[proto.ArtifactPatch]; blob != "" && j.PatchURL == "" {
+		if j.PatchURL = artifactURL(step.ID, blob); j.Patch == "" {
+			patch, err := s.Ledger.Blob(ctx, blob)
+			if err != nil {
+				return err
+			}
+			j.Patch = string(patch)
+		}
+	}
+	blob := blobs[proto.ArtifactTranscript]
+	if blob == "" {
+		return nil
+	}
+	var t transcript.Transcript
+	if err := s.Ledger.CopyBlob(ctx, blob, &t); err != nil {
+		return err
+	}
+	t.Flush()
+	j.Turns, j.TurnsCut, j.TranscriptURL = t.Turns[:min(len(t.Turns), shownTurns)], max(len(t.Turns)-shownTurns, 0), artifactURL(step.ID, blob)
+	return nil
+}
+
+// addFigures adds the headline scores.
+func (j *jobData) addFigures(scorer score.Scorer) {
+	for _, name := range scorer.Headline {
+		i := slices.IndexFunc(scorer.Metrics, func(m score.Metric) bool { return m.Name == name })
+		if value, ok := j.Scores[name]; ok && i >= 0 {
+			j.Figures = append(j.Figures, [2]string{name, figure(scorer.Metrics[i], value)})
+		}
+	}
+}
+
+func (j *jobData) addTries() error {
+	for _, a := range j.Attempts {
+		outcome, err := proto.Decode[proto.Outcome](a.Outcome)
+		if err != nil {
+			return err
+		}
+		t := try{Attempt: a.Attempt}
+		for _, name := range slices.Sorted(maps.Keys(a.Artifacts)) {
+			log := artifact{name, a.Artifacts[name], artifactURL(j.Job.Job, outcome.Artifacts[name])}
+			if log.Text == "" || log.URL == j.PatchURL || log.URL == j.TranscriptURL {
+				continue
+			}
+			if name == proto.ArtifactTranscript {
+				log.Text = results.Readable([]byte(log.Text))
+			}
+			t.Logs = append(t.Logs, log)
+		}
+		j.Tries = append(j.Tries, t)
+	}
+	return nil
+}
+
+func artifactURL(job int64, blob string) string {
+	return fmt.Sprintf("/jobs/%d/artifacts/%s", job, blob)
+}
+
+// artifact serves a blob as plain text, whatever it looks like. Only a job's own artifacts are
+// served: other blobs hold repositories and the files of arms.
+func (s *server) artifact(w http.ResponseWriter, r *http.Request) {
+	id, _ := strconv.ParseInt(r.PathValue("job"), 10, 64) // No job has the number 0.
+	blobs, err := s.Ledger.Artifacts(r.Context(), id)
+	if err == nil && !slices.Contains(blobs, r.PathValue("blob")) {
+		err = fmt.Errorf("artifact %w", ledger.ErrNotFound)
+	}
+	var data []byte
+	if err == nil {
+		data, err = s.Ledger.Blob(r.Context(), r.PathValue("blob"))
+	}
+	if err != nil {
+		s.fail(w, r, err)
+		return
+	}
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	_, _ = w.Write(data) // The browser has left.
+}

@@ -1,0 +1,118 @@
+package dashboard
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"slices"
+	"time"
+
+	"assay/internal/fault"
+	"assay/internal/ledger"
+	"assay/proto"
+)
+
+const (
+	// stalledAfter is how long a rollout may go without a checkpoint before it is pointed out.
+	stalledAfter = 10 * time.Minute
+	// listed is how many running jobs, and how many workers, a page names.
+	listed = 100
+)
+
+type progressData struct {
+	standing
+	Steps []stepTally
+	// Reasons are the counts of lost and skipped jobs.
+	Reasons          []ledger.Count
+	Stalled, Running []ledger.RunningJob
+	Crew             []workerLoad
+	Slots            int
+}
+
+type stepTally struct {
+	Suite, Arm, Step string
+	Jobs             ledger.Tally
+}
+
+type workerLoad struct {
+	ledger.Worker
+	// Running counts its jobs of this run.
+	Running int
+}
+
+func (s *server) progress(r *http.Request, run ledger.Run) (*view, error) {
+	st, err := s.standing(r.Context(), run)
+	if err != nil {
+		return nil, err
+	}
+	running, err := s.Ledger.Running(r.Context(), run.ID)
+	if err != nil {
+		return nil, err
+	}
+	data, loads := progressData{standing: st}, map[string]int{}
+	for group := range ledger.ByStep(st.Counts) {
+		data.Steps = append(data.Steps, stepTally{group[0].Suite, group[0].Arm, group[0].Step, ledger.TallyOf(group)})
+	}
+	data.Reasons = slices.DeleteFunc(slices.Clone(st.Counts), func(c ledger.Count) bool { return c.Reason == "" })
+	for _, job := range running {
+		if loads[job.Worker]++; job.Driven && job.Quiet >= stalledAfter {
+			data.Stalled = append(data.Stalled, job)
+		} else if len(data.Running) < listed {
+			data.Running = append(data.Running, job)
+		}
+	}
+	if run.State == ledger.RunActive {
+		workers, err := s.Ledger.Workers(r.Context(), run.Pool)
+		if err != nil {
+			return nil, err
+		}
+		for _, w := range workers {
+			if data.Slots += w.Slots; len(data.Crew) < listed {
+				data.Crew = append(data.Crew, workerLoad{w, loads[w.ID]})
+			}
+		}
+	}
+	return &view{Template: "progress", Title: "Progress", Live: len(running) > 0, Data: data}, nil
+}
+
+// act changes the run that the path names, and sends the browser to its progress.
+func (s *server) act(do func(context.Context, ledger.Run) error) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		run, err := s.Ledger.FindRun(r.Context(), r.PathValue("run"))
+		if err == nil {
+			err = do(r.Context(), run)
+		}
+		if err != nil {
+			s.fail(w, r, err)
+			return
+		}
+		http.Redirect(w, r, "/runs/"+url.PathEscape(run.ID)+"/progress", http.StatusSeeOther)
+	}
+}
+
+func (s *server) cancel(ctx context.Context, run ledger.Run) error {
+	stopped, err := s.Ledger.Stop(ctx, run.ID, ledger.RunCancelled, &proto.Skip{Reason: proto.ReasonCancelled, Detail: "stopped from the dashboard"})
+	if err == nil && !stopped && run.State != ledger.RunCancelled {
+		return fault.Inputf("run %s is done, so there is nothing to cancel", run.ID)
+	}
+	return err
+}
+
+func (s *server) resume(ctx context.Context, run ledger.Run) error {
+	return s.Revive(ctx, run, func(ctx context.Context) error { return s.Ledger.Resume(ctx, run.ID) })
+}
+
+func (s *server) retry(ctx context.Context, run ledger.Run) error {
+	lost, err := s.Ledger.Lost(ctx, run.ID)
+	if err != nil {
+		return err
+	}
+	if len(lost) == 0 {
+		return fault.Inputf("run %s has no lost jobs, so there is nothing to retry", run.ID)
+	}
+	jobs := make([]int64, len(lost))
+	for i, job := range lost {
+		jobs[i] = job.ID
+	}
+	return s.Revive(ctx, run, func(ctx context.Context) error { return s.Ledger.Retry(ctx, run.ID, jobs) })
+}
