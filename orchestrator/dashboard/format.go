@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"html/template"
+	"math"
 	"net/url"
 	"strconv"
 	"strings"
@@ -71,6 +72,9 @@ func duration(d time.Duration) string {
 }
 
 func figure(m score.Metric, value float64) string {
+	if m.Kind == score.Amount && value == math.Trunc(value) {
+		return thousands(int(value))
+	}
 	return report.Interval(m, results.Value{Value: value, N: 1}, false)
 }
 

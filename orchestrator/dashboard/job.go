@@ -170,9 +170,15 @@ func (s *server) addWork(ctx context.Context, j *jobData, step ledger.Job) error
 func (j *jobData) addFigures(scorer score.Scorer) {
 	for _, name := range scorer.Headline {
 		i := slices.IndexFunc(scorer.Metrics, func(m score.Metric) bool { return m.Name == name })
-		if value, ok := j.Scores[name]; ok && i >= 0 {
-			j.Figures = append(j.Figures, [2]string{name, figure(scorer.Metrics[i], value)})
+		value, ok := j.Scores[name]
+		if !ok || i < 0 {
+			continue
 		}
+		text := figure(scorer.Metrics[i], value)
+		if scorer.Metrics[i].Kind == score.Rate && (value == 0 || value == 1) {
+			text = []string{"no", "yes"}[int(value)]
+		}
+		j.Figures = append(j.Figures, [2]string{name, text})
 	}
 }
 

@@ -40,6 +40,14 @@ type workerLoad struct {
 	Running int
 }
 
+// Resumable reports whether resuming the run could give a worker something to do.
+func (p progressData) Resumable() bool {
+	if p.State == ledger.RunDone {
+		return p.Jobs.Skipped > 0
+	}
+	return p.State != ledger.RunActive || p.Workers == 0
+}
+
 func (s *server) progress(r *http.Request, run ledger.Run) (*view, error) {
 	st, err := s.standing(r.Context(), run)
 	if err != nil {
