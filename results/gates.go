@@ -65,8 +65,8 @@ func (c *Scorecard) evidenceFor(g *proto.Gate, arm string) (e gate.Evidence) {
 	return e
 }
 
-// withheld are the reasons for which a job is skipped although its task could have been asked.
-var withheld = []string{proto.ReasonToolAbsent, proto.ReasonCancelled, proto.ReasonBudgetSpent, ledger.ReasonNeedFailed, ledger.ReasonNotAsked}
+// withheld are the reasons for which a job is skipped although nothing is wrong with its task.
+var withheld = []string{proto.ReasonToolAbsent, proto.ReasonTreeMissing, proto.ReasonCancelled, proto.ReasonBudgetSpent, ledger.ReasonNeedFailed, ledger.ReasonNotAsked}
 
 func (r *Row) sample(arm int, metric gate.Metric, singly bool) *proto.Sample {
 	c := &r.Cells[arm]

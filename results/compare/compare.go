@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"assay/internal/fault"
 	"assay/internal/term"
@@ -21,8 +22,11 @@ type Comparison struct {
 	Rehearsal bool   `json:"rehearsal,omitempty"`
 	// Changes are what differs in how the runs were made.
 	Changes []Change `json:"changes"`
-	Suites  []Suite  `json:"suites"`
-	Notes   []string `json:"notes"`
+	// SweepA and SweepB are the lines that only one of the sweeps has.
+	SweepA []string `json:"sweep_only_in_a,omitempty"`
+	SweepB []string `json:"sweep_only_in_b,omitempty"`
+	Suites []Suite  `json:"suites"`
+	Notes  []string `json:"notes"`
 }
 
 // Change is a setting or version that differs.
@@ -82,6 +86,7 @@ func Runs(a, b *results.Scorecard) (*Comparison, error) {
 	c.differ("corpus", a.CorpusHash, b.CorpusHash)
 	c.differ("assay", a.Assay, b.Assay)
 	c.differ("seed", a.Seed, b.Seed)
+	c.SweepA, c.SweepB = linesOnlyIn(a.Sweep, b.Sweep), linesOnlyIn(b.Sweep, a.Sweep)
 	for _, pair := range [][2]*results.Scorecard{{a, b}, {b, a}} {
 		own, other := pair[0], pair[1]
 		c.note(!own.Complete(), "Run %s is incomplete, and the jobs that it lacks are left out.", own.Run)
@@ -102,6 +107,19 @@ func Runs(a, b *results.Scorecard) (*Comparison, error) {
 		return nil, fault.Inputf("runs %s and %s share no task in a suite and an arm of the same names, so there is nothing to compare", a.Run, b.Run)
 	}
 	return c, nil
+}
+
+func linesOnlyIn(text, other string) (lines []string) {
+	shared := map[string]bool{"": true}
+	for line := range strings.Lines(other) {
+		shared[strings.TrimSpace(line)] = true
+	}
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); !shared[line] && !strings.HasPrefix(line, "#") {
+			lines = append(lines, line)
+		}
+	}
+	return lines
 }
 
 func twinIn(card *results.Scorecard, s *results.Suite) *results.Suite {

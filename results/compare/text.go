@@ -26,6 +26,14 @@ func (c *Comparison) Text(w io.Writer, full bool) {
 		fmt.Fprintln(w)
 		changes.Print(w, "  ")
 	}
+	if len(c.SweepA)+len(c.SweepB) > 0 {
+		fmt.Fprintln(w)
+	}
+	for i, lines := range [][]string{c.SweepA, c.SweepB} {
+		for _, line := range lines {
+			fmt.Fprintf(w, "  only in %c's sweep: %s\n", "AB"[i], term.Brief(line, 200))
+		}
+	}
 	for _, s := range c.Suites {
 		for _, arm := range s.Arms {
 			fmt.Fprintf(w, "\n%s · %s · %s", term.Line(s.Name), term.Line(arm.Arm), term.Count(s.Shared, "shared task"))
