@@ -100,13 +100,15 @@ type Outcome struct {
 	// The tasks that a preparing job yields.
 	Tasks []*Task `protobuf:"bytes,11,rep,name=tasks,proto3" json:"tasks,omitempty"`
 	// What the tool said its version was while it answered, if it did.
-	ToolVersion   string        `protobuf:"bytes,12,opt,name=tool_version,json=toolVersion,proto3" json:"tool_version,omitempty"`
-	Retrieval     *Retrieval    `protobuf:"bytes,20,opt,name=retrieval,proto3" json:"retrieval,omitempty"`
-	Verification  *Verification `protobuf:"bytes,21,opt,name=verification,proto3" json:"verification,omitempty"`
-	Edit          *Edit         `protobuf:"bytes,22,opt,name=edit,proto3" json:"edit,omitempty"`
-	Grade         *Grade        `protobuf:"bytes,23,opt,name=grade,proto3" json:"grade,omitempty"`
-	Health        *Health       `protobuf:"bytes,24,opt,name=health,proto3" json:"health,omitempty"`
-	Rollout       *Rollout      `protobuf:"bytes,25,opt,name=rollout,proto3" json:"rollout,omitempty"`
+	ToolVersion  string        `protobuf:"bytes,12,opt,name=tool_version,json=toolVersion,proto3" json:"tool_version,omitempty"`
+	Retrieval    *Retrieval    `protobuf:"bytes,20,opt,name=retrieval,proto3" json:"retrieval,omitempty"`
+	Verification *Verification `protobuf:"bytes,21,opt,name=verification,proto3" json:"verification,omitempty"`
+	Edit         *Edit         `protobuf:"bytes,22,opt,name=edit,proto3" json:"edit,omitempty"`
+	Grade        *Grade        `protobuf:"bytes,23,opt,name=grade,proto3" json:"grade,omitempty"`
+	Health       *Health       `protobuf:"bytes,24,opt,name=health,proto3" json:"health,omitempty"`
+	Rollout      *Rollout      `protobuf:"bytes,25,opt,name=rollout,proto3" json:"rollout,omitempty"`
+	// All that an imported outcome has: the figures that another harness recorded, under our names for them.
+	Recorded      map[string]float64 `protobuf:"bytes,60,rep,name=recorded,proto3" json:"recorded,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -267,6 +269,13 @@ func (x *Outcome) GetRollout() *Rollout {
 	return nil
 }
 
+func (x *Outcome) GetRecorded() map[string]float64 {
+	if x != nil {
+		return x.Recorded
+	}
+	return nil
+}
+
 // Retrieval is a ranked list of files.
 type Retrieval struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -371,7 +380,7 @@ var File_proto_outcome_proto protoreflect.FileDescriptor
 
 const file_proto_outcome_proto_rawDesc = "" +
 	"\n" +
-	"\x13proto/outcome.proto\x12\x05assay\x1a\x11proto/agent.proto\x1a\x10proto/loop.proto\x1a\x10proto/task.proto\"\xa3\x06\n" +
+	"\x13proto/outcome.proto\x12\x05assay\x1a\x11proto/agent.proto\x1a\x10proto/loop.proto\x1a\x10proto/task.proto\"\x9a\a\n" +
 	"\aOutcome\x12\"\n" +
 	"\x05class\x18\x01 \x01(\x0e2\f.assay.ClassR\x05class\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x16\n" +
@@ -392,13 +401,17 @@ const file_proto_outcome_proto_rawDesc = "" +
 	"\x04edit\x18\x16 \x01(\v2\v.assay.EditR\x04edit\x12\"\n" +
 	"\x05grade\x18\x17 \x01(\v2\f.assay.GradeR\x05grade\x12%\n" +
 	"\x06health\x18\x18 \x01(\v2\r.assay.HealthR\x06health\x12(\n" +
-	"\arollout\x18\x19 \x01(\v2\x0e.assay.RolloutR\arollout\x1a<\n" +
+	"\arollout\x18\x19 \x01(\v2\x0e.assay.RolloutR\arollout\x128\n" +
+	"\brecorded\x18< \x03(\v2\x1c.assay.Outcome.RecordedEntryR\brecorded\x1a<\n" +
 	"\x0eArtifactsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xfb\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a;\n" +
+	"\rRecordedEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"\xfb\x01\n" +
 	"\tRetrieval\x12\x14\n" +
 	"\x05paths\x18\x01 \x03(\tR\x05paths\x12\x16\n" +
 	"\x06tokens\x18\x02 \x01(\x03R\x06tokens\x12\x1f\n" +
@@ -431,38 +444,40 @@ func file_proto_outcome_proto_rawDescGZIP() []byte {
 }
 
 var file_proto_outcome_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_proto_outcome_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_proto_outcome_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_proto_outcome_proto_goTypes = []any{
 	(Class)(0),           // 0: assay.Class
 	(*Outcome)(nil),      // 1: assay.Outcome
 	(*Retrieval)(nil),    // 2: assay.Retrieval
 	nil,                  // 3: assay.Outcome.ArtifactsEntry
 	nil,                  // 4: assay.Outcome.LabelsEntry
-	(*Skip)(nil),         // 5: assay.Skip
-	(*Task)(nil),         // 6: assay.Task
-	(*Verification)(nil), // 7: assay.Verification
-	(*Edit)(nil),         // 8: assay.Edit
-	(*Grade)(nil),        // 9: assay.Grade
-	(*Health)(nil),       // 10: assay.Health
-	(*Rollout)(nil),      // 11: assay.Rollout
+	nil,                  // 5: assay.Outcome.RecordedEntry
+	(*Skip)(nil),         // 6: assay.Skip
+	(*Task)(nil),         // 7: assay.Task
+	(*Verification)(nil), // 8: assay.Verification
+	(*Edit)(nil),         // 9: assay.Edit
+	(*Grade)(nil),        // 10: assay.Grade
+	(*Health)(nil),       // 11: assay.Health
+	(*Rollout)(nil),      // 12: assay.Rollout
 }
 var file_proto_outcome_proto_depIdxs = []int32{
 	0,  // 0: assay.Outcome.class:type_name -> assay.Class
 	3,  // 1: assay.Outcome.artifacts:type_name -> assay.Outcome.ArtifactsEntry
 	4,  // 2: assay.Outcome.labels:type_name -> assay.Outcome.LabelsEntry
-	5,  // 3: assay.Outcome.blocks:type_name -> assay.Skip
-	6,  // 4: assay.Outcome.tasks:type_name -> assay.Task
+	6,  // 3: assay.Outcome.blocks:type_name -> assay.Skip
+	7,  // 4: assay.Outcome.tasks:type_name -> assay.Task
 	2,  // 5: assay.Outcome.retrieval:type_name -> assay.Retrieval
-	7,  // 6: assay.Outcome.verification:type_name -> assay.Verification
-	8,  // 7: assay.Outcome.edit:type_name -> assay.Edit
-	9,  // 8: assay.Outcome.grade:type_name -> assay.Grade
-	10, // 9: assay.Outcome.health:type_name -> assay.Health
-	11, // 10: assay.Outcome.rollout:type_name -> assay.Rollout
-	11, // [11:11] is the sub-list for method output_type
-	11, // [11:11] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	8,  // 6: assay.Outcome.verification:type_name -> assay.Verification
+	9,  // 7: assay.Outcome.edit:type_name -> assay.Edit
+	10, // 8: assay.Outcome.grade:type_name -> assay.Grade
+	11, // 9: assay.Outcome.health:type_name -> assay.Health
+	12, // 10: assay.Outcome.rollout:type_name -> assay.Rollout
+	5,  // 11: assay.Outcome.recorded:type_name -> assay.Outcome.RecordedEntry
+	12, // [12:12] is the sub-list for method output_type
+	12, // [12:12] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_proto_outcome_proto_init() }
@@ -480,7 +495,7 @@ func file_proto_outcome_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_outcome_proto_rawDesc), len(file_proto_outcome_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   4,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

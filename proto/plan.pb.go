@@ -250,7 +250,9 @@ type Suite struct {
 	// Set as the run goes: its verifications are judged, and only its edits remain to be added.
 	Settled bool `protobuf:"varint,12,opt,name=settled,proto3" json:"settled,omitempty"`
 	// Set as the run goes: how the suite falls below its minimums.
-	ReducedScope  string `protobuf:"bytes,13,opt,name=reduced_scope,json=reducedScope,proto3" json:"reduced_scope,omitempty"`
+	ReducedScope string `protobuf:"bytes,13,opt,name=reduced_scope,json=reducedScope,proto3" json:"reduced_scope,omitempty"`
+	// The harness whose result file this suite was read from, such as "fuse".
+	Imported      string `protobuf:"bytes,60,opt,name=imported,proto3" json:"imported,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -372,6 +374,13 @@ func (x *Suite) GetSettled() bool {
 func (x *Suite) GetReducedScope() string {
 	if x != nil {
 		return x.ReducedScope
+	}
+	return ""
+}
+
+func (x *Suite) GetImported() string {
+	if x != nil {
+		return x.Imported
 	}
 	return ""
 }
@@ -538,7 +547,7 @@ const file_proto_plan_proto_rawDesc = "" +
 	"\x06prices\x18\x03 \x03(\v2\x19.assay.Budget.PricesEntryR\x06prices\x1aG\n" +
 	"\vPricesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\"\n" +
-	"\x05value\x18\x02 \x01(\v2\f.assay.PriceR\x05value:\x028\x01\"\x82\x03\n" +
+	"\x05value\x18\x02 \x01(\v2\f.assay.PriceR\x05value:\x028\x01\"\x9e\x03\n" +
 	"\x05Suite\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05suite\x18\x02 \x01(\tR\x05suite\x12\x1e\n" +
@@ -554,7 +563,8 @@ const file_proto_plan_proto_rawDesc = "" +
 	" \x01(\tR\x06newApi\x12+\n" +
 	"\bminimums\x18\v \x01(\v2\x0f.assay.MinimumsR\bminimums\x12\x18\n" +
 	"\asettled\x18\f \x01(\bR\asettled\x12#\n" +
-	"\rreduced_scope\x18\r \x01(\tR\freducedScope\"\x9d\x01\n" +
+	"\rreduced_scope\x18\r \x01(\tR\freducedScope\x12\x1a\n" +
+	"\bimported\x18< \x01(\tR\bimported\"\x9d\x01\n" +
 	"\bMinimums\x12%\n" +
 	"\x0everified_tasks\x18\x01 \x01(\x05R\rverifiedTasks\x12%\n" +
 	"\x0esemantic_repos\x18\x02 \x01(\x05R\rsemanticRepos\x12\x1e\n" +

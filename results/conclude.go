@@ -97,7 +97,7 @@ func (t *table) conclusion(s *Suite, i, m int) *Conclusion {
 
 func (c *Conclusion) outlook() string {
 	if c.MoreTasks == 0 {
-		return "No number of tasks would decide so small a difference."
+		return "If that is the true difference, no number of tasks would decide it."
 	}
 	more := term.Count(c.MoreTasks, "more task")
 	if c.MoreRepos > 0 {

@@ -68,10 +68,11 @@ func (e evidence) of(r *Rollout) score.Rollout {
 	return whole
 }
 
-// tally is what is counted of an arm's jobs for its [Driven].
+// tally is what is counted of an arm's jobs for its [Driven] and its [Authors].
 type tally struct {
 	Driven
-	models map[string]bool
+	authors Authors
+	models  map[string]bool
 	// limits are the dollar limits that its scored rollouts ran under.
 	limits map[float64]bool
 }

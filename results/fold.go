@@ -24,6 +24,7 @@ func (t *table) fold() Suite {
 	s.Breakdowns = t.breakdowns()
 	t.describeTasks(&s)
 	t.describeDriven(&s)
+	t.describeImported(&s)
 	repos, answered := map[string]bool{}, map[string]bool{}
 	for _, r := range t.rows {
 		if repos[r.Repo] = true; slices.ContainsFunc(r.Cells, func(c Cell) bool { return c.tally.Scored > 0 }) {

@@ -65,6 +65,8 @@ type Suite struct {
 
 	// Verified accounts for the candidates of a suite that verifies its tasks.
 	Verified *Verified `json:"verification,omitempty"`
+	// Imported names the harness whose result file the suite was read from.
+	Imported string `json:"imported,omitempty"`
 	// NewAPI is what became of the tasks whose tests call names that do not exist yet: "keep", "exclude" or "hint".
 	NewAPI string `json:"new_api,omitempty"`
 	// ReducedScope says that the suite is below the sweep's minimums.
@@ -83,6 +85,8 @@ type Arm struct {
 	Version string `json:"version,omitempty"`
 	Sandbox string `json:"sandbox,omitempty"`
 	Image   string `json:"image,omitempty"`
+	// Authors is how the harness that an imported arm comes from would count it.
+	Authors *Authors `json:"authors,omitempty"`
 	// Driven is nil in a breakdown, and for an arm without a model.
 	*Driven
 	Jobs Jobs `json:"jobs"`

@@ -72,7 +72,10 @@ func (t *table) add(run ledger.Run, task *ledger.Task) {
 			if value, ok := own[t.scorer.Deciding()]; ok {
 				job.Value = &value
 			}
-			job.Reason = rollout.Steps[proto.StepGrade].GetGrade().GetFailure()
+			if job.Reason = rollout.Steps[proto.StepGrade].GetGrade().GetFailure(); t.suite.Imported != "" {
+				job.Reason = rollout.Job.Outcome.Reason
+				t.tallies[arm].authors.add(own)
+			}
 			scores[arm] = append(scores[arm], own)
 			t.tallies[arm].add(rollout.Driven().GetRollout())
 			t.toolsets[arm][rollout.Job.Toolset] = true

@@ -101,6 +101,7 @@ Exit status: 0 done, 1 error, 2 bad input, 3 a gate failed, 4 incomplete.`,
 		a.statusCommand(), a.reportCommand(), a.showCommand(), a.logsCommand(),
 		a.gateCommand(), a.baselineCommand(), a.compareCommand(), a.rescoreCommand(), a.exportCommand(), a.psqlCommand(),
 		a.uiCommand(), a.serveCommand(),
+		a.importCommand(),
 		a.demoCommand(), a.corpusCommand(), a.doctorCommand(),
 		&cobra.Command{
 			Use: "version", Short: "Print Assay's version", Args: cobra.NoArgs,

@@ -14,6 +14,7 @@ import (
 	"assay/orchestrator/plan"
 	"assay/orchestrator/sweep"
 	"assay/proto"
+	"assay/results/forecast"
 	"assay/results/report"
 )
 
@@ -28,6 +29,8 @@ type preview struct {
 	Versions map[string]string `json:"versions"`
 	// Notes say, by suite, what only the run can decide.
 	Notes map[string][]string `json:"notes,omitempty"`
+	// Forecast is nil for a rehearsal.
+	Forecast *forecast.Forecast `json:"forecast,omitempty"`
 }
 
 func (a *app) planCommand() *cobra.Command {
@@ -35,7 +38,7 @@ func (a *app) planCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "plan SWEEP",
-		Short: "Say what a sweep would run, reuse and skip, without running a job",
+		Short: "Say what a sweep would run, reuse, skip and take, without running a job",
 		Long:  "Plan mirrors the repositories and probes the tools, which runs an arm's setup and version commands.",
 		Args:  arguments(1, 1, "a sweep file"),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -92,6 +95,9 @@ func (a *app) preview(ctx context.Context, draft *plan.Draft, flags *workerFlags
 	}
 	p.Continues, p.Counts, err = orchestrator.Preview(ctx, l, plan.Identity(draft.Plan), draft.Plan, probes)
 	p.Jobs = ledger.TallyOf(p.Counts)
+	if err == nil && !draft.Plan.Rehearsal {
+		p.Forecast, err = forecast.Of(ctx, l, plan.Outline(draft.Plan), p.Counts, flags.slots)
+	}
 	return p, err
 }
 
@@ -164,6 +170,12 @@ func (p *preview) print(planned *proto.Plan) {
 			} else if !arm.Versioned() {
 				fmt.Printf("    %s has no version:, so every run measures it anew\n", term.Line(arm.Name))
 			}
+		}
+	}
+	if p.Forecast != nil {
+		fmt.Println("\nForecast")
+		for _, line := range p.Forecast.Lines {
+			fmt.Println("  " + term.Line(line))
 		}
 	}
 }

@@ -87,6 +87,7 @@ func textSuite(w io.Writer, s results.Suite, full, rehearsal bool) {
 	textQuantiles(w, s, metrics)
 	textJobs(w, s)
 	textFailures(w, s)
+	textAuthors(w, s)
 	textDriven(w, s)
 	for _, b := range s.Breakdowns {
 		if len(b.Groups) > 1 && len(metrics) > 0 && (full || b.By == mainBreakdown(s)) {
@@ -109,6 +110,24 @@ func textFailures(w io.Writer, s results.Suite) {
 			fmt.Fprintf(w, "  %s fails by: %s\n", term.Line(a.Arm), strings.Join(shares, ", "))
 		}
 	}
+}
+
+// textAuthors sets an imported suite's figures beside those by its authors' way of counting.
+func textAuthors(w io.Writer, s results.Suite) {
+	if len(s.Arms) == 0 || s.Arms[0].Authors == nil {
+		return
+	}
+	table := term.Table{{"arm", "pass_at_1, ours", "by its authors' convention", "their false-done"}}
+	for _, a := range s.Arms {
+		ours, theirs := a.Metrics[s.Scorer.Deciding()], fmt.Sprintf("%d/%d", a.Authors.Passed, a.Authors.Judged)
+		if ours.Low = nil; a.Authors.Judged > 0 {
+			theirs += fmt.Sprintf(" = %.1f%%", 100*float64(a.Authors.Passed)/float64(a.Authors.Judged))
+		}
+		table.Add(a.Arm, Interval(score.Metric{}, ours, false), theirs, a.Authors.FalseDone)
+	}
+	fmt.Fprintln(w)
+	table.Print(w, "  ")
+	fmt.Fprintln(w, "  "+s.Arms[0].Authors.Convention)
 }
 
 func mainBreakdown(s results.Suite) string {

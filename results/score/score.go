@@ -81,6 +81,9 @@ type Saving struct{ Name, Of string }
 
 // For returns the scorer of a suite, and whether there is one.
 func For(suite *proto.Suite) (Scorer, bool) {
+	if suite.Imported != "" {
+		return imported(suite), true
+	}
 	switch suite.Suite {
 	case "localize":
 		return retrieval("recall", "precision", "f1", "mrr", "tokens", "latency_ms"), true

@@ -1,0 +1,52 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"assay/proto"
+)
+
+// Finished is a run that happened elsewhere.
+type Finished struct {
+	ID    string
+	Plan  *proto.Plan
+	Tasks []TaskDraft
+	// Outcomes are by task, then by job.
+	Outcomes [][]*proto.Outcome
+}
+
+// Import stores a finished run, whose outcomes no other run reuses. It reports false if the run is there already.
+func (l *Ledger) Import(ctx context.Context, f Finished) (added bool, err error) {
+	err = l.inTx(ctx, func(tx pgx.Tx) error {
+		if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtextextended($1, 0))`, f.ID); err != nil {
+			return err
+		}
+		if err := tx.QueryRow(ctx, `SELECT NOT EXISTS (SELECT FROM runs WHERE id = $1)`, f.ID).Scan(&added); err != nil || !added {
+			return err
+		}
+		if err := createRun(ctx, tx, NewRun{ID: f.ID, Identity: f.ID, Pool: f.ID, Plan: f.Plan, Work: Work{Tasks: slices.Values(f.Tasks)}}); err != nil {
+			return err
+		}
+		jobs, err := list[struct{ ID, Task, N int64 }](ctx, tx, `UPDATE jobs SET state = 'done' WHERE run = $1 RETURNING id, task, n`, f.ID)
+		if err != nil {
+			return err
+		}
+		_, err = tx.CopyFrom(ctx, pgx.Identifier{"outcomes"}, []string{"job", "class", "reason", "detail", "data"},
+			pgx.CopyFromSlice(len(jobs), func(i int) ([]any, error) {
+				o := f.Outcomes[jobs[i].Task][jobs[i].N]
+				return []any{jobs[i].ID, o.Class.Word(), o.Reason, o.Detail, proto.Encode(o)}, nil
+			}))
+		if err == nil {
+			_, err = tx.Exec(ctx, `UPDATE runs SET state = 'done', copied = 'imported', finished_at = created_at WHERE id = $1`, f.ID)
+		}
+		return err
+	})
+	if err != nil {
+		return false, fmt.Errorf("store the imported run: %w", err)
+	}
+	return added, nil
+}

@@ -1,0 +1,87 @@
+package forecast
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"assay/internal/ledger"
+	"assay/proto"
+	"assay/results"
+)
+
+// lookBack is how many of the newest runs are searched.
+const lookBack = 200
+
+// history is the earlier measurements, newest first.
+type history struct {
+	ledger *ledger.Ledger
+	runs   []*earlier
+}
+
+// earlier is a run. Its efforts and card are read when first needed.
+type earlier struct {
+	ledger.Run
+	plan    *proto.Plan
+	efforts []ledger.Effort
+	card    *results.Scorecard
+}
+
+func loadHistory(ctx context.Context, l *ledger.Ledger) (*history, error) {
+	runs, err := l.Runs(ctx, lookBack)
+	if err != nil {
+		return nil, err
+	}
+	h := &history{ledger: l}
+	for _, run := range runs {
+		if run.Rehearsal || strings.HasPrefix(run.Name, ledger.TryPrefix) {
+			continue
+		}
+		plan, err := l.Plan(ctx, run.ID)
+		if err != nil {
+			return nil, err
+		}
+		h.runs = append(h.runs, &earlier{Run: run, plan: plan})
+	}
+	return h, nil
+}
+
+func armOf(s *proto.Suite, name string) *proto.Arm {
+	if i := slices.IndexFunc(s.Arms, func(a *proto.Arm) bool { return a.Name == name }); i >= 0 {
+		return s.Arms[i]
+	}
+	return nil
+}
+
+// alike lists the run's suites that ask the same question of arms with these names and the same models.
+// An imported suite has no settings for its arms, so their names must do.
+func (e *earlier) alike(s *proto.Suite, arms ...string) (suites []int) {
+	for i, old := range e.plan.Suites {
+		differs := func(name string) bool {
+			was, is := armOf(old, name), armOf(s, name)
+			return (was == nil) != (is == nil) || (old.Imported == "" && was.GetAgent().GetModel() != is.GetAgent().GetModel())
+		}
+		if old.Suite == s.Suite && !slices.ContainsFunc(arms, differs) {
+			suites = append(suites, i)
+		}
+	}
+	return suites
+}
+
+// effort returns what such jobs took in the newest run that has any, and that run's id.
+func (h *history) effort(ctx context.Context, s *proto.Suite, step, arm string) (none ledger.Effort, run string, err error) {
+	for _, e := range h.runs {
+		suites := e.alike(s, arm)
+		if len(suites) > 0 && e.efforts == nil {
+			if e.efforts, err = h.ledger.Efforts(ctx, e.ID); err != nil {
+				return none, "", err
+			}
+		}
+		for _, effort := range e.efforts {
+			if effort.Step == step && effort.Arm == arm && slices.Contains(suites, effort.Suite) {
+				return effort, e.ID, nil
+			}
+		}
+	}
+	return none, "", nil
+}
