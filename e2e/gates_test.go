@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -51,9 +52,19 @@ func TestGatesBaselinesAndRescoring(t *testing.T) {
 	s.Run(2, "rescore", worse.Run, "sweep.yaml")
 	s.expect("calls", len(s.calls()), 8)
 
+	s.Run(0, "export", worse.Run, "-o", "run.assay")
+	s.Run(2, "export", worse.Run, "--arm", "one")
+	other := testenv.NewUser(t)
+	archive := filepath.Join(s.Dir, "run.assay")
+	other.Run(2, "import", archive, archive)
+	var restored results.Scorecard
+	other.Run(0, "import", archive, "--json").JSON(&restored)
+	s.expect("imported without its baseline", gateVerdicts(restored), gateVerdicts(worse))
+
 	if _, err := exec.LookPath("psql"); err != nil {
 		testenv.Missing(t, "psql is not on PATH")
 	}
 	trend := s.Run(0, "psql", "--", "-Atc", "SELECT round(100 * value) FROM metrics WHERE metric = 'recall' ORDER BY created_at")
 	s.expect("trend", trend.Stdout, "100\n50\n50\n33\n")
+	s.expect("imported scores", other.Run(0, "psql", "--", "-Atc", "SELECT sum(value) FROM scores WHERE metric = 'recall'").Stdout, "2\n")
 }

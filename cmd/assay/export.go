@@ -160,27 +160,38 @@ func (a *app) writePredictions(ctx context.Context, l *ledger.Ledger, run ledger
 	return err
 }
 
-// restoreArchive stores the run in a file and returns its id, or "" if the file is no archive.
-func (a *app) restoreArchive(ctx context.Context, path string) (string, error) {
+// isArchive leaves what is wrong with a file for its reader to say, and reads nothing from a pipe.
+func isArchive(path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return "", nil // the reader of result files says what is wrong with it
+		return false
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return "", fault.Inputf("%w", err)
+		return false
 	}
 	defer file.Close()
-	start := make([]byte, 2)
-	if n, _ := file.ReadAt(start, 0); !ledger.IsArchive(string(start[:n])) {
+	return ledger.IsArchive(file)
+}
+
+// restoreArchive stores the run of an archive and returns its id, or "" if none of the files is one.
+func (a *app) restoreArchive(ctx context.Context, files []string) (string, error) {
+	if at := slices.IndexFunc(files, isArchive); at < 0 {
 		return "", nil
+	} else if len(files) > 1 {
+		return "", fault.Inputf("%s is an archive, which is a whole run; import it alone", files[at])
 	}
+	file, err := os.Open(files[0])
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
 	l, err := a.ledger(ctx)
 	if err != nil {
 		return "", err
 	}
 	run, added, err := l.Restore(ctx, file)
 	if err != nil {
-		return "", fmt.Errorf("%s: %w", path, err)
+		return "", fmt.Errorf("%s: %w", files[0], err)
 	}
 	if !added {
 		a.console.sayf("run %s is here already", run)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"math"
 	"os"
 
@@ -13,36 +14,46 @@ func (a *app) importCommand() *cobra.Command {
 	var output reportFlags
 	cmd := &cobra.Command{
 		Use:   "import FILE...",
-		Short: "Store result files of Fuse's harness as a run, and print its scorecard",
-		Long: "FILE is a result of Fuse's loop, localize, review, agent or peers suite. Several files become the suites of one run.\n" +
-			"Importing the same results again gives the same run.",
+		Short: "Store an archive, or result files of Fuse's harness, as a run, and print its scorecard",
+		Long: "FILE is one archive of `assay export`, or a result of Fuse's loop, localize, review, agent or peers suite.\n" +
+			"Several result files become the suites of one run. Importing the same results again gives the same run.",
 		Example: "  assay import loop.json\n  assay import localize.json review.json --json",
 		Args:    arguments(1, math.MaxInt, "a result file"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
-			run, err := imported.Read(args)
+			run, err := a.restoreArchive(ctx, args)
+			if err == nil && run == "" {
+				run, err = a.importResults(ctx, args)
+			}
 			if err != nil {
 				return err
 			}
-			run.Plan.AssayVersion = assayVersion()
-			l, err := a.ledger(ctx)
+			card, err := a.scorecard(ctx, []string{run})
 			if err != nil {
 				return err
 			}
-			added, err := l.Import(ctx, run)
-			if err != nil {
-				return err
-			}
-			if !added {
-				a.console.sayf("these results were imported before, as run %s", run.ID)
-			}
-			card, err := a.scorecard(ctx, []string{run.ID})
-			if err != nil {
-				return err
-			}
+			a.cacheScores(ctx, card)
 			return output.write(os.Stdout, card)
 		},
 	}
 	output.register(cmd)
 	return cmd
+}
+
+// importResults stores result files as a run, and returns its id.
+func (a *app) importResults(ctx context.Context, files []string) (string, error) {
+	run, err := imported.Read(files)
+	if err != nil {
+		return "", err
+	}
+	run.Plan.AssayVersion = assayVersion()
+	l, err := a.ledger(ctx)
+	if err != nil {
+		return "", err
+	}
+	added, err := l.Import(ctx, run)
+	if err == nil && !added {
+		a.console.sayf("these results were imported before, as run %s", run.ID)
+	}
+	return run.ID, err
 }

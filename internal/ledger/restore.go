@@ -13,7 +13,6 @@ import (
 	"io"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -209,5 +208,8 @@ func checkRestored(ctx context.Context, tx pgx.Tx, run string) error {
 	return err
 }
 
-// IsArchive reports whether a file that starts so is one for [Ledger.Restore].
-func IsArchive(start string) bool { return strings.HasPrefix(start, "\x1f\x8b") }
+// IsArchive reports whether a file starts as those for [Ledger.Restore] do.
+func IsArchive(file io.Reader) bool {
+	start, _ := io.ReadAll(io.LimitReader(file, 2))
+	return string(start) == "\x1f\x8b"
+}
