@@ -22,10 +22,12 @@ func EachPrediction(ctx context.Context, l *ledger.Ledger, run ledger.Run, suite
 	patches := map[string]string{}
 	err = l.EachTask(ctx, run.ID, func(task *ledger.Task) error {
 		for _, job := range task.Jobs {
+			patch := job.Outcome.GetArtifacts()[proto.ArtifactPatch]
 			switch {
 			case task.Suite != suite || job.Step != proto.StepEdit || job.Arm != arm || job.Rollout != rollout:
-			case job.Outcome.GetClass() == proto.Class_CLASS_SCORED:
-				patches[task.Task.Id] = job.Outcome.Artifacts[proto.ArtifactPatch]
+			// Another harness's results have verdicts but no edits, which is not the same as empty ones.
+			case job.Outcome.GetClass() == proto.Class_CLASS_SCORED && (patch != "" || job.Outcome.Edit != nil):
+				patches[task.Task.Id] = patch
 			default:
 				absent++
 			}
