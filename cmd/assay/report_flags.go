@@ -13,6 +13,7 @@ import (
 
 	"assay/internal/fault"
 	"assay/internal/strict"
+	"assay/internal/term"
 	"assay/results"
 	"assay/results/page"
 	"assay/results/report"
@@ -71,9 +72,9 @@ func (f *reportFlags) settle() error {
 	return nil
 }
 
-// write sends a scorecard to the file, or else to stdout.
+// write sends a scorecard to the file, or else to stdout. It explains the exit status that a file would hide.
 func (f reportFlags) write(stdout io.Writer, card *results.Scorecard) error {
-	return f.deliver(stdout, func(w io.Writer) error {
+	err := f.deliver(stdout, func(w io.Writer) error {
 		switch {
 		case f.json:
 			return report.JSON(w, card)
@@ -92,6 +93,11 @@ func (f reportFlags) write(stdout io.Writer, card *results.Scorecard) error {
 		report.Repeat(w, card, f.full)
 		return nil
 	})
+	if err == nil && f.file != "" {
+		fmt.Fprintf(os.Stderr, "wrote %s: %s\n", term.Line(f.file), term.Line(report.Title(card)))
+		report.Gates(os.Stderr, card.Gates)
+	}
+	return err
 }
 
 // deliver writes in one piece, so that a full disk or a closed pipe is an error in every format.

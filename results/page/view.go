@@ -55,7 +55,7 @@ func viewOf(card *results.Scorecard) view {
 		v.Marks = append(v.Marks, w.Label)
 	}
 	for _, g := range card.Gates {
-		v.Gates = append(v.Gates, finding{string(g.Verdict), g.Name, g.Sentence})
+		v.Gates = append(v.Gates, finding{string(g.Verdict), report.GateTitle(g), g.Sentence})
 	}
 	for i, s := range card.Suites {
 		suite := suiteView{ID: fmt.Sprint("suite-", i+1), Name: s.Name, Scope: report.Scope(s), Marks: v.Marks, Notes: s.Notes,

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/csv"
 	"fmt"
 	"io"
@@ -69,7 +70,7 @@ func csvCell(cell any) string {
 	return fmt.Sprint(cell)
 }
 
-// CSV writes a row for each metric of each arm and difference. In full it has the breakdowns too.
+// CSV writes a row for each metric of each arm and difference, and for each gate. In full it has the breakdowns too.
 func CSV(w io.Writer, card *results.Scorecard, full bool) error {
 	sheet := newSheet(w, card, []string{"by", "group", "arm", "baseline", "metric", "value", "low", "high", "n", "median", "p95", "p", "p_adjusted", "verdict",
 		"planned", "scored", "lost", "skipped", "pending"})
@@ -83,6 +84,10 @@ func CSV(w io.Writer, card *results.Scorecard, full bool) error {
 				sheet.addGroup(s, b.By, g)
 			}
 		}
+	}
+	for _, g := range card.Gates {
+		sheet.add(g.Suite, results.Arm{}, "gate", GateTitle(g), g.Arm, cmp.Or(g.Against, g.Baseline), g.Metric, g.Value, g.Low, g.High, g.N,
+			nil, nil, nil, nil, string(g.Verdict), nil, nil, nil, nil, nil)
 	}
 	return sheet.close()
 }

@@ -129,8 +129,8 @@ func TestCSVHasNumbersAndNoFormulas(t *testing.T) {
 			}
 		}
 	}
-	if text := written(t, "csv", cardWith("x")); !strings.Contains(text, "\nr,paused,true,x,,,xb,xa,pass_at_1,-0.25,-0.6,0.1,4,,,0.5,,not_decided,") {
-		t.Errorf("the difference's row is missing:\n%s", text)
+	if text := written(t, "csv", cardWith("x")); !strings.Contains(text, "\nr,paused,true,x,,,xb,xa,pass_at_1,-0.25,-0.6,0.1,4,,,0.5,,not_decided,") || !strings.Contains(text, ",,fail,") {
+		t.Errorf("the row of the difference or of a gate is missing:\n%s", text)
 	}
 }
 

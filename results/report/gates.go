@@ -15,13 +15,18 @@ func Gates(w io.Writer, gates []gate.Result) {
 	}
 	fmt.Fprintf(w, "\nGates · %s\n\n", gate.Overall(gates))
 	for _, g := range gates {
-		title := g.Criterion
-		if g.Name != title {
-			title = g.Name + ": " + title
-		}
-		if g.BaselineRun != "" {
-			title += " (run " + g.BaselineRun + ")"
-		}
-		fmt.Fprintf(w, "  %-12s  %s\n  %12s  %s\n", g.Verdict, term.Line(title), "", term.Line(g.Sentence))
+		fmt.Fprintf(w, "  %-12s  %s\n  %12s  %s\n", g.Verdict, term.Line(GateTitle(g)), "", term.Line(g.Sentence))
 	}
+}
+
+// GateTitle says what a gate asks, and of which baseline run.
+func GateTitle(g gate.Result) string {
+	title := g.Criterion
+	if g.Name != title {
+		title = g.Name + ": " + title
+	}
+	if g.BaselineRun != "" {
+		title += " (run " + g.BaselineRun + ")"
+	}
+	return title
 }

@@ -124,7 +124,7 @@ func (s *junitSuite) addRun(card *results.Scorecard) {
 
 func (s *junitSuite) addGates(gates []gate.Result) {
 	for _, g := range gates {
-		c := junitCase{Name: fmt.Sprintf("%s (%s.%s)", g.Name, g.Suite, g.Arm), Out: g.Sentence}
+		c := junitCase{Name: fmt.Sprintf("%s (%s.%s)", g.Name, g.Suite, g.Arm), Out: GateTitle(g) + "\n" + g.Sentence}
 		if g.Verdict == gate.Fail {
 			c.Failure = because(g.Sentence)
 		} else if g.Verdict != gate.Pass {

@@ -24,7 +24,7 @@ func Markdown(out io.Writer, card *results.Scorecard, full bool) error {
 		fmt.Fprint(w, "\n### Gates\n\n")
 	}
 	for _, g := range card.Gates {
-		fmt.Fprintf(w, "- **%s** · %s: %s\n", strings.ToUpper(string(g.Verdict)), markdownText(g.Name), markdownText(g.Sentence))
+		fmt.Fprintf(w, "- **%s** · %s. %s\n", strings.ToUpper(string(g.Verdict)), markdownText(GateTitle(g)), markdownText(g.Sentence))
 	}
 	for _, s := range card.Suites {
 		markdownSuite(w, s, full, card.Rehearsal)
