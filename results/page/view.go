@@ -58,7 +58,7 @@ func viewOf(card *results.Scorecard) view {
 		v.Gates = append(v.Gates, finding{string(g.Verdict), report.GateTitle(g), g.Sentence})
 	}
 	for i, s := range card.Suites {
-		suite := suiteView{ID: fmt.Sprint("suite-", i+1), Name: s.Name, Scope: report.Scope(s), Marks: v.Marks, Notes: s.Notes,
+		suite := suiteView{ID: fmt.Sprint("suite-", i+1), Name: s.Name, Scope: report.Scope(s), Marks: v.Marks, Notes: report.SuiteNotes(s),
 			Figures: figures(s), Accounts: report.Accounts(s), Details: report.Details(s)}
 		for _, d := range s.Differences {
 			if c := d.Conclusion; c != nil {

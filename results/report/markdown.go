@@ -62,7 +62,7 @@ func markdownSuite(w io.Writer, s results.Suite, full, rehearsal bool) {
 		markdownSection(w, sections[0])
 		sections = nil
 	}
-	for _, note := range s.Notes {
+	for _, note := range SuiteNotes(s) {
 		fmt.Fprintf(w, "\n> %s\n", markdownText(note))
 	}
 	if full {

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"assay/internal/term"
 	"assay/proto"
@@ -15,6 +16,21 @@ type Section struct {
 	Title   string
 	Rows    term.Table
 	Remarks []string
+}
+
+// SuiteNotes returns a suite's notes and, if it is imported, its figures as its authors count them.
+func SuiteNotes(s results.Suite) []string {
+	var counts []string
+	convention := ""
+	for _, a := range s.Arms {
+		if by := a.Authors; by != nil {
+			counts, convention = append(counts, fmt.Sprintf("%s passes %d/%d with %d false-done", a.Arm, by.Passed, by.Judged, by.FalseDone)), by.Convention
+		}
+	}
+	if counts == nil {
+		return s.Notes
+	}
+	return append(slices.Clone(s.Notes), "By its authors' convention, "+strings.Join(counts, ", and ")+". "+convention)
 }
 
 // Accounts returns what became of a suite's jobs, or the findings of a suite that lists them.
