@@ -88,9 +88,6 @@ func (d *drafter) addRollouts() {
 	for arm, rollout := range d.cells() {
 		edit := job{step: proto.StepEdit, version: editVersion, arm: arm, rollout: rollout, dotnet: true,
 			needs: []int{verifyJob}, readsNeeds: d.suite.Settings.GetHintNames(), scope: reuseOf(arm)}
-		if d.plan.Rehearsal && arm.Agent != nil {
-			edit.readsNeeds = true // the scripted model builds the verified projects
-		}
 		if arm.Kind == proto.KindGold {
 			edit.inputs = head
 		}
