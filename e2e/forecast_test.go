@@ -8,9 +8,9 @@ import (
 	"assay/results/forecast"
 )
 
-func (b *armBench) forecast(flags ...string) (f forecast.Forecast, said string) {
+func (b *armBench) forecast(sandbox string) (f forecast.Forecast, said string) {
 	b.t.Helper()
-	b.Run(0, append([]string{"plan", "sweep.yaml", "--sandbox", "process", "--json"}, flags...)...).JSON(&struct{ Forecast *forecast.Forecast }{&f})
+	b.Run(0, "plan", "sweep.yaml", "--sandbox", sandbox, "--json").JSON(&struct{ Forecast *forecast.Forecast }{&f})
 	return f, strings.Join(f.Lines, "\n")
 }
 
@@ -21,31 +21,32 @@ func TestPlanForecastsFromEarlierRunsOfTheSameArms(t *testing.T) {
 	}
 	arms := "a: {kind: command, run: [echo, A.cs]}, b: {kind: command, run: [echo, B.cs]}, c: {kind: command, run: [echo, A.cs, B.cs]}"
 	b.sweep(arms, "arms: [a, b]")
-	if f, said := b.forecast(); f.Seconds != nil || f.Detectable[0].Difference != nil || strings.Count(said, "no earlier run") != 2 {
+	if f, said := b.forecast("process"); f.Seconds != nil || f.Detectable[0].Difference != nil || strings.Count(said, "no earlier run") != 2 {
 		t.Errorf("before any run: %s", said)
 	}
 	b.run(0)
 	// The differences -1, 1, -1, -1 have a standard error of 0.5, and t on 3 degrees of freedom is 3.182 and 0.978.
-	f, said := b.forecast()
+	f, said := b.forecast("process")
 	if f.Seconds == nil || *f.Seconds <= 0 || f.Runs[0] != b.card.Run || math.Abs(*f.Detectable[0].Difference-2.08) > 0.001 {
 		t.Errorf("after one: %s\n%+v", said, f)
 	}
 	b.sweep(arms, "arms: [a, c]")
-	if f, said := b.forecast(); f.Seconds != nil || !strings.Contains(said, "no earlier run to go by for c retrieve") {
+	if f, said := b.forecast("process"); f.Seconds != nil || !strings.Contains(said, "no earlier run to go by for c retrieve") {
 		t.Errorf("with a new arm: %s", said)
 	}
 }
 
 func TestPlanForecastsDollarsFromPaidRunsOnly(t *testing.T) {
 	p := newPayer(t)
+	p.WithDocker()
 	p.ask(1, 5)
-	p.run(0, "--rehearse")
-	if f, said := p.forecast(); f.USD != nil || f.Seconds != nil {
+	p.Run(0, "run", "sweep.yaml", "--rehearse")
+	if f, said := p.forecast("docker"); f.USD != nil || f.Seconds != nil {
 		t.Errorf("after a rehearsal: %s", said)
 	}
-	p.run(0)
+	p.Run(0, "run", "sweep.yaml")
 	p.ask(4, 5)
-	if f, said := p.forecast(); f.USD == nil || math.Abs(*f.USD-3*2*payerTurnUSD) > 1e-6 || !strings.Contains(said, "over the budget") {
+	if f, said := p.forecast("docker"); f.USD == nil || math.Abs(*f.USD-3*2*payerTurnUSD) > 1e-6 || !strings.Contains(said, "over the budget") {
 		t.Errorf("for three more rollouts: %s", said)
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"assay/internal/fault"
 	"assay/internal/ledger"
 	"assay/internal/strict"
@@ -28,6 +30,8 @@ type suite struct {
 	step  string
 	arms  []string
 	tasks map[string]*task
+	// spellings are the names of repos and arms, by what is left of each without case, width and padding.
+	spellings map[string]string
 }
 
 type task struct {
@@ -41,7 +45,7 @@ type cell struct {
 }
 
 func newSuite(doc *strict.Doc, name, step string) *suite {
-	return &suite{Suite: &proto.Suite{Name: name, Suite: name, Rollouts: 1, Imported: harness}, doc: doc, step: step, tasks: map[string]*task{}}
+	return &suite{Suite: &proto.Suite{Name: name, Suite: name, Rollouts: 1, Imported: harness}, doc: doc, step: step, tasks: map[string]*task{}, spellings: map[string]string{}}
 }
 
 func (s *suite) notef(format string, args ...any) {
@@ -63,6 +67,9 @@ func (s *suite) task(id, repo string) *task {
 
 // add takes a row as a scored job.
 func (s *suite) add(at strict.Place, id, repo string, c cell, o *proto.Outcome) error {
+	if err := cmp.Or(s.spelledAlike(at, "repo", repo), s.spelledAlike(at, "arm", c.arm)); err != nil {
+		return err
+	}
 	t := s.task(id, repo)
 	switch {
 	case t.outcomes[c] != nil:
@@ -72,6 +79,16 @@ func (s *suite) add(at strict.Place, id, repo string, c cell, o *proto.Outcome) 
 	}
 	s.addArm(c.arm)
 	o.Class, t.outcomes[c], s.Rollouts = proto.Class_CLASS_SCORED, o, max(s.Rollouts, int32(c.rollout))
+	return nil
+}
+
+// spelledAlike refuses a second spelling of a name, which would split its rows and unpair them.
+func (s *suite) spelledAlike(at strict.Place, what, name string) error {
+	key := what + " " + strings.ToLower(strings.Trim(norm.NFKC.String(name), " ."))
+	if first, seen := s.spellings[key]; seen && first != name {
+		return s.doc.Errorf(at, "the %s is %+q here and %+q above; spell it one way", what, name, first)
+	}
+	s.spellings[key] = name
 	return nil
 }
 

@@ -32,6 +32,7 @@ func TestOtherShapesAreRefusedWithTheCause(t *testing.T) {
 		"has no rows":                                         edited(t, "localize.json", `"tasks"`, `"elsewhere"`),
 		"the figure -100":                                     edited(t, "localize.json", `100`, `-100`),
 		"the limit is 1000000":                                edited(t, "loop.json", "per arm: 2", "per arm: 2000000"),
+		"spell it one way":                                    edited(t, "peers.json", `"Pantry", "pr": 2`, `"PANTRY ", "pr": 2`),
 		"hits are more than":                                  edited(t, "peers.json", `"hits": 2`, `"hits": 4`),
 		"a corpus's health":                                   edited(t, "localize.json", `"suite"`, `"reposTier1"`),
 	} {
