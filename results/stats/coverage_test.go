@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"strconv"
 	"testing"
+
+	"assay/internal/testenv"
 )
 
 // The simulated world. A rollout succeeds if a normal variable, made of the parts below and a
@@ -44,6 +46,7 @@ func simulate(random *rand.Rand, repos int, level float64, draws func() int) (ba
 
 // With -v this prints the table of docs/statistics.md.
 func TestIntervalsCoverTheTruth(t *testing.T) {
+	testenv.Slow(t)
 	random := rand.New(rand.NewPCG(1, 2))
 	rollouts, files := func() int { return 2 }, func() int { return 1 + random.IntN(8) }
 	for _, world := range []struct {
