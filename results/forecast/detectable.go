@@ -70,8 +70,8 @@ func sample(s *proto.Suite, d Detectable) (tasks, repos int) {
 	return tasks, len(seen)
 }
 
-// spread finds the newest run in which the two arms' difference varied, and names it in d.
-func (h *history) spread(ctx context.Context, s *proto.Suite, d *Detectable) (none stats.Estimate, err error) {
+// spread finds, among the newest runs, the largest in which the two arms' difference varied, and names it in d.
+func (h *history) spread(ctx context.Context, s *proto.Suite, d *Detectable) (best stats.Estimate, err error) {
 	tried := 0
 	for _, e := range h.runs {
 		suites := e.alike(s, d.Arm, d.Baseline)
@@ -83,19 +83,18 @@ func (h *history) spread(ctx context.Context, s *proto.Suite, d *Detectable) (no
 		}
 		if e.card == nil {
 			if e.card, err = results.Load(ctx, h.ledger, e.Run); err != nil {
-				return none, err
+				return best, err
 			}
 		}
 		for _, i := range suites {
-			if tasks := differences(e.card.Suites[i], d); len(tasks) > 1 {
+			if tasks := differences(e.card.Suites[i], d); len(tasks) > max(1, best.N) {
 				if found := stats.AmountDifference(tasks); found.SE > 0 {
-					d.Run = e.ID
-					return found, nil
+					best, d.Run = found, e.ID
 				}
 			}
 		}
 	}
-	return none, nil
+	return best, nil
 }
 
 func differences(s results.Suite, d *Detectable) (tasks []stats.Task) {

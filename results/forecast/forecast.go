@@ -87,6 +87,8 @@ func (f *Forecast) addEffort(ctx context.Context, h *history, p *proto.Plan, cou
 		f.sayf("Cost: unknown, with no earlier paid run of these suites, arms and models to go by.")
 	case unpriced:
 		f.sayf("Cost: more than $%.2f, which is for the arms that have an earlier paid run.", usd)
+	case usd == 0:
+		f.sayf("Cost: nothing, since the rollouts above are reused or skipped.")
 	default:
 		f.sayf("Cost: about $%.2f for the rollouts that are left.", usd)
 	}
