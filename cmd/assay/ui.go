@@ -131,6 +131,12 @@ func (d *driver) revive(ctx context.Context, run ledger.Run, reopen func(context
 	d.driving.Go(func() {
 		defer own.close()
 		c.drive(d.ctx, run.ID)
+		after := context.WithoutCancel(d.ctx)
+		if card, err := own.scorecard(after, []string{run.ID}); err != nil {
+			own.console.say("assay: " + err.Error())
+		} else {
+			own.cacheScores(after, card)
+		}
 	})
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 
 	"assay/internal/ledger"
@@ -163,19 +164,24 @@ func TestAPatchIsNumberedAndCut(t *testing.T) {
 func BenchmarkPages(b *testing.B) {
 	s := newSite(b)
 	run := "/runs/" + s.finish(s.create(seed{name: "large", suite: "localize", tasks: 50_000}))
-	b.Run("first", func(b *testing.B) {
-		for b.Loop() {
-			s.serve()
-			s.shows(run)
-		}
-	})
+	b.Run("first", func(b *testing.B) { measure(b, func() { s.serve(); s.shows(run) }) })
 	for _, page := range [][2]string{{"runs", "/"}, {"scorecard", run}, {"progress", run + "/progress"}, {"tasks", run + "/tasks?page=500"},
 		{"filtered", run + "/tasks?disagree=1&q=item+4"}, {"trend", run + "/trend"}, {"job", "/jobs/50000"}} {
-		b.Run(page[0], func(b *testing.B) {
-			s.shows(page[1])
-			for b.Loop() {
-				s.shows(page[1])
-			}
-		})
+		s.shows(page[1])
+		b.Run(page[0], func(b *testing.B) { measure(b, func() { s.shows(page[1]) }) })
 	}
+}
+
+// measure also reports this process's processor time, which other work on the machine hardly changes.
+func measure(b *testing.B, ask func()) {
+	used := func() float64 {
+		var usage syscall.Rusage
+		testenv.Check(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+		return float64(usage.Utime.Nano()+usage.Stime.Nano()) / 1e6
+	}
+	before := used()
+	for b.Loop() {
+		ask()
+	}
+	b.ReportMetric((used()-before)/float64(b.N), "cpu-ms/op")
 }

@@ -22,6 +22,8 @@ type jobData struct {
 	*results.Job
 	// Prefix keeps apart the anchors of two jobs on one page.
 	Prefix string
+	// Imported names the harness that it comes from, whose files hold no patch, transcript or ranking.
+	Imported string
 	// Chain is the jobs of its rollout, after those that prepared the task.
 	Chain []*results.Job
 	// Others are the task's rollouts, its own among them.
@@ -109,7 +111,7 @@ func (s *server) loadJob(ctx context.Context, number string) (*jobData, error) {
 	if err != nil {
 		return nil, err
 	}
-	j.Others = results.Rollouts(j.run, task)
+	j.Others, j.Imported = results.Rollouts(j.run, task), plan.Suites[task.Suite].Imported
 	slices.SortFunc(j.Others, func(a, b *results.Rollout) int {
 		return cmp.Or(cmp.Compare(a.Arm, b.Arm), cmp.Compare(a.Number, b.Number))
 	})
