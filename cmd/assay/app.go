@@ -22,7 +22,9 @@ import (
 type app struct {
 	verbose bool
 	// parsed says that the command line was accepted.
-	parsed  bool
+	parsed bool
+	// onFleet says that the command only follows a run that others work on.
+	onFleet bool
 	console console
 	opened  *ledger.Ledger
 	closers []func()

@@ -54,6 +54,8 @@ func (f *cloneFlags) locator() (corpus.Locator, error) {
 
 // sweepFlags are those of the commands that take a sweep.
 type sweepFlags struct {
+	// fleet leaves the jobs, and so the key, to the workers of the shared pool.
+	fleet bool
 	cloneFlags
 	workerFlags
 	fresh, rehearse bool

@@ -54,11 +54,7 @@ func (a *app) startLocal(ctx context.Context, pool string, p *proto.Plan, f *wor
 	if _, err := l.Evict(ctx, pool); err != nil {
 		return nil, err
 	}
-	dir, err := home()
-	if err != nil {
-		return nil, err
-	}
-	if c.worker, err = worker.Register(ctx, worker.Config{Ledger: l, Queue: q, Runner: runner, Log: a.log(), Home: dir, Pool: pool, Slots: f.slots, Resting: runner.Resting}); err != nil {
+	if c.worker, err = a.registerWorker(ctx, worker.Config{Ledger: l, Queue: q, Pool: pool, Slots: f.slots}, runner); err != nil {
 		return nil, err
 	}
 	c.dispatcher = &orchestrator.Dispatcher{Ledger: l, Queue: q, Log: a.log(), Pool: pool, Finished: func(string) {
@@ -106,15 +102,19 @@ func (c *local) submit(ctx context.Context, p *proto.Plan) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	c.app.announce(submitted, p)
+	return submitted.Run, nil
+}
+
+func (a *app) announce(submitted orchestrator.Submitted, p *proto.Plan) {
 	verb := "starting"
 	if submitted.Continued {
 		verb = "continuing"
 	}
-	c.app.console.sayf("%s run %s", verb, submitted.Run)
+	a.console.sayf("%s run %s", verb, submitted.Run)
 	if p.Rehearsal {
-		c.app.console.say("this is a rehearsal: the model is scripted, nothing is spent and nothing is measured")
+		a.console.say("this is a rehearsal: the model is scripted, nothing is spent and nothing is measured")
 	}
-	return submitted.Run, nil
 }
 
 // drive dispatches a run until it ends or ctx does, and then stops the worker.

@@ -90,7 +90,7 @@ Exit status: 0 done, 1 error, 2 bad input, 3 a gate failed, 4 incomplete.`,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			err := cmd.ValidateRequiredFlags()
+			err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
 			a.parsed = err == nil
 			return err
 		},
@@ -100,7 +100,7 @@ Exit status: 0 done, 1 error, 2 bad input, 3 a gate failed, 4 incomplete.`,
 		a.runCommand(), a.planCommand(), a.tryCommand(), a.resumeCommand(), a.retryCommand(), a.cancelCommand(),
 		a.statusCommand(), a.reportCommand(), a.showCommand(), a.logsCommand(),
 		a.gateCommand(), a.baselineCommand(), a.compareCommand(), a.rescoreCommand(), a.exportCommand(), a.psqlCommand(),
-		a.uiCommand(), a.serveCommand(),
+		a.uiCommand(), a.serveCommand(), a.workerCommand(), a.workersCommand(), a.pauseCommand(),
 		a.importCommand(),
 		a.demoCommand(), a.corpusCommand(), a.doctorCommand(),
 		&cobra.Command{

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"os"
@@ -12,7 +11,6 @@ import (
 	"assay/internal/ledger"
 	"assay/orchestrator/plan"
 	"assay/orchestrator/sweep"
-	"assay/proto"
 )
 
 func (a *app) runCommand() *cobra.Command {
@@ -36,11 +34,16 @@ The same command continues an unfinished run, and a new run reuses the outcomes 
 	flags.register(cmd)
 	flags.registerFresh(cmd)
 	flags.registerRehearse(cmd)
+	cmd.Flags().BoolVar(&flags.fleet, "fleet", false, "give the jobs to the fleet's workers, and only follow the run")
+	cmd.MarkFlagsMutuallyExclusive("fleet", "slots")
 	output.register(cmd)
 	return cmd
 }
 
 func (a *app) runSweep(ctx context.Context, s *sweep.Sweep, flags *sweepFlags, output reportFlags) error {
+	if flags.fleet && os.Getenv("ASSAY_DATABASE_URL") == "" {
+		return fault.Inputf("--fleet needs the fleet's database; set ASSAY_DATABASE_URL as for `assay serve`")
+	}
 	if err := flags.requireKeyFor(s); err != nil {
 		return err
 	}
@@ -48,7 +51,12 @@ func (a *app) runSweep(ctx context.Context, s *sweep.Sweep, flags *sweepFlags, o
 	if err != nil {
 		return err
 	}
-	run, err := a.runDraft(ctx, draft, &flags.workerFlags)
+	var run string
+	if flags.fleet {
+		run, err = a.runOnFleet(ctx, draft)
+	} else {
+		run, err = a.runDraft(ctx, draft, &flags.workerFlags)
+	}
 	if err != nil {
 		return err
 	}
@@ -57,15 +65,11 @@ func (a *app) runSweep(ctx context.Context, s *sweep.Sweep, flags *sweepFlags, o
 
 // runDraft ships a plan, runs it on this machine until it ends or ctx does, and returns its run.
 func (a *app) runDraft(ctx context.Context, draft *plan.Draft, flags *workerFlags) (string, error) {
-	l, err := a.ledger(ctx)
-	if err != nil {
+	if _, err := a.ship(ctx, draft); err != nil {
 		return "", err
 	}
-	a.console.setStatus("shipping repositories and probing tools…")
+	a.console.setStatus("probing tools…")
 	defer a.console.setStatus("")
-	if err := draft.Ship(ctx, l); err != nil {
-		return "", err
-	}
 	c, err := a.startLocal(ctx, plan.Identity(draft.Plan), draft.Plan, flags)
 	if err != nil {
 		return "", err
@@ -75,6 +79,17 @@ func (a *app) runDraft(ctx context.Context, draft *plan.Draft, flags *workerFlag
 		c.drive(ctx, run)
 	}
 	return run, err
+}
+
+// ship stores in the ledger what a plan's jobs need from this machine.
+func (a *app) ship(ctx context.Context, draft *plan.Draft) (*ledger.Ledger, error) {
+	l, err := a.ledger(ctx)
+	if err != nil {
+		return nil, err
+	}
+	a.console.setStatus("shipping repositories…")
+	defer a.console.setStatus("")
+	return l, draft.Ship(ctx, l)
 }
 
 // conclude prints the scorecard of a run that this command drove, also after an interrupt, and
@@ -89,7 +104,11 @@ func (a *app) conclude(ctx context.Context, id string, output reportFlags) error
 		return err
 	}
 	if interrupted && card.State != ledger.RunDone {
-		a.console.sayf("interrupted; the same command continues run %s", id)
+		advice := "interrupted; the same command continues run %s"
+		if a.onFleet {
+			advice = "no longer following run %s, which goes on; `assay cancel %[1]s` stops it"
+		}
+		a.console.sayf(advice, id)
 	}
 	a.cacheScores(context.WithoutCancel(ctx), card)
 	if status := gateStatus(card); status != nil {
@@ -146,10 +165,12 @@ func (a *app) revive(cmd *cobra.Command, l *ledger.Ledger, run ledger.Run, flags
 	case budgeted && p.PaidArm() == nil:
 		return fault.Inputf("run %s pays for no model, so it takes no --budget", run.ID)
 	}
-	if err := cmp.Or(flags.check(), requireKey(p)); err != nil {
-		return err
+	var c *local
+	if err = flags.check(); err == nil && run.Pool != sharedPool {
+		if err = requireKey(p); err == nil {
+			c, err = a.startLocal(ctx, run.Pool, p, &flags.workerFlags)
+		}
 	}
-	c, err := a.startLocal(ctx, run.Pool, p, &flags.workerFlags)
 	if err == nil && budgeted {
 		err = l.SetBudget(ctx, run.ID, flags.budget)
 	}
@@ -160,30 +181,10 @@ func (a *app) revive(cmd *cobra.Command, l *ledger.Ledger, run ledger.Run, flags
 		return err
 	}
 	a.console.sayf("continuing run %s", run.ID)
-	c.drive(ctx, run.ID)
-	return a.conclude(ctx, run.ID, flags.output)
-}
-
-func (a *app) cancelCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "cancel RUN",
-		Short: "Stop a run, keeping all that it has done",
-		Long:  "Its running jobs are interrupted, and the unfinished ones count as skipped until `assay resume`.",
-		Args:  arguments(1, 1, "a run's id or a sweep's name; `assay status` lists them"), ValidArgsFunction: a.completeRuns,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			l, run, err := a.findRun(cmd.Context(), args)
-			if err != nil {
-				return err
-			}
-			stopped, err := l.Stop(cmd.Context(), run.ID, ledger.RunCancelled, &proto.Skip{Reason: proto.ReasonCancelled, Detail: "stopped by `assay cancel`"})
-			switch {
-			case err != nil:
-				return err
-			case !stopped && run.State != ledger.RunCancelled:
-				return fault.Inputf("run %s is done, so there is nothing to cancel", run.ID)
-			}
-			a.console.sayf("run %s is cancelled; `assay resume %[1]s` continues it", run.ID)
-			return nil
-		},
+	if c != nil {
+		c.drive(ctx, run.ID)
+	} else if err := a.followFleet(ctx, l, run.ID); err != nil {
+		return err
 	}
+	return a.conclude(ctx, run.ID, flags.output)
 }

@@ -115,6 +115,9 @@ func (m *machine) imageFailure() error { return m.containers.Failure(m.container
 // Probe turns to the process sandbox if the toolset leaves the choice open and the job image cannot be built.
 // A toolset that calls the model never does: its agent could read the key and the answers.
 func (m *machine) Probe(ctx context.Context, t *proto.Toolset) *proto.Probe {
+	if t.Paid() && t.Sandbox == "" && m.containers == nil {
+		return &proto.Probe{Problem: t.Arm.Name + " calls the model, so it needs containers, and this worker has none"}
+	}
 	probe := m.Runner.Probe(ctx, t)
 	if probe.Problem == "" || m.fallback == nil || t.Sandbox != "" || t.Image != "" || t.Paid() || m.imageFailure() == nil {
 		return probe

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"sync"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -13,20 +12,14 @@ import (
 	"assay/orchestrator/dashboard"
 )
 
-const (
-	// sharedPool is the pool of the runs and workers that belong to no one command.
-	sharedPool = ""
-	// sharedPatience is how long its jobs wait for a worker that can run them.
-	sharedPatience = 10 * time.Minute
-)
-
 func (a *app) serveCommand() *cobra.Command {
 	var address string
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Run the orchestrator of the shared pool, with the dashboard",
-		Long:  "It prints the dashboard's URL and serves until Ctrl-C. It runs no job itself.",
-		Args:  arguments(0, 0, ""), ValidArgsFunction: cobra.NoFileCompletions,
+		Short: "Run the fleet's orchestrator, with the dashboard",
+		Long: "It prints the dashboard's URL and serves until Ctrl-C. It runs no job itself: that takes `assay worker`,\n" +
+			"and for both ASSAY_DATABASE_URL and ASSAY_NATS_URL. Without those it serves only the dashboard.",
+		Args: arguments(0, 0, ""), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.serve(cmd.Context(), address) },
 	}
 	registerListen(cmd, &address)
@@ -42,16 +35,20 @@ func (a *app) serve(ctx context.Context, address string) error {
 	if err != nil {
 		return err
 	}
-	q, err := a.queue(ctx)
-	if err != nil {
-		return err
-	}
 	ctx, stop := context.WithCancel(ctx)
 	var dispatching sync.WaitGroup
 	defer func() { stop(); dispatching.Wait() }()
-	dispatcher := &orchestrator.Dispatcher{Ledger: l, Queue: q, Log: a.log(), Pool: sharedPool, Patience: sharedPatience}
-	dispatching.Go(func() { dispatcher.Serve(ctx, nil) })
-
+	// With a NATS that no worker can reach, it would hold the lead and deliver nothing.
+	if hasFleet() {
+		q, err := a.queue(ctx)
+		if err != nil {
+			return err
+		}
+		dispatcher := &orchestrator.Dispatcher{Ledger: l, Queue: q, Log: a.log(), Pool: sharedPool, Patience: sharedPatience}
+		dispatching.Go(func() { dispatcher.Serve(ctx, nil) })
+	} else {
+		a.console.say("serving only the dashboard: a fleet needs ASSAY_DATABASE_URL and ASSAY_NATS_URL")
+	}
 	revive := func(ctx context.Context, run ledger.Run, reopen func(context.Context) error) error {
 		if run.Pool != sharedPool {
 			if led, err := isLed(ctx, l, run); err != nil {

@@ -107,7 +107,7 @@ func (d *driver) revive(ctx context.Context, run ledger.Run, reopen func(context
 	led, err := isLed(ctx, d.ledger, run)
 	if err != nil {
 		return err
-	} else if led {
+	} else if led || run.Pool == sharedPool {
 		return reopen(ctx)
 	}
 	p, err := d.ledger.Plan(ctx, run.ID)
