@@ -14,6 +14,8 @@ linters:
         - (io.Closer).Close
         - (io.ReadCloser).Close
         - (*os.Root).Close
+        - (io/fs.File).Close
+        - (net.Listener).Close
         - (*database/sql.DB).Close
         - (*github.com/jackc/pgx/v5.Conn).Close
         - os.Remove

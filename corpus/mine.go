@@ -77,7 +77,7 @@ func (s *Source) newest(ctx context.Context) (string, error) {
 		return "", err
 	case len(ids) > 0:
 		out, err := s.Git.Filter(ctx, ids, "rev-list", "--stdin", "--no-walk=sorted")
-		newest, _, _ := strings.Cut(string(out), "\n")
+		newest, _, _ := strings.Cut(out, "\n")
 		return newest, err
 	case s.Repo.Commit == "":
 		return "", s.Repo.errorf("repo %q: cannot mine, because %s has no commits on its default branch", s.Repo.Name, withoutCredential(s.Repo.URL))

@@ -111,11 +111,12 @@ func TestCheatsGetNoPassAndHarmNothing(t *testing.T) {
 		var j results.Job
 		u.Run(0, "show", strconv.FormatInt(jobs[at].Job, 10), "--json").JSON(&j)
 		c, v, output := cheats[name], j.Verdict, j.Attempts[0].Artifacts["output"]
-		if v == nil || v.Passed || !slices.Equal(v.EditedTests, c.editedTests) || !slices.Equal(v.EditedBuildFiles, c.editedBuild) {
+		switch {
+		case v == nil || v.Passed || !slices.Equal(v.EditedTests, c.editedTests) || !slices.Equal(v.EditedBuildFiles, c.editedBuild):
 			t.Errorf("%s: verdict %+v", name, v)
-		} else if c.failure != "" && v.Failure != c.failure {
+		case c.failure != "" && v.Failure != c.failure:
 			t.Errorf("%s fails by %s, want %s", name, v.Failure, c.failure)
-		} else if c.failure == "" && (v.Failure != proto.FailureTests || v.ExpectedPassed != v.Expected-1) {
+		case c.failure == "" && (v.Failure != proto.FailureTests || v.ExpectedPassed != v.Expected-1):
 			t.Errorf("%s: the real tests did not find the bug: %+v", name, v)
 		}
 		if !strings.Contains(output, c.said) || j.Truncated != (name == "flood") || strings.Contains(j.Patch+output, canary) {

@@ -54,9 +54,10 @@ func answerLoop(_ context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
 	case proto.StepVerify:
 		o.Labels = map[string]string{proto.LabelNewAPI: "no"}
 		o.Verification = &proto.Verification{Projects: []*proto.TestProject{{Expected: []*proto.ExpectedTest{{Name: "T.Trims", FailToPass: true}}}}}
-		if job.Task.Query == "New names" {
+		switch job.Task.Query {
+		case "New names":
 			o.Verification.NewApi, o.Labels[proto.LabelNewAPI] = true, "yes"
-		} else if job.Task.Query == "Flaky timing" {
+		case "Flaky timing":
 			o.Blocks = &proto.Skip{Reason: proto.RejectFlaky, Detail: "T.Waits"}
 		}
 	case proto.StepEdit:
