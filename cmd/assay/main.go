@@ -78,6 +78,9 @@ func execute(ctx context.Context, args []string) int {
 	return exitError
 }
 
+// commands make further subcommands.
+var commands []func(*app) *cobra.Command
+
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "assay",
@@ -108,6 +111,9 @@ Exit status: 0 done, 1 error, 2 bad input, 3 a gate failed, 4 incomplete.`,
 			Run: func(*cobra.Command, []string) { fmt.Println("assay", assayVersion()) },
 		},
 	)
+	for _, command := range commands {
+		root.AddCommand(command(a))
+	}
 	refuseSlips(root)
 	return root
 }

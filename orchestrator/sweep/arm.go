@@ -121,5 +121,5 @@ func (s *Sweep) Arm(name, question string, namedAt strict.Place) (Arm, error) {
 		known := slices.AppendSeq(slices.Collect(maps.Keys(builtins)), maps.Keys(s.Arms))
 		return Arm{}, s.Doc.Errorf(namedAt, "unknown arm %q for this suite; %s", name, strict.Suggest(name, known))
 	}
-	return arm, s.checkArm(name, arm, at)
+	return arm, s.checkArm(name, arm, question, at)
 }

@@ -35,7 +35,10 @@ var (
 	jobPlaceholders   = []string{"arm", "workspace", "query", "limit", "words", "repo", "commit", "rollout"}
 )
 
-func (s *Sweep) checkArm(name string, a Arm, at strict.Place) error {
+// questionPlaceholders are those that a kind of question adds in a job.
+var questionPlaceholders = map[string][]string{}
+
+func (s *Sweep) checkArm(name string, a Arm, question string, at strict.Place) error {
 	kinds := slices.Sorted(maps.Keys(kindKeys))
 	keys, known := kindKeys[a.Kind]
 	switch {
@@ -71,7 +74,7 @@ func (s *Sweep) checkArm(name string, a Arm, at strict.Place) error {
 	if a.Kind == proto.KindBM25 {
 		return s.checkBM25(a, at)
 	}
-	return s.checkPlaceholders(a, at)
+	return s.checkPlaceholders(a, slices.Concat(jobPlaceholders, questionPlaceholders[question]), at)
 }
 
 func (s *Sweep) checkEnv(env map[string]string, at strict.Place) error {
@@ -96,9 +99,9 @@ func (s *Sweep) checkBM25(a Arm, at strict.Place) error {
 	return nil
 }
 
-func (s *Sweep) checkPlaceholders(a Arm, at strict.Place) error {
+func (s *Sweep) checkPlaceholders(a Arm, inJob []string, at strict.Place) error {
 	calls, _ := json.Marshal(a.Calls)
-	runAllows := jobPlaceholders
+	runAllows := inJob
 	if a.Kind == proto.KindMCP {
 		runAllows = treePlaceholders // the server may outlive the job that starts it
 	}
@@ -108,7 +111,7 @@ func (s *Sweep) checkPlaceholders(a Arm, at strict.Place) error {
 		texts, allowed []string
 	}{
 		{"run", a.Run, runAllows},
-		{"calls", []string{string(calls)}, jobPlaceholders},
+		{"calls", []string{string(calls)}, inJob},
 		{"mcp_servers", a.serverTexts(), treePlaceholders},
 		{"index", slices.Concat(a.Index...), treePlaceholders},
 		{"env", slices.Collect(maps.Values(a.Env)), treePlaceholders},

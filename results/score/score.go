@@ -79,24 +79,32 @@ type Ratio struct{ Name, Over, Under string }
 // Saving is a metric of differences only: the share of the baseline's mean of an amount that an arm does without.
 type Saving struct{ Name, Of string }
 
+var scorers = map[string]func(*proto.Suite) Scorer{
+	"localize": func(*proto.Suite) Scorer {
+		return retrieval("recall", "precision", "f1", "mrr", "tokens", "latency_ms")
+	},
+	"ranking": func(*proto.Suite) Scorer {
+		return retrieval("mrr", "ndcg_at_10", "recall_at_1", "recall_at_5", "recall_at_10", "latency_ms")
+	},
+	"agent":           func(*proto.Suite) Scorer { return gathering() },
+	"loop":            func(s *proto.Suite) Scorer { return loop(int(s.Rollouts)) },
+	proto.SuiteVerify: listed,
+	proto.SuiteHealth: listed,
+}
+
+// listed is the scorer of a suite whose findings are listed, not averaged.
+func listed(*proto.Suite) Scorer { return Scorer{Score: func(Rollout) Scores { return nil }} }
+
 // For returns the scorer of a suite, and whether there is one.
 func For(suite *proto.Suite) (Scorer, bool) {
 	if suite.Imported != "" {
 		return imported(suite), true
 	}
-	switch suite.Suite {
-	case "localize":
-		return retrieval("recall", "precision", "f1", "mrr", "tokens", "latency_ms"), true
-	case "ranking":
-		return retrieval("mrr", "ndcg_at_10", "recall_at_1", "recall_at_5", "recall_at_10", "latency_ms"), true
-	case "agent":
-		return gathering(), true
-	case "loop":
-		return loop(int(suite.Rollouts)), true
-	case proto.SuiteVerify, proto.SuiteHealth: // their findings are listed, not averaged
-		return Scorer{Score: func(Rollout) Scores { return nil }}, true
+	scorer, ok := scorers[suite.Suite]
+	if !ok {
+		return Scorer{}, false
 	}
-	return Scorer{}, false
+	return scorer(suite), true
 }
 
 func is(b bool) float64 {

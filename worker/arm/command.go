@@ -3,6 +3,7 @@ package arm
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strconv"
 	"time"
@@ -26,11 +27,18 @@ type Reply struct {
 
 // Ask puts a query to a command or mcp arm. A crash is an error; running out of time is not.
 func (s *Session) Ask(ctx context.Context, a *attempt.Attempt, query string) (Reply, error) {
+	return s.AskWith(ctx, a, query, nil)
+}
+
+// AskWith is [Session.Ask] for a kind of question that has placeholders of its own.
+func (s *Session) AskWith(ctx context.Context, a *attempt.Attempt, query string, own placeholder.Values) (Reply, error) {
+	values := s.values(a.Job, query)
+	maps.Copy(values, own)
 	ask := s.askCommand
 	if s.arm.Kind == proto.KindMCP {
 		ask = s.askServer
 	}
-	reply, err := ask(ctx, a, s.values(a.Job, query))
+	reply, err := ask(ctx, a, values)
 	if a.Keep("output", reply.Text); err != nil || reply.TimedOut {
 		s.spoiled = true
 	}
