@@ -49,9 +49,11 @@ type Arm struct {
 	// Whether consecutive jobs on one tree may share a workspace and a server.
 	Session bool `protobuf:"varint,17,opt,name=session,proto3" json:"session,omitempty"`
 	// How to install the tool, for the message that says it is absent.
-	Install       string `protobuf:"bytes,18,opt,name=install,proto3" json:"install,omitempty"`
-	Image         string `protobuf:"bytes,19,opt,name=image,proto3" json:"image,omitempty"`
-	Agent         *Agent `protobuf:"bytes,20,opt,name=agent,proto3" json:"agent,omitempty"`
+	Install string `protobuf:"bytes,18,opt,name=install,proto3" json:"install,omitempty"`
+	Image   string `protobuf:"bytes,19,opt,name=image,proto3" json:"image,omitempty"`
+	Agent   *Agent `protobuf:"bytes,20,opt,name=agent,proto3" json:"agent,omitempty"`
+	// What the performance suite times; empty in every other suite.
+	Operations    []*Operation `protobuf:"bytes,30,rep,name=operations,proto3" json:"operations,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -226,6 +228,101 @@ func (x *Arm) GetAgent() *Agent {
 	return nil
 }
 
+func (x *Arm) GetOperations() []*Operation {
+	if x != nil {
+		return x.Operations
+	}
+	return nil
+}
+
+// Operation is a command, or calls to the arm's MCP server.
+type Operation struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Run   *Command               `protobuf:"bytes,2,opt,name=run,proto3" json:"run,omitempty"`
+	Calls []*Call                `protobuf:"bytes,3,rep,name=calls,proto3" json:"calls,omitempty"`
+	// A pattern that every real answer matches.
+	Expect string `protobuf:"bytes,4,opt,name=expect,proto3" json:"expect,omitempty"`
+	// The task's file is changed before each run.
+	Edit bool `protobuf:"varint,5,opt,name=edit,proto3" json:"edit,omitempty"`
+	// How many runs are timed, after the warm-up.
+	Runs          int32 `protobuf:"varint,6,opt,name=runs,proto3" json:"runs,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Operation) Reset() {
+	*x = Operation{}
+	mi := &file_proto_arm_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Operation) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Operation) ProtoMessage() {}
+
+func (x *Operation) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_arm_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Operation.ProtoReflect.Descriptor instead.
+func (*Operation) Descriptor() ([]byte, []int) {
+	return file_proto_arm_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Operation) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Operation) GetRun() *Command {
+	if x != nil {
+		return x.Run
+	}
+	return nil
+}
+
+func (x *Operation) GetCalls() []*Call {
+	if x != nil {
+		return x.Calls
+	}
+	return nil
+}
+
+func (x *Operation) GetExpect() string {
+	if x != nil {
+		return x.Expect
+	}
+	return ""
+}
+
+func (x *Operation) GetEdit() bool {
+	if x != nil {
+		return x.Edit
+	}
+	return false
+}
+
+func (x *Operation) GetRuns() int32 {
+	if x != nil {
+		return x.Runs
+	}
+	return 0
+}
+
 type Command struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Argv          []string               `protobuf:"bytes,1,rep,name=argv,proto3" json:"argv,omitempty"`
@@ -235,7 +332,7 @@ type Command struct {
 
 func (x *Command) Reset() {
 	*x = Command{}
-	mi := &file_proto_arm_proto_msgTypes[1]
+	mi := &file_proto_arm_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -247,7 +344,7 @@ func (x *Command) String() string {
 func (*Command) ProtoMessage() {}
 
 func (x *Command) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_arm_proto_msgTypes[1]
+	mi := &file_proto_arm_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -260,7 +357,7 @@ func (x *Command) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Command.ProtoReflect.Descriptor instead.
 func (*Command) Descriptor() ([]byte, []int) {
-	return file_proto_arm_proto_rawDescGZIP(), []int{1}
+	return file_proto_arm_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Command) GetArgv() []string {
@@ -282,7 +379,7 @@ type Call struct {
 
 func (x *Call) Reset() {
 	*x = Call{}
-	mi := &file_proto_arm_proto_msgTypes[2]
+	mi := &file_proto_arm_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -294,7 +391,7 @@ func (x *Call) String() string {
 func (*Call) ProtoMessage() {}
 
 func (x *Call) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_arm_proto_msgTypes[2]
+	mi := &file_proto_arm_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -307,7 +404,7 @@ func (x *Call) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Call.ProtoReflect.Descriptor instead.
 func (*Call) Descriptor() ([]byte, []int) {
-	return file_proto_arm_proto_rawDescGZIP(), []int{2}
+	return file_proto_arm_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Call) GetTool() string {
@@ -342,7 +439,7 @@ type Toolset struct {
 
 func (x *Toolset) Reset() {
 	*x = Toolset{}
-	mi := &file_proto_arm_proto_msgTypes[3]
+	mi := &file_proto_arm_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -354,7 +451,7 @@ func (x *Toolset) String() string {
 func (*Toolset) ProtoMessage() {}
 
 func (x *Toolset) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_arm_proto_msgTypes[3]
+	mi := &file_proto_arm_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -367,7 +464,7 @@ func (x *Toolset) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Toolset.ProtoReflect.Descriptor instead.
 func (*Toolset) Descriptor() ([]byte, []int) {
-	return file_proto_arm_proto_rawDescGZIP(), []int{3}
+	return file_proto_arm_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Toolset) GetArm() *Arm {
@@ -422,7 +519,7 @@ type Probe struct {
 
 func (x *Probe) Reset() {
 	*x = Probe{}
-	mi := &file_proto_arm_proto_msgTypes[4]
+	mi := &file_proto_arm_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -434,7 +531,7 @@ func (x *Probe) String() string {
 func (*Probe) ProtoMessage() {}
 
 func (x *Probe) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_arm_proto_msgTypes[4]
+	mi := &file_proto_arm_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -447,7 +544,7 @@ func (x *Probe) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Probe.ProtoReflect.Descriptor instead.
 func (*Probe) Descriptor() ([]byte, []int) {
-	return file_proto_arm_proto_rawDescGZIP(), []int{4}
+	return file_proto_arm_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Probe) GetVersion() string {
@@ -489,7 +586,7 @@ var File_proto_arm_proto protoreflect.FileDescriptor
 
 const file_proto_arm_proto_rawDesc = "" +
 	"\n" +
-	"\x0fproto/arm.proto\x12\x05assay\x1a\x11proto/agent.proto\"\xf3\x05\n" +
+	"\x0fproto/arm.proto\x12\x05assay\x1a\x11proto/agent.proto\"\xa5\x06\n" +
 	"\x03Arm\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12 \n" +
@@ -512,13 +609,23 @@ const file_proto_arm_proto_rawDesc = "" +
 	"\asession\x18\x11 \x01(\bR\asession\x12\x18\n" +
 	"\ainstall\x18\x12 \x01(\tR\ainstall\x12\x14\n" +
 	"\x05image\x18\x13 \x01(\tR\x05image\x12\"\n" +
-	"\x05agent\x18\x14 \x01(\v2\f.assay.AgentR\x05agent\x1a6\n" +
+	"\x05agent\x18\x14 \x01(\v2\f.assay.AgentR\x05agent\x120\n" +
+	"\n" +
+	"operations\x18\x1e \x03(\v2\x10.assay.OperationR\n" +
+	"operations\x1a6\n" +
 	"\bEnvEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a9\n" +
 	"\vParamsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x1d\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xa4\x01\n" +
+	"\tOperation\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
+	"\x03run\x18\x02 \x01(\v2\x0e.assay.CommandR\x03run\x12!\n" +
+	"\x05calls\x18\x03 \x03(\v2\v.assay.CallR\x05calls\x12\x16\n" +
+	"\x06expect\x18\x04 \x01(\tR\x06expect\x12\x12\n" +
+	"\x04edit\x18\x05 \x01(\bR\x04edit\x12\x12\n" +
+	"\x04runs\x18\x06 \x01(\x05R\x04runs\"\x1d\n" +
 	"\aCommand\x12\x12\n" +
 	"\x04argv\x18\x01 \x03(\tR\x04argv\"8\n" +
 	"\x04Call\x12\x12\n" +
@@ -550,32 +657,36 @@ func file_proto_arm_proto_rawDescGZIP() []byte {
 	return file_proto_arm_proto_rawDescData
 }
 
-var file_proto_arm_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_proto_arm_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_proto_arm_proto_goTypes = []any{
-	(*Arm)(nil),     // 0: assay.Arm
-	(*Command)(nil), // 1: assay.Command
-	(*Call)(nil),    // 2: assay.Call
-	(*Toolset)(nil), // 3: assay.Toolset
-	(*Probe)(nil),   // 4: assay.Probe
-	nil,             // 5: assay.Arm.EnvEntry
-	nil,             // 6: assay.Arm.ParamsEntry
-	(*Agent)(nil),   // 7: assay.Agent
+	(*Arm)(nil),       // 0: assay.Arm
+	(*Operation)(nil), // 1: assay.Operation
+	(*Command)(nil),   // 2: assay.Command
+	(*Call)(nil),      // 3: assay.Call
+	(*Toolset)(nil),   // 4: assay.Toolset
+	(*Probe)(nil),     // 5: assay.Probe
+	nil,               // 6: assay.Arm.EnvEntry
+	nil,               // 7: assay.Arm.ParamsEntry
+	(*Agent)(nil),     // 8: assay.Agent
 }
 var file_proto_arm_proto_depIdxs = []int32{
-	1, // 0: assay.Arm.run:type_name -> assay.Command
-	1, // 1: assay.Arm.setup:type_name -> assay.Command
-	1, // 2: assay.Arm.index:type_name -> assay.Command
-	1, // 3: assay.Arm.version_command:type_name -> assay.Command
-	5, // 4: assay.Arm.env:type_name -> assay.Arm.EnvEntry
-	2, // 5: assay.Arm.calls:type_name -> assay.Call
-	6, // 6: assay.Arm.params:type_name -> assay.Arm.ParamsEntry
-	7, // 7: assay.Arm.agent:type_name -> assay.Agent
-	0, // 8: assay.Toolset.arm:type_name -> assay.Arm
-	9, // [9:9] is the sub-list for method output_type
-	9, // [9:9] is the sub-list for method input_type
-	9, // [9:9] is the sub-list for extension type_name
-	9, // [9:9] is the sub-list for extension extendee
-	0, // [0:9] is the sub-list for field type_name
+	2,  // 0: assay.Arm.run:type_name -> assay.Command
+	2,  // 1: assay.Arm.setup:type_name -> assay.Command
+	2,  // 2: assay.Arm.index:type_name -> assay.Command
+	2,  // 3: assay.Arm.version_command:type_name -> assay.Command
+	6,  // 4: assay.Arm.env:type_name -> assay.Arm.EnvEntry
+	3,  // 5: assay.Arm.calls:type_name -> assay.Call
+	7,  // 6: assay.Arm.params:type_name -> assay.Arm.ParamsEntry
+	8,  // 7: assay.Arm.agent:type_name -> assay.Agent
+	1,  // 8: assay.Arm.operations:type_name -> assay.Operation
+	2,  // 9: assay.Operation.run:type_name -> assay.Command
+	3,  // 10: assay.Operation.calls:type_name -> assay.Call
+	0,  // 11: assay.Toolset.arm:type_name -> assay.Arm
+	12, // [12:12] is the sub-list for method output_type
+	12, // [12:12] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_proto_arm_proto_init() }
@@ -590,7 +701,7 @@ func file_proto_arm_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_arm_proto_rawDesc), len(file_proto_arm_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

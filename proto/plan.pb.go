@@ -464,7 +464,13 @@ type Settings struct {
 	// How many tokens of files the grep and bm25 arms may name; 0 for no limit.
 	TokenBudget int32 `protobuf:"varint,2,opt,name=token_budget,json=tokenBudget,proto3" json:"token_budget,omitempty"`
 	// Every arm is told the names that the tests miss at base.
-	HintNames     bool `protobuf:"varint,3,opt,name=hint_names,json=hintNames,proto3" json:"hint_names,omitempty"`
+	HintNames bool `protobuf:"varint,3,opt,name=hint_names,json=hintNames,proto3" json:"hint_names,omitempty"`
+	// The arm is told the change's base, and asked for the context of its diff within token_budget.
+	Review bool `protobuf:"varint,50,opt,name=review,proto3" json:"review,omitempty"`
+	// The tree's packages are restored before it is indexed.
+	Restore bool `protobuf:"varint,51,opt,name=restore,proto3" json:"restore,omitempty"`
+	// The levels at which source is reduced.
+	Levels        []string `protobuf:"bytes,52,rep,name=levels,proto3" json:"levels,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -520,6 +526,27 @@ func (x *Settings) GetHintNames() bool {
 	return false
 }
 
+func (x *Settings) GetReview() bool {
+	if x != nil {
+		return x.Review
+	}
+	return false
+}
+
+func (x *Settings) GetRestore() bool {
+	if x != nil {
+		return x.Restore
+	}
+	return false
+}
+
+func (x *Settings) GetLevels() []string {
+	if x != nil {
+		return x.Levels
+	}
+	return nil
+}
+
 var File_proto_plan_proto protoreflect.FileDescriptor
 
 const file_proto_plan_proto_rawDesc = "" +
@@ -570,14 +597,17 @@ const file_proto_plan_proto_rawDesc = "" +
 	"\x0esemantic_repos\x18\x02 \x01(\x05R\rsemanticRepos\x12\x1e\n" +
 	"\x04tool\x18\x03 \x01(\v2\n" +
 	".assay.ArmR\x04tool\x12#\n" +
-	"\rreduced_scope\x18\x04 \x01(\bR\freducedScope\"l\n" +
+	"\rreduced_scope\x18\x04 \x01(\bR\freducedScope\"\xb6\x01\n" +
 	"\bSettings\x12\x1e\n" +
 	"\n" +
 	"candidates\x18\x01 \x01(\x05R\n" +
 	"candidates\x12!\n" +
 	"\ftoken_budget\x18\x02 \x01(\x05R\vtokenBudget\x12\x1d\n" +
 	"\n" +
-	"hint_names\x18\x03 \x01(\bR\thintNamesB\rZ\vassay/protob\x06proto3"
+	"hint_names\x18\x03 \x01(\bR\thintNames\x12\x16\n" +
+	"\x06review\x182 \x01(\bR\x06review\x12\x18\n" +
+	"\arestore\x183 \x01(\bR\arestore\x12\x16\n" +
+	"\x06levels\x184 \x03(\tR\x06levelsB\rZ\vassay/protob\x06proto3"
 
 var (
 	file_proto_plan_proto_rawDescOnce sync.Once

@@ -41,7 +41,9 @@ type Task struct {
 	// Arms whose smaller sample leaves this task out.
 	WithoutArms []string `protobuf:"bytes,9,rep,name=without_arms,json=withoutArms,proto3" json:"without_arms,omitempty"`
 	// Numbers, from 2, each agent that is asked this exactly as an earlier one of the run is. By arm.
-	Twins         map[string]int32 `protobuf:"bytes,10,rep,name=twins,proto3" json:"twins,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	Twins map[string]int32 `protobuf:"bytes,10,rep,name=twins,proto3" json:"twins,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	// What timed operations are about, by placeholder: "file" and "symbol".
+	Subjects      map[string]string `protobuf:"bytes,50,rep,name=subjects,proto3" json:"subjects,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -142,6 +144,13 @@ func (x *Task) GetWithoutArms() []string {
 func (x *Task) GetTwins() map[string]int32 {
 	if x != nil {
 		return x.Twins
+	}
+	return nil
+}
+
+func (x *Task) GetSubjects() map[string]string {
+	if x != nil {
+		return x.Subjects
 	}
 	return nil
 }
@@ -407,7 +416,9 @@ type Truth struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Files []string               `protobuf:"bytes,1,rep,name=files,proto3" json:"files,omitempty"`
 	// Files of the change that are not in the task's tree.
-	Absent        []string `protobuf:"bytes,2,rep,name=absent,proto3" json:"absent,omitempty"`
+	Absent []string `protobuf:"bytes,2,rep,name=absent,proto3" json:"absent,omitempty"`
+	// The files with all that a reviewer must read beside them, if the corpus says.
+	ReadingSet    []string `protobuf:"bytes,50,rep,name=reading_set,json=readingSet,proto3" json:"reading_set,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -452,6 +463,13 @@ func (x *Truth) GetFiles() []string {
 func (x *Truth) GetAbsent() []string {
 	if x != nil {
 		return x.Absent
+	}
+	return nil
+}
+
+func (x *Truth) GetReadingSet() []string {
+	if x != nil {
+		return x.ReadingSet
 	}
 	return nil
 }
@@ -513,7 +531,7 @@ var File_proto_task_proto protoreflect.FileDescriptor
 
 const file_proto_task_proto_rawDesc = "" +
 	"\n" +
-	"\x10proto/task.proto\x12\x05assay\x1a\x0fproto/arm.proto\"\xc8\x03\n" +
+	"\x10proto/task.proto\x12\x05assay\x1a\x0fproto/arm.proto\"\xbc\x04\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1f\n" +
 	"\x04repo\x18\x02 \x01(\v2\v.assay.RepoR\x04repo\x12\x16\n" +
@@ -525,14 +543,18 @@ const file_proto_task_proto_rawDesc = "" +
 	"\x04skip\x18\b \x01(\v2\v.assay.SkipR\x04skip\x12!\n" +
 	"\fwithout_arms\x18\t \x03(\tR\vwithoutArms\x12,\n" +
 	"\x05twins\x18\n" +
-	" \x03(\v2\x16.assay.Task.TwinsEntryR\x05twins\x1a9\n" +
+	" \x03(\v2\x16.assay.Task.TwinsEntryR\x05twins\x125\n" +
+	"\bsubjects\x182 \x03(\v2\x19.assay.Task.SubjectsEntryR\bsubjects\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a8\n" +
 	"\n" +
 	"TwinsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01\"\xba\x02\n" +
+	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01\x1a;\n" +
+	"\rSubjectsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xba\x02\n" +
 	"\x04Repo\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x10\n" +
@@ -568,10 +590,12 @@ const file_proto_task_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"0\n" +
 	"\x06Change\x12\x12\n" +
 	"\x04base\x18\x01 \x01(\tR\x04base\x12\x12\n" +
-	"\x04head\x18\x02 \x01(\tR\x04head\"5\n" +
+	"\x04head\x18\x02 \x01(\tR\x04head\"V\n" +
 	"\x05Truth\x12\x14\n" +
 	"\x05files\x18\x01 \x03(\tR\x05files\x12\x16\n" +
-	"\x06absent\x18\x02 \x03(\tR\x06absent\"6\n" +
+	"\x06absent\x18\x02 \x03(\tR\x06absent\x12\x1f\n" +
+	"\vreading_set\x182 \x03(\tR\n" +
+	"readingSet\"6\n" +
 	"\x04Skip\x12\x16\n" +
 	"\x06reason\x18\x01 \x01(\tR\x06reason\x12\x16\n" +
 	"\x06detail\x18\x02 \x01(\tR\x06detailB\rZ\vassay/protob\x06proto3"
@@ -588,7 +612,7 @@ func file_proto_task_proto_rawDescGZIP() []byte {
 	return file_proto_task_proto_rawDescData
 }
 
-var file_proto_task_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_proto_task_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_proto_task_proto_goTypes = []any{
 	(*Task)(nil),    // 0: assay.Task
 	(*Repo)(nil),    // 1: assay.Repo
@@ -598,10 +622,11 @@ var file_proto_task_proto_goTypes = []any{
 	(*Skip)(nil),    // 5: assay.Skip
 	nil,             // 6: assay.Task.LabelsEntry
 	nil,             // 7: assay.Task.TwinsEntry
-	nil,             // 8: assay.Repo.SubmodulesEntry
-	nil,             // 9: assay.Recipe.PropertiesEntry
-	nil,             // 10: assay.Recipe.EnvEntry
-	(*Command)(nil), // 11: assay.Command
+	nil,             // 8: assay.Task.SubjectsEntry
+	nil,             // 9: assay.Repo.SubmodulesEntry
+	nil,             // 10: assay.Recipe.PropertiesEntry
+	nil,             // 11: assay.Recipe.EnvEntry
+	(*Command)(nil), // 12: assay.Command
 }
 var file_proto_task_proto_depIdxs = []int32{
 	1,  // 0: assay.Task.repo:type_name -> assay.Repo
@@ -610,17 +635,18 @@ var file_proto_task_proto_depIdxs = []int32{
 	6,  // 3: assay.Task.labels:type_name -> assay.Task.LabelsEntry
 	5,  // 4: assay.Task.skip:type_name -> assay.Skip
 	7,  // 5: assay.Task.twins:type_name -> assay.Task.TwinsEntry
-	2,  // 6: assay.Repo.recipe:type_name -> assay.Recipe
-	8,  // 7: assay.Repo.submodules:type_name -> assay.Repo.SubmodulesEntry
-	9,  // 8: assay.Recipe.properties:type_name -> assay.Recipe.PropertiesEntry
-	10, // 9: assay.Recipe.env:type_name -> assay.Recipe.EnvEntry
-	11, // 10: assay.Recipe.setup:type_name -> assay.Command
-	1,  // 11: assay.Repo.SubmodulesEntry.value:type_name -> assay.Repo
-	12, // [12:12] is the sub-list for method output_type
-	12, // [12:12] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	8,  // 6: assay.Task.subjects:type_name -> assay.Task.SubjectsEntry
+	2,  // 7: assay.Repo.recipe:type_name -> assay.Recipe
+	9,  // 8: assay.Repo.submodules:type_name -> assay.Repo.SubmodulesEntry
+	10, // 9: assay.Recipe.properties:type_name -> assay.Recipe.PropertiesEntry
+	11, // 10: assay.Recipe.env:type_name -> assay.Recipe.EnvEntry
+	12, // 11: assay.Recipe.setup:type_name -> assay.Command
+	1,  // 12: assay.Repo.SubmodulesEntry.value:type_name -> assay.Repo
+	13, // [13:13] is the sub-list for method output_type
+	13, // [13:13] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_proto_task_proto_init() }
@@ -635,7 +661,7 @@ func file_proto_task_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_task_proto_rawDesc), len(file_proto_task_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -106,6 +106,8 @@ type Suite struct {
 	Model  string `yaml:"model"`
 	Prompt string `yaml:"prompt"`
 
+	Measuring
+
 	// Place is where the entry stands in the file.
 	Place strict.Place
 }

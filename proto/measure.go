@@ -1,0 +1,24 @@
+package proto
+
+// The steps that measure. Reduce yields the shortened source, and surface finds what that keeps.
+const (
+	StepMeasure = "measure"
+	StepReduce  = "reduce"
+	StepSurface = "surface"
+)
+
+// The kinds of arm that are the baselines of the review and reduce suites.
+const (
+	KindDiff  = "diff"
+	KindStrip = "strip"
+)
+
+const (
+	// OperationIndex names the cold index among a measurement's timings.
+	OperationIndex = "index"
+	// OperationQuery is the operation that an arm's own run or calls make.
+	OperationQuery = "query"
+)
+
+// Alone reports whether the toolset's jobs are timed, so that each must have its worker to itself.
+func (t *Toolset) Alone() bool { return len(t.GetArm().GetOperations()) > 0 }
