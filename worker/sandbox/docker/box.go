@@ -87,13 +87,17 @@ func mountsOf(spec sandbox.Spec) []mount.Mount {
 // other end, so the container ends and is removed even if the worker is killed.
 func (b *box) start(ctx context.Context, spec sandbox.Spec) error {
 	s, yes := b.sandbox, true
+	mounts, err := s.self.forEngine(b.mounts)
+	if err != nil {
+		return err
+	}
 	config := &container.Config{
 		Image: spec.Image, Hostname: "assay", User: keeper, WorkingDir: "/", Entrypoint: []string{"/bin/sh", "-c", "read -r line"},
 		AttachStdin: true, OpenStdin: true, StdinOnce: true, Healthcheck: &container.HealthConfig{Test: []string{"NONE"}},
 		Labels: map[string]string{homeLabel: s.home, workerLabel: s.worker},
 	}
 	host := &container.HostConfig{
-		Mounts: b.mounts, ReadonlyRootfs: true, CapDrop: []string{"ALL"}, SecurityOpt: []string{"no-new-privileges"},
+		Mounts: mounts, ReadonlyRootfs: true, CapDrop: []string{"ALL"}, SecurityOpt: []string{"no-new-privileges"},
 		Init: &yes, AutoRemove: true, LogConfig: container.LogConfig{Type: "none"},
 		Resources: container.Resources{
 			Memory: s.config.Memory, MemorySwap: s.config.Memory, PidsLimit: &s.config.Pids, Ulimits: []*container.Ulimit{{Name: "core"}},

@@ -41,7 +41,7 @@ type Config struct {
 	Say func(string)
 }
 
-// Sandbox runs boxes on a Docker engine that sees this machine's files.
+// Sandbox runs boxes on a Docker engine that sees this machine's files, or the volumes of the worker's container.
 type Sandbox struct {
 	// Version is the engine's.
 	Version string
@@ -49,6 +49,7 @@ type Sandbox struct {
 	config Config
 	engine *client.Client
 	user   user
+	self   *self
 	// home and worker label the containers.
 	home, worker string
 	alive        *flock.Lock
@@ -88,17 +89,33 @@ func Connect(ctx context.Context, c Config) (*Sandbox, error) {
 	if c.Say == nil {
 		c.Say = func(string) {}
 	}
-	host, _ := os.Hostname()
 	s := &Sandbox{
 		Version: info.ServerVersion, config: c, engine: engine, user: subjectUser(slices.Contains(info.SecurityOptions, "name=rootless")),
-		home: proto.Hash(host, c.Dir)[:16], worker: strings.ToLower(rand.Text()[:12]),
+		worker: strings.ToLower(rand.Text()[:12]),
 	}
-	if s.alive, err = flock.Take(ctx, s.lockOf(s.worker), flock.Exclusive); err != nil {
+	if s.self, err = findSelf(asking, engine); err == nil {
+		s.alive, err = flock.Take(ctx, s.lockOf(s.worker), flock.Exclusive)
+	}
+	if err != nil {
 		_ = engine.Close()
 		return nil, err
 	}
+	s.home = s.nameHome()
 	s.reap(ctx)
 	return s, nil
+}
+
+// nameHome returns the same for all workers that see the same locks, and for no others. A volume
+// outlives its container and that container's host name, and has one path in every worker of a fleet.
+func (s *Sandbox) nameHome() string {
+	host, _ := os.Hostname()
+	dir, err := s.self.outside(s.config.Dir)
+	if err != nil {
+		s.config.Say(err.Error())
+	} else if s.self != nil {
+		host = ""
+	}
+	return proto.Hash(host, dir)[:16]
 }
 
 // Name implements [sandbox.Sandbox].
