@@ -28,9 +28,9 @@ type Ledger struct {
 
 // Open connects and brings the schema up to date.
 func Open(ctx context.Context, url string) (*Ledger, error) {
-	cfg, err := pgxpool.ParseConfig(url)
+	cfg, err := parseAddress(url)
 	if err != nil {
-		return nil, fmt.Errorf("read the database URL: %w", err)
+		return nil, err
 	}
 	cfg.MaxConns = max(cfg.MaxConns, 8)
 	if cfg.ConnConfig.ConnectTimeout == 0 {

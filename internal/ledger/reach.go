@@ -8,7 +8,11 @@ import (
 
 // ServerVersion connects to a database and returns its server's version. Unlike [Open], it changes nothing.
 func ServerVersion(ctx context.Context, url string) (string, error) {
-	conn, err := pgconn.Connect(ctx, url)
+	config, err := parseAddress(url)
+	if err != nil {
+		return "", err
+	}
+	conn, err := pgconn.ConnectConfig(ctx, &config.ConnConfig.Config)
 	if err != nil {
 		return "", err
 	}

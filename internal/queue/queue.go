@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -32,9 +33,14 @@ type Queue struct {
 }
 
 // Connect connects, and reconnects for as long as the queue is open.
-func Connect(ctx context.Context, url string, options ...nats.Option) (*Queue, error) {
-	options = append([]nats.Option{nats.Name("assay"), nats.MaxReconnects(-1), nats.ReconnectWait(250 * time.Millisecond)}, options...)
-	conn, err := nats.Connect(url, options...)
+func Connect(ctx context.Context, address string, options ...nats.Option) (*Queue, error) {
+	servers, files, err := parseAddress(address)
+	if err != nil {
+		return nil, fmt.Errorf("connect to NATS: %w", err)
+	}
+	// A server that comes back with the wrong passwords for a while must not close the connection for good.
+	lasting := []nats.Option{nats.Name("assay"), nats.MaxReconnects(-1), nats.ReconnectWait(250 * time.Millisecond), nats.IgnoreAuthErrorAbort()}
+	conn, err := nats.Connect(servers, slices.Concat(lasting, files, options)...)
 	if err != nil {
 		return nil, fmt.Errorf("connect to NATS: %w", err)
 	}

@@ -1,0 +1,41 @@
+package ledger
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+var errAddress = errors.New("the database URL must look like postgres://user:password@host:5432/database; in a password, write / ? @ and % as %2F %3F %40 and %25")
+
+var (
+	anyScheme = regexp.MustCompile(`^\s*[^\s=]*:/`)
+	// soundURL has no @ but the one after the password and those in a parameter's value.
+	soundURL = regexp.MustCompile(`^postgres(ql)?://([^@/]*@)?[^@?]*(\?([^@=&]*=[^&]*&?)*)?$`)
+)
+
+// parseAddress reads a URL or a list of keywords. Its errors quote nothing of either, and it refuses
+// a URL in which a stray delimiter would turn part of the password into a host or a database's name.
+func parseAddress(address string) (*pgxpool.Config, error) {
+	if anyScheme.MatchString(address) && !soundURL.MatchString(address) {
+		return nil, errAddress
+	}
+	config, err := pgxpool.ParseConfig(address)
+	if err == nil {
+		return config, nil
+	}
+	var cause *pgconn.ParseConfigError
+	if !errors.As(err, &cause) {
+		return nil, errAddress
+	}
+	cause.ConnString = ""
+	why := strings.TrimPrefix(cause.Error(), "cannot parse ``: ")
+	if strings.HasPrefix(why, "failed to parse as") || why == "invalid port" {
+		return nil, errAddress
+	}
+	return nil, fmt.Errorf("read the database URL: %s", why)
+}
