@@ -37,7 +37,12 @@ type Repo struct {
 	Recipe *Recipe
 	// Changes is nil where they are to be mined.
 	Changes []Change
+	// Subfolder is the only part that the subject sees, and Hide are patterns of paths that it does not.
+	Subfolder string
+	Hide      []string
 
+	// withheld are the files of truth that its snapshot lacks.
+	withheld []TruthFile
 	fromFuse bool
 	// spelledOut says that its changes are written with their bases and titles.
 	spelledOut bool

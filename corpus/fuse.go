@@ -89,7 +89,7 @@ func (c *Corpus) addFuseTasks(doc *strict.Doc) error {
 	}
 	if beside := doc.Resolve("corpus-v2.json"); len(c.Repos) == 0 {
 		if _, err := os.Stat(beside); err == nil {
-			repos, err := read(beside)
+			repos, err := strict.Read(beside, strict.MaxInput)
 			if err == nil {
 				err = c.addFuseManifest(repos)
 			}

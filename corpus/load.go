@@ -6,9 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
-	"assay/internal/fault"
 	"assay/internal/strict"
 )
 
@@ -30,35 +27,24 @@ func Builtins() []string {
 // Load reads files, in any order and any format that Assay knows, as one corpus.
 func Load(paths ...string) (*Corpus, error) {
 	c := &Corpus{Slices: map[string][]string{}}
-	var changeLists, taskLists []*strict.Doc
+	var stages [stageTasks + 1][]func() error
 	for _, path := range paths {
-		doc, err := read(path)
-		switch {
-		case err != nil:
-		case doc.Root.Kind == yaml.SequenceNode:
-			changeLists = append(changeLists, doc) // they name repositories, so they come last
-		case isFuseTasks(doc):
-			taskLists = append(taskLists, doc)
-		case isFuseManifest(doc):
-			err = c.addFuseManifest(doc)
-		default:
-			err = c.addManifest(doc)
-		}
+		in, err := openInput(path)
 		if err != nil {
 			return nil, err
 		}
+		r, err := readerOf(in)
+		if err != nil {
+			return nil, err
+		}
+		stages[r.stage] = append(stages[r.stage], func() error { return r.add(c, in) })
 	}
-	for _, doc := range changeLists {
-		if err := c.addFuseChanges(doc); err != nil {
+	for _, add := range slices.Concat(stages[:]...) {
+		if err := add(); err != nil {
 			return nil, err
 		}
 	}
-	for _, doc := range taskLists {
-		if err := c.addFuseTasks(doc); err != nil {
-			return nil, err
-		}
-	}
-	if len(changeLists)+len(taskLists) > 0 {
+	if len(stages[stageChanges])+len(stages[stageTasks]) > 0 {
 		for _, r := range c.Repos {
 			if r.fromFuse && r.Changes == nil {
 				r.Changes = []Change{} // the list is the whole selection: a repository without a row has none
@@ -66,18 +52,6 @@ func Load(paths ...string) (*Corpus, error) {
 		}
 	}
 	return c, nil
-}
-
-func read(path string) (*strict.Doc, error) {
-	name, builtin := strings.CutPrefix(path, BuiltinPrefix)
-	if !builtin {
-		return strict.Read(path, strict.MaxInput)
-	}
-	text, err := manifests.ReadFile("manifests/" + name + ".yaml")
-	if err != nil {
-		return nil, fault.Inputf("no corpus %q ships with Assay; %s", path, strict.Suggest(path, Builtins()))
-	}
-	return strict.Parse(path, text)
 }
 
 // add checks a repository that stands at a place in a file, and adds it.
@@ -91,6 +65,9 @@ func (c *Corpus) add(doc *strict.Doc, at strict.Place, r *Repo) error {
 		return r.errorf("repo %q has no url; add url: with a git URL or a local path", r.Name)
 	case slices.Contains(c.Names(), r.Name):
 		return r.errorf("there are two repos called %q; rename one", r.Name)
+	}
+	if err := r.checkSnapshot(); err != nil {
+		return err
 	}
 	if !isRemote(r.URL) {
 		r.URL = doc.Resolve(strings.TrimPrefix(r.URL, "file://"))

@@ -26,6 +26,8 @@ type manifestRepo struct {
 	Image      string           `yaml:"image"`
 	Recipe     *Recipe          `yaml:"recipe"`
 	Changes    []manifestChange `yaml:"changes"`
+	Subfolder  string           `yaml:"subfolder"`
+	Hide       strict.Strings   `yaml:"hide"`
 }
 
 // manifestChange is a commit's id, or a mapping that overrides what git says of it.
@@ -57,7 +59,7 @@ func (c *Corpus) addManifest(doc *strict.Doc) error {
 	for i, given := range m.Repos {
 		at := strict.Place{"repos", i}
 		r := &Repo{Name: given.Name, URL: given.URL, Commit: given.Commit, Private: given.Private, Extensions: given.Extensions,
-			Image: strings.TrimSpace(given.Image), Recipe: given.Recipe}
+			Image: strings.TrimSpace(given.Image), Recipe: given.Recipe, Subfolder: given.Subfolder, Hide: given.Hide}
 		if err := r.Recipe.check(doc, at.In("recipe")); err != nil {
 			return err
 		}

@@ -54,8 +54,8 @@ type Source struct {
 	Public bool
 }
 
-// Open finds a local copy of the repository, mirroring it if there is none.
-func (l Locator) Open(ctx context.Context, r *Repo) (*Source, error) {
+// openHistory finds a local copy of the whole repository, mirroring it if there is none.
+func (l Locator) openHistory(ctx context.Context, r *Repo) (*Source, error) {
 	s := &Source{Repo: r, Git: git.Repo(l.clone(r))}
 	pinned := cmp.Or(r.Commit, "HEAD")
 	if name, bundled := strings.CutPrefix(r.URL, samplePrefix); bundled && s.Git == "" {
