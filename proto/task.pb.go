@@ -416,7 +416,9 @@ type Truth struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Files []string               `protobuf:"bytes,1,rep,name=files,proto3" json:"files,omitempty"`
 	// Files of the change that are not in the task's tree.
-	Absent []string `protobuf:"bytes,2,rep,name=absent,proto3" json:"absent,omitempty"`
+	Absent   []string      `protobuf:"bytes,2,rep,name=absent,proto3" json:"absent,omitempty"`
+	Edges    *EdgeTruth    `protobuf:"bytes,40,opt,name=edges,proto3" json:"edges,omitempty"`
+	Findings *FindingTruth `protobuf:"bytes,41,opt,name=findings,proto3" json:"findings,omitempty"`
 	// The files with all that a reviewer must read beside them, if the corpus says.
 	ReadingSet    []string `protobuf:"bytes,50,rep,name=reading_set,json=readingSet,proto3" json:"reading_set,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -463,6 +465,20 @@ func (x *Truth) GetFiles() []string {
 func (x *Truth) GetAbsent() []string {
 	if x != nil {
 		return x.Absent
+	}
+	return nil
+}
+
+func (x *Truth) GetEdges() *EdgeTruth {
+	if x != nil {
+		return x.Edges
+	}
+	return nil
+}
+
+func (x *Truth) GetFindings() *FindingTruth {
+	if x != nil {
+		return x.Findings
 	}
 	return nil
 }
@@ -531,7 +547,7 @@ var File_proto_task_proto protoreflect.FileDescriptor
 
 const file_proto_task_proto_rawDesc = "" +
 	"\n" +
-	"\x10proto/task.proto\x12\x05assay\x1a\x0fproto/arm.proto\"\xbc\x04\n" +
+	"\x10proto/task.proto\x12\x05assay\x1a\x0fproto/arm.proto\x1a\x10proto/sets.proto\"\xbc\x04\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1f\n" +
 	"\x04repo\x18\x02 \x01(\v2\v.assay.RepoR\x04repo\x12\x16\n" +
@@ -590,10 +606,12 @@ const file_proto_task_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"0\n" +
 	"\x06Change\x12\x12\n" +
 	"\x04base\x18\x01 \x01(\tR\x04base\x12\x12\n" +
-	"\x04head\x18\x02 \x01(\tR\x04head\"V\n" +
+	"\x04head\x18\x02 \x01(\tR\x04head\"\xaf\x01\n" +
 	"\x05Truth\x12\x14\n" +
 	"\x05files\x18\x01 \x03(\tR\x05files\x12\x16\n" +
-	"\x06absent\x18\x02 \x03(\tR\x06absent\x12\x1f\n" +
+	"\x06absent\x18\x02 \x03(\tR\x06absent\x12&\n" +
+	"\x05edges\x18( \x01(\v2\x10.assay.EdgeTruthR\x05edges\x12/\n" +
+	"\bfindings\x18) \x01(\v2\x13.assay.FindingTruthR\bfindings\x12\x1f\n" +
 	"\vreading_set\x182 \x03(\tR\n" +
 	"readingSet\"6\n" +
 	"\x04Skip\x12\x16\n" +
@@ -614,19 +632,21 @@ func file_proto_task_proto_rawDescGZIP() []byte {
 
 var file_proto_task_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_proto_task_proto_goTypes = []any{
-	(*Task)(nil),    // 0: assay.Task
-	(*Repo)(nil),    // 1: assay.Repo
-	(*Recipe)(nil),  // 2: assay.Recipe
-	(*Change)(nil),  // 3: assay.Change
-	(*Truth)(nil),   // 4: assay.Truth
-	(*Skip)(nil),    // 5: assay.Skip
-	nil,             // 6: assay.Task.LabelsEntry
-	nil,             // 7: assay.Task.TwinsEntry
-	nil,             // 8: assay.Task.SubjectsEntry
-	nil,             // 9: assay.Repo.SubmodulesEntry
-	nil,             // 10: assay.Recipe.PropertiesEntry
-	nil,             // 11: assay.Recipe.EnvEntry
-	(*Command)(nil), // 12: assay.Command
+	(*Task)(nil),         // 0: assay.Task
+	(*Repo)(nil),         // 1: assay.Repo
+	(*Recipe)(nil),       // 2: assay.Recipe
+	(*Change)(nil),       // 3: assay.Change
+	(*Truth)(nil),        // 4: assay.Truth
+	(*Skip)(nil),         // 5: assay.Skip
+	nil,                  // 6: assay.Task.LabelsEntry
+	nil,                  // 7: assay.Task.TwinsEntry
+	nil,                  // 8: assay.Task.SubjectsEntry
+	nil,                  // 9: assay.Repo.SubmodulesEntry
+	nil,                  // 10: assay.Recipe.PropertiesEntry
+	nil,                  // 11: assay.Recipe.EnvEntry
+	(*Command)(nil),      // 12: assay.Command
+	(*EdgeTruth)(nil),    // 13: assay.EdgeTruth
+	(*FindingTruth)(nil), // 14: assay.FindingTruth
 }
 var file_proto_task_proto_depIdxs = []int32{
 	1,  // 0: assay.Task.repo:type_name -> assay.Repo
@@ -641,12 +661,14 @@ var file_proto_task_proto_depIdxs = []int32{
 	10, // 9: assay.Recipe.properties:type_name -> assay.Recipe.PropertiesEntry
 	11, // 10: assay.Recipe.env:type_name -> assay.Recipe.EnvEntry
 	12, // 11: assay.Recipe.setup:type_name -> assay.Command
-	1,  // 12: assay.Repo.SubmodulesEntry.value:type_name -> assay.Repo
-	13, // [13:13] is the sub-list for method output_type
-	13, // [13:13] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	13, // 12: assay.Truth.edges:type_name -> assay.EdgeTruth
+	14, // 13: assay.Truth.findings:type_name -> assay.FindingTruth
+	1,  // 14: assay.Repo.SubmodulesEntry.value:type_name -> assay.Repo
+	15, // [15:15] is the sub-list for method output_type
+	15, // [15:15] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_proto_task_proto_init() }
@@ -655,6 +677,7 @@ func file_proto_task_proto_init() {
 		return
 	}
 	file_proto_arm_proto_init()
+	file_proto_sets_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -107,6 +107,7 @@ type Suite struct {
 	Prompt string `yaml:"prompt"`
 
 	Measuring
+	Matching
 
 	// Place is where the entry stands in the file.
 	Place strict.Place
