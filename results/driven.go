@@ -143,13 +143,16 @@ func (j *Job) addSession(ctx context.Context, l *ledger.Ledger, task *ledger.Tas
 	if blob == "" {
 		return e, nil
 	}
-	data, err := l.Blob(ctx, blob)
+	data, err := l.Artifact(ctx, blob)
 	j.Session.Transcript, e.activities[blob] = Readable(data), score.ActivityOf(transcript.Parse(data))
 	return e, err
 }
 
 // Readable returns a stored transcript as turns, calls and shortened results.
 func Readable(stored []byte) string {
+	if string(stored) == ledger.RemovedNote {
+		return ledger.RemovedNote
+	}
 	var text bytes.Buffer
 	transcript.Print(&text, stored)
 	return text.String()

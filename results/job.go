@@ -131,7 +131,7 @@ func loadAttempts(ctx context.Context, l *ledger.Ledger, job int64) ([]Attempt, 
 		}
 		attempts[i] = Attempt{s, map[string]string{}}
 		for name, blob := range outcome.Artifacts {
-			data, err := l.Blob(ctx, blob)
+			data, err := l.Artifact(ctx, blob)
 			if err != nil {
 				return nil, err
 			}

@@ -105,7 +105,7 @@ func (j *Job) addEdit(ctx context.Context, l *ledger.Ledger, task *ledger.Task) 
 	if blob == "" {
 		return nil
 	}
-	patch, err := l.Blob(ctx, blob)
+	patch, err := l.Artifact(ctx, blob)
 	j.Patch = string(patch)
 	return err
 }

@@ -153,7 +153,8 @@ const keyJobsSQL = `
 			ORDER BY j.id LIMIT 5000) j
 		WHERE t.run = $1 AND t.pin <> ''),
 	found AS MATERIALIZED (
-		SELECT k.id, k.key, CASE WHEN k.scope <> '' AND NOT starts_with(k.scope, '` + sweepScope + TryPrefix + `') AND NOT (SELECT fresh FROM runs WHERE id = $1) THEN (
+		SELECT k.id, k.key, CASE WHEN k.scope <> '' AND NOT starts_with(k.scope, '` + sweepScope + TryPrefix + `') AND
+			NOT (SELECT fresh OR (schedule <> '' AND k.scope <> '` + ScopeAny + `') FROM runs WHERE id = $1) THEN (
 			SELECT max(o.job) FROM outcomes o WHERE o.key = k.key AND o.scope = k.scope) END AS source
 		FROM keyed k),
 	reused AS (

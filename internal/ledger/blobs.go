@@ -10,6 +10,7 @@ import (
 	"io"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/klauspost/compress/zstd"
 )
 
@@ -20,6 +21,9 @@ var (
 	compressor, _   = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest))
 	decompressor, _ = zstd.NewReader(nil)
 )
+
+// touchBlob keeps blob $1 from being collected before its new use is committed. Look for the blob only afterwards.
+const touchBlob = `UPDATE blobs SET used_at = now() WHERE id = $1 AND used_at < now() - interval '1 minute'`
 
 // PutBlob stores the reader's contents, unless they are there already, and returns their address.
 func (l *Ledger) PutBlob(ctx context.Context, r io.ReadSeeker) (string, error) {
@@ -33,8 +37,14 @@ func (l *Ledger) PutBlob(ctx context.Context, r io.ReadSeeker) (string, error) {
 	}
 	id := hex.EncodeToString(hash.Sum(nil))
 	err = l.inTx(ctx, func(tx pgx.Tx) error {
-		tag, err := tx.Exec(ctx, `INSERT INTO blobs (id, size) VALUES ($1, $2) ON CONFLICT DO NOTHING`, id, size)
-		if err != nil || tag.RowsAffected() == 0 {
+		var b pgx.Batch
+		var added bool
+		b.Queue(touchBlob, id)
+		b.Queue(`INSERT INTO blobs (id, size) VALUES ($1, $2) ON CONFLICT DO NOTHING`, id, size).Exec(func(tag pgconn.CommandTag) error {
+			added = tag.RowsAffected() > 0
+			return nil
+		})
+		if err := tx.SendBatch(ctx, &b).Close(); err != nil || !added {
 			return err
 		}
 		buf := make([]byte, min(size, chunkSize))
@@ -70,7 +80,9 @@ func (l *Ledger) CopyBlob(ctx context.Context, id string, w io.Writer) error {
 	// A query for each chunk keeps a slow reader from holding a connection.
 	for n := int64(0); n*chunkSize < size; n++ {
 		var data []byte
-		if err := l.pool.QueryRow(ctx, `SELECT data FROM blob_chunks WHERE blob = $1 AND n = $2`, id, n).Scan(&data); err != nil {
+		if err := l.pool.QueryRow(ctx, `SELECT data FROM blob_chunks WHERE blob = $1 AND n = $2`, id, n).Scan(&data); errors.Is(err, pgx.ErrNoRows) {
+			return fmt.Errorf("blob %.12s: %w", id, ErrNotFound) // collected meanwhile
+		} else if err != nil {
 			return fmt.Errorf("blob %.12s: %w", id, err)
 		}
 		if data, err = decompressor.DecodeAll(data, nil); err != nil {
@@ -96,7 +108,10 @@ func (l *Ledger) Blob(ctx context.Context, id string) ([]byte, error) {
 // FindBundle returns a stored git pack of the repository that holds all the commits, or "".
 func (l *Ledger) FindBundle(ctx context.Context, repo string, commits []string) (string, error) {
 	var blob string
-	err := l.pool.QueryRow(ctx, `SELECT coalesce(min(blob), '') FROM bundles WHERE repo = $1 AND commits @> $2`, repo, commits).Scan(&blob)
+	err := l.pool.QueryRow(ctx, `
+		WITH touched AS (
+			UPDATE blobs SET used_at = now() WHERE id = (SELECT min(blob) FROM bundles WHERE repo = $1 AND commits @> $2) RETURNING id)
+		SELECT coalesce(min(id), '') FROM touched`, repo, commits).Scan(&blob)
 	return blob, err
 }
 

@@ -31,7 +31,7 @@ func (l *Ledger) Checkpoint(ctx context.Context, job *proto.Job) (*proto.Checkpo
 		INSERT INTO checkpoints (job, key, scope, data, earlier)
 		SELECT j.id, c.key, c.scope, c.data, c.earlier || c.job
 		FROM jobs j JOIN runs r ON r.id = j.run JOIN checkpoints c ON c.key = j.key AND c.scope = j.scope JOIN jobs began ON began.id = c.job
-		WHERE j.id = $1 AND j.scope <> '' AND NOT r.fresh AND began.run <> j.run
+		WHERE j.id = $1 AND j.scope <> '' AND NOT r.fresh AND r.schedule = '' AND began.run <> j.run
 		  AND NOT EXISTS (SELECT FROM outcomes o WHERE o.job = c.job AND o.class = 'scored')
 		ORDER BY c.at DESC LIMIT 1
 		ON CONFLICT DO NOTHING`, job.Id)

@@ -27,6 +27,8 @@ type archiveLine struct {
 	Kind   string          `json:"kind,omitempty"`
 	Row    json.RawMessage `json:"row,omitempty"`
 	SHA256 string          `json:"sha256,omitempty"`
+	// Removed, in the header, are the blobs that the run names and a collection has removed.
+	Removed []string `json:"removed,omitempty"`
 }
 
 // Export writes a run as an archive, from one snapshot. With repos, it holds the git packs of local repositories too.
@@ -42,9 +44,13 @@ func (l *Ledger) Export(ctx context.Context, run string, repos bool, w io.Writer
 		if err != nil {
 			return err
 		}
+		removed, err := absentBlobs(ctx, tx, blobs)
+		if err != nil {
+			return err
+		}
 		zipped, hash := gzip.NewWriter(w), sha256.New()
 		lines := io.MultiWriter(zipped, hash)
-		if err := json.NewEncoder(lines).Encode(archiveLine{Format: archiveFormat, Run: run}); err != nil {
+		if err := json.NewEncoder(lines).Encode(archiveLine{Format: archiveFormat, Run: run, Removed: removed}); err != nil {
 			return err
 		}
 		write := func(line []byte) error {

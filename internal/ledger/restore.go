@@ -90,7 +90,7 @@ func (l *Ledger) Restore(ctx context.Context, r io.Reader) (run string, added bo
 		return "", false, fault.Inputf("this is compressed, but is no archive of `assay export`; if it holds a result file, unpack that")
 	}
 	err = l.inTx(ctx, func(tx pgx.Tx) error {
-		added, err = restore(ctx, tx, header.Run, a)
+		added, err = restore(ctx, tx, header.Run, header.Removed, a)
 		return err
 	})
 	// Postgres's classes 21 to 23 are for data that does not fit.
@@ -102,7 +102,7 @@ func (l *Ledger) Restore(ctx context.Context, r io.Reader) (run string, added bo
 	return header.Run, added, err
 }
 
-func restore(ctx context.Context, tx pgx.Tx, run string, a *archive) (bool, error) {
+func restore(ctx context.Context, tx pgx.Tx, run string, removed []string, a *archive) (bool, error) {
 	_, err := tx.Exec(ctx, `SET LOCAL enable_seqscan = on; CREATE TEMPORARY TABLE staged (line bigint, kind text, fields jsonb) ON COMMIT DROP`)
 	if err == nil {
 		_, err = tx.CopyFrom(ctx, pgx.Identifier{"staged"}, []string{"line", "kind", "fields"}, pgx.CopyFromFunc(a.row))
@@ -123,6 +123,12 @@ func restore(ctx context.Context, tx pgx.Tx, run string, a *archive) (bool, erro
 	if err := checkChunks(ctx, tx, run); err != nil {
 		return false, err
 	}
+	// The blobs that are here already must outlast a collection that cannot see the run yet.
+	_, err = tx.Exec(ctx, `UPDATE blobs SET used_at = now() WHERE id IN (
+		SELECT id FROM blobs WHERE id IN (SELECT fields->>'id' FROM staged WHERE kind = 'chunk') ORDER BY id FOR NO KEY UPDATE)`)
+	if err != nil {
+		return false, err
+	}
 	if _, err := tx.Exec(ctx, numberJobs); err != nil {
 		return false, err
 	}
@@ -131,7 +137,7 @@ func restore(ctx context.Context, tx pgx.Tx, run string, a *archive) (bool, erro
 			return false, fmt.Errorf("store each %s: %w", k.name, err)
 		}
 	}
-	return true, checkRestored(ctx, tx, run)
+	return true, checkRestored(ctx, tx, run, removed)
 }
 
 // checkChunks refuses a blob that is not what its address says, since other runs would share it.
@@ -173,7 +179,7 @@ func checkChunks(ctx context.Context, tx pgx.Tx, run string) error {
 }
 
 // checkRestored refuses a run that could not be reported.
-func checkRestored(ctx context.Context, tx pgx.Tx, run string) error {
+func checkRestored(ctx context.Context, tx pgx.Tx, run string, removed []string) error {
 	var data []byte
 	if err := tx.QueryRow(ctx, `SELECT plan FROM runs WHERE id = $1 AND state <> 'active'`, run).Scan(&data); errors.Is(err, pgx.ErrNoRows) {
 		return damaged("it has no ended run")
@@ -201,9 +207,13 @@ func checkRestored(ctx context.Context, tx pgx.Tx, run string) error {
 	if err != nil {
 		return damaged(err)
 	}
-	absent, err := list[struct{ ID string }](ctx, tx, `SELECT unnest($1::text[]) EXCEPT SELECT id FROM blobs WHERE id = ANY ($1)`, blobs)
+	slices.Sort(removed)
+	absent, err := absentBlobs(ctx, tx, slices.DeleteFunc(blobs, func(id string) bool {
+		_, found := slices.BinarySearch(removed, id)
+		return found
+	}))
 	if err == nil && len(absent) > 0 {
-		return damaged(fmt.Sprintf("it lacks blob %.12q", absent[0].ID))
+		return damaged(fmt.Sprintf("it lacks blob %.12q", absent[0]))
 	}
 	return err
 }

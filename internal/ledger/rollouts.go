@@ -43,7 +43,7 @@ func (l *Ledger) Begun(ctx context.Context, run string, toolsets []string, limit
 		SELECT j.id, j.toolset, (SELECT repo FROM tasks t WHERE t.run = $1 AND t.n = j.task)
 		FROM jobs j JOIN runs r ON r.id = j.run
 		WHERE j.run = $1 AND j.state = 'ready' AND j.toolset = ANY ($2) AND j.at <= now() AND EXISTS (
-			SELECT FROM checkpoints c WHERE c.key = j.key AND c.scope = j.scope AND (c.job = j.id OR (j.scope <> '' AND NOT r.fresh)))
+			SELECT FROM checkpoints c WHERE c.key = j.key AND c.scope = j.scope AND (c.job = j.id OR (j.scope <> '' AND NOT r.fresh AND r.schedule = '')))
 		ORDER BY j.id LIMIT $3`, run, toolsets, limit)
 }
 

@@ -3,6 +3,7 @@ package dashboard
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -148,7 +149,7 @@ func (s *server) addWork(ctx context.Context, j *jobData, step ledger.Job) error
 	}
 	if blob := blobs[proto.ArtifactPatch]; blob != "" && j.PatchURL == "" {
 		if j.PatchURL = artifactURL(step.ID, blob); j.Patch == "" {
-			patch, err := s.Ledger.Blob(ctx, blob)
+			patch, err := s.Ledger.Artifact(ctx, blob)
 			if err != nil {
 				return err
 			}
@@ -160,7 +161,9 @@ func (s *server) addWork(ctx context.Context, j *jobData, step ledger.Job) error
 		return nil
 	}
 	var t transcript.Transcript
-	if err := s.Ledger.CopyBlob(ctx, blob, &t); err != nil {
+	if err := s.Ledger.CopyBlob(ctx, blob, &t); errors.Is(err, ledger.ErrNotFound) {
+		return nil // its attempt says that it was removed
+	} else if err != nil {
 		return err
 	}
 	t.Flush()
@@ -220,7 +223,7 @@ func (s *server) artifact(w http.ResponseWriter, r *http.Request) {
 	}
 	var data []byte
 	if err == nil {
-		data, err = s.Ledger.Blob(r.Context(), r.PathValue("blob"))
+		data, err = s.Ledger.Artifact(r.Context(), r.PathValue("blob"))
 	}
 	if err != nil {
 		s.fail(w, r, err)
