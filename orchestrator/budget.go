@@ -34,5 +34,7 @@ func (d *Dispatcher) ready(ctx context.Context, run *activeRun, toolsets []strin
 		return jobs, err
 	}
 	begun, err := d.Ledger.Begun(ctx, run.ID, agents, limit)
-	return append(begun, slices.DeleteFunc(jobs, func(j ledger.Candidate) bool { return slices.Contains(begun, j) })...), err
+	return append(begun, slices.DeleteFunc(jobs, func(j ledger.Candidate) bool {
+		return slices.ContainsFunc(begun, func(b ledger.Candidate) bool { return b.ID == j.ID })
+	})...), err
 }

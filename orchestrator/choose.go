@@ -2,6 +2,7 @@ package orchestrator
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -15,6 +16,10 @@ import (
 type chooser struct {
 	workers map[string]*seat
 	chosen  time.Time
+	// passed is how many of each run's next jobs were left to wait for a certain worker, and must be looked past.
+	passed map[string]int
+	// emptying says that a worker is getting no jobs in this choice, to make way for one that must run alone.
+	emptying bool
 }
 
 // seat is what the chooser knows of a worker.
@@ -24,8 +29,10 @@ type seat struct {
 	held int
 	// pace is how many jobs it finished in about the last paceSpan.
 	pace float64
-	// repos are those that it has been sent, and so has mirrored, restored and indexed.
+	// repos are those that it has worked on or been sent, and so has mirrored, restored and indexed.
 	repos map[string]bool
+	// reserved says that it has a job that must run alone, or is being emptied for one.
+	reserved bool
 }
 
 const (
@@ -36,36 +43,66 @@ const (
 )
 
 func (s *seat) room() int {
-	if s == nil || s.Resting != "" {
+	if s == nil || s.Resting != "" || s.reserved {
 		return 0
 	}
 	return max(0, s.Slots+min(int(s.pace/2), maxWindow)-s.held)
 }
 
-func (c *chooser) setWorkers(workers []ledger.Worker) {
+// setWorkers keeps the seats of known workers, and asks which repositories the new ones have.
+func (c *chooser) setWorkers(workers []ledger.Worker, reposOf func(worker string) ([]string, error)) error {
 	known := c.workers
 	c.workers = make(map[string]*seat, len(workers))
 	for _, w := range workers {
 		s := known[w.ID]
 		if s == nil {
 			s = &seat{repos: map[string]bool{}}
+			repos, err := reposOf(w.ID)
+			if err != nil {
+				return err
+			}
+			for _, repo := range repos {
+				s.repos[repo] = true
+			}
 		}
 		s.Worker, c.workers[w.ID] = w, s
 	}
+	return nil
+}
+
+// working reports whether a worker takes jobs when it has room.
+func (c *chooser) working(id string) bool { return c.workers[id] != nil && c.workers[id].Resting == "" }
+
+// trusted leaves out the doubted workers, unless only those would take jobs.
+func (c *chooser) trusted(workers []string) []string {
+	trusted := slices.DeleteFunc(slices.Clone(workers), func(id string) bool { return !c.working(id) || c.workers[id].Doubted })
+	if len(trusted) == 0 {
+		return workers
+	}
+	return trusted
+}
+
+// whyAllRest says why none of the workers takes jobs, or is empty if one does.
+func (c *chooser) whyAllRest(workers []string) string {
+	if s := c.workers[workers[0]]; s != nil && !slices.ContainsFunc(workers, c.working) {
+		return fmt.Sprintf("every worker that could is resting; %s because %s", s.ID, s.Resting)
+	}
+	return ""
 }
 
 // observe brings the seats up to date, and returns how many jobs each run has with workers.
 func (c *chooser) observe(loads []ledger.Load, now time.Time) map[string]int {
-	byWorker, byRun := map[string]int{}, map[string]int{}
+	byWorker, byRun, alone := map[string]int{}, map[string]int{}, map[string]bool{}
 	for _, l := range loads {
 		byWorker[l.Worker] += l.Jobs
 		byRun[l.Run] += l.Jobs
+		alone[l.Worker] = alone[l.Worker] || l.Alone
 	}
 	fade := math.Exp(-float64(now.Sub(c.chosen)) / float64(paceSpan))
-	c.chosen = now
+	c.chosen, c.emptying = now, false
 	for id, s := range c.workers {
 		s.pace = s.pace*fade + float64(max(0, s.held-byWorker[id]))
-		s.held = byWorker[id]
+		s.held, s.reserved = byWorker[id], alone[id]
 	}
 	return byRun
 }
@@ -85,24 +122,26 @@ func (c *chooser) choose(runs []*activeRun, loads []ledger.Load, now time.Time, 
 	for _, s := range c.workers {
 		room += s.room()
 	}
+	hasRoom := func(id string) bool { return c.workers[id].room() > 0 }
 	var lines []*line
 	for _, run := range runs {
 		var toolsets []string
 		for digest, takers := range run.takers {
-			if slices.ContainsFunc(takers, func(id string) bool { return c.workers[id].room() > 0 }) {
+			if slices.ContainsFunc(takers, hasRoom) {
 				toolsets = append(toolsets, digest)
 			}
 		}
 		if len(toolsets) == 0 || run.probing {
 			continue
 		}
-		jobs, err := ready(run, toolsets, room)
+		jobs, err := ready(run, toolsets, room+c.passed[run.ID])
 		if err != nil {
 			return nil, nil, err
 		}
 		lines = append(lines, &line{run, jobs})
 	}
 	var assignments []ledger.Assignment
+	c.passed = map[string]int{}
 	for {
 		if lines = slices.DeleteFunc(lines, func(l *line) bool { return len(l.jobs) == 0 }); len(lines) == 0 {
 			break
@@ -118,6 +157,8 @@ func (c *chooser) choose(runs []*activeRun, loads []ledger.Load, now time.Time, 
 			s.repos[job.Repo] = true
 			out[next.ID]++
 			assignments = append(assignments, ledger.Assignment{Job: job.ID, Worker: s.ID})
+		} else if job.Alone || len(job.LostOn) > 0 {
+			c.passed[next.ID] = min(c.passed[next.ID]+1, maxWindow)
 		}
 	}
 	busy := map[string]bool{}
@@ -128,15 +169,33 @@ func (c *chooser) choose(runs []*activeRun, loads []ledger.Load, now time.Time, 
 }
 
 // seatFor prefers a free slot to a place in a window, then a worker that knows the repository, then the emptiest.
+// A job that was lost waits for a worker that has not lost it, if there is one.
 func (c *chooser) seatFor(job ledger.Candidate, takers []string) *seat {
+	if len(job.LostOn) > 0 {
+		others := slices.DeleteFunc(slices.Clone(takers), func(id string) bool { return slices.Contains(job.LostOn, id) })
+		if slices.ContainsFunc(others, c.working) {
+			takers = others
+		}
+	}
 	var best *seat
 	rank := func(s *seat) []int {
+		if job.Alone {
+			return []int{-s.held}
+		}
 		return []int{count(s.held < s.Slots), count(s.repos[job.Repo]), s.room()}
 	}
 	for _, id := range takers {
 		if s := c.workers[id]; s.room() > 0 && (best == nil || slices.Compare(rank(s), rank(best)) > 0) {
 			best = s
 		}
+	}
+	switch {
+	case best == nil || !job.Alone:
+	case best.held == 0:
+		best.reserved = true
+	default: // one worker at a time is emptied, so that the rest go on
+		best.reserved, c.emptying = !c.emptying, true
+		return nil
 	}
 	return best
 }

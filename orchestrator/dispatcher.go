@@ -57,7 +57,10 @@ const (
 // Run dispatches until ctx ends or the lead is lost. It outlasts outages of Postgres and NATS.
 func (d *Dispatcher) Run(ctx context.Context, lead *ledger.Lead) error {
 	d.Lease = cmp.Or(d.Lease, ledger.DefaultLease)
-	d.healthy = time.Now()
+	if d.healthy.IsZero() {
+		// It knows of no outage, and a worker that came through one needs far less than a lease to renew.
+		d.healthy = time.Now().Add(-d.Lease / 2)
+	}
 	wake, stop, err := d.Queue.Signals(queue.Orchestrators, d.Pool)
 	if err != nil {
 		return err
@@ -71,6 +74,7 @@ func (d *Dispatcher) Run(ctx context.Context, lead *ledger.Lead) error {
 		case ctx.Err() != nil:
 			return nil
 		case errors.Is(err, ErrLeadLost):
+			d.healthy = time.Now()
 			return err
 		case err != nil:
 			if !failing {
@@ -108,7 +112,10 @@ func (d *Dispatcher) Serve(ctx context.Context, lead *ledger.Lead) {
 			return
 		case <-time.After(pollEvery):
 		}
-		lead, _ = d.Ledger.TryLead(ctx, d.Pool)
+		var err error
+		if lead, err = d.Ledger.TryLead(ctx, d.Pool); err != nil {
+			d.healthy = time.Now()
+		}
 	}
 	if lead != nil {
 		lead.Release()
@@ -160,7 +167,7 @@ func (d *Dispatcher) surveyDue() bool {
 	return len(d.runs) == 0 || time.Since(d.surveyed) >= pollEvery/2
 }
 
-// recover takes back the jobs of dead workers, and those whose tickets never arrived.
+// recover takes back the jobs of dead workers and those whose tickets never arrived, and takes out failing workers.
 func (d *Dispatcher) recover(ctx context.Context) error {
 	// What kept this dispatcher from Postgres may have kept the workers from renewing.
 	if time.Since(d.healthy) > d.Lease {
@@ -171,6 +178,13 @@ func (d *Dispatcher) recover(ctx context.Context) error {
 		if n > 0 {
 			d.Log.Warn("took back the jobs of a worker whose lease ran out", zap.Int("jobs", n))
 		}
+	}
+	outs, err := d.Ledger.TakeOutFailing(ctx, d.Pool)
+	if err != nil {
+		return err
+	}
+	for _, out := range outs {
+		d.Log.Warn("took a failing worker out", zap.String("worker", out.Worker), zap.String("cause", out.Detail))
 	}
 	return d.Ledger.Requeue(ctx, d.Pool, d.Lease/3)
 }
@@ -189,7 +203,9 @@ func (d *Dispatcher) survey(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	d.chooser.setWorkers(workers)
+	if err := d.chooser.setWorkers(workers, func(id string) ([]string, error) { return d.Ledger.WorkerRepos(ctx, id) }); err != nil {
+		return err
+	}
 	d.runs, d.surveyed = nil, time.Now()
 	for _, r := range runs {
 		run := &activeRun{Run: r, takers: map[string][]string{}}
@@ -197,9 +213,19 @@ func (d *Dispatcher) survey(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		noted, err := d.Ledger.Unserved(ctx, run.ID)
+		if err != nil {
+			return err
+		}
 		for _, t := range toolsets {
-			if err := d.serve(ctx, run, t, match(t, offers), len(workers)); err != nil {
+			m := match(t, offers)
+			if err := d.serve(ctx, run, t, m, len(workers)); err != nil {
 				return err
+			}
+			if cause := d.whyWaiting(t, m); cause != noted[t.Digest] {
+				if err := d.Ledger.NoteUnserved(ctx, run.ID, t.Digest, cause); err != nil {
+					return err
+				}
 			}
 			if t.Spec.Arm.GetAgent() != nil {
 				run.agents = append(run.agents, t.Digest)
@@ -215,7 +241,7 @@ func (d *Dispatcher) survey(ctx context.Context) error {
 
 func (d *Dispatcher) serve(ctx context.Context, run *activeRun, t ledger.Toolset, m matched, workers int) error {
 	if len(m.workers) > 0 {
-		run.takers[t.Digest] = m.workers
+		run.takers[t.Digest] = d.chooser.trusted(m.workers)
 		if t.Probe == nil || t.Unserved > d.Lease {
 			return d.Ledger.Pin(ctx, run.ID, t.Digest, m.probe)
 		}
@@ -239,6 +265,20 @@ func (d *Dispatcher) serve(ctx context.Context, run *activeRun, t ledger.Toolset
 	return d.Ledger.SkipToolset(ctx, run.ID, t.Digest, why)
 }
 
+// whyWaiting says why no worker takes a toolset's jobs. It is empty if one does, or has yet to say.
+func (d *Dispatcher) whyWaiting(t ledger.Toolset, m matched) (cause string) {
+	switch {
+	case !t.Wanted:
+	case len(m.workers) > 0:
+		cause = d.chooser.whyAllRest(m.workers)
+	case len(d.chooser.workers) == 0:
+		cause = "no worker is running"
+	case m.answers >= len(d.chooser.workers):
+		cause = m.whyUnserved(t.Spec.Arm.Name).Detail
+	}
+	return proto.Text(cause)
+}
+
 // dispatch fills the workers' windows, and returns which runs have jobs with a worker.
 func (d *Dispatcher) dispatch(ctx context.Context) (busy map[string]bool, err error) {
 	if len(d.runs) == 0 {
@@ -249,6 +289,9 @@ func (d *Dispatcher) dispatch(ctx context.Context) (busy map[string]bool, err er
 		return nil, err
 	}
 	assignments, busy, err := d.chooser.choose(d.runs, loads, time.Now(), func(run *activeRun, toolsets []string, limit int) ([]ledger.Candidate, error) {
+		if !d.Queue.Connected() { // publishing would only hold up the pass
+			return nil, nil
+		}
 		return d.ready(ctx, run, toolsets, limit)
 	})
 	if err != nil || len(assignments) == 0 {

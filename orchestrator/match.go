@@ -56,7 +56,7 @@ func (m matched) whyUnserved(arm string) *proto.Skip {
 	case m.problem != "":
 		return &proto.Skip{Reason: proto.ReasonToolAbsent, Detail: m.problem}
 	}
-	return &proto.Skip{Reason: "no-worker", Detail: "no worker was running"}
+	return &proto.Skip{Reason: ledger.ReasonNoWorker, Detail: "no worker was running"}
 }
 
 func describe(p *proto.Probe) string {

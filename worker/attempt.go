@@ -23,6 +23,9 @@ const (
 func (w *Worker) attempt(ctx context.Context, job *proto.Job) *proto.Completion {
 	a, began := attempt.New(job), time.Now()
 	outcome, err := w.runSafely(ctx, a)
+	if outcome.GetTimedOut() && w.pulse.stoppedSince(began, w.Lease) { // that would be scored against the subject
+		err = &attempt.Failure{Class: proto.Class_CLASS_LOST, Reason: reasonInterrupted, Err: errFrozen, HandBack: true}
+	}
 	c := &proto.Completion{Run: job.Run, Job: job.Id, Fence: job.Fence, Worker: w.ID, ElapsedMs: time.Since(began).Milliseconds(), Outcome: outcome}
 	if err != nil {
 		failure := attempt.Classify(err, reasonError)

@@ -43,6 +43,7 @@ func (w *Worker) claim(ctx context.Context, deliveries <-chan queue.Delivery, at
 			jobCtx, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
 			w.mu.Lock()
 			w.held[job.Id] = &holding{job.Fence, batch[job.Id], cancel}
+			w.noteRepo(job.Task.Repo.GetName())
 			w.mu.Unlock()
 			delete(batch, job.Id)
 			attempts.Go(func() {
@@ -56,6 +57,15 @@ func (w *Worker) claim(ctx context.Context, deliveries <-chan queue.Delivery, at
 			<-slots
 		}
 	}
+}
+
+// knownRepos is how many repositories a worker tells the orchestrator of.
+const knownRepos = 100
+
+// noteRepo needs mu.
+func (w *Worker) noteRepo(name string) {
+	w.repos = append(slices.DeleteFunc(w.repos, func(known string) bool { return known == name }), name)
+	w.repos = w.repos[max(0, len(w.repos)-knownRepos):]
 }
 
 // admit adds a ticket, for which a slot is taken, to the batch, unless its job is here already.

@@ -3,6 +3,8 @@ package worker
 import (
 	"context"
 	"maps"
+	"os"
+	"slices"
 	"time"
 
 	"go.uber.org/zap"
@@ -27,8 +29,18 @@ func (w *Worker) keepLease(ctx context.Context) {
 }
 
 func (w *Worker) registration() ledger.Worker {
-	me := ledger.Worker{ID: w.ID, Pool: w.Pool, Host: w.host, Slots: w.Slots}
-	if w.Resting != nil {
+	w.mu.Lock()
+	me, running := ledger.Worker{ID: w.ID, Pool: w.Pool, Host: w.host, Slots: w.Slots, Repos: slices.Clone(w.repos)}, len(w.held)
+	w.mu.Unlock()
+	if w.JobMemory > 0 {
+		me.Slots = min(w.Slots, readMemory(os.DirFS("/")).slots(w.JobMemory, running))
+	}
+	switch {
+	case w.stopping.Load():
+		me.Resting = "it is stopping"
+	case !w.Queue.Connected():
+		me.Resting = "it cannot reach NATS"
+	case w.Resting != nil:
 		me.Resting = w.Resting()
 	}
 	return me
@@ -51,12 +63,24 @@ func (w *Worker) renew(ctx context.Context) error {
 			if h.delivery.Extend(); hold.RunState == ledger.RunCancelled {
 				h.cancel(ErrCancelled)
 			}
+		} else if h == nil {
+			w.adopt(hold.Job)
 		}
 	}
 	for _, h := range before {
 		h.cancel(ErrFenced)
 	}
 	return nil
+}
+
+// adopt claims again a job that the ledger counts as running here and that is not. A claim that was
+// given up on may reach the ledger late, and under a live lease nobody else would take the job back.
+// If the job has only just been claimed, this ticket is dropped as any other repeat is.
+func (w *Worker) adopt(job int64) {
+	select {
+	case w.deliveries <- queue.Delivery{Job: job}:
+	default:
+	}
 }
 
 // probeLife is how long a probe is believed.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
@@ -41,6 +42,8 @@ type Config struct {
 	Lease time.Duration
 	// Resting, if set, returns why the worker should take no jobs for now, or "".
 	Resting func() string
+	// JobMemory, if set, is the bytes that a job is expected to take. The worker offers only the slots that its memory covers.
+	JobMemory int64
 }
 
 // Why an attempt is interrupted. A runner finds them in [context.Cause].
@@ -48,6 +51,7 @@ var (
 	ErrStopping  = errors.New("the worker is stopping")
 	ErrCancelled = errors.New("the run was cancelled")
 	ErrFenced    = errors.New("the worker's lease ran out, and the job was taken back")
+	errFrozen    = errors.New("time ran out while the worker stood still")
 )
 
 // Worker is a registered worker.
@@ -57,11 +61,16 @@ type Worker struct {
 
 	host        string
 	spool       spool
+	deliveries  chan queue.Delivery
 	completions chan *proto.Completion
+	stopping    atomic.Bool
+	pulse       pulse
 
 	mu sync.Mutex
 	// held are the jobs from their claim until their completion is in the ledger.
 	held map[int64]*holding
+	// repos are those of its latest jobs, the latest last.
+	repos []string
 }
 
 type holding struct {
@@ -75,7 +84,7 @@ func Register(ctx context.Context, c Config) (*Worker, error) {
 	c.Lease = cmp.Or(c.Lease, ledger.DefaultLease)
 	w := &Worker{
 		Config: c, ID: "w-" + strings.ToLower(rand.Text()[:10]), spool: spoolIn(c.Home),
-		completions: make(chan *proto.Completion, c.Slots), held: map[int64]*holding{},
+		deliveries: make(chan queue.Delivery, 4096), completions: make(chan *proto.Completion, c.Slots), held: map[int64]*holding{},
 	}
 	w.host, _ = os.Hostname()
 	w.Log = c.Log.With(zap.String("worker", w.ID))
@@ -90,14 +99,15 @@ func Register(ctx context.Context, c Config) (*Worker, error) {
 func (w *Worker) Run(ctx context.Context) {
 	lasting, stopLasting := context.WithCancel(context.WithoutCancel(ctx))
 	var leasing, intake, attempts, committing sync.WaitGroup
-	deliveries := make(chan queue.Delivery, 4096)
+	defer context.AfterFunc(ctx, func() { w.stopping.Store(true) })()
+	leasing.Go(func() { w.pulse.keep(lasting, w.Lease) })
 	leasing.Go(func() { w.keepLease(lasting) })
 	committing.Go(func() { w.commit(ctx) })
 	intake.Go(func() { w.keepProbing(ctx) })
 	intake.Go(func() {
-		w.Queue.Receive(ctx, w.ID, 2*w.Lease, deliveries, func(err error) { w.Log.Debug("reconnecting to the stream", zap.Error(err)) })
+		w.Queue.Receive(ctx, w.ID, 2*w.Lease, w.deliveries, func(err error) { w.Log.Debug("reconnecting to the stream", zap.Error(err)) })
 	})
-	w.claim(ctx, deliveries, &attempts)
+	w.claim(ctx, w.deliveries, &attempts)
 
 	w.mu.Lock()
 	for _, h := range w.held {

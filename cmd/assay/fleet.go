@@ -63,7 +63,11 @@ func (a *app) work(ctx context.Context, flags *workerFlags) error {
 	if err != nil {
 		return err
 	}
-	w, err := a.registerWorker(ctx, worker.Config{Ledger: l, Queue: q, Pool: sharedPool, Slots: flags.slots}, runner)
+	limits, err := readLimits()
+	if err != nil {
+		return err
+	}
+	w, err := a.registerWorker(ctx, worker.Config{Ledger: l, Queue: q, Pool: sharedPool, Slots: flags.slots, JobMemory: limits.jobMemory}, runner)
 	if err != nil {
 		return err
 	}

@@ -16,10 +16,12 @@ type limits struct {
 	memory, pids int64
 	// cache caps the cache, and free is the disk space that must be left for a job to start.
 	cache, free int64
+	// jobMemory is what a worker of the fleet reckons each job to take.
+	jobMemory int64
 }
 
 func readLimits() (limits, error) {
-	l := limits{memory: docker.DefaultMemory, pids: docker.DefaultPids, cache: 30 << 30, free: 2 << 30}
+	l := limits{memory: docker.DefaultMemory, pids: docker.DefaultPids, cache: 30 << 30, free: 2 << 30, jobMemory: 1 << 30}
 	count := func(text string) (int64, error) { return strconv.ParseInt(text, 10, 64) }
 	for _, setting := range []struct {
 		name        string
@@ -32,6 +34,7 @@ func readLimits() (limits, error) {
 		{"ASSAY_PIDS", &l.pids, count, 32, 1 << 22, "a whole number from 32 to 4194304"},
 		{"ASSAY_CACHE_SIZE", &l.cache, units.RAMInBytes, 1 << 20, 1 << 60, "a size of at least 1MB, such as 30GB"},
 		{"ASSAY_MIN_FREE", &l.free, units.RAMInBytes, 1 << 20, 1 << 60, "a size of at least 1MB, such as 2GB"},
+		{"ASSAY_JOB_MEMORY", &l.jobMemory, units.RAMInBytes, 1 << 20, 1 << 60, "a size of at least 1MB, such as 1GB"},
 	} {
 		text := os.Getenv(setting.name)
 		if text == "" {

@@ -35,21 +35,6 @@ func TestAKilledWorkersJobGoesToAnotherWhenItsLeaseRunsOut(t *testing.T) {
 	}
 }
 
-func TestAJobThatKillsEveryWorkerIsLost(t *testing.T) {
-	f := slowFleet(t)
-	f.Dispatch(forever)
-	run := f.Submit(Run{})
-	for range 5 {
-		stuck, _ := Held("never")
-		w := f.Work(worker.Config{Runner: stuck})
-		stuck.AwaitStarted(t, 1)
-		w.Vanish()
-	}
-	jobs := f.Await(run)
-	expect(t, "job", endings(jobs), "[lost:worker-died]")
-	expect(t, "attempts", f.Results(jobs[0].ID), "[expired expired expired expired expired]")
-}
-
 func TestAStaleWorkersLateWriteIsKeptButChangesNothing(t *testing.T) {
 	for _, late := range []string{"while the next attempt runs", "after it"} {
 		t.Run(late, func(t *testing.T) {

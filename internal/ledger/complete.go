@@ -110,7 +110,11 @@ func complete(ctx context.Context, tx pgx.Tx, cs []*proto.Completion) error {
 		if c.HandedBack {
 			results[c] = AttemptHandedBack
 		}
-		t := decide(c, job)
+		again, err := deservesSecondOpinion(ctx, tx, c, job)
+		if err != nil {
+			return err
+		}
+		t := decide(c, job, again)
 		moves = append(moves, t)
 		if t.state == "done" {
 			finals = append(finals, t)
@@ -123,21 +127,22 @@ func complete(ctx context.Context, tx pgx.Tx, cs []*proto.Completion) error {
 	queueAttempts(&b, kept, results)
 	queueMoves(&b, moves)
 	queueOutcomes(&b, finals)
+	queueLosses(&b, moves)
 	for _, t := range moves {
-		if t.job.Agent && !t.HandedBack && t.Outcome.Class == proto.Class_CLASS_LOST {
+		if t.job.Agent && isLoss(t.Completion) {
 			queueStreakCheck(&b, t.Completion)
 		}
 	}
 	return tx.SendBatch(ctx, &b).Close()
 }
 
-func decide(c *proto.Completion, job *lockedJob) transition {
+func decide(c *proto.Completion, job *lockedJob, secondOpinion bool) transition {
 	t := transition{Completion: c, job: job, state: "done", wait: time.Duration(c.WaitMs) * time.Millisecond}
 	switch {
 	case c.HandedBack:
 		t.state = "ready"
 	case c.Outcome.Class == proto.Class_CLASS_LOST:
-		if job.Failures++; job.Failures < job.Attempts {
+		if job.Failures++; job.Failures < job.Attempts || secondOpinion {
 			t.state = "ready"
 			t.wait = max(t.wait, min(firstRetryWait<<(2*min(job.Failures-1, 8)), lastRetryWait))
 		}

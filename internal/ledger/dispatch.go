@@ -13,8 +13,12 @@ import (
 // ReasonWorkerDied is why a job is lost when too many workers died holding it.
 const ReasonWorkerDied = "worker-died"
 
-// maxDeaths is how many workers may die with a job before it is stopped.
-const maxDeaths = 5
+const (
+	// aloneAfter is how many workers may die with a job before it gets one to itself, to see whether it is the cause.
+	aloneAfter = "2"
+	// maxDeaths is how many may die with it before it is stopped. The last must have run nothing else.
+	maxDeaths = 4
+)
 
 // Lead is the right to dispatch a pool's runs. It lasts as long as its connection.
 type Lead struct{ conn *pgx.Conn }
@@ -53,14 +57,19 @@ type Candidate struct {
 	ID      int64
 	Toolset string
 	Repo    string
+	// LostOn are the workers that have lost an attempt at it.
+	LostOn []string
+	// Alone says that it must have a worker to itself.
+	Alone bool
 }
 
 // Ready returns a run's first ready jobs among the toolsets, in the order planned.
 func (l *Ledger) Ready(ctx context.Context, run string, toolsets []string, limit int) ([]Candidate, error) {
 	return list[Candidate](ctx, l.pool, `
-		SELECT first.id, first.toolset, (SELECT repo FROM tasks t WHERE t.run = $1 AND t.n = first.task) FROM (
+		SELECT first.id, first.toolset, (SELECT repo FROM tasks t WHERE t.run = $1 AND t.n = first.task),
+		       first.lost_on, first.deaths >= `+aloneAfter+` FROM (
 			SELECT j.* FROM unnest($2::text[]) AS wanted, LATERAL (
-				SELECT id, toolset, task FROM jobs
+				SELECT id, toolset, task, lost_on, deaths FROM jobs
 				WHERE run = $1 AND state = 'ready' AND toolset = wanted AND at <= now()
 				ORDER BY id LIMIT $3) j
 			ORDER BY j.id LIMIT $3) first
@@ -88,12 +97,15 @@ func (l *Ledger) Assign(ctx context.Context, as []Assignment) ([]Assignment, err
 type Load struct {
 	Worker, Run, Toolset string
 	Jobs                 int
+	// Alone says that one of them must have the worker to itself.
+	Alone bool
 }
 
 // Loads returns what the workers of a pool hold.
 func (l *Ledger) Loads(ctx context.Context, pool string) ([]Load, error) {
 	return list[Load](ctx, l.pool, `
-		SELECT w.id, j.run, j.toolset, count(*) FROM workers w JOIN jobs j ON j.worker = w.id AND j.state IN ('queued', 'running')
+		SELECT w.id, j.run, j.toolset, count(*), max(j.deaths) >= `+aloneAfter+`
+		FROM workers w JOIN jobs j ON j.worker = w.id AND j.state IN ('queued', 'running')
 		WHERE w.pool = $1 GROUP BY 1, 2, 3`, pool)
 }
 
@@ -124,9 +136,13 @@ func (l *Ledger) reclaim(ctx context.Context, deaths int, condition string, args
 	var n int
 	err := l.pool.QueryRow(ctx, `
 		WITH dead AS (DELETE FROM workers WHERE `+condition+` RETURNING id),
-		held AS (
-			SELECT id, fence, worker, at, state = 'running' AS ran, state = 'running' AND deaths + $1 >= $2 AS fatal FROM jobs
+		forgotten AS (DELETE FROM losses WHERE worker = ANY (ARRAY (SELECT id FROM dead))),
+		locked AS (
+			SELECT id, fence, worker, at, deaths, state = 'running' AS ran FROM jobs
 			WHERE state IN ('queued', 'running') AND worker = ANY (ARRAY (SELECT id FROM dead)) ORDER BY id FOR UPDATE),
+		held AS (
+			SELECT *, ran AND $1 > 0 AND deaths + $1 >= $2 AND count(*) FILTER (WHERE ran) OVER (PARTITION BY worker) = 1 AS fatal
+			FROM locked),
 		freed AS (
 			UPDATE jobs j SET state = CASE WHEN h.fatal THEN 'done' ELSE 'ready' END, worker = '',
 			       deaths = j.deaths + CASE WHEN h.ran THEN $1 ELSE 0 END
@@ -138,7 +154,8 @@ func (l *Ledger) reclaim(ctx context.Context, deaths int, condition string, args
 			FROM held WHERE ran ON CONFLICT DO NOTHING),
 		lost AS (
 			INSERT INTO outcomes (job, class, reason, detail)
-			SELECT id, 'lost', '`+ReasonWorkerDied+`', format('%s workers died while running this job', $2::integer) FROM held WHERE fatal)
+			SELECT id, 'lost', '`+ReasonWorkerDied+`', format('%s workers died while running this job, and the last ran nothing else', deaths + 1)
+			FROM held WHERE fatal)
 		SELECT count(*) FROM held`, append([]any{deaths, maxDeaths}, args...)...).Scan(&n)
 	if err != nil {
 		return 0, fmt.Errorf("reclaim jobs: %w", err)

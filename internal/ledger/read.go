@@ -30,6 +30,9 @@ const (
 	StatusRunning = "running"
 )
 
+// ReasonNoWorker is why a job that no worker can take is pending, or was skipped when none was running.
+const ReasonNoWorker = "no-worker"
+
 // Counts accounts for every job of a run.
 func (l *Ledger) Counts(ctx context.Context, run string) ([]Count, error) {
 	return counts(ctx, l.pool, run)
@@ -37,11 +40,14 @@ func (l *Ledger) Counts(ctx context.Context, run string) ([]Count, error) {
 
 func counts(ctx context.Context, db querier, run string) ([]Count, error) {
 	return list[Count](ctx, db, `
+		WITH unserved AS MATERIALIZED (
+			SELECT digest, unserved AS cause FROM toolsets WHERE run = $1 AND unserved <> '' AND (SELECT state FROM runs WHERE id = $1) = 'active')
 		SELECT (SELECT name FROM suites WHERE run = $1 AND n = j.suite), j.step, j.arm,
 		       coalesce(o.class, CASE WHEN j.state = 'running' THEN 'running' ELSE 'pending' END),
-		       CASE WHEN o.class <> 'scored' THEN o.reason ELSE '' END, o.source IS NOT NULL, count(*),
-		       coalesce(min(o.detail) FILTER (WHERE o.class <> 'scored'), '')
+		       CASE WHEN o.class <> 'scored' THEN o.reason WHEN u.cause <> '' THEN '`+ReasonNoWorker+`' ELSE '' END, o.source IS NOT NULL, count(*),
+		       coalesce(min(o.detail) FILTER (WHERE o.class <> 'scored'), min(u.cause), '')
 		FROM jobs j LEFT JOIN outcomes o ON o.job = j.id
+		LEFT JOIN unserved u ON u.digest = j.toolset AND j.state IN ('new', 'waiting', 'ready')
 		WHERE j.run = $1 GROUP BY j.suite, 2, 3, 4, 5, 6 ORDER BY j.suite, 3, 2, 4, 5, 6`, run)
 }
 

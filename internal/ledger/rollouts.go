@@ -18,6 +18,7 @@ const lostInARow = 5
 
 // queueStreakCheck pauses the run if a lost attempt ends such a streak, unless the arm has nothing
 // left to waste. It is part of the completion's transaction, so a scored attempt that follows cannot hide the streak.
+// A streak on one worker may be that worker's fault, so it counts only if no other could take the job.
 func queueStreakCheck(b *pgx.Batch, c *proto.Completion) {
 	b.Queue(`
 		UPDATE runs r SET state = 'paused', reason = '`+ReasonArmFailing+`',
@@ -28,19 +29,21 @@ func queueStreakCheck(b *pgx.Batch, c *proto.Completion) {
 		  AND EXISTS (
 			SELECT FROM jobs j JOIN toolsets t ON t.run = j.run AND t.digest = j.toolset AND t.agent
 			WHERE j.run = r.id AND j.suite = lost.suite AND j.arm = lost.arm AND j.state <> 'done')
-		  AND $2 = (
-			SELECT count(*) FILTER (WHERE result = 'lost') FROM (
-				SELECT a.result FROM jobs j JOIN attempts a ON a.job = j.id
+		  AND (
+			SELECT count(*) FILTER (WHERE result = 'lost') = $2 AND (count(DISTINCT worker) > 1 OR NOT EXISTS (
+				SELECT FROM jobs j WHERE j.id = $1 AND EXISTS (`+ableSQL+` AND w.id <> $5)))
+			FROM (
+				SELECT a.result, a.worker FROM jobs j JOIN attempts a ON a.job = j.id
 				WHERE j.run = r.id AND j.suite = lost.suite AND j.arm = lost.arm AND j.step = lost.step
 				  AND a.result IN ('scored', 'lost') AND a.ended_at > r.resumed_at
 				ORDER BY a.ended_at DESC, a.result DESC LIMIT $2) latest)`,
-		c.Job, lostInARow, c.Outcome.Reason, c.Outcome.Detail)
+		c.Job, lostInARow, c.Outcome.Reason, c.Outcome.Detail, c.Worker)
 }
 
 // Begun is [Ledger.Ready] for the jobs that have a checkpoint to continue from, as [Ledger.Checkpoint] finds it.
 func (l *Ledger) Begun(ctx context.Context, run string, toolsets []string, limit int) ([]Candidate, error) {
 	return list[Candidate](ctx, l.pool, `
-		SELECT j.id, j.toolset, (SELECT repo FROM tasks t WHERE t.run = $1 AND t.n = j.task)
+		SELECT j.id, j.toolset, (SELECT repo FROM tasks t WHERE t.run = $1 AND t.n = j.task), j.lost_on, j.deaths >= `+aloneAfter+`
 		FROM jobs j JOIN runs r ON r.id = j.run
 		WHERE j.run = $1 AND j.state = 'ready' AND j.toolset = ANY ($2) AND j.at <= now() AND EXISTS (
 			SELECT FROM checkpoints c WHERE c.key = j.key AND c.scope = j.scope AND (c.job = j.id OR (j.scope <> '' AND NOT r.fresh AND r.schedule = '')))

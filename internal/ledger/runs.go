@@ -138,7 +138,7 @@ func reopen(ctx context.Context, tx pgx.Tx, run, condition string, args ...any) 
 	if _, err := tx.Exec(ctx, `UPDATE runs SET state = 'active', reason = '', detail = '', finished_at = NULL, resumed_at = now() WHERE id = $1`, run); err != nil {
 		return 0, err
 	}
-	if _, err := tx.Exec(ctx, `UPDATE toolsets SET served_at = now() WHERE run = $1`, run); err != nil {
+	if _, err := tx.Exec(ctx, `UPDATE toolsets SET served_at = now(), unserved = '' WHERE run = $1`, run); err != nil {
 		return 0, err
 	}
 	// Admitted again, because another run of the sweep may have bought them meanwhile.
@@ -151,7 +151,7 @@ func reopen(ctx context.Context, tx pgx.Tx, run, condition string, args ...any) 
 			WHERE j.run = $1 AND o.job = j.id AND (`+condition+`)
 			  AND NOT (j.key IS NULL AND o.reason IN ('`+strings.Join(plannedSkips, "', '")+`'))
 			RETURNING o.job)
-		UPDATE jobs SET state = 'new', announced = false, failures = 0, deaths = 0, at = now()
+		UPDATE jobs SET state = 'new', announced = false, failures = 0, deaths = 0, lost_on = '{}', at = now()
 		WHERE id IN (SELECT job FROM taken)`, append([]any{run}, args...)...)
 	return tag.RowsAffected(), err
 }

@@ -16,6 +16,8 @@ type Tally struct {
 	Pending int `json:"pending"`
 	// Reused counts the scored jobs that an earlier run did.
 	Reused int `json:"reused"`
+	// Unserved counts the pending jobs that no worker can take.
+	Unserved int `json:"unserved,omitempty"`
 }
 
 // TallyOf sums counts.
@@ -26,6 +28,9 @@ func TallyOf(counts []Count) Tally {
 		t.Planned += c.Jobs
 		if *byStatus[c.Status] += c.Jobs; c.Reused {
 			t.Reused += c.Jobs
+		}
+		if c.Status == StatusPending && c.Reason == ReasonNoWorker {
+			t.Unserved += c.Jobs
 		}
 	}
 	return t
@@ -55,9 +60,9 @@ func (t Tally) Worked() int { return t.Scored + t.Lost - t.Reused }
 
 func (t Tally) String() string {
 	text := fmt.Sprintf("%d/%d jobs", t.Planned-t.Left(), t.Planned)
-	for i, n := range []int{t.Running, t.Reused, t.Lost, t.Skipped} {
+	for i, n := range []int{t.Running, t.Reused, t.Lost, t.Skipped, t.Unserved} {
 		if n > 0 {
-			text += fmt.Sprintf(", %d %s", n, []string{"running", "reused", "lost", "skipped"}[i])
+			text += fmt.Sprintf(", %d %s", n, []string{"running", "reused", "lost", "skipped", "that no worker can take"}[i])
 		}
 	}
 	return text

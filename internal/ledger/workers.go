@@ -12,12 +12,17 @@ const DefaultLease = 15 * time.Second
 
 // Worker is a worker as it registers itself.
 type Worker struct {
-	ID    string `json:"worker"`
-	Pool  string `json:"-"`
-	Host  string `json:"host"`
-	Slots int    `json:"slots"`
+	ID   string `json:"worker"`
+	Pool string `json:"-"`
+	Host string `json:"host"`
+	// Slots is how many jobs it has room for at once.
+	Slots int `json:"slots"`
 	// Resting says why the worker takes no jobs; it is empty while it does.
 	Resting string `json:"resting,omitempty"`
+	// Doubted says that it has been losing jobs, and gets more only where no other worker can take them.
+	Doubted bool `json:"doubted,omitempty"`
+	// Repos are the repositories that it last worked on. [Ledger.WorkerRepos] reads them.
+	Repos []string `json:"-" db:"-"`
 }
 
 // Hold is a job that the ledger counts as running on a worker.
@@ -30,9 +35,10 @@ type Hold struct {
 // Renew registers a worker or extends its lease, and returns the jobs that are still its own.
 func (l *Ledger) Renew(ctx context.Context, w Worker, lease time.Duration) ([]Hold, error) {
 	_, err := l.pool.Exec(ctx, `
-		INSERT INTO workers (id, pool, host, slots, resting, lease_until) VALUES ($1, $2, $3, $4, $5, now() + $6::interval)
-		ON CONFLICT (id) DO UPDATE SET resting = excluded.resting, lease_until = excluded.lease_until`,
-		w.ID, w.Pool, w.Host, w.Slots, proto.Text(w.Resting), lease)
+		INSERT INTO workers (id, pool, host, slots, resting, lease_until, repos) VALUES ($1, $2, $3, $4, $5, now() + $6::interval, $7)
+		ON CONFLICT (id) DO UPDATE SET (slots, resting, lease_until, repos, renewed_at) =
+			(excluded.slots, excluded.resting, excluded.lease_until, excluded.repos, now())`,
+		w.ID, w.Pool, w.Host, w.Slots, proto.Text(w.Resting), lease, nonNil(w.Repos))
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +56,17 @@ func (l *Ledger) Leave(ctx context.Context, worker string) error {
 // Workers returns the live workers of a pool.
 func (l *Ledger) Workers(ctx context.Context, pool string) ([]Worker, error) {
 	return list[Worker](ctx, l.pool, `
-		SELECT id, pool, host, slots, resting FROM workers WHERE pool = $1 AND lease_until > now() ORDER BY started_at, id`, pool)
+		SELECT id, pool, host, slots, CASE
+			WHEN now() - renewed_at > (lease_until - renewed_at) / 3 THEN 'it has stopped renewing its lease'
+			WHEN out_until > now() THEN out_detail || to_char(out_until AT TIME ZONE 'UTC', '"; it is tried again at "HH24:MI:SS" UTC"')
+			ELSE resting END, `+doubtedSQL+`
+		FROM workers w WHERE pool = $1 AND lease_until > now() ORDER BY started_at, id`, pool)
+}
+
+// WorkerRepos returns the repositories that a worker last worked on.
+func (l *Ledger) WorkerRepos(ctx context.Context, worker string) (repos []string, err error) {
+	err = l.pool.QueryRow(ctx, `SELECT ARRAY (SELECT unnest(repos) FROM workers WHERE id = $1)`, worker).Scan(&repos)
+	return repos, err
 }
 
 // Unprobed returns the toolsets of active runs that a worker has not looked for, or not since the
@@ -75,7 +91,7 @@ func (l *Ledger) Unprobed(ctx context.Context, w Worker, maxAge time.Duration) (
 // AddProbe records what a worker found when it looked for a toolset.
 func (l *Ledger) AddProbe(ctx context.Context, worker, toolset string, p *proto.Probe) error {
 	_, err := l.pool.Exec(ctx, `
-		INSERT INTO probes (worker, toolset, probe) VALUES ($1, $2, $3)
-		ON CONFLICT (worker, toolset) DO UPDATE SET probe = excluded.probe, at = now()`, worker, toolset, nonNil(proto.Encode(p)))
+		INSERT INTO probes (worker, toolset, probe, pin) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (worker, toolset) DO UPDATE SET probe = excluded.probe, pin = excluded.pin, at = now()`, worker, toolset, nonNil(proto.Encode(p)), p.Pin())
 	return err
 }

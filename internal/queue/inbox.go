@@ -10,17 +10,25 @@ import (
 	"assay/proto"
 )
 
-// Delivery is a ticket that has reached its worker.
+// Delivery is a ticket that has reached its worker. One that the worker makes itself has nothing to acknowledge.
 type Delivery struct {
 	Job int64
 	msg jetstream.Msg
 }
 
 // Ack removes the ticket from the stream. Call it once the ledger has the attempt's end, or refused the claim.
-func (d Delivery) Ack() { _ = d.msg.Ack() }
+func (d Delivery) Ack() {
+	if d.msg != nil {
+		_ = d.msg.Ack()
+	}
+}
 
 // Extend keeps the ticket from being delivered again while its job runs.
-func (d Delivery) Extend() { _ = d.msg.InProgress() }
+func (d Delivery) Extend() {
+	if d.msg != nil {
+		_ = d.msg.InProgress()
+	}
+}
 
 // Receive sends a worker's tickets to out until ctx ends. It outlives a wiped stream and a restarted
 // server, and reports each such failure to failed. The orchestrator's window bounds what is in

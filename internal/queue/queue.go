@@ -40,6 +40,8 @@ func Connect(ctx context.Context, address string, options ...nats.Option) (*Queu
 	}
 	// A server that comes back with the wrong passwords for a while must not close the connection for good.
 	lasting := []nats.Option{nats.Name("assay"), nats.MaxReconnects(-1), nats.ReconnectWait(250 * time.Millisecond), nats.IgnoreAuthErrorAbort()}
+	// A network that drops packets gives no error. Until the pings miss, a worker is sent jobs that it never gets.
+	lasting = append(lasting, nats.PingInterval(3*time.Second))
 	conn, err := nats.Connect(servers, slices.Concat(lasting, files, options)...)
 	if err != nil {
 		return nil, fmt.Errorf("connect to NATS: %w", err)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http"
 	"net/url"
-	"slices"
 	"time"
 
 	"assay/internal/fault"
@@ -22,11 +21,11 @@ const (
 type progressData struct {
 	standing
 	Steps []stepTally
-	// Reasons are the counts of lost and skipped jobs.
-	Reasons          []ledger.Count
-	Stalled, Running []ledger.RunningJob
-	Crew             []workerLoad
-	Slots            int
+	// Reasons are the counts of lost and skipped jobs, and Unserved those of the jobs that no worker can take.
+	Reasons, Unserved []ledger.Count
+	Stalled, Running  []ledger.RunningJob
+	Crew              []workerLoad
+	Slots             int
 }
 
 type stepTally struct {
@@ -61,7 +60,13 @@ func (s *server) progress(r *http.Request, run ledger.Run) (*view, error) {
 	for group := range ledger.ByStep(st.Counts) {
 		data.Steps = append(data.Steps, stepTally{group[0].Suite, group[0].Arm, group[0].Step, ledger.TallyOf(group)})
 	}
-	data.Reasons = slices.DeleteFunc(slices.Clone(st.Counts), func(c ledger.Count) bool { return c.Reason == "" })
+	for _, c := range st.Counts {
+		if c.Reason != "" && c.Status == ledger.StatusPending {
+			data.Unserved = append(data.Unserved, c)
+		} else if c.Reason != "" {
+			data.Reasons = append(data.Reasons, c)
+		}
+	}
 	for _, job := range running {
 		if loads[job.Worker]++; job.Driven && job.Quiet >= stalledAfter {
 			data.Stalled = append(data.Stalled, job)

@@ -1,0 +1,35 @@
+package worker
+
+import (
+	"math"
+	"testing"
+	"testing/fstest"
+	"time"
+)
+
+func TestMemoryBoundsTheSlots(t *testing.T) {
+	const gigabyte = 1 << 30
+	m := readMemory(fstest.MapFS{"proc/meminfo": {Data: []byte("MemTotal:  8388608 kB\nMemFree: 1 kB\n\nMemAvailable:   3145728 kB\n")}})
+	for name, c := range map[string]struct{ got, want int }{
+		"idle":                   {m.slots(gigabyte, 0), 3},
+		"beside running jobs":    {m.slots(gigabyte, 2), 5},
+		"before they have grown": {m.slots(gigabyte, 7), 8},
+		"too small for one":      {m.slots(16*gigabyte, 0), 1},
+		"unknown":                {readMemory(fstest.MapFS{}).slots(gigabyte, 0), math.MaxInt},
+	} {
+		if c.got != c.want {
+			t.Errorf("%s: %d slots, want %d", name, c.got, c.want)
+		}
+	}
+}
+
+func TestAFreezeConcernsOnlyTheAttemptsThatItHit(t *testing.T) {
+	began := time.Now().Add(-2 * time.Hour)
+	if p := (pulse{beaten: time.Now()}); p.stoppedSince(began, time.Hour) {
+		t.Error("a steady pulse counts as a freeze")
+	}
+	p := pulse{beaten: began}
+	if !p.stoppedSince(began, time.Hour) || p.stoppedSince(time.Now(), time.Hour) {
+		t.Error("a freeze should concern the attempt before it, and not the one after")
+	}
+}
