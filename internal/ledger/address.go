@@ -2,15 +2,16 @@ package ledger
 
 import (
 	"errors"
-	"fmt"
 	"regexp"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"assay/internal/fault"
 )
 
-var errAddress = errors.New("the database URL must look like postgres://user:password@host:5432/database; in a password, write / ? @ and % as %2F %3F %40 and %25")
+var errAddress = fault.Inputf("the database URL must look like postgres://user:password@host:5432/database; in a password, write / ? @ and %% as %%2F %%3F %%40 and %%25")
 
 var (
 	anyScheme = regexp.MustCompile(`^\s*[^\s=]*:/`)
@@ -37,5 +38,5 @@ func parseAddress(address string) (*pgxpool.Config, error) {
 	if strings.HasPrefix(why, "failed to parse as") || why == "invalid port" {
 		return nil, errAddress
 	}
-	return nil, fmt.Errorf("read the database URL: %s", why)
+	return nil, fault.Inputf("read the database URL: %s", why)
 }

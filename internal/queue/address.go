@@ -1,17 +1,19 @@
 package queue
 
 import (
-	"errors"
 	"net/url"
+	"os"
 	"strings"
 
 	"github.com/nats-io/nats.go"
+
+	"assay/internal/fault"
 )
 
 // These errors quote nothing of the address: a password with a stray delimiter may end up in any part of it.
 var (
-	errServers = errors.New("the URL must look like tls://user:password@host:4222; in a password, write / ? # , and % as %2F %3F %23 %2C and %25")
-	errFiles   = errors.New("after its ?, the URL may have only ca=FILE, cert=FILE with key=FILE, and creds=FILE, joined by &; in a password, write ? as %3F")
+	errServers = fault.Inputf("the URL must look like tls://user:password@host:4222; in a password, write / ? # , and %% as %%2F %%3F %%23 %%2C and %%25")
+	errFiles   = fault.Inputf("after its ?, the URL may have only ca=FILE, cert=FILE with key=FILE, and creds=FILE, joined by &; in a password, write ? as %%3F")
 )
 
 // parseAddress splits an address into its servers and the options for the files that it names,
@@ -23,7 +25,8 @@ func parseAddress(address string) (servers string, options []nats.Option, err er
 		return "", nil, errFiles
 	}
 	for name := range files {
-		switch file := files.Get(name); name {
+		file := files.Get(name)
+		switch name {
 		case "ca":
 			options = append(options, nats.RootCAs(file))
 		case "cert":
@@ -33,6 +36,9 @@ func parseAddress(address string) (servers string, options []nats.Option, err er
 			options = append(options, nats.UserCredentials(file))
 		default:
 			return "", nil, errFiles
+		}
+		if _, err := os.ReadFile(file); err != nil {
+			return "", nil, fault.Inputf("the URL's %s must name a file that can be read: %w", name, err)
 		}
 	}
 	list := strings.Split(servers, ",")

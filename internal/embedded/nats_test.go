@@ -1,0 +1,14 @@
+package embedded
+
+import "testing"
+
+func TestNATSListensNowhere(t *testing.T) {
+	n, err := StartNATS(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer n.Close()
+	if s := n.server; s.Addr() != nil || s.MonitorAddr() != nil || s.ClusterAddr() != nil || s.ProfilerAddr() != nil {
+		t.Errorf("it listens: %+v", s.PortsInfo(0))
+	}
+}
