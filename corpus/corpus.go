@@ -59,6 +59,8 @@ type Change struct {
 	Title string
 	// Files are the source files that the change touches.
 	Files []git.FileChange
+	// ReadingSet are the files that a reviewer must read beside those, if the corpus says.
+	ReadingSet []string
 	// Absent says why the change cannot be read from the copy at hand.
 	Absent string
 
@@ -67,6 +69,9 @@ type Change struct {
 	// errorf reports a fault at the change's place in its file.
 	errorf func(format string, args ...any) error
 }
+
+// Errorf reports a fault at the place of a change that a file lists.
+func (c *Change) Errorf(format string, args ...any) error { return c.errorf(format, args...) }
 
 // DefaultExtensions are the endings of source files unless a manifest says otherwise.
 var DefaultExtensions = []string{".cs"}

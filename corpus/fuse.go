@@ -44,12 +44,14 @@ func (c *Corpus) addFuseChanges(doc *strict.Doc) error {
 		Head    string   `yaml:"head"`
 		Title   string   `yaml:"title"`
 		Changed []string `yaml:"changed_cs"`
+		Reading []string `yaml:"reading_set"`
 	}
 	if err := doc.DecodeLoose(&rows); err != nil {
 		return err
 	}
 	for i, row := range rows {
-		change := Change{Head: cmp.Or(row.Head, row.Merge), Base: row.Base, Title: row.Title, paths: row.Changed, errorf: doc.ErrorsAt(strict.Place{i})}
+		change := Change{Head: cmp.Or(row.Head, row.Merge), Base: row.Base, Title: row.Title, ReadingSet: row.Reading,
+			paths: row.Changed, errorf: doc.ErrorsAt(strict.Place{i})}
 		if row.Repo == "" || change.Head == "" {
 			return doc.Errorf(strict.Place{i}, "a list is read as Fuse's prs-v2.json, whose rows have repo, base and head; a manifest starts with repos:")
 		}

@@ -32,9 +32,10 @@ type manifestRepo struct {
 
 // manifestChange is a commit's id, or a mapping that overrides what git says of it.
 type manifestChange struct {
-	Commit string `yaml:"commit"`
-	Base   string `yaml:"base"`
-	Title  string `yaml:"title"`
+	Commit     string         `yaml:"commit"`
+	Base       string         `yaml:"base"`
+	Title      string         `yaml:"title"`
+	ReadingSet strict.Strings `yaml:"reading_set,omitempty"`
 }
 
 func (c *manifestChange) DecodeStrict(node *yaml.Node, decode func(any) error) error {
@@ -71,7 +72,7 @@ func (c *Corpus) addManifest(doc *strict.Doc) error {
 		}
 		for n, change := range given.Changes {
 			r.Changes[n] = Change{Head: strings.TrimSpace(change.Commit), Base: strings.TrimSpace(change.Base), Title: change.Title,
-				errorf: doc.ErrorsAt(at.In("changes", n))}
+				ReadingSet: change.ReadingSet, errorf: doc.ErrorsAt(at.In("changes", n))}
 			if r.Changes[n].Head == "" {
 				return doc.Errorf(at.In("changes", n), "this change has no commit")
 			}

@@ -64,8 +64,8 @@ func (r *Repo) written(dir string, titles bool) writtenRepo {
 		entry.Extensions = r.Extensions
 	}
 	for _, change := range r.Changes {
-		if r.spelledOut {
-			entry.Changes = append(entry.Changes, manifestChange{change.Head, change.Base, change.Title})
+		if r.spelledOut || len(change.ReadingSet) > 0 {
+			entry.Changes = append(entry.Changes, manifestChange{change.Head, change.Base, change.Title, change.ReadingSet})
 			continue
 		}
 		node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: change.Head}

@@ -23,6 +23,7 @@ func (t *table) fold() Suite {
 	t.conclude(&s)
 	s.Breakdowns = t.breakdowns()
 	t.describeTasks(&s)
+	t.describeMeasured(&s)
 	t.describeDriven(&s)
 	t.describeImported(&s)
 	repos, answered := map[string]bool{}, map[string]bool{}

@@ -69,4 +69,4 @@ func (c *Cell) Means() score.Scores {
 	return means
 }
 
-func (c *Cell) has(metric int) bool { return c.counts != nil && c.counts[metric] > 0 }
+func (c *Cell) has(metric int) bool { return metric < len(c.counts) && c.counts[metric] > 0 }

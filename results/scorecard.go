@@ -72,6 +72,8 @@ type Suite struct {
 	// ReducedScope says that the suite is below the sweep's minimums.
 	ReducedScope bool         `json:"reduced_scope,omitempty"`
 	Health       []RepoHealth `json:"health,omitempty"`
+	// Machines are those on which its jobs were timed.
+	Machines []Machine `json:"machines,omitempty"`
 
 	// Rows are the tasks that the arms were asked, in the order of their ids.
 	Rows []*Row `json:"-"`

@@ -20,6 +20,7 @@ type table struct {
 	lostPreparing      int
 	verified           *Verified
 	health             []RepoHealth
+	machines           []Machine
 	evidence           evidence
 	tallies            []tally // by arm
 }
@@ -42,6 +43,7 @@ func (t *table) add(run ledger.Run, task *ledger.Task) {
 		t.health = append(t.health, healthOf(run, task))
 	}
 	for _, job := range task.Jobs {
+		t.addMachine(job.Outcome.GetMeasurement().GetMachine())
 		if usd := t.evidence.costs[job.ID]; usd > 0 && job.Arm != "" {
 			t.tallies[t.armNamed(job.Arm)].Spent += usd
 		}
@@ -69,6 +71,7 @@ func (t *table) add(run ledger.Run, task *ledger.Task) {
 		job := CellJob{Job: rollout.Job.ID, Rollout: rollout.Number, Status: rollout.Status, Reason: rollout.Reason}
 		if r.Cells[arm].count(rollout); rollout.Status == statusScored {
 			own := t.scorer.Score(t.evidence.of(rollout))
+			t.learn(own)
 			if value, ok := own[t.scorer.Deciding()]; ok {
 				job.Value = &value
 			}
@@ -144,5 +147,8 @@ func (c *Cell) average(scorer score.Scorer, rollouts []score.Scores) {
 			}
 		}
 		c.means[m] /= float64(max(c.counts[m], 1))
+		if scorer.Median && metric.Kind == score.Amount && c.has(m) {
+			c.means[m] = median(rollouts, metric.Name)
+		}
 	}
 }

@@ -155,6 +155,11 @@ func (d *Draft) addSuite(e *sweep.Suite) error {
 		}
 		suite.Arms = append(suite.Arms, arm)
 	}
+	if def.resolve != nil {
+		if err := def.resolve(d.sweep, e, suite); err != nil {
+			return err
+		}
+	}
 	noteUnlikeAgents(suite)
 	d.Plan.Suites = append(d.Plan.Suites, suite)
 	return nil

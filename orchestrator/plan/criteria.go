@@ -75,6 +75,9 @@ func (c criterion) suite(p *proto.Plan) (*proto.Suite, error) {
 func (c criterion) resolve(suite *proto.Suite) (*proto.Gate, error) {
 	scorer, _ := score.For(suite)
 	metrics := gate.Metrics(scorer)
+	if _, listed := metrics[c.Metric]; !listed && scorer.Reported != nil && scorer.Reported(c.Metric) {
+		metrics[c.Metric] = gate.Metric{Metric: score.Reported(c.Metric)} // only the run shows whether the tool prints it
+	}
 	m, known := metrics[c.Metric]
 	g := &proto.Gate{
 		Name: c.Name, Suite: suite.Name, Metric: c.Metric, Statistic: cmp.Or(c.Statistic, proto.StatisticMean),

@@ -23,6 +23,8 @@ type definition struct {
 	keys []string
 	// settings fills in the suite's defaults.
 	settings func(*sweep.Suite, *proto.Suite)
+	// resolve, if set, checks and completes the suite once it has its arms.
+	resolve func(*sweep.Sweep, *sweep.Suite, *proto.Suite) error
 	// tasks makes one repository's tasks, in the corpus's order. It may leave them rough, for finish.
 	tasks func(context.Context, *repository, *sweep.Suite, *proto.Suite) ([]*proto.Task, error)
 	// perChange says that tasks makes one of each change, so a corpus tells their number before it is mirrored.

@@ -34,6 +34,8 @@ type Arm struct {
 	Session      *bool             `yaml:"session"`
 	Install      string            `yaml:"install"`
 	Image        string            `yaml:"image"`
+	// Operations are for the performance suite, by name.
+	Operations map[string]Operation `yaml:"operations"`
 
 	Model       string            `yaml:"model"`
 	OtherModels strict.Strings    `yaml:"other_models"`
@@ -67,6 +69,12 @@ func (v *Version) DecodeStrict(node *yaml.Node, decode func(any) error) error {
 
 // over returns the arm with the settings that it leaves out taken from base. Maps are merged by key.
 func (a Arm) over(base Arm) Arm {
+	if a.Operations != nil {
+		merged := map[string]Operation{}
+		maps.Copy(merged, base.Operations)
+		maps.Copy(merged, a.Operations)
+		a.Operations = merged
+	}
 	own, inherited := reflect.ValueOf(&a).Elem(), reflect.ValueOf(base)
 	for i := range own.NumField() {
 		if own.Field(i).IsZero() {

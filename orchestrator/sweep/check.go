@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -81,7 +82,7 @@ func (s *Sweep) checkSuite(e *Suite) error {
 			return s.Doc.Errorf(e.Place.In(key), "%s names nothing; leave it out to take the whole corpus", key)
 		}
 	}
-	if err := s.checkModelAndPrompt(e.Model, e.Prompt, e.Place); err != nil {
+	if err := cmp.Or(s.checkModelAndPrompt(e.Model, e.Prompt, e.Place), s.checkMeasuring(e)); err != nil {
 		return err
 	}
 	for i, ref := range e.Arms {

@@ -15,7 +15,7 @@ import (
 	"assay/proto"
 )
 
-var processKeys = []string{"run", "files", "setup", "index", "version", "env", "params", "timeout", "index_timeout", "extract", "session", "install", "image"}
+var processKeys = []string{"run", "files", "setup", "index", "version", "env", "params", "timeout", "index_timeout", "extract", "session", "install", "image", "operations"}
 
 // kindKeys are the settings that each kind of arm takes.
 var kindKeys = map[string][]string{
@@ -46,9 +46,9 @@ func (s *Sweep) checkArm(name string, a Arm, question string, at strict.Place) e
 		return s.Doc.Errorf(at, "arm %q needs kind: (%s), or extends: with a built-in arm", name, strings.Join(kinds, ", "))
 	case !known:
 		return s.Doc.Errorf(at.In("kind"), "unknown kind %q; %s", a.Kind, strict.Suggest(a.Kind, kinds))
-	case slices.Contains(keys, "run") && len(a.Run) == 0:
+	case slices.Contains(keys, "run") && len(a.Run) == 0 && (a.Kind == proto.KindMCP || !a.onlyOperations(question)):
 		return s.Doc.Errorf(at, "arm %q needs run: with the program and its arguments", name)
-	case slices.Contains(keys, "calls") && len(a.Calls) == 0:
+	case slices.Contains(keys, "calls") && len(a.Calls) == 0 && !a.onlyOperations(question):
 		return s.Doc.Errorf(at, `arm %q needs calls:, such as [{tool: search, arguments: {query: "{{query}}"}}]`, name)
 	case a.Format != "" && !slices.Contains(proto.Formats, a.Format):
 		return s.Doc.Errorf(at.In("format"), "unknown format %q; %s", a.Format, strict.Suggest(a.Format, proto.Formats))
@@ -63,7 +63,7 @@ func (s *Sweep) checkArm(name string, a Arm, question string, at strict.Place) e
 	if _, err := regexp.Compile(a.Extract); err != nil {
 		return s.Doc.Errorf(at.In("extract"), "extract is not a pattern in Go's syntax: %w", err)
 	}
-	if err := cmp.Or(s.checkEnv(a.Env, at), s.checkAgent(a, at)); err != nil {
+	if err := cmp.Or(s.checkEnv(a.Env, at), s.checkAgent(a, at), s.checkOperations(a, at)); err != nil {
 		return err
 	}
 	for i, call := range a.Calls {
@@ -112,6 +112,7 @@ func (s *Sweep) checkPlaceholders(a Arm, inJob []string, at strict.Place) error 
 	}{
 		{"run", a.Run, runAllows},
 		{"calls", []string{string(calls)}, inJob},
+		{"operations", a.operationTexts(), slices.Concat(jobPlaceholders, questionPlaceholders[questionPerformance])},
 		{"mcp_servers", a.serverTexts(), treePlaceholders},
 		{"index", slices.Concat(a.Index...), treePlaceholders},
 		{"env", slices.Collect(maps.Values(a.Env)), treePlaceholders},

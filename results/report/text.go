@@ -84,7 +84,9 @@ func textSuite(w io.Writer, s results.Suite, full, rehearsal bool) {
 		metricTable(s.Arms, s.Differences, group).Print(w, "  ")
 		fmt.Fprintln(w)
 	}
-	textQuantiles(w, s, metrics)
+	if !s.Scorer.Median {
+		textQuantiles(w, s, metrics)
+	}
 	textJobs(w, s)
 	textFailures(w, s)
 	textAuthors(w, s)

@@ -68,7 +68,14 @@ type Scorer struct {
 	// Ratios and Savings define those of the Metrics that no single rollout has.
 	Ratios  []Ratio
 	Savings []Saving
+	// Median says that a task's amount is the median of its rollouts, not their mean.
+	Median bool
+	// Reported, if set, says whether a name is that of a number which the tool prints. The outcomes add these to Metrics.
+	Reported func(name string) bool
 }
+
+// Reported describes a number that a tool prints, of which nothing says which way is better.
+func Reported(name string) Metric { return Metric{name, Amount, Neutral} }
 
 // Deciding names the metric by which arms are judged, or is empty for a suite without metrics.
 func (s Scorer) Deciding() string { return cmp.Or(s.Headline...) }

@@ -20,6 +20,8 @@ type Index struct {
 	Elapsed time.Duration
 	// Mode is how well the tool understood the tree, if it says: "semantic", "partial" or "syntax".
 	Mode string
+	// printed is the output of its last command, if this session ran it.
+	printed []byte
 }
 
 // ErrIndexTimeout is wrapped by the error of [Tools.Open] when the index took longer than the arm allows.
@@ -98,7 +100,7 @@ func (s *Session) buildIndex(ctx context.Context, a *attempt.Attempt, sh *shell)
 			} else if err != nil {
 				return attempt.Classify(err, "index-failed")
 			}
-			s.Index.Elapsed += r.Elapsed
+			s.Index.Elapsed, s.Index.printed = s.Index.Elapsed+r.Elapsed, r.Stdout
 			return nil
 		})
 		if err != nil {

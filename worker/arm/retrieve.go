@@ -16,16 +16,18 @@ import (
 // ranker is a built-in arm on one tree. It scores the files that match a query.
 type ranker func(ctx context.Context, query string) (map[string]float64, error)
 
-func isBuiltin(arm *proto.Arm) bool { return arm.Kind == proto.KindGrep || arm.Kind == proto.KindBM25 }
+func isBuiltin(arm *proto.Arm) bool {
+	return slices.Contains([]string{proto.KindGrep, proto.KindBM25, proto.KindDiff, proto.KindStrip}, arm.Kind)
+}
 
 func (s *Session) startBuiltin(ctx context.Context) (err error) {
-	if s.arm.Kind == proto.KindGrep {
+	switch began := time.Now(); s.arm.Kind {
+	case proto.KindGrep:
 		s.ranker = newGrep(s.tree)
-		return nil
+	case proto.KindBM25:
+		s.ranker, err = newBM25(ctx, s.tree, s.arm)
+		s.Index = &Index{Elapsed: time.Since(began)}
 	}
-	began := time.Now()
-	s.ranker, err = newBM25(ctx, s.tree, s.arm)
-	s.Index = &Index{Elapsed: time.Since(began)}
 	return err
 }
 
@@ -43,7 +45,7 @@ type format struct {
 var formats = map[string]format{
 	proto.FormatAstGrep:   {files: readAstGrep},
 	proto.FormatCodeGraph: {files: readCodeGraph},
-	proto.FormatFuse:      {files: readFuseLocalize, index: readFuseIndex, argv: withoutEmptyTask},
+	proto.FormatFuse:      {files: readFuseFiles, index: readFuseIndex, argv: withoutEmptyTask},
 }
 
 // Retrieve asks the arm for the files that the job's query needs.
@@ -51,18 +53,17 @@ func (s *Session) Retrieve(ctx context.Context, a *attempt.Attempt) (*proto.Outc
 	var reply Reply
 	var found *proto.Retrieval
 	err := whileBusy(ctx, a, func() (err error) {
-		if s.ranker != nil {
+		switch {
+		case a.Job.Settings.GetReview():
+			reply, found, err = s.review(ctx, a)
+		case s.ranker != nil:
 			reply, found, err = s.rank(ctx, a)
-			return err
+		default:
+			if reply, err = s.Ask(ctx, a, a.Job.Task.Query); err == nil {
+				found, err = s.filesIn(reply, a.Job)
+			}
 		}
-		if reply, err = s.Ask(ctx, a, a.Job.Task.Query); err != nil || reply.TimedOut {
-			found = &proto.Retrieval{} // an answer that is not finished is no answer
-			return err
-		}
-		if found, err = s.read(reply, a.Job); err != nil {
-			return attempt.Classify(err, proto.ReasonUnreadable)
-		}
-		return nil
+		return err
 	})
 	if err != nil {
 		s.spoiled = true
@@ -72,6 +73,18 @@ func (s *Session) Retrieve(ctx context.Context, a *attempt.Attempt) (*proto.Outc
 	outcome := s.Outcome(reply)
 	outcome.Retrieval = found
 	return outcome, s.measure(ctx, found)
+}
+
+// filesIn reads a tool's reply. An answer that is not finished is no answer.
+func (s *Session) filesIn(reply Reply, job *proto.Job) (*proto.Retrieval, error) {
+	if reply.TimedOut {
+		return new(proto.Retrieval), nil
+	}
+	found, err := s.read(reply, job)
+	if err != nil {
+		return nil, attempt.Classify(err, proto.ReasonUnreadable)
+	}
+	return found, nil
 }
 
 // measure adds the size of an answer's files, and the time that its index took.

@@ -53,12 +53,14 @@ type Ground struct {
 	Ready func(context.Context, sandbox.Dir) error
 	// Private are mounts that the box which builds the index does not get.
 	Private []sandbox.Mount
+	// Unindexed leaves the index to the caller, and so takes none from the cache. The session then serves one job only.
+	Unindexed bool
 }
 
 // Open returns a session for the attempt's arm on its task's tree. Release it when the job is done.
 func (t *Tools) Open(ctx context.Context, a *attempt.Attempt, ground Ground) (*Session, error) {
 	job, arm := a.Job, a.Job.Toolset.Arm
-	fresh := &Session{tools: t, arm: arm, spoiled: !arm.Session || ground.Key != "" || ground.Ready != nil, endTurn: func() {}}
+	fresh := &Session{tools: t, arm: arm, spoiled: !arm.Session || ground.Key != "" || ground.Ready != nil || ground.Unindexed, endTurn: func() {}}
 	fresh.key = proto.Hash(append([]string{job.Toolset.Digest(), versionOf(job), job.Task.Repo.Id, job.Task.Commit}, job.Task.Repo.Extensions...)...)
 	if len(arm.Index) > 0 {
 		sb, err := t.Sandbox(job.Probe.Sandbox)
@@ -129,7 +131,7 @@ func (s *Session) start(ctx context.Context, a *attempt.Attempt, ground Ground) 
 		}
 	}
 	open := func() (*shell, error) { return s.openOn(ctx, job, ground, armDir.Dir) }
-	if len(s.arm.Index) > 0 {
+	if len(s.arm.Index) > 0 && !ground.Unindexed {
 		err = s.restoreOrBuildIndex(ctx, a, ground, open)
 	} else {
 		err = s.checkout(ctx, job, ground)

@@ -3,7 +3,20 @@ package sandbox
 import (
 	"maps"
 	"os"
+	"regexp"
+	"slices"
 )
+
+var shellVariable = regexp.MustCompile(`^[A-Za-z_]\w*=`)
+
+// KeepOddNames returns the words that set again the variables which a shell drops, such as a.b or a-b.
+func KeepOddNames(env []string) []string {
+	odd := slices.DeleteFunc(slices.Clone(env), shellVariable.MatchString)
+	if len(odd) == 0 {
+		return nil
+	}
+	return append([]string{"/usr/bin/env", "--"}, odd...)
+}
 
 // BaseEnv returns the variables that every sandbox sets.
 func BaseEnv(home, temp string, network bool) map[string]string {

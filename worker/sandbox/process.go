@@ -52,6 +52,7 @@ type processBox struct {
 	// lifelines keep the supervisors from killing their commands; supervisors counts those alive.
 	lifelines   []*os.File
 	supervisors sync.WaitGroup
+	living      sync.Map // their process ids
 }
 
 func (b *processBox) Path(host string) string { return host }
@@ -81,7 +82,11 @@ func (b *processBox) Start(_ context.Context, c Cmd) (Process, error) {
 		return nil, fmt.Errorf("start %s: %w", c.Argv[0], err)
 	}
 	b.lifelines = append(b.lifelines, lifeline.ours)
-	b.supervisors.Go(func() { _ = cmd.Wait() })
+	b.living.Store(cmd.Process.Pid, true)
+	b.supervisors.Go(func() {
+		defer b.living.Delete(cmd.Process.Pid)
+		_ = cmd.Wait()
+	})
 	go func() {
 		if c.Stdin != nil {
 			_, _ = io.Copy(stdin.ours, c.Stdin)

@@ -63,6 +63,9 @@ type Box interface {
 	Path(host string) string
 	// Start starts a command. For a program that does not exist, it or Wait fails with [ErrNoProgram].
 	Start(ctx context.Context, cmd Cmd) (Process, error)
+	// TakeResident returns the most resident memory that any one process which still lives has held
+	// since the last call; 0 if there is none, or it is unknown.
+	TakeResident(ctx context.Context) int64
 	// Close kills all that runs in the box, and returns once it is dead. It may be called more than once.
 	Close() error
 }

@@ -25,5 +25,5 @@ func (r *Runner) retrieve(ctx context.Context, a *attempt.Attempt) (*proto.Outco
 }
 
 func (r *Runner) retrieveByTool(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
-	return r.onGround(ctx, a, arm.Ground{}, func(s *arm.Session) (*proto.Outcome, error) { return s.Retrieve(ctx, a) })
+	return r.onTree(ctx, a, arm.Ground{}, func(s *arm.Session) (*proto.Outcome, error) { return s.Retrieve(ctx, a) })
 }

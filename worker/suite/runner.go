@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"golang.org/x/sync/semaphore"
+
 	"assay/internal/git"
 	"assay/proto"
 	"assay/worker/agent"
@@ -49,6 +51,7 @@ type Runner struct {
 	workspaces  *workspace.Manager
 	nugetConfig string
 	agents      *agent.Driver
+	turns       *semaphore.Weighted
 }
 
 // New returns a runner, after removing the scratch space that dead workers left in its home.
@@ -69,7 +72,7 @@ func New(c Config) (*Runner, error) {
 		Cache: &cache.Cache{Dir: filepath.Join(home, "cache"), MaxBytes: c.CacheBytes},
 	}
 	workspaces.Reap()
-	return &Runner{&arm.Tools{Sandboxes: c.Sandboxes, Workspaces: workspaces}, workspaces, c.NuGetConfig, c.Agents}, nil
+	return &Runner{&arm.Tools{Sandboxes: c.Sandboxes, Workspaces: workspaces}, workspaces, c.NuGetConfig, c.Agents, semaphore.NewWeighted(allTurns)}, nil
 }
 
 // Probe says whether this machine can run a toolset, and with which version.
@@ -77,6 +80,11 @@ func (r *Runner) Probe(ctx context.Context, t *proto.Toolset) *proto.Probe {
 	if problem := r.agents.Problem(t); problem != "" {
 		return &proto.Probe{Problem: problem}
 	}
+	end, err := r.turn(ctx, false)
+	if err != nil {
+		return &proto.Probe{Problem: err.Error()}
+	}
+	defer end()
 	return r.tools.Probe(ctx, t)
 }
 
@@ -86,6 +94,11 @@ func (r *Runner) Run(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, e
 	if !ok {
 		return nil, attempt.Lost("unknown-step", "this worker does not know the step %q; upgrade it", a.Job.Step)
 	}
+	end, err := r.turn(ctx, a.Job.Toolset.Alone())
+	if err != nil {
+		return nil, err
+	}
+	defer end()
 	return run(r, workspace.WithLog(ctx, a.Logf), a)
 }
 

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"time"
 
@@ -31,7 +30,7 @@ func (b *box) Start(ctx context.Context, c sandbox.Cmd) (sandbox.Process, error)
 	}
 	engine, mark, env := b.sandbox.engine, rand.Text(), sandbox.Environment(b.env, c.Env)
 	created, err := engine.ContainerExecCreate(ctx, b.name, container.ExecOptions{
-		Cmd:  slices.Concat([]string{"/bin/sh", "-c", launch, mark, c.Argv[0]}, keepOddNames(env), c.Argv),
+		Cmd:  slices.Concat([]string{"/bin/sh", "-c", launch, mark, c.Argv[0]}, sandbox.KeepOddNames(env), c.Argv),
 		User: b.sandbox.user.name, WorkingDir: cmp.Or(c.Dir, workPath), Env: env,
 		AttachStdin: c.Stdin != nil, AttachStdout: true, AttachStderr: true,
 	})
@@ -60,17 +59,6 @@ func (b *box) Start(ctx context.Context, c sandbox.Cmd) (sandbox.Process, error)
 		stream.Close()
 	}()
 	return p, nil
-}
-
-var shellVariable = regexp.MustCompile(`^[A-Za-z_]\w*=`)
-
-// keepOddNames returns the words that set again the variables which a shell drops, such as a.b or a-b.
-func keepOddNames(env []string) []string {
-	odd := slices.DeleteFunc(slices.Clone(env), shellVariable.MatchString)
-	if len(odd) == 0 {
-		return nil
-	}
-	return append([]string{"/usr/bin/env", "--"}, odd...)
 }
 
 type process struct {

@@ -1,0 +1,5 @@
+package score
+
+func init() {
+	scorers["review"], scorers["performance"], scorers["reduce"] = review, performance, reduce
+}

@@ -1,0 +1,8 @@
+package meter
+
+import "os"
+
+func ownProgram() string {
+	path, _ := os.Executable()
+	return path
+}
