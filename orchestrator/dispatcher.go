@@ -39,6 +39,8 @@ type Dispatcher struct {
 type activeRun struct {
 	ledger.Run
 	takers map[string][]string
+	// timed are the toolsets whose jobs must each have a worker to themselves.
+	timed map[string]bool
 	// unsettled says that a toolset with jobs has no worker, which a new probe may change at any moment.
 	unsettled bool
 	// probing says that no worker has yet answered for one of its toolsets. The run then waits,
@@ -208,7 +210,7 @@ func (d *Dispatcher) survey(ctx context.Context) error {
 	}
 	d.runs, d.surveyed = nil, time.Now()
 	for _, r := range runs {
-		run := &activeRun{Run: r, takers: map[string][]string{}}
+		run := &activeRun{Run: r, takers: map[string][]string{}, timed: map[string]bool{}}
 		toolsets, err := d.Ledger.Toolsets(ctx, run.ID)
 		if err != nil {
 			return err
@@ -227,6 +229,7 @@ func (d *Dispatcher) survey(ctx context.Context) error {
 					return err
 				}
 			}
+			run.timed[t.Digest] = t.Spec.Alone()
 			if t.Spec.Arm.GetAgent() != nil {
 				run.agents = append(run.agents, t.Digest)
 			}
@@ -288,11 +291,20 @@ func (d *Dispatcher) dispatch(ctx context.Context) (busy map[string]bool, err er
 	if err != nil {
 		return nil, err
 	}
+	for i, l := range loads {
+		for _, run := range d.runs {
+			loads[i].Alone = loads[i].Alone || run.timed[l.Toolset]
+		}
+	}
 	assignments, busy, err := d.chooser.choose(d.runs, loads, time.Now(), func(run *activeRun, toolsets []string, limit int) ([]ledger.Candidate, error) {
 		if !d.Queue.Connected() { // publishing would only hold up the pass
 			return nil, nil
 		}
-		return d.ready(ctx, run, toolsets, limit)
+		jobs, err := d.ready(ctx, run, toolsets, limit)
+		for i, j := range jobs {
+			jobs[i].Alone = j.Alone || run.timed[j.Toolset]
+		}
+		return jobs, err
 	})
 	if err != nil || len(assignments) == 0 {
 		return busy, err
