@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
@@ -16,6 +17,7 @@ import (
 	"assay/internal/ledger"
 	"assay/internal/queue"
 	"assay/internal/term"
+	"assay/orchestrator/api"
 )
 
 // app is what commands share: the home folder and the servers, each opened when first needed.
@@ -27,6 +29,7 @@ type app struct {
 	onFleet bool
 	console console
 	opened  *ledger.Ledger
+	client  *api.Client
 	closers []func()
 	// databaseURL is that of the opened ledger.
 	databaseURL string
@@ -62,7 +65,9 @@ func (a *app) ledger(ctx context.Context) (*ledger.Ledger, error) {
 		return a.opened, nil
 	}
 	url, hint := os.Getenv("ASSAY_DATABASE_URL"), "\nCheck ASSAY_DATABASE_URL, or unset it to use the embedded server."
-	if url == "" {
+	if url == "" && isRemote() {
+		return nil, fault.Inputf("this command works on the database itself, which ASSAY_SERVER does not expose; set ASSAY_DATABASE_URL, or unset ASSAY_SERVER for this machine's own")
+	} else if url == "" {
 		dir, err := home()
 		if err != nil {
 			return nil, err
@@ -112,6 +117,9 @@ func (a *app) queue(ctx context.Context) (q *queue.Queue, err error) {
 }
 
 func (a *app) log() *zap.Logger {
+	if a.console.log != nil {
+		return a.console.log
+	}
 	level := zapcore.WarnLevel
 	if a.verbose {
 		level = zapcore.DebugLevel
@@ -121,33 +129,23 @@ func (a *app) log() *zap.Logger {
 	return zap.New(zapcore.NewCore(zapcore.NewConsoleEncoder(config), zapcore.AddSync(&a.console), level))
 }
 
-// findRun opens the ledger and finds the run that the first argument names, or the latest.
-func (a *app) findRun(ctx context.Context, args []string) (*ledger.Ledger, ledger.Run, error) {
-	l, err := a.ledger(ctx)
-	if err != nil {
-		return nil, ledger.Run{}, err
-	}
-	ref := ""
-	if len(args) > 0 {
-		ref = args[0]
-	}
-	run, err := l.FindRun(ctx, ref)
-	return l, run, err
-}
-
 // completeRuns offers the newest runs to the shell.
 func (a *app) completeRuns(cmd *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	var offers []cobra.Completion
 	dir, _ := home()
 	// Pressing tab must not create or download a database.
-	if _, err := os.Stat(filepath.Join(dir, "postgres")); len(args) > 0 || (err != nil && os.Getenv("ASSAY_DATABASE_URL") == "") {
+	if _, err := os.Stat(filepath.Join(dir, "postgres")); len(args) > 0 || (err != nil && os.Getenv("ASSAY_DATABASE_URL") == "" && !isRemote()) {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	if l, err := a.ledger(cmd.Context()); err == nil {
-		runs, _ := l.Runs(cmd.Context(), 50)
-		for _, run := range runs {
-			offers = append(offers, cobra.CompletionWithDesc(run.ID, term.Brief(run.Name, 40)+", "+run.State))
-		}
+	ctx := cmd.Context()
+	if isRemote() { // nor wait for a server that is away
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, 2*time.Second)
+		defer cancel()
+	}
+	runs, _ := ask(ctx, a, api.Runs, api.Newest{Limit: 50})
+	for _, run := range runs {
+		offers = append(offers, cobra.CompletionWithDesc(run.ID, term.Brief(run.Name, 40)+", "+run.State))
 	}
 	return offers, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
 }

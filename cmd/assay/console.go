@@ -5,6 +5,7 @@ import (
 	"os"
 	"sync"
 
+	"go.uber.org/zap"
 	xterm "golang.org/x/term"
 
 	"assay/internal/term"
@@ -14,6 +15,8 @@ import (
 type console struct {
 	mu     sync.Mutex
 	status string
+	// log, if set, takes all that is said.
+	log *zap.Logger
 }
 
 const clearLine = "\r\x1b[K"
@@ -30,7 +33,13 @@ func (c *console) Write(p []byte) (int, error) {
 	return len(p), err
 }
 
-func (c *console) say(line string) { fmt.Fprintln(c, term.Block(line)) }
+func (c *console) say(line string) {
+	if c.log != nil {
+		c.log.Info(term.Block(line))
+		return
+	}
+	fmt.Fprintln(c, term.Block(line))
+}
 
 func (c *console) sayf(format string, args ...any) { c.say(fmt.Sprintf(format, args...)) }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -12,6 +13,7 @@ import (
 	"assay/internal/fault"
 	"assay/internal/strict"
 	"assay/internal/term"
+	"assay/orchestrator/api"
 	"assay/orchestrator/sweep"
 	"assay/proto"
 	"assay/results"
@@ -37,6 +39,7 @@ func (f *checkFlags) register(cmd *cobra.Command) {
 type checked struct {
 	corpus *corpus.Corpus
 	card   *results.Scorecard
+	text   string
 }
 
 // check runs a sweep of one suite, given as the keys of its entry.
@@ -65,18 +68,18 @@ func (a *app) check(ctx context.Context, args []string, f *checkFlags, seed int6
 	if err != nil {
 		return nil, err
 	}
-	run, err := a.runDraft(ctx, draft, &f.workerFlags)
+	run, err := a.runDraft(ctx, draft, &f.sweepFlags)
 	if err != nil {
 		return nil, err
 	}
-	card, err := a.scorecard(context.WithoutCancel(ctx), []string{run})
-	return &checked{c, card}, err
+	reported, err := ask(context.WithoutCancel(ctx), a, api.Report, api.ReportRequest{RunRef: api.RunRef{Run: run}, Full: f.full})
+	return &checked{c, reported.Scorecard, reported.Text}, err
 }
 
 // print writes the findings, as text or as the JSON value given, and returns the exit status.
 func (c *checked) print(f reportFlags, value any, complete bool) error {
 	if !f.json {
-		report.Text(os.Stdout, c.card, f.full)
+		fmt.Print(c.text)
 	} else if err := report.JSON(os.Stdout, value); err != nil {
 		return err
 	}

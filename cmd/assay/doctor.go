@@ -39,6 +39,9 @@ type check func(context.Context) []finding
 
 // checks run side by side, and are printed in this order.
 func (a *app) checks() []check {
+	if isRemote() {
+		return []check{one(checkGit), one(checkHome), a.checkServer}
+	}
 	return []check{one(checkGit), one(checkHome), one(checkPostgres), one(checkNATS), one(checkDotnet), one(checkKey), a.checkSandbox}
 }
 

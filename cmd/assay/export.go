@@ -9,8 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -18,8 +16,7 @@ import (
 	"assay/internal/ledger"
 	"assay/internal/strict"
 	"assay/internal/term"
-	"assay/proto"
-	"assay/results"
+	"assay/orchestrator/api"
 )
 
 const (
@@ -47,15 +44,16 @@ An archive holds transcripts, patches, the arms' files and the history of local 
 			if err := f.check(cmd); err != nil {
 				return err
 			}
-			l, run, err := a.findRun(cmd.Context(), args)
-			if err != nil {
-				return err
-			}
+			ctx := cmd.Context()
 			return writeWhole(f.output, func(w io.Writer) error {
 				if f.format == exportSWEBench {
-					return a.writePredictions(cmd.Context(), l, run, f, w)
+					return a.writePredictions(ctx, api.PredictionRequest{RunRef: runRef(args), Suite: f.suite, Arm: f.arm, Rollout: f.rollout}, w)
 				}
-				return l.Export(cmd.Context(), run.ID, !f.withoutRepos, w)
+				download, err := ask(ctx, a, api.Export, api.ExportRequest{RunRef: runRef(args), WithoutRepos: f.withoutRepos})
+				if err != nil {
+					return err
+				}
+				return download(w)
 			})
 		},
 	}
@@ -106,58 +104,25 @@ func writeWhole(path string, write func(io.Writer) error) error {
 	return os.Rename(file.Name(), path)
 }
 
-// pickOne returns the name that a flag gives, or the only one.
-func pickOne(flag, given string, names []string) (string, error) {
-	switch {
-	case given == "" && len(names) == 1:
-		return names[0], nil
-	case given == "":
-		return "", fault.Inputf("predictions are of one %s; choose with --%[1]s from %s", flag, strings.Join(names, ", "))
-	case !slices.Contains(names, given):
-		return "", fault.Inputf("no %s %q makes edits in this run; %s", flag, given, strict.Suggest(given, names))
-	}
-	return given, nil
-}
-
-func (a *app) writePredictions(ctx context.Context, l *ledger.Ledger, run ledger.Run, f exportFlags, w io.Writer) error {
-	p, err := l.Plan(ctx, run.ID)
+func (a *app) writePredictions(ctx context.Context, wanted api.PredictionRequest, w io.Writer) error {
+	predicted, err := ask(ctx, a, api.Predictions, wanted)
 	if err != nil {
 		return err
 	}
-	var suites, arms []string
-	for _, s := range p.Suites {
-		if s.Suite == "loop" {
-			suites = append(suites, s.Name)
-		}
+	for _, task := range predicted.Garbled {
+		a.console.sayf("the patch for %s is not UTF-8, which JSON cannot hold, so it may not apply", term.Line(task))
 	}
-	if len(suites) == 0 {
-		return fault.Inputf("run %s has no loop suite, so it has no edits to predict with", run.ID)
-	}
-	if f.suite, err = pickOne("suite", f.suite, suites); err != nil {
-		return err
-	}
-	n := slices.IndexFunc(p.Suites, func(s *proto.Suite) bool { return s.Name == f.suite })
-	for _, arm := range p.Suites[n].Arms {
-		arms = append(arms, arm.Name)
-	}
-	if f.arm, err = pickOne("arm", f.arm, arms); err != nil {
-		return err
-	}
-	if most := int(p.Suites[n].Rollouts); f.rollout < 1 || f.rollout > most {
-		return fault.Inputf("--rollout must be from 1 to %d, not %d", most, f.rollout)
+	if predicted.Absent > 0 {
+		a.console.sayf("left out for want of an edit: %s", term.Count(predicted.Absent, "task"))
 	}
 	lines := json.NewEncoder(w)
 	lines.SetEscapeHTML(false)
-	absent, err := results.EachPrediction(ctx, l, run, n, f.arm, f.rollout, func(p results.Prediction) error {
-		if !utf8.ValidString(p.Patch) {
-			a.console.sayf("the patch for %s is not UTF-8, which JSON cannot hold, so it may not apply", term.Line(p.Instance))
+	for _, p := range predicted.Predictions {
+		if err := lines.Encode(p); err != nil {
+			return err
 		}
-		return lines.Encode(p)
-	})
-	if absent > 0 {
-		a.console.sayf("left out for want of an edit: %s", term.Count(absent, "task"))
 	}
-	return err
+	return nil
 }
 
 // isArchive leaves what is wrong with a file for its reader to say, and reads nothing from a pipe.
@@ -185,16 +150,16 @@ func (a *app) restoreArchive(ctx context.Context, files []string) (string, error
 		return "", err
 	}
 	defer file.Close()
-	l, err := a.ledger(ctx)
+	b, err := a.backend(ctx)
 	if err != nil {
 		return "", err
 	}
-	run, added, err := l.Restore(ctx, file)
+	stored, err := api.Restore.Call(ctx, b, api.Upload{ReadSeeker: file})
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", files[0], err)
 	}
-	if !added {
-		a.console.sayf("run %s is here already", run)
+	if !stored.Added {
+		a.console.sayf("run %s is here already", stored.Run)
 	}
-	return run, nil
+	return stored.Run, nil
 }

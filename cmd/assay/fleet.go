@@ -1,25 +1,29 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
+	"fmt"
 	"os"
 	"time"
 
 	"github.com/spf13/cobra"
+	"go.uber.org/zap"
 
 	"assay/internal/fault"
-	"assay/internal/ledger"
+	"assay/internal/monitor"
 	"assay/internal/term"
-	"assay/orchestrator"
+	"assay/orchestrator/access"
+	"assay/orchestrator/api"
 	"assay/orchestrator/plan"
 	"assay/results/report"
 	"assay/worker"
 )
 
 const (
-	// sharedPool is the fleet: the runs and workers that belong to no one command.
-	sharedPool = ""
-	// sharedPatience is how long its jobs wait for a worker that can run them.
+	sharedPool = api.SharedPool
+	// sharedPatience is how long the fleet's jobs wait for a worker that can run them.
 	sharedPatience = 10 * time.Minute
 )
 
@@ -30,28 +34,42 @@ func hasFleet() bool {
 
 func (a *app) workerCommand() *cobra.Command {
 	var flags workerFlags
+	var listen listenFlags
 	cmd := &cobra.Command{
 		Use:   "worker",
 		Short: "Run the fleet's jobs on this machine",
 		Long: "It needs ASSAY_DATABASE_URL and ASSAY_NATS_URL, and takes only jobs whose tools, image and key it has.\n" +
-			"On Ctrl-C or SIGTERM it hands its jobs back, with their checkpoints, and exits.",
+			"On Ctrl-C or SIGTERM it hands its jobs back, with their checkpoints, and exits.\n" +
+			"With --listen it serves /healthz, /readyz and /metrics.",
 		Args: arguments(0, 0, ""), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if !hasFleet() {
-				return fault.Inputf("a worker needs the fleet's servers; set ASSAY_DATABASE_URL and ASSAY_NATS_URL as for `assay serve`")
+				return fault.Inputf("a worker takes its jobs from NATS and writes to the database itself, not through ASSAY_SERVER; set ASSAY_DATABASE_URL and ASSAY_NATS_URL as for `assay serve`")
 			}
 			if err := flags.check(); err != nil {
 				return err
 			}
-			return a.work(cmd.Context(), &flags)
+			return a.work(cmd.Context(), &flags, &listen)
 		},
 	}
 	flags.register(cmd)
+	listen.register(cmd, "")
+	a.registerLogging(cmd)
 	return cmd
 }
 
-func (a *app) work(ctx context.Context, flags *workerFlags) error {
-	l, err := a.ledger(ctx)
+func (a *app) work(ctx context.Context, flags *workerFlags, listen *listenFlags) (err error) {
+	s := &site{Monitor: monitor.New()}
+	if listen.address != "" {
+		if s, err = a.listen(ctx, listen, true); err != nil {
+			return err
+		}
+		fmt.Println(s.url)
+	}
+	if s.exposed {
+		a.log().Warn("serving no /metrics: beyond loopback they need " + access.ReadVariable)
+	}
+	l, err := a.awaitLedger(ctx, s.NotReady)
 	if err != nil {
 		return err
 	}
@@ -59,7 +77,7 @@ func (a *app) work(ctx context.Context, flags *workerFlags) error {
 	if err != nil {
 		return err
 	}
-	q, err := a.queue(ctx)
+	q, err := a.awaitQueue(ctx, s.NotReady)
 	if err != nil {
 		return err
 	}
@@ -67,12 +85,16 @@ func (a *app) work(ctx context.Context, flags *workerFlags) error {
 	if err != nil {
 		return err
 	}
-	w, err := a.registerWorker(ctx, worker.Config{Ledger: l, Queue: q, Pool: sharedPool, Slots: flags.slots, JobMemory: limits.jobMemory}, runner)
+	config := worker.Config{Ledger: l, Queue: q, Pool: sharedPool, Slots: flags.slots, JobMemory: limits.jobMemory}
+	config.Runner = watch(runner, a.log(), s.Registry, flags.slots)
+	w, err := a.registerWorker(ctx, config, runner)
 	if err != nil {
 		return err
 	}
 	a.console.sayf("worker %s takes jobs in %s", w.ID, term.Count(flags.slots, "slot"))
+	s.ReadyWith(l, q)
 	w.Run(ctx)
+	a.log().Info("worker stopped", zap.String("worker", w.ID))
 	return nil
 }
 
@@ -81,47 +103,35 @@ func (a *app) registerWorker(ctx context.Context, c worker.Config, m *machine) (
 	if c.Home, err = home(); err != nil {
 		return nil, err
 	}
-	c.Runner, c.Resting, c.Log = m, m.Resting, a.log()
+	c.Runner, c.Resting, c.Log = cmp.Or[worker.Runner](c.Runner, m), m.Resting, a.log()
 	return worker.Register(ctx, c)
 }
 
 // runOnFleet ships a plan, submits it to the fleet and follows its run until that ends or ctx does.
 func (a *app) runOnFleet(ctx context.Context, draft *plan.Draft) (string, error) {
-	l, err := a.ship(ctx, draft)
-	if err != nil {
+	if err := a.ship(ctx, draft); err != nil {
 		return "", err
 	}
-	submitted, err := orchestrator.Submit(ctx, l, sharedPool, draft.Plan)
+	submitted, err := ask(ctx, a, api.Submit, api.Submission{Key: rand.Text(), Plan: draft.Plan})
 	if err != nil {
 		return "", err
 	}
 	a.announce(submitted, draft.Plan)
-	return submitted.Run, a.followFleet(ctx, l, submitted.Run)
+	return submitted.Run, a.followFleet(ctx, submitted.Run)
 }
 
 // followFleet follows a run that others work on, after saying who is missing.
-func (a *app) followFleet(ctx context.Context, l *ledger.Ledger, id string) error {
-	run, err := l.FindRun(ctx, id)
-	if err != nil {
-		return err
-	}
-	if led, err := isLed(ctx, l, run); err != nil {
-		return err
-	} else if !led {
-		a.console.say("no orchestrator is running; the run waits for `assay serve`")
-	}
-	if run.Workers == 0 {
-		a.console.sayf("no worker is running; the jobs wait %s for `assay worker`", sharedPatience)
+func (a *app) followFleet(ctx context.Context, id string) error {
+	if fleet, err := ask(ctx, a, api.Fleet, api.None{}); err == nil {
+		if !fleet.Led {
+			a.console.say("no orchestrator is running; the run waits for `assay serve`")
+		}
+		if len(fleet.Workers) == 0 {
+			a.console.sayf("no worker is running; the jobs wait %s for `assay worker`", sharedPatience)
+		}
 	}
 	a.onFleet = true
-	a.follow(ctx, l, id, nil)
-	return nil
-}
-
-// workerStatus is a worker with the jobs that it has been given.
-type workerStatus struct {
-	ledger.Worker
-	Jobs int `json:"jobs"`
+	return a.follow(ctx, id, nil)
 }
 
 func (a *app) workersCommand() *cobra.Command {
@@ -131,7 +141,8 @@ func (a *app) workersCommand() *cobra.Command {
 		Short: "List the fleet's workers",
 		Args:  arguments(0, 0, ""), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			workers, err := a.fleetWorkers(cmd.Context())
+			fleet, err := ask(cmd.Context(), a, api.Fleet, api.None{})
+			workers := fleet.Workers
 			switch {
 			case err != nil:
 				return err
@@ -151,25 +162,4 @@ func (a *app) workersCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
-}
-
-func (a *app) fleetWorkers(ctx context.Context) ([]workerStatus, error) {
-	l, err := a.ledger(ctx)
-	if err != nil {
-		return nil, err
-	}
-	workers, err := l.Workers(ctx, sharedPool)
-	if err != nil {
-		return nil, err
-	}
-	loads, err := l.Loads(ctx, sharedPool)
-	jobs := map[string]int{}
-	for _, load := range loads {
-		jobs[load.Worker] += load.Jobs
-	}
-	statuses := make([]workerStatus, len(workers))
-	for i, w := range workers {
-		statuses[i] = workerStatus{w, jobs[w.ID]}
-	}
-	return statuses, err
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"assay/internal/fault"
-	"assay/internal/ledger"
 	"assay/internal/term"
+	"assay/orchestrator/api"
 	"assay/results"
 	"assay/results/gate"
 	"assay/results/report"
@@ -37,7 +37,7 @@ func (a *app) gateCommand() *cobra.Command {
 Exit status: 0 if all gates pass, 3 if any fails, and else 4 if any is inconclusive.`,
 		Args: arguments(0, 1, ""), ValidArgsFunction: a.completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			card, err := a.scorecard(cmd.Context(), args)
+			card, err := ask(cmd.Context(), a, api.Scorecard, runRef(args))
 			switch {
 			case err != nil:
 				return err
@@ -61,11 +61,7 @@ func (a *app) baselineCommand() *cobra.Command {
 	list := &cobra.Command{
 		Use: "list", Short: "List the baselines", Args: arguments(0, 0, ""),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			l, err := a.ledger(cmd.Context())
-			if err != nil {
-				return err
-			}
-			baselines, err := l.Baselines(cmd.Context())
+			baselines, err := ask(cmd.Context(), a, api.Baselines, api.None{})
 			switch {
 			case err != nil:
 				return err
@@ -95,22 +91,13 @@ func (a *app) baselineCommand() *cobra.Command {
 }
 
 func (a *app) setBaseline(cmd *cobra.Command, args []string) error {
-	name := args[0]
-	if !ledger.IsBaselineName(name) {
-		return fault.Inputf("%q cannot name a baseline: %s", name, ledger.BaselineNames)
-	}
-	l, run, err := a.findRun(cmd.Context(), args[1:])
-	switch {
-	case err != nil:
-		return err
-	case run.Rehearsal:
-		return fault.Inputf("run %s is a rehearsal, which measures nothing, so it cannot be a baseline", run.ID)
-	case run.State != ledger.RunDone:
-		return fault.Inputf("run %s is unfinished; `assay resume %[1]s` finishes it", run.ID)
-	}
-	if err := l.SetBaseline(cmd.Context(), name, run.ID); err != nil {
+	naming := api.Naming{RunRef: runRef(args[1:]), Name: args[0]}
+	if err := naming.Check(); err != nil {
 		return err
 	}
-	a.console.sayf("baseline %s is run %s", name, run.ID)
-	return nil
+	run, err := ask(cmd.Context(), a, api.SetBaseline, naming)
+	if err == nil {
+		a.console.sayf("baseline %s is run %s", naming.Name, run.ID)
+	}
+	return err
 }

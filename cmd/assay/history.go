@@ -2,29 +2,16 @@ package main
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"assay/internal/ledger"
-	"assay/orchestrator/plan"
+	"assay/orchestrator/api"
 	"assay/orchestrator/sweep"
-	"assay/results"
-	"assay/results/compare"
 	"assay/results/report"
 )
-
-// cacheScores refreshes what the SQL views show of a run. The scorecard stands without that, so a failure is only told.
-func (a *app) cacheScores(ctx context.Context, card *results.Scorecard) {
-	l, run, err := a.findRun(ctx, []string{card.Run})
-	if err == nil {
-		err = results.Cache(ctx, l, run, card)
-	}
-	if err != nil {
-		a.console.sayf("the SQL views lack this run's scores (%v); `assay rescore %s` adds them", err, card.Run)
-	}
-}
 
 func (a *app) compareCommand() *cobra.Command {
 	var asJSON, full bool
@@ -38,40 +25,19 @@ func (a *app) compareCommand() *cobra.Command {
 			return a.completeRuns(cmd, args[min(1, len(args)):], typed)
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			first, err := a.baselineOrRun(cmd.Context(), args[0])
-			if err != nil {
-				return err
-			}
-			second, err := a.baselineOrRun(cmd.Context(), args[1])
-			if err != nil {
-				return err
-			}
-			c, err := compare.Runs(first, second)
+			compared, err := ask(cmd.Context(), a, api.Compare, api.Pair{A: args[0], B: args[1], Full: full})
 			if err != nil {
 				return err
 			} else if asJSON {
-				return report.JSON(os.Stdout, c)
+				return report.JSON(os.Stdout, compared.Comparison)
 			}
-			c.Text(os.Stdout, full)
-			return nil
+			_, err = fmt.Print(compared.Text)
+			return err
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.Flags().BoolVar(&full, "full", false, "print all metrics and all flipped tasks")
 	return cmd
-}
-
-func (a *app) baselineOrRun(ctx context.Context, ref string) (*results.Scorecard, error) {
-	l, err := a.ledger(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if run, err := l.Baseline(ctx, ref); err == nil {
-		ref = run.ID
-	} else if !errors.Is(err, ledger.ErrNotFound) {
-		return nil, err
-	}
-	return a.scorecard(ctx, []string{ref})
 }
 
 func (a *app) rescoreCommand() *cobra.Command {
@@ -92,9 +58,9 @@ baselines. The old run stays as it is. The exit status is that of run.`,
 					return err
 				}
 			}
-			l, run, err := a.findRun(cmd.Context(), args)
+			run, err := ask(cmd.Context(), a, api.FindRun, runRef(args))
 			if err == nil && s != nil {
-				run.ID, err = a.rescore(cmd.Context(), l, run, s, clones)
+				run.ID, err = a.rescore(cmd.Context(), run, s, clones)
 			}
 			if err != nil {
 				return err
@@ -108,31 +74,12 @@ baselines. The old run stays as it is. The exit status is that of run.`,
 }
 
 // rescore copies a run under a sweep's truth and gates, and returns the copy's id.
-func (a *app) rescore(ctx context.Context, l *ledger.Ledger, run ledger.Run, s *sweep.Sweep, clones cloneFlags) (string, error) {
+func (a *app) rescore(ctx context.Context, run ledger.Run, s *sweep.Sweep, clones cloneFlags) (string, error) {
 	draft, err := a.compile(ctx, s, &sweepFlags{cloneFlags: clones, workerFlags: workerFlags{slots: 1}, rehearse: run.Rehearsal})
 	if err != nil {
 		return "", err
 	}
-	stored, err := l.Plan(ctx, run.ID)
-	if err != nil {
-		return "", err
-	}
-	var tasks []*ledger.Task
-	err = l.EachTask(ctx, run.ID, func(t *ledger.Task) error {
-		t.Jobs, tasks = nil, append(tasks, t)
-		return nil
-	})
-	if err != nil {
-		return "", err
-	}
-	rescored, err := plan.Rescore(run.ID, stored, tasks, draft.Plan)
-	if err == nil {
-		err = results.FixBaselines(ctx, l, rescored.Plan)
-	}
-	if err != nil {
-		return "", err
-	}
-	id, err := l.Rescore(ctx, run.ID, rescored)
+	id, err := ask(ctx, a, api.Rescore, api.Rescoring{RunRef: api.RunRef{Run: run.ID}, Plan: draft.Plan})
 	if err == nil {
 		a.console.sayf("run %s is run %s, rescored", id, run.ID)
 	}

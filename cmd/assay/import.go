@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"assay/orchestrator/api"
 	"assay/results/imported"
 )
 
@@ -28,12 +29,11 @@ func (a *app) importCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			card, err := a.scorecard(ctx, []string{run})
+			reported, err := a.cacheAndReport(ctx, run, output)
 			if err != nil {
 				return err
 			}
-			a.cacheScores(ctx, card)
-			return output.write(os.Stdout, card)
+			return output.write(os.Stdout, reported)
 		},
 	}
 	output.register(cmd)
@@ -47,12 +47,8 @@ func (a *app) importResults(ctx context.Context, files []string) (string, error)
 		return "", err
 	}
 	run.Plan.AssayVersion = assayVersion()
-	l, err := a.ledger(ctx)
-	if err != nil {
-		return "", err
-	}
-	added, err := l.Import(ctx, run)
-	if err == nil && !added {
+	stored, err := ask(ctx, a, api.Import, run)
+	if err == nil && !stored.Added {
 		a.console.sayf("these results were imported before, as run %s", run.ID)
 	}
 	return run.ID, err

@@ -122,7 +122,7 @@ func (c *local) drive(ctx context.Context, run string) {
 	dispatching, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var done sync.WaitGroup
 	done.Go(func() { c.dispatcher.Serve(dispatching, c.lead) })
-	c.app.follow(ctx, c.ledger, run, c.finished)
+	_ = c.app.follow(ctx, run, c.finished) // whoever reads the run next meets the same error
 	// The worker first: while this command has the lead, no other takes its jobs for abandoned.
 	c.stopWorker()
 	stop()

@@ -2,20 +2,18 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"assay/internal/fault"
 	"assay/internal/ledger"
 	"assay/internal/term"
 	"assay/internal/transcript"
+	"assay/orchestrator/api"
 	"assay/proto"
 )
 
@@ -43,57 +41,31 @@ func (a *app) logsCommand() *cobra.Command {
 }
 
 func (a *app) logs(ctx context.Context, id int64, follow bool) error {
-	l, err := a.ledger(ctx)
-	if err != nil {
-		return err
-	}
-	job, err := storedJob(ctx, l, id)
-	if err == nil {
-		err = requireRollout(ctx, l, job)
-	}
-	for t := (tail{w: os.Stdout}); err == nil; job, err = storedJob(ctx, l, id) {
-		run, err := l.FindRun(ctx, job.Run)
-		if err != nil {
-			return err
+	t, wanted := tail{w: os.Stdout}, api.TranscriptRequest{Job: id}
+	told, err := ask(ctx, a, api.Transcript, wanted)
+	for ; err == nil; told, err = insist(ctx, a, api.Transcript, wanted) {
+		if told.Blob != "" {
+			if err := t.print(told.Transcript); err != nil {
+				return err
+			}
+			wanted.Seen = told.Blob
 		}
-		if err := t.catchUp(ctx, l, job); err != nil {
-			return err
-		}
-		status := ledger.Status{Run: run}
-		switch o := job.Outcome; {
-		case o != nil && o.Class == proto.Class_CLASS_SCORED:
+		switch status := (ledger.Status{Run: told.Run}); {
+		case told.Status == proto.Class_CLASS_SCORED.Word():
 			return nil
-		case o != nil:
-			a.console.sayf("job %d is %s (%s): %s", id, o.Class.Word(), o.Reason, term.Brief(o.Detail, 600))
+		case told.Status != ledger.StatusPending && told.Status != ledger.StatusRunning:
+			a.console.sayf("job %d is %s (%s): %s", id, told.Status, told.Reason, term.Brief(told.Detail, 600))
 			return nil
 		case !follow:
 			a.console.sayf("job %d has not ended, and its run is %s", id, status.Word())
 			return nil
-		case run.Workers == 0 || (run.State != ledger.RunActive && job.State != ledger.StatusRunning):
+		case status.Workers == 0 || (status.State != ledger.RunActive && told.Status != ledger.StatusRunning):
 			a.console.sayf("job %d has not ended, but its run is %s", id, status.Word())
 			return exitStatus(exitIncomplete)
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(logsPoll):
+		if err := sleep(ctx, logsPoll); err != nil {
+			return err
 		}
-	}
-	return err
-}
-
-func storedJob(ctx context.Context, l *ledger.Ledger, id int64) (ledger.Job, error) {
-	task, err := l.TaskOfJob(ctx, id)
-	if err != nil {
-		return ledger.Job{}, err
-	}
-	return task.Jobs[slices.IndexFunc(task.Jobs, func(j ledger.Job) bool { return j.ID == id })], nil
-}
-
-func requireRollout(ctx context.Context, l *ledger.Ledger, job ledger.Job) error {
-	toolsets, err := l.Toolsets(ctx, job.Run)
-	if err == nil && !slices.ContainsFunc(toolsets, func(t ledger.Toolset) bool { return t.Digest == job.Toolset && t.Spec.Arm.Agent != nil }) {
-		return fault.Inputf("no model drives %s job %d, so it has no transcript; `assay show %[2]d` prints its output and log", job.Step, job.ID)
 	}
 	return err
 }
@@ -102,24 +74,7 @@ func requireRollout(ctx context.Context, l *ledger.Ledger, job ledger.Job) error
 type tail struct {
 	w       io.Writer
 	printer *transcript.Printer
-	// blob is the transcript that was printed last, and printed its text.
-	blob    string
 	printed []byte
-}
-
-// catchUp reads the transcript of the job's outcome, or else of its latest checkpoint.
-func (t *tail) catchUp(ctx context.Context, l *ledger.Ledger, job ledger.Job) error {
-	checkpoint, err := l.LatestCheckpoint(ctx, job.ID)
-	blob := cmp.Or(job.Outcome.GetArtifacts()[proto.ArtifactTranscript], checkpoint.GetArtifacts()[proto.ArtifactTranscript])
-	if err != nil || blob == "" || blob == t.blob {
-		return err
-	}
-	text, err := l.Blob(ctx, blob)
-	if err != nil {
-		return err
-	}
-	t.blob = blob
-	return t.print(text)
 }
 
 func (t *tail) print(text []byte) error {

@@ -15,6 +15,7 @@ import (
 	"assay/internal/fault"
 	"assay/internal/ledger"
 	"assay/internal/term"
+	"assay/orchestrator/access"
 	"assay/worker/gateway"
 )
 
@@ -45,6 +46,7 @@ func assayVersion() string {
 
 func main() {
 	gateway.Withdraw()
+	access.Withdraw()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills
 	// A closed pipe must be an error that unwinds, or the embedded Postgres would stay behind.
@@ -86,7 +88,7 @@ func (a *app) root() *cobra.Command {
 		Use:   "assay",
 		Short: "Measure whether a code-intelligence tool makes a coding agent better on real changes",
 		Long: `Assay expands a sweep into jobs, runs them, and folds their outcomes into a scorecard with
-confidence intervals. State is kept under $ASSAY_HOME.
+confidence intervals. State is kept under $ASSAY_HOME, or by the fleet at $ASSAY_SERVER.
 
 Exit status: 0 done, 1 error, 2 bad input, 3 a gate failed, 4 incomplete.`,
 		Version:       assayVersion(),
@@ -103,7 +105,7 @@ Exit status: 0 done, 1 error, 2 bad input, 3 a gate failed, 4 incomplete.`,
 		a.runCommand(), a.planCommand(), a.tryCommand(), a.resumeCommand(), a.retryCommand(), a.cancelCommand(),
 		a.statusCommand(), a.reportCommand(), a.showCommand(), a.logsCommand(),
 		a.gateCommand(), a.baselineCommand(), a.compareCommand(), a.rescoreCommand(), a.exportCommand(), a.psqlCommand(),
-		a.uiCommand(), a.serveCommand(), a.workerCommand(), a.workersCommand(), a.pauseCommand(),
+		a.uiCommand(), a.serveCommand(), a.workerCommand(), a.workersCommand(), a.pauseCommand(), readyCommand(),
 		a.importCommand(),
 		a.demoCommand(), a.corpusCommand(), a.doctorCommand(),
 		&cobra.Command{

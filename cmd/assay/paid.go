@@ -26,7 +26,7 @@ func requireKey(p *proto.Plan) error {
 func (f *sweepFlags) requireKeyFor(s *sweep.Sweep) error {
 	s.Rehearsal = f.rehearse
 	p, err := plan.Check(s)
-	if err != nil || f.fleet {
+	if err != nil || f.fleet || isRemote() {
 		return err
 	}
 	return requireKey(p)

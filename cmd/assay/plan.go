@@ -10,27 +10,18 @@ import (
 
 	"assay/internal/ledger"
 	"assay/internal/term"
-	"assay/orchestrator"
+	"assay/orchestrator/api"
 	"assay/orchestrator/plan"
 	"assay/orchestrator/sweep"
 	"assay/proto"
-	"assay/results/forecast"
 	"assay/results/report"
 )
 
 // preview is what a run of a sweep would do.
 type preview struct {
-	Name string `json:"name"`
-	// Continues is the unfinished run that it would continue.
-	Continues string         `json:"continues,omitempty"`
-	Jobs      ledger.Tally   `json:"jobs"`
-	Counts    []ledger.Count `json:"counts"`
-	// Versions are the tools' versions on this machine, by arm.
-	Versions map[string]string `json:"versions"`
+	*api.Previewed
 	// Notes say, by suite, what only the run can decide.
 	Notes map[string][]string `json:"notes,omitempty"`
-	// Forecast is nil for a rehearsal.
-	Forecast *forecast.Forecast `json:"forecast,omitempty"`
 }
 
 func (a *app) planCommand() *cobra.Command {
@@ -39,7 +30,7 @@ func (a *app) planCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plan SWEEP",
 		Short: "Say what a sweep would run, reuse, skip and take, without running a job",
-		Long:  "Plan mirrors the repositories and probes the tools, which runs an arm's setup and version commands.",
+		Long:  "Plan mirrors the repositories and probes the tools, which runs an arm's setup and version commands.\nWith ASSAY_SERVER it goes by the tools that the fleet's workers have reported.",
 		Args:  arguments(1, 1, "a sweep file"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			s, err := sweep.Load(args[0])
@@ -69,35 +60,34 @@ func (a *app) planCommand() *cobra.Command {
 }
 
 func (a *app) preview(ctx context.Context, draft *plan.Draft, flags *workerFlags) (*preview, error) {
-	l, err := a.ledger(ctx)
+	b, err := a.backend(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err := draft.ShipArms(ctx, l); err != nil {
+	if err := draft.ShipArms(ctx, api.Store(b)); err != nil {
 		return nil, err
 	}
-	runner, err := a.runner(ctx, l, flags)
-	if err != nil {
-		return nil, err
-	}
-	p := &preview{Name: draft.Plan.Name, Versions: map[string]string{}, Notes: map[string][]string{}}
+	p := &preview{Notes: map[string][]string{}}
 	for _, s := range draft.Plan.Suites {
 		if notes := undecided(s); len(notes) > 0 {
 			p.Notes[s.Name] = notes
 		}
 	}
+	here, ok := b.(*api.Service)
+	if !ok {
+		p.Previewed, err = api.Preview.Call(ctx, b, api.Proposal{Plan: draft.Plan})
+		return p, err
+	}
+	runner, err := a.runner(ctx, here.Ledger, flags)
+	if err != nil {
+		return nil, err
+	}
 	probes := map[string]*proto.Probe{}
 	for digest, toolset := range plan.Toolsets(draft.Plan) {
 		toolset.Rehearsal = toolset.Arm.Agent != nil // which finds the same tools, and asks for no key
-		if probes[digest] = runner.Probe(ctx, toolset); probes[digest].Version != "" {
-			p.Versions[toolset.Arm.Name] = probes[digest].Version
-		}
+		probes[digest] = runner.Probe(ctx, toolset)
 	}
-	p.Continues, p.Counts, err = orchestrator.Preview(ctx, l, plan.Identity(draft.Plan), draft.Plan, probes)
-	p.Jobs = ledger.TallyOf(p.Counts)
-	if err == nil && !draft.Plan.Rehearsal {
-		p.Forecast, err = forecast.Of(ctx, l, plan.Outline(draft.Plan), p.Counts, flags.slots)
-	}
+	p.Previewed, err = here.Preview(ctx, plan.Identity(draft.Plan), draft.Plan, probes, flags.slots)
 	return p, err
 }
 
@@ -144,6 +134,9 @@ func (p *preview) print(planned *proto.Plan) {
 	fmt.Printf("%s · %s: %d to run, %d reused, %d skipped\n", term.Line(p.Name), term.Count(p.Jobs.Planned, "job"), p.Jobs.Left(), p.Jobs.Scored, p.Jobs.Skipped)
 	if p.Continues != "" {
 		fmt.Printf("It continues run %s, whose scored jobs count as reused here.\n", p.Continues)
+	}
+	if len(p.Unprobed) > 0 {
+		fmt.Printf("No running worker has looked for %s yet, so their jobs count as to run, though some may be reused or skipped.\n", term.Line(strings.Join(p.Unprobed, ", ")))
 	}
 	if planned.PaidArm() != nil {
 		fmt.Printf("It calls the model, on a budget of $%.2f that also counts the rollouts that it reuses.\n", planned.Budget.Usd)

@@ -8,6 +8,7 @@ import (
 
 	"assay/internal/ledger"
 	"assay/internal/term"
+	"assay/orchestrator/api"
 )
 
 // progress shows how a run goes: a line that changes on a terminal, and a line now and then in a pipe.
@@ -49,27 +50,29 @@ func (p *progress) show(status ledger.Status, final bool) {
 }
 
 // follow shows a run's progress until it is no longer active and nothing of it runs, or ctx ends.
-// It rides out an outage of the ledger, as the worker and the dispatcher do.
-func (a *app) follow(ctx context.Context, l *ledger.Ledger, id string, finished <-chan struct{}) {
+func (a *app) follow(ctx context.Context, id string, finished <-chan struct{}) error {
 	p := progress{console: &a.console}
 	defer a.console.setStatus("")
-	for {
+	for before := time.Duration(0); ; {
 		began := time.Now()
-		run, err := l.FindRun(ctx, id)
-		if err == nil {
-			if status, err := l.Status(ctx, run); err == nil {
-				over := run.State != ledger.RunActive && status.Jobs.Running == 0
-				if p.show(status, over); over {
-					return
-				}
-			}
+		status, err := insist(ctx, a, api.Status, api.RunRef{Run: id})
+		if ctx.Err() != nil {
+			return nil
+		} else if err != nil {
+			return err
 		}
-		// Counting a large run is work, which must stay a small part of the database's.
+		over := status.State != ledger.RunActive && status.Jobs.Running == 0
+		if p.show(status, over); over {
+			return nil
+		}
+		// Counting a large run is work, which must stay a small part of the database's. One slow answer was an outage.
+		took := time.Since(began)
 		select {
 		case <-ctx.Done():
-			return
+			return nil
 		case <-finished:
-		case <-time.After(min(max(250*time.Millisecond, 20*time.Since(began)), 30*time.Second)):
+		case <-time.After(min(max(250*time.Millisecond, 20*min(took, before)), 30*time.Second)):
 		}
+		before = took
 	}
 }

@@ -9,16 +9,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"assay/internal/fault"
-	"assay/results"
+	"assay/orchestrator/api"
 	"assay/results/report"
 )
 
-func (a *app) scorecard(ctx context.Context, args []string) (*results.Scorecard, error) {
-	l, run, err := a.findRun(ctx, args)
-	if err != nil {
-		return nil, err
+// cacheAndReport reports a run whose outcomes have changed, and refreshes what the SQL views show of it.
+func (a *app) cacheAndReport(ctx context.Context, id string, output reportFlags) (api.Reported, error) {
+	reported, err := ask(ctx, a, api.Conclude, output.request(api.RunRef{Run: id}))
+	if reported.Warning != "" {
+		a.console.say(reported.Warning)
 	}
-	return results.Load(ctx, l, run)
+	return reported, err
 }
 
 func (a *app) reportCommand() *cobra.Command {
@@ -37,11 +38,11 @@ func (a *app) reportCommand() *cobra.Command {
 				}
 				return output.deliver(os.Stdout, report.Schema)
 			}
-			card, err := a.scorecard(cmd.Context(), args)
+			reported, err := ask(cmd.Context(), a, api.Report, output.request(runRef(args)))
 			if err != nil {
 				return err
 			}
-			return output.write(os.Stdout, card)
+			return output.write(os.Stdout, reported)
 		},
 	}
 	output.register(cmd)
@@ -77,19 +78,15 @@ func jobNumber(arg string) (int64, error) {
 }
 
 func (a *app) showJob(ctx context.Context, id int64, output reportFlags) error {
-	l, err := a.ledger(ctx)
-	if err != nil {
-		return err
-	}
-	job, err := results.LoadJob(ctx, l, id)
+	shown, err := ask(ctx, a, api.Show, api.JobRequest{Job: id, Full: output.full})
 	if err != nil {
 		return err
 	}
 	return output.deliver(os.Stdout, func(w io.Writer) error {
 		if output.json {
-			return report.JSON(w, job)
+			return report.JSON(w, shown.Job)
 		}
-		report.Job(w, job, output.full)
-		return nil
+		_, err := io.WriteString(w, shown.Text)
+		return err
 	})
 }

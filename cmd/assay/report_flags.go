@@ -14,15 +14,11 @@ import (
 	"assay/internal/fault"
 	"assay/internal/strict"
 	"assay/internal/term"
-	"assay/results"
-	"assay/results/page"
+	"assay/orchestrator/api"
 	"assay/results/report"
 )
 
-var (
-	formats         = []string{"text", "json", "markdown", "csv", "junit", "html"}
-	formatsByEnding = map[string]string{".txt": "text", ".json": "json", ".md": "markdown", ".markdown": "markdown", ".csv": "csv", ".xml": "junit", ".html": "html", ".htm": "html"}
-)
+var formatsByEnding = map[string]string{".txt": "text", ".json": "json", ".md": "markdown", ".markdown": "markdown", ".csv": "csv", ".xml": "junit", ".html": "html", ".htm": "html"}
 
 // reportFlags say how a scorecard or a job is printed, and where.
 type reportFlags struct {
@@ -39,10 +35,10 @@ func (f *reportFlags) registerPlain(cmd *cobra.Command) {
 // register is for a command that prints a scorecard. It takes the command's PreRunE, so that a slip is refused before any work.
 func (f *reportFlags) register(cmd *cobra.Command) {
 	f.registerPlain(cmd)
-	cmd.Flags().StringVar(&f.format, "format", "", "one of "+strings.Join(formats, ", ")+" (default by the ending of -o, or text)")
+	cmd.Flags().StringVar(&f.format, "format", "", "one of "+strings.Join(api.Formats, ", ")+" (default by the ending of -o, or text)")
 	cmd.Flags().StringVarP(&f.file, "output", "o", "", "write to this `file`, replacing it")
 	cmd.Flags().BoolVar(&f.tasks, "tasks", false, "print CSV with a row for each task and arm")
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(api.Formats, cobra.ShellCompDirectiveNoFileComp))
 	cmd.PreRunE = func(*cobra.Command, []string) error { return f.settle() }
 }
 
@@ -53,8 +49,8 @@ func (f *reportFlags) settle() error {
 		return err
 	}
 	switch f.file = target.output; {
-	case f.format != "" && !slices.Contains(formats, f.format):
-		return fault.Inputf("there is no --format %q; %s", f.format, strict.Suggest(f.format, formats))
+	case f.format != "" && !slices.Contains(api.Formats, f.format):
+		return fault.Inputf("there is no --format %q; %s", f.format, strict.Suggest(f.format, api.Formats))
 	case f.json && f.format != "" && f.format != "json":
 		return fault.Inputf("--json and --format %s ask for different formats; give one of them", f.format)
 	case f.json:
@@ -72,26 +68,19 @@ func (f *reportFlags) settle() error {
 	return nil
 }
 
-// write sends a scorecard to the file, or else to stdout. It explains the exit status that a file would hide.
-func (f reportFlags) write(stdout io.Writer, card *results.Scorecard) error {
+func (f reportFlags) request(run api.RunRef) api.ReportRequest {
+	if f.json {
+		f.format = "json"
+	}
+	return api.ReportRequest{RunRef: run, Format: f.format, Full: f.full, Tasks: f.tasks}
+}
+
+// write sends a report to the file, or else to stdout. It explains the exit status that a file would hide.
+func (f reportFlags) write(stdout io.Writer, reported api.Reported) error {
+	card := reported.Scorecard
 	err := f.deliver(stdout, func(w io.Writer) error {
-		switch {
-		case f.json:
-			return report.JSON(w, card)
-		case f.tasks:
-			return report.TasksCSV(w, card)
-		case f.format == "csv":
-			return report.CSV(w, card, f.full)
-		case f.format == "markdown":
-			return report.Markdown(w, card, f.full)
-		case f.format == "junit":
-			return report.JUnit(w, card)
-		case f.format == "html":
-			return page.Write(w, card)
-		}
-		report.Text(w, card, f.full)
-		report.Repeat(w, card, f.full)
-		return nil
+		_, err := io.WriteString(w, reported.Text)
+		return err
 	})
 	if err == nil && f.file != "" {
 		fmt.Fprintf(os.Stderr, "wrote %s: %s\n", term.Line(f.file), term.Line(report.Title(card)))

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,7 +10,7 @@ import (
 	"assay/internal/fault"
 	"assay/internal/ledger"
 	"assay/internal/strict"
-	"assay/internal/term"
+	"assay/orchestrator/api"
 )
 
 // lostFilter keeps the lost jobs that have one of the wanted values, or all if none is wanted.
@@ -36,11 +35,11 @@ func (a *app) retryCommand() *cobra.Command {
 		Example: "  assay retry nightly\n  assay retry nightly --reason crash --arm fuse --repo Scrutor",
 		Args:    arguments(1, 1, "a run's id or a sweep's name; `assay status` lists them"), ValidArgsFunction: a.completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			l, run, err := a.findRun(cmd.Context(), args)
+			run, err := ask(cmd.Context(), a, api.FindRun, runRef(args))
 			if err != nil {
 				return err
 			}
-			lost, err := l.Lost(cmd.Context(), run.ID)
+			lost, err := ask(cmd.Context(), a, api.Lost, api.RunRef{Run: run.ID})
 			if err != nil {
 				return err
 			}
@@ -52,10 +51,7 @@ func (a *app) retryCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.revive(cmd, l, run, &flags, func(ctx context.Context, id string) error {
-				a.console.sayf("retrying %s", term.Count(len(jobs), "lost job"))
-				return l.Retry(ctx, id, jobs)
-			})
+			return a.revive(cmd, run, &flags, jobs)
 		},
 	}
 	flags.register(cmd)

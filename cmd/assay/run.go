@@ -1,14 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"math"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"assay/internal/fault"
 	"assay/internal/ledger"
+	"assay/internal/term"
+	"assay/orchestrator/api"
 	"assay/orchestrator/plan"
 	"assay/orchestrator/sweep"
 )
@@ -20,7 +22,8 @@ func (a *app) runCommand() *cobra.Command {
 		Use:   "run SWEEP",
 		Short: "Run a sweep and print its scorecard",
 		Long: `Run starts NATS, Postgres, an orchestrator and a worker, and leaves no process behind.
-The same command continues an unfinished run, and a new run reuses the outcomes that still hold.`,
+The same command continues an unfinished run, and a new run reuses the outcomes that still hold.
+With ASSAY_SERVER it starts nothing: it ships the sweep to that fleet, and follows the run.`,
 		Example: "  assay run sweep.yaml\n  assay run sweep.yaml --clones ~/src --json > scorecard.json",
 		Args:    arguments(1, 1, "a sweep file"),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -41,8 +44,8 @@ The same command continues an unfinished run, and a new run reuses the outcomes 
 }
 
 func (a *app) runSweep(ctx context.Context, s *sweep.Sweep, flags *sweepFlags, output reportFlags) error {
-	if flags.fleet && os.Getenv("ASSAY_DATABASE_URL") == "" {
-		return fault.Inputf("--fleet needs the fleet's database; set ASSAY_DATABASE_URL as for `assay serve`")
+	if flags.fleet && os.Getenv("ASSAY_DATABASE_URL") == "" && !isRemote() {
+		return fault.Inputf("--fleet needs a fleet; set ASSAY_SERVER, or ASSAY_DATABASE_URL as for `assay serve`")
 	}
 	if err := flags.requireKeyFor(s); err != nil {
 		return err
@@ -51,26 +54,24 @@ func (a *app) runSweep(ctx context.Context, s *sweep.Sweep, flags *sweepFlags, o
 	if err != nil {
 		return err
 	}
-	var run string
-	if flags.fleet {
-		run, err = a.runOnFleet(ctx, draft)
-	} else {
-		run, err = a.runDraft(ctx, draft, &flags.workerFlags)
-	}
+	run, err := a.runDraft(ctx, draft, flags)
 	if err != nil {
 		return err
 	}
 	return a.conclude(ctx, run, output)
 }
 
-// runDraft ships a plan, runs it on this machine until it ends or ctx does, and returns its run.
-func (a *app) runDraft(ctx context.Context, draft *plan.Draft, flags *workerFlags) (string, error) {
-	if _, err := a.ship(ctx, draft); err != nil {
+// runDraft ships a plan, runs it on this machine or the fleet until it ends or ctx does, and returns its run.
+func (a *app) runDraft(ctx context.Context, draft *plan.Draft, flags *sweepFlags) (string, error) {
+	if flags.fleet || isRemote() {
+		return a.runOnFleet(ctx, draft)
+	}
+	if err := a.ship(ctx, draft); err != nil {
 		return "", err
 	}
 	a.console.setStatus("probing tools…")
 	defer a.console.setStatus("")
-	c, err := a.startLocal(ctx, plan.Identity(draft.Plan), draft.Plan, flags)
+	c, err := a.startLocal(ctx, plan.Identity(draft.Plan), draft.Plan, &flags.workerFlags)
 	if err != nil {
 		return "", err
 	}
@@ -82,25 +83,26 @@ func (a *app) runDraft(ctx context.Context, draft *plan.Draft, flags *workerFlag
 }
 
 // ship stores in the ledger what a plan's jobs need from this machine.
-func (a *app) ship(ctx context.Context, draft *plan.Draft) (*ledger.Ledger, error) {
-	l, err := a.ledger(ctx)
+func (a *app) ship(ctx context.Context, draft *plan.Draft) error {
+	b, err := a.backend(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	a.console.setStatus("shipping repositories…")
 	defer a.console.setStatus("")
-	return l, draft.Ship(ctx, l)
+	return draft.Ship(ctx, api.Store(b))
 }
 
 // conclude prints the scorecard of a run that this command drove, also after an interrupt, and
 // returns the exit status.
 func (a *app) conclude(ctx context.Context, id string, output reportFlags) error {
 	interrupted := ctx.Err() != nil
-	card, err := a.scorecard(context.WithoutCancel(ctx), []string{id})
+	reported, err := a.cacheAndReport(context.WithoutCancel(ctx), id, output)
 	if err != nil {
 		return err
 	}
-	if err := output.write(os.Stdout, card); err != nil {
+	card := reported.Scorecard
+	if err := output.write(os.Stdout, reported); err != nil {
 		return err
 	}
 	if interrupted && card.State != ledger.RunDone {
@@ -110,7 +112,6 @@ func (a *app) conclude(ctx context.Context, id string, output reportFlags) error
 		}
 		a.console.sayf(advice, id)
 	}
-	a.cacheScores(context.WithoutCancel(ctx), card)
 	if status := gateStatus(card); status != nil {
 		return status
 	}
@@ -142,49 +143,55 @@ func (a *app) resumeCommand() *cobra.Command {
 		Example: "  assay resume\n  assay resume nightly --budget 200",
 		Args:    arguments(0, 1, ""), ValidArgsFunction: a.completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			l, run, err := a.findRun(cmd.Context(), args)
+			run, err := ask(cmd.Context(), a, api.FindRun, runRef(args))
 			if err != nil {
 				return err
 			}
-			return a.revive(cmd, l, run, &flags, l.Resume)
+			return a.revive(cmd, run, &flags, nil)
 		},
 	}
 	flags.register(cmd)
 	return cmd
 }
 
-// revive takes over a stored run, lets reopen put jobs back in line, and drives it to its end.
-func (a *app) revive(cmd *cobra.Command, l *ledger.Ledger, run ledger.Run, flags *reviveFlags, reopen func(context.Context, string) error) error {
-	ctx, budgeted := cmd.Context(), cmd.Flags().Changed("budget")
-	p, err := l.Plan(ctx, run.ID)
-	switch {
-	case err != nil:
+// revive puts a stored run's skipped jobs back in line, or else the lost ones given, and sees the run to its end.
+func (a *app) revive(cmd *cobra.Command, run ledger.Run, flags *reviveFlags, retry []int64) (err error) {
+	ctx, resumption := cmd.Context(), api.Resumption{RunRef: api.RunRef{Run: run.ID}, Retry: retry}
+	if cmd.Flags().Changed("budget") {
+		resumption.Budget = &flags.budget
+	}
+	if err := cmp.Or(resumption.Check(nil), flags.check()); err != nil {
 		return err
-	case budgeted && (!(flags.budget > 0) || math.IsInf(flags.budget, 0)):
-		return fault.Inputf("--budget must be a number of dollars above 0, not %v", flags.budget)
-	case budgeted && p.PaidArm() == nil:
-		return fault.Inputf("run %s pays for no model, so it takes no --budget", run.ID)
 	}
 	var c *local
-	if err = flags.check(); err == nil && run.Pool != sharedPool {
-		if err = requireKey(p); err == nil {
-			c, err = a.startLocal(ctx, run.Pool, p, &flags.workerFlags)
+	if !isRemote() && run.Pool != sharedPool {
+		if c, err = a.takeOver(ctx, run, resumption, &flags.workerFlags); err != nil {
+			return err
 		}
 	}
-	if err == nil && budgeted {
-		err = l.SetBudget(ctx, run.ID, flags.budget)
-	}
-	if err != nil {
+	if _, err := ask(ctx, a, api.Resume, resumption); err != nil {
 		return err
 	}
-	if err := reopen(ctx, run.ID); err != nil {
-		return err
+	if len(retry) > 0 {
+		a.console.sayf("retrying %s", term.Count(len(retry), "lost job"))
 	}
 	a.console.sayf("continuing run %s", run.ID)
 	if c != nil {
 		c.drive(ctx, run.ID)
-	} else if err := a.followFleet(ctx, l, run.ID); err != nil {
+	} else if err := a.followFleet(ctx, run.ID); err != nil {
 		return err
 	}
 	return a.conclude(ctx, run.ID, flags.output)
+}
+
+// takeOver starts what a run of this machine needs to go on.
+func (a *app) takeOver(ctx context.Context, run ledger.Run, resumption api.Resumption, flags *workerFlags) (*local, error) {
+	p, err := a.opened.Plan(ctx, run.ID)
+	if err == nil {
+		err = cmp.Or(resumption.Check(p), requireKey(p))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return a.startLocal(ctx, run.Pool, p, flags)
 }

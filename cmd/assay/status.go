@@ -11,8 +11,8 @@ import (
 
 	"assay/internal/ledger"
 	"assay/internal/term"
+	"assay/orchestrator/api"
 	"assay/proto"
-	"assay/results"
 	"assay/results/report"
 )
 
@@ -26,22 +26,19 @@ func (a *app) statusCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
 			if len(args) == 0 && !jobs {
-				return a.listRuns(ctx, int(limit), asJSON)
-			}
-			l, run, err := a.findRun(ctx, args)
-			if err != nil {
-				return err
+				return a.listRuns(ctx, limit, asJSON)
 			}
 			if jobs {
-				return listJobs(ctx, l, run, asJSON)
+				return a.listJobs(ctx, runRef(args), asJSON)
 			}
-			status, err := l.Status(ctx, run)
+			status, err := ask(ctx, a, api.Status, runRef(args))
 			if err != nil {
 				return err
 			}
 			if asJSON {
 				return report.JSON(os.Stdout, status)
 			}
+			run := status.Run
 			fmt.Printf("%s · run %s · %s\n", term.Line(run.Name), run.ID, status.Word())
 			if run.Detail != "" {
 				fmt.Println(term.Brief(run.Detail, 600))
@@ -58,18 +55,15 @@ func (a *app) statusCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) listRuns(ctx context.Context, limit int, asJSON bool) error {
-	l, err := a.ledger(ctx)
+func (a *app) listRuns(ctx context.Context, limit uint16, asJSON bool) error {
+	runs, err := ask(ctx, a, api.Runs, api.Newest{Limit: limit})
 	if err != nil {
 		return err
 	}
-	runs, err := l.Runs(ctx, limit)
-	if err != nil {
-		return err
-	}
+	runs = runs[:min(len(runs), int(limit))] // to the API, 0 means its default
 	statuses, table := make([]ledger.Status, len(runs)), term.Table{{"run", "sweep", "started", "state", "progress"}}
 	for i, run := range runs {
-		if statuses[i], err = l.Status(ctx, run); err != nil {
+		if statuses[i], err = ask(ctx, a, api.Status, api.RunRef{Run: run.ID}); err != nil {
 			return err
 		}
 		table.Add(run.ID, run.Name, run.CreatedAt.Local().Format(time.DateTime), statuses[i].Word(), statuses[i].Progress())
@@ -85,23 +79,9 @@ func (a *app) listRuns(ctx context.Context, limit int, asJSON bool) error {
 	return nil
 }
 
-// eachJob calls fn with how each job of a run stands.
-func eachJob(ctx context.Context, l *ledger.Ledger, run ledger.Run, fn func(*results.Job)) error {
-	plan, err := l.Plan(ctx, run.ID)
+func (a *app) listJobs(ctx context.Context, run api.RunRef, asJSON bool) error {
+	jobs, err := ask(ctx, a, api.Jobs, run)
 	if err != nil {
-		return err
-	}
-	return l.EachTask(ctx, run.ID, func(task *ledger.Task) error {
-		for _, job := range task.Jobs {
-			fn(results.Describe(run, plan, task, job))
-		}
-		return nil
-	})
-}
-
-func listJobs(ctx context.Context, l *ledger.Ledger, run ledger.Run, asJSON bool) error {
-	jobs := []*results.Job{}
-	if err := eachJob(ctx, l, run, func(j *results.Job) { j.Steps, jobs = nil, append(jobs, j) }); err != nil {
 		return err
 	}
 	if asJSON {

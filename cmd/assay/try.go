@@ -11,6 +11,7 @@ import (
 	"assay/internal/fault"
 	"assay/internal/ledger"
 	"assay/internal/strict"
+	"assay/orchestrator/api"
 	"assay/orchestrator/sweep"
 	"assay/proto"
 	"assay/results"
@@ -48,7 +49,7 @@ func (a *app) tryCommand() *cobra.Command {
 				return err
 			}
 			draft.Plan.Name, draft.Plan.Attempts = ledger.TryPrefix+draft.Plan.Name, 1
-			run, err := a.runDraft(ctx, draft, &flags.workerFlags)
+			run, err := a.runDraft(ctx, draft, &flags)
 			if err != nil {
 				return err
 			}
@@ -111,17 +112,14 @@ func keepTask(s *proto.Suite, wanted string) error {
 
 // showTry prints the arm's own job, which is the first of the run that has an arm.
 func (a *app) showTry(ctx context.Context, id string, output reportFlags) error {
-	l, run, err := a.findRun(ctx, []string{id})
-	if err != nil {
-		return err
-	}
+	jobs, err := ask(ctx, a, api.Jobs, api.RunRef{Run: id})
 	var shown *results.Job
 	scored := true
-	err = eachJob(ctx, l, run, func(j *results.Job) {
+	for _, j := range jobs {
 		if scored = scored && j.Status == proto.Class_CLASS_SCORED.Word(); shown == nil || shown.Arm == "" {
 			shown = j
 		}
-	})
+	}
 	if err == nil && shown != nil {
 		err = a.showJob(ctx, shown.Job, output)
 	}

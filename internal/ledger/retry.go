@@ -8,8 +8,10 @@ import (
 
 // LostJob is a job that was lost, with what a user may pick it by.
 type LostJob struct {
-	ID                int64
-	Reason, Arm, Repo string
+	ID     int64  `json:"job"`
+	Reason string `json:"reason"`
+	Arm    string `json:"arm"`
+	Repo   string `json:"repo"`
 }
 
 // Lost returns a run's lost jobs, in the order planned.

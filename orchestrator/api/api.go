@@ -38,7 +38,9 @@ type Service struct {
 	Driving bool
 }
 
-func (s *Service) call(ctx context.Context, r *route, in, out any) error { return r.do(ctx, s, in, out) }
+func (s *Service) call(ctx context.Context, r *route, in, out any) error {
+	return r.do(ctx, s, in, out)
+}
 
 // Op is an operation.
 type Op[In, Out any] struct{ route *route }

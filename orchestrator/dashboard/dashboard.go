@@ -15,6 +15,7 @@ import (
 
 	"assay/internal/fault"
 	"assay/internal/ledger"
+	"assay/orchestrator/access"
 	"assay/proto"
 	"assay/results"
 	"assay/results/page"
@@ -45,7 +46,7 @@ var templates = template.Must(template.New("").Funcs(functions).ParseFS(files, "
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
-// New returns the dashboard. It checks nobody's right to ask: serve it behind [Guard].
+// New returns the dashboard. It belongs behind an [access.Guard].
 func New(c Config) http.Handler {
 	s := &server{Config: c, standings: newCache[standing](keptRuns, nil), summaries: newCache[*results.Scorecard](keptRuns, nil), cards: newCache(keptJobs, weigh)}
 	mux := http.NewServeMux()
@@ -63,7 +64,7 @@ func New(c Config) http.Handler {
 			if v, err := load(r); err != nil {
 				s.fail(w, r, err)
 			} else {
-				s.render(w, http.StatusOK, v)
+				s.render(w, r, http.StatusOK, v)
 			}
 		})
 	}
@@ -71,8 +72,12 @@ func New(c Config) http.Handler {
 	mux.HandleFunc("POST /runs/{run}/resume", s.act(s.resume))
 	mux.HandleFunc("POST /runs/{run}/retry", s.act(s.retry))
 	mux.HandleFunc("GET /jobs/{job}/artifacts/{blob}", s.artifact)
-	mux.Handle("GET /static/{file}", http.FileServerFS(files))
-	mux.HandleFunc("GET /static/scorecard.css", func(w http.ResponseWriter, _ *http.Request) {
+	open := http.NewServeMux() // to strangers too
+	open.Handle("/", s.admit(mux))
+	open.HandleFunc("POST /signin", s.signIn)
+	open.HandleFunc("POST /signout", signOut)
+	open.Handle("GET /static/{file}", http.FileServerFS(files))
+	open.HandleFunc("GET /static/scorecard.css", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/css; charset=utf-8")
 		fmt.Fprint(w, page.Stylesheet)
 	})
@@ -82,7 +87,7 @@ func New(c Config) http.Handler {
 		w.Header().Set("Cross-Origin-Resource-Policy", "same-origin")
 		w.Header().Set("Referrer-Policy", "same-origin")
 		w.Header().Set("Cache-Control", "no-cache")
-		mux.ServeHTTP(w, r)
+		open.ServeHTTP(w, r)
 	})
 }
 
@@ -93,8 +98,10 @@ type view struct {
 	Run *ledger.Run
 	// Live pages are fetched again by the script.
 	Live bool
-	Data any
-	Body template.HTML
+	// MayAct says that the visitor may change runs, and SignedIn that they can sign out.
+	MayAct, SignedIn bool
+	Data             any
+	Body             template.HTML
 }
 
 // ofRun serves a page of the run that the path names.
@@ -114,7 +121,9 @@ func (s *server) ofRun(load func(*http.Request, ledger.Run) (*view, error)) func
 }
 
 // render writes a whole page or an error, and never half of one.
-func (s *server) render(w http.ResponseWriter, status int, v *view) {
+func (s *server) render(w http.ResponseWriter, r *http.Request, status int, v *view) {
+	visitor := access.VisitorOf(r)
+	v.MayAct, v.SignedIn = visitor.Role == access.Operator, visitor.SignedIn
 	var body, whole bytes.Buffer
 	err := templates.ExecuteTemplate(&body, v.Template, v)
 	if err == nil {
@@ -143,7 +152,7 @@ func (s *server) fail(w http.ResponseWriter, r *http.Request, err error) {
 	default:
 		s.Log.Warn("a request failed", zap.String("path", r.URL.EscapedPath()), zap.Error(err))
 	}
-	s.render(w, status, &view{Template: "error", Title: title, Data: err.Error()})
+	s.render(w, r, status, &view{Template: "error", Title: title, Data: err.Error()})
 }
 
 // param returns a parameter of the URL, fit for the ledger.

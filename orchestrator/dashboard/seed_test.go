@@ -18,6 +18,7 @@ import (
 
 	"assay/internal/ledger"
 	"assay/internal/testenv"
+	"assay/orchestrator/access"
 	"assay/proto"
 )
 
@@ -48,7 +49,7 @@ func newSite(t testing.TB) *site {
 // serve starts a dashboard that has computed nothing yet.
 func (s *site) serve() {
 	revive := func(ctx context.Context, _ ledger.Run, reopen func(context.Context) error) error { return reopen(ctx) }
-	server := httptest.NewServer(Guard(New(Config{Ledger: s.Ledger, Log: zaptest.NewLogger(s.t), Revive: revive})))
+	server := httptest.NewServer(access.Guard{}.Handler(New(Config{Ledger: s.Ledger, Log: zaptest.NewLogger(s.t), Revive: revive})))
 	s.t.Cleanup(server.Close)
 	s.url = server.URL
 }

@@ -55,8 +55,8 @@ func validateSuite(s *proto.Suite, earlier []*proto.Suite) error {
 		return fault.Inputf("this server knows no suite %q; upgrade it", s.Suite)
 	case s.Name == "" || s.Name != proto.Text(s.Name) || slices.ContainsFunc(earlier, func(e *proto.Suite) bool { return e.Name == s.Name }):
 		return fault.Inputf("each suite needs a name of its own, and one has %q", s.Name)
-	case s.Rollouts < 1 || s.Quota < 0:
-		return fault.Inputf("suite %s needs rollouts above 0, and no quota below 0", s.Name)
+	case s.Rollouts < 0 || s.Quota < 0:
+		return fault.Inputf("suite %s has rollouts or a quota below 0", s.Name)
 	case slices.ContainsFunc(s.Arms, func(a *proto.Arm) bool { return a.GetName() == "" }):
 		return fault.Inputf("suite %s has an arm without a name", s.Name)
 	case slices.ContainsFunc(s.Tasks, func(t *proto.Task) bool { return t.GetId() == "" || t.Repo == nil }):

@@ -45,6 +45,8 @@ func (d definitions) of(t reflect.Type) *schema {
 		return &schema{Type: "string", Format: "date-time"}
 	case t.Kind() == reflect.Pointer:
 		return d.of(t.Elem())
+	case t == reflect.TypeFor[[]byte]():
+		return &schema{Type: "string", Format: "byte"}
 	case t.Kind() == reflect.Slice:
 		return &schema{Type: "array", Items: d.of(t.Elem())}
 	case t.Kind() == reflect.Map:

@@ -49,6 +49,7 @@ async function follow(pause, notice) {
     const began = performance.now();
     try {
       const response = await fetch(location.href);
+      if (response.status === 401) return location.reload(); // to sign in again
       if (!response.ok) throw new Error(response.statusText);
       const next = new DOMParser().parseFromString(await response.text(), "text/html").querySelector("main");
       notice.textContent = "";

@@ -1,0 +1,84 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	"go.uber.org/zap"
+
+	"assay/internal/fault"
+	"assay/internal/ledger"
+	"assay/orchestrator/access"
+	"assay/orchestrator/api"
+)
+
+// isRemote reports whether commands go through a server.
+func isRemote() bool { return os.Getenv("ASSAY_SERVER") != "" }
+
+// backend returns what carries out operations: the server at ASSAY_SERVER, or else this process.
+func (a *app) backend(ctx context.Context) (_ api.Backend, err error) {
+	if !isRemote() {
+		l, err := a.ledger(ctx)
+		return localService(l), err
+	}
+	if a.client == nil {
+		tokens, err := access.FromEnvironment()
+		if err != nil {
+			return nil, err
+		}
+		if a.client, err = api.NewClient(os.Getenv("ASSAY_SERVER"), cmp.Or(tokens.Full, tokens.Read)); err != nil {
+			return nil, err
+		}
+	}
+	return a.client, nil
+}
+
+func localService(l *ledger.Ledger) *api.Service {
+	return &api.Service{Ledger: l, Log: zap.NewNop(), Version: assayVersion(), Driving: true}
+}
+
+// ask carries out an operation, wherever the ledger is.
+func ask[In, Out any](ctx context.Context, a *app, op api.Op[In, Out], in In) (none Out, err error) {
+	b, err := a.backend(ctx)
+	if err != nil {
+		return none, err
+	}
+	return op.Call(ctx, b, in)
+}
+
+// insist is [ask] for a command that follows. It rides out an outage, as the workers and the dispatcher do.
+func insist[In, Out any](ctx context.Context, a *app, op api.Op[In, Out], in In) (Out, error) {
+	for tries := 0; ; tries++ {
+		out, err := ask(ctx, a, op, in)
+		if err == nil || ctx.Err() != nil || fault.IsInput(err) || errors.Is(err, ledger.ErrNotFound) {
+			return out, err
+		}
+		if tries == 0 {
+			a.console.say("the run cannot be read for now; trying until it can")
+			a.log().Debug("following failed", zap.Error(err))
+		}
+		if err := sleep(ctx, time.Second); err != nil {
+			return out, err
+		}
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}
+
+// runRef is the run that the first argument names, or the latest.
+func runRef(args []string) api.RunRef {
+	if len(args) == 0 {
+		return api.RunRef{}
+	}
+	return api.RunRef{Run: args[0]}
+}

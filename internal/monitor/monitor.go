@@ -1,0 +1,80 @@
+// Package monitor serves what operators and their tools ask of a running orchestrator or worker.
+package monitor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"assay/internal/ledger"
+	"assay/internal/queue"
+)
+
+const patience = 3 * time.Second
+
+// Monitor is a process's health, readiness and metrics.
+type Monitor struct {
+	Registry *prometheus.Registry
+	ready    atomic.Pointer[func(context.Context) error]
+}
+
+// New returns a monitor that is not ready.
+func New() *Monitor {
+	m := &Monitor{Registry: prometheus.NewRegistry()}
+	m.Registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	m.NotReady("starting")
+	return m
+}
+
+// NotReady makes the process unready, for a reason that anyone may read.
+func (m *Monitor) NotReady(why string) {
+	m.ready.Store(new(func(context.Context) error { return errors.New(why) }))
+}
+
+// ReadyWith makes the process ready whenever its servers answer. The queue may be nil.
+func (m *Monitor) ReadyWith(l *ledger.Ledger, q *queue.Queue) {
+	m.ready.Store(new(func(ctx context.Context) error {
+		if l.Ping(ctx) != nil {
+			return errors.New("Postgres does not answer")
+		} else if q != nil && !q.Connected() {
+			return errors.New("NATS does not answer")
+		}
+		return nil
+	}))
+}
+
+// Probes serves /healthz and /readyz, and leaves the rest to next.
+func (m *Monitor) Probes(next http.Handler) http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("/", next)
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "alive") })
+	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
+		ctx, cancel := context.WithTimeout(r.Context(), patience)
+		defer cancel()
+		if err := (*m.ready.Load())(ctx); err != nil {
+			http.Error(w, err.Error(), http.StatusServiceUnavailable)
+			return
+		}
+		fmt.Fprintln(w, "ready")
+	})
+	return mux
+}
+
+// Metrics serves the registry.
+func (m *Monitor) Metrics() http.Handler {
+	return promhttp.HandlerFor(m.Registry, promhttp.HandlerOpts{})
+}
+
+// CountRequests counts what next answers.
+func (m *Monitor) CountRequests(next http.Handler) http.Handler {
+	requests := prometheus.NewCounterVec(prometheus.CounterOpts{Name: "assay_http_requests_total", Help: "Requests that were answered."}, []string{"code", "method"})
+	m.Registry.MustRegister(requests)
+	return promhttp.InstrumentHandlerCounter(requests, next)
+}
