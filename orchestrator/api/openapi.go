@@ -13,6 +13,8 @@ import (
 
 var _ = define("GET /openapi.json", "Read this description", func(context.Context, *Service, None) (json.RawMessage, error) { return OpenAPI() })
 
+//go:generate go test -run TestTheDescriptionIsCurrent -update
+
 type object = map[string]any
 
 // OpenAPI describes the routes, from the types that they take and give.
