@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bufio"
+	"encoding/json"
 	"net/http"
 	"os"
 	"os/exec"
@@ -104,9 +105,11 @@ func TestEveryCommandWorksThroughAServer(t *testing.T) {
 	s.wantIn(s.Run(0, "plan", "sweep.yaml").Stdout, "0 to run, 4 reused")
 
 	// What is read through the server is what the database says.
-	remote := s.Env
+	var jobs []struct{ Job json.Number }
+	s.Run(0, "status", "--jobs", "--json").JSON(&jobs)
+	remote, job := s.Env, jobs[0].Job.String()
 	for _, args := range [][]string{{"report", "--full"}, {"report", "--format", "html"}, {"report", "--tasks"}, {"status", "counted", "--json"},
-		{"status", "--jobs", "--json"}, {"show", "1", "--json"}, {"compare", "counted", "latest", "--json"}} {
+		{"status", "--jobs", "--json"}, {"show", job, "--json"}, {"compare", "counted", "latest", "--json"}} {
 		s.Env = direct
 		want := s.Run(0, args...).Stdout
 		if s.Env = remote; s.Run(0, args...).Stdout != want {
@@ -118,11 +121,11 @@ func TestEveryCommandWorksThroughAServer(t *testing.T) {
 	s.wantIn(s.Run(0, "__complete", "report", "").Stdout, first.Run)
 	s.wantIn(s.Run(0, "doctor").Stdout, "1 worker with 1 slot")
 	s.wantIn(s.Run(0, "ui").Stdout, url)
-	s.wantIn(s.Run(2, "logs", "-f", "1").Stderr, "no transcript")
+	s.wantIn(s.Run(2, "logs", "-f", job).Stderr, "no transcript")
 	s.wantIn(s.Run(2, "report", "../absent").Stderr, `"../absent" not found`)
 	s.Run(0, "export", "-o", "run.assay")
 	s.wantIn(s.Run(0, "import", "run.assay").Stderr, "is here already")
-	s.define("arms: [one]", "gates: [{metric: recall, arm: one, min: 0.99}]")
+	s.define("arms: [one]", "gates: [{metric: recall, arm: one, at_least: 0.99}]")
 	s.Run(3, "rescore", "counted", "sweep.yaml")
 	s.Run(3, "gate")
 	tried := s.Run(0, "try", "sweep.yaml", "--arm", "two", "--full").Stdout
@@ -143,7 +146,7 @@ func TestEveryCommandWorksThroughAServer(t *testing.T) {
 	s.expect("scored", s.card(0, "retry", "counted", "--json").Suites[0].Arms[0].Jobs.Scored, 1)
 
 	s.wantIn(s.logOf("serve"), `"level":"info"`, `"msg":"run submitted","run":"`+first.Run)
-	s.wantIn(s.logOf("worker"), `"run":"`+first.Run+`","job":1,"attempt":1`)
+	s.wantIn(s.logOf("worker"), `"run":"`+first.Run+`","job":`+job+`,"attempt":1`)
 	if strings.Contains(s.logOf("serve")+s.logOf("worker")+s.logOf("run")+tried, "token-of-the-test") {
 		t.Error("a token reached a log or a sandbox")
 	}
