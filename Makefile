@@ -34,7 +34,8 @@ generate:
 	scripts/tools.sh buf
 	$(TOOLS) buf generate
 	go mod tidy
+	go generate ./orchestrator/api
 
 check-generated: generate
-	@test -z "$$(git status --porcelain -- '*.pb.go' go.mod go.sum)" || \
+	@test -z "$$(git status --porcelain -- '*.pb.go' docs/openapi.json go.mod go.sum)" || \
 		{ git status --short; echo "generated code is not current: run make generate and commit"; exit 1; }
