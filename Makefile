@@ -5,16 +5,27 @@ TOOLS := PATH="$(ASSAY_TOOLS)/bin:$$PATH"
 # The docker command knows where Docker Desktop and the like listen; Assay reads only DOCKER_HOST.
 ENGINE := DOCKER_HOST="$${DOCKER_HOST:-$$(docker context inspect --format '{{.Endpoints.docker.Host}}' 2>/dev/null)}"
 
-.PHONY: build image tools demo test lint generate check-generated
+.PHONY: build install image test-images tools demo test lint generate check-generated
 
 build:
 	go build -o bin/assay ./cmd/assay
 
+# Into GOBIN, or else ~/go/bin.
+install:
+	go install ./cmd/assay
+
 image:
 	scripts/image.sh
 
+test-images: image
+	scripts/test-servers.sh
+
+# The secrets of docker-compose.yml. Once there, the file is left alone.
+.env:
+	umask 077 && scripts/env.sh >$@
+
 tools:
-	scripts/tools.sh codegraph ast-grep dotnet claude
+	scripts/tools.sh codegraph ast-grep dotnet claude docker-compose
 
 # A part that cannot be had is no reason to stop: its arm or its tests are skipped, and say so.
 demo: build
@@ -22,7 +33,7 @@ demo: build
 	$(TOOLS) $(ENGINE) bin/assay demo
 
 test:
-	-$(MAKE) --no-print-directory --keep-going tools image
+	-$(MAKE) --no-print-directory --keep-going tools test-images
 	$(TOOLS) $(ENGINE) go test -race -count=1 -timeout 25m ./...
 
 lint:

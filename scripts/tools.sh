@@ -17,6 +17,7 @@ usable() {
 	case $1 in
 	dotnet) [[ $(dotnet --list-sdks 2>/dev/null) =~ (^|$'\n')10\. ]] ;;
 	claude) [ -x "$tools/bin/claude" ] && grep -qsF "\"version\": \"$(pin CLAUDE_CODE)\"" "$tools/npm/claude/node_modules/@anthropic-ai/claude-code/package.json" ;;
+	docker-compose) [[ $(docker-compose version --short 2>/dev/null) =~ ^v?[2-9] ]] || docker compose version >/dev/null 2>&1 ;;
 	*) has "$1" ;;
 	esac
 }
@@ -50,6 +51,7 @@ install() {
 	ast-grep) from_npm "@ast-grep/cli@$(pin AST_GREP)" ast-grep ;;
 	claude) from_npm "@anthropic-ai/claude-code@$(pin CLAUDE_CODE)" claude ;;
 	dotnet) install_dotnet ;;
+	docker-compose) from_conda docker-compose=5.5.1 docker-compose ;;
 	golangci-lint) from_conda golangci-lint=2.12.2 golangci-lint || GOBIN="$tools/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2 ;;
 	buf) from_conda buf=1.66.0 buf || GOBIN="$tools/bin" go install github.com/bufbuild/buf/cmd/buf@v1.66.0 ;;
 	*) echo "no way to install $1 is known" >&2; return 1 ;;
