@@ -57,6 +57,7 @@ type Change struct {
 	Head  string
 	Base  string
 	Title string
+	Pull
 	// Files are the source files that the change touches.
 	Files []git.FileChange
 	// ReadingSet are the files that a reviewer must read beside those, if the corpus says.

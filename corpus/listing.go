@@ -28,6 +28,7 @@ type ListedChange struct {
 	Bucket string       `json:"bucket"`
 	Files  []ListedFile `json:"files"`
 	Absent string       `json:"absent,omitempty"`
+	Pull
 }
 
 // ListedFile is a source file that a change created, deleted, renamed or modified.
@@ -43,7 +44,7 @@ func (c *Corpus) Listing() Listing {
 	for _, r := range c.Repos {
 		repo := ListedRepo{r.Name, withoutCredential(r.URL), r.Commit, r.Extensions, []ListedChange{}}
 		for _, change := range r.Changes {
-			listed := ListedChange{change.ID, change.Head, change.Base, change.Title, Bucket(change.Title), []ListedFile{}, change.Absent}
+			listed := ListedChange{change.ID, change.Head, change.Base, change.Title, Bucket(change.Title), []ListedFile{}, change.Absent, change.Pull}
 			for _, f := range change.Files {
 				listed.Files = append(listed.Files, listedFile(f))
 			}

@@ -36,6 +36,7 @@ type manifestChange struct {
 	Base       string         `yaml:"base"`
 	Title      string         `yaml:"title"`
 	ReadingSet strict.Strings `yaml:"reading_set,omitempty"`
+	Pull       `yaml:",inline"`
 }
 
 func (c *manifestChange) DecodeStrict(node *yaml.Node, decode func(any) error) error {
@@ -72,7 +73,7 @@ func (c *Corpus) addManifest(doc *strict.Doc) error {
 		}
 		for n, change := range given.Changes {
 			r.Changes[n] = Change{Head: strings.TrimSpace(change.Commit), Base: strings.TrimSpace(change.Base), Title: change.Title,
-				ReadingSet: change.ReadingSet, errorf: doc.ErrorsAt(at.In("changes", n))}
+				ReadingSet: change.ReadingSet, Pull: Pull{change.PR, strings.TrimSpace(change.Issue)}, errorf: doc.ErrorsAt(at.In("changes", n))}
 			if r.Changes[n].Head == "" {
 				return doc.Errorf(at.In("changes", n), "this change has no commit")
 			}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"assay/corpus/github"
 	"assay/internal/git"
 	"assay/proto"
 )
@@ -25,6 +26,8 @@ type Rules struct {
 	WithTests bool
 	// Since, unless zero, ends the walk at the first older commit.
 	Since time.Time
+	// GitHub, if set, is asked for the pull request of each change whose files pass.
+	GitHub *github.Repo
 }
 
 // DefaultRules are those for a repository whose manifest lists no changes.
@@ -49,13 +52,21 @@ func (s *Source) Mine(ctx context.Context, rules Rules) ([]Change, error) {
 		if c.Title, err = s.title(ctx, commit); err != nil {
 			return nil, fmt.Errorf("mine %s: %w", s.Repo.Name, err)
 		}
-		if IsMaintenance(c.Title) || (rules.WithTests && SaysNothing(c.Title)) {
+		if rules.GitHub == nil && !rules.keepTitle(c.Title) {
 			continue
 		}
 		if c.Files, err = s.sourceFiles(ctx, c.Base, c.Head); err != nil {
 			return nil, fmt.Errorf("mine %s: %w", s.Repo.Name, err)
 		}
-		if rules.keep(c.Files) {
+		if !rules.keep(c.Files) {
+			continue
+		}
+		if rules.GitHub != nil {
+			if err := c.addPull(ctx, rules.GitHub, commit); err != nil {
+				return nil, fmt.Errorf("mine %s: %w", s.Repo.Name, err)
+			}
+		}
+		if rules.keepTitle(c.Title) {
 			changes = append(changes, c)
 		}
 	}
@@ -87,6 +98,10 @@ func (s *Source) newest(ctx context.Context) (string, error) {
 
 // testFolder matches the test projects that [proto.IsTestPath] misses, such as Shop.Test and UnitTests.
 var testFolder = regexp.MustCompile(`(?:Tests?|Specs)/`)
+
+func (r Rules) keepTitle(title string) bool {
+	return !IsMaintenance(title) && !(r.WithTests && SaysNothing(title))
+}
 
 func (r Rules) keep(files []git.FileChange) bool {
 	isTest := func(f git.FileChange) bool { return proto.IsTestPath(f.Path()) || testFolder.MatchString(f.Path()) }

@@ -45,12 +45,18 @@ func (c *Corpus) WriteManifest(w io.Writer, dir string, titles bool) error {
 }
 
 // Keep replaces the corpus's changes by those given, by repository, and drops the repositories that have none.
-// Where the corpus overrode a base or a title, a manifest written afterwards still does.
+// Where the corpus overrode a base or a title, a manifest written afterwards still does, and it keeps the pull requests.
 func (c *Corpus) Keep(changes map[string][]Change) {
 	c.Repos = slices.DeleteFunc(c.Repos, func(r *Repo) bool { return len(changes[r.Name]) == 0 })
 	for _, r := range c.Repos {
 		r.spelledOut = slices.ContainsFunc(r.Changes, func(given Change) bool { return given.Base != "" || given.Title != "" })
-		r.Changes = changes[r.Name]
+		kept := slices.Clone(changes[r.Name])
+		for i := range kept {
+			if at := slices.IndexFunc(r.Changes, func(given Change) bool { return strings.HasPrefix(kept[i].Head, given.Head) }); at >= 0 {
+				kept[i].Pull = r.Changes[at].Pull
+			}
+		}
+		r.Changes = kept
 	}
 }
 
@@ -64,8 +70,8 @@ func (r *Repo) written(dir string, titles bool) writtenRepo {
 		entry.Extensions = r.Extensions
 	}
 	for _, change := range r.Changes {
-		if r.spelledOut || len(change.ReadingSet) > 0 {
-			entry.Changes = append(entry.Changes, manifestChange{change.Head, change.Base, change.Title, change.ReadingSet})
+		if r.spelledOut || len(change.ReadingSet) > 0 || change.Pull != (Pull{}) {
+			entry.Changes = append(entry.Changes, manifestChange{change.Head, change.Base, change.Title, change.ReadingSet, change.Pull})
 			continue
 		}
 		node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: change.Head}

@@ -3,12 +3,14 @@ package main
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"assay/corpus"
+	"assay/corpus/github"
 	"assay/internal/fault"
 	"assay/internal/term"
 	"assay/results/report"
@@ -29,7 +31,8 @@ func (a *app) mineCommand() *cobra.Command {
 		Short: "Pick changes from history and print a manifest",
 		Long: `Mine walks back along first parents and keeps the changes that touch a few source files and whose
 titles are not maintenance. It takes repositories, as paths or URLs (default "."), or corpus files,
-whose repos it mines anew from their pinned commits.`,
+whose repos it mines anew from their pinned commits. With ASSAY_GITHUB_TOKEN it asks GitHub for
+each change's pull request: its title, its number and the text of the issues that it closed.`,
 		Example: "  assay corpus mine -o corpus.yaml\n  assay corpus mine ../api --extensions cs,razor --limit 30 --with-tests --titles",
 		RunE:    func(cmd *cobra.Command, args []string) error { return a.mine(cmd.Context(), args, &f) },
 	}
@@ -65,8 +68,21 @@ func (a *app) mine(ctx context.Context, args []string, f *mineFlags) error {
 	if err := f.check(); err != nil {
 		return err
 	}
+	client, err := github.FromEnvironment(a.console.say)
+	if err != nil {
+		return err
+	}
 	c, err := a.readCorpus(ctx, args, &f.corpusFlags, func(s *corpus.Source, ctx context.Context) ([]corpus.Change, error) {
-		changes, err := s.Mine(ctx, f.rules)
+		rules := f.rules
+		if client != nil {
+			if rules.GitHub = s.OnGitHub(ctx, client); rules.GitHub == nil {
+				a.console.sayf("%s: its remote is not on GitHub, so its titles are git's", s.Repo.Name)
+			}
+		}
+		changes, err := s.Mine(ctx, rules)
+		if err == nil && rules.GitHub != nil {
+			a.console.sayf("%s: %s", s.Repo.Name, countPulls(changes, rules.GitHub))
+		}
 		if err == nil && s.Pinned == "" {
 			a.console.sayf("%s: the copy lacks the pinned commit, so mining starts at the newest listed change that it has", s.Repo.Name)
 		}
@@ -96,4 +112,12 @@ func (a *app) mine(ctx context.Context, args []string, f *mineFlags) error {
 	}
 	a.console.sayf("mined %s from %s", term.Count(changes, "change"), term.Count(len(c.Repos), "repo"))
 	return nil
+}
+
+func countPulls(changes []corpus.Change, repo *github.Repo) string {
+	pulls, issues := 0, 0
+	for _, c := range changes {
+		pulls, issues = pulls+min(c.PR, 1), issues+min(len(c.Issue), 1)
+	}
+	return fmt.Sprintf("of %s, %s has a pull request for %d, and an issue for %d", term.Count(len(changes), "change"), repo.Name, pulls, issues)
 }

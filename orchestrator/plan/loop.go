@@ -29,11 +29,12 @@ var loop = definition{
 	question: "loop",
 	kinds:    []string{proto.KindCommand, proto.KindGold, proto.KindNoop, proto.KindClaude},
 	agent:    loopAgent,
-	keys:     []string{"tasks", "new_api", "model", "prompt"},
+	keys:     []string{"tasks", "new_api", "query", "model", "prompt"},
 	settings: func(e *sweep.Suite, s *proto.Suite) {
 		s.Tree, s.Quota, s.NewApi = sweep.TreeBase, e.Tasks, cmp.Or(e.NewAPI, proto.NewAPIKeep)
 		s.Settings = &proto.Settings{HintNames: s.NewApi == proto.NewAPIHint}
 	},
+	resolve:   resolveQuery,
 	tasks:     changeTasks,
 	perChange: true,
 	finish:    screen,

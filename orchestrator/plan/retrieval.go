@@ -20,7 +20,7 @@ func retrieval(truth func([]string) []string) definition {
 		question: "retrieval",
 		kinds:    []string{proto.KindCommand, proto.KindMCP, proto.KindGrep, proto.KindBM25, proto.KindClaude},
 		agent:    searchAgent,
-		keys:     []string{"tree", "candidates", "token_budget", "keep_absent", "model", "prompt"},
+		keys:     []string{"tree", "candidates", "token_budget", "keep_absent", "query", "model", "prompt"},
 		settings: func(e *sweep.Suite, s *proto.Suite) {
 			s.Tree = cmp.Or(e.Tree, sweep.TreeBase)
 			s.Settings = &proto.Settings{Candidates: cmp.Or(e.Candidates, 20), TokenBudget: e.TokenBudget}
@@ -31,6 +31,7 @@ func retrieval(truth func([]string) []string) definition {
 				s.Notes = append(s.Notes, "The truth keeps files that are not in the tree, which no arm can find.")
 			}
 		},
+		resolve:   resolveQuery,
 		tasks:     changeTasks,
 		perChange: true,
 		finish: func(ctx context.Context, r *repository, e *sweep.Suite, t *proto.Task) error {
@@ -45,7 +46,7 @@ func retrieval(truth func([]string) []string) definition {
 }
 
 // changeTasks makes a task of each change, on the suite's tree.
-func changeTasks(ctx context.Context, r *repository, _ *sweep.Suite, s *proto.Suite) ([]*proto.Task, error) {
+func changeTasks(ctx context.Context, r *repository, e *sweep.Suite, s *proto.Suite) ([]*proto.Task, error) {
 	changes, err := r.changes(ctx)
 	tasks := make([]*proto.Task, len(changes))
 	for i, c := range changes {
@@ -59,6 +60,9 @@ func changeTasks(ctx context.Context, r *repository, _ *sweep.Suite, s *proto.Su
 			t.Skip = &proto.Skip{Reason: proto.ReasonTreeMissing, Detail: c.Absent}
 		} else if t.Commit == "" {
 			t.Skip = r.lacksPin()
+		}
+		if e.Query == queryIssue {
+			askWithIssue(t, c)
 		}
 		tasks[i] = t
 	}

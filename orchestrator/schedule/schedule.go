@@ -25,10 +25,18 @@ type Request struct {
 	Replace bool `json:"replace,omitempty"`
 }
 
+// CheckName refuses what cannot name a schedule.
+func CheckName(name string) error {
+	if !ledger.IsBaselineName(name) {
+		return fault.Inputf("%q cannot name a schedule: %s", name, ledger.BaselineNames)
+	}
+	return nil
+}
+
 // Check refuses a bad request, and returns the times of a good one.
 func (r Request) Check() (Times, error) {
-	if !ledger.IsBaselineName(r.Name) {
-		return Times{}, fault.Inputf("%q cannot name a schedule: %s; choose one with --name", r.Name, ledger.BaselineNames)
+	if err := CheckName(r.Name); err != nil {
+		return Times{}, fmt.Errorf("%w; choose one with --name", err)
 	}
 	return Parse(r.Cron, r.Zone)
 }

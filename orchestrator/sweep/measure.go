@@ -20,7 +20,7 @@ type Measuring struct {
 	// Operations are those to time, and Runs how often each is.
 	Operations []string `yaml:"operations"`
 	Runs       int32    `yaml:"runs"`
-	// Query and Symbol are what the operations ask about.
+	// Query and Symbol are what the operations ask about. In a suite of changes, Query is "title" or "issue".
 	Query  string   `yaml:"query"`
 	Symbol string   `yaml:"symbol"`
 	Levels []string `yaml:"levels"`
