@@ -29,7 +29,7 @@ func (s *Service) Handler() http.Handler {
 			if err := s.serve(w, request, r); err != nil {
 				s.fail(w, request, r, err)
 			} else if r.hasBody() {
-				s.Log.Info("request served", zap.String("route", request.Pattern), zap.String("run", request.PathValue("run")), zap.String("from", request.RemoteAddr))
+				s.Log.Info("request served", zap.String("method", r.method), zap.String("path", request.URL.EscapedPath()), zap.String("from", request.RemoteAddr))
 			}
 		})
 	}
