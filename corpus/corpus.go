@@ -40,7 +40,10 @@ type Repo struct {
 	// Subfolder is the only part that the subject sees, and Hide are patterns of paths that it does not.
 	Subfolder string
 	Hide      []string
+	Sets      Sets
 
+	// isCase says that it is the folder of a file of truth, and stands in no manifest.
+	isCase bool
 	// withheld are the files of truth that its snapshot lacks.
 	withheld []TruthFile
 	fromFuse bool

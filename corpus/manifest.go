@@ -28,6 +28,7 @@ type manifestRepo struct {
 	Changes    []manifestChange `yaml:"changes"`
 	Subfolder  string           `yaml:"subfolder"`
 	Hide       strict.Strings   `yaml:"hide"`
+	setKeys
 }
 
 // manifestChange is a commit's id, or a mapping that overrides what git says of it.
@@ -63,6 +64,10 @@ func (c *Corpus) addManifest(doc *strict.Doc) error {
 		r := &Repo{Name: given.Name, URL: given.URL, Commit: given.Commit, Private: given.Private, Extensions: given.Extensions,
 			Image: strings.TrimSpace(given.Image), Recipe: given.Recipe, Subfolder: given.Subfolder, Hide: given.Hide}
 		if err := r.Recipe.check(doc, at.In("recipe")); err != nil {
+			return err
+		}
+		var err error
+		if r.Sets, err = given.setKeys.read(doc, at); err != nil {
 			return err
 		}
 		if len(r.Extensions) == 0 {

@@ -3,7 +3,7 @@
 ARG BASE=debian:bookworm-slim
 FROM ${BASE}
 
-ARG PACKAGES="ca-certificates curl git libicu72 libssl3 libstdc++6 nodejs npm procps"
+ARG PACKAGES="ca-certificates curl git libicu72 libssl3 libstdc++6 nodejs npm procps sqlite3"
 ARG DOTNET_SDK=10.0.100
 ARG DOTNET_RUNTIMES="8.0.22 9.0.11"
 ARG CODEGRAPH=1.6.1

@@ -3,6 +3,7 @@ package proto
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // The suites that compare a set with a set. Each is one step of the same name.
@@ -26,4 +27,12 @@ func CompareEdges(a, b *Edge) int {
 func DistinctEdges(edges []*Edge) []*Edge {
 	slices.SortFunc(edges, CompareEdges)
 	return slices.CompactFunc(edges, func(a, b *Edge) bool { return CompareEdges(a, b) == 0 })
+}
+
+// LabelCategory groups the cases of a benchmark.
+const LabelCategory = "category"
+
+// SameFile reports whether two clean paths are equal, or one is the end of the other from a folder on.
+func SameFile(a, b string) bool {
+	return a != "" && b != "" && (a == b || strings.HasSuffix(a, "/"+b) || strings.HasSuffix(b, "/"+a))
 }

@@ -24,6 +24,7 @@ func (t *table) fold() Suite {
 	s.Breakdowns = t.breakdowns()
 	t.describeTasks(&s)
 	t.describeMeasured(&s)
+	t.describeSets(&s)
 	t.describeDriven(&s)
 	t.describeImported(&s)
 	repos, answered := map[string]bool{}, map[string]bool{}

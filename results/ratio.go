@@ -14,6 +14,10 @@ func (t *table) column(arm int, name string) column {
 	return column{arm, slices.IndexFunc(t.scorer.Metrics, func(m score.Metric) bool { return m.Name == name })}
 }
 
+func (t *table) kindOf(name string) score.Kind {
+	return t.scorer.Metrics[t.column(0, name).metric].Kind
+}
+
 // aligned returns each column's values on the rows that have all the columns.
 func aligned(rows []*Row, columns ...column) [][]stats.Task {
 	values := make([][]stats.Task, len(columns))
@@ -32,8 +36,10 @@ func aligned(rows []*Row, columns ...column) [][]stats.Task {
 func (t *table) addRatios(metrics map[string]Value, rows []*Row, arm int) {
 	for _, ratio := range t.scorer.Ratios {
 		v := aligned(rows, t.column(arm, ratio.Over), t.column(arm, ratio.Under))
-		if tasks := stats.Linearize(v[0], v[1]); tasks != nil {
+		if tasks := stats.Linearize(v[0], v[1]); tasks != nil && t.kindOf(ratio.Name) == score.Amount {
 			metrics[ratio.Name] = valueOf(stats.Ratio(tasks))
+		} else if tasks != nil {
+			metrics[ratio.Name] = valueOf(stats.Pooled(tasks))
 		}
 	}
 }
@@ -46,7 +52,7 @@ func (t *table) addPairedRatios(metrics map[string]Value, rows []*Row, arm, base
 			for i := range own {
 				own[i].Value -= other[i].Value
 			}
-			metrics[ratio.Name] = differenceOf(stats.AmountDifference(own))
+			metrics[ratio.Name] = differenceOf(comparators[t.kindOf(ratio.Name)](own))
 		}
 	}
 	for _, saving := range t.scorer.Savings {

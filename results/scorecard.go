@@ -74,6 +74,9 @@ type Suite struct {
 	Health       []RepoHealth `json:"health,omitempty"`
 	// Machines are those on which its jobs were timed.
 	Machines []Machine `json:"machines,omitempty"`
+	// EdgeTypes break a semantics suite down, and Expectations a findings suite.
+	EdgeTypes    []EdgeType    `json:"edge_types,omitempty"`
+	Expectations []Expectation `json:"expectations,omitempty"`
 
 	// Rows are the tasks that the arms were asked, in the order of their ids.
 	Rows []*Row `json:"-"`

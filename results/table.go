@@ -21,6 +21,7 @@ type table struct {
 	verified           *Verified
 	health             []RepoHealth
 	machines           []Machine
+	sets               setTally
 	evidence           evidence
 	tallies            []tally // by arm
 }
@@ -72,6 +73,7 @@ func (t *table) add(run ledger.Run, task *ledger.Task) {
 		if r.Cells[arm].count(rollout); rollout.Status == statusScored {
 			own := t.scorer.Score(t.evidence.of(rollout))
 			t.learn(own)
+			t.sets.add(rollout)
 			if value, ok := own[t.scorer.Deciding()]; ok {
 				job.Value = &value
 			}

@@ -29,12 +29,7 @@ var epoch = time.Date(2024, 1, 1, 12, 0, 0, 0, time.UTC)
 
 // Open returns the sample repository with this name, building it among the mirrors if need be.
 func Open(ctx context.Context, mirrors git.Mirrors, name string) (git.Repo, error) {
-	common, _ := histories.ReadFile("history/common.txt")
-	own, err := histories.ReadFile("history/" + name + ".txt")
-	if err != nil || name == "common" {
-		return "", fmt.Errorf("the sample has no repository %q", name)
-	}
-	commits, err := parse(string(common) + string(own))
+	commits, err := commitsOf(name)
 	if err != nil {
 		return "", err
 	}
@@ -43,6 +38,18 @@ func Open(ctx context.Context, mirrors git.Mirrors, name string) (git.Repo, erro
 		return "", err
 	}
 	return mirrors.Imported(ctx, "sample-"+proto.Hash(stream.Bytes())[:16], &stream)
+}
+
+func commitsOf(name string) ([]commit, error) {
+	if name == wiringName {
+		return wiring()
+	}
+	common, _ := histories.ReadFile("history/common.txt")
+	own, err := histories.ReadFile("history/" + name + ".txt")
+	if err != nil || name == "common" {
+		return nil, fmt.Errorf("the sample has no repository %q", name)
+	}
+	return parse(string(common) + string(own))
 }
 
 // fastImport writes the commits in git's fast-import format, a day apart.

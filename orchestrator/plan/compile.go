@@ -82,6 +82,11 @@ func Compile(ctx context.Context, s *sweep.Sweep, locator corpus.Locator) (*Draf
 		if selected[i], err = d.selectRepos(e); err != nil {
 			return nil, err
 		}
+		if narrow := definitions[e.Suite].repos; narrow != nil {
+			if selected[i], err = narrow(e, selected[i]); err != nil {
+				return nil, s.Doc.Errorf(e.Place, "%w", err)
+			}
+		}
 		if err := d.countJobs(e, leastTasks(e, selected[i]), &least); err != nil {
 			return nil, err
 		}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"assay/corpus"
 	"assay/internal/ledger"
 	"assay/orchestrator/sweep"
 	"assay/proto"
@@ -25,6 +26,8 @@ type definition struct {
 	settings func(*sweep.Suite, *proto.Suite)
 	// resolve, if set, checks and completes the suite once it has its arms.
 	resolve func(*sweep.Sweep, *sweep.Suite, *proto.Suite) error
+	// repos, if set, narrows the repositories that the entry selects, or replaces them by snapshots.
+	repos func(*sweep.Suite, []*corpus.Repo) ([]*corpus.Repo, error)
 	// tasks makes one repository's tasks, in the corpus's order. It may leave them rough, for finish.
 	tasks func(context.Context, *repository, *sweep.Suite, *proto.Suite) ([]*proto.Task, error)
 	// perChange says that tasks makes one of each change, so a corpus tells their number before it is mirrored.

@@ -89,11 +89,16 @@ func (e Evidence) overturns(g *proto.Gate, verdict Verdict) bool {
 	return measure(g, e.Metric, e.Metric.fill(e.Own, high), e.Metric.fill(e.Reference, !high)).verdict(g) != verdict
 }
 
+const manyThings = 1e6
+
 // fill gives each missing answer the highest score that it could have had, or the lowest.
 func (m Metric) fill(samples []*proto.Sample, high bool) []*proto.Sample {
 	value, under := 0.0, 1.0
 	if high {
 		value, under = m.most(), 0
+	}
+	if m.Under != "" && m.Kind != score.Amount { // a share of sums, to which a missing answer could have added any count
+		value, under = value*manyThings, manyThings
 	}
 	filled := slices.Clone(samples)
 	for i, s := range samples {

@@ -108,8 +108,10 @@ type means struct {
 
 func (c means) value() stats.Estimate {
 	switch {
-	case c.linearized:
+	case c.linearized && c.kind == score.Amount:
 		return stats.Ratio(c.own)
+	case c.linearized:
+		return stats.Pooled(c.own)
 	case c.kind == score.Rate:
 		return stats.Rate(c.own)
 	case c.kind == score.Share:

@@ -90,7 +90,7 @@ func number(m score.Metric, value float64, difference bool) string {
 // Details returns the tables behind the headlines: all metrics, quantiles, p-values and breakdowns.
 func Details(s results.Suite) []Section {
 	all := shown(s, true)
-	sections := []Section{metricSection("All metrics", s, all), quantileSection(s, all), testSection(s)}
+	sections := []Section{setSection(s), metricSection("All metrics", s, all), quantileSection(s, all), testSection(s)}
 	for _, b := range s.Breakdowns {
 		if headlines := Headlines(s); len(b.Groups) > 1 && len(headlines) > 0 {
 			m := headlines[0]

@@ -88,6 +88,7 @@ func textSuite(w io.Writer, s results.Suite, full, rehearsal bool) {
 		textQuantiles(w, s, metrics)
 	}
 	textJobs(w, s)
+	textSets(w, s, full)
 	textFailures(w, s)
 	textAuthors(w, s)
 	textDriven(w, s)
@@ -135,6 +136,9 @@ func textAuthors(w io.Writer, s results.Suite) {
 func mainBreakdown(s results.Suite) string {
 	if slices.ContainsFunc(s.Breakdowns, func(b results.Breakdown) bool { return b.By == proto.LabelNewAPI }) {
 		return proto.LabelNewAPI
+	}
+	if s.Suite == proto.SuiteSemantics || s.Suite == proto.SuiteFindings {
+		return proto.LabelCategory
 	}
 	return "bucket"
 }

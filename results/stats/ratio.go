@@ -1,6 +1,9 @@
 package stats
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Linearize stands in for a ratio of two means over the same tasks: the values that it returns have
 // that ratio as their mean and, to first order, its standard error. It returns none if the ratio is undefined.
@@ -15,7 +18,7 @@ func Linearize(over, under []Task) []Task {
 	ratio, mean := top/bottom, bottom/float64(len(under))
 	tasks := make([]Task, len(over))
 	for i, t := range over {
-		tasks[i] = Task{Repo: t.Repo, Value: ratio + (t.Value-ratio*under[i].Value)/mean}
+		tasks[i] = Task{Repo: t.Repo, Value: ratio + (t.Value-ratio*under[i].Value)/mean, Rollouts: int(math.Ceil(under[i].Value))}
 	}
 	return tasks
 }
@@ -30,4 +33,10 @@ func Ratio(tasks []Task) Estimate {
 		e.Distance = math.Abs(math.Log(e.Value)) * e.Value / e.SE
 	}
 	return e
+}
+
+// Pooled estimates a share of summed counts, such as bugs found of bugs planted, from what [Linearize]
+// returned. It is a rate over the things counted, and a task that has none is no evidence.
+func Pooled(tasks []Task) Estimate {
+	return Rate(slices.DeleteFunc(slices.Clone(tasks), func(t Task) bool { return t.Rollouts == 0 }))
 }

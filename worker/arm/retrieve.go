@@ -17,7 +17,7 @@ import (
 type ranker func(ctx context.Context, query string) (map[string]float64, error)
 
 func isBuiltin(arm *proto.Arm) bool {
-	return slices.Contains([]string{proto.KindGrep, proto.KindBM25, proto.KindDiff, proto.KindStrip}, arm.Kind)
+	return slices.Contains([]string{proto.KindGrep, proto.KindBM25, proto.KindDiff, proto.KindStrip, proto.KindSyntactic}, arm.Kind)
 }
 
 func (s *Session) startBuiltin(ctx context.Context) (err error) {

@@ -1,0 +1,140 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"assay/internal/fault"
+	"assay/internal/strict"
+	"assay/internal/term"
+	"assay/results/adjudicate"
+	"assay/results/report"
+	"assay/results/score"
+)
+
+func (a *app) edgesCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "edges", Short: "Measure the precision of an arm's edges where there is no truth, by a sample"}
+	cmd.AddCommand(a.edgesSampleCommand(), edgesPrecisionCommand())
+	return cmd
+}
+
+func (a *app) edgesSampleCommand() *cobra.Command {
+	var output outputFlags
+	var arm string
+	var types []string
+	var perType int
+	var seed int64
+	cmd := &cobra.Command{
+		Use:     "sample [RUN]",
+		Short:   "Draw some of each type of the edges that an arm gave in a semantics suite",
+		Long:    "Set each edge's verdict to correct, wrong or unsure, and give the file to `assay edges precision`.",
+		Example: "  assay edges sample --arm fuse --per-type 40 -o sample.json",
+		Args:    arguments(0, 1, ""), ValidArgsFunction: a.completeRuns,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if perType < 1 {
+				return fault.Inputf("--per-type must be above 0, not %d", perType)
+			} else if err := output.checkOutput(); err != nil {
+				return err
+			}
+			l, err := a.ledger(cmd.Context())
+			if err != nil {
+				return err
+			}
+			run, err := l.FindRun(cmd.Context(), cmp.Or(args...))
+			if err != nil {
+				return err
+			}
+			pool, unanswered, err := adjudicate.Edges(cmd.Context(), l, run, arm)
+			if err == nil {
+				pool, err = ofTypes(pool, types)
+			}
+			if err != nil {
+				return err
+			}
+			if len(unanswered) > 0 {
+				a.console.sayf("the sample says nothing of the tasks without an answer: %s", term.Brief(strings.Join(unanswered, ", "), 300))
+			}
+			sample := adjudicate.Sample(pool, perType, seed)
+			a.console.sayf("drew %d of %s; set each verdict to correct, wrong or unsure", len(sample), term.Count(len(pool), "edge"))
+			return output.write(func(text *bytes.Buffer, _ string) error { return report.JSON(text, sample) })
+		},
+	}
+	output.register(cmd, "write the sample to this `file`")
+	cmd.Flags().StringVar(&arm, "arm", "", "whose edges (default the only arm's)")
+	cmd.Flags().StringSliceVar(&types, "types", nil, "only these types of edge")
+	cmd.Flags().IntVar(&perType, "per-type", 40, "how many edges of each type")
+	cmd.Flags().Int64Var(&seed, "seed", 1, "decides which are drawn")
+	return cmd
+}
+
+// ofTypes keeps the edges of the types given, or all.
+func ofTypes(pool []adjudicate.Row, wanted []string) ([]adjudicate.Row, error) {
+	var known []string
+	for _, r := range pool {
+		if !slices.Contains(known, r.Type) {
+			known = append(known, r.Type)
+		}
+	}
+	if len(pool) == 0 {
+		return nil, fault.Inputf("the arm gave no edge in this run; `assay report` says what became of its jobs")
+	}
+	for _, name := range wanted {
+		if !slices.Contains(known, name) {
+			return nil, fault.Inputf("the arm gave no edge of the type %q; %s", name, strict.Suggest(name, known))
+		}
+	}
+	return slices.DeleteFunc(pool, func(r adjudicate.Row) bool { return len(wanted) > 0 && !slices.Contains(wanted, r.Type) }), nil
+}
+
+func edgesPrecisionCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "precision FILE",
+		Short: "Estimate precision from a sample whose verdicts are filled in",
+		Args:  arguments(1, 1, "a filled-in sample"),
+		RunE: func(_ *cobra.Command, args []string) error {
+			estimate, err := adjudicate.Precision(args[0])
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return report.JSON(os.Stdout, estimate)
+			}
+			printPrecision(os.Stdout, estimate)
+			return nil
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func printPrecision(w io.Writer, e *adjudicate.Estimate) {
+	table := term.Table{{"edge type", "pool", "correct", "wrong", "unsure", "open", "precision"}}
+	for _, t := range append(slices.Clone(e.Types), e.Tally) {
+		pool, precision := "–", "–"
+		if t.Pool > 0 {
+			pool = fmt.Sprint(t.Pool)
+		}
+		if t.Precision != nil {
+			precision = report.Interval(score.Metric{Kind: score.Share}, *t.Precision, false)
+		}
+		table.Add(cmp.Or(t.Type, "all"), pool, t.Correct, t.Wrong, t.Unsure, t.Open, precision)
+	}
+	table.Print(w, "")
+	fmt.Fprint(w, "\nPrecision is correct over correct and wrong, with a 95% interval. ")
+	if e.Weighted {
+		fmt.Fprintln(w, "In that of all, each type counts by its pool.")
+	} else {
+		fmt.Fprintln(w, "The file gives no pools, so that of all holds for this sample only.")
+	}
+	if len(e.LeftOut) > 0 {
+		fmt.Fprintf(w, "It leaves out the types without such a verdict: %s.\n", term.Line(strings.Join(e.LeftOut, ", ")))
+	}
+}

@@ -1,0 +1,7 @@
+package plan
+
+import "assay/proto"
+
+func init() {
+	definitions[proto.SuiteSemantics], definitions[proto.SuiteFindings] = semantics(), findings()
+}

@@ -1,0 +1,7 @@
+package score
+
+import "assay/proto"
+
+func init() {
+	scorers[proto.SuiteSemantics], scorers[proto.SuiteFindings] = semantics, findings
+}

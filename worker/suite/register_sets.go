@@ -1,0 +1,7 @@
+package suite
+
+import "assay/proto"
+
+func init() {
+	steps[proto.SuiteSemantics], steps[proto.SuiteFindings] = (*Runner).enumerate, (*Runner).enumerate
+}
