@@ -107,6 +107,7 @@ type Outcome struct {
 	Grade        *Grade        `protobuf:"bytes,23,opt,name=grade,proto3" json:"grade,omitempty"`
 	Health       *Health       `protobuf:"bytes,24,opt,name=health,proto3" json:"health,omitempty"`
 	Rollout      *Rollout      `protobuf:"bytes,25,opt,name=rollout,proto3" json:"rollout,omitempty"`
+	Verdict      *Verdict      `protobuf:"bytes,30,opt,name=verdict,proto3" json:"verdict,omitempty"`
 	Set          *SetAnswer    `protobuf:"bytes,40,opt,name=set,proto3" json:"set,omitempty"`
 	Measurement  *Measurement  `protobuf:"bytes,50,opt,name=measurement,proto3" json:"measurement,omitempty"`
 	Reduction    *Reduction    `protobuf:"bytes,51,opt,name=reduction,proto3" json:"reduction,omitempty"`
@@ -273,6 +274,13 @@ func (x *Outcome) GetRollout() *Rollout {
 	return nil
 }
 
+func (x *Outcome) GetVerdict() *Verdict {
+	if x != nil {
+		return x.Verdict
+	}
+	return nil
+}
+
 func (x *Outcome) GetSet() *SetAnswer {
 	if x != nil {
 		return x.Set
@@ -412,7 +420,7 @@ var File_proto_outcome_proto protoreflect.FileDescriptor
 
 const file_proto_outcome_proto_rawDesc = "" +
 	"\n" +
-	"\x13proto/outcome.proto\x12\x05assay\x1a\x11proto/agent.proto\x1a\x10proto/loop.proto\x1a\x13proto/measure.proto\x1a\x10proto/sets.proto\x1a\x10proto/task.proto\"\xce\b\n" +
+	"\x13proto/outcome.proto\x12\x05assay\x1a\x11proto/agent.proto\x1a\x10proto/loop.proto\x1a\x13proto/measure.proto\x1a\x10proto/sets.proto\x1a\x10proto/task.proto\x1a\x13proto/verdict.proto\"\xf8\b\n" +
 	"\aOutcome\x12\"\n" +
 	"\x05class\x18\x01 \x01(\x0e2\f.assay.ClassR\x05class\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x16\n" +
@@ -433,7 +441,8 @@ const file_proto_outcome_proto_rawDesc = "" +
 	"\x04edit\x18\x16 \x01(\v2\v.assay.EditR\x04edit\x12\"\n" +
 	"\x05grade\x18\x17 \x01(\v2\f.assay.GradeR\x05grade\x12%\n" +
 	"\x06health\x18\x18 \x01(\v2\r.assay.HealthR\x06health\x12(\n" +
-	"\arollout\x18\x19 \x01(\v2\x0e.assay.RolloutR\arollout\x12\"\n" +
+	"\arollout\x18\x19 \x01(\v2\x0e.assay.RolloutR\arollout\x12(\n" +
+	"\averdict\x18\x1e \x01(\v2\x0e.assay.VerdictR\averdict\x12\"\n" +
 	"\x03set\x18( \x01(\v2\x10.assay.SetAnswerR\x03set\x124\n" +
 	"\vmeasurement\x182 \x01(\v2\x12.assay.MeasurementR\vmeasurement\x12.\n" +
 	"\treduction\x183 \x01(\v2\x10.assay.ReductionR\treduction\x12(\n" +
@@ -495,10 +504,11 @@ var file_proto_outcome_proto_goTypes = []any{
 	(*Grade)(nil),        // 10: assay.Grade
 	(*Health)(nil),       // 11: assay.Health
 	(*Rollout)(nil),      // 12: assay.Rollout
-	(*SetAnswer)(nil),    // 13: assay.SetAnswer
-	(*Measurement)(nil),  // 14: assay.Measurement
-	(*Reduction)(nil),    // 15: assay.Reduction
-	(*Surface)(nil),      // 16: assay.Surface
+	(*Verdict)(nil),      // 13: assay.Verdict
+	(*SetAnswer)(nil),    // 14: assay.SetAnswer
+	(*Measurement)(nil),  // 15: assay.Measurement
+	(*Reduction)(nil),    // 16: assay.Reduction
+	(*Surface)(nil),      // 17: assay.Surface
 }
 var file_proto_outcome_proto_depIdxs = []int32{
 	0,  // 0: assay.Outcome.class:type_name -> assay.Class
@@ -512,16 +522,17 @@ var file_proto_outcome_proto_depIdxs = []int32{
 	10, // 8: assay.Outcome.grade:type_name -> assay.Grade
 	11, // 9: assay.Outcome.health:type_name -> assay.Health
 	12, // 10: assay.Outcome.rollout:type_name -> assay.Rollout
-	13, // 11: assay.Outcome.set:type_name -> assay.SetAnswer
-	14, // 12: assay.Outcome.measurement:type_name -> assay.Measurement
-	15, // 13: assay.Outcome.reduction:type_name -> assay.Reduction
-	16, // 14: assay.Outcome.surface:type_name -> assay.Surface
-	5,  // 15: assay.Outcome.recorded:type_name -> assay.Outcome.RecordedEntry
-	16, // [16:16] is the sub-list for method output_type
-	16, // [16:16] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	13, // 11: assay.Outcome.verdict:type_name -> assay.Verdict
+	14, // 12: assay.Outcome.set:type_name -> assay.SetAnswer
+	15, // 13: assay.Outcome.measurement:type_name -> assay.Measurement
+	16, // 14: assay.Outcome.reduction:type_name -> assay.Reduction
+	17, // 15: assay.Outcome.surface:type_name -> assay.Surface
+	5,  // 16: assay.Outcome.recorded:type_name -> assay.Outcome.RecordedEntry
+	17, // [17:17] is the sub-list for method output_type
+	17, // [17:17] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_proto_outcome_proto_init() }
@@ -534,6 +545,7 @@ func file_proto_outcome_proto_init() {
 	file_proto_measure_proto_init()
 	file_proto_sets_proto_init()
 	file_proto_task_proto_init()
+	file_proto_verdict_proto_init()
 	file_proto_outcome_proto_msgTypes[1].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -251,6 +251,8 @@ type Suite struct {
 	Settled bool `protobuf:"varint,12,opt,name=settled,proto3" json:"settled,omitempty"`
 	// Set as the run goes: how the suite falls below its minimums.
 	ReducedScope string `protobuf:"bytes,13,opt,name=reduced_scope,json=reducedScope,proto3" json:"reduced_scope,omitempty"`
+	// Set for a suite whose own tasks only yield those that are asked.
+	Sampling *Sampling `protobuf:"bytes,30,opt,name=sampling,proto3" json:"sampling,omitempty"`
 	// The harness whose result file this suite was read from, such as "fuse".
 	Imported      string `protobuf:"bytes,60,opt,name=imported,proto3" json:"imported,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -376,6 +378,13 @@ func (x *Suite) GetReducedScope() string {
 		return x.ReducedScope
 	}
 	return ""
+}
+
+func (x *Suite) GetSampling() *Sampling {
+	if x != nil {
+		return x.Sampling
+	}
+	return nil
 }
 
 func (x *Suite) GetImported() string {
@@ -551,7 +560,7 @@ var File_proto_plan_proto protoreflect.FileDescriptor
 
 const file_proto_plan_proto_rawDesc = "" +
 	"\n" +
-	"\x10proto/plan.proto\x12\x05assay\x1a\x11proto/agent.proto\x1a\x0fproto/arm.proto\x1a\x10proto/gate.proto\x1a\x10proto/task.proto\"\x80\x03\n" +
+	"\x10proto/plan.proto\x12\x05assay\x1a\x11proto/agent.proto\x1a\x0fproto/arm.proto\x1a\x10proto/gate.proto\x1a\x10proto/task.proto\x1a\x13proto/verdict.proto\"\x80\x03\n" +
 	"\x04Plan\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05sweep\x18\x02 \x01(\tR\x05sweep\x12\x12\n" +
@@ -574,7 +583,7 @@ const file_proto_plan_proto_rawDesc = "" +
 	"\x06prices\x18\x03 \x03(\v2\x19.assay.Budget.PricesEntryR\x06prices\x1aG\n" +
 	"\vPricesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\"\n" +
-	"\x05value\x18\x02 \x01(\v2\f.assay.PriceR\x05value:\x028\x01\"\x9e\x03\n" +
+	"\x05value\x18\x02 \x01(\v2\f.assay.PriceR\x05value:\x028\x01\"\xcb\x03\n" +
 	"\x05Suite\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05suite\x18\x02 \x01(\tR\x05suite\x12\x1e\n" +
@@ -590,7 +599,8 @@ const file_proto_plan_proto_rawDesc = "" +
 	" \x01(\tR\x06newApi\x12+\n" +
 	"\bminimums\x18\v \x01(\v2\x0f.assay.MinimumsR\bminimums\x12\x18\n" +
 	"\asettled\x18\f \x01(\bR\asettled\x12#\n" +
-	"\rreduced_scope\x18\r \x01(\tR\freducedScope\x12\x1a\n" +
+	"\rreduced_scope\x18\r \x01(\tR\freducedScope\x12+\n" +
+	"\bsampling\x18\x1e \x01(\v2\x0f.assay.SamplingR\bsampling\x12\x1a\n" +
 	"\bimported\x18< \x01(\tR\bimported\"\x9d\x01\n" +
 	"\bMinimums\x12%\n" +
 	"\x0everified_tasks\x18\x01 \x01(\x05R\rverifiedTasks\x12%\n" +
@@ -632,7 +642,8 @@ var file_proto_plan_proto_goTypes = []any{
 	(*Gate)(nil),     // 6: assay.Gate
 	(*Arm)(nil),      // 7: assay.Arm
 	(*Task)(nil),     // 8: assay.Task
-	(*Price)(nil),    // 9: assay.Price
+	(*Sampling)(nil), // 9: assay.Sampling
+	(*Price)(nil),    // 10: assay.Price
 }
 var file_proto_plan_proto_depIdxs = []int32{
 	2,  // 0: assay.Plan.suites:type_name -> assay.Suite
@@ -643,13 +654,14 @@ var file_proto_plan_proto_depIdxs = []int32{
 	4,  // 5: assay.Suite.settings:type_name -> assay.Settings
 	8,  // 6: assay.Suite.tasks:type_name -> assay.Task
 	3,  // 7: assay.Suite.minimums:type_name -> assay.Minimums
-	7,  // 8: assay.Minimums.tool:type_name -> assay.Arm
-	9,  // 9: assay.Budget.PricesEntry.value:type_name -> assay.Price
-	10, // [10:10] is the sub-list for method output_type
-	10, // [10:10] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	9,  // 8: assay.Suite.sampling:type_name -> assay.Sampling
+	7,  // 9: assay.Minimums.tool:type_name -> assay.Arm
+	10, // 10: assay.Budget.PricesEntry.value:type_name -> assay.Price
+	11, // [11:11] is the sub-list for method output_type
+	11, // [11:11] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_proto_plan_proto_init() }
@@ -661,6 +673,7 @@ func file_proto_plan_proto_init() {
 	file_proto_arm_proto_init()
 	file_proto_gate_proto_init()
 	file_proto_task_proto_init()
+	file_proto_verdict_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

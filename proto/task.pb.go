@@ -42,6 +42,9 @@ type Task struct {
 	WithoutArms []string `protobuf:"bytes,9,rep,name=without_arms,json=withoutArms,proto3" json:"without_arms,omitempty"`
 	// Numbers, from 2, each agent that is asked this exactly as an earlier one of the run is. By arm.
 	Twins map[string]int32 `protobuf:"bytes,10,rep,name=twins,proto3" json:"twins,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	// A repository's task has a mutation, and each task that it yields a proposal.
+	Mutation *Mutation `protobuf:"bytes,30,opt,name=mutation,proto3" json:"mutation,omitempty"`
+	Proposal *Proposal `protobuf:"bytes,31,opt,name=proposal,proto3" json:"proposal,omitempty"`
 	// What timed operations are about, by placeholder: "file" and "symbol".
 	Subjects      map[string]string `protobuf:"bytes,50,rep,name=subjects,proto3" json:"subjects,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
@@ -144,6 +147,20 @@ func (x *Task) GetWithoutArms() []string {
 func (x *Task) GetTwins() map[string]int32 {
 	if x != nil {
 		return x.Twins
+	}
+	return nil
+}
+
+func (x *Task) GetMutation() *Mutation {
+	if x != nil {
+		return x.Mutation
+	}
+	return nil
+}
+
+func (x *Task) GetProposal() *Proposal {
+	if x != nil {
+		return x.Proposal
 	}
 	return nil
 }
@@ -416,7 +433,9 @@ type Truth struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Files []string               `protobuf:"bytes,1,rep,name=files,proto3" json:"files,omitempty"`
 	// Files of the change that are not in the task's tree.
-	Absent   []string      `protobuf:"bytes,2,rep,name=absent,proto3" json:"absent,omitempty"`
+	Absent []string `protobuf:"bytes,2,rep,name=absent,proto3" json:"absent,omitempty"`
+	// The compiler's, on the task's proposal.
+	Verdict  *Verdict      `protobuf:"bytes,30,opt,name=verdict,proto3" json:"verdict,omitempty"`
 	Edges    *EdgeTruth    `protobuf:"bytes,40,opt,name=edges,proto3" json:"edges,omitempty"`
 	Findings *FindingTruth `protobuf:"bytes,41,opt,name=findings,proto3" json:"findings,omitempty"`
 	// The files with all that a reviewer must read beside them, if the corpus says.
@@ -465,6 +484,13 @@ func (x *Truth) GetFiles() []string {
 func (x *Truth) GetAbsent() []string {
 	if x != nil {
 		return x.Absent
+	}
+	return nil
+}
+
+func (x *Truth) GetVerdict() *Verdict {
+	if x != nil {
+		return x.Verdict
 	}
 	return nil
 }
@@ -547,7 +573,7 @@ var File_proto_task_proto protoreflect.FileDescriptor
 
 const file_proto_task_proto_rawDesc = "" +
 	"\n" +
-	"\x10proto/task.proto\x12\x05assay\x1a\x0fproto/arm.proto\x1a\x10proto/sets.proto\"\xbc\x04\n" +
+	"\x10proto/task.proto\x12\x05assay\x1a\x0fproto/arm.proto\x1a\x10proto/sets.proto\x1a\x13proto/verdict.proto\"\x96\x05\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1f\n" +
 	"\x04repo\x18\x02 \x01(\v2\v.assay.RepoR\x04repo\x12\x16\n" +
@@ -559,7 +585,9 @@ const file_proto_task_proto_rawDesc = "" +
 	"\x04skip\x18\b \x01(\v2\v.assay.SkipR\x04skip\x12!\n" +
 	"\fwithout_arms\x18\t \x03(\tR\vwithoutArms\x12,\n" +
 	"\x05twins\x18\n" +
-	" \x03(\v2\x16.assay.Task.TwinsEntryR\x05twins\x125\n" +
+	" \x03(\v2\x16.assay.Task.TwinsEntryR\x05twins\x12+\n" +
+	"\bmutation\x18\x1e \x01(\v2\x0f.assay.MutationR\bmutation\x12+\n" +
+	"\bproposal\x18\x1f \x01(\v2\x0f.assay.ProposalR\bproposal\x125\n" +
 	"\bsubjects\x182 \x03(\v2\x19.assay.Task.SubjectsEntryR\bsubjects\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
@@ -606,10 +634,11 @@ const file_proto_task_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"0\n" +
 	"\x06Change\x12\x12\n" +
 	"\x04base\x18\x01 \x01(\tR\x04base\x12\x12\n" +
-	"\x04head\x18\x02 \x01(\tR\x04head\"\xaf\x01\n" +
+	"\x04head\x18\x02 \x01(\tR\x04head\"\xd9\x01\n" +
 	"\x05Truth\x12\x14\n" +
 	"\x05files\x18\x01 \x03(\tR\x05files\x12\x16\n" +
-	"\x06absent\x18\x02 \x03(\tR\x06absent\x12&\n" +
+	"\x06absent\x18\x02 \x03(\tR\x06absent\x12(\n" +
+	"\averdict\x18\x1e \x01(\v2\x0e.assay.VerdictR\averdict\x12&\n" +
 	"\x05edges\x18( \x01(\v2\x10.assay.EdgeTruthR\x05edges\x12/\n" +
 	"\bfindings\x18) \x01(\v2\x13.assay.FindingTruthR\bfindings\x12\x1f\n" +
 	"\vreading_set\x182 \x03(\tR\n" +
@@ -644,9 +673,12 @@ var file_proto_task_proto_goTypes = []any{
 	nil,                  // 9: assay.Repo.SubmodulesEntry
 	nil,                  // 10: assay.Recipe.PropertiesEntry
 	nil,                  // 11: assay.Recipe.EnvEntry
-	(*Command)(nil),      // 12: assay.Command
-	(*EdgeTruth)(nil),    // 13: assay.EdgeTruth
-	(*FindingTruth)(nil), // 14: assay.FindingTruth
+	(*Mutation)(nil),     // 12: assay.Mutation
+	(*Proposal)(nil),     // 13: assay.Proposal
+	(*Command)(nil),      // 14: assay.Command
+	(*Verdict)(nil),      // 15: assay.Verdict
+	(*EdgeTruth)(nil),    // 16: assay.EdgeTruth
+	(*FindingTruth)(nil), // 17: assay.FindingTruth
 }
 var file_proto_task_proto_depIdxs = []int32{
 	1,  // 0: assay.Task.repo:type_name -> assay.Repo
@@ -655,20 +687,23 @@ var file_proto_task_proto_depIdxs = []int32{
 	6,  // 3: assay.Task.labels:type_name -> assay.Task.LabelsEntry
 	5,  // 4: assay.Task.skip:type_name -> assay.Skip
 	7,  // 5: assay.Task.twins:type_name -> assay.Task.TwinsEntry
-	8,  // 6: assay.Task.subjects:type_name -> assay.Task.SubjectsEntry
-	2,  // 7: assay.Repo.recipe:type_name -> assay.Recipe
-	9,  // 8: assay.Repo.submodules:type_name -> assay.Repo.SubmodulesEntry
-	10, // 9: assay.Recipe.properties:type_name -> assay.Recipe.PropertiesEntry
-	11, // 10: assay.Recipe.env:type_name -> assay.Recipe.EnvEntry
-	12, // 11: assay.Recipe.setup:type_name -> assay.Command
-	13, // 12: assay.Truth.edges:type_name -> assay.EdgeTruth
-	14, // 13: assay.Truth.findings:type_name -> assay.FindingTruth
-	1,  // 14: assay.Repo.SubmodulesEntry.value:type_name -> assay.Repo
-	15, // [15:15] is the sub-list for method output_type
-	15, // [15:15] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	12, // 6: assay.Task.mutation:type_name -> assay.Mutation
+	13, // 7: assay.Task.proposal:type_name -> assay.Proposal
+	8,  // 8: assay.Task.subjects:type_name -> assay.Task.SubjectsEntry
+	2,  // 9: assay.Repo.recipe:type_name -> assay.Recipe
+	9,  // 10: assay.Repo.submodules:type_name -> assay.Repo.SubmodulesEntry
+	10, // 11: assay.Recipe.properties:type_name -> assay.Recipe.PropertiesEntry
+	11, // 12: assay.Recipe.env:type_name -> assay.Recipe.EnvEntry
+	14, // 13: assay.Recipe.setup:type_name -> assay.Command
+	15, // 14: assay.Truth.verdict:type_name -> assay.Verdict
+	16, // 15: assay.Truth.edges:type_name -> assay.EdgeTruth
+	17, // 16: assay.Truth.findings:type_name -> assay.FindingTruth
+	1,  // 17: assay.Repo.SubmodulesEntry.value:type_name -> assay.Repo
+	18, // [18:18] is the sub-list for method output_type
+	18, // [18:18] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_proto_task_proto_init() }
@@ -678,6 +713,7 @@ func file_proto_task_proto_init() {
 	}
 	file_proto_arm_proto_init()
 	file_proto_sets_proto_init()
+	file_proto_verdict_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

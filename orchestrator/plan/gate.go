@@ -195,6 +195,9 @@ func Outline(p *proto.Plan) *proto.Plan {
 		if s.Quota, s.Minimums = 0, nil; s.NewApi == proto.NewAPIExclude {
 			s.NewApi = proto.NewAPIKeep
 		}
+		if s.Sampling != nil {
+			s.Tasks, s.Sampling = withFullYield(s), nil
+		}
 	}
 	return outline
 }

@@ -131,7 +131,7 @@ func Start(p *proto.Plan, times map[string]time.Duration) (stored *proto.Plan, w
 	next := 0
 	for n, suite := range p.Suites {
 		def := definitions[suite.Suite]
-		if def.grow != nil && (def.jobs == nil || gated(p)) {
+		if def.grow != nil && (def.jobs == nil || gated(p) || suite.Sampling != nil) {
 			stored.Suites[n].Tasks = suite.Tasks
 			open = append(open, n)
 			continue

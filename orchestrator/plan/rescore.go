@@ -39,6 +39,8 @@ func Rescore(run string, stored *proto.Plan, tasks []*ledger.Task, now *proto.Pl
 		is := unmatched[task.Suite][was.Id]
 		delete(unmatched[task.Suite], was.Id)
 		switch {
+		case was.Proposal != nil:
+			continue // its truth is the compiler's, and its repository's task says how it was made
 		case is == nil:
 			return refuse("the sweep no longer has the task %s", was.Id)
 		case was.Skip.GetReason() == proto.ReasonTreeMissing:

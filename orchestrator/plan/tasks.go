@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"assay/corpus"
@@ -13,6 +14,9 @@ import (
 
 // selectRepos returns the repositories that an entry names, in the corpus's order; all, if it names none.
 func (d *Draft) selectRepos(e *sweep.Suite) ([]*corpus.Repo, error) {
+	if err := d.checkEdits(e); err != nil {
+		return nil, err
+	}
 	named := map[*corpus.Repo]bool{}
 	for key, names := range map[string][]string{"repos": e.Repos, "slice": e.Slice} {
 		for i, name := range names {
@@ -80,6 +84,29 @@ func (d *Draft) countJobs(e *sweep.Suite, tasks int, jobs *int) error {
 	return nil
 }
 
+func samplingOf(e *sweep.Suite) *proto.Sampling {
+	s := &proto.Sampling{Sample: int32(min(e.Sample, math.MaxInt32)), PerRepo: int32(min(e.PerRepo, math.MaxInt32)), Arms: map[string]int32{}}
+	for _, ref := range e.Arms {
+		s.Arms[ref.Arm] = int32(min(ref.Sample, math.MaxInt32))
+	}
+	return s
+}
+
+// sampled returns the first tasks, and leaves out of each the arms whose own sample ends before it.
+func sampled(suite *proto.Suite, tasks []*proto.Task, by *proto.Sampling, noun string) []*proto.Task {
+	tasks = tasks[:atMost(len(tasks), int(by.Sample))]
+	for _, arm := range suite.Arms {
+		asked := atMost(len(tasks), int(by.Arms[arm.Name]))
+		if asked < len(tasks) {
+			suite.Notes = append(suite.Notes, fmt.Sprintf("%s is asked a sample of %d of the %d %s.", arm.Name, asked, len(tasks), noun))
+		}
+		for _, t := range tasks[asked:] {
+			t.WithoutArms = append(t.WithoutArms, arm.Name)
+		}
+	}
+	return tasks
+}
+
 // addTasks selects a suite's tasks, in seeded order, and adds their jobs to the count.
 func (d *Draft) addTasks(ctx context.Context, e *sweep.Suite, suite *proto.Suite, selected []*corpus.Repo, jobs *int) error {
 	def := definitions[suite.Suite]
@@ -98,24 +125,18 @@ func (d *Draft) addTasks(ctx context.Context, e *sweep.Suite, suite *proto.Suite
 		return err
 	}
 	suite.Tasks = corpus.Spread(slices.Concat(byRepo...), d.Plan.Seed)
-	if len(suite.Tasks) == 0 {
+	if len(suite.Tasks) == 0 && suite.Sampling != nil {
+		return d.sweep.Doc.Errorf(e.Place, "suite %s has no tasks: it has no mutants, and no curated edit of its repos; raise mutants", suite.Name)
+	} else if len(suite.Tasks) == 0 {
 		return d.sweep.Doc.Errorf(e.Place, "suite %s has no tasks: its repos list no changes, and mining found none that touch 2 to 25 source files; "+
 			"check changes: and extensions: in the corpus", suite.Name)
 	}
-	if e.Sample > 0 {
-		suite.Tasks = suite.Tasks[:min(e.Sample, len(suite.Tasks))]
+	asked := mostYielded(suite)
+	if suite.Sampling == nil {
+		suite.Tasks = sampled(suite, suite.Tasks, samplingOf(e), "tasks")
+		asked = len(suite.Tasks)
 	}
-	for _, ref := range e.Arms {
-		asked := len(suite.Tasks)
-		if ref.Sample > 0 && ref.Sample < asked {
-			asked = ref.Sample
-			suite.Notes = append(suite.Notes, fmt.Sprintf("%s is asked a sample of %d of the %d tasks.", ref.Arm, asked, len(suite.Tasks)))
-		}
-		for _, t := range suite.Tasks[asked:] {
-			t.WithoutArms = append(t.WithoutArms, ref.Arm)
-		}
-	}
-	if err := d.countJobs(e, len(suite.Tasks), jobs); err != nil {
+	if err := d.countJobs(e, asked, jobs); err != nil {
 		return err
 	}
 	return each(ctx, repos, func(ctx context.Context, _ int, r *repository) error {

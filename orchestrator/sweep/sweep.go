@@ -108,6 +108,7 @@ type Suite struct {
 
 	Measuring
 	Matching
+	Mutating
 
 	// Place is where the entry stands in the file.
 	Place strict.Place
@@ -160,6 +161,9 @@ func FromDoc(doc *strict.Doc) (*Sweep, error) {
 	}
 	for i := range s.Suites {
 		s.Suites[i].Place = strict.Place{"suites", i}
+		if err := s.readMutating(&s.Suites[i]); err != nil {
+			return nil, err
+		}
 	}
 	return s, s.check()
 }

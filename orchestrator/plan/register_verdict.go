@@ -1,0 +1,5 @@
+package plan
+
+func init() {
+	definitions["checkgate"], definitions["diagbench"] = checkgate(), diagbench()
+}

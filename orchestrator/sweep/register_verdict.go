@@ -1,0 +1,5 @@
+package sweep
+
+func init() {
+	questionPlaceholders["verdict"] = []string{"file", "content", "content_file", "projects"}
+}

@@ -1,0 +1,5 @@
+package score
+
+func init() {
+	scorers["checkgate"], scorers["diagbench"] = checkgate, diagbench
+}
