@@ -42,6 +42,12 @@ func Rollouts(run ledger.Run, task *ledger.Task) []*Rollout {
 		if r == nil {
 			r = &Rollout{Arm: job.Arm, Number: job.Rollout, Job: job, Status: statusScored, Reused: job.Source != 0}
 			r.Task, r.Steps = task.Task, maps.Clone(prepared)
+			r.Beside = func(arm string) map[string]*proto.Outcome {
+				if other := cells[cell{arm, r.Number}]; other != nil && other != r && other.Status == statusScored {
+					return other.Steps
+				}
+				return nil
+			}
 			cells[cell{job.Arm, job.Rollout}], rollouts = r, append(rollouts, r)
 		}
 		if r.Steps[job.Step] = job.Outcome; r.Status == statusScored {

@@ -13,6 +13,8 @@ type Rollout struct {
 	Task *proto.Task
 	// Steps are its outcomes by step, with those of the task's preparing jobs. All are scored.
 	Steps map[string]*proto.Outcome
+	// Beside returns the steps of another arm's scored rollout with the same number, or nil.
+	Beside func(arm string) map[string]*proto.Outcome
 	// Where a model drove it, USD is what all its attempts cost, and Activity what its transcript shows.
 	USD      float64
 	Activity *Activity

@@ -18,7 +18,7 @@ var checkMetrics = []Metric{
 }
 
 // checkgate scores verdicts by the compiler's.
-func checkgate(*proto.Suite) Scorer {
+func checkgate(suite *proto.Suite) Scorer {
 	return Scorer{
 		Metrics: append([]Metric{
 			{"accuracy", Rate, Higher}, {"false_green_rate", Rate, Lower}, {"false_green_cross_file_rate", Rate, Lower}, {"false_red_rate", Rate, Lower},
@@ -27,7 +27,7 @@ func checkgate(*proto.Suite) Scorer {
 		Headline: []string{"accuracy", "false_green_rate", "false_red_rate", "false_green_cross_file_rate", "curated_accuracy", "abstention_rate",
 			"oracle_grade_rate", "build_grade_rate", "latency_ms", "verdict_agreement", "id_agreement"},
 		Score: func(r Rollout) Scores {
-			s, said := scoreCheck(r)
+			s, said := scoreCheck(suite, r)
 			if !answered(said) {
 				return s
 			}
@@ -46,14 +46,14 @@ func checkgate(*proto.Suite) Scorer {
 }
 
 // diagbench scores repairs by what the compiler says of the repaired file.
-func diagbench(*proto.Suite) Scorer {
+func diagbench(suite *proto.Suite) Scorer {
 	return Scorer{
 		Metrics: append([]Metric{
 			{"fixed_rate", Rate, Higher}, {"repair_rate", Rate, Higher}, {"repair_success_rate", Rate, Higher}, {"detection_rate", Rate, Higher},
 		}, checkMetrics...),
 		Headline: []string{"fixed_rate", "repair_rate", "repair_success_rate", "detection_rate", "abstention_rate", "latency_ms"},
 		Score: func(r Rollout) Scores {
-			s, said := scoreCheck(r)
+			s, said := scoreCheck(suite, r)
 			s["detection_rate"], s["repair_rate"] = is(said.GetWord() == proto.VerdictBroken), is(said.GetRepair() != nil)
 			if s["fixed_rate"] = is(r.Steps[proto.StepJudge].GetVerdict().GetWord() == proto.VerdictClean); said.GetRepair() != nil {
 				s["repair_success_rate"] = s["fixed_rate"]
@@ -65,7 +65,7 @@ func diagbench(*proto.Suite) Scorer {
 
 func answered(v *proto.Verdict) bool { return v != nil && v.Word != proto.VerdictAbstain }
 
-func scoreCheck(r Rollout) (Scores, *proto.Verdict) {
+func scoreCheck(suite *proto.Suite, r Rollout) (Scores, *proto.Verdict) {
 	check := r.Steps[proto.StepCheck]
 	said := check.GetVerdict()
 	s := Scores{
@@ -75,7 +75,7 @@ func scoreCheck(r Rollout) (Scores, *proto.Verdict) {
 	if check.GetLatencyMs() > 0 { // an arm whose index ran out of time was never asked
 		s["latency_ms"] = check.LatencyMs
 	}
-	if baseline := (*proto.Verdict)(nil); answered(said) && answered(baseline) {
+	if baseline := r.Beside(suite.Arms[0].Name)[proto.StepCheck].GetVerdict(); answered(said) && answered(baseline) {
 		s["verdict_agreement"], s["id_agreement"] = is(said.Word == baseline.Word), is(slices.Equal(said.Ids, baseline.Ids))
 	}
 	return s, said

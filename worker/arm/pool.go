@@ -2,6 +2,7 @@ package arm
 
 import (
 	"context"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -12,6 +13,11 @@ var (
 	idleLife = 3 * time.Second
 	maxIdle  = 4
 )
+
+// A patient session waits out the other arms of its task, in every slot.
+const patientLife = 2 * time.Minute
+
+var maxPatient = 3 * runtime.NumCPU()
 
 // pool keeps sessions between jobs. Its zero value is ready.
 type pool struct {
@@ -50,9 +56,13 @@ func (p *pool) remove(wanted func(*Session) bool) *Session {
 }
 
 func (p *pool) put(s *Session) {
+	life, most := idleLife, maxIdle
+	if s.patient {
+		life, most = max(life, patientLife), max(most, maxPatient)
+	}
 	p.mu.Lock()
 	p.closing.Add(1)
-	s.expiry = time.AfterFunc(idleLife, func() {
+	s.expiry = time.AfterFunc(life, func() {
 		defer p.closing.Done()
 		if p.remove(func(idle *Session) bool { return idle == s }) != nil {
 			s.close()
@@ -60,7 +70,7 @@ func (p *pool) put(s *Session) {
 	})
 	p.idle = append(p.idle, s)
 	p.mu.Unlock()
-	if oldest := p.remove(func(*Session) bool { return len(p.idle) > maxIdle }); oldest != nil {
+	if oldest := p.remove(func(*Session) bool { return len(p.idle) > most }); oldest != nil {
 		oldest.close()
 	}
 }

@@ -31,6 +31,8 @@ type Session struct {
 
 	// spoiled says that the box is closed or in an unknown state, and must serve no other job.
 	spoiled bool
+	// patient says that it is costly to start, and so is kept for longer.
+	patient bool
 	cleanup []func()
 	endTurn func()
 	expiry  *time.Timer
@@ -38,8 +40,10 @@ type Session struct {
 
 // Ground is what a suite lays under an arm, such as restored packages. The zero value is a plain checkout.
 type Ground struct {
-	// Key identifies it in the key of the index. A session on a ground with a key serves one job only.
+	// Key identifies it in the key of the index. A session on a ground with a key serves one job only,
+	// unless it is Shared: then it waits for the next for as long as another arm's build may take.
 	Key    string
+	Shared bool
 	Mounts []sandbox.Mount
 	// Env returns variables for all the arm's commands. The arm's own take precedence.
 	Env func(sandbox.Box, sandbox.Dir) map[string]string
@@ -60,8 +64,9 @@ type Ground struct {
 // Open returns a session for the attempt's arm on its task's tree. Release it when the job is done.
 func (t *Tools) Open(ctx context.Context, a *attempt.Attempt, ground Ground) (*Session, error) {
 	job, arm := a.Job, a.Job.Toolset.Arm
-	fresh := &Session{tools: t, arm: arm, spoiled: !arm.Session || ground.Key != "" || ground.Ready != nil || ground.Unindexed, endTurn: func() {}}
-	fresh.key = proto.Hash(append([]string{job.Toolset.Digest(), versionOf(job), job.Task.Repo.Id, job.Task.Commit}, job.Task.Repo.Extensions...)...)
+	fresh := &Session{tools: t, arm: arm, patient: ground.Shared, endTurn: func() {}}
+	fresh.spoiled = !arm.Session || (ground.Key != "" && !ground.Shared) || ground.Ready != nil || ground.Unindexed
+	fresh.key = proto.Hash(append([]string{job.Toolset.Digest(), versionOf(job), job.Task.Repo.Id, job.Task.Commit, ground.Key}, job.Task.Repo.Extensions...)...)
 	if len(arm.Index) > 0 {
 		sb, err := t.Sandbox(job.Probe.Sandbox)
 		if err != nil {

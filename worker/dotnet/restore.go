@@ -149,7 +149,11 @@ func (s *SDK) fill(ctx context.Context, tree *Tree, packages string) (record res
 func (b *Bench) restoreAll(ctx context.Context, tree *Tree) (map[string]string, error) {
 	recipe, failed := b.sdk.repo().Recipe, map[string]string{}
 	solution := tree.Solution(recipe)
-	for _, target := range append([]string{solution}, tree.TestProjects(recipe)...) {
+	targets := append([]string{solution}, tree.TestProjects(recipe)...)
+	if solution == "" && len(targets) == 1 { // nothing else leads to its projects
+		targets = tree.csharpProjects(recipe)
+	}
+	for _, target := range targets {
 		if _, broken := failed[solution]; target == "" || (!broken && tree.lists(solution, target)) {
 			continue
 		}

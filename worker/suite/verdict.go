@@ -123,6 +123,7 @@ func (r *Runner) askVerdict(ctx context.Context, p *proposal, content string) (*
 	ground := arm.Ground{
 		// With the toolset in the key, arms that share an index do not take each other's folder at every job.
 		Key:    proto.Hash(packages.Key, a.Job.Toolset.Digest(), string(proto.Encode(&proto.Proposal{Given: p.Given}))),
+		Shared: true,
 		Mounts: []sandbox.Mount{packages.Mount(), helper.Mount()},
 		Env: func(box sandbox.Box, dir sandbox.Dir) map[string]string {
 			env := packages.Env(box, dir)
