@@ -124,6 +124,7 @@ func (s *Session) reduceAt(ctx context.Context, a *attempt.Attempt, level string
 }
 
 // withFiles returns the arm with each word that holds {{files}} repeated for each file, and a list in its calls.
+// A word such as "--file {{files}}" becomes two for each.
 // Each file gets a placeholder of its own, so that no name is ever read as one.
 func withFiles(arm *proto.Arm, paths []string) (*proto.Arm, placeholder.Values) {
 	own, names := placeholder.Values{}, make([]string, len(paths))
@@ -144,7 +145,11 @@ func withFiles(arm *proto.Arm, paths []string) (*proto.Arm, placeholder.Values) 
 			continue
 		}
 		for _, name := range names {
-			variant.Run.Argv = append(variant.Run.Argv, placeholder.Values{"files": name}.Fill(word))
+			filled := placeholder.Values{"files": name}.Fill(word)
+			if flag, apart := strings.CutSuffix(filled, " "+name); apart && strings.HasPrefix(flag, "-") {
+				variant.Run.Argv, filled = append(variant.Run.Argv, flag), name
+			}
+			variant.Run.Argv = append(variant.Run.Argv, filled)
 		}
 	}
 	return variant, own

@@ -5,7 +5,7 @@ strip: {kind: strip}
 
 fuse:
   kind: command
-  run: [fuse, reduce, "--files={{files}}", --level, "{{level}}"]
+  run: [fuse, reduce, "--files {{files}}", --level, "{{level}}"]
   format: fuse
   version: [fuse, --version]
   env: {FUSE_DAEMON: "0", FUSE_UPDATE_CHECK: "0", FUSE_AUTO_UPDATE: "0"}
