@@ -1,14 +1,19 @@
 package e2e
 
 import (
+	"fmt"
+	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
 
 	"assay/internal/fleettest"
+	"assay/internal/ledger"
 	"assay/internal/testenv"
 )
 
@@ -65,4 +70,39 @@ func TestAFleetOutlivesItsMembers(t *testing.T) {
 		t.Errorf("run %s ended with %+v", card.Run, jobs)
 	}
 	s.expect("calls", len(s.calls()), 6)
+}
+
+func TestJobsThatNoWorkerCanTakeAreShownEverywhere(t *testing.T) {
+	s := newCountedSweep(t)
+	s.define("arms: [later]", "")
+	s.Env = append(s.Env, "ASSAY_NATS_URL="+fleettest.ListenNATS(t))
+	serve := s.Command("serve", "--listen", "127.0.0.1:0")
+	said, err := serve.StdoutPipe()
+	testenv.Check(t, err)
+	testenv.Check(t, serve.Start())
+	t.Cleanup(func() { _ = serve.Wait() })
+	var dashboard string
+	_, err = fmt.Fscan(said, &dashboard)
+	testenv.Check(t, err)
+	s.startMember("worker", "--sandbox", "process")
+	s.startMember("run", "sweep.yaml", "--fleet")
+	var runs []ledger.Status
+	testenv.Eventually(t, "the worker has said what it lacks", func() bool {
+		s.Run(0, "status", "--json").JSON(&runs)
+		return len(runs) == 1 && runs[0].Jobs.Unserved == 4 && strings.Contains(runs[0].Counts[0].Detail, "tool-installed-later")
+	})
+	response, err := http.Get(strings.TrimSuffix(dashboard, "/") + "/runs/" + runs[0].ID + "/progress")
+	testenv.Check(t, err)
+	defer response.Body.Close()
+	page, err := io.ReadAll(response.Body)
+	testenv.Check(t, err)
+	for shown, want := range map[string]string{
+		s.Run(0, "status", "counted").Stdout:           `(?s)0/4 jobs, 4 that no worker can take.*4 pending \(no-worker\): .*tool-installed-later`,
+		s.Run(0, "status", "counted", "--jobs").Stdout: `pending +no-worker`,
+		string(page): `(?s)No worker can take these.*tool-installed-later`,
+	} {
+		if !regexp.MustCompile(want).MatchString(shown) {
+			t.Errorf("want %s in:\n%s", want, shown)
+		}
+	}
 }

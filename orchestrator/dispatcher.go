@@ -271,7 +271,7 @@ func (d *Dispatcher) serve(ctx context.Context, run *activeRun, t ledger.Toolset
 // whyWaiting says why no worker takes a toolset's jobs. It is empty if one does, or has yet to say.
 func (d *Dispatcher) whyWaiting(t ledger.Toolset, m matched) (cause string) {
 	switch {
-	case !t.Wanted:
+	case !t.Wanted, d.Patience == 0: // without patience, jobs are skipped and do not wait
 	case len(m.workers) > 0:
 		cause = d.chooser.whyAllRest(m.workers)
 	case len(d.chooser.workers) == 0:

@@ -109,6 +109,8 @@ func Describe(run ledger.Run, plan *proto.Plan, task *ledger.Task, stored ledger
 	standing := standingOf(run, stored)
 	if stored.State == ledger.StatusRunning {
 		standing = Rollout{Status: ledger.StatusRunning, Detail: "on worker " + stored.Worker}
+	} else if stored.Unserved != "" && run.State == ledger.RunActive {
+		standing.Reason, standing.Detail = ledger.ReasonNoWorker, stored.Unserved
 	}
 	return &Job{
 		Job: stored.ID, Run: run.ID, Suite: plan.Suites[task.Suite].Name, Task: task.Task.Id, Repo: task.Task.Repo.GetName(),

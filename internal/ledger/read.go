@@ -61,6 +61,8 @@ type Job struct {
 	Toolset string
 	State   string
 	Worker  string
+	// Unserved says why no worker takes it, while that keeps it waiting.
+	Unserved string
 	// Source is the job that did the work where the outcome is reused, else 0.
 	Source int64
 	// Outcome is nil until the job is done.
@@ -95,7 +97,8 @@ func (l *Ledger) eachTask(ctx context.Context, fn func(*Task) error, condition s
 	rows, err := l.pool.Query(ctx, `
 		SELECT j.task, j.suite, CASE WHEN j.n = 0 THEN (SELECT data FROM tasks t WHERE t.run = j.run AND t.n = j.task) END,
 		       j.id, j.run, j.step, j.arm, j.rollout, j.toolset, j.state, j.worker, coalesce(o.source, 0),
-		       coalesce(o.class, ''), coalesce(o.reason, ''), coalesce(o.detail, ''), o.data
+		       coalesce(o.class, ''), coalesce(o.reason, ''), coalesce(o.detail, ''), o.data,
+		       coalesce(CASE WHEN j.state IN ('new', 'waiting', 'ready') THEN (SELECT unserved FROM toolsets WHERE run = j.run AND digest = j.toolset) END, '')
 		FROM jobs j LEFT JOIN LATERAL (SELECT * FROM outcomes WHERE job = j.id OFFSET 0) o ON true
 		WHERE `+condition+` ORDER BY j.task, j.n`, args...)
 	if err != nil {
@@ -109,7 +112,7 @@ func (l *Ledger) eachTask(ctx context.Context, fn func(*Task) error, condition s
 		class, reason, detail string
 	)
 	_, err = pgx.ForEachRow(rows, []any{&n, &suite, &taskData, &j.ID, &j.Run, &j.Step, &j.Arm, &j.Rollout, &j.Toolset,
-		&j.State, &j.Worker, &j.Source, &class, &reason, &detail, &outcomeData}, func() (err error) {
+		&j.State, &j.Worker, &j.Source, &class, &reason, &detail, &outcomeData, &j.Unserved}, func() (err error) {
 		if task == nil || task.N != n {
 			if task != nil {
 				if err := fn(task); err != nil {
