@@ -5,7 +5,7 @@ TOOLS := PATH="$(ASSAY_TOOLS)/bin:$$PATH"
 # The docker command knows where Docker Desktop and the like listen; Assay reads only DOCKER_HOST.
 ENGINE := DOCKER_HOST="$${DOCKER_HOST:-$$(docker context inspect --format '{{.Endpoints.docker.Host}}' 2>/dev/null)}"
 
-.PHONY: build install image test-images tools demo test lint generate check-generated
+.PHONY: build install image test-images tools demo test chaos lint generate check-generated
 
 build:
 	go build -o bin/assay ./cmd/assay
@@ -35,6 +35,10 @@ demo: build
 test:
 	-$(MAKE) --no-print-directory --keep-going tools test-images
 	$(TOOLS) $(ENGINE) go test -race -count=1 -timeout 25m ./...
+
+# The long form of the chaos test. SEED=0 picks a seed.
+chaos:
+	go test ./e2e/chaos -count=1 -v -timeout 0 -seed $(or $(SEED),0) -rounds $(or $(ROUNDS),12)
 
 lint:
 	scripts/tools.sh golangci-lint
