@@ -69,13 +69,15 @@ func sarifFindings(doc *strict.Doc) ([]*proto.Finding, error) {
 		Runs    []sarifRun
 	}
 	err := json.Unmarshal(doc.Text, &log)
-	if wrong := new(json.UnmarshalTypeError); errors.As(err, &wrong) {
-		line := 1 + bytes.Count(doc.Text[:wrong.Offset], []byte("\n"))
-		return nil, fault.Inputf("%s:%d: SARIF has no %s at %s; have the scanner write SARIF 2.1.0", doc.Path, line, wrong.Value, wrong.Field)
-	}
+	line := func(offset int64) int { return 1 + bytes.Count(doc.Text[:offset], []byte("\n")) }
+	wrong, syntax := new(json.UnmarshalTypeError), new(json.SyntaxError)
 	switch {
+	case errors.As(err, &wrong):
+		return nil, fault.Inputf("%s:%d: SARIF allows no %s at %s; have the scanner write SARIF 2.1.0", doc.Path, line(wrong.Offset), wrong.Value, wrong.Field)
+	case errors.As(err, &syntax):
+		return nil, fault.Inputf("%s:%d: SARIF must be valid JSON: %w; use the file as the scanner wrote it", doc.Path, line(syntax.Offset), err)
 	case err != nil:
-		return nil, doc.Errorf(nil, "SARIF must be JSON: %w", err)
+		return nil, err
 	case !strings.HasPrefix(log.Version, "2."):
 		return nil, doc.Errorf(strict.Place{"version"}, "a file with runs is read as SARIF 2.1.0, but its version is %q; have the scanner write that", log.Version)
 	case len(log.Runs) == 0:

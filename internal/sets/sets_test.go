@@ -113,7 +113,7 @@ func TestFindingAnswers(t *testing.T) {
 		`[{"evidence": [{"file": "a"}]}]`:                             "!",
 		`{"version": "2.1.0", "runs": [{}]}`:                          "!has no results",
 		`{"version": "1.0.0", "runs": [{}]}`:                          "!its version is",
-		`{"version": "2.1.0", "runs": "many"}`:                        "!SARIF has no string",
+		`{"version": "2.1.0", "runs": "many"}`:                        "!SARIF allows no string",
 		sarif(`"invocations": [{"executionSuccessful": false}],`, at): "!this run failed",
 	} {
 		findings, err := FindingAnswer([]byte(output))

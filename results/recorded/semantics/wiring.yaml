@@ -1,0 +1,2 @@
+corpus: builtin:wiring
+suites: [{suite: semantics, arms: [syntactic, fuse]}]
