@@ -13,6 +13,7 @@ import (
 	"assay/internal/git"
 	"assay/internal/ledger"
 	"assay/internal/strict"
+	"assay/internal/term"
 	"assay/orchestrator/sweep"
 	"assay/proto"
 )
@@ -71,8 +72,8 @@ func addOperations(s *sweep.Sweep, e *sweep.Suite, suite *proto.Suite) error {
 		}
 	}
 	runs := cmp.Or(e.Runs, 25)
-	suite.Notes = append(suite.Notes, fmt.Sprintf("Each figure of a repo is the median of %d rollouts. A rollout indexes a fresh checkout, and then times "+
-		"each operation in %d runs after a warm-up. A command's time includes its start.", suite.Rollouts, runs))
+	suite.Notes = append(suite.Notes, fmt.Sprintf("Each figure of a repo is the median of %s. A rollout indexes a fresh checkout, and then times "+
+		"each operation in %s after a warm-up. A command's time includes its start.", term.Count(int(suite.Rollouts), "rollout"), term.Count(int(runs), "run")))
 	for i, arm := range suite.Arms {
 		var lacks []string
 		for _, name := range names {
@@ -88,7 +89,7 @@ func addOperations(s *sweep.Sweep, e *sweep.Suite, suite *proto.Suite) error {
 			own := int32(atMost(int(runs), int(op.Runs)))
 			arm.Operations = append(arm.Operations, &proto.Operation{Name: name, Run: asked.Run, Calls: asked.Calls, Expect: op.Expect, Edit: op.Edit, Runs: own})
 			if own < runs {
-				suite.Notes = append(suite.Notes, fmt.Sprintf("%s of %s is timed in %d runs.", name, arm.Name, own))
+				suite.Notes = append(suite.Notes, fmt.Sprintf("%s of %s is timed in %s.", name, arm.Name, term.Count(int(own), "run")))
 			}
 		}
 		if len(arm.Operations) == 0 {

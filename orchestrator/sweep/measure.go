@@ -15,7 +15,7 @@ const questionPerformance = "performance"
 
 // Measuring holds the settings of the review, performance and reduce suites.
 type Measuring struct {
-	// Restore restores the tree's packages before an arm indexes it.
+	// Restore fetches the tree's packages for an arm that builds while it indexes.
 	Restore bool `yaml:"restore"`
 	// Operations are those to time, and Runs how often each is.
 	Operations []string `yaml:"operations"`
