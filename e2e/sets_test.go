@@ -135,6 +135,9 @@ func TestSemanticsOfFuseAsRecorded(t *testing.T) {
 	if got := metricsText(fuse, "true_positives", "expected", "false_positives", "recall", "precision"); got != "16 24 2 0.667 0.889" {
 		t.Errorf("found, expected, false, recall and precision: %s (%v)", got, fuse.Reasons)
 	}
+	var jobs []results.Job
+	u.Run(0, "status", "sweep", "--jobs", "--json").JSON(&jobs)
+	wantSetText(t, "the job", u.Run(0, "show", fmt.Sprint(jobs[0].Job)).Stdout, "index_mode semantic", "False: 2 edges", "route:POST:/api/orders/Create")
 }
 
 func TestFindingsOfRealScanners(t *testing.T) {

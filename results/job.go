@@ -37,6 +37,9 @@ type Job struct {
 	LowSignal bool              `json:"low_signal,omitempty"`
 	Labels    map[string]string `json:"labels,omitempty"`
 	*score.Match
+	// Edges or Findings are the answer of a job that was asked for a set, against its truth.
+	Edges    *EdgeMatch          `json:"edges,omitempty"`
+	Findings *score.FindingMatch `json:"findings,omitempty"`
 	// Absent are the files of the change that are left out of the truth.
 	Absent []string `json:"absent,omitempty"`
 	// Verification is the task's; Verdict, Edited and Patch are the rollout's.
@@ -96,6 +99,7 @@ func LoadJob(ctx context.Context, l *ledger.Ledger, id int64) (*Job, error) {
 		job.Answer, job.Match = found.Paths, new(score.Compare(found.Paths, task.Task.Truth.GetFiles()))
 		job.Grade, job.LowSignal = found.Grade, found.LowSignal
 	}
+	job.addSet(stored.Outcome.GetSet(), task.Task.Truth)
 	job.Labels, job.Verification = stored.Outcome.GetLabels(), verificationOf(run, task)
 	if err := job.addEdit(ctx, l, task); err != nil {
 		return nil, err

@@ -36,7 +36,9 @@ func Job(w io.Writer, j *results.Job, full bool) {
 		table.Add("arm", fmt.Sprintf("%s, rollout %d", j.Arm, j.Rollout))
 	}
 	table.Add("task", fmt.Sprintf("%s, on the tree of %.12s", j.Task, j.Commit))
-	table.Add("query", j.Query)
+	if j.Edges == nil && j.Findings == nil {
+		table.Add("query", j.Query)
+	}
 	table.Add("status", status)
 	if j.LowSignal {
 		table.Add("grade", j.Grade+", low signal")
@@ -56,6 +58,7 @@ func Job(w io.Writer, j *results.Job, full bool) {
 		section(w, "Transcript", told, true)
 	}
 	verdictSections(w, j, full)
+	setSections(w, j, full)
 	if j.Match != nil {
 		section(w, fmt.Sprintf("Answer: %s, %s", term.Count(len(j.Answer), "file"), term.Count(len(j.Hits), "hit")), answer(j), full)
 		section(w, "Misses", list(j.Misses), full)

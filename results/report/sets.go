@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"assay/internal/sets"
 	"assay/internal/term"
 	"assay/results"
 	"assay/results/score"
@@ -85,6 +86,26 @@ func textSets(w io.Writer, s results.Suite, full bool) {
 	t.Rows.Print(w, "  ")
 	for _, remark := range t.Remarks {
 		fmt.Fprintln(w, "  "+remark)
+	}
+}
+
+// setSections lists a job's edges or findings by what became of them.
+func setSections(w io.Writer, j *results.Job, full bool) {
+	edges := func(title string, edges []sets.Edge) {
+		lines := make([]string, len(edges))
+		for i, e := range edges {
+			lines[i] = e.Type + "  " + e.From + " → " + e.To
+		}
+		section(w, title+": "+term.Count(len(edges), "edge"), list(lines), full)
+	}
+	if m := j.Edges; m != nil {
+		edges("Found", m.Found)
+		edges("Missed", m.Missed)
+		edges("False", m.False)
+		edges("Not judged", m.Unjudged)
+	}
+	if j.Findings != nil {
+		Findings(w, *j.Findings, full)
 	}
 }
 
