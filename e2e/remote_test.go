@@ -109,13 +109,15 @@ func TestEveryCommandWorksThroughAServer(t *testing.T) {
 	s.Run(0, "status", "--jobs", "--json").JSON(&jobs)
 	remote, job := s.Env, jobs[0].Job.String()
 	for _, args := range [][]string{{"report", "--full"}, {"report", "--format", "html"}, {"report", "--tasks"}, {"status", "counted", "--json"},
-		{"status", "--jobs", "--json"}, {"show", job, "--json"}, {"compare", "counted", "latest", "--json"}} {
+		{"status", "--jobs", "--json"}, {"show", job, "--json"}, {"compare", "counted", "latest", "--json"},
+		{"compare", "counted", "--leaderboard", "--json"}} {
 		s.Env = direct
 		want := s.Run(0, args...).Stdout
 		if s.Env = remote; s.Run(0, args...).Stdout != want {
 			t.Errorf("assay %v differs through the server", args)
 		}
 	}
+	s.wantIn(s.Run(2, "compare", "counted", "latest", "nowhere").Stderr, "nowhere")
 	s.Run(0, "baseline", "set", "main")
 	s.wantIn(s.Run(0, "baseline", "list").Stdout, first.Run)
 	s.wantIn(s.Run(0, "__complete", "report", "").Stdout, first.Run)

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"math"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -14,20 +15,33 @@ import (
 )
 
 func (a *app) compareCommand() *cobra.Command {
-	var asJSON, full bool
+	var asJSON, full, rank bool
 	cmd := &cobra.Command{
-		Use:     "compare A B",
-		Short:   "Compare two runs on the tasks that they share, and list those that flipped",
-		Long:    "Each is a baseline's name, a run's id, or a sweep's name for its newest run. Differences are B less A.",
-		Example: "  assay compare main latest",
-		Args:    arguments(2, 2, "two runs; `assay status` lists them"),
-		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-			return a.completeRuns(cmd, args[min(1, len(args)):], typed)
+		Use:   "compare A B [RUN...]",
+		Short: "Compare two runs, or rank the arms of several, on the tasks that they share",
+		Long: `Each is a baseline's name, a run's id, or a sweep's name for its newest run.
+Two runs are compared arm by arm, as B less A, with the tasks that flipped. More than two, or two
+with no arm in common, make a leaderboard, in which arms that cannot be told apart are tied.`,
+		Example: "  assay compare main latest\n  assay compare ours theirs last-year",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if rank && len(args) == 1 {
+				return nil
+			}
+			return arguments(2, math.MaxInt, "two runs or more; `assay status` lists them")(cmd, args)
+		},
+		ValidArgsFunction: func(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+			return a.completeRuns(cmd, nil, typed)
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			compared, err := ask(cmd.Context(), a, api.Compare, api.Pair{A: args[0], B: args[1], Full: full})
+			in := api.Pair{A: args[0], Rank: rank, Full: full}
+			if len(args) > 1 {
+				in.B, in.More = args[1], args[2:]
+			}
+			compared, err := ask(cmd.Context(), a, api.Compare, in)
 			if err != nil {
 				return err
+			} else if asJSON && compared.Leaderboard != nil {
+				return report.JSON(os.Stdout, compared.Leaderboard)
 			} else if asJSON {
 				return report.JSON(os.Stdout, compared.Comparison)
 			}
@@ -36,7 +50,8 @@ func (a *app) compareCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	cmd.Flags().BoolVar(&full, "full", false, "print all metrics and all flipped tasks")
+	cmd.Flags().BoolVar(&full, "full", false, "print all metrics and all flipped tasks, or every pair of a leaderboard")
+	cmd.Flags().BoolVar(&rank, "leaderboard", false, "make a leaderboard of one or two runs too")
 	return cmd
 }
 

@@ -93,23 +93,31 @@ func (in ReportRequest) write(w io.Writer, card *results.Scorecard) error {
 	return nil
 }
 
-// Pair names two runs, each as a baseline or as in [RunRef].
+// Pair names the runs to compare, each as a baseline or as in [RunRef].
 type Pair struct {
-	A    string `json:"a"`
-	B    string `json:"b"`
-	Full bool   `json:"full"`
+	A string `json:"a"`
+	B string `json:"b"`
+	// More are further runs, which make the comparison a leaderboard. Rank asks for one anyway, and then B may be left out.
+	More []string `json:"more"`
+	Rank bool     `json:"rank"`
+	Full bool     `json:"full"`
 }
 
-// Compared is a comparison, and the same as text.
+// Compared is a comparison of two runs or a leaderboard, and the same as text.
 type Compared struct {
-	Comparison *compare.Comparison `json:"comparison"`
-	Text       string              `json:"text"`
+	Comparison  *compare.Comparison  `json:"comparison,omitempty"`
+	Leaderboard *compare.Leaderboard `json:"leaderboard,omitempty"`
+	Text        string               `json:"text"`
 }
 
-// Compare compares two runs.
-var Compare = define("GET /comparison", "Compare two runs or baselines on the tasks that they share", func(ctx context.Context, s *Service, in Pair) (Compared, error) {
-	var cards [2]*results.Scorecard
-	for i, ref := range []string{in.A, in.B} {
+// Compare compares two runs arm by arm, or ranks the arms of several.
+var Compare = define("GET /comparison", "Compare or rank runs or baselines on the tasks that they share", func(ctx context.Context, s *Service, in Pair) (Compared, error) {
+	refs := append([]string{in.A, in.B}, in.More...)
+	if in.Rank && in.B == "" {
+		refs = slices.Delete(refs, 1, 2)
+	}
+	cards := make([]*results.Scorecard, len(refs))
+	for i, ref := range refs {
 		run, err := s.Ledger.Baseline(ctx, ref)
 		if errors.Is(err, ledger.ErrNotFound) {
 			run, err = s.Ledger.FindRun(ctx, ref)
@@ -121,13 +129,21 @@ var Compare = define("GET /comparison", "Compare two runs or baselines on the ta
 			return Compared{}, err
 		}
 	}
+	var text strings.Builder
+	if in.Rank || len(cards) > 2 || compare.OtherArms(cards[0], cards[1]) {
+		board, err := compare.Rank(cards)
+		if err != nil {
+			return Compared{}, err
+		}
+		board.Text(&text, in.Full)
+		return Compared{Leaderboard: board, Text: text.String()}, nil
+	}
 	c, err := compare.Runs(cards[0], cards[1])
 	if err != nil {
 		return Compared{}, err
 	}
-	var text strings.Builder
 	c.Text(&text, in.Full)
-	return Compared{c, text.String()}, nil
+	return Compared{Comparison: c, Text: text.String()}, nil
 })
 
 // Baselines lists the baselines.

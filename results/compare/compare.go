@@ -1,4 +1,4 @@
-// Package compare holds one run against another, task by task.
+// Package compare holds one run against another, task by task, and ranks the arms of several.
 package compare
 
 import (
@@ -75,11 +75,8 @@ type Flip struct {
 
 // Runs compares two scorecards. Suites and arms are matched by name, and tasks by id.
 func Runs(a, b *results.Scorecard) (*Comparison, error) {
-	if a.Rehearsal != b.Rehearsal {
-		if b.Rehearsal {
-			a, b = b, a
-		}
-		return nil, fault.Inputf("run %s is a rehearsal and run %s a measurement, so they cannot be compared", a.Run, b.Run)
+	if err := bothOrNeitherRehearsed(a, b); err != nil {
+		return nil, err
 	}
 	c := &Comparison{Format: results.Format, A: a.Run, B: b.Run, Rehearsal: a.Rehearsal, Changes: []Change{}, Notes: []string{}}
 	c.note(a.Rehearsal, "%s", results.RehearsalNote)
@@ -107,6 +104,15 @@ func Runs(a, b *results.Scorecard) (*Comparison, error) {
 		return nil, fault.Inputf("runs %s and %s share no task in a suite and an arm of the same names, so there is nothing to compare", a.Run, b.Run)
 	}
 	return c, nil
+}
+
+func bothOrNeitherRehearsed(a, b *results.Scorecard) error {
+	if a.Rehearsal == b.Rehearsal {
+		return nil
+	} else if b.Rehearsal {
+		a, b = b, a
+	}
+	return fault.Inputf("run %s is a rehearsal and run %s a measurement, so they cannot be compared", a.Run, b.Run)
 }
 
 func linesOnlyIn(text, other string) (lines []string) {
