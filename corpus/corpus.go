@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"assay/corpus/swebench"
 	"assay/internal/git"
 	"assay/internal/strict"
 	"assay/proto"
@@ -44,6 +45,8 @@ type Repo struct {
 
 	// isCase says that it is the folder of a file of truth, and stands in no manifest.
 	isCase bool
+	// instances are the changes whose commits Assay makes.
+	instances []*swebench.Instance
 	// withheld are the files of truth that its snapshot lacks.
 	withheld []TruthFile
 	fromFuse bool
@@ -67,6 +70,9 @@ type Change struct {
 	ReadingSet []string
 	// Absent says why the change cannot be read from the copy at hand.
 	Absent string
+	// Instance is set for a SWE-bench instance. Faulty says that it is absent because a patch of its own does not apply.
+	Instance *proto.Instance
+	Faulty   bool
 
 	// paths are the source files as another program's file lists them.
 	paths []string

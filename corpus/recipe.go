@@ -23,6 +23,9 @@ type Recipe struct {
 	Env        map[string]string `yaml:"env,omitempty"`
 	Setup      Commands          `yaml:"setup,flow,omitempty"`
 	Timeout    time.Duration     `yaml:"timeout,omitempty"`
+	Test       Argv              `yaml:"test,flow,omitempty"`
+	Reports    strict.Strings    `yaml:"reports,omitempty"`
+	TestFiles  strict.Strings    `yaml:"test_files,omitempty"`
 }
 
 var (
@@ -60,7 +63,7 @@ func (r *Recipe) check(doc *strict.Doc, at strict.Place) error {
 			return doc.Errorf(at.In("env", name), "%q cannot name an environment variable", name)
 		}
 	}
-	return nil
+	return r.checkTest(doc, at)
 }
 
 func (r *Recipe) proto() *proto.Recipe {
@@ -68,7 +71,7 @@ func (r *Recipe) proto() *proto.Recipe {
 		return nil
 	}
 	return &proto.Recipe{Projects: r.Projects, Solution: r.Solution, Framework: r.Framework,
-		Properties: r.Properties, Env: r.Env, Setup: r.Setup.Proto(), TimeoutMs: r.Timeout.Milliseconds()}
+		Properties: r.Properties, Env: r.Env, Setup: r.Setup.Proto(), TimeoutMs: r.Timeout.Milliseconds(), Test: r.testCommand()}
 }
 
 // Argv is a program and its arguments. No shell reads them.

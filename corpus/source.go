@@ -52,6 +52,10 @@ type Source struct {
 	Pinned string
 	// Public says that workers can clone the URL themselves. Otherwise the commits must be shipped.
 	Public bool
+	// Lender is the copy whose objects Git borrows, where Git adds the commits of instances to them.
+	Lender git.Repo
+
+	made map[string]madeChange
 }
 
 // openHistory finds a local copy of the whole repository, mirroring it if there is none.
@@ -81,8 +85,10 @@ func (l Locator) openHistory(ctx context.Context, r *Repo) (*Source, error) {
 	if err != nil {
 		return nil, r.errorf("repo %q: cannot read %s: %w", r.Name, s.Git, err)
 	}
-	s.Pinned = ids[0]
-	return s, nil
+	if s.Pinned = ids[0]; len(r.instances) > 0 {
+		err = s.commitInstances(ctx, l.Mirrors)
+	}
+	return s, err
 }
 
 func (l Locator) clone(r *Repo) string {
@@ -147,6 +153,10 @@ func (s *Source) Changes(ctx context.Context) ([]Change, error) {
 		}
 		seen[c.ID] = true
 		switch {
+		case c.Instance != nil:
+			if err := s.completeInstance(ctx, c, base); err != nil {
+				return nil, fmt.Errorf("read instance %s: %w", c.ID, err)
+			}
 		case head == "" && !git.IsID(c.Head):
 			return nil, c.errorf(notACommit, c.Head, s.Repo.Name)
 		case base == "" && c.Base != "" && !git.IsID(c.Base):

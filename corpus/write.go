@@ -30,6 +30,9 @@ func (c *Corpus) WriteManifest(w io.Writer, dir string, titles bool) error {
 		Slices map[string][]string `yaml:"slices,omitempty"`
 	}
 	for _, r := range c.Repos {
+		if len(r.instances) > 0 {
+			return r.instances[0].Errorf("a manifest cannot hold SWE-bench instances, whose commits are in no repository; use this file as the corpus")
+		}
 		file.Repos = append(file.Repos, r.written(dir, titles))
 	}
 	file.Slices = map[string][]string{}

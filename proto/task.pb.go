@@ -293,7 +293,8 @@ type Recipe struct {
 	// Run in the checkout before the restore, with the network.
 	Setup []*Command `protobuf:"bytes,6,rep,name=setup,proto3" json:"setup,omitempty"`
 	// Limits each restore, build and test command.
-	TimeoutMs     int64 `protobuf:"varint,7,opt,name=timeout_ms,json=timeoutMs,proto3" json:"timeout_ms,omitempty"`
+	TimeoutMs     int64        `protobuf:"varint,7,opt,name=timeout_ms,json=timeoutMs,proto3" json:"timeout_ms,omitempty"`
+	Test          *TestCommand `protobuf:"bytes,70,opt,name=test,proto3" json:"test,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -377,10 +378,18 @@ func (x *Recipe) GetTimeoutMs() int64 {
 	return 0
 }
 
+func (x *Recipe) GetTest() *TestCommand {
+	if x != nil {
+		return x.Test
+	}
+	return nil
+}
+
 type Change struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Base          string                 `protobuf:"bytes,1,opt,name=base,proto3" json:"base,omitempty"`
 	Head          string                 `protobuf:"bytes,2,opt,name=head,proto3" json:"head,omitempty"`
+	Instance      *Instance              `protobuf:"bytes,70,opt,name=instance,proto3" json:"instance,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -427,6 +436,13 @@ func (x *Change) GetHead() string {
 		return x.Head
 	}
 	return ""
+}
+
+func (x *Change) GetInstance() *Instance {
+	if x != nil {
+		return x.Instance
+	}
+	return nil
 }
 
 type Truth struct {
@@ -573,7 +589,7 @@ var File_proto_task_proto protoreflect.FileDescriptor
 
 const file_proto_task_proto_rawDesc = "" +
 	"\n" +
-	"\x10proto/task.proto\x12\x05assay\x1a\x0fproto/arm.proto\x1a\x10proto/sets.proto\x1a\x13proto/verdict.proto\"\x96\x05\n" +
+	"\x10proto/task.proto\x12\x05assay\x1a\x0fproto/arm.proto\x1a\x14proto/instance.proto\x1a\x10proto/sets.proto\x1a\x13proto/verdict.proto\"\x96\x05\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1f\n" +
 	"\x04repo\x18\x02 \x01(\v2\v.assay.RepoR\x04repo\x12\x16\n" +
@@ -614,7 +630,7 @@ const file_proto_task_proto_rawDesc = "" +
 	"submodules\x1aJ\n" +
 	"\x0fSubmodulesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12!\n" +
-	"\x05value\x18\x02 \x01(\v2\v.assay.RepoR\x05value:\x028\x01\"\x83\x03\n" +
+	"\x05value\x18\x02 \x01(\v2\v.assay.RepoR\x05value:\x028\x01\"\xab\x03\n" +
 	"\x06Recipe\x12\x1a\n" +
 	"\bprojects\x18\x01 \x03(\tR\bprojects\x12\x1a\n" +
 	"\bsolution\x18\x02 \x01(\tR\bsolution\x12\x1c\n" +
@@ -625,16 +641,18 @@ const file_proto_task_proto_rawDesc = "" +
 	"\x03env\x18\x05 \x03(\v2\x16.assay.Recipe.EnvEntryR\x03env\x12$\n" +
 	"\x05setup\x18\x06 \x03(\v2\x0e.assay.CommandR\x05setup\x12\x1d\n" +
 	"\n" +
-	"timeout_ms\x18\a \x01(\x03R\ttimeoutMs\x1a=\n" +
+	"timeout_ms\x18\a \x01(\x03R\ttimeoutMs\x12&\n" +
+	"\x04test\x18F \x01(\v2\x12.assay.TestCommandR\x04test\x1a=\n" +
 	"\x0fPropertiesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a6\n" +
 	"\bEnvEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"0\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"]\n" +
 	"\x06Change\x12\x12\n" +
 	"\x04base\x18\x01 \x01(\tR\x04base\x12\x12\n" +
-	"\x04head\x18\x02 \x01(\tR\x04head\"\xd9\x01\n" +
+	"\x04head\x18\x02 \x01(\tR\x04head\x12+\n" +
+	"\binstance\x18F \x01(\v2\x0f.assay.InstanceR\binstance\"\xd9\x01\n" +
 	"\x05Truth\x12\x14\n" +
 	"\x05files\x18\x01 \x03(\tR\x05files\x12\x16\n" +
 	"\x06absent\x18\x02 \x03(\tR\x06absent\x12(\n" +
@@ -676,9 +694,11 @@ var file_proto_task_proto_goTypes = []any{
 	(*Mutation)(nil),     // 12: assay.Mutation
 	(*Proposal)(nil),     // 13: assay.Proposal
 	(*Command)(nil),      // 14: assay.Command
-	(*Verdict)(nil),      // 15: assay.Verdict
-	(*EdgeTruth)(nil),    // 16: assay.EdgeTruth
-	(*FindingTruth)(nil), // 17: assay.FindingTruth
+	(*TestCommand)(nil),  // 15: assay.TestCommand
+	(*Instance)(nil),     // 16: assay.Instance
+	(*Verdict)(nil),      // 17: assay.Verdict
+	(*EdgeTruth)(nil),    // 18: assay.EdgeTruth
+	(*FindingTruth)(nil), // 19: assay.FindingTruth
 }
 var file_proto_task_proto_depIdxs = []int32{
 	1,  // 0: assay.Task.repo:type_name -> assay.Repo
@@ -695,15 +715,17 @@ var file_proto_task_proto_depIdxs = []int32{
 	10, // 11: assay.Recipe.properties:type_name -> assay.Recipe.PropertiesEntry
 	11, // 12: assay.Recipe.env:type_name -> assay.Recipe.EnvEntry
 	14, // 13: assay.Recipe.setup:type_name -> assay.Command
-	15, // 14: assay.Truth.verdict:type_name -> assay.Verdict
-	16, // 15: assay.Truth.edges:type_name -> assay.EdgeTruth
-	17, // 16: assay.Truth.findings:type_name -> assay.FindingTruth
-	1,  // 17: assay.Repo.SubmodulesEntry.value:type_name -> assay.Repo
-	18, // [18:18] is the sub-list for method output_type
-	18, // [18:18] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	15, // 14: assay.Recipe.test:type_name -> assay.TestCommand
+	16, // 15: assay.Change.instance:type_name -> assay.Instance
+	17, // 16: assay.Truth.verdict:type_name -> assay.Verdict
+	18, // 17: assay.Truth.edges:type_name -> assay.EdgeTruth
+	19, // 18: assay.Truth.findings:type_name -> assay.FindingTruth
+	1,  // 19: assay.Repo.SubmodulesEntry.value:type_name -> assay.Repo
+	20, // [20:20] is the sub-list for method output_type
+	20, // [20:20] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_proto_task_proto_init() }
@@ -712,6 +734,7 @@ func file_proto_task_proto_init() {
 		return
 	}
 	file_proto_arm_proto_init()
+	file_proto_instance_proto_init()
 	file_proto_sets_proto_init()
 	file_proto_verdict_proto_init()
 	type x struct{}

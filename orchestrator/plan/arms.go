@@ -21,6 +21,15 @@ import (
 type armFiles struct {
 	arm     *proto.Arm
 	members []files.Member
+	// predictions are what the members say, for an arm of that kind, and are shipped in their place.
+	predictions predictions
+}
+
+func (f armFiles) pack(w io.Writer) error {
+	if f.predictions != nil {
+		return f.predictions.pack(w)
+	}
+	return files.Pack(w, f.members)
 }
 
 // arm resolves the arm that a suite names at a place.
@@ -39,9 +48,12 @@ func (d *Draft) arm(name string, e *sweep.Suite, def definition, namedAt strict.
 	if err != nil {
 		return nil, err
 	}
-	members, err := d.members(name, a.Files)
-	if len(members) > 0 {
-		d.armFiles = append(d.armFiles, armFiles{arm, members})
+	f := armFiles{arm: arm}
+	if f.members, err = d.members(name, a.Files); err == nil && a.Kind == proto.KindPredictions {
+		f.predictions, err = d.readPredictions(name, f.members)
+	}
+	if len(f.members) > 0 {
+		d.armFiles = append(d.armFiles, f)
 	}
 	return arm, err
 }
@@ -137,7 +149,7 @@ func (d *Draft) members(arm string, paths []string) ([]files.Member, error) {
 // ShipArms stores the arms' files, which is enough to probe the arms and compute keys.
 func (d *Draft) ShipArms(ctx context.Context, store Store) (err error) {
 	for _, f := range d.armFiles {
-		if f.arm.Files, err = put(ctx, store, func(w io.Writer) error { return files.Pack(w, f.members) }); err != nil {
+		if f.arm.Files, err = put(ctx, store, f.pack); err != nil {
 			return fmt.Errorf("ship the files of arm %s: %w", f.arm.Name, err)
 		}
 	}

@@ -96,6 +96,8 @@ func Compile(ctx context.Context, s *sweep.Sweep, locator corpus.Locator) (*Draf
 		if err := d.addTasks(ctx, &s.Suites[i], suite, selected[i], &jobs); err != nil {
 			return nil, err
 		}
+		d.notePredictions(suite)
+		wordForAnyLanguage(suite)
 	}
 	numberTwins(d.Plan)
 	d.Plan.CorpusHash = corpusHash(d.Plan)

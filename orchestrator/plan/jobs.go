@@ -25,7 +25,7 @@ type job struct {
 	rollout int
 	// tool runs the job, if that is not the arm.
 	tool *proto.Arm
-	// dotnet says that it builds, so it needs the SDK and follows the repository's recipe.
+	// dotnet says that it builds, so it follows the repository's recipe, and needs the SDK if that does.
 	dotnet bool
 	// unprompted keeps the query, the suite's settings and the rollout's number out of the key.
 	unprompted bool
@@ -93,7 +93,7 @@ func (d *drafter) cells() iter.Seq2[*proto.Arm, int] {
 // add drafts a job and returns the number by which later ones need it.
 func (d *drafter) add(j job) int {
 	runs, repo := cmp.Or(j.tool, j.arm), d.Task.Repo
-	tool := d.digestsOf(tooling{runs, cmp.Or(runs.Image, repo.GetImage()), j.dotnet})
+	tool := d.digestsOf(tooling{runs, cmp.Or(runs.Image, repo.GetImage()), j.dotnet && repo.GetRecipe().UsesSDK()})
 	rollout, query, settings := j.rollout, d.Task.Query, d.suite.Settings
 	if j.unprompted {
 		rollout, query, settings = 0, "", nil

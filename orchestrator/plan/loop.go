@@ -27,7 +27,7 @@ var oracle = &proto.Arm{Name: proto.KindOracle, Kind: proto.KindOracle}
 // loop asks for the edit that a title describes, and grades it by the real change's tests.
 var loop = definition{
 	question: "loop",
-	kinds:    []string{proto.KindCommand, proto.KindGold, proto.KindNoop, proto.KindClaude},
+	kinds:    []string{proto.KindCommand, proto.KindGold, proto.KindNoop, proto.KindClaude, proto.KindPredictions},
 	agent:    loopAgent,
 	keys:     []string{"tasks", "new_api", "query", "model", "prompt"},
 	settings: func(e *sweep.Suite, s *proto.Suite) {
@@ -35,7 +35,7 @@ var loop = definition{
 		s.Settings = &proto.Settings{HintNames: s.NewApi == proto.NewAPIHint}
 	},
 	resolve:   resolveQuery,
-	tasks:     changeTasks,
+	tasks:     loopTasks,
 	perChange: true,
 	finish:    screen,
 	jobs:      func(d *drafter) { d.addVerify(); d.addRollouts() },
@@ -48,7 +48,7 @@ var verify = definition{
 	question:  "loop",
 	keys:      []string{"tasks"},
 	settings:  func(e *sweep.Suite, s *proto.Suite) { s.Tree, s.Quota = sweep.TreeBase, e.Tasks },
-	tasks:     changeTasks,
+	tasks:     loopTasks,
 	perChange: true,
 	finish:    screen,
 	jobs:      (*drafter).addVerify,
@@ -60,6 +60,9 @@ var mayBeTest = regexp.MustCompile(`(?i)test|spec|fixture|facts`)
 
 // screen rejects what can be told without a build, and has the real change shipped beside its base.
 func screen(ctx context.Context, r *repository, _ *sweep.Suite, t *proto.Task) error {
+	if t.Change.Instance != nil {
+		return r.need(ctx, t, t.Change.Head)
+	}
 	if corpus.SaysNothing(t.Query) {
 		t.Skip = &proto.Skip{Reason: proto.RejectNoSignal, Detail: fmt.Sprintf("the title %q does not say what to change; give the change a title: in the corpus", t.Query)}
 		return nil
@@ -68,7 +71,7 @@ func screen(ctx context.Context, r *repository, _ *sweep.Suite, t *proto.Task) e
 	if err != nil {
 		return err
 	}
-	if len(t.Repo.Recipe.GetProjects()) == 0 && !slices.ContainsFunc(files, func(f git.FileChange) bool { return mayBeTest.MatchString(f.Path()) }) {
+	if len(t.Repo.Recipe.GetProjects()) == 0 && len(t.Repo.Recipe.GetTest().GetFiles()) == 0 && !slices.ContainsFunc(files, func(f git.FileChange) bool { return mayBeTest.MatchString(f.Path()) }) {
 		t.Skip = &proto.Skip{Reason: proto.RejectNoTests, Detail: "the change touches no tests"}
 		return nil
 	}
@@ -80,17 +83,20 @@ const verifyJob = 0
 
 func (d *drafter) addVerify() {
 	d.add(job{step: proto.StepVerify, version: verifyVersion, tool: oracle, dotnet: true, unprompted: true,
-		inputs: []string{d.Task.Change.Head}, scope: ledger.ScopeAny})
+		inputs: realChange(d.Task), scope: ledger.ScopeAny})
 }
 
 // addRollouts drafts an edit and its grading for each arm and rollout.
 func (d *drafter) addRollouts() {
-	head := []string{d.Task.Change.Head}
+	head := realChange(d.Task)
 	for arm, rollout := range d.cells() {
 		edit := job{step: proto.StepEdit, version: editVersion, arm: arm, rollout: rollout, dotnet: true,
 			needs: []int{verifyJob}, readsNeeds: d.suite.Settings.GetHintNames(), scope: reuseOf(arm)}
-		if arm.Kind == proto.KindGold {
+		switch arm.Kind {
+		case proto.KindGold:
 			edit.inputs = head
+		case proto.KindPredictions:
+			edit.inputs = []string{d.Task.Id}
 		}
 		edited := d.add(edit)
 		d.add(job{step: proto.StepGrade, version: gradeVersion, arm: arm, rollout: rollout, tool: oracle, dotnet: true, unprompted: true,

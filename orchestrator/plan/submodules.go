@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"os"
@@ -27,9 +28,10 @@ type superproject struct {
 // One that cannot be had here either is left out, and the log of each job that misses it says so.
 func (r *repository) shipSubmodules(ctx context.Context, store Store, mirrors git.Mirrors) error {
 	top := superproject{r.Git, r.proto, r.needed, []string{r.Repo.URL}, r.Public}
-	if dir, err := filepath.Abs(string(r.Git)); err == nil && filepath.Dir(string(r.Git)) != string(mirrors) {
+	clone := cmp.Or(r.Lender, r.Git)
+	if dir, err := filepath.Abs(string(clone)); err == nil && filepath.Dir(string(clone)) != string(mirrors) {
 		top.places = []string{dir, r.Repo.URL}
-		if origin, err := r.Git.Output(ctx, "config", "remote.origin.url"); err == nil {
+		if origin, err := clone.Output(ctx, "config", "remote.origin.url"); err == nil {
 			top.places = append(top.places, strings.TrimSpace(origin))
 		}
 	}

@@ -72,7 +72,7 @@ func (t *Tools) Probe(ctx context.Context, toolset *proto.Toolset) *proto.Probe 
 
 // runsNothing reports whether an arm has no program of its own.
 func runsNothing(arm *proto.Arm) bool {
-	return slices.Contains([]string{proto.KindOracle, proto.KindGold, proto.KindNoop}, arm.Kind)
+	return slices.Contains([]string{proto.KindOracle, proto.KindGold, proto.KindNoop, proto.KindPredictions}, arm.Kind)
 }
 
 type absentError struct{ program string }
@@ -89,7 +89,7 @@ func (t *Tools) probe(ctx context.Context, toolset *proto.Toolset) (*proto.Probe
 	if probe.Image, err = sb.Image(ctx, toolset.Image); err != nil {
 		return nil, err
 	}
-	if toolset.Dotnet || arm.Kind == proto.KindOracle {
+	if toolset.Dotnet {
 		if probe.Dotnet, err = dotnet.Version(ctx, sb, probe.Image, t.Workspaces); err != nil {
 			return nil, err
 		}

@@ -51,6 +51,10 @@ func (s *SDK) Tree(ctx context.Context, commit string) (*Tree, error) {
 	if err != nil {
 		return nil, attempt.Classify(err, "checkout-failed")
 	}
+	if !s.repo().Recipe.UsesSDK() { // whatever projects it has are none of ours
+		files, err := mirror.Tree(ctx, commit)
+		return &Tree{Commit: commit, Files: files}, err
+	}
 	return ReadTree(ctx, mirror, commit)
 }
 

@@ -17,6 +17,8 @@ type change struct {
 	sdk        *dotnet.SDK
 	task       *proto.Task
 	base, head *dotnet.Tree
+	// changed has the paths that differ between the two.
+	changed map[string]bool
 	// packages has the real change's, then the base's.
 	packages []*dotnet.Packages
 }
@@ -26,8 +28,17 @@ func readChange(ctx context.Context, sdk *dotnet.SDK) (c *change, err error) {
 	if c.base, err = sdk.Tree(ctx, c.task.Commit); err == nil {
 		c.head, err = sdk.Tree(ctx, c.task.Change.GetHead())
 	}
-	return c, err
+	if err != nil {
+		return nil, err
+	}
+	c.changed = map[string]bool{}
+	for _, e := range c.touched() {
+		c.changed[e.Path] = true
+	}
+	return c, nil
 }
+
+func (c *change) instance() *proto.Instance { return c.task.Change.GetInstance() }
 
 func (c *change) restore(ctx context.Context, projects []string) error {
 	for _, tree := range []*dotnet.Tree{c.head, c.base} {
@@ -72,8 +83,16 @@ func (c *change) projects() []string {
 
 // isGold reports whether a file comes from the real change, whatever an edit does to it.
 func (c *change) isGold(file string) bool {
+	switch {
+	case dotnet.IsRunnerSetting(file) || slices.Contains(c.instance().GetTestFiles(), file):
+		return true
+	case c.instance() != nil && c.changed[file]: // it is part of the fix
+		return false
+	case c.command() != nil:
+		return c.servesCommand(file)
+	}
 	named := func(p string) bool { return slices.Contains(c.task.Repo.Recipe.GetProjects(), p) }
-	if dotnet.IsRunnerSetting(file) || slices.ContainsFunc(c.head.ProjectsOf(file), named) {
+	if slices.ContainsFunc(c.head.ProjectsOf(file), named) {
 		return true
 	}
 	// The base decides for a project that the real change deletes.

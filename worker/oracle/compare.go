@@ -18,18 +18,22 @@ type side struct {
 	sources []string
 	// passing has, for each run, the tests that passed and their cases.
 	passing []map[string]int
+	// listed has the tests that each of an instance's names stands for, and only all of those. Both are nil for other tasks.
+	listed map[string][]string
+	only   map[string]bool
 }
 
 func (s *side) add(run trx.Run) {
 	s.runs, s.passing = append(s.runs, run), append(s.passing, run.Passing())
 }
 
-// names lists the tests that any run reported.
+// names lists the tests that any run reported, and that count.
 func (s *side) names() []string {
 	all := map[string]trx.Test{}
 	for _, run := range s.runs {
 		maps.Copy(all, run.ByName())
 	}
+	maps.DeleteFunc(all, func(name string, _ trx.Test) bool { return s.only != nil && !s.only[name] })
 	return slices.Sorted(maps.Keys(all))
 }
 
@@ -56,7 +60,7 @@ func (s *side) broken() (runs int, how string) {
 // expectation is what every run on the real change passed.
 func (s *side) expectation() *proto.TestProject {
 	p := &proto.TestProject{Path: s.Project, Framework: s.Framework, Sources: s.sources,
-		HasFailing: slices.ContainsFunc(s.runs, func(r trx.Run) bool { return r.HasFailing() })}
+		HasFailing: s.only != nil || slices.ContainsFunc(s.runs, func(r trx.Run) bool { return r.HasFailing() })}
 	for _, name := range s.names() {
 		if runs, cases := s.passes(name); runs == len(s.runs) {
 			p.Expected = append(p.Expected, &proto.ExpectedTest{Name: name, Cases: int32(cases)})

@@ -93,13 +93,13 @@ func (c *change) grade(ctx context.Context, want *proto.Verification, edit *prot
 
 // judge builds and tests one project. With sums, it first makes sure that the tests are the real change's.
 func (c *change) judge(ctx context.Context, b *dotnet.Bench, project *proto.TestProject, sums map[string]string) (*proto.Grade, string, error) {
-	build, err := b.Build(ctx, project.Path, project.Framework)
+	build, _, err := c.build(ctx, b, project.Path, project.Framework)
 	switch {
 	case err != nil:
 		return nil, "", err
 	case build.Failure != "":
 		return &proto.Grade{Failure: build.Failure}, build.Detail, nil
-	case build.Framework == "":
+	case build.Framework == "" && c.command() == nil:
 		return &proto.Grade{Failure: proto.FailureCompile}, "it has no framework that runs here", nil
 	}
 	if sums != nil {
@@ -110,7 +110,7 @@ func (c *change) judge(ctx context.Context, b *dotnet.Bench, project *proto.Test
 			return &proto.Grade{Failure: proto.FailureMissing}, "the edit's build files leave out or rewrite " + project.Sources[i], nil
 		}
 	}
-	run, err := b.Test(ctx, build, c.head)
+	run, err := c.test(ctx, b, build)
 	if err != nil {
 		return nil, "", err
 	}

@@ -20,7 +20,9 @@ func Health(ctx context.Context, sdk *dotnet.SDK) (*proto.Outcome, error) {
 	o := &proto.Outcome{Class: proto.Class_CLASS_SCORED, Health: new(proto.Health)}
 	projects, solution := tree.TestProjects(task.Repo.Recipe), tree.Solution(task.Repo.Recipe)
 	needed := projects
-	if len(projects) == 0 {
+	if task.Repo.Recipe.GetTest() != nil {
+		projects = []string{commandProject}
+	} else if len(projects) == 0 {
 		if needed = []string{solution}; solution == "" {
 			o.Detail = "the commit has no solution and no test project"
 			return o, nil
@@ -49,15 +51,15 @@ func Health(ctx context.Context, sdk *dotnet.SDK) (*proto.Outcome, error) {
 		return o, err
 	}
 	for _, project := range projects {
-		if err := examine(ctx, b, tree, project, o); err != nil {
+		if err := (&change{task: task, head: tree}).examine(ctx, b, project, o); err != nil {
 			return nil, err
 		}
 	}
 	return o, nil
 }
 
-func examine(ctx context.Context, b *dotnet.Bench, tree *dotnet.Tree, project string, o *proto.Outcome) error {
-	build, err := b.Build(ctx, project, "")
+func (c *change) examine(ctx context.Context, b *dotnet.Bench, project string, o *proto.Outcome) error {
+	build, hasTests, err := c.build(ctx, b, project, "")
 	if err != nil {
 		return err
 	}
@@ -65,10 +67,10 @@ func examine(ctx context.Context, b *dotnet.Bench, tree *dotnet.Tree, project st
 		o.Health.Built, o.Detail = false, cmp.Or(o.Detail, project+": "+build.Detail)
 		o.TimedOut = o.TimedOut || build.Failure == proto.FailureTimeout
 	}
-	if !build.HasTests() {
+	if !hasTests {
 		return nil
 	}
-	run, err := b.Test(ctx, build, tree)
+	run, err := c.test(ctx, b, build)
 	if err != nil {
 		return err
 	}

@@ -31,6 +31,8 @@ func Verify(ctx context.Context, sdk *dotnet.SDK) (*proto.Outcome, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	// Without an image, nothing in the key says which of a test command's packages are installed.
+	v.unsure = v.unsure || (o.Blocks != nil && c.command() != nil && sdk.Attempt.Job.Probe.Image == "")
 	if o.TimedOut = v.unsure; o.Blocks == nil {
 		o.Labels = map[string]string{proto.LabelNewAPI: map[bool]string{true: "yes", false: "no"}[o.Verification.NewApi]}
 		o.Digest = proto.Hash(c.base.Commit, c.head.Commit, string(proto.Encode(o.Verification)))
@@ -52,13 +54,13 @@ func (v *verifier) verify(ctx context.Context) (*proto.Verification, *proto.Skip
 	projects := v.projects()
 	if named := v.task.Repo.Recipe.GetProjects(); len(projects) == 0 && len(named) > 0 {
 		return nil, reject(proto.RejectNoTests, "the real change has none of the recipe's projects: %s", strings.Join(named, ", ")), nil
-	} else if len(projects) == 0 {
-		return nil, reject(proto.RejectNoTests, "the change touches no test project; a recipe's projects: can name one"), nil
+	} else if len(v.candidates(projects)) == 0 {
+		return nil, reject(proto.RejectNoTests, "the change touches no test project; a recipe's projects: can name one, and its test: any other command"), nil
 	}
 	if err := v.restore(ctx, projects); err != nil {
 		return nil, nil, err
 	}
-	after, why, err := v.after(ctx, projects)
+	after, why, err := v.after(ctx, v.candidates(projects))
 	if err != nil || len(after) == 0 {
 		return nil, why, err
 	}
@@ -77,10 +79,24 @@ func (v *verifier) verify(ctx context.Context) (*proto.Verification, *proto.Skip
 	}
 	found, blocks := compare(pairs)
 	if blocks.GetReason() == proto.RejectGreenAtBase {
+		if v.instance() != nil {
+			return nil, blocks, nil
+		}
 		own, err := v.failingOwnTest(ctx, after)
 		return nil, cmp.Or(why, own, blocks), err
 	}
 	return found, blocks, nil
+}
+
+// candidates are the projects to try. An instance's tests may lie in one that its change does not touch.
+func (v *verifier) candidates(touched []string) []string {
+	if v.command() != nil {
+		return []string{commandProject}
+	} else if v.instance() == nil {
+		return touched
+	}
+	others := slices.DeleteFunc(v.head.TestProjects(v.task.Repo.Recipe), func(p string) bool { return slices.Contains(touched, p) })
+	return slices.Concat(touched, others)
 }
 
 // after observes the projects on the real change, and returns those that can grade. It also says
@@ -99,6 +115,9 @@ func (v *verifier) after(ctx context.Context, projects []string) (usable []*side
 		return nil, nil, err
 	}
 	for _, project := range projects {
+		if v.instance() != nil && len(unreported(v.instance(), usable)) == 0 {
+			break
+		}
 		gold, err := v.observe(ctx, b, project, "")
 		if err == nil {
 			gold.sources, err = intact(b, gold.Build, sums)
@@ -106,12 +125,24 @@ func (v *verifier) after(ctx context.Context, projects []string) (usable []*side
 		if err != nil {
 			return nil, nil, err
 		}
+		gold.keepListed(v.instance())
 		if unfit := gold.unfit(); unfit != nil {
 			v.sdk.Attempt.Logf("%s", unfit.Detail)
-			why = cmp.Or(why, unfit)
+			if v.instance() == nil || unfit.Reason != proto.RejectNoTests {
+				why = cmp.Or(why, unfit)
+			}
+			if len(gold.only) > 0 { // the instance cannot do without this project
+				return nil, cmp.Or(unmetBy(gold), unfit), nil
+			}
 		} else if len(gold.runs) > 0 {
 			usable = append(usable, gold)
 		}
+	}
+	if v.instance() != nil {
+		if blocks := unmet(v.instance(), usable, why); blocks != nil {
+			return nil, blocks, nil
+		}
+		why = nil
 	}
 	if len(usable) == 0 && why == nil {
 		why = reject(proto.RejectNoTests, "no tests that can run here are in %s", strings.Join(projects, ", "))
@@ -121,14 +152,14 @@ func (v *verifier) after(ctx context.Context, projects []string) (usable []*side
 
 // observe builds a project once and runs its tests, if it has any, as often as must agree.
 func (v *verifier) observe(ctx context.Context, b *dotnet.Bench, project, framework string) (*side, error) {
-	build, err := b.Build(ctx, project, framework)
+	build, hasTests, err := v.build(ctx, b, project, framework)
 	if err != nil {
 		return nil, err
 	}
 	s := &side{Build: build}
 	v.unsure = v.unsure || build.Failure == proto.FailureTimeout || build.Failure == proto.FailureRestore
-	for build.HasTests() && len(s.runs) < runsPerSide {
-		run, err := b.Test(ctx, build, v.head)
+	for hasTests && len(s.runs) < runsPerSide {
+		run, err := v.test(ctx, b, build)
 		if err != nil {
 			return nil, err
 		}

@@ -21,6 +21,8 @@ func (r *Runner) edit(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, 
 	case proto.KindGold:
 		patch, err := r.workspaces.RealPatch(ctx, a.Job.Task)
 		return withPatch(a, scored, patch, err)
+	case proto.KindPredictions:
+		return r.predicted(ctx, a, scored)
 	}
 	sdk, err := r.sdk(a)
 	if err != nil {
@@ -39,6 +41,22 @@ func (r *Runner) edit(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, 
 		return withPatch(a, indexTimedOut(err), new(workspace.Patch), nil)
 	}
 	return o, err
+}
+
+// predicted answers with a patch made elsewhere. A task without one is failed: were it skipped, leaving out
+// the hard ones would raise the score.
+func (r *Runner) predicted(ctx context.Context, a *attempt.Attempt, o *proto.Outcome) (*proto.Outcome, error) {
+	text, found, err := r.tools.Prediction(ctx, a.Job)
+	if err != nil {
+		return nil, err
+	} else if !found {
+		o, err = withPatch(a, o, nil, &workspace.EditError{Reason: "the arm has no prediction for this task"})
+		o.Reason = proto.ReasonNoPrediction
+		return o, err
+	}
+	a.Keep("prediction", []byte(text))
+	patch, err := r.workspaces.ForeignPatch(ctx, a.Job.Task, text)
+	return withPatch(a, o, patch, err)
 }
 
 func (r *Runner) editByCommand(ctx context.Context, a *attempt.Attempt, needed []string) (*proto.Outcome, error) {

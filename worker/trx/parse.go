@@ -50,9 +50,11 @@ type document struct {
 	summary             *summary
 }
 
-func (r *Report) parse(in io.Reader) error {
+func (r *Report) parse(in io.Reader) error { return r.parseTRX(newDecoder(in)) }
+
+func (r *Report) parseTRX(decoder *xml.Decoder) error {
 	doc := document{byTest: map[string]ID{}, byExecution: map[string]ID{}}
-	for decoder := xml.NewDecoder(in); ; {
+	for {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) {
 			return r.add(&doc)
@@ -127,10 +129,7 @@ func (r *Report) add(doc *document) error {
 				return fmt.Errorf("a result belongs to no test: %q", one.TestID)
 			}
 		}
-		if r.Tests[id] == nil {
-			r.Tests[id] = new(Test)
-		}
-		switch t := r.Tests[id]; one.Outcome {
+		switch t := r.test(id); one.Outcome {
 		case "Passed":
 			t.Passed++
 		case "NotExecuted", "Inconclusive", "NotRunnable":
@@ -152,7 +151,15 @@ func (r *Report) add(doc *document) error {
 			r.Aborted = said
 		}
 	}
+	r.Files++
 	return nil
+}
+
+func (r *Report) test(id ID) *Test {
+	if r.Tests[id] == nil {
+		r.Tests[id] = new(Test)
+	}
+	return r.Tests[id]
 }
 
 // text bounds a name or message, and makes it fit to store.

@@ -1,4 +1,4 @@
-// Package trx says how to make `dotnet test` write its reports, reads them, and judges a test run.
+// Package trx says how to make `dotnet test` write its reports, reads them and JUnit XML, and judges a test run.
 package trx
 
 import (
@@ -17,7 +17,7 @@ const (
 	maxBytes   = 256 << 20
 )
 
-// Report is all that the TRX files of one folder say.
+// Report is all that the reports of one run say.
 type Report struct {
 	// Files counts the reports that were read.
 	Files int
@@ -60,8 +60,12 @@ func Read(trusted, folder string) (*Report, error) {
 	return r, nil
 }
 
+func openFolder(root *os.Root, name string) (*os.File, error) {
+	return root.OpenFile(name, os.O_RDONLY|syscall.O_DIRECTORY, 0)
+}
+
 func (r *Report) readFolder(root *os.Root, folder string) error {
-	dir, err := root.OpenFile(folder, os.O_RDONLY|syscall.O_DIRECTORY, 0)
+	dir, err := openFolder(root, folder)
 	if err != nil {
 		return err
 	}
@@ -78,15 +82,14 @@ func (r *Report) readFolder(root *os.Root, folder string) error {
 		if !entry.Type().IsRegular() || !strings.EqualFold(path.Ext(entry.Name()), ".trx") {
 			continue
 		}
-		if err := r.readFile(root, path.Join(folder, entry.Name()), &left); err != nil {
+		if err := readFile(root, path.Join(folder, entry.Name()), &left, r.parse); err != nil {
 			return fmt.Errorf("%s: %w", entry.Name(), err)
 		}
-		r.Files++
 	}
 	return nil
 }
 
-func (r *Report) readFile(root *os.Root, name string, left *int64) error {
+func readFile(root *os.Root, name string, left *int64, parse func(io.Reader) error) error {
 	f, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return err
@@ -96,10 +99,13 @@ func (r *Report) readFile(root *os.Root, name string, left *int64) error {
 	if err != nil {
 		return err
 	}
+	if !info.Mode().IsRegular() {
+		return nil
+	}
 	if *left -= info.Size(); *left < 0 {
 		return fmt.Errorf("the reports are larger than %d MB", maxBytes>>20)
 	}
-	return r.parse(io.LimitReader(f, info.Size()))
+	return parse(io.LimitReader(f, info.Size()))
 }
 
 // ByName merges assemblies and frameworks. Failures and skips add up; Passed is the least of them.

@@ -15,6 +15,8 @@ const (
 	VSTest Platform = "vstest"
 	MTP    Platform = "mtp"
 	Bridge Platform = "bridge"
+	// Command is a recipe's own test command, whose exit statuses may mean anything but 0.
+	Command Platform = "command"
 )
 
 // BridgeProperty is the MSBuild property that [Detect] needs, evaluated after the restore.

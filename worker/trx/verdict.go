@@ -2,7 +2,7 @@ package trx
 
 import "assay/proto"
 
-// Run is a finished `dotnet test`.
+// Run is a finished test command.
 type Run struct {
 	Platform Platform
 	Exit     int
@@ -22,7 +22,7 @@ const maxListed = 20
 // Broken returns why the run says nothing sure about any test: a timeout, a crash or no report.
 // It is empty for a run that reached its end, whether its tests passed or not.
 func (r Run) Broken() string {
-	orderly := r.Exit == 0 || r.Exit == 1
+	orderly := r.Exit == 0 || r.Exit == 1 || r.Platform == Command
 	if r.Platform == MTP {
 		orderly = r.Exit == 0 || r.Exit == mtpTestsFailed || r.Exit == mtpNoTests
 	}

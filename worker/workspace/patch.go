@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -22,13 +23,38 @@ type Patch struct {
 	Files []string
 }
 
-// RealPatch returns the task's real change, as a patch against the task's commit.
+// RealPatch returns the task's real change, as a patch against the task's commit. An instance's has no test patch.
 func (m *Manager) RealPatch(ctx context.Context, task *proto.Task) (*Patch, error) {
 	mirror, err := m.Mirror(ctx, task.Repo, task.Commit, task.Change.GetHead())
 	if err != nil {
 		return nil, err
 	}
-	return diff(ctx, mirror, task.Commit, task.Change.GetHead())
+	return diff(ctx, mirror, task.Commit, cmp.Or(task.Change.GetInstance().GetFix(), task.Change.GetHead()))
+}
+
+// ForeignPatch returns a patch that was made elsewhere as one that applies exactly to the task's commit.
+// The error is an [EditError] if it does not apply at all.
+func (m *Manager) ForeignPatch(ctx context.Context, task *proto.Task, patch string) (*Patch, error) {
+	mirror, err := m.Mirror(ctx, task.Repo, task.Commit)
+	if err != nil {
+		return nil, err
+	}
+	scratch, err := m.Scratch(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer scratch.Close()
+	stage, err := newStage(ctx, scratch.Work(), mirror)
+	if err != nil {
+		return nil, err
+	}
+	tree, err := stage.Patched(ctx, task.Commit, patch)
+	if errors.Is(err, git.ErrNotApplied) {
+		return nil, &EditError{"the patch " + proto.Text(err.Error())}
+	} else if err != nil {
+		return nil, err
+	}
+	return diff(ctx, stage.Repo, task.Commit, tree)
 }
 
 func diff(ctx context.Context, repo git.Repo, from, to string) (*Patch, error) {

@@ -1,0 +1,3 @@
+package corpus
+
+func init() { readers = append(readers, instanceReader) }

@@ -1,0 +1,83 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// ErrNotApplied is wrapped by the error for a patch that git turns down.
+var ErrNotApplied = errors.New("does not apply")
+
+// leniencies are tried in turn. A patch that has been through a data set or a model often has lost
+// its carriage returns, or is wrong about its outer lines of context.
+var leniencies = [][]string{nil, {"--ignore-whitespace"}, {"--ignore-whitespace", "-C1"}}
+
+// Patched stores the tree that a patch from elsewhere makes of a commit, and returns its id.
+func (r Repo) Patched(ctx context.Context, commit, patch string) (string, error) {
+	dir, err := os.MkdirTemp("", "assay-index-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(dir)
+	env := []string{"GIT_INDEX_FILE=" + filepath.Join(dir, "index")}
+	if err := r.Run(ctx, Cmd{Args: []string{"read-tree", commit}, Env: env}); err != nil {
+		return "", err
+	}
+	if strings.TrimSpace(patch) != "" {
+		if err := r.apply(ctx, env, mended(patch)); err != nil {
+			return "", err
+		}
+	}
+	var tree strings.Builder
+	err = r.Run(ctx, Cmd{Args: []string{"write-tree", "--missing-ok"}, Stdout: &tree, Env: env})
+	return strings.TrimSpace(tree.String()), err
+}
+
+func (r Repo) apply(ctx context.Context, env []string, patch string) (err error) {
+	for _, options := range leniencies {
+		args := append([]string{"apply", "--cached", "--whitespace=nowarn"}, options...)
+		if err = r.Run(ctx, Cmd{Args: args, Stdin: strings.NewReader(patch), Env: env}); !Refused(err) {
+			return err
+		}
+	}
+	return fmt.Errorf("%w: %w", ErrNotApplied, err)
+}
+
+// mended undoes what trimming a patch, or saving it on Windows, does to it.
+func mended(patch string) string {
+	if header, _, _ := strings.Cut(patch, "\n"); strings.HasSuffix(header, "\r") {
+		patch = strings.ReplaceAll(patch, "\r\n", "\n")
+	}
+	return strings.TrimSuffix(patch, "\n") + "\n"
+}
+
+// Child stores a commit whose id depends on its tree, parent and message alone.
+func (r Repo) Child(ctx context.Context, parent, tree, message string) (string, error) {
+	var env []string
+	for _, role := range []string{"GIT_AUTHOR", "GIT_COMMITTER"} {
+		env = append(env, role+"_NAME=Assay", role+"_EMAIL=assay@localhost", role+"_DATE=1704110400 +0000")
+	}
+	var id strings.Builder
+	err := r.Run(ctx, Cmd{Args: []string{"commit-tree", "-p", parent, "-m", message, tree}, Stdout: &id, Env: env})
+	return strings.TrimSpace(id.String()), err
+}
+
+// Borrowing lets write add to a mirror that reads another repository's objects, and never changes that one.
+func (m Mirrors) Borrowing(ctx context.Context, id string, from Repo, write func(Repo) error) (Repo, error) {
+	objects, err := from.Output(ctx, "rev-parse", "--path-format=absolute", "--git-path", "objects")
+	if err != nil {
+		return "", err
+	}
+	return m.update(ctx, id, func(r Repo) error {
+		// Another command may be reading the mirror, so the file is never seen half written.
+		file := filepath.Join(string(r), "objects", "info", "alternates")
+		if err := errors.Join(os.WriteFile(file+".new", []byte(objects), 0o600), os.Rename(file+".new", file)); err != nil {
+			return err
+		}
+		return write(r)
+	})
+}

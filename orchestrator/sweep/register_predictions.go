@@ -1,0 +1,5 @@
+package sweep
+
+import "assay/proto"
+
+func init() { kindKeys[proto.KindPredictions] = []string{"files"} }
