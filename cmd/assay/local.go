@@ -10,6 +10,7 @@ import (
 	"assay/internal/ledger"
 	"assay/orchestrator"
 	"assay/orchestrator/plan"
+	"assay/orchestrator/webhook"
 	"assay/proto"
 	"assay/worker"
 )
@@ -23,6 +24,7 @@ type local struct {
 	worker     *worker.Worker
 	dispatcher *orchestrator.Dispatcher
 	lead       *ledger.Lead
+	hook       *webhook.Hook
 	finished   chan struct{}
 	// stopWorker returns once the worker has recorded its attempts and left.
 	stopWorker func()
@@ -30,6 +32,10 @@ type local struct {
 
 // startLocal wins the pool's lead, waiting while another command has it, and starts the worker.
 func (a *app) startLocal(ctx context.Context, pool string, p *proto.Plan, f *workerFlags) (*local, error) {
+	hook, err := webhook.FromEnvironment()
+	if err != nil {
+		return nil, err
+	}
 	l, err := a.ledger(ctx)
 	if err != nil {
 		return nil, err
@@ -45,7 +51,7 @@ func (a *app) startLocal(ctx context.Context, pool string, p *proto.Plan, f *wor
 	if err != nil {
 		return nil, err
 	}
-	c := &local{app: a, ledger: l, pool: pool, finished: make(chan struct{}, 1)}
+	c := &local{app: a, ledger: l, pool: pool, hook: hook, finished: make(chan struct{}, 1)}
 	if c.lead, err = a.awaitLead(ctx, l, pool); err != nil {
 		return nil, err
 	}
@@ -119,6 +125,7 @@ func (a *app) announce(submitted orchestrator.Submitted, p *proto.Plan) {
 
 // drive dispatches a run until it ends or ctx does, and then stops the worker.
 func (c *local) drive(ctx context.Context, run string) {
+	defer c.report(ctx, run)()
 	dispatching, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var done sync.WaitGroup
 	done.Go(func() { c.dispatcher.Serve(dispatching, c.lead) })

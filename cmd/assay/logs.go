@@ -78,6 +78,10 @@ type tail struct {
 }
 
 func (t *tail) print(text []byte) error {
+	if string(text) == ledger.RemovedNote {
+		_, err := fmt.Fprintln(t.w, ledger.RemovedNote)
+		return err
+	}
 	if !bytes.HasPrefix(text, t.printed) {
 		fmt.Fprintln(t.w, "\nThe rollout started over.")
 		t.printed = nil

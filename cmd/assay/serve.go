@@ -14,6 +14,8 @@ import (
 	"assay/orchestrator"
 	"assay/orchestrator/api"
 	"assay/orchestrator/dashboard"
+	"assay/orchestrator/schedule"
+	"assay/orchestrator/webhook"
 )
 
 func (a *app) serveCommand() *cobra.Command {
@@ -33,6 +35,10 @@ func (a *app) serveCommand() *cobra.Command {
 }
 
 func (a *app) serve(ctx context.Context, listen *listenFlags) error {
+	hook, err := webhook.FromEnvironment()
+	if err != nil {
+		return err
+	}
 	s, err := a.listen(ctx, listen, false)
 	if err != nil {
 		return err
@@ -53,8 +59,12 @@ func (a *app) serve(ctx context.Context, listen *listenFlags) error {
 		dispatcher := &orchestrator.Dispatcher{Ledger: l, Queue: q, Log: a.log(), Pool: sharedPool, Patience: sharedPatience}
 		dispatcher.Finished = func(run string) { a.log().Info("run ended", zap.String("run", run)) }
 		dispatching.Go(func() { dispatcher.Serve(ctx, nil) })
+		dispatching.Go(func() { schedule.Ticker{Ledger: l, Log: a.log()}.Run(ctx) })
 	} else {
-		a.console.say("dispatching nothing: a fleet needs ASSAY_DATABASE_URL and ASSAY_NATS_URL")
+		a.console.say("dispatching nothing, and starting no schedule: a fleet needs ASSAY_DATABASE_URL and ASSAY_NATS_URL")
+	}
+	if hook != nil {
+		dispatching.Go(func() { (&webhook.Reporter{Hook: hook, Ledger: l, Log: a.log(), Pool: sharedPool}).Run(ctx) })
 	}
 	service := &api.Service{Ledger: l, Log: a.log(), Version: assayVersion()}
 	revive := func(ctx context.Context, run ledger.Run, reopen func(context.Context) error) error {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -130,14 +131,15 @@ func (u unnamed) strike(message []byte) error {
 	}
 }
 
-// strikeLasting is strike for an outcome of an old run. Of an answer's artifacts, scores, later jobs and exports may read all but these two.
+// strikeLasting is strike for an outcome of an old run. Of an answer's artifacts, scores, later jobs and exports may read all but logs and raw output.
 func (u unnamed) strikeLasting(message []byte) error {
 	outcome, err := proto.Decode[proto.Outcome](message)
 	if err != nil {
 		return err
 	}
-	delete(outcome.Artifacts, "log")
-	delete(outcome.Artifacts, "output")
+	maps.DeleteFunc(outcome.Artifacts, func(name, _ string) bool {
+		return name == "log" || name == "printed" || name == "output" || strings.HasPrefix(name, "output of ")
+	})
 	return u.strike(proto.Encode(outcome))
 }
 

@@ -40,8 +40,13 @@ func (l *Ledger) Once(ctx context.Context, pool, identity, key string, submit fu
 	return run, continued, err
 }
 
-// RequireBlobs refuses addresses that nothing is stored under.
+// RequireBlobs refuses addresses that nothing is stored under, and keeps the others from being collected for now.
 func (l *Ledger) RequireBlobs(ctx context.Context, ids []string) error {
+	for _, id := range ids {
+		if _, err := l.pool.Exec(ctx, touchBlob, proto.Text(id)); err != nil {
+			return err
+		}
+	}
 	missing, err := list[struct{ ID string }](ctx, l.pool, `
 		SELECT wanted FROM unnest($1::text[]) wanted WHERE NOT EXISTS (SELECT FROM blobs WHERE id = wanted) LIMIT 1`, column(ids, proto.Text))
 	if len(missing) > 0 {

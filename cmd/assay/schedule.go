@@ -1,0 +1,135 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"assay/internal/ledger"
+	"assay/internal/term"
+	"assay/orchestrator/api"
+	"assay/orchestrator/schedule"
+	"assay/orchestrator/sweep"
+	"assay/results/report"
+)
+
+func (a *app) scheduleCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "schedule", Short: "Have the fleet run a sweep at set times"}
+	cmd.AddCommand(a.addScheduleCommand(), a.listSchedulesCommand(), &cobra.Command{
+		Use: "remove NAME", Short: "Remove a schedule; its runs stay, and one that is active goes on",
+		Args: arguments(1, 1, "a schedule's name; `assay schedule list` lists them"), ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := schedule.CheckName(args[0]); err != nil {
+				return err
+			}
+			_, err := ask(cmd.Context(), a, api.RemoveSchedule, api.ScheduleRef{Name: args[0]})
+			if err == nil {
+				a.console.sayf("removed schedule %s", args[0])
+			}
+			return err
+		},
+	})
+	return cmd
+}
+
+func (a *app) addScheduleCommand() *cobra.Command {
+	var request schedule.Request
+	flags := sweepFlags{fleet: true, workerFlags: workerFlags{slots: 1}}
+	cmd := &cobra.Command{
+		Use:   "add SWEEP --cron EXPRESSION",
+		Short: "Ship a sweep as it is now, for `assay serve` to start at each tick",
+		Long: `Each tick pays for its rollouts again, within the sweep's budget. A tick is skipped while an earlier one's run is active,
+and ticks that were missed are made up once. Later changes to the sweep, its corpus or its files take --replace.`,
+		Example: `  assay schedule add sweep.yaml --cron "30 2 * * mon-fri" --tz Europe/Berlin`,
+		Args:    arguments(1, 1, "a sweep file"), ValidArgsFunction: completeSweeps,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.addSchedule(cmd.Context(), args[0], request, &flags)
+		},
+	}
+	cmd.Flags().StringVar(&request.Cron, "cron", "", "minute, hour, day, month and weekday, or an `expression` such as @daily")
+	cmd.Flags().StringVar(&request.Zone, "tz", "UTC", "the time `zone` of --cron")
+	cmd.Flags().StringVar(&request.Name, "name", "", "the schedule's name (default the sweep's)")
+	cmd.Flags().BoolVar(&request.Replace, "replace", false, "replace the schedule that has this name")
+	cmd.Flags().StringVar(&flags.sandbox, "sandbox", "", "`docker|process`, as for assay run")
+	cobra.CheckErr(cmd.MarkFlagRequired("cron"))
+	flags.cloneFlags.register(cmd)
+	flags.registerFresh(cmd)
+	flags.registerRehearse(cmd)
+	return cmd
+}
+
+func (a *app) addSchedule(ctx context.Context, file string, request schedule.Request, flags *sweepFlags) error {
+	s, err := sweep.Load(file)
+	if err != nil {
+		return err
+	}
+	request.Name = cmp.Or(request.Name, s.Name)
+	if _, err := request.Check(); err != nil {
+		return err
+	}
+	draft, err := a.compile(ctx, s, flags)
+	if err != nil {
+		return err
+	}
+	if err := a.ship(ctx, draft); err != nil {
+		return err
+	}
+	added, err := ask(ctx, a, api.AddSchedule, api.NewSchedule{Request: request, Plan: draft.Plan})
+	if err != nil {
+		return err
+	}
+	fmt.Printf("Schedule %s first ticks on %s.\n", request.Name, nextTick(added))
+	if draft.Plan.PaidArm() != nil {
+		fmt.Printf("Each tick may spend $%.2f.\n", draft.Plan.Budget.GetUsd())
+	}
+	if !isRemote() && !hasFleet() {
+		a.console.say("only a fleet runs schedules: `assay serve` and `assay worker` need this database in ASSAY_DATABASE_URL, and ASSAY_NATS_URL")
+	}
+	return nil
+}
+
+// nextTick is in the schedule's own zone.
+func nextTick(s ledger.Schedule) string {
+	if times, err := schedule.Parse(s.Cron, s.Zone); err == nil {
+		s.Next = times.In(s.Next)
+	}
+	return s.Next.Format("Mon 2006-01-02 15:04 MST")
+}
+
+func (a *app) listSchedulesCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use: "list", Short: "List the schedules, with their next ticks and last runs",
+		Args: arguments(0, 0, ""), ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			schedules, err := ask(cmd.Context(), a, api.Schedules, api.None{})
+			switch {
+			case err != nil:
+				return err
+			case asJSON:
+				return report.JSON(os.Stdout, schedules)
+			case len(schedules) == 0:
+				a.console.say("there are no schedules; add one with `assay schedule add SWEEP --cron EXPRESSION`")
+				return nil
+			}
+			table := term.Table{{"schedule", "sweep", "cron", "zone", "next", "last run"}}
+			for _, s := range schedules {
+				last := "none"
+				if s.LastRun != "" {
+					last = s.LastRun + ", " + s.LastState
+				}
+				if s.Skipped > 0 {
+					last += ", " + term.Count(s.Skipped, "tick") + " skipped"
+				}
+				table.Add(s.Name, term.Brief(s.Sweep, 40), s.Cron, s.Zone, nextTick(s), last)
+			}
+			table.Print(os.Stdout, "")
+			return nil
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
