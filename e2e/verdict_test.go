@@ -104,6 +104,24 @@ gates:
 	}
 }
 
+func TestVerdictsAccountForARepoWithoutMutants(t *testing.T) {
+	t.Parallel()
+	testenv.Tool(t, "dotnet")
+	b := newArmBench(t)
+	b.shop("Add loose files")
+	b.Write(map[string]string{
+		"corpus.yaml": "repos: [{name: shop, url: " + strconv.Quote(b.repo.Dir) + "}]\n",
+		"sweep.yaml":  "corpus: corpus.yaml\nsuites: [{suite: checkgate, arms: [syntax-only]}]\n",
+	})
+	if text := b.Run(0, "plan", "sweep.yaml", "--sandbox", "process").Stdout; !strings.Contains(text, "101 jobs") {
+		t.Errorf("the plan does not count the mutants:\n%s", text)
+	}
+	b.run(0)
+	if a := b.arm("syntax-only"); a.Jobs.Skipped != 1 || !strings.Contains(a.Reasons[0].Detail, "shop yields no mutant") {
+		t.Errorf("jobs %+v, reasons %+v", a.Jobs, a.Reasons)
+	}
+}
+
 func TestVerdictsRefuseBadEdits(t *testing.T) {
 	t.Parallel()
 	u := testenv.NewUser(t)

@@ -107,6 +107,9 @@ func keepTask(s *proto.Suite, wanted string) error {
 		return fault.Inputf("suite %s has no task %q; %s", s.Name, wanted, strict.Suggest(wanted, ids))
 	}
 	s.Tasks = s.Tasks[at : at+1]
+	if m := s.Tasks[0].Mutation; m != nil { // it yields the tasks, and one is enough
+		m.Mutants, m.Curated = 1, nil
+	}
 	return nil
 }
 

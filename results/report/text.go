@@ -134,8 +134,10 @@ func textAuthors(w io.Writer, s results.Suite) {
 }
 
 func mainBreakdown(s results.Suite) string {
-	if slices.ContainsFunc(s.Breakdowns, func(b results.Breakdown) bool { return b.By == proto.LabelNewAPI }) {
-		return proto.LabelNewAPI
+	for _, label := range []string{proto.LabelNewAPI, proto.LabelDiagnostic, proto.LabelFamily} {
+		if slices.ContainsFunc(s.Breakdowns, func(b results.Breakdown) bool { return b.By == label }) {
+			return label
+		}
 	}
 	if s.Suite == proto.SuiteSemantics || s.Suite == proto.SuiteFindings {
 		return proto.LabelCategory
