@@ -49,6 +49,7 @@ func TestFuseRecordedVerdicts(t *testing.T) {
 	b.repo.Commit("Shop", map[string]string{
 		core: strings.Replace(armFileText(t, filepath.Join(shop, core)), usings, "", 1), "Directory.Build.props": "<Project><PropertyGroup>" + usings + "</PropertyGroup></Project>",
 		".replay/index": armFileText(t, testenv.Shared(t, "fuse", "cli", "index-semantic.out")), ".replay/status": "0",
+		".gitattributes": "*.cs text eol=crlf\n", // the labels must not depend on what a checkout converts
 	})
 
 	answers, edits := map[string]string{}, []map[string]any{}

@@ -3,11 +3,13 @@ package oracle
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"assay/internal/git"
 	"assay/internal/term"
 	"assay/proto"
 	"assay/worker/attempt"
@@ -47,7 +49,11 @@ func Mutate(ctx context.Context, sdk *dotnet.SDK) (*proto.Outcome, error) {
 		return nil, err
 	}
 	defer b.Close()
-	if err := dotnet.Lay(b.Work(), packages.Adapted); err != nil {
+	sources, err := storedSources(ctx, sdk, packages)
+	if err == nil {
+		err = errors.Join(dotnet.Lay(b.Work(), sources), dotnet.Lay(b.Work(), packages.Adapted))
+	}
+	if err != nil {
 		return nil, err
 	}
 	failed, err := b.BuildAll(ctx, tree)
@@ -56,7 +62,7 @@ func Mutate(ctx context.Context, sdk *dotnet.SDK) (*proto.Outcome, error) {
 	}
 	var found mutated
 	if b.CompiledAny() {
-		if found, err = label(ctx, sdk, b, packages); err != nil {
+		if found, err = label(ctx, sdk, b, slices.Sorted(maps.Keys(sources))); err != nil {
 			return nil, err
 		}
 	}
@@ -76,7 +82,21 @@ func Mutate(ctx context.Context, sdk *dotnet.SDK) (*proto.Outcome, error) {
 	return o, nil
 }
 
-func label(ctx context.Context, sdk *dotnet.SDK, b *dotnet.Bench, packages *dotnet.Packages) (found mutated, err error) {
+// storedSources returns the C# files as git stores them, which is what a splice counts in. A checkout may convert their line ends.
+func storedSources(ctx context.Context, sdk *dotnet.SDK, packages *dotnet.Packages) (map[string]dotnet.File, error) {
+	mirror, err := sdk.Workspaces.Mirror(ctx, sdk.Attempt.Job.Task.Repo, packages.Tree.Commit)
+	if err != nil {
+		return nil, err
+	}
+	entries := slices.DeleteFunc(slices.Clone(packages.Tree.Files), func(e git.Entry) bool {
+		_, adapted := packages.Adapted[e.Path]
+		return adapted || !e.IsFile() || !proto.HasExtension(e.Path, []string{".cs"})
+	})
+	sources := map[string]dotnet.File{}
+	return sources, mirror.Read(ctx, entries, func(e git.Entry, data []byte) { sources[e.Path] = dotnet.File{Data: slices.Clone(data), Mode: 0o644} })
+}
+
+func label(ctx context.Context, sdk *dotnet.SDK, b *dotnet.Bench, files []string) (found mutated, err error) {
 	job := sdk.Attempt.Job
 	helper, err := roslyn.Open(ctx, sdk.Sandbox, job.Probe, sdk.Workspaces)
 	if err != nil {
@@ -87,12 +107,7 @@ func label(ctx context.Context, sdk *dotnet.SDK, b *dotnet.Bench, packages *dotn
 	if err != nil {
 		return found, err
 	}
-	m, files := job.Task.Mutation, []string{}
-	for _, e := range packages.Tree.Files {
-		if _, adapted := packages.Adapted[e.Path]; e.IsFile() && !adapted {
-			files = append(files, e.Path)
-		}
-	}
+	m := job.Task.Mutation
 	var curated [][]*proto.Splice
 	for _, name := range slices.Sorted(maps.Keys(m.Curated)) {
 		curated = append(curated, append([]*proto.Splice{m.Curated[name].Edit}, m.Curated[name].Given...))

@@ -31,7 +31,7 @@ static class Mutate
     /// <summary>Takes from each family in turn, so that any first part is balanced and more mutants hold fewer.</summary>
     static IEnumerable<Labelled> Mutants(Solution solution, Request request)
     {
-        var tracked = request.Files.Select(Path.GetFullPath).ToHashSet();
+        var tracked = (request.Files ?? []).Select(Path.GetFullPath).ToHashSet();
         var roots = solution.Projects.SelectMany(p => p.Compilation.SyntaxTrees).DistinctBy(t => t.FilePath)
             .Where(t => tracked.Contains(t.FilePath) && Utf8.IsValid(File.ReadAllBytes(t.FilePath)))
             .OrderBy(t => t.FilePath, StringComparer.Ordinal).Select(t => t.GetRoot()).ToList();
