@@ -58,7 +58,9 @@ func TestFuseRecordedVerdicts(t *testing.T) {
 		for line := range strings.Lines(armFileText(t, testenv.Shared(t, "fuse", "mcp", recording+".jsonl"))) {
 			var m struct {
 				Send struct {
-					Params struct{ Arguments struct{ File, Content string } }
+					Params struct {
+						Arguments struct{ File, Content string }
+					}
 				}
 				Recv struct {
 					ID     int
