@@ -92,9 +92,10 @@ gates:
 		t.Errorf("abstentions are not kept apart: %v", m)
 	}
 
-	if m := typos.Arms[0].Metrics; m["repair_rate"].Value != 1 || m["fixed_rate"].Value < 0.8 || m["fixed_rate"].N != typos.Tasks {
-		t.Errorf("nearest-name: %v", m)
-	}
+	// It cannot see a typo that is a word elsewhere, nor tell apart two names that are equally near.
+	wantMetrics(t, typos, "nearest-name", map[string][2]float64{
+		"repair_rate": {66.0 / 67, 67}, "fixed_rate": {65.0 / 67, 67}, "repair_success_rate": {65.0 / 66, 66},
+	})
 	wantMetrics(t, typos, "guess", map[string][2]float64{"repair_rate": {1, 1}, "fixed_rate": {0, 1}, "repair_success_rate": {0, 1}})
 	if ids := tasksBy(typos, "diagnostic"); len(ids) != 3 || !slices.Contains(typos.Notes, "Pantry yields "+strconv.Itoa(typos.Tasks)+" of the 1000 mutants asked for.") {
 		t.Errorf("ids %v, notes %q", ids, typos.Notes)
