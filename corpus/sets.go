@@ -16,6 +16,8 @@ import (
 
 // Sets is a repository's truth for the suites that compare a set with a set.
 type Sets struct {
+	// given are the manifest's keys, with absolute paths, so that it can be written again.
+	given setKeys
 	// Edges and Expectations are nil where the corpus gives none.
 	Edges        *proto.EdgeTruth
 	Expectations []*proto.Expectation
@@ -30,17 +32,18 @@ var builtinTruth embed.FS
 
 // setKeys are the keys of a manifest's repo that name its truth.
 type setKeys struct {
-	Edges    string `yaml:"edges"`
-	Findings string `yaml:"findings"`
-	Category string `yaml:"category"`
+	Edges    string `yaml:"edges,omitempty"`
+	Findings string `yaml:"findings,omitempty"`
+	Category string `yaml:"category,omitempty"`
 }
 
 func (k setKeys) read(manifest *strict.Doc, at strict.Place) (Sets, error) {
 	s := Sets{Category: strings.TrimSpace(k.Category)}
 	for _, file := range []struct {
 		key, path string
+		resolved  *string
 		add       func(*strict.Doc) error
-	}{{"edges", k.Edges, s.addEdges}, {"findings", k.Findings, s.addExpectations}} {
+	}{{"edges", k.Edges, &s.given.Edges, s.addEdges}, {"findings", k.Findings, &s.given.Findings, s.addExpectations}} {
 		if file.path == "" {
 			continue
 		}
@@ -51,6 +54,7 @@ func (k setKeys) read(manifest *strict.Doc, at strict.Place) (Sets, error) {
 			text, err = builtinTruth.ReadFile("manifests/" + file.path)
 		} else {
 			text, err = strict.ReadText(path, strict.MaxInput)
+			*file.resolved = path
 		}
 		if err != nil {
 			return s, manifest.Errorf(at.In(file.key), "%w; paths are relative to the manifest", err)

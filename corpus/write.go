@@ -18,6 +18,9 @@ type writtenRepo struct {
 	Extensions []string `yaml:"extensions,flow,omitempty"`
 	Image      string   `yaml:"image,omitempty"`
 	Recipe     *Recipe  `yaml:"recipe,omitempty"`
+	Subfolder  string   `yaml:"subfolder,omitempty"`
+	Hide       []string `yaml:"hide,flow,omitempty"`
+	Sets       setKeys  `yaml:",inline"`
 	Changes    []any    `yaml:"changes"`
 }
 
@@ -66,9 +69,8 @@ func (c *Corpus) Keep(changes map[string][]Change) {
 func (r *Repo) written(dir string, titles bool) writtenRepo {
 	entry := writtenRepo{Name: r.Name, URL: withoutCredential(r.URL), Commit: r.Commit, Image: r.Image, Recipe: r.Recipe}
 	entry.Private = r.Private || entry.URL != r.URL
-	if relative, err := filepath.Rel(dir, r.URL); err == nil && filepath.IsAbs(r.URL) {
-		entry.URL = relative
-	}
+	entry.URL, entry.Subfolder, entry.Hide = relativeTo(dir, entry.URL), r.Subfolder, r.Hide
+	entry.Sets = setKeys{relativeTo(dir, r.Sets.given.Edges), relativeTo(dir, r.Sets.given.Findings), r.Sets.Category}
 	if !slices.Equal(r.Extensions, DefaultExtensions) {
 		entry.Extensions = r.Extensions
 	}
@@ -84,6 +86,14 @@ func (r *Repo) written(dir string, titles bool) writtenRepo {
 		entry.Changes = append(entry.Changes, node)
 	}
 	return entry
+}
+
+// relativeTo leaves alone what is no absolute path, such as a URL.
+func relativeTo(dir, location string) string {
+	if relative, err := filepath.Rel(dir, location); err == nil && filepath.IsAbs(location) {
+		return relative
+	}
+	return location
 }
 
 func isNotPrintable(r rune) bool { return !unicode.IsPrint(r) }
