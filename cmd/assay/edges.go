@@ -14,6 +14,7 @@ import (
 	"assay/internal/fault"
 	"assay/internal/strict"
 	"assay/internal/term"
+	"assay/orchestrator/api"
 	"assay/results/adjudicate"
 	"assay/results/report"
 	"assay/results/score"
@@ -43,15 +44,8 @@ func (a *app) edgesSampleCommand() *cobra.Command {
 			} else if err := output.checkOutput(); err != nil {
 				return err
 			}
-			l, err := a.ledger(cmd.Context())
-			if err != nil {
-				return err
-			}
-			run, err := l.FindRun(cmd.Context(), cmp.Or(args...))
-			if err != nil {
-				return err
-			}
-			pool, unanswered, err := adjudicate.Edges(cmd.Context(), l, run, arm)
+			given, err := ask(cmd.Context(), a, api.Edges, api.EdgeRequest{RunRef: runRef(args), Arm: arm})
+			pool, unanswered := given.Edges, given.Unanswered
 			if err == nil {
 				pool, err = ofTypes(pool, types)
 			}
