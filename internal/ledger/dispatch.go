@@ -30,11 +30,13 @@ func (l *Ledger) TryLead(ctx context.Context, pool string) (*Lead, error) {
 		return nil, err
 	}
 	var got bool
-	// The keepalives free the lock of a leader whose machine vanished.
+	// The keepalives free the lock of a leader whose machine vanished, and the timeout that of a fleet's
+	// leader which froze. It outlasts any pass of a dispatcher, which checks its lead between two.
 	err = conn.QueryRow(ctx, `
 		SELECT pg_try_advisory_lock(hashtextextended(current_schema() || ':lead:' || $1, 0))
 		FROM set_config('tcp_keepalives_idle', '5', false) a, set_config('tcp_keepalives_interval', '2', false) b,
-		     set_config('tcp_keepalives_count', '3', false) c`, pool).Scan(&got)
+		     set_config('tcp_keepalives_count', '3', false) c,
+		     set_config('idle_session_timeout', CASE $1 WHEN '' THEN '150s' ELSE '0' END, false) d`, pool).Scan(&got)
 	if err != nil || !got {
 		_ = conn.Close(ctx)
 		return nil, err
