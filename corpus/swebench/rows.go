@@ -186,7 +186,7 @@ func findHeader(text []byte) (line, offset int, comma rune) {
 	for header := range bytes.Lines(text) {
 		for _, comma := range ",;\t|" {
 			names := strings.Split(strings.ReplaceAll(string(header[:min(len(header), 4096)]), `"`, ""), string(comma))
-			if len(names) > 1 && slices.ContainsFunc(names, func(name string) bool { return plainKey(name) == idKey }) {
+			if len(names) > 1 && !isComment(header) && slices.ContainsFunc(names, func(name string) bool { return plainKey(name) == idKey }) {
 				return line, offset, comma
 			}
 		}
@@ -197,7 +197,13 @@ func findHeader(text []byte) (line, offset int, comma rune) {
 	return 0, 0, 0
 }
 
+// isComment keeps a manifest that speaks of instances from being taken for a table of them.
+func isComment(line []byte) bool { return bytes.Contains(line, []byte("# ")) }
+
 func tableRows(path string, text []byte) (rows []row, err error) {
+	if first, _, _ := bytes.Cut(text, []byte("\n")); bytes.ContainsRune(bytes.TrimSpace(first), '\r') { // lines end in CR alone
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	}
 	above, offset, comma := findHeader(text)
 	if comma == 0 {
 		return nil, Place{path, 1}.Errorf("expected JSON, JSON Lines, or CSV with a column called %s", idKey)

@@ -46,6 +46,15 @@ func TestEveryFormGivesTheSameInstance(t *testing.T) {
 	}
 }
 
+func TestWhatIsATable(t *testing.T) {
+	if Knows([]byte("# For rows of repo, instance_id, patch\nrepos: []\n")) {
+		t.Error("a manifest's comment is taken for a header")
+	}
+	if got, err := Instances("f", []byte(strings.ReplaceAll(header+line+line, "\n", "\r"))); err != nil || len(got) != 2 {
+		t.Errorf("with CR alone: %v, %v", got, err)
+	}
+}
+
 func TestLists(t *testing.T) {
 	for text, want := range map[string][]string{
 		`['a', "it's", 'b\'\\\xe9[\d]',]`: {"a", `b'\é[\d]`, "it's"},
