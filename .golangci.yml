@@ -43,7 +43,7 @@ linters:
             - {pkg: assay/orchestrator, desc: a worker knows only the job}
             - {pkg: assay/results, desc: a worker never scores}
         above-the-worker:
-          files: ["${base-path}/orchestrator/**", "${base-path}/results/**", "${base-path}/corpus/**"]
+          files: ["${base-path}/orchestrator/**", "${base-path}/results/**", "${base-path}/corpus/**", "!$test"]
           deny:
             - {pkg: assay/worker, desc: only the queue and the ledger lead to a worker}
         corpus:

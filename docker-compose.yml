@@ -94,7 +94,6 @@ services:
       ASSAY_PIDS: ${ASSAY_PIDS:-}
       ASSAY_CACHE_SIZE: ${ASSAY_CACHE_SIZE:-}
       ASSAY_MIN_FREE: ${ASSAY_MIN_FREE:-}
-      ASSAY_JOB_MEMORY: ${ASSAY_JOB_MEMORY:-}
     volumes:
       - {type: bind, source: "${ASSAY_ENGINE_SOCKET:-/var/run/docker.sock}", target: /run/engine.sock}
       - /var/lib/assay # without a name, so that each worker has its own

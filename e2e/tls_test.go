@@ -30,7 +30,7 @@ func TestServersWithPasswordsAndTLS(t *testing.T) {
 	working := slices.Clip(append(s.Env, database, queue))
 	run := func(variable string, status int, args ...string) testenv.Output {
 		t.Helper()
-		s.Env = append(working, variable)
+		s.Env = slices.Concat(working, []string{variable})
 		out := s.Run(status, args...)
 		if strings.Contains(out.Stdout+out.Stderr, secret) {
 			t.Errorf("with %s, assay %s shows the password:\n%s%s", variable, args[0], out.Stdout, out.Stderr)

@@ -38,11 +38,12 @@ with no arm in common, make a leaderboard, in which arms that cannot be told apa
 				in.B, in.More = args[1], args[2:]
 			}
 			compared, err := ask(cmd.Context(), a, api.Compare, in)
-			if err != nil {
+			switch {
+			case err != nil:
 				return err
-			} else if asJSON && compared.Leaderboard != nil {
+			case asJSON && compared.Leaderboard != nil:
 				return report.JSON(os.Stdout, compared.Leaderboard)
-			} else if asJSON {
+			case asJSON:
 				return report.JSON(os.Stdout, compared.Comparison)
 			}
 			_, err = fmt.Print(compared.Text)

@@ -146,7 +146,7 @@ func TestAnUploadIsSentAgainWhole(t *testing.T) {
 
 func TestEveryRouteAsksForItsToken(t *testing.T) {
 	for _, r := range routes {
-		cases := map[string]int{"": http.StatusUnauthorized, "Bearer ": http.StatusUnauthorized, "Bearer " + tokens.Full + "x": http.StatusUnauthorized}
+		cases := map[string]int{"": http.StatusUnauthorized, "Bearer": http.StatusUnauthorized, "Bearer " + tokens.Full + "x": http.StatusUnauthorized}
 		if r.method != http.MethodGet {
 			cases["Bearer "+tokens.Read] = http.StatusForbidden
 		}

@@ -34,7 +34,7 @@ func testMeter(t *testing.T, sb sandbox.Sandbox, image string) {
 	defer m.Release()
 	plain, err := sb.Open(ctx, sandbox.Spec{Dir: dir, Image: image, Mounts: []sandbox.Mount{m.Mount()}})
 	testenv.Check(t, err)
-	defer plain.Close()
+	defer func() { testenv.Check(t, plain.Close()) }()
 	box := m.Attach(ctx, plain, dir)
 	testenv.Check(t, box.Problem)
 	run := func(argv ...string) sandbox.Result {

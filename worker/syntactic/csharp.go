@@ -111,9 +111,10 @@ func (f *csFile) parametersAt(open int) (types []string) {
 func closing(shape string, open int) int {
 	closer, depth := map[byte]byte{'(': ')', '{': '}'}[shape[open]], 0
 	for i := open; i < len(shape); i++ {
-		if shape[i] == shape[open] {
+		switch shape[i] {
+		case shape[open]:
 			depth++
-		} else if shape[i] == closer {
+		case closer:
 			if depth--; depth == 0 {
 				return i + 1
 			}

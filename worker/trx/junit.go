@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/htmlindex"
@@ -79,7 +80,7 @@ func (r *Report) parseJUnit(decoder *xml.Decoder) error {
 
 func (r *Report) addCase(one testCase) {
 	t := r.test(ID{Name: text(strings.TrimPrefix(strings.TrimSpace(one.Class)+"."+strings.TrimSpace(one.Name), "."))})
-	switch problems, status := append(one.Failures, one.Errors...), strings.ToLower(one.Status); {
+	switch problems, status := slices.Concat(one.Failures, one.Errors), strings.ToLower(one.Status); {
 	case len(problems) > 0:
 		t.Failed++
 		t.Message = cmp.Or(t.Message, text(problems[0].Message), text(problems[0].Text))
