@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -99,6 +100,17 @@ gates:
 	wantMetrics(t, typos, "guess", map[string][2]float64{"repair_rate": {1, 1}, "fixed_rate": {0, 1}, "repair_success_rate": {0, 1}})
 	if ids := tasksBy(typos, "diagnostic"); len(ids) != 3 || !slices.Contains(typos.Notes, "Pantry yields "+strconv.Itoa(typos.Tasks)+" of the 1000 mutants asked for.") {
 		t.Errorf("ids %v, notes %q", ids, typos.Notes)
+	}
+	var jobs []results.Job
+	u.Run(0, "status", "--jobs", "--json").JSON(&jobs)
+	for _, want := range []struct{ arm, task, text string }{
+		{"syntax-only", "/rename-member", `(?s)rename-member, breaking\n.*compiler +broken \(CS\d+.*arm says +clean`},
+		{"guess", "", `(?s)compiler +broken \(CS\d+.*-> Elsewhere\n.*repaired +broken`},
+	} {
+		job := jobs[slices.IndexFunc(jobs, func(j results.Job) bool { return j.Arm == want.arm && strings.Contains(j.Task, want.task) })]
+		if text := u.Run(0, "show", strconv.FormatInt(job.Job, 10)).Stdout; !regexp.MustCompile(want.text).MatchString(text) {
+			t.Errorf("the compiler's label is not beside the verdict of %s:\n%s", want.arm, text)
+		}
 	}
 	if text := u.Run(0, "rescore", card.Run, "sweep.yaml").Stdout; !strings.Contains(text, "false_green_rate") {
 		t.Errorf("rescored:\n%s", text)

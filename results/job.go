@@ -40,6 +40,8 @@ type Job struct {
 	// Edges or Findings are the answer of a job that was asked for a set, against its truth.
 	Edges    *EdgeMatch          `json:"edges,omitempty"`
 	Findings *score.FindingMatch `json:"findings,omitempty"`
+	// Proposal is set for a job that was asked whether an edit compiles.
+	Proposal *Proposal `json:"proposal,omitempty"`
 	// Absent are the files of the change that are left out of the truth.
 	Absent []string `json:"absent,omitempty"`
 	// Verification is the task's; Verdict, Edited and Patch are the rollout's.
@@ -100,6 +102,7 @@ func LoadJob(ctx context.Context, l *ledger.Ledger, id int64) (*Job, error) {
 		job.Grade, job.LowSignal = found.Grade, found.LowSignal
 	}
 	job.addSet(stored.Outcome.GetSet(), task.Task.Truth)
+	job.addProposal(task.Task)
 	job.Labels, job.Verification = stored.Outcome.GetLabels(), verificationOf(run, task)
 	if err := job.addEdit(ctx, l, task); err != nil {
 		return nil, err

@@ -50,6 +50,7 @@ func Job(w io.Writer, j *results.Job, full bool) {
 	}
 	sessionRows(&table, j)
 	verdictRows(&table, j)
+	proposalRows(&table, j.Proposal)
 	table.Print(w, "")
 	section(w, "Detail", j.Detail, full)
 	told := ""
@@ -86,6 +87,20 @@ func Job(w io.Writer, j *results.Job, full bool) {
 				section(w, fmt.Sprintf("Attempt %d, %s", a.Fence, name), text, full)
 			}
 		}
+	}
+}
+
+func proposalRows(table *term.Table, c *results.Proposal) {
+	if c == nil {
+		return
+	}
+	table.Add("edit", strings.TrimSuffix(c.Family+", "+c.Class, ", "))
+	table.Add("compiler", c.Compiler.String())
+	if c.Said != nil {
+		table.Add("arm says", c.Said.String())
+	}
+	if c.Repaired != nil {
+		table.Add("repaired", c.Repaired.String())
 	}
 }
 
