@@ -52,6 +52,8 @@ func TestSlipsOnTheCommandLineAreBadInput(t *testing.T) {
 		"rnu":                                "run",
 		"corpus mien":                        `did you mean "mine"?`,
 		"completion bsh":                     `did you mean "bash"?`,
+		"run sweep.yaml --slots many":        "takes a whole number",
+		"try sweep.yaml":                     "try needs --arm: the arm to try",
 		"help nothing":                       "unknown command",
 		"doctor --jsno":                      `did you mean "--json"?`,
 		"corpus mine":                        "is not in a git repository",

@@ -102,7 +102,9 @@ func TestEveryCommandWorksThroughAServer(t *testing.T) {
 	}
 	first := s.card(0, "report", "--json")
 	s.expect("scored", first.Suites[0].Arms[0].Jobs.Scored, 4)
-	s.wantIn(s.Run(0, "plan", "sweep.yaml").Stdout, "0 to run, 4 reused")
+	planned := s.Run(0, "plan", "sweep.yaml", "--slots", "9")
+	s.wantIn(planned.Stdout, "0 to run, 4 reused")
+	s.wantIn(planned.Stderr, "--slots has no effect")
 
 	// What is read through the server is what the database says.
 	var jobs []struct{ Job json.Number }

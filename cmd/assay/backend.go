@@ -7,6 +7,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 
 	"assay/internal/fault"
@@ -17,6 +18,13 @@ import (
 
 // isRemote reports whether commands go through a server.
 func isRemote() bool { return os.Getenv("ASSAY_SERVER") != "" }
+
+// warnOfIdleSlots says so if --slots is given to a command that leaves its jobs to the server's workers.
+func (a *app) warnOfIdleSlots(cmd *cobra.Command) {
+	if isRemote() && cmd.Flags().Changed("slots") && cmd.Name() != "worker" {
+		a.console.say("--slots has no effect with ASSAY_SERVER, since the fleet's workers run the jobs; give it to `assay worker`")
+	}
+}
 
 // backend returns what carries out operations: the server at ASSAY_SERVER, or else this process.
 func (a *app) backend(ctx context.Context) (_ api.Backend, err error) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -95,7 +96,7 @@ func writeWhole(path string, write func(io.Writer) error) error {
 	}
 	file, err := os.CreateTemp(filepath.Dir(path), ".assay-*")
 	if err != nil {
-		return fault.Inputf("cannot write %s: %w", path, err)
+		return fault.Inputf("cannot write %s: %w; give -o a file in a folder that exists and is yours", path, cmp.Or(errors.Unwrap(err), err))
 	}
 	defer os.Remove(file.Name())
 	if err := cmp.Or(write(file), file.Close()); err != nil {

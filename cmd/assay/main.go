@@ -89,14 +89,17 @@ func (a *app) root() *cobra.Command {
 		Short: "Measure whether a code-intelligence tool makes a coding agent better on real changes",
 		Long: `Assay expands a sweep into jobs, runs them, and folds their outcomes into a scorecard with
 confidence intervals. State is kept under $ASSAY_HOME, or by the fleet at $ASSAY_SERVER.
+To begin, run "assay demo", or "assay init" in a repository.
 
 Exit status: 0 done, 1 error, 2 bad input, 3 a gate failed, 4 incomplete.`,
 		Version:       assayVersion(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
-			a.parsed = err == nil
+			err := errors.Join(requireFlags(cmd), cmd.ValidateFlagGroups())
+			if a.parsed = err == nil; a.parsed {
+				a.warnOfIdleSlots(cmd)
+			}
 			return err
 		},
 	}
@@ -117,6 +120,7 @@ Exit status: 0 done, 1 error, 2 bad input, 3 a gate failed, 4 incomplete.`,
 		root.AddCommand(command(a))
 	}
 	refuseSlips(root)
+	groupCommands(root)
 	return root
 }
 

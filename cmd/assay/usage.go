@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -28,6 +30,11 @@ func refuseSlips(root *cobra.Command) {
 		}
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if invalid := new(pflag.InvalidValueError); errors.As(err, &invalid) && errors.As(err, new(*strconv.NumError)) {
+			f := invalid.GetFlag()
+			_, usage := pflag.UnquoteUsage(f)
+			return fmt.Errorf("--%s takes %s, not %q: %s", f.Name, valuesOf(f), invalid.GetValue(), usage)
+		}
 		unknown := new(pflag.NotExistError)
 		if !errors.As(err, &unknown) || unknown.GetSpecifiedShortnames() != "" {
 			return err
@@ -36,6 +43,30 @@ func refuseSlips(root *cobra.Command) {
 		cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
 		return fmt.Errorf("%w; %s", err, strict.Suggest("--"+unknown.GetSpecifiedName(), names))
 	})
+}
+
+// valuesOf says in words what a flag that strconv parses can be.
+func valuesOf(f *pflag.Flag) string {
+	switch kind := f.Value.Type(); {
+	case kind == "bool":
+		return "true or false"
+	case kind == "uint16":
+		return "a whole number from 0 to 65535"
+	case strings.HasPrefix(kind, "int"):
+		return "a whole number"
+	}
+	return "a number"
+}
+
+// requireFlags names the first required flag that is absent, with what it is for.
+func requireFlags(cmd *cobra.Command) (err error) {
+	cmd.Flags().VisitAll(func(f *pflag.Flag) {
+		if _, required := f.Annotations[cobra.BashCompOneRequiredFlag]; required && !f.Changed && err == nil {
+			_, usage := pflag.UnquoteUsage(f)
+			err = fmt.Errorf("%s needs --%s: %s", cmd.Name(), f.Name, usage)
+		}
+	})
+	return err
 }
 
 func helpOrRefuse(group *cobra.Command, args []string) error {

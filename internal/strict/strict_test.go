@@ -110,6 +110,8 @@ func TestFilesThatCannotBeRead(t *testing.T) {
 	_, err = strict.Read(filepath.Dir(path), strict.MaxInput)
 	testenv.Refused(t, err, "is a directory")
 	testenv.Check(t, os.WriteFile(path, nil, 0o600))
+	_, err = strict.Read(path+"l", strict.MaxInput)
+	testenv.Refused(t, err, `did you mean "large.json"?`)
 	testenv.Check(t, os.Truncate(path, strict.MaxInput+1))
 	_, err = strict.Read(path, strict.MaxInput)
 	testenv.Refused(t, err, "limit of 256 MB")

@@ -5,9 +5,12 @@ package strict
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"syscall"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -23,7 +26,7 @@ const MaxInput = 256 << 20
 func ReadText(path string, limit int64) ([]byte, error) {
 	data, err := readAtMost(path, limit)
 	if pathErr := new(fs.PathError); errors.As(err, &pathErr) {
-		return nil, fault.Inputf("cannot read %s: %w", path, pathErr.Err)
+		return nil, fault.Inputf("cannot read %s: %w%s", path, pathErr.Err, mendOf(path, err))
 	} else if err != nil {
 		return nil, err
 	}
@@ -62,4 +65,21 @@ func readAtMost(path string, limit int64) ([]byte, error) {
 
 func lineAt(data []byte, offset int) int {
 	return 1 + bytes.Count(data[:min(offset, len(data))], []byte("\n"))
+}
+
+// mendOf says what to do about a path that names no file, or else nothing.
+func mendOf(path string, err error) string {
+	if errors.Is(err, syscall.EISDIR) {
+		return "; name a file in it"
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return ""
+	}
+	entries, _ := os.ReadDir(filepath.Dir(path))
+	for _, e := range entries {
+		// A link to nothing is listed under the very name.
+		if d := distance([]rune(e.Name()), []rune(filepath.Base(path))); d > 0 && d <= 2 && !e.IsDir() {
+			return fmt.Sprintf("; did you mean %q?", e.Name())
+		}
+	}
+	return "; check its name and folder"
 }
