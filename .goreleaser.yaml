@@ -14,7 +14,7 @@ archives:
   - formats: [tar.gz]
     name_template: "assay_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
     wrap_in_directory: true
-    files: [README.md, docs, "examples/*.yaml"]
+    files: [README.md, CONTRIBUTING.md, docs, "examples/*.yaml"]
 
 checksum:
   name_template: checksums.txt
