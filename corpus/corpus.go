@@ -42,7 +42,12 @@ type Repo struct {
 	Subfolder string
 	Hide      []string
 	Sets      Sets
+	Questions Questions
 
+	// givenExtensions says that its extensions are no default.
+	givenExtensions bool
+	// unlisted says that only a question names it.
+	unlisted bool
 	// isCase says that it is the folder of a file of truth, and stands in no manifest.
 	isCase bool
 	// instances are the changes whose commits Assay makes.

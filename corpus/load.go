@@ -72,7 +72,7 @@ func (c *Corpus) add(doc *strict.Doc, at strict.Place, r *Repo) error {
 	if !isRemote(r.URL) {
 		r.URL = doc.Resolve(strings.TrimPrefix(r.URL, "file://"))
 	}
-	r.Extensions = NormalizeExtensions(r.Extensions)
+	r.givenExtensions, r.Extensions = len(r.Extensions) > 0, NormalizeExtensions(r.Extensions)
 	c.Repos = append(c.Repos, r)
 	return nil
 }

@@ -36,10 +36,8 @@ func (s *Spend) Tokens() int64 { return s.Input + s.Output + s.CacheRead + s.Cac
 // PaidArm returns an arm of the plan that calls the real model, or nil.
 func (p *Plan) PaidArm() *Arm {
 	for _, s := range p.Suites {
-		for _, arm := range s.Arms {
-			if arm.Agent != nil && !p.Rehearsal {
-				return arm
-			}
+		if agents := s.Agents(); len(agents) > 0 && !p.Rehearsal {
+			return agents[0]
 		}
 	}
 	return nil

@@ -382,7 +382,9 @@ type Checkpoint struct {
 	// The rollout has ended, and only its outcome remains to be recorded.
 	Finished bool `protobuf:"varint,5,opt,name=finished,proto3" json:"finished,omitempty"`
 	// Why a finished rollout's edit could not be kept.
-	BadEdit       string `protobuf:"bytes,6,opt,name=bad_edit,json=badEdit,proto3" json:"bad_edit,omitempty"`
+	BadEdit string `protobuf:"bytes,6,opt,name=bad_edit,json=badEdit,proto3" json:"bad_edit,omitempty"`
+	// All that a grading by a rubric has: the judgements of its first items.
+	Judgements    []*Judgement `protobuf:"bytes,7,rep,name=judgements,proto3" json:"judgements,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -457,6 +459,13 @@ func (x *Checkpoint) GetBadEdit() string {
 		return x.BadEdit
 	}
 	return ""
+}
+
+func (x *Checkpoint) GetJudgements() []*Judgement {
+	if x != nil {
+		return x.Judgements
+	}
+	return nil
 }
 
 // Pieces is a file as the blobs that make it up, so that one which only grows is stored once.
@@ -631,7 +640,7 @@ var File_proto_agent_proto protoreflect.FileDescriptor
 
 const file_proto_agent_proto_rawDesc = "" +
 	"\n" +
-	"\x11proto/agent.proto\x12\x05assay\"\xc5\x02\n" +
+	"\x11proto/agent.proto\x12\x05assay\x1a\x15proto/questions.proto\"\xc5\x02\n" +
 	"\x05Agent\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12\x16\n" +
 	"\x06prompt\x18\x02 \x01(\tR\x06prompt\x12\x14\n" +
@@ -670,7 +679,7 @@ const file_proto_agent_proto_rawDesc = "" +
 	"\vcache_write\x18\x06 \x01(\x03R\n" +
 	"cacheWrite\x12\x10\n" +
 	"\x03usd\x18\a \x01(\x01R\x03usd\x12\x1c\n" +
-	"\testimated\x18\b \x01(\bR\testimated\"\x86\x03\n" +
+	"\testimated\x18\b \x01(\bR\testimated\"\xb8\x03\n" +
 	"\n" +
 	"Checkpoint\x12>\n" +
 	"\tartifacts\x18\x01 \x03(\v2 .assay.Checkpoint.ArtifactsEntryR\tartifacts\x12(\n" +
@@ -678,7 +687,10 @@ const file_proto_agent_proto_rawDesc = "" +
 	"\asession\x18\x03 \x03(\v2\x1e.assay.Checkpoint.SessionEntryR\asession\x12\x14\n" +
 	"\x05files\x18\x04 \x03(\tR\x05files\x12\x1a\n" +
 	"\bfinished\x18\x05 \x01(\bR\bfinished\x12\x19\n" +
-	"\bbad_edit\x18\x06 \x01(\tR\abadEdit\x1a<\n" +
+	"\bbad_edit\x18\x06 \x01(\tR\abadEdit\x120\n" +
+	"\n" +
+	"judgements\x18\a \x03(\v2\x10.assay.JudgementR\n" +
+	"judgements\x1a<\n" +
 	"\x0eArtifactsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aI\n" +
@@ -726,6 +738,7 @@ var file_proto_agent_proto_goTypes = []any{
 	nil,                // 8: assay.Server.EnvEntry
 	nil,                // 9: assay.Checkpoint.ArtifactsEntry
 	nil,                // 10: assay.Checkpoint.SessionEntry
+	(*Judgement)(nil),  // 11: assay.Judgement
 }
 var file_proto_agent_proto_depIdxs = []int32{
 	7,  // 0: assay.Agent.mcp_servers:type_name -> assay.Agent.McpServersEntry
@@ -733,13 +746,14 @@ var file_proto_agent_proto_depIdxs = []int32{
 	9,  // 2: assay.Checkpoint.artifacts:type_name -> assay.Checkpoint.ArtifactsEntry
 	6,  // 3: assay.Checkpoint.rollout:type_name -> assay.Rollout
 	10, // 4: assay.Checkpoint.session:type_name -> assay.Checkpoint.SessionEntry
-	1,  // 5: assay.Agent.McpServersEntry.value:type_name -> assay.Server
-	5,  // 6: assay.Checkpoint.SessionEntry.value:type_name -> assay.Pieces
-	7,  // [7:7] is the sub-list for method output_type
-	7,  // [7:7] is the sub-list for method input_type
-	7,  // [7:7] is the sub-list for extension type_name
-	7,  // [7:7] is the sub-list for extension extendee
-	0,  // [0:7] is the sub-list for field type_name
+	11, // 5: assay.Checkpoint.judgements:type_name -> assay.Judgement
+	1,  // 6: assay.Agent.McpServersEntry.value:type_name -> assay.Server
+	5,  // 7: assay.Checkpoint.SessionEntry.value:type_name -> assay.Pieces
+	8,  // [8:8] is the sub-list for method output_type
+	8,  // [8:8] is the sub-list for method input_type
+	8,  // [8:8] is the sub-list for extension type_name
+	8,  // [8:8] is the sub-list for extension extendee
+	0,  // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_proto_agent_proto_init() }
@@ -747,6 +761,7 @@ func file_proto_agent_proto_init() {
 	if File_proto_agent_proto != nil {
 		return
 	}
+	file_proto_questions_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -113,7 +113,11 @@ type Outcome struct {
 	Reduction    *Reduction    `protobuf:"bytes,51,opt,name=reduction,proto3" json:"reduction,omitempty"`
 	Surface      *Surface      `protobuf:"bytes,52,opt,name=surface,proto3" json:"surface,omitempty"`
 	// All that an imported outcome has: the figures that another harness recorded, under our names for them.
-	Recorded      map[string]float64 `protobuf:"bytes,60,rep,name=recorded,proto3" json:"recorded,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
+	Recorded map[string]float64 `protobuf:"bytes,60,rep,name=recorded,proto3" json:"recorded,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
+	// An answer in text; the retrieval has the files that it names.
+	Answer string `protobuf:"bytes,80,opt,name=answer,proto3" json:"answer,omitempty"`
+	// One for each item of the task's rubric, or none for an empty answer.
+	Judgements    []*Judgement `protobuf:"bytes,81,rep,name=judgements,proto3" json:"judgements,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -316,6 +320,20 @@ func (x *Outcome) GetRecorded() map[string]float64 {
 	return nil
 }
 
+func (x *Outcome) GetAnswer() string {
+	if x != nil {
+		return x.Answer
+	}
+	return ""
+}
+
+func (x *Outcome) GetJudgements() []*Judgement {
+	if x != nil {
+		return x.Judgements
+	}
+	return nil
+}
+
 // Retrieval is a ranked list of files.
 type Retrieval struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -420,7 +438,7 @@ var File_proto_outcome_proto protoreflect.FileDescriptor
 
 const file_proto_outcome_proto_rawDesc = "" +
 	"\n" +
-	"\x13proto/outcome.proto\x12\x05assay\x1a\x11proto/agent.proto\x1a\x10proto/loop.proto\x1a\x13proto/measure.proto\x1a\x10proto/sets.proto\x1a\x10proto/task.proto\x1a\x13proto/verdict.proto\"\xf8\b\n" +
+	"\x13proto/outcome.proto\x12\x05assay\x1a\x11proto/agent.proto\x1a\x10proto/loop.proto\x1a\x13proto/measure.proto\x1a\x15proto/questions.proto\x1a\x10proto/sets.proto\x1a\x10proto/task.proto\x1a\x13proto/verdict.proto\"\xc2\t\n" +
 	"\aOutcome\x12\"\n" +
 	"\x05class\x18\x01 \x01(\x0e2\f.assay.ClassR\x05class\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x16\n" +
@@ -447,7 +465,11 @@ const file_proto_outcome_proto_rawDesc = "" +
 	"\vmeasurement\x182 \x01(\v2\x12.assay.MeasurementR\vmeasurement\x12.\n" +
 	"\treduction\x183 \x01(\v2\x10.assay.ReductionR\treduction\x12(\n" +
 	"\asurface\x184 \x01(\v2\x0e.assay.SurfaceR\asurface\x128\n" +
-	"\brecorded\x18< \x03(\v2\x1c.assay.Outcome.RecordedEntryR\brecorded\x1a<\n" +
+	"\brecorded\x18< \x03(\v2\x1c.assay.Outcome.RecordedEntryR\brecorded\x12\x16\n" +
+	"\x06answer\x18P \x01(\tR\x06answer\x120\n" +
+	"\n" +
+	"judgements\x18Q \x03(\v2\x10.assay.JudgementR\n" +
+	"judgements\x1a<\n" +
 	"\x0eArtifactsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a9\n" +
@@ -509,6 +531,7 @@ var file_proto_outcome_proto_goTypes = []any{
 	(*Measurement)(nil),  // 15: assay.Measurement
 	(*Reduction)(nil),    // 16: assay.Reduction
 	(*Surface)(nil),      // 17: assay.Surface
+	(*Judgement)(nil),    // 18: assay.Judgement
 }
 var file_proto_outcome_proto_depIdxs = []int32{
 	0,  // 0: assay.Outcome.class:type_name -> assay.Class
@@ -528,11 +551,12 @@ var file_proto_outcome_proto_depIdxs = []int32{
 	16, // 14: assay.Outcome.reduction:type_name -> assay.Reduction
 	17, // 15: assay.Outcome.surface:type_name -> assay.Surface
 	5,  // 16: assay.Outcome.recorded:type_name -> assay.Outcome.RecordedEntry
-	17, // [17:17] is the sub-list for method output_type
-	17, // [17:17] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	18, // 17: assay.Outcome.judgements:type_name -> assay.Judgement
+	18, // [18:18] is the sub-list for method output_type
+	18, // [18:18] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_proto_outcome_proto_init() }
@@ -543,6 +567,7 @@ func file_proto_outcome_proto_init() {
 	file_proto_agent_proto_init()
 	file_proto_loop_proto_init()
 	file_proto_measure_proto_init()
+	file_proto_questions_proto_init()
 	file_proto_sets_proto_init()
 	file_proto_task_proto_init()
 	file_proto_verdict_proto_init()

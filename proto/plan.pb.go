@@ -254,7 +254,9 @@ type Suite struct {
 	// Set for a suite whose own tasks only yield those that are asked.
 	Sampling *Sampling `protobuf:"bytes,30,opt,name=sampling,proto3" json:"sampling,omitempty"`
 	// The harness whose result file this suite was read from, such as "fuse".
-	Imported      string `protobuf:"bytes,60,opt,name=imported,proto3" json:"imported,omitempty"`
+	Imported string `protobuf:"bytes,60,opt,name=imported,proto3" json:"imported,omitempty"`
+	// The model that grades its answers, if one does.
+	Judge         *Arm `protobuf:"bytes,80,opt,name=judge,proto3" json:"judge,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -392,6 +394,13 @@ func (x *Suite) GetImported() string {
 		return x.Imported
 	}
 	return ""
+}
+
+func (x *Suite) GetJudge() *Arm {
+	if x != nil {
+		return x.Judge
+	}
+	return nil
 }
 
 // Minimums are what a suite must have before it asks for any edit.
@@ -583,7 +592,7 @@ const file_proto_plan_proto_rawDesc = "" +
 	"\x06prices\x18\x03 \x03(\v2\x19.assay.Budget.PricesEntryR\x06prices\x1aG\n" +
 	"\vPricesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\"\n" +
-	"\x05value\x18\x02 \x01(\v2\f.assay.PriceR\x05value:\x028\x01\"\xcb\x03\n" +
+	"\x05value\x18\x02 \x01(\v2\f.assay.PriceR\x05value:\x028\x01\"\xed\x03\n" +
 	"\x05Suite\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05suite\x18\x02 \x01(\tR\x05suite\x12\x1e\n" +
@@ -601,7 +610,9 @@ const file_proto_plan_proto_rawDesc = "" +
 	"\asettled\x18\f \x01(\bR\asettled\x12#\n" +
 	"\rreduced_scope\x18\r \x01(\tR\freducedScope\x12+\n" +
 	"\bsampling\x18\x1e \x01(\v2\x0f.assay.SamplingR\bsampling\x12\x1a\n" +
-	"\bimported\x18< \x01(\tR\bimported\"\x9d\x01\n" +
+	"\bimported\x18< \x01(\tR\bimported\x12 \n" +
+	"\x05judge\x18P \x01(\v2\n" +
+	".assay.ArmR\x05judge\"\x9d\x01\n" +
 	"\bMinimums\x12%\n" +
 	"\x0everified_tasks\x18\x01 \x01(\x05R\rverifiedTasks\x12%\n" +
 	"\x0esemantic_repos\x18\x02 \x01(\x05R\rsemanticRepos\x12\x1e\n" +
@@ -655,13 +666,14 @@ var file_proto_plan_proto_depIdxs = []int32{
 	8,  // 6: assay.Suite.tasks:type_name -> assay.Task
 	3,  // 7: assay.Suite.minimums:type_name -> assay.Minimums
 	9,  // 8: assay.Suite.sampling:type_name -> assay.Sampling
-	7,  // 9: assay.Minimums.tool:type_name -> assay.Arm
-	10, // 10: assay.Budget.PricesEntry.value:type_name -> assay.Price
-	11, // [11:11] is the sub-list for method output_type
-	11, // [11:11] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	7,  // 9: assay.Suite.judge:type_name -> assay.Arm
+	7,  // 10: assay.Minimums.tool:type_name -> assay.Arm
+	10, // 11: assay.Budget.PricesEntry.value:type_name -> assay.Price
+	12, // [12:12] is the sub-list for method output_type
+	12, // [12:12] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_proto_plan_proto_init() }

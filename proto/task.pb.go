@@ -45,8 +45,10 @@ type Task struct {
 	// A repository's task has a mutation, and each task that it yields a proposal.
 	Mutation *Mutation `protobuf:"bytes,30,opt,name=mutation,proto3" json:"mutation,omitempty"`
 	Proposal *Proposal `protobuf:"bytes,31,opt,name=proposal,proto3" json:"proposal,omitempty"`
-	// What timed operations are about, by placeholder: "file" and "symbol".
-	Subjects      map[string]string `protobuf:"bytes,50,rep,name=subjects,proto3" json:"subjects,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// What timed operations or a needle task are about, by placeholder, such as "file" and "symbol".
+	Subjects map[string]string `protobuf:"bytes,50,rep,name=subjects,proto3" json:"subjects,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Reaches the worker for the judge. The subject never sees it.
+	Rubric        []*Criterion `protobuf:"bytes,80,rep,name=rubric,proto3" json:"rubric,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -168,6 +170,13 @@ func (x *Task) GetProposal() *Proposal {
 func (x *Task) GetSubjects() map[string]string {
 	if x != nil {
 		return x.Subjects
+	}
+	return nil
+}
+
+func (x *Task) GetRubric() []*Criterion {
+	if x != nil {
+		return x.Rubric
 	}
 	return nil
 }
@@ -456,6 +465,7 @@ type Truth struct {
 	Findings *FindingTruth `protobuf:"bytes,41,opt,name=findings,proto3" json:"findings,omitempty"`
 	// The files with all that a reviewer must read beside them, if the corpus says.
 	ReadingSet    []string `protobuf:"bytes,50,rep,name=reading_set,json=readingSet,proto3" json:"reading_set,omitempty"`
+	Needle        *Needle  `protobuf:"bytes,80,opt,name=needle,proto3" json:"needle,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -532,6 +542,13 @@ func (x *Truth) GetReadingSet() []string {
 	return nil
 }
 
+func (x *Truth) GetNeedle() *Needle {
+	if x != nil {
+		return x.Needle
+	}
+	return nil
+}
+
 type Skip struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A short code, such as "task-invalid".
@@ -589,7 +606,7 @@ var File_proto_task_proto protoreflect.FileDescriptor
 
 const file_proto_task_proto_rawDesc = "" +
 	"\n" +
-	"\x10proto/task.proto\x12\x05assay\x1a\x0fproto/arm.proto\x1a\x14proto/instance.proto\x1a\x10proto/sets.proto\x1a\x13proto/verdict.proto\"\x96\x05\n" +
+	"\x10proto/task.proto\x12\x05assay\x1a\x0fproto/arm.proto\x1a\x14proto/instance.proto\x1a\x15proto/questions.proto\x1a\x10proto/sets.proto\x1a\x13proto/verdict.proto\"\xc0\x05\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1f\n" +
 	"\x04repo\x18\x02 \x01(\v2\v.assay.RepoR\x04repo\x12\x16\n" +
@@ -604,7 +621,8 @@ const file_proto_task_proto_rawDesc = "" +
 	" \x03(\v2\x16.assay.Task.TwinsEntryR\x05twins\x12+\n" +
 	"\bmutation\x18\x1e \x01(\v2\x0f.assay.MutationR\bmutation\x12+\n" +
 	"\bproposal\x18\x1f \x01(\v2\x0f.assay.ProposalR\bproposal\x125\n" +
-	"\bsubjects\x182 \x03(\v2\x19.assay.Task.SubjectsEntryR\bsubjects\x1a9\n" +
+	"\bsubjects\x182 \x03(\v2\x19.assay.Task.SubjectsEntryR\bsubjects\x12(\n" +
+	"\x06rubric\x18P \x03(\v2\x10.assay.CriterionR\x06rubric\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a8\n" +
@@ -652,7 +670,7 @@ const file_proto_task_proto_rawDesc = "" +
 	"\x06Change\x12\x12\n" +
 	"\x04base\x18\x01 \x01(\tR\x04base\x12\x12\n" +
 	"\x04head\x18\x02 \x01(\tR\x04head\x12+\n" +
-	"\binstance\x18F \x01(\v2\x0f.assay.InstanceR\binstance\"\xd9\x01\n" +
+	"\binstance\x18F \x01(\v2\x0f.assay.InstanceR\binstance\"\x80\x02\n" +
 	"\x05Truth\x12\x14\n" +
 	"\x05files\x18\x01 \x03(\tR\x05files\x12\x16\n" +
 	"\x06absent\x18\x02 \x03(\tR\x06absent\x12(\n" +
@@ -660,7 +678,8 @@ const file_proto_task_proto_rawDesc = "" +
 	"\x05edges\x18( \x01(\v2\x10.assay.EdgeTruthR\x05edges\x12/\n" +
 	"\bfindings\x18) \x01(\v2\x13.assay.FindingTruthR\bfindings\x12\x1f\n" +
 	"\vreading_set\x182 \x03(\tR\n" +
-	"readingSet\"6\n" +
+	"readingSet\x12%\n" +
+	"\x06needle\x18P \x01(\v2\r.assay.NeedleR\x06needle\"6\n" +
 	"\x04Skip\x12\x16\n" +
 	"\x06reason\x18\x01 \x01(\tR\x06reason\x12\x16\n" +
 	"\x06detail\x18\x02 \x01(\tR\x06detailB\rZ\vassay/protob\x06proto3"
@@ -693,12 +712,14 @@ var file_proto_task_proto_goTypes = []any{
 	nil,                  // 11: assay.Recipe.EnvEntry
 	(*Mutation)(nil),     // 12: assay.Mutation
 	(*Proposal)(nil),     // 13: assay.Proposal
-	(*Command)(nil),      // 14: assay.Command
-	(*TestCommand)(nil),  // 15: assay.TestCommand
-	(*Instance)(nil),     // 16: assay.Instance
-	(*Verdict)(nil),      // 17: assay.Verdict
-	(*EdgeTruth)(nil),    // 18: assay.EdgeTruth
-	(*FindingTruth)(nil), // 19: assay.FindingTruth
+	(*Criterion)(nil),    // 14: assay.Criterion
+	(*Command)(nil),      // 15: assay.Command
+	(*TestCommand)(nil),  // 16: assay.TestCommand
+	(*Instance)(nil),     // 17: assay.Instance
+	(*Verdict)(nil),      // 18: assay.Verdict
+	(*EdgeTruth)(nil),    // 19: assay.EdgeTruth
+	(*FindingTruth)(nil), // 20: assay.FindingTruth
+	(*Needle)(nil),       // 21: assay.Needle
 }
 var file_proto_task_proto_depIdxs = []int32{
 	1,  // 0: assay.Task.repo:type_name -> assay.Repo
@@ -710,22 +731,24 @@ var file_proto_task_proto_depIdxs = []int32{
 	12, // 6: assay.Task.mutation:type_name -> assay.Mutation
 	13, // 7: assay.Task.proposal:type_name -> assay.Proposal
 	8,  // 8: assay.Task.subjects:type_name -> assay.Task.SubjectsEntry
-	2,  // 9: assay.Repo.recipe:type_name -> assay.Recipe
-	9,  // 10: assay.Repo.submodules:type_name -> assay.Repo.SubmodulesEntry
-	10, // 11: assay.Recipe.properties:type_name -> assay.Recipe.PropertiesEntry
-	11, // 12: assay.Recipe.env:type_name -> assay.Recipe.EnvEntry
-	14, // 13: assay.Recipe.setup:type_name -> assay.Command
-	15, // 14: assay.Recipe.test:type_name -> assay.TestCommand
-	16, // 15: assay.Change.instance:type_name -> assay.Instance
-	17, // 16: assay.Truth.verdict:type_name -> assay.Verdict
-	18, // 17: assay.Truth.edges:type_name -> assay.EdgeTruth
-	19, // 18: assay.Truth.findings:type_name -> assay.FindingTruth
-	1,  // 19: assay.Repo.SubmodulesEntry.value:type_name -> assay.Repo
-	20, // [20:20] is the sub-list for method output_type
-	20, // [20:20] is the sub-list for method input_type
-	20, // [20:20] is the sub-list for extension type_name
-	20, // [20:20] is the sub-list for extension extendee
-	0,  // [0:20] is the sub-list for field type_name
+	14, // 9: assay.Task.rubric:type_name -> assay.Criterion
+	2,  // 10: assay.Repo.recipe:type_name -> assay.Recipe
+	9,  // 11: assay.Repo.submodules:type_name -> assay.Repo.SubmodulesEntry
+	10, // 12: assay.Recipe.properties:type_name -> assay.Recipe.PropertiesEntry
+	11, // 13: assay.Recipe.env:type_name -> assay.Recipe.EnvEntry
+	15, // 14: assay.Recipe.setup:type_name -> assay.Command
+	16, // 15: assay.Recipe.test:type_name -> assay.TestCommand
+	17, // 16: assay.Change.instance:type_name -> assay.Instance
+	18, // 17: assay.Truth.verdict:type_name -> assay.Verdict
+	19, // 18: assay.Truth.edges:type_name -> assay.EdgeTruth
+	20, // 19: assay.Truth.findings:type_name -> assay.FindingTruth
+	21, // 20: assay.Truth.needle:type_name -> assay.Needle
+	1,  // 21: assay.Repo.SubmodulesEntry.value:type_name -> assay.Repo
+	22, // [22:22] is the sub-list for method output_type
+	22, // [22:22] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_proto_task_proto_init() }
@@ -735,6 +758,7 @@ func file_proto_task_proto_init() {
 	}
 	file_proto_arm_proto_init()
 	file_proto_instance_proto_init()
+	file_proto_questions_proto_init()
 	file_proto_sets_proto_init()
 	file_proto_verdict_proto_init()
 	type x struct{}

@@ -27,10 +27,8 @@ type Driven struct {
 // RehearsalNote goes with every output of a rehearsal.
 const RehearsalNote = "This is a rehearsal: the model was scripted, and no number is a measurement."
 
-// driven reports whether a model drives any of the suite's arms.
-func (t *table) driven() bool {
-	return slices.ContainsFunc(t.suite.Arms, func(a *proto.Arm) bool { return a.Agent != nil })
-}
+// driven reports whether a model drives or judges any of the suite's arms.
+func (t *table) driven() bool { return len(t.suite.Agents()) > 0 }
 
 // evidence is what the scores of a model's rollouts need besides their outcomes.
 type evidence struct {

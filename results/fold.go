@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"assay/proto"
 	"assay/results/score"
 	"assay/results/stats"
 )
@@ -41,7 +42,7 @@ func (t *table) fold() Suite {
 	} else if few := s.onFewRepos(); len(few) > 0 {
 		s.Notes = append(s.Notes, fmt.Sprintf("With answers from under %d repos, these intervals treat tasks as independent: %s.", stats.MinRepos, strings.Join(few, ", ")))
 	}
-	if t.absent > 0 {
+	if t.absent > 0 && s.Suite != proto.SuiteSearch && s.Suite != proto.SuiteNeedle { // their plans name the paths
 		s.Notes = append(s.Notes, fmt.Sprintf("%d of %d changed files are not in the %s tree and are left out of the truth.", t.absent, t.absent+t.truth, s.Tree))
 	}
 	return s

@@ -59,10 +59,7 @@ func (d *Draft) addPrices() error {
 	doc, budget := d.sweep.Doc, d.Plan.Budget
 	budget.Prices = map[string]*proto.Price{}
 	for n, suite := range d.Plan.Suites {
-		for _, arm := range suite.Arms {
-			if arm.Agent == nil {
-				continue
-			}
+		for _, arm := range suite.Agents() {
 			for i, model := range arm.Agent.Models() {
 				if price := d.sweep.Price(model); price != nil {
 					budget.Prices[model] = price

@@ -177,7 +177,7 @@ func corpusHash(p *proto.Plan) string {
 	var hashes []string
 	for _, s := range p.Suites {
 		for _, t := range s.Tasks {
-			hashes = append(hashes, proto.Hash(proto.Encode(&proto.Task{Id: t.Id, Commit: t.Commit, Query: t.Query, Change: t.Change, Truth: t.Truth})))
+			hashes = append(hashes, proto.Hash(proto.Encode(&proto.Task{Id: t.Id, Commit: t.Commit, Query: t.Query, Change: t.Change, Truth: t.Truth, Rubric: t.Rubric})))
 		}
 	}
 	slices.Sort(hashes)

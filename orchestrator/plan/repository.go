@@ -16,7 +16,8 @@ import (
 // One goroutine uses it at a time.
 type repository struct {
 	*corpus.Source
-	proto *proto.Repo
+	proto   *proto.Repo
+	locator corpus.Locator
 
 	read  []corpus.Change
 	byID  map[string]*corpus.Change

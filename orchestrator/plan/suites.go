@@ -36,6 +36,8 @@ type definition struct {
 	graded bool
 	// finish completes a task that was selected.
 	finish func(context.Context, *repository, *sweep.Suite, *proto.Task) error
+	// review, if set, sees the selected tasks together, once they are finished.
+	review func(*sweep.Suite, *proto.Suite)
 	// jobs drafts a task's jobs. A suite that also has grow uses it unless the plan is [gated].
 	jobs func(*drafter)
 	// grow is for a suite whose tasks depend on what its preparing jobs find. It is called at the

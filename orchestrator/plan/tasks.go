@@ -43,7 +43,7 @@ func (d *Draft) open(ctx context.Context, repos []*corpus.Repo) ([]*repository, 
 		}
 		source, err := d.locator.Open(ctx, r)
 		if err == nil {
-			opened[i] = &repository{Source: source, proto: source.Proto()}
+			opened[i] = &repository{Source: source, proto: source.Proto(), locator: d.locator}
 		}
 		return err
 	})
@@ -139,7 +139,7 @@ func (d *Draft) addTasks(ctx context.Context, e *sweep.Suite, suite *proto.Suite
 	if err := d.countJobs(e, asked, jobs); err != nil {
 		return err
 	}
-	return each(ctx, repos, func(ctx context.Context, _ int, r *repository) error {
+	err = each(ctx, repos, func(ctx context.Context, _ int, r *repository) error {
 		for _, t := range suite.Tasks {
 			if t.Repo != r.proto || t.Skip != nil {
 				continue
@@ -154,4 +154,8 @@ func (d *Draft) addTasks(ctx context.Context, e *sweep.Suite, suite *proto.Suite
 		}
 		return nil
 	})
+	if err == nil && def.review != nil {
+		def.review(e, suite)
+	}
+	return err
 }

@@ -59,7 +59,7 @@ func (f *Forecast) addEffort(ctx context.Context, h *history, p *proto.Plan, cou
 		}
 		if run == "" {
 			f.Unknown = appendNew(f.Unknown, strings.TrimSpace(c.Arm+" "+c.Step)+" in "+c.Suite)
-			unpriced = unpriced || (armOf(suite, c.Arm).GetAgent() != nil && c.Step != proto.StepGrade)
+			unpriced = unpriced || c.Step == proto.StepAssess || (armOf(suite, c.Arm).GetAgent() != nil && c.Step != proto.StepGrade)
 			continue
 		}
 		ms, usd, longest, f.Runs = ms+effort.MS*float64(c.Jobs), usd+effort.USD*float64(c.Jobs), max(longest, effort.MS), appendNew(f.Runs, run)

@@ -58,6 +58,12 @@ func (s *Session) askCommand(ctx context.Context, a *attempt.Attempt, values pla
 	if adjust := formats[s.arm.Format].argv; adjust != nil {
 		argv = adjust(argv)
 	}
+	if s.arm.Format == proto.FormatAstGrep {
+		var err error
+		if argv, err = withLanguages(argv, s.tree.extensions); err != nil {
+			return Reply{}, err
+		}
+	}
 	r, err := s.shell.run(ctx, a, argv, limit(s.arm.TimeoutMs, DefaultTimeout))
 	reply := Reply{Text: r.Stdout, Truncated: r.Truncated, TimedOut: r.TimedOut, Elapsed: r.Elapsed}
 	ok := slices.Contains(s.arm.OkExit, int32(r.Code)) || (len(s.arm.OkExit) == 0 && r.Code == 0)

@@ -136,7 +136,7 @@ func (s *server) call(ctx context.Context, a *attempt.Attempt, call *proto.Call,
 }
 
 // fillJSON fills in the strings of a decoded JSON value. A string that is nothing but {{limit}},
-// {{rollout}} or a parameter becomes a number if its value is one; the query always stays text.
+// {{rollout}}, {{depth}} or a parameter becomes a number if its value is one; the query always stays text.
 func fillJSON(value any, values placeholder.Values) any {
 	switch v := value.(type) {
 	case map[string]any:
@@ -149,7 +149,7 @@ func fillJSON(value any, values placeholder.Values) any {
 		}
 	case string:
 		filled := values.Fill(v)
-		alone := v == "{{limit}}" || v == "{{rollout}}" || (strings.HasPrefix(v, "{{params.") && strings.Index(v, "}}") == len(v)-2)
+		alone := v == "{{limit}}" || v == "{{rollout}}" || v == "{{depth}}" || (strings.HasPrefix(v, "{{params.") && strings.Index(v, "}}") == len(v)-2)
 		if _, err := json.Marshal(json.Number(filled)); alone && filled != "" && err == nil {
 			return json.Number(filled)
 		}

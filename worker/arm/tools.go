@@ -53,6 +53,9 @@ func (t *Tools) Sandbox(name string) (sandbox.Sandbox, error) {
 // Probe looks for a toolset's tool, running its setup first, and reads its version.
 func (t *Tools) Probe(ctx context.Context, toolset *proto.Toolset) *proto.Probe {
 	arm := toolset.Arm
+	if arm.Kind == proto.KindJudge {
+		return &proto.Probe{Version: arm.Agent.Model}
+	}
 	if isBuiltin(arm) {
 		return &proto.Probe{Version: builtinVersion} // it runs no program, so no sandbox shapes its answer
 	}

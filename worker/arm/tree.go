@@ -3,6 +3,7 @@ package arm
 import (
 	"context"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 
@@ -49,12 +50,14 @@ func (t *tree) find(p string) (git.Entry, bool) {
 	return e, ok
 }
 
-// eachSource calls fn with each source file outside bin and obj folders, in the order of their paths.
+// eachSource calls fn with each source file, in the order of their paths. In C#, bin and obj hold only what a build made.
 func (t *tree) eachSource(ctx context.Context, fn func(path, text string)) error {
 	var sources []git.Entry
+	dotnet := slices.Contains(t.extensions, ".cs")
 	for _, e := range t.files {
 		dir := "/" + strings.ToLower(path.Dir(e.Path)) + "/"
-		if e.IsFile() && proto.HasExtension(e.Path, t.extensions) && !strings.Contains(dir, "/bin/") && !strings.Contains(dir, "/obj/") {
+		built := dotnet && (strings.Contains(dir, "/bin/") || strings.Contains(dir, "/obj/"))
+		if e.IsFile() && proto.HasExtension(e.Path, t.extensions) && !built {
 			sources = append(sources, e)
 		}
 	}

@@ -13,7 +13,7 @@ ast-grep:
     - --inline-rules
     - '{"id":"title","language":"{{params.language}}","rule":{"kind":"identifier","regex":"(?i){{words}}"}}'
     - .
-  params: {language: csharp}
+  params: {language: auto}
   format: ast-grep
   version: [ast-grep, --version]
   session: true

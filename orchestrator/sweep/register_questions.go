@@ -1,0 +1,5 @@
+package sweep
+
+import "assay/proto"
+
+func init() { questionPlaceholders["agent"] = proto.NeedleSubjects }

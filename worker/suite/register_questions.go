@@ -1,0 +1,7 @@
+package suite
+
+import "assay/proto"
+
+func init() {
+	steps[proto.StepAnswer], steps[proto.StepAssess] = (*Runner).answer, (*Runner).assess
+}
