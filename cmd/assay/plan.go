@@ -69,7 +69,11 @@ func (a *app) preview(ctx context.Context, draft *plan.Draft, flags *workerFlags
 	}
 	p := &preview{Notes: map[string][]string{}}
 	for _, s := range draft.Plan.Suites {
-		if notes := undecided(s); len(notes) > 0 {
+		notes := undecided(s)
+		if s.Suite == proto.SuiteSearch || s.Suite == proto.SuiteNeedle { // faults in a truth file are best mended before the run
+			notes = s.Notes
+		}
+		if len(notes) > 0 {
 			p.Notes[s.Name] = notes
 		}
 	}

@@ -30,7 +30,7 @@ const (
 )
 
 // builtinVersion is the version of the grep and bm25 arms. Raise it when they could rank or be timed differently.
-const builtinVersion = "built-in 2"
+const builtinVersion = "built-in 3"
 
 // Tools is a worker's means to run arms.
 type Tools struct {
