@@ -6,11 +6,13 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// Matching holds the settings of the findings suite.
+// Matching holds the settings of the suites whose answers are matched with a file of truth.
 type Matching struct {
 	Strict        bool   `yaml:"strict"`
 	LineTolerance *Lines `yaml:"line_tolerance"`
 	MatchCWE      *bool  `yaml:"match_cwe"`
+
+	Asking
 }
 
 // Lines is a number of lines.
