@@ -51,6 +51,7 @@ func Load(ctx context.Context, l *ledger.Ledger, run ledger.Run) (*Scorecard, er
 	}
 	for _, t := range tables {
 		suite := t.fold()
+		t.describeAblations(&suite)
 		for i := range suite.Arms {
 			t.describe(&suite.Arms[i], i, toolsets)
 		}

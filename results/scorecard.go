@@ -77,6 +77,8 @@ type Suite struct {
 	// EdgeTypes break a semantics suite down, and Expectations a findings suite.
 	EdgeTypes    []EdgeType    `json:"edge_types,omitempty"`
 	Expectations []Expectation `json:"expectations,omitempty"`
+	// Contributions are what the arms' ablations show.
+	Contributions []Contribution `json:"contributions,omitempty"`
 
 	// Rows are the tasks that the arms were asked, in the order of their ids.
 	Rows []*Row `json:"-"`

@@ -23,18 +23,22 @@ type Sweep struct {
 	Name   string         `yaml:"name"`
 	Corpus strict.Strings `yaml:"corpus"`
 	// Clones is a folder of local clones, or a mapping from repository to clone.
-	Clones   Clones         `yaml:"clones"`
-	Seed     int64          `yaml:"seed"`
-	Priority int32          `yaml:"priority"`
-	Attempts int32          `yaml:"attempts"`
-	Arms     map[string]Arm `yaml:"arms"`
-	Suites   []Suite        `yaml:"suites"`
-	Budget   Budget         `yaml:"budget"`
-	Minimums *Minimums      `yaml:"minimums"`
-	Gates    []Gate         `yaml:"gates"`
+	Clones   Clones           `yaml:"clones"`
+	Seed     int64            `yaml:"seed"`
+	Priority int32            `yaml:"priority"`
+	Attempts int32            `yaml:"attempts"`
+	Entries  map[string]Entry `yaml:"arms"`
+	Suites   []Suite          `yaml:"suites"`
+	Budget   Budget           `yaml:"budget"`
+	Minimums *Minimums        `yaml:"minimums"`
+	Gates    []Gate           `yaml:"gates"`
 	// Prices add to the built-in ones, and replace them, by model.
 	Prices map[string]Price `yaml:"prices"`
+	// Tune is read by `assay tune` alone.
+	Tune *Tune `yaml:"tune"`
 
+	// Arms are the entries, with an arm for each cell of a matrix and each ablation.
+	Arms map[string]Arm
 	// Loaded, if set, is the corpus, in place of the files that Corpus names.
 	Loaded *corpus.Corpus
 	// Rehearsal says that the model is to be scripted.
@@ -165,5 +169,8 @@ func FromDoc(doc *strict.Doc) (*Sweep, error) {
 			return nil, err
 		}
 	}
-	return s, s.check()
+	if err := s.check(); err != nil {
+		return s, err
+	}
+	return s, s.vary()
 }

@@ -12,13 +12,8 @@ import (
 	"assay/proto"
 )
 
-type posting struct {
-	file  int
-	count float64
-}
-
-// newBM25 indexes each source file as one document. The terms of its path count path_weight times.
-func newBM25(ctx context.Context, t *tree, arm *proto.Arm) (ranker, error) {
+// newBM25 ranks the files of an index. The terms of a file's path count path_weight times.
+func newBM25(x *termIndex, arm *proto.Arm) (ranker, error) {
 	p := maps.Clone(proto.BM25Defaults)
 	for name, text := range arm.Params {
 		var err error
@@ -27,35 +22,27 @@ func newBM25(ctx context.Context, t *tree, arm *proto.Arm) (ranker, error) {
 		}
 	}
 	k1, b, pathWeight := p["k1"], p["b"], p["path_weight"]
-	var paths []string
-	var lengths []float64
+	weigh := func(p posting) float64 { return float64(p.inText) + pathWeight*float64(p.inPath) }
 	var total float64
-	index := map[string][]posting{}
-	err := t.eachSource(ctx, func(path, text string) {
-		counts, length := map[string]float64{}, 0.0
-		eachTerm(text, func(term string) { counts[term]++; length++ })
-		eachTerm(path, func(term string) { counts[term] += pathWeight; length += pathWeight })
-		for term, count := range counts {
-			if count > 0 {
-				index[term] = append(index[term], posting{len(paths), count})
-			}
-		}
-		paths, lengths, total = append(paths, path), append(lengths, length), total+length
-	})
+	for _, length := range x.lengths {
+		total += weigh(length)
+	}
 	return func(_ context.Context, query string) (map[string]float64, error) {
 		var terms []string
 		eachTerm(query, func(term string) { terms = append(terms, term) })
 		slices.Sort(terms)
-		scores, files := map[string]float64{}, float64(len(paths))
+		scores, files := map[string]float64{}, float64(len(x.paths))
 		for _, term := range slices.Compact(terms) {
-			having := float64(len(index[term]))
+			hits := slices.DeleteFunc(slices.Clone(x.postings[term]), func(hit posting) bool { return weigh(hit) == 0 })
+			having := float64(len(hits))
 			idf := math.Log(1 + (files-having+0.5)/(having+0.5))
-			for _, hit := range index[term] {
-				scores[paths[hit.file]] += idf * hit.count * (k1 + 1) / (hit.count + k1*(1-b+b*lengths[hit.file]*files/total))
+			for _, hit := range hits {
+				count := weigh(hit)
+				scores[x.paths[hit.file]] += idf * count * (k1 + 1) / (count + k1*(1-b+b*weigh(x.lengths[hit.file])*files/total))
 			}
 		}
 		return scores, nil
-	}, err
+	}, nil
 }
 
 // eachTerm yields each identifier in lower case and, if it has several, its parts: HTTPClient2 gives

@@ -21,12 +21,15 @@ func isBuiltin(arm *proto.Arm) bool {
 }
 
 func (s *Session) startBuiltin(ctx context.Context) (err error) {
-	switch began := time.Now(); s.arm.Kind {
+	switch s.arm.Kind {
 	case proto.KindGrep:
 		s.ranker = newGrep(s.tree)
 	case proto.KindBM25:
-		s.ranker, err = newBM25(ctx, s.tree, s.arm)
-		s.Index = &Index{Elapsed: time.Since(began)}
+		var terms *termIndex
+		if terms, err = sharedTermIndex(ctx, s.tree); err == nil {
+			s.Index = &Index{Elapsed: terms.elapsed}
+			s.ranker, err = newBM25(terms, s.arm)
+		}
 	}
 	return err
 }

@@ -80,6 +80,9 @@ func (r *Runner) Probe(ctx context.Context, t *proto.Toolset) *proto.Probe {
 	if problem := r.agents.Problem(t); problem != "" {
 		return &proto.Probe{Problem: problem}
 	}
+	if t.Arm.GetKind() == proto.KindProposer {
+		return &proto.Probe{Version: t.Arm.Agent.GetModel()} // it runs no program
+	}
 	end, err := r.turn(ctx, false)
 	if err != nil {
 		return &proto.Probe{Problem: err.Error()}

@@ -1,0 +1,3 @@
+package main
+
+func init() { commands = append(commands, (*app).tuneCommand) }

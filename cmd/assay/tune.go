@@ -1,0 +1,121 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"assay/internal/fault"
+	"assay/internal/strict"
+	"assay/orchestrator/plan"
+	"assay/orchestrator/sweep"
+	"assay/orchestrator/tune"
+	"assay/proto"
+	"assay/results/report"
+	"assay/worker/gateway"
+)
+
+func (a *app) tuneCommand() *cobra.Command {
+	var flags sweepFlags
+	var search string
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "tune SWEEP",
+		Short: "Search an arm's parameters, and judge the choice on held-out repos",
+		Long: "The sweep's tune section names the arm, the objective and the parameters.\n" +
+			"Each step is an ordinary run, here or on the fleet at ASSAY_SERVER, so the same command continues an interrupted search.",
+		Example: "  assay tune sweep.yaml\n  assay tune sweep.yaml --search grid --json",
+		Args:    arguments(1, 1, "a sweep file"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx := cmd.Context()
+			s, err := loadForTuning(args[0], search, &flags)
+			if err != nil {
+				return err
+			}
+			result, err := a.tune(ctx, s, &flags)
+			switch stopped := new(tune.StoppedError); {
+			case err != nil && ctx.Err() != nil:
+				a.console.say("interrupted; the same command continues the search")
+				return exitStatus(exitIncomplete)
+			case errors.As(err, &stopped):
+				a.console.sayf("stopped: %s\nthe same command continues the search", stopped.Cause)
+				return exitStatus(exitIncomplete)
+			case err != nil:
+				return err
+			case asJSON:
+				err = report.JSON(os.Stdout, result)
+			default:
+				result.Text(os.Stdout)
+			}
+			if err == nil && result.Incomplete {
+				return exitStatus(exitIncomplete)
+			}
+			return err
+		},
+	}
+	flags.register(cmd)
+	flags.registerFresh(cmd)
+	cmd.Flags().StringVar(&search, "search", "", "one of "+strings.Join(sweep.Searches, ", ")+" (default the sweep's, or random)")
+	_ = cmd.RegisterFlagCompletionFunc("search", cobra.FixedCompletions(sweep.Searches, cobra.ShellCompDirectiveNoFileComp))
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+// loadForTuning refuses all that it can before a repository is mirrored.
+func loadForTuning(path, search string, flags *sweepFlags) (*sweep.Sweep, error) {
+	if search != "" && !slices.Contains(sweep.Searches, search) {
+		return nil, fault.Inputf("there is no --search %q; %s", search, strict.Suggest(search, sweep.Searches))
+	}
+	s, err := sweep.Load(path)
+	if err == nil {
+		err = s.ForTuning(search)
+	}
+	if err != nil {
+		return nil, err
+	}
+	p, err := plan.Check(s)
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(tune.Check(s, p), flags.requireKeyFor(s)); err != nil || s.Tune.Search != sweep.SearchModel || isRemote() {
+		return s, err
+	}
+	upstream, err := gateway.FromEnvironment()
+	if err == nil && upstream == nil {
+		err = fault.Inputf("this search calls the model, and there is no key; set %s or %s, or use --search random", gateway.KeyVariable, gateway.KeyFileVariable)
+	}
+	return s, err
+}
+
+func (a *app) tune(ctx context.Context, s *sweep.Sweep, flags *sweepFlags) (*tune.Result, error) {
+	draft, err := a.compile(ctx, s, flags)
+	if err != nil {
+		return nil, err
+	}
+	tuning, err := tune.New(s, draft.Plan)
+	if err == nil {
+		err = a.ship(ctx, draft)
+	}
+	if err != nil {
+		return nil, err
+	}
+	backend, err := a.backend(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return tuning.Run(ctx, tune.Runner{Backend: backend, Say: a.console.sayf, Run: func(ctx context.Context, p *proto.Plan) (string, error) {
+		// Each run has a pool of its own, whose lead, queue and worker end with it. The ledger stays open.
+		defer func(kept int) {
+			for _, fn := range slices.Backward(a.closers[kept:]) {
+				fn()
+			}
+			a.closers = a.closers[:kept]
+		}(len(a.closers))
+		return a.runDraft(ctx, &plan.Draft{Plan: p}, flags)
+	}})
+}

@@ -1,0 +1,5 @@
+package plan
+
+import "assay/proto"
+
+func init() { definitions[proto.SuiteProposal] = proposal }

@@ -1,0 +1,49 @@
+package plan
+
+import (
+	"slices"
+
+	"assay/orchestrator/sweep"
+	"assay/proto"
+)
+
+// proposal is the suite of [Proposal]. A reply is keyed by its task's id and not by the prompt,
+// whose figures may be timings that differ each time.
+var proposal = definition{
+	question: "retrieval",
+	kinds:    retrieval(allFiles).kinds,
+	settings: func(*sweep.Suite, *proto.Suite) {},
+	resolve: func(s *sweep.Sweep, e *sweep.Suite, _ *proto.Suite) error {
+		return s.Doc.Errorf(e.Place.In("suite"), "only `assay tune` runs this suite; set search: model under tune:")
+	},
+	jobs: func(d *drafter) {
+		d.add(job{step: proto.StepPropose, version: 1, arm: d.suite.Arms[0], rollout: 1, unprompted: true, inputs: []string{d.Task.Id}})
+	},
+}
+
+// Part returns a plan of one suite with other arms, and with only the tasks of some repositories.
+func Part(p *proto.Plan, arms []*proto.Arm, repos []string) *proto.Plan {
+	part := withoutTasks(p)
+	part.Suites[0].Arms = arms
+	for _, t := range p.Suites[0].Tasks {
+		if slices.Contains(repos, t.Repo.GetName()) {
+			part.Suites[0].Tasks = append(part.Suites[0].Tasks, t)
+		}
+	}
+	part.CorpusHash = corpusHash(part)
+	return part
+}
+
+// Proposal returns a plan like p that asks a model one question, which the id stands for.
+func Proposal(p *proto.Plan, model string, price *proto.Price, id, prompt string) *proto.Plan {
+	return &proto.Plan{
+		Name: p.Name, Sweep: p.Sweep, Seed: p.Seed, Priority: p.Priority, Attempts: p.Attempts, Fresh: p.Fresh, AssayVersion: p.AssayVersion,
+		Sandbox: "process", // it runs no program, so it needs no container
+		Budget:  &proto.Budget{Prices: map[string]*proto.Price{model: price}},
+		Suites: []*proto.Suite{{
+			Name: proto.SuiteProposal, Suite: proto.SuiteProposal, Rollouts: 1,
+			Arms:  []*proto.Arm{{Name: proto.KindProposer, Kind: proto.KindProposer, Agent: &proto.Agent{Model: model}}},
+			Tasks: []*proto.Task{{Id: id, Repo: &proto.Repo{Name: proto.SuiteProposal}, Query: prompt}},
+		}},
+	}
+}

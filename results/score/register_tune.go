@@ -1,0 +1,5 @@
+package score
+
+import "assay/proto"
+
+func init() { scorers[proto.SuiteProposal] = listed }

@@ -1,0 +1,5 @@
+package suite
+
+import "assay/proto"
+
+func init() { steps[proto.StepPropose] = (*Runner).propose }
