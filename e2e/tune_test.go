@@ -10,6 +10,7 @@ import (
 	"sync"
 	"testing"
 
+	"assay/internal/fleettest"
 	"assay/internal/testenv"
 	"assay/orchestrator/tune"
 	"assay/results"
@@ -104,4 +105,24 @@ tune: {arm: bm25, search: model, rounds: 2, params: {path_weight: {min: 0, max: 
 	if seen := strings.Join(prompts, "\n"); strings.Contains(seen, r.HeldOutRepos[0]) || !strings.Contains(seen, "cart of "+r.SearchRepos[0]) || !strings.Contains(seen, "Cart.cs") {
 		t.Errorf("with %s held out, the model read:\n%s", r.HeldOutRepos, seen)
 	}
+}
+
+func TestTuneThroughAServer(t *testing.T) {
+	t.Parallel()
+	s := &countedSweep{User: newTuner(t), t: t}
+	model := httptest.NewServer(script.Model(func(context.Context, script.Request) script.Reply {
+		return script.Reply{Text: `[{"hypothesis": "Names tell", "params": {"path_weight": "9"}}]`}
+	}))
+	t.Cleanup(model.Close)
+	fleet := append(slices.Clone(s.Env), "ASSAY_NATS_URL="+fleettest.ListenNATS(t), "ASSAY_TOKEN="+fullToken)
+	_, url := s.startLogged(fleet, "serve", "--listen", "127.0.0.1:0")
+	s.startLogged(append(fleet, "ASSAY_ANTHROPIC_URL="+model.URL, "ASSAY_ANTHROPIC_KEY=sk-test-tuner"), "worker", "--sandbox", "process")
+	s.Env = append(s.Env, "ASSAY_DATABASE_URL=", "ASSAY_SERVER="+url(), "ASSAY_TOKEN="+fullToken)
+	s.Write(map[string]string{"sweep.yaml": `corpus: corpus.yaml
+budget: {usd: 1}
+arms: {mine: {extends: bm25, params: {path_weight: 0}, matrix: {path_weight: [0, 5, 9]}}}
+suites: [{suite: ranking, arms: [mine]}]
+tune: {arm: mine, rounds: 1}`})
+	s.wantIn(s.Run(0, "tune", "sweep.yaml", "--search", "grid").Stdout, "3 settings tried on 2 repos", "+100.0", "mine-tuned:\n    extends: bm25\n    params: {path_weight: 5}")
+	s.wantIn(s.Run(0, "tune", "sweep.yaml", "--search", "model").Stdout, "hypothesis: Names tell", "params: {path_weight: 9}")
 }

@@ -60,12 +60,12 @@ func TestBM25(t *testing.T) {
 	commit := repo.Commit("One", map[string]string{"A.cs": "cart cart price", "B.cs": "price"})
 	files, err := readTree(t.Context(), git.Repo(repo.Dir), &proto.Task{Commit: commit, Repo: &proto.Repo{Extensions: []string{".cs"}}})
 	testenv.Check(t, err)
-	terms, err := sharedTermIndex(t.Context(), files)
+	index, err := sharedTermIndex(t.Context(), files)
 	testenv.Check(t, err)
-	if again, _ := sharedTermIndex(t.Context(), files); again != terms {
+	if again, _ := sharedTermIndex(t.Context(), files); again != index {
 		t.Error("the tree was indexed twice")
 	}
-	rank, err := newBM25(terms, &proto.Arm{Params: map[string]string{"path_weight": "0"}})
+	rank, err := newBM25(index, &proto.Arm{Params: map[string]string{"path_weight": "0"}})
 	testenv.Check(t, err)
 	scores, err := rank(t.Context(), "Cart cart")
 	// One of two files has the term, twice, and is 1.5 times the mean length.
