@@ -88,6 +88,9 @@ tune: {arm: bm25, search: model, rounds: 2, params: {path_weight: {min: 0, max: 
 	if out := u.Run(4, "tune", "sweep.yaml", "--sandbox", "process"); !strings.Contains(out.Stderr, "not now") {
 		t.Errorf("a lost proposal is reported as:\n%s", out.Stderr)
 	}
+	if out := u.Run(0, "report"); !strings.Contains(out.Stdout, "1 lost") {
+		t.Errorf("its run is reported as:\n%s", out.Stdout)
+	}
 	if r := run(4); r.Spent != 1 || len(prompts) != 1 || len(r.Trials) != 2 {
 		t.Fatalf("with a budget for one round, %d were asked: %+v", len(prompts), r)
 	}
