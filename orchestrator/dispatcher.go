@@ -309,8 +309,11 @@ func (d *Dispatcher) dispatch(ctx context.Context) (busy map[string]bool, err er
 	if err != nil || len(assignments) == 0 {
 		return busy, err
 	}
+	chosen := len(assignments)
 	if assignments, err = d.Ledger.Assign(ctx, assignments); err != nil {
 		return nil, err
+	} else if len(assignments) < chosen { // their slots are still free, and no worker will say so
+		d.Queue.Signal(queue.Orchestrators, d.Pool)
 	}
 	letters := make([]queue.Letter, len(assignments))
 	for i, a := range assignments {

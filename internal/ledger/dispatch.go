@@ -85,13 +85,17 @@ type Assignment struct {
 	Dispatch int32
 }
 
-// Assign queues ready jobs for their workers, and returns those to publish, in order.
+// Assign queues ready jobs for their workers, and returns those to publish, in order. One whose key
+// has got an outcome while it stood in line goes back to be admitted, and so reuses that.
 func (l *Ledger) Assign(ctx context.Context, as []Assignment) ([]Assignment, error) {
 	return list[Assignment](ctx, l.pool, `
-		WITH queued AS (
-			UPDATE jobs SET state = 'queued', worker = ($2::text[])[array_position($1, id)], dispatch = dispatch + 1, at = now()
+		WITH moved AS (
+			UPDATE jobs j SET dispatch = dispatch + 1, at = now(), (state, worker) = (
+				SELECT CASE WHEN answered THEN 'new' ELSE 'queued' END, CASE WHEN answered THEN '' ELSE ($2::text[])[array_position($1, j.id)] END
+				FROM (SELECT CASE WHEN j.scope = '`+ScopeAny+`' AND j.fence = 0 THEN (
+					SELECT NOT (SELECT fresh FROM runs WHERE id = j.run) FROM outcomes o WHERE o.key = j.key AND o.scope = j.scope LIMIT 1) END AS answered OFFSET 0) found)
 			WHERE id = ANY ($1::bigint[]) AND state || '' = 'ready' RETURNING id, worker, dispatch)
-		SELECT * FROM queued ORDER BY array_position($1, id)`,
+		SELECT * FROM moved WHERE worker <> '' ORDER BY array_position($1, id)`,
 		column(as, func(a Assignment) int64 { return a.Job }), column(as, func(a Assignment) string { return a.Worker }))
 }
 
