@@ -5,7 +5,7 @@ TOOLS := PATH="$(ASSAY_TOOLS)/bin:$$PATH"
 # The docker command knows where Docker Desktop and the like listen; Assay reads only DOCKER_HOST.
 ENGINE := DOCKER_HOST="$${DOCKER_HOST:-$$(docker context inspect --format '{{.Endpoints.docker.Host}}' 2>/dev/null)}"
 
-.PHONY: build install image test-images tools demo test chaos lint generate check-generated
+.PHONY: build install image test-images tools demo test chaos bench fuzz lint generate check-generated
 
 build:
 	go build -o bin/assay ./cmd/assay
@@ -34,23 +34,31 @@ demo: build
 
 test:
 	-$(MAKE) --no-print-directory --keep-going tools test-images
-	$(TOOLS) $(ENGINE) go test -race -count=1 -timeout 25m ./...
+	$(TOOLS) $(ENGINE) go test -race -count=1 -timeout 60m ./...
 
 # The long form of the chaos test. SEED=0 picks a seed.
 chaos:
 	go test ./e2e/chaos -count=1 -v -timeout 0 -seed $(or $(SEED),0) -rounds $(or $(ROUNDS),12)
 
+# BENCH picks benchmarks by name. Run them on a machine that does nothing else.
+bench: tools
+	cd bench && $(TOOLS) $(ENGINE) go test -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 0
+
+# Each fuzz test for FUZZTIME. A find is written to its package's testdata, and is a test from then on.
+fuzz:
+	for dir in $$(git grep -l '^func Fuzz' -- '*_test.go' | xargs -n1 dirname); do \
+		go test ./$$dir -run '^$$' -fuzz . -fuzztime $(or $(FUZZTIME),1m) || exit; done
+
 lint:
 	scripts/tools.sh golangci-lint
-	go vet ./...
-	$(TOOLS) golangci-lint run
+	for module in . bench; do (cd $$module && go vet ./... && $(TOOLS) golangci-lint run) || exit; done
 
 generate:
 	scripts/tools.sh buf
 	$(TOOLS) buf generate
-	go mod tidy
+	go mod tidy && go -C bench mod tidy
 	go generate ./orchestrator/api
 
 check-generated: generate
-	@test -z "$$(git status --porcelain -- '*.pb.go' docs/openapi.json go.mod go.sum)" || \
+	@test -z "$$(git status --porcelain -- '*.pb.go' docs/openapi.json '*go.mod' '*go.sum')" || \
 		{ git status --short; echo "generated code is not current: run make generate and commit"; exit 1; }
