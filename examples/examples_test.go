@@ -21,6 +21,10 @@ func TestEveryExampleLoads(t *testing.T) {
 			testenv.Check(t, err)
 			_, err = corpus.Load(s.Corpus...)
 			testenv.Check(t, err)
+			for _, e := range s.Suites {
+				_, err = corpus.Load(e.Corpus...)
+				testenv.Check(t, err)
+			}
 			p, err := plan.Check(s)
 			testenv.Check(t, err)
 			if paid := p.PaidArm() != nil; paid != (s.Budget.USD > 0) {

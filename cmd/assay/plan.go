@@ -162,7 +162,7 @@ func (p *preview) print(planned *proto.Plan) {
 			fmt.Println("    " + term.Line(note))
 		}
 		for _, arm := range s.Arms {
-			if version := p.Versions[arm.Name]; version != "" {
+			if version := p.SuiteVersions[s.Name][arm.Name]; version != "" {
 				fmt.Printf("    %s: %s\n", term.Line(arm.Name), term.Line(version))
 			} else if !arm.Versioned() {
 				fmt.Printf("    %s has no version:, so every run measures it anew\n", term.Line(arm.Name))

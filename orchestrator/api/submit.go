@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"slices"
@@ -55,10 +56,24 @@ type Previewed struct {
 	Counts    []ledger.Count `json:"counts"`
 	// Versions are the tools' versions, by arm.
 	Versions map[string]string `json:"versions"`
+	// SuiteVersions are the same by suite first, since one name can be a command in one suite and an agent in another.
+	SuiteVersions map[string]map[string]string `json:"suite_versions,omitempty"`
 	// Unprobed are the arms that no worker has looked for yet, so that none of their jobs counts as reused.
 	Unprobed []string `json:"unprobed,omitempty"`
 	// Forecast is nil for a rehearsal.
 	Forecast *forecast.Forecast `json:"forecast,omitempty"`
+}
+
+func (out *Previewed) noteVersion(p *proto.Plan, arm *proto.Arm, version string) {
+	out.Versions[arm.Name] = version
+	for _, s := range p.Suites {
+		if slices.ContainsFunc(s.Arms, func(a *proto.Arm) bool { return bytes.Equal(proto.Encode(a), proto.Encode(arm)) }) {
+			if out.SuiteVersions[s.Name] == nil {
+				out.SuiteVersions[s.Name] = map[string]string{}
+			}
+			out.SuiteVersions[s.Name][arm.Name] = version
+		}
+	}
 }
 
 // Preview says what the fleet would do with a plan.
@@ -79,12 +94,12 @@ var Preview = define("POST /previews", "Say what the fleet would run, reuse and 
 
 // Preview says what a pool with these tools and slots would do with a plan.
 func (s *Service) Preview(ctx context.Context, pool string, p *proto.Plan, probes map[string]*proto.Probe, slots int) (_ *Previewed, err error) {
-	out := &Previewed{Name: p.Name, Versions: map[string]string{}}
+	out := &Previewed{Name: p.Name, Versions: map[string]string{}, SuiteVersions: map[string]map[string]string{}}
 	for digest, toolset := range plan.Toolsets(p) {
 		if probe := probes[digest]; probe == nil {
 			out.Unprobed = append(out.Unprobed, toolset.Arm.Name)
 		} else if probe.Version != "" {
-			out.Versions[toolset.Arm.Name] = probe.Version
+			out.noteVersion(p, toolset.Arm, probe.Version)
 		}
 	}
 	out.Unprobed = slices.Compact(slices.Sorted(slices.Values(out.Unprobed)))

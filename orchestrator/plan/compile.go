@@ -28,7 +28,6 @@ type Draft struct {
 	Plan *proto.Plan
 
 	sweep    *sweep.Sweep
-	corpus   *corpus.Corpus
 	locator  corpus.Locator
 	repos    map[*corpus.Repo]*repository
 	armFiles []armFiles
@@ -66,20 +65,18 @@ func Compile(ctx context.Context, s *sweep.Sweep, locator corpus.Locator) (*Draf
 	if err != nil {
 		return nil, err
 	}
-	if d.corpus = s.Loaded; d.corpus == nil {
-		d.corpus, err = corpus.Load(s.Corpus...)
-	}
+	corpora, err := loadCorpora(s)
 	if err != nil {
 		return nil, err
 	}
-	if err := d.setLocator(locator); err != nil {
+	if err := d.setLocator(locator, allRepos(corpora)); err != nil {
 		return nil, err
 	}
 	selected := make([][]*corpus.Repo, len(s.Suites))
 	least := 0
 	for i := range s.Suites {
 		e := &s.Suites[i]
-		if selected[i], err = d.selectRepos(e); err != nil {
+		if selected[i], err = d.selectRepos(e, corpora[i]); err != nil {
 			return nil, err
 		}
 		if narrow := definitions[e.Suite].repos; narrow != nil {
@@ -123,7 +120,7 @@ func each[T any](ctx context.Context, items []T, fn func(context.Context, int, T
 	return group.Wait()
 }
 
-func (d *Draft) setLocator(given corpus.Locator) error {
+func (d *Draft) setLocator(given corpus.Locator, c *corpus.Corpus) error {
 	d.locator = given
 	d.locator.Clones = map[string]string{}
 	maps.Copy(d.locator.Clones, d.sweep.Clones.ByName)
@@ -131,7 +128,7 @@ func (d *Draft) setLocator(given corpus.Locator) error {
 	if dir := d.sweep.Clones.Dir; dir != "" {
 		d.locator.CloneDirs = append(slices.Clone(given.CloneDirs), dir)
 	}
-	return d.locator.Check(d.corpus)
+	return d.locator.Check(c)
 }
 
 // addSuite checks an entry and adds it to the plan, without tasks.

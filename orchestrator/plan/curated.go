@@ -13,11 +13,7 @@ import (
 )
 
 // checkEdits refuses a curated edit of a repository that the corpus does not have.
-func (d *Draft) checkEdits(e *sweep.Suite) error {
-	var names []string
-	for _, r := range d.corpus.Repos {
-		names = append(names, r.Name)
-	}
+func checkEdits(e *sweep.Suite, names []string) error {
 	for _, edit := range e.Edits {
 		if !edit.Builtin && !slices.Contains(names, edit.Repo) {
 			return edit.Errorf("the corpus has no repo %q; %s", edit.Repo, strict.Suggest(edit.Repo, names))

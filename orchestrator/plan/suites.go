@@ -45,7 +45,7 @@ type definition struct {
 	grow func(*growth) (more bool)
 }
 
-var commonKeys = []string{"suite", "name", "arms", "rollouts", "repos", "slice", "per_repo", "sample"}
+var commonKeys = []string{"suite", "name", "corpus", "arms", "rollouts", "repos", "slice", "per_repo", "sample"}
 
 var definitions = map[string]definition{
 	"localize":        retrieval(allFiles),

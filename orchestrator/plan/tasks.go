@@ -13,14 +13,14 @@ import (
 )
 
 // selectRepos returns the repositories that an entry names, in the corpus's order; all, if it names none.
-func (d *Draft) selectRepos(e *sweep.Suite) ([]*corpus.Repo, error) {
-	if err := d.checkEdits(e); err != nil {
+func (d *Draft) selectRepos(e *sweep.Suite, c *corpus.Corpus) ([]*corpus.Repo, error) {
+	if err := checkEdits(e, c.Names()); err != nil {
 		return nil, err
 	}
 	named := map[*corpus.Repo]bool{}
 	for key, names := range map[string][]string{"repos": e.Repos, "slice": e.Slice} {
 		for i, name := range names {
-			repos, suggestion := d.corpus.Pick(name)
+			repos, suggestion := c.Pick(name)
 			if len(repos) == 0 {
 				return nil, d.sweep.Doc.Errorf(e.Place.In(key, i), "the corpus has no repo or slice %q; %s", name, suggestion)
 			}
@@ -29,7 +29,7 @@ func (d *Draft) selectRepos(e *sweep.Suite) ([]*corpus.Repo, error) {
 			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(d.corpus.Repos), func(r *corpus.Repo) bool {
+	return slices.DeleteFunc(slices.Clone(c.Repos), func(r *corpus.Repo) bool {
 		hasNoChanges := definitions[e.Suite].perChange && r.Changes != nil && len(r.Changes) == 0
 		return hasNoChanges || (len(named) > 0 && !named[r])
 	}), nil

@@ -18,7 +18,7 @@ const (
 
 func (s *Sweep) check() error {
 	switch {
-	case len(s.Corpus) == 0:
+	case len(s.Corpus) == 0 && (len(s.Suites) == 0 || slices.ContainsFunc(s.Suites, func(e Suite) bool { return len(e.Corpus) == 0 })):
 		return s.Doc.Errorf(strict.Place{"corpus"}, "a sweep needs corpus: with a manifest, a list of files, or builtin:libraries")
 	case len(s.Suites) == 0:
 		return s.Doc.Errorf(strict.Place{"suites"}, "a sweep needs suites: with at least one, such as {suite: localize, arms: [grep, bm25]}")
@@ -77,7 +77,7 @@ func (s *Sweep) checkSuite(e *Suite) error {
 	case e.NewAPI != "" && !slices.Contains(newAPI, e.NewAPI):
 		return s.Doc.Errorf(e.Place.In("new_api"), "unknown new_api %q; %s", e.NewAPI, strict.Suggest(e.NewAPI, newAPI))
 	}
-	for key, names := range map[string][]string{"repos": e.Repos, "slice": e.Slice} {
+	for key, names := range map[string][]string{"corpus": e.Corpus, "repos": e.Repos, "slice": e.Slice} {
 		if len(names) == 0 && s.Doc.Has(e.Place.In(key)) {
 			return s.Doc.Errorf(e.Place.In(key), "%s names nothing; leave it out to take the whole corpus", key)
 		}

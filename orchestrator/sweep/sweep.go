@@ -91,6 +91,8 @@ type Suite struct {
 	Rollouts int32    `yaml:"rollouts"`
 	Tree     string   `yaml:"tree"`
 
+	// Corpus, if set, is in place of the sweep's.
+	Corpus strict.Strings `yaml:"corpus"`
 	// Repos names repositories or slices; Slice is another way to name the latter.
 	Repos   strict.Strings `yaml:"repos"`
 	Slice   strict.Strings `yaml:"slice"`
@@ -152,11 +154,7 @@ func FromDoc(doc *strict.Doc) (*Sweep, error) {
 		return nil, err
 	}
 	s.Name = cmp.Or(strings.TrimSpace(s.Name), strings.TrimSuffix(filepath.Base(doc.Path), filepath.Ext(doc.Path)))
-	for i, file := range s.Corpus {
-		if !strings.HasPrefix(file, corpus.BuiltinPrefix) {
-			s.Corpus[i] = doc.Resolve(file)
-		}
-	}
+	s.resolveCorpus(s.Corpus)
 	if s.Clones.Dir != "" {
 		s.Clones.Dir = doc.Resolve(s.Clones.Dir)
 	}
@@ -165,6 +163,7 @@ func FromDoc(doc *strict.Doc) (*Sweep, error) {
 	}
 	for i := range s.Suites {
 		s.Suites[i].Place = strict.Place{"suites", i}
+		s.resolveCorpus(s.Suites[i].Corpus)
 		if err := s.readMutating(&s.Suites[i]); err != nil {
 			return nil, err
 		}
@@ -173,4 +172,12 @@ func FromDoc(doc *strict.Doc) (*Sweep, error) {
 		return s, err
 	}
 	return s, s.vary()
+}
+
+func (s *Sweep) resolveCorpus(files []string) {
+	for i, file := range files {
+		if !strings.HasPrefix(file, corpus.BuiltinPrefix) {
+			files[i] = s.Doc.Resolve(file)
+		}
+	}
 }
