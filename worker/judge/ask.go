@@ -1,15 +1,11 @@
 package judge
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"strings"
-	"time"
 
 	"assay/proto"
 	"assay/worker/gateway"
@@ -27,9 +23,6 @@ type exhibit struct {
 	Statement string `json:"statement"`
 }
 
-// askTimeout is long, since it includes waiting out a rate limit.
-const askTimeout = 20 * time.Minute
-
 var errUnreadable = errors.New("the judge ended with neither YES nor NO")
 
 func ask(ctx context.Context, pass *gateway.Pass, model string, e exhibit) (*proto.Judgement, error) {
@@ -39,38 +32,19 @@ func ask(ctx context.Context, pass *gateway.Pass, model string, e exhibit) (*pro
 	if err := encoder.Encode(e); err != nil {
 		return nil, err
 	}
-	body, err := json.Marshal(map[string]any{
-		"model": model, "max_tokens": 2048, "system": instructions, "messages": []map[string]string{{"role": "user", "content": shown.String()}},
-	})
+	reply, err := pass.Ask(ctx, gateway.Question{Model: model, System: instructions, Prompt: shown.String(), MaxTokens: 2048})
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, askTimeout)
-	defer cancel()
-	request, response := httptest.NewRequestWithContext(ctx, http.MethodPost, "/v1/messages", bytes.NewReader(body)), httptest.NewRecorder()
-	request.Header.Set("X-Api-Key", pass.Token)
-	request.Header.Set("Anthropic-Version", "2023-06-01")
-	if pass.ServeHTTP(response, request); response.Code != http.StatusOK {
-		return nil, fmt.Errorf("the model's API answered %d: %.300s", response.Code, response.Body)
-	}
-	return read(response.Body.Bytes())
+	return read(reply)
 }
 
 // read takes the verdict from the last line alone, so that none which the judge quotes from the answer can count.
-func read(response []byte) (*proto.Judgement, error) {
-	var message struct {
-		Content []struct{ Text string }
-		Stop    string `json:"stop_reason"`
-	}
-	_ = json.Unmarshal(response, &message) // what is no message has no verdict
-	var said string
-	for _, block := range message.Content {
-		said += block.Text
-	}
-	said = strings.TrimSpace(proto.Text(said))
+func read(reply gateway.Reply) (*proto.Judgement, error) {
+	said := strings.TrimSpace(proto.Text(reply.Text))
 	last := strings.LastIndexByte(said, '\n') + 1
 	verdict := strings.ToUpper(strings.Trim(said[last:], " \t*_."))
-	if message.Stop != "end_turn" || (verdict != "YES" && verdict != "NO") {
+	if reply.Stop != "end_turn" || (verdict != "YES" && verdict != "NO") {
 		return nil, fmt.Errorf("%w: %.300q", errUnreadable, said)
 	}
 	return &proto.Judgement{Yes: verdict == "YES", Reason: strings.Join(strings.Fields(said[:last]), " ")}, nil

@@ -81,12 +81,8 @@ func save(ctx context.Context, store Store, job *proto.Job, done []*proto.Judgem
 // judge asks about one item until the reply can be read.
 func judge(ctx context.Context, a *attempt.Attempt, pass *gateway.Pass, e exhibit) (judgement *proto.Judgement, err error) {
 	for range tries {
-		if judgement, err = ask(ctx, pass, a.Job.Toolset.Arm.Agent.Model, e); err == nil {
-			return judgement, nil
-		} else if pass.Err() != nil {
-			return nil, pass.Err()
-		} else if !errors.Is(err, errUnreadable) {
-			return nil, &attempt.Failure{Class: proto.Class_CLASS_LOST, Reason: "api-error", Err: err, Wait: 2 * time.Second}
+		if judgement, err = ask(ctx, pass, a.Job.Toolset.Arm.Agent.Model, e); !errors.Is(err, errUnreadable) {
+			return judgement, err
 		}
 		a.Logf("%v", err)
 	}

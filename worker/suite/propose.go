@@ -5,16 +5,23 @@ import (
 
 	"assay/proto"
 	"assay/worker/attempt"
+	"assay/worker/gateway"
 )
 
 const proposalTokens = 4000
 
 // propose keeps the model's reply as it is. Whatever it says, it is paid for, so it is scored and never asked again.
 func (r *Runner) propose(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
-	reply, err := r.agents.Gateway.Complete(ctx, a, a.Job.Toolset.Arm.Agent.GetModel(), a.Job.Task.Query, proposalTokens)
+	model := a.Job.Toolset.Arm.Agent.GetModel()
+	pass, err := r.agents.Gateway.Open(ctx, gateway.Terms{Attempt: a, Models: []string{model}})
 	if err != nil {
 		return nil, err
 	}
-	a.Keep("output", []byte(reply))
+	defer pass.Close()
+	reply, err := pass.Ask(ctx, gateway.Question{Model: model, Prompt: a.Job.Task.Query, MaxTokens: proposalTokens})
+	if err != nil {
+		return nil, err
+	}
+	a.Keep("output", []byte(reply.Text))
 	return &proto.Outcome{Class: proto.Class_CLASS_SCORED}, nil
 }
