@@ -71,11 +71,17 @@ func docReader(s stage, knows func(*strict.Doc) bool, add func(*Corpus, *strict.
 	}
 }
 
-// readers are the formats that have a mark of their own. They are asked before the broad ones.
-var readers []reader
+// readers are asked in order: first the formats that have a mark of their own, then those that take
+// any list, any file of tasks, and at last any mapping.
+var readers = []reader{
+	instanceReader,
+	docReader(stageTasks, isQueryFile, (*Corpus).addQueries),
+	docReader(stageTasks, isNeedleFile, (*Corpus).addNeedles),
+	{stage: stageTasks, knows: isQuestionRows, add: (*Corpus).addQuestionRows},
+	{stage: stageTasks, knows: isQuestionFolder, add: (*Corpus).addQuestionFolders},
+	docReader(stageRepos, isCaseTruth, func(c *Corpus, doc *strict.Doc) error { return c.addCase(doc, "") }),
+	{stage: stageRepos, knows: isCaseFolder, add: (*Corpus).addCases},
 
-// broadReaders take any list, any file of tasks, and at last any mapping.
-var broadReaders = []reader{
 	docReader(stageChanges, func(doc *strict.Doc) bool { return doc.Root.Kind == yaml.SequenceNode }, (*Corpus).addFuseChanges),
 	docReader(stageTasks, isFuseTasks, (*Corpus).addFuseTasks),
 	docReader(stageRepos, isFuseManifest, (*Corpus).addFuseManifest),
@@ -83,11 +89,9 @@ var broadReaders = []reader{
 }
 
 func readerOf(in *input) (reader, error) {
-	for _, table := range [][]reader{readers, broadReaders} {
-		for _, r := range table {
-			if r.knows(in) {
-				return r, nil
-			}
+	for _, r := range readers {
+		if r.knows(in) {
+			return r, nil
 		}
 	}
 	if in.folder {

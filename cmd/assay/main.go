@@ -80,9 +80,6 @@ func execute(ctx context.Context, args []string) int {
 	return exitError
 }
 
-// commands make further subcommands.
-var commands []func(*app) *cobra.Command
-
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "assay",
@@ -104,23 +101,8 @@ Exit status: 0 done, 1 error, 2 bad input, 3 a gate failed, 4 incomplete.`,
 		},
 	}
 	root.PersistentFlags().BoolVarP(&a.verbose, "verbose", "v", false, "log each attempt that ends without an answer, and more")
-	root.AddCommand(
-		a.runCommand(), a.planCommand(), a.tryCommand(), a.resumeCommand(), a.retryCommand(), a.cancelCommand(),
-		a.statusCommand(), a.reportCommand(), a.showCommand(), a.logsCommand(),
-		a.gateCommand(), a.baselineCommand(), a.compareCommand(), a.rescoreCommand(), a.exportCommand(), a.psqlCommand(),
-		a.uiCommand(), a.serveCommand(), a.workerCommand(), a.workersCommand(), a.pauseCommand(), readyCommand(),
-		a.importCommand(),
-		a.demoCommand(), a.corpusCommand(), a.doctorCommand(),
-		&cobra.Command{
-			Use: "version", Short: "Print Assay's version", Args: cobra.NoArgs,
-			Run: func(*cobra.Command, []string) { fmt.Println("assay", assayVersion()) },
-		},
-	)
-	for _, command := range commands {
-		root.AddCommand(command(a))
-	}
+	a.addCommands(root)
 	refuseSlips(root)
-	groupCommands(root)
 	return root
 }
 

@@ -48,16 +48,29 @@ type definition struct {
 var commonKeys = []string{"suite", "name", "corpus", "arms", "rollouts", "repos", "slice", "per_repo", "sample"}
 
 var definitions = map[string]definition{
-	"localize":        retrieval(allFiles),
-	"ranking":         retrieval(withoutTests),
-	"agent":           agentSuite(),
-	"loop":            loop,
-	proto.SuiteVerify: verify,
-	proto.SuiteHealth: health,
+	"localize":           retrieval(allFiles),
+	"ranking":            retrieval(withoutTests),
+	"agent":              agentSuite(),
+	"loop":               loop,
+	"review":             review,
+	"reduce":             reduce,
+	"performance":        performance,
+	"checkgate":          checkgate(),
+	"diagbench":          diagbench(),
+	proto.SuiteSemantics: semantics(),
+	proto.SuiteFindings:  findings(),
+	proto.SuiteSearch:    search(),
+	proto.SuiteNeedle:    needle,
+	proto.SuiteQnA:       qna,
+	proto.SuiteProposal:  proposal,
+	proto.SuiteVerify:    verify,
+	proto.SuiteHealth:    health,
 }
 
-// Suites returns the names of the suites.
-func Suites() []string { return slices.Sorted(maps.Keys(definitions)) }
+// Suites returns the names of the suites, without the one that only tuning plans.
+func Suites() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(definitions)), func(name string) bool { return name == proto.SuiteProposal })
+}
 
 // questions returns the kinds of question that the suites ask.
 func questions() []string {

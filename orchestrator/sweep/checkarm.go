@@ -19,13 +19,17 @@ var processKeys = []string{"run", "files", "setup", "index", "version", "env", "
 
 // kindKeys are the settings that each kind of arm takes.
 var kindKeys = map[string][]string{
-	proto.KindCommand: slices.Concat(processKeys, []string{"ok_exit", "format"}),
-	proto.KindMCP:     slices.Concat(processKeys, []string{"calls", "format"}),
-	proto.KindClaude:  agentKeys,
-	proto.KindGrep:    {},
-	proto.KindBM25:    {"params"},
-	proto.KindGold:    {},
-	proto.KindNoop:    {},
+	proto.KindCommand:     slices.Concat(processKeys, []string{"ok_exit", "format"}),
+	proto.KindMCP:         slices.Concat(processKeys, []string{"calls", "format"}),
+	proto.KindClaude:      agentKeys,
+	proto.KindGrep:        {},
+	proto.KindBM25:        {"params"},
+	proto.KindGold:        {},
+	proto.KindNoop:        {},
+	proto.KindDiff:        {},
+	proto.KindStrip:       {},
+	proto.KindSyntactic:   {},
+	proto.KindPredictions: {"files"},
 }
 
 // The placeholders that mean something before there is a tree, once there is one, and in a job.
@@ -36,7 +40,15 @@ var (
 )
 
 // questionPlaceholders are those that a kind of question adds in a job.
-var questionPlaceholders = map[string][]string{}
+var questionPlaceholders = map[string][]string{
+	"agent":              proto.NeedleSubjects,
+	"review":             {"base", "budget", "diff"},
+	"reduce":             {"level", "file", "files"},
+	"verdict":            {"file", "content", "content_file", "projects"},
+	questionPerformance:  {"symbol", "file"},
+	proto.SuiteSemantics: {"output"},
+	proto.SuiteFindings:  {"output"},
+}
 
 func (s *Sweep) checkArm(name string, a Arm, question string, at strict.Place) error {
 	kinds := slices.Sorted(maps.Keys(kindKeys))

@@ -11,8 +11,6 @@ type Matching struct {
 	Strict        bool   `yaml:"strict"`
 	LineTolerance *Lines `yaml:"line_tolerance"`
 	MatchCWE      *bool  `yaml:"match_cwe"`
-
-	Asking
 }
 
 // Lines is a number of lines.

@@ -114,6 +114,7 @@ type Suite struct {
 
 	Measuring
 	Matching
+	Asking
 	Mutating
 
 	// Place is where the entry stands in the file.

@@ -215,23 +215,11 @@ func textJobs(w io.Writer, s results.Suite) {
 		table.Add(a.Arm, j.Planned, j.Scored, j.Lost, j.Skipped, j.Pending, j.Reused, a.Version)
 	}
 	table.Print(w, "  ")
-	everyArm := func(r results.Reason) bool {
-		same := func(o results.Reason) bool {
-			return o.Class == r.Class && o.Reason == r.Reason && o.Jobs == r.Jobs && o.Detail == r.Detail
-		}
-		return len(s.Arms) > 1 && !slices.ContainsFunc(s.Arms, func(a results.Arm) bool { return !slices.ContainsFunc(a.Reasons, same) })
+	for _, line := range reasons(s) {
+		fmt.Fprintf(w, "  %s\n", term.Line(line))
 	}
 	deciding := s.Scorer.Deciding()
-	for i, a := range s.Arms {
-		for _, r := range a.Reasons {
-			who := a.Arm
-			if everyArm(r) {
-				if who = "each arm"; i > 0 {
-					continue
-				}
-			}
-			fmt.Fprintf(w, "  %s: %d %s (%s), as job %d: %s\n", term.Line(who), r.Jobs, r.Class, term.Line(r.Reason), r.Job, term.Brief(r.Detail, 300))
-		}
+	for _, a := range s.Arms {
 		if b, ok := a.WithLost[deciding]; ok {
 			fmt.Fprintf(w, "  %s: whatever its lost jobs had scored, %s would be from %.1f%% to %.1f%%\n", term.Line(a.Arm), deciding, 100*b.Low, 100*b.High)
 		}

@@ -95,10 +95,21 @@ var scorers = map[string]func(*proto.Suite) Scorer{
 	"ranking": func(*proto.Suite) Scorer {
 		return retrieval("mrr", "ndcg_at_10", "recall_at_1", "recall_at_5", "recall_at_10", "latency_ms")
 	},
-	"agent":           func(*proto.Suite) Scorer { return gathering() },
-	"loop":            func(s *proto.Suite) Scorer { return loop(int(s.Rollouts)) },
-	proto.SuiteVerify: listed,
-	proto.SuiteHealth: listed,
+	"agent":              func(*proto.Suite) Scorer { return gathering() },
+	"loop":               func(s *proto.Suite) Scorer { return loop(int(s.Rollouts)) },
+	"review":             review,
+	"reduce":             reduce,
+	"performance":        performance,
+	"checkgate":          checkgate,
+	"diagbench":          diagbench,
+	proto.SuiteSemantics: semantics,
+	proto.SuiteFindings:  findings,
+	proto.SuiteSearch:    search,
+	proto.SuiteNeedle:    needle,
+	proto.SuiteQnA:       qna,
+	proto.SuiteProposal:  listed,
+	proto.SuiteVerify:    listed,
+	proto.SuiteHealth:    listed,
 }
 
 // listed is the scorer of a suite whose findings are listed, not averaged.

@@ -23,12 +23,23 @@ import (
 type step func(*Runner, context.Context, *attempt.Attempt) (*proto.Outcome, error)
 
 var steps = map[string]step{
-	proto.StepRetrieve: (*Runner).retrieve,
-	proto.StepVerify:   withSDK(oracle.Verify),
-	proto.StepEdit:     (*Runner).edit,
-	proto.StepGrade:    withSDK(oracle.Grade),
-	proto.StepHealth:   withSDK(oracle.Health),
-	proto.StepIndex:    (*Runner).index,
+	proto.StepRetrieve:   (*Runner).retrieve,
+	proto.StepVerify:     withSDK(oracle.Verify),
+	proto.StepEdit:       (*Runner).edit,
+	proto.StepGrade:      withSDK(oracle.Grade),
+	proto.StepHealth:     withSDK(oracle.Health),
+	proto.StepIndex:      (*Runner).index,
+	proto.StepMeasure:    (*Runner).measure,
+	proto.StepReduce:     (*Runner).reduce,
+	proto.StepSurface:    (*Runner).surface,
+	proto.StepMutate:     withSDK(oracle.Mutate),
+	proto.StepCheck:      (*Runner).check,
+	proto.StepJudge:      (*Runner).judge,
+	proto.StepAnswer:     (*Runner).answer,
+	proto.StepAssess:     (*Runner).assess,
+	proto.StepPropose:    (*Runner).propose,
+	proto.SuiteSemantics: (*Runner).enumerate,
+	proto.SuiteFindings:  (*Runner).enumerate,
 }
 
 // Config is what a runner is made of.

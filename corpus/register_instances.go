@@ -1,3 +1,0 @@
-package corpus
-
-func init() { readers = append(readers, instanceReader) }

@@ -1,5 +1,0 @@
-package plan
-
-func init() {
-	definitions["review"], definitions["performance"], definitions["reduce"] = review, performance, reduce
-}

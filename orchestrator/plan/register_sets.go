@@ -1,7 +1,0 @@
-package plan
-
-import "assay/proto"
-
-func init() {
-	definitions[proto.SuiteSemantics], definitions[proto.SuiteFindings] = semantics(), findings()
-}

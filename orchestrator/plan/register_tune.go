@@ -1,5 +1,0 @@
-package plan
-
-import "assay/proto"
-
-func init() { definitions[proto.SuiteProposal] = proposal }

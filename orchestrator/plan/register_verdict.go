@@ -1,5 +1,0 @@
-package plan
-
-func init() {
-	definitions["checkgate"], definitions["diagbench"] = checkgate(), diagbench()
-}

@@ -1,5 +1,0 @@
-package sweep
-
-import "assay/proto"
-
-func init() { kindKeys[proto.KindPredictions] = []string{"files"} }

@@ -1,5 +1,0 @@
-package sweep
-
-import "assay/proto"
-
-func init() { questionPlaceholders["agent"] = proto.NeedleSubjects }

@@ -1,5 +1,0 @@
-package sweep
-
-func init() {
-	questionPlaceholders["verdict"] = []string{"file", "content", "content_file", "projects"}
-}

@@ -1,7 +1,0 @@
-package score
-
-import "assay/proto"
-
-func init() {
-	scorers[proto.SuiteSemantics], scorers[proto.SuiteFindings] = semantics, findings
-}

@@ -1,5 +1,0 @@
-package score
-
-import "assay/proto"
-
-func init() { scorers[proto.SuiteProposal] = listed }

@@ -1,5 +1,0 @@
-package score
-
-func init() {
-	scorers["checkgate"], scorers["diagbench"] = checkgate, diagbench
-}

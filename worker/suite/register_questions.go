@@ -1,7 +1,0 @@
-package suite
-
-import "assay/proto"
-
-func init() {
-	steps[proto.StepAnswer], steps[proto.StepAssess] = (*Runner).answer, (*Runner).assess
-}

@@ -1,7 +1,0 @@
-package suite
-
-import "assay/proto"
-
-func init() {
-	steps[proto.SuiteSemantics], steps[proto.SuiteFindings] = (*Runner).enumerate, (*Runner).enumerate
-}

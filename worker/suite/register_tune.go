@@ -1,5 +1,0 @@
-package suite
-
-import "assay/proto"
-
-func init() { steps[proto.StepPropose] = (*Runner).propose }
