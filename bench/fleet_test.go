@@ -2,6 +2,7 @@ package bench
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"net/url"
 	"sync"
@@ -14,6 +15,7 @@ import (
 	"assay/internal/queue"
 	"assay/internal/testenv"
 	"assay/orchestrator"
+	"assay/orchestrator/api"
 	"assay/proto"
 	"assay/worker"
 	"assay/worker/attempt"
@@ -84,11 +86,10 @@ func (f *fleet) addWorker(slots int, w work) {
 	f.start(registered.Run)
 }
 
-// run submits a plan as the API does, and waits until its run is done.
+// run submits a plan to the API, without HTTP, and waits until its run is done.
 func (f *fleet) run(p *proto.Plan) string {
-	_, err := orchestrator.Submit(f.t.Context(), f.ledger, "", p)
+	_, err := api.Submit.Call(f.t.Context(), &api.Service{Ledger: f.ledger, Queue: f.queue, Log: zap.NewNop()}, api.Submission{Key: rand.Text(), Plan: p})
 	testenv.Check(f.t, err)
-	f.queue.Signal(queue.Orchestrators, "")
 	return <-f.finished
 }
 

@@ -66,7 +66,7 @@ func (a *app) serve(ctx context.Context, listen *listenFlags) error {
 	if hook != nil {
 		dispatching.Go(func() { (&webhook.Reporter{Hook: hook, Ledger: l, Log: a.log(), Pool: sharedPool}).Run(ctx) })
 	}
-	service := &api.Service{Ledger: l, Log: a.log(), Version: assayVersion()}
+	service := &api.Service{Ledger: l, Log: a.log(), Version: assayVersion(), Queue: q}
 	revive := func(ctx context.Context, run ledger.Run, reopen func(context.Context) error) error {
 		if err := service.RequireWorkers(ctx, run); err != nil {
 			return err

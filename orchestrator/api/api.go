@@ -15,6 +15,7 @@ import (
 	"go.uber.org/zap"
 
 	"assay/internal/ledger"
+	"assay/internal/queue"
 )
 
 // Prefix starts every route.
@@ -36,6 +37,8 @@ type Service struct {
 	Version string
 	// Driving says that the caller will work on the runs that it resumes, whatever their pool.
 	Driving bool
+	// Queue, if set, is how the fleet's dispatcher hears of a new run before its next poll.
+	Queue *queue.Queue
 }
 
 func (s *Service) call(ctx context.Context, r *route, in, out any) error {

@@ -10,6 +10,7 @@ import (
 
 	"assay/internal/fault"
 	"assay/internal/ledger"
+	"assay/internal/queue"
 	"assay/orchestrator"
 	"assay/orchestrator/plan"
 	"assay/proto"
@@ -36,10 +37,14 @@ var Submit = define("POST /runs", "Start a run of a compiled sweep, or continue 
 			return none, err
 		}
 		submitted, err := orchestrator.SubmitOnce(ctx, s.Ledger, SharedPool, in.Key, in.Plan)
-		if err == nil {
-			s.Log.Info("run submitted", zap.String("run", submitted.Run), zap.String("sweep", in.Plan.Name), zap.Bool("continued", submitted.Continued))
+		if err != nil {
+			return none, err
 		}
-		return submitted, err
+		if s.Queue != nil {
+			s.Queue.Signal(queue.Orchestrators, SharedPool)
+		}
+		s.Log.Info("run submitted", zap.String("run", submitted.Run), zap.String("sweep", in.Plan.Name), zap.Bool("continued", submitted.Continued))
+		return submitted, nil
 	})
 
 // Proposal is a plan that is not to be run yet.

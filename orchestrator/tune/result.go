@@ -103,9 +103,10 @@ func (t *Tuning) compare(before, after []api.TaskScore, changed bool) {
 			gains = append(gains, stats.Task{Repo: p[0].Repo, Value: of(p[1]) - of(p[0])})
 		}
 		mean, difference := stats.Share, stats.ShareDifference
-		if m.Kind == score.Rate {
+		switch m.Kind {
+		case score.Rate:
 			mean = stats.Rate
-		} else if m.Kind == score.Amount {
+		case score.Amount:
 			if mean, difference = stats.Amount, stats.AmountDifference; m == t.objective.metric() {
 				mean = stats.AmountDifference // it may be below 0
 			}
