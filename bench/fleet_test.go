@@ -104,7 +104,7 @@ func (f *fleet) expectScored(run string, jobs int) {
 
 // planOf has one job for each of its tasks. Its arm has no version, so no run reuses another's outcomes.
 func planOf(tasks int) *proto.Plan {
-	suite := &proto.Suite{Name: "localize", Suite: "localize", Rollouts: 1, Arms: []*proto.Arm{{Name: "none", Kind: proto.KindCommand}}}
+	suite := &proto.Suite{Name: "localize", Suite: "localize", Rollouts: 1, Arms: []*proto.Arm{{Name: "none", Kind: proto.KindCommand, Run: &proto.Command{Argv: []string{"true"}}}}}
 	repo := &proto.Repo{Name: "repo"}
 	for n := range tasks {
 		suite.Tasks = append(suite.Tasks, &proto.Task{Id: fmt.Sprint(n), Query: fmt.Sprint(n), Repo: repo})
