@@ -46,7 +46,7 @@ func (s *seat) room() int {
 	if s == nil || s.Resting != "" || s.reserved {
 		return 0
 	}
-	return max(0, s.Slots+min(int(s.pace/2), maxWindow)-s.held)
+	return max(0, s.Slots+min(int(s.pace), maxWindow)-s.held)
 }
 
 // setWorkers keeps the seats of known workers, and asks which repositories the new ones have.

@@ -46,6 +46,8 @@ type activeRun struct {
 	// probing says that no worker has yet answered for one of its toolsets. The run then waits,
 	// or its other arms would be many tasks ahead by the time that one starts.
 	probing bool
+	// admitted says that no job was left to admit. Until the next survey, only the end of a needed job changes that.
+	admitted bool
 	// agents are the toolsets that a model drives, and spent says that the budget for them is.
 	agents []string
 	spent  bool
@@ -137,7 +139,7 @@ func (d *Dispatcher) pass(ctx context.Context, lead *ledger.Lead) (again bool, e
 		}
 	}
 	for _, run := range d.runs {
-		moved, err := d.Ledger.Admit(ctx, run.ID)
+		moved, err := d.admit(ctx, run)
 		if err != nil {
 			return false, err
 		}
@@ -157,6 +159,17 @@ func (d *Dispatcher) pass(ctx context.Context, lead *ledger.Lead) (again bool, e
 		}
 	}
 	return again, nil
+}
+
+func (d *Dispatcher) admit(ctx context.Context, run *activeRun) (moved bool, err error) {
+	if run.admitted {
+		if ended, err := d.Ledger.Announce(ctx, run.ID); err != nil || !ended {
+			return false, err
+		}
+	}
+	moved, err = d.Ledger.Admit(ctx, run.ID)
+	run.admitted = !moved
+	return moved, err
 }
 
 // surveyDue spares a busy dispatcher the survey, and lets one that waits for a run or a probe see it at once.
@@ -313,6 +326,7 @@ func (d *Dispatcher) dispatch(ctx context.Context) (busy map[string]bool, err er
 	if assignments, err = d.Ledger.Assign(ctx, assignments); err != nil {
 		return nil, err
 	} else if len(assignments) < chosen { // their slots are still free, and no worker will say so
+		d.surveyed = time.Time{}
 		d.Queue.Signal(queue.Orchestrators, d.Pool)
 	}
 	letters := make([]queue.Letter, len(assignments))

@@ -34,7 +34,8 @@ func (l *Ledger) Toolsets(ctx context.Context, run string) ([]Toolset, error) {
 		Wanted      bool
 	}](ctx, l.pool, `
 		SELECT digest, pin, spec, probe, now() - served_at,
-		       EXISTS (SELECT FROM jobs WHERE run = $1 AND toolset = digest AND state <> 'done' AND state IN ('new', 'waiting', 'ready'))
+		       EXISTS (SELECT FROM unnest('{waiting,ready,new}'::text[]) unstarted, LATERAL (
+		           SELECT FROM jobs WHERE run = $1 AND state <> 'done' AND state = unstarted AND toolset = digest ORDER BY id LIMIT 1) first)
 		FROM toolsets WHERE run = $1 ORDER BY digest`, run)
 	if err != nil {
 		return nil, err
@@ -81,6 +82,13 @@ func (l *Ledger) Admit(ctx context.Context, run string) (moved bool, err error) 
 		return false, fmt.Errorf("admit jobs: %w", err)
 	}
 	return moved, nil
+}
+
+// Announce is the first and cheapest step of [Ledger.Admit]. It reports whether a job that others need has ended.
+func (l *Ledger) Announce(ctx context.Context, run string) (bool, error) {
+	var ended int
+	err := l.pool.QueryRow(ctx, announceSQL, run).Scan(&ended)
+	return ended > 0, err
 }
 
 func admit(ctx context.Context, tx pgx.Tx, run string) (bool, error) {

@@ -24,6 +24,8 @@ var ErrNotFound = errors.New("not found")
 // Ledger is a pool of connections to one database. It is safe for concurrent use.
 type Ledger struct {
 	pool *pgxpool.Pool
+	// turns are the connections that hold or wait for a submission's lock. They must not use up those that it needs.
+	turns *pgxpool.Pool
 }
 
 // Open connects and brings the schema up to date.
@@ -50,7 +52,12 @@ func Open(ctx context.Context, url string) (*Ledger, error) {
 		pool.Close()
 		return nil, err
 	}
-	return &Ledger{pool: pool}, nil
+	turns, err := pgxpool.NewWithConfig(ctx, cfg.Copy())
+	if err != nil {
+		pool.Close()
+		return nil, fmt.Errorf("connect to Postgres: %w", err)
+	}
+	return &Ledger{pool, turns}, nil
 }
 
 func migrate(ctx context.Context, pool *pgxpool.Pool) error {
@@ -81,7 +88,10 @@ func migrate(ctx context.Context, pool *pgxpool.Pool) error {
 }
 
 // Close waits for the queries in flight and disconnects.
-func (l *Ledger) Close() { l.pool.Close() }
+func (l *Ledger) Close() {
+	l.turns.Close()
+	l.pool.Close()
+}
 
 // Ping reports whether Postgres answers.
 func (l *Ledger) Ping(ctx context.Context) error { return l.pool.Ping(ctx) }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"assay/internal/fault"
@@ -16,12 +15,16 @@ import (
 // Once calls submit, unless a submission with this key and identity has led to a run. It returns the run, and
 // whether that is older than the submission. Submissions of one identity take turns.
 func (l *Ledger) Once(ctx context.Context, pool, identity, key string, submit func() (string, error)) (run string, continued bool, err error) {
-	// A connection of its own, since those who wait for the lock must not use up the pool that submit needs.
-	conn, err := pgx.ConnectConfig(ctx, l.pool.Config().ConnConfig)
+	conn, err := l.turns.Acquire(ctx)
 	if err != nil {
 		return "", false, err
 	}
-	defer conn.Close(context.WithoutCancel(ctx))
+	defer func() {
+		if _, err := conn.Exec(ctx, `SELECT pg_advisory_unlock_all()`); err != nil {
+			_ = conn.Conn().Close(context.WithoutCancel(ctx)) // which frees the lock too
+		}
+		conn.Release()
+	}()
 	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock(hashtextextended(current_schema() || ':submit:' || $1, 0))`, identity); err != nil {
 		return "", false, err
 	}
