@@ -28,7 +28,7 @@ func (d *Dispatcher) holdBackIfSpent(ctx context.Context, run *activeRun, toolse
 
 // ready returns a run's next jobs. Rollouts that were begun come first, so that a budget buys answers and not beginnings.
 func (d *Dispatcher) ready(ctx context.Context, run *activeRun, toolsets []string, limit int) ([]ledger.Candidate, error) {
-	jobs, err := d.Ledger.Ready(ctx, run.ID, toolsets, limit)
+	jobs, err := d.nextInLine(ctx, run, toolsets, limit)
 	agents := slices.DeleteFunc(slices.Clone(toolsets), func(digest string) bool { return !slices.Contains(run.agents, digest) })
 	if err != nil || len(jobs) == 0 || len(agents) == 0 {
 		return jobs, err

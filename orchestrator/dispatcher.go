@@ -11,7 +11,6 @@ import (
 
 	"assay/internal/ledger"
 	"assay/internal/queue"
-	"assay/proto"
 )
 
 // Dispatcher moves the runs of one pool forward. It keeps no state that matters: any dispatcher can
@@ -33,6 +32,8 @@ type Dispatcher struct {
 	chooser chooser
 	// surveyed is when runs and workers were last read, and healthy since when the ledger has answered.
 	surveyed, healthy time.Time
+	// surveyTook is how long the last survey was, which grows with a run.
+	surveyTook time.Duration
 }
 
 // activeRun is a run with the workers that can take each of its toolsets.
@@ -48,6 +49,8 @@ type activeRun struct {
 	probing bool
 	// admitted says that no job was left to admit. Until the next survey, only the end of a needed job changes that.
 	admitted bool
+	// heads are where each toolset's line began when it was last read.
+	heads map[string]int64
 	// agents are the toolsets that a model drives, and spent says that the budget for them is.
 	agents []string
 	spent  bool
@@ -168,7 +171,9 @@ func (d *Dispatcher) admit(ctx context.Context, run *activeRun) (moved bool, err
 		}
 	}
 	moved, err = d.Ledger.Admit(ctx, run.ID)
-	run.admitted = !moved
+	if run.admitted = !moved; moved {
+		clear(run.heads)
+	}
 	return moved, err
 }
 
@@ -179,7 +184,7 @@ func (d *Dispatcher) surveyDue() bool {
 			return true
 		}
 	}
-	return len(d.runs) == 0 || time.Since(d.surveyed) >= pollEvery/2
+	return len(d.runs) == 0 || time.Since(d.surveyed) >= min(max(pollEvery/2, 20*d.surveyTook), time.Second)
 }
 
 // recover takes back the jobs of dead workers and those whose tickets never arrived, and takes out failing workers.
@@ -202,139 +207,4 @@ func (d *Dispatcher) recover(ctx context.Context) error {
 		d.Log.Warn("took a failing worker out", zap.String("worker", out.Worker), zap.String("cause", out.Detail))
 	}
 	return d.Ledger.Requeue(ctx, d.Pool, d.Lease/3)
-}
-
-// survey reads the active runs and the workers, fixes tool versions, and skips what nobody can run.
-func (d *Dispatcher) survey(ctx context.Context) error {
-	runs, err := d.Ledger.ActiveRuns(ctx, d.Pool)
-	if err != nil {
-		return err
-	}
-	workers, err := d.Ledger.Workers(ctx, d.Pool)
-	if err != nil {
-		return err
-	}
-	offers, err := d.Ledger.Offers(ctx, d.Pool)
-	if err != nil {
-		return err
-	}
-	if err := d.chooser.setWorkers(workers, func(id string) ([]string, error) { return d.Ledger.WorkerRepos(ctx, id) }); err != nil {
-		return err
-	}
-	d.runs, d.surveyed = nil, time.Now()
-	for _, r := range runs {
-		run := &activeRun{Run: r, takers: map[string][]string{}, timed: map[string]bool{}}
-		toolsets, err := d.Ledger.Toolsets(ctx, run.ID)
-		if err != nil {
-			return err
-		}
-		noted, err := d.Ledger.Unserved(ctx, run.ID)
-		if err != nil {
-			return err
-		}
-		for _, t := range toolsets {
-			m := match(t, offers)
-			if err := d.serve(ctx, run, t, m, len(workers)); err != nil {
-				return err
-			}
-			if cause := d.whyWaiting(t, m); cause != noted[t.Digest] {
-				if err := d.Ledger.NoteUnserved(ctx, run.ID, t.Digest, cause); err != nil {
-					return err
-				}
-			}
-			run.timed[t.Digest] = t.Spec.Alone()
-			if t.Spec.Arm.GetAgent() != nil {
-				run.agents = append(run.agents, t.Digest)
-			}
-		}
-		if err := d.holdBackIfSpent(ctx, run, toolsets); err != nil {
-			return err
-		}
-		d.runs = append(d.runs, run)
-	}
-	return nil
-}
-
-func (d *Dispatcher) serve(ctx context.Context, run *activeRun, t ledger.Toolset, m matched, workers int) error {
-	if len(m.workers) > 0 {
-		run.takers[t.Digest] = d.chooser.trusted(m.workers)
-		if t.Probe == nil || t.Unserved > d.Lease {
-			return d.Ledger.Pin(ctx, run.ID, t.Digest, m.probe)
-		}
-		return nil
-	}
-	if !t.Wanted {
-		return nil
-	}
-	run.unsettled = true
-	// A worker that has not answered may be building an image or running a long setup.
-	if m.answers < workers {
-		run.probing = run.probing || m.answers == 0
-		d.Queue.Signal(queue.Workers, d.Pool)
-		return nil
-	}
-	if waited := min(t.Unserved, time.Since(d.healthy)); waited < d.Patience || (d.Patience == 0 && workers == 0) {
-		return nil
-	}
-	why := m.whyUnserved(t.Spec.Arm.Name)
-	d.Log.Info("skipping jobs that no worker can run", zap.String("run", run.ID), zap.String("cause", why.Detail))
-	return d.Ledger.SkipToolset(ctx, run.ID, t.Digest, why)
-}
-
-// whyWaiting says why no worker takes a toolset's jobs. It is empty if one does, or has yet to say.
-func (d *Dispatcher) whyWaiting(t ledger.Toolset, m matched) (cause string) {
-	switch {
-	case !t.Wanted, d.Patience == 0: // without patience, jobs are skipped and do not wait
-	case len(m.workers) > 0:
-		cause = d.chooser.whyAllRest(m.workers)
-	case len(d.chooser.workers) == 0:
-		cause = "no worker is running"
-	case m.answers >= len(d.chooser.workers):
-		cause = m.whyUnserved(t.Spec.Arm.Name).Detail
-	}
-	return proto.Text(cause)
-}
-
-// dispatch fills the workers' windows, and returns which runs have jobs with a worker.
-func (d *Dispatcher) dispatch(ctx context.Context) (busy map[string]bool, err error) {
-	if len(d.runs) == 0 {
-		return nil, nil
-	}
-	loads, err := d.Ledger.Loads(ctx, d.Pool)
-	if err != nil {
-		return nil, err
-	}
-	for i, l := range loads {
-		for _, run := range d.runs {
-			loads[i].Alone = loads[i].Alone || run.timed[l.Toolset]
-		}
-	}
-	assignments, busy, err := d.chooser.choose(d.runs, loads, time.Now(), func(run *activeRun, toolsets []string, limit int) ([]ledger.Candidate, error) {
-		if !d.Queue.Connected() { // publishing would only hold up the pass
-			return nil, nil
-		}
-		jobs, err := d.ready(ctx, run, toolsets, limit)
-		for i, j := range jobs {
-			jobs[i].Alone = j.Alone || run.timed[j.Toolset]
-		}
-		return jobs, err
-	})
-	if err != nil || len(assignments) == 0 {
-		return busy, err
-	}
-	chosen := len(assignments)
-	if assignments, err = d.Ledger.Assign(ctx, assignments); err != nil {
-		return nil, err
-	} else if len(assignments) < chosen { // their slots are still free, and no worker will say so
-		d.surveyed = time.Time{}
-		d.Queue.Signal(queue.Orchestrators, d.Pool)
-	}
-	letters := make([]queue.Letter, len(assignments))
-	for i, a := range assignments {
-		letters[i] = queue.Letter{Worker: a.Worker, Ticket: &proto.Ticket{Job: a.Job, Dispatch: a.Dispatch}}
-	}
-	if err := d.Queue.Publish(ctx, letters); err != nil {
-		d.Log.Warn("publishing failed; the jobs will be published again", zap.Error(err))
-	}
-	return busy, nil
 }

@@ -65,17 +65,17 @@ type Candidate struct {
 	Alone bool
 }
 
-// Ready returns a run's first ready jobs among the toolsets, in the order planned.
-func (l *Ledger) Ready(ctx context.Context, run string, toolsets []string, limit int) ([]Candidate, error) {
+// Ready returns a run's first ready jobs among the toolsets, in the order planned, from a job on.
+func (l *Ledger) Ready(ctx context.Context, run string, toolsets []string, from int64, limit int) ([]Candidate, error) {
 	return list[Candidate](ctx, l.pool, `
 		SELECT first.id, first.toolset, (SELECT repo FROM tasks t WHERE t.run = $1 AND t.n = first.task),
 		       first.lost_on, first.deaths >= `+aloneAfter+` FROM (
 			SELECT j.* FROM unnest($2::text[]) AS wanted, LATERAL (
 				SELECT id, toolset, task, lost_on, deaths FROM jobs
-				WHERE run = $1 AND state = 'ready' AND toolset = wanted AND at <= now()
+				WHERE run = $1 AND state = 'ready' AND toolset = wanted AND id >= $4 AND at <= now()
 				ORDER BY id LIMIT $3) j
 			ORDER BY j.id LIMIT $3) first
-		ORDER BY first.id`, run, toolsets, limit)
+		ORDER BY first.id`, run, toolsets, limit, from)
 }
 
 // Assignment addresses a job to a worker.

@@ -102,7 +102,7 @@ func (s *site) create(d seed) string {
 func (s *site) claim(run string, n int) []*proto.Job {
 	ctx := s.t.Context()
 	for {
-		ready, err := s.Ready(ctx, run, []string{"plain", "tooled", "grader"}, n)
+		ready, err := s.Ready(ctx, run, []string{"plain", "tooled", "grader"}, 0, n)
 		testenv.Check(s.t, err)
 		if len(ready) == 0 {
 			moved, err := s.Admit(ctx, run)
