@@ -104,7 +104,7 @@ func (t *table) arm(rows []*Row, arm int, wanted func(string) bool) Arm {
 		if !wanted(metric.Name) {
 			continue
 		}
-		var tasks []stats.Task
+		tasks := make([]stats.Task, 0, len(rows))
 		for _, r := range rows {
 			if c := &r.Cells[arm]; c.has(m) {
 				tasks = append(tasks, stats.Task{Repo: r.Repo, Value: c.means[m], Rollouts: int(c.counts[m])})
@@ -148,7 +148,8 @@ func (j *Jobs) add(o Jobs) {
 }
 
 // paired returns an arm's differences from the baseline on metric m, for the tasks that both answered.
-func paired(rows []*Row, arm, m int) (tasks []stats.Task) {
+func paired(rows []*Row, arm, m int) []stats.Task {
+	tasks := make([]stats.Task, 0, len(rows))
 	for _, r := range rows {
 		if a, b := &r.Cells[arm], &r.Cells[0]; a.has(m) && b.has(m) {
 			tasks = append(tasks, stats.Task{Repo: r.Repo, Value: a.means[m] - b.means[m]})

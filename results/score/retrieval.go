@@ -66,7 +66,8 @@ func (m Match) Scores() Scores {
 	if truth == 0 {
 		return Scores{}
 	}
-	s := Scores{"recall": hits / truth, "precision": hits / max(answer, 1), "f1": 2 * hits / (truth + answer), "files": answer, "mrr": 0}
+	s := make(Scores, 24) // with room for what the suites add
+	s["recall"], s["precision"], s["f1"], s["files"], s["mrr"] = hits/truth, hits/max(answer, 1), 2*hits/(truth+answer), answer, 0
 	if len(m.ranks) > 0 {
 		s["mrr"] = 1 / float64(m.ranks[0])
 	}
