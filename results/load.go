@@ -68,14 +68,23 @@ func Load(ctx context.Context, l *ledger.Ledger, run ledger.Run) (*Scorecard, er
 // has given its connection back, since reading their transcripts takes another.
 func fill(ctx context.Context, l *ledger.Ledger, run ledger.Run, tables []*table) error {
 	var waiting []*ledger.Task
-	err := l.EachTask(ctx, run.ID, func(task *ledger.Task) error {
+	var err error
+	read := make(chan *ledger.Task, 256) // so that one core scores while another reads
+	go func() {
+		defer close(read)
+		err = l.EachTask(ctx, run.ID, func(task *ledger.Task) error { read <- task; return nil })
+	}()
+	defer func() { // a scorer that panics must not keep the connection
+		for range read {
+		}
+	}()
+	for task := range read {
 		if t := tables[task.Suite]; t.driven() {
 			waiting = append(waiting, task)
 		} else {
 			t.add(run, task)
 		}
-		return nil
-	})
+	}
 	if err != nil || len(waiting) == 0 {
 		return err
 	}
