@@ -47,7 +47,7 @@ bench: tools
 # Each fuzz test for FUZZTIME. A find is written to its package's testdata, and is a test from then on.
 fuzz:
 	for dir in $$(git grep -l '^func Fuzz' -- '*_test.go' | xargs -n1 dirname); do \
-		go test ./$$dir -run '^$$' -fuzz . -fuzztime $(or $(FUZZTIME),1m) || exit; done
+		go test ./$$dir -run '^$$' -fuzz . -fuzzminimizetime 20x -fuzztime $(or $(FUZZTIME),1m) || exit; done
 
 lint:
 	scripts/tools.sh golangci-lint
