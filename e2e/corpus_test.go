@@ -104,6 +104,13 @@ func TestDoctorFailsOnlyIfNoRunCouldStart(t *testing.T) {
 	u.Env = append(u.Env, "PATH="+bin)
 	expect(0, map[string]string{"git": "ok", "postgres": "ok", "state folder": "ok:GB free", "arm grep": "ok", "model key": "warning:ASSAY_ANTHROPIC_KEY", "arm fuse": "warning:dotnet tool install"})
 
+	installed := filepath.Join(t.TempDir(), "bin")
+	testenv.Check(t, os.MkdirAll(installed, 0o755))
+	testenv.Check(t, os.WriteFile(filepath.Join(installed, "ast-grep"), []byte("#!/bin/sh\necho 1\n"), 0o755))
+	expect(0, map[string]string{"arm ast-grep": "warning:npm install", "claude": "warning:npm install"})
+	u.Env = append(u.Env, "ASSAY_TOOLS="+filepath.Dir(installed))
+	expect(0, map[string]string{"arm ast-grep": "ok"})
+
 	hangsUp, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	testenv.Check(t, err)
 	defer hangsUp.Close()

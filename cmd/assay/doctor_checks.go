@@ -160,7 +160,7 @@ func (a *app) checkArms(ctx context.Context, sandbox string) []finding {
 		probe := runner.Probe(ctx, &proto.Toolset{Arm: arm, Sandbox: flags.sandbox, Rehearsal: true}) // the key has its own check
 		f := finding{Name: "arm " + arm.Name, Status: statusOK, Version: probe.Version}
 		if arm.Name == proto.KindClaude { // no arm's name, but what every agent needs
-			f.Name = arm.Name
+			f.Name, install = arm.Name, "install Claude Code"
 		}
 		if probe.Problem != "" && sandbox == "docker" {
 			f = f.is(statusWarning, probe.Problem+" in the image, so its jobs are skipped", "give the arm an image that has it, or install it here and pass --sandbox process")

@@ -47,6 +47,7 @@ func assayVersion() string {
 func main() {
 	gateway.Withdraw()
 	access.Withdraw()
+	findInstalledTools()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills
 	// A closed pipe must be an error that unwinds, or the embedded Postgres would stay behind.

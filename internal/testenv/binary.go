@@ -50,7 +50,7 @@ func NewUser(t testing.TB) *User {
 	Check(t, err)
 	u := &User{Dir: t.TempDir(), Home: TempDir(t), t: t, program: program}
 	u.Env = []string{"HOME=" + TempDir(t), "ASSAY_HOME=" + u.Home, "ASSAY_DATABASE_URL=" + DatabaseURL(t)}
-	u.Env = append(u.Env, "DOCKER_HOST=unix://"+filepath.Join(stateDir(), "no-engine"))
+	u.Env = append(u.Env, "DOCKER_HOST=unix://"+filepath.Join(stateDir(), "no-engine"), "ASSAY_TOOLS="+filepath.Join(stateDir(), "no-tools"))
 	if cache, err := os.UserCacheDir(); err == nil {
 		u.Env = append(u.Env, "XDG_CACHE_HOME="+cache) // where a downloaded Postgres is
 	}
