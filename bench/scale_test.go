@@ -2,7 +2,7 @@ package bench
 
 import (
 	"fmt"
-	"os/exec"
+	"os"
 	"runtime"
 	"strings"
 	"syscall"
@@ -23,6 +23,9 @@ type scale struct {
 func (s scale) total() float64 { return (s.plan + s.run + s.report).Seconds() }
 
 func BenchmarkScale(b *testing.B) {
+	if runtime.GOOS != "linux" {
+		b.Skip("it reads memory from /proc")
+	}
 	small := alone(b, func(t testing.TB) scale { return atScale(t, 100_000) })
 	large := alone(b, func(t testing.TB) scale { return atScale(t, 1_000_000) })
 	figures := map[string]float64{"ratio": large.total() / small.total()}
@@ -64,17 +67,21 @@ suites: [{suite: search, arms: [a, b, c, d], rollouts: 5}]`,
 	s.run = timed(func() { u.Run(0, "run", "sweep.yaml", "--fleet", "--json").JSON(&card) })
 	reporting := u.Command("report", card.Run, "--json")
 	s.report = timed(func() { testenv.Check(t, reporting.Run()) })
+	s.reportMB = float64(reporting.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6
 	f.expectScored(card.Run, jobs)
+	s.serveMB = peakMB(t, serve.Process.Pid)
 	testenv.Check(t, serve.Process.Signal(syscall.SIGTERM))
 	testenv.Check(t, serve.Wait())
-	s.serveMB, s.reportMB = peakMB(serve), peakMB(reporting)
 	return s
 }
 
-func peakMB(ended *exec.Cmd) float64 {
-	peak := float64(ended.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
-	if runtime.GOOS != "darwin" { // which alone counts bytes
-		peak *= 1024
-	}
-	return peak / 1e6
+// peakMB asks Linux about a live process. What an ended one reports is never below the peak of the one that started it.
+func peakMB(t testing.TB, pid int) float64 {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	testenv.Check(t, err)
+	_, peak, _ := strings.Cut(string(status), "VmHWM:")
+	var kB float64
+	_, err = fmt.Sscan(peak, &kB)
+	testenv.Check(t, err)
+	return kB * 1024 / 1e6
 }
