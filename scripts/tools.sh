@@ -17,7 +17,7 @@ usable() {
 	case $1 in
 	dotnet) [[ $(dotnet --list-sdks 2>/dev/null) =~ (^|$'\n')10\. ]] ;;
 	claude) [ -x "$tools/bin/claude" ] && grep -qsF "\"version\": \"$(pin CLAUDE_CODE)\"" "$tools/npm/claude/node_modules/@anthropic-ai/claude-code/package.json" ;;
-	docker-compose) [[ $(docker-compose version --short 2>/dev/null) =~ ^v?[2-9] ]] || docker compose version >/dev/null 2>&1 ;;
+	docker-compose) [[ $(docker-compose version --short 2>/dev/null) =~ ^(v?[2-9]|dev) ]] || docker compose version >/dev/null 2>&1 ;;
 	*) has "$1" ;;
 	esac
 }
