@@ -1,4 +1,4 @@
 name: performance
 corpus: builtin:libraries
 suites:
-  - {suite: performance, repos: [Scrutor], rollouts: 3, runs: 3, arms: [grep, codegraph]}
+  - {suite: performance, repos: [Scrutor, Ardalis.Specification, CommandLineParser, Dapper, NSubstitute], rollouts: 3, runs: 5, arms: [grep, codegraph]}
