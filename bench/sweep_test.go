@@ -54,17 +54,19 @@ func BenchmarkCodeGraph(b *testing.B) {
 		return took, ran
 	}
 	run("grep") // mirrors the repositories, and builds no index
-	serial, tasks := serialScript(b, u)
-	idleBefore := idle(b)
-	cold, ran := run("codegraph")
-	busy := 1 - (idle(b)-idleBefore).Seconds()/cold.Seconds()/float64(runtime.NumCPU())
+	var serial, cold time.Duration
+	var tasks int
+	var ran map[string]int
+	serialBusy := busyDuring(b, func() { serial, tasks = serialScript(b, u) })
+	busy := busyDuring(b, func() { cold, ran = run("codegraph") })
 	again, reran := run("codegraph")
 	added, ranWithArm := run("codegraph, bm25")
 	if ran["codegraph"] != tasks || reran["codegraph"]+ranWithArm["codegraph"] > 0 || ranWithArm["bm25"] != tasks {
 		b.Fatalf("of %d tasks, the runs did %v, %v and %v", tasks, ran, reran, ranWithArm)
 	}
 	report(b, map[string]float64{
-		"tasks": float64(tasks), "serial-s": serial.Seconds(), "cold-s": cold.Seconds(), "cold-ratio": serial.Seconds() / cold.Seconds(), "cores-busy": busy,
+		"tasks": float64(tasks), "serial-s": serial.Seconds(), "cold-s": cold.Seconds(), "cold-ratio": serial.Seconds() / cold.Seconds(),
+		"serial-cores-busy": serialBusy, "cores-busy": busy,
 		"again-s": again.Seconds(), "again-ratio": cold.Seconds() / again.Seconds(), "arm-added-s": added.Seconds(),
 	})
 }
@@ -116,6 +118,13 @@ func command(t testing.TB, env []string, dir string, argv ...string) {
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%q: %v\n%s", argv, err, out)
 	}
+}
+
+// busyDuring is the share of the cores' time that was used.
+func busyDuring(t testing.TB, fn func()) float64 {
+	before := idle(t)
+	took := timed(fn)
+	return 1 - (idle(t)-before).Seconds()/took.Seconds()/float64(runtime.NumCPU())
 }
 
 // idle is how long the cores have been idle since the machine started, summed. Only Linux tells.
