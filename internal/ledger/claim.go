@@ -25,7 +25,7 @@ func (l *Ledger) Claim(ctx context.Context, worker string, ids []int64) ([]*prot
 			UPDATE jobs j SET state = 'running', fence = fence + (state = 'queued')::integer, at = now()
 			WHERE id = ANY ($2) AND worker || '' = $1 AND state || '' IN ('queued', 'running')
 			  AND EXISTS (SELECT FROM workers WHERE id = $1)
-			  AND (state = 'running' OR run || '' = ANY (ARRAY (SELECT id FROM runs WHERE state IN ('active', 'paused') AND state = 'active')))
+			  AND (state = 'running' OR (SELECT r.state FROM runs r WHERE r.id = j.run) = 'active')
 			RETURNING *)
 		SELECT j.id, j.run, j.step, j.arm, j.fence, j.rollout,
 		       (SELECT data FROM tasks WHERE run = j.run AND n = j.task),
