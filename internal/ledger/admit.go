@@ -25,7 +25,7 @@ type Toolset struct {
 	Wanted bool
 }
 
-// Toolsets returns a run's toolsets.
+// Toolsets returns a run's toolsets. It looks for one job in each unstarted state: given a plain EXISTS, Postgres reads them all.
 func (l *Ledger) Toolsets(ctx context.Context, run string) ([]Toolset, error) {
 	rows, err := list[struct {
 		Digest, Pin string
