@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	healthVersion = 1
+	healthVersion = 2
 	indexVersion  = 1
 )
 

@@ -16,7 +16,7 @@ import (
 
 // The steps' versions are in their jobs' keys. Raise one when its step could answer differently.
 const (
-	verifyVersion = 1
+	verifyVersion = 2
 	editVersion   = 1
 	gradeVersion  = 1
 )
