@@ -92,7 +92,7 @@ type Job struct {
 	// Empty for a preparing job.
 	Arm     string `protobuf:"bytes,9,opt,name=arm,proto3" json:"arm,omitempty"`
 	Rollout int32  `protobuf:"varint,10,opt,name=rollout,proto3" json:"rollout,omitempty"`
-	// The outcomes of the jobs that this one reads, by step.
+	// The outcomes of the jobs that this one reads, by step, and its task's verification, which says how the task builds.
 	Needs map[string]*Outcome `protobuf:"bytes,11,rep,name=needs,proto3" json:"needs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The run's, at the time of the claim.
 	Budget        *Budget `protobuf:"bytes,12,opt,name=budget,proto3" json:"budget,omitempty"`

@@ -16,6 +16,12 @@ const (
 	RejectNoSignal    = "title-says-nothing"
 )
 
+// Why a job is lost whose commit did not restore before any edit.
+const (
+	ReasonFeed    = "feed-unreachable"
+	ReasonRestore = "restore-failed"
+)
+
 // Why an edit fails.
 const (
 	FailurePatch    = "patch"

@@ -29,7 +29,9 @@ type Verification struct {
 	// The tests are red at base only because they call names that do not exist yet.
 	NewApi bool `protobuf:"varint,2,opt,name=new_api,json=newApi,proto3" json:"new_api,omitempty"`
 	// Those names, as the compiler gives them.
-	MissingNames  []string `protobuf:"bytes,3,rep,name=missing_names,json=missingNames,proto3" json:"missing_names,omitempty"`
+	MissingNames []string `protobuf:"bytes,3,rep,name=missing_names,json=missingNames,proto3" json:"missing_names,omitempty"`
+	// The C# version that stands in for "latest" and "preview", if the real change no longer builds with those.
+	Language      string `protobuf:"bytes,4,opt,name=language,proto3" json:"language,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -83,6 +85,13 @@ func (x *Verification) GetMissingNames() []string {
 		return x.MissingNames
 	}
 	return nil
+}
+
+func (x *Verification) GetLanguage() string {
+	if x != nil {
+		return x.Language
+	}
+	return ""
 }
 
 // TestProject is a test project that the change touches, and what must pass in it.
@@ -171,7 +180,7 @@ type ExpectedTest struct {
 	// Class and method, without arguments.
 	Name  string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Cases int32  `protobuf:"varint,2,opt,name=cases,proto3" json:"cases,omitempty"`
-	// It fails, crashes or does not compile at base.
+	// It fails at base. Where base crashes or does not compile, it is one of the tests that the change adds or alters.
 	FailToPass    bool `protobuf:"varint,3,opt,name=fail_to_pass,json=failToPass,proto3" json:"fail_to_pass,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -513,11 +522,12 @@ var File_proto_loop_proto protoreflect.FileDescriptor
 
 const file_proto_loop_proto_rawDesc = "" +
 	"\n" +
-	"\x10proto/loop.proto\x12\x05assay\"|\n" +
+	"\x10proto/loop.proto\x12\x05assay\"\x98\x01\n" +
 	"\fVerification\x12.\n" +
 	"\bprojects\x18\x01 \x03(\v2\x12.assay.TestProjectR\bprojects\x12\x17\n" +
 	"\anew_api\x18\x02 \x01(\bR\x06newApi\x12#\n" +
-	"\rmissing_names\x18\x03 \x03(\tR\fmissingNames\"\xab\x01\n" +
+	"\rmissing_names\x18\x03 \x03(\tR\fmissingNames\x12\x1a\n" +
+	"\blanguage\x18\x04 \x01(\tR\blanguage\"\xab\x01\n" +
 	"\vTestProject\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x1c\n" +
 	"\tframework\x18\x02 \x01(\tR\tframework\x12/\n" +

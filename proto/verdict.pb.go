@@ -97,7 +97,9 @@ type Proposal struct {
 	// Made to other files before any tool sees the tree.
 	Given []*Splice `protobuf:"bytes,2,rep,name=given,proto3" json:"given,omitempty"`
 	// What to build so as to compile the file and all that depends on it: each a framework, a space and a path.
-	Projects      []string `protobuf:"bytes,3,rep,name=projects,proto3" json:"projects,omitempty"`
+	Projects []string `protobuf:"bytes,3,rep,name=projects,proto3" json:"projects,omitempty"`
+	// As in a verification.
+	Language      string `protobuf:"bytes,4,opt,name=language,proto3" json:"language,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -151,6 +153,13 @@ func (x *Proposal) GetProjects() []string {
 		return x.Projects
 	}
 	return nil
+}
+
+func (x *Proposal) GetLanguage() string {
+	if x != nil {
+		return x.Language
+	}
+	return ""
 }
 
 // Mutation is what a repository's preparing job is to yield.
@@ -420,11 +429,12 @@ const file_proto_verdict_proto_rawDesc = "" +
 	"\x04file\x18\x01 \x01(\tR\x04file\x12\x14\n" +
 	"\x05start\x18\x02 \x01(\x05R\x05start\x12\x16\n" +
 	"\x06length\x18\x03 \x01(\x05R\x06length\x12\x12\n" +
-	"\x04text\x18\x04 \x01(\tR\x04text\"n\n" +
+	"\x04text\x18\x04 \x01(\tR\x04text\"\x8a\x01\n" +
 	"\bProposal\x12!\n" +
 	"\x04edit\x18\x01 \x01(\v2\r.assay.SpliceR\x04edit\x12#\n" +
 	"\x05given\x18\x02 \x03(\v2\r.assay.SpliceR\x05given\x12\x1a\n" +
-	"\bprojects\x18\x03 \x03(\tR\bprojects\"\xd3\x01\n" +
+	"\bprojects\x18\x03 \x03(\tR\bprojects\x12\x1a\n" +
+	"\blanguage\x18\x04 \x01(\tR\blanguage\"\xd3\x01\n" +
 	"\bMutation\x12\x18\n" +
 	"\amutants\x18\x01 \x01(\x05R\amutants\x12\x12\n" +
 	"\x04seed\x18\x02 \x01(\x05R\x04seed\x12\x14\n" +

@@ -42,7 +42,7 @@ func (a *app) checks() []check {
 	if isRemote() {
 		return []check{one(checkGit), one(checkHome), a.checkServer}
 	}
-	return []check{one(checkGit), one(checkHome), one(checkPostgres), one(checkNATS), one(checkDotnet), one(checkKey), a.checkSandbox}
+	return []check{one(checkGit), one(checkHome), one(checkPostgres), one(checkNATS), one(checkDotnet), checkFeeds, one(checkKey), a.checkSandbox}
 }
 
 func one(look func(context.Context) finding) check {

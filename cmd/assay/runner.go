@@ -70,7 +70,10 @@ func (a *app) runner(ctx context.Context, l *ledger.Ledger, f *workerFlags) (*ma
 		return nil, err
 	}
 	config := suite.Config{Home: dir, Sandboxes: []sandbox.Sandbox{sandbox.Processes{}}, Blobs: l, CacheBytes: limits.cache}
-	config.NuGetConfig = os.Getenv("ASSAY_NUGET_CONFIG")
+	config.Warn = a.console.say
+	if config.NuGetConfig, config.ReplaceFeeds, err = readFeeds(); err != nil {
+		return nil, err
+	}
 	if config.Agents, err = agents(l); err != nil {
 		return nil, err
 	}

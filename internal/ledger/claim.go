@@ -35,7 +35,8 @@ func (l *Ledger) Claim(ctx context.Context, worker string, ids []int64) ([]*prot
 		JOIN toolsets t ON t.run = j.run AND t.digest = j.toolset,
 		LATERAL (
 			SELECT array_agg(d.step) AS steps, array_agg(o.data) AS outcomes FROM jobs d JOIN outcomes o ON o.job = d.id
-			WHERE j.reads_needs AND d.run = j.run AND d.task = j.task AND d.n = ANY (j.needs)) need
+			WHERE j.needs <> '{}' AND d.run = j.run AND d.task = j.task AND d.n = ANY (j.needs)
+			  AND (j.reads_needs OR d.step = '`+proto.StepVerify+`')) need
 		ORDER BY j.id`, worker, ids)
 	if err != nil {
 		return nil, fmt.Errorf("claim jobs: %w", err)

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	mutateVersion = 1
+	mutateVersion = 2
 	checkVersion  = 1
 	judgeVersion  = 1
 )

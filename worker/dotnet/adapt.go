@@ -107,6 +107,6 @@ func (p *Packages) Prepare(ctx context.Context, dir sandbox.Dir) error {
 			return err
 		}
 	}
-	return errors.Join(writeTargets(dir, p.recipe), Lay(dir.Work(), p.Adapted),
+	return errors.Join(p.sdk.writeTargets(dir), Lay(dir.Work(), p.Adapted),
 		Lay(filepath.Join(dir.Work(), ".git"), map[string]File{"info/exclude": {[]byte(exclude), 0o644}}))
 }

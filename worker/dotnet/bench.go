@@ -14,6 +14,7 @@ import (
 
 	"assay/proto"
 	"assay/worker/attempt"
+	"assay/worker/feed"
 	"assay/worker/sandbox"
 	"assay/worker/workspace"
 )
@@ -28,6 +29,11 @@ type SDK struct {
 	Workspaces *workspace.Manager
 	// NuGetConfig is the worker's file of private feeds and their credentials, or "".
 	NuGetConfig string
+	// ReplaceFeeds says that the worker's feeds are used in place of a repository's.
+	ReplaceFeeds bool
+	Feeds        *feed.Checker
+	// Language is the C# version that stands in for "latest" and "preview", or "".
+	Language string
 }
 
 func (s *SDK) repo() *proto.Repo { return s.Attempt.Job.Task.Repo }
@@ -36,10 +42,12 @@ func (s *SDK) repo() *proto.Repo { return s.Attempt.Job.Task.Repo }
 type Bench struct {
 	sandbox.Dir
 
-	sdk       *SDK
-	scratch   *workspace.Scratch
-	spec      sandbox.Spec
-	box       sandbox.Box
+	sdk     *SDK
+	scratch *workspace.Scratch
+	spec    sandbox.Spec
+	box     sandbox.Box
+	// hostToBox and workInBox are the same for each of its boxes, and set once the first is open.
+	hostToBox func(string) string
 	workInBox string
 	env       map[string]string
 	// filling is the package folder of a restore with the network, and secrets what its log must not show.
@@ -59,7 +67,7 @@ func (s *SDK) Bench(ctx context.Context, commit string, packages ...*Packages) (
 		mount.Name += strconv.Itoa(i + 1)
 		b.spec.Mounts = append(b.spec.Mounts, mount)
 	}
-	if err := errors.Join(s.Workspaces.Checkout(ctx, s.repo(), commit, b.Work()), fence(b.Dir), writeTargets(b.Dir, s.repo().Recipe)); err != nil {
+	if err := errors.Join(s.Workspaces.Checkout(ctx, s.repo(), commit, b.Work()), fence(b.Dir), s.writeTargets(b.Dir)); err != nil {
 		b.Close()
 		return nil, attempt.Classify(err, "checkout-failed")
 	}
@@ -90,12 +98,13 @@ func (b *Bench) open(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("open the sandbox: %w", err)
 	}
-	b.box, b.workInBox = box, box.Path(b.Work())
+	b.box, b.hostToBox, b.workInBox = box, box.Path, box.Path(b.Work())
 	if b.filling == "" {
 		b.env = environment(box, b.Dir, b.sdk.repo().Recipe, b.spec.Mounts)
 	} else {
 		b.env = environment(box, b.Dir, b.sdk.repo().Recipe, nil)
 		b.env["NUGET_PACKAGES"] = box.Path(b.filling)
+		b.env["AssayReplaceFeeds"] = strconv.FormatBool(b.sdk.ReplaceFeeds)
 	}
 	return nil
 }

@@ -17,10 +17,22 @@ func versionOf(framework string) float64 {
 }
 
 // sdkKnows reports whether an SDK, such as "10.0.100", can build for a portable framework.
-func sdkKnows(sdk, framework string) bool {
+func sdkKnows(sdk, framework string) bool { return int(versionOf(framework)) <= majorOf(sdk) }
+
+func majorOf(sdk string) int {
 	major, _, _ := strings.Cut(sdk, ".")
-	newest, _ := strconv.Atoi(major)
-	return int(versionOf(framework)) <= newest
+	n, _ := strconv.Atoi(major)
+	return n
+}
+
+// unusableFrameworks is a .NET pattern for the frameworks that a restore here fails on or has no use for:
+// .NET Framework's, those of one operating system, and those that are newer than the SDK.
+func unusableFrameworks(sdk string) string {
+	var newer []string
+	for major := majorOf(sdk) + 1; major < 20; major++ { // net20 is .NET Framework
+		newer = append(newer, strconv.Itoa(major))
+	}
+	return `(?i)\bnet(([1-4][0-9][0-9]?|[1-4]\.[0-9.]+)(-client)?|[0-9]+\.[0-9]+-[a-z]+[0-9.]*|(` + strings.Join(newer, "|") + `)\.[0-9]+)(?![0-9.])`
 }
 
 // chooseFramework picks from a list as MSBuild writes it: the preferred one if it is there, else the

@@ -38,8 +38,10 @@ type Build struct {
 
 // HasTests reports whether MSBuild takes the built project for one with tests to run.
 func (b *Build) HasTests() bool {
-	return strings.EqualFold(b.properties["IsTestProject"], "true") || strings.EqualFold(b.properties["IsTestingPlatformApplication"], "true")
+	return b.is("IsTestProject") || b.is("IsTestingPlatformApplication")
 }
+
+func (b *Build) is(property string) bool { return strings.EqualFold(b.properties[property], "true") }
 
 // Build restores a project offline and builds it, for the preferred framework if it has that one and
 // else for its newest. One that has no framework to run here is left unbuilt, with no failure and no tests.
@@ -98,7 +100,8 @@ func (b *Bench) Test(ctx context.Context, build *Build, settings *Tree) (trx.Run
 		return trx.Run{}, err
 	}
 	dir := path.Dir(build.Project)
-	runner := trx.Detect(settings.GlobalJSON(dir), build.properties[trx.BridgeProperty], b.read(build.properties["ProjectAssetsFile"]))
+	runner := trx.Choose(settings.GlobalJSON(dir), build.properties[trx.BridgeProperty], build.is("IsTestingPlatformApplication"),
+		b.read(build.properties["ProjectAssetsFile"]))
 	if !b.enterable(dir) { // the sandbox would take the blame
 		return trx.Run{Report: &trx.Report{Unreadable: "the build removed the project's folder"}}, nil
 	}
@@ -107,13 +110,18 @@ func (b *Bench) Test(ctx context.Context, build *Build, settings *Tree) (trx.Run
 	}
 	folder := filepath.Join(filepath.Base(b.Temp()), "results-"+rand.Text())
 	results := b.box.Path(filepath.Join(string(b.Dir), folder))
-	args := runner.Args(path.Base(build.Project), build.Framework, results)
-	if runner.Platform == trx.VSTest {
+	var args []string
+	switch runner.Platform {
+	case trx.VSTest:
 		// Given the assembly, the SDK leaves MSBuild out, and so any target that would write a report in the tests' place.
-		args = []string{"test", b.inBox(".", build.properties["TargetPath"]), "--logger", "trx", "--results-directory", results}
+		args = []string{"vstest", b.inBox(".", build.properties["TargetPath"]), "--logger:trx", "--ResultsDirectory:" + results}
 		if file := cmp.Or(build.properties["VSTestSetting"], build.properties["RunSettingsFilePath"]); file != "" {
-			args = append(args, "--settings", b.inBox(dir, file))
+			args = append(args, "--Settings:"+b.inBox(dir, file))
 		}
+	case trx.Bridge:
+		args = runner.Args(path.Base(build.Project), build.Framework, results, "-p:"+trx.BridgeProperty+"=true")
+	default:
+		args = runner.Args(path.Base(build.Project), build.Framework, results)
 	}
 	r, err := b.run(ctx, dir, append([]string{"dotnet"}, args...)...)
 	if err = cmp.Or(err, b.Stop()); err != nil {

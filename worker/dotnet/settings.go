@@ -12,11 +12,12 @@ import (
 	"strings"
 
 	"assay/proto"
+	"assay/worker/feed"
 	"assay/worker/sandbox"
 )
 
 // settingsVersion is part of every restore's key. Raise it when a restore could come out differently.
-const settingsVersion = "1"
+const settingsVersion = "2"
 
 //go:embed assay.targets
 var targets string
@@ -85,12 +86,7 @@ var fences = map[string]string{
 	"Directory.Build.props": "<Project />", "Directory.Build.targets": "<Project />", "Directory.Packages.props": "<Project />",
 	"Directory.Solution.props": "<Project />", "Directory.Solution.targets": "<Project />", "Directory.Build.rsp": "",
 	globalJSON: "{}", ".editorconfig": "root = true\n",
-	nugetConfig: `<configuration>
-  <packageSources><clear /><add key="nuget.org" value="https://api.nuget.org/v3/index.json" /></packageSources>
-  <packageSourceMapping><clear /></packageSourceMapping>
-  <disabledPackageSources><clear /></disabledPackageSources>
-  <fallbackPackageFolders><clear /></fallbackPackageFolders>
-</configuration>`,
+	nugetConfig: feed.Gallery,
 }
 
 const nugetConfig = "nuget.config"
@@ -108,12 +104,17 @@ func fence(dir sandbox.Dir) error {
 	return nil
 }
 
-// writeTargets writes the targets file of a box in which nothing has run.
-func writeTargets(dir sandbox.Dir, recipe *proto.Recipe) error {
+// writeTargets writes the targets file of a box in which nothing runs.
+func (s *SDK) writeTargets(dir sandbox.Dir) error {
+	properties := s.repo().Recipe.GetProperties()
 	var own strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(recipe.GetProperties())) {
-		fmt.Fprintf(&own, "<%s>%s</%[1]s>", name, html.EscapeString(recipe.Properties[name]))
+	for _, name := range slices.Sorted(maps.Keys(properties)) {
+		fmt.Fprintf(&own, "<%s>%s</%[1]s>", name, html.EscapeString(properties[name]))
 	}
-	text := strings.Replace(targets, "<!-- recipe -->", "<PropertyGroup>"+own.String()+"</PropertyGroup>", 1)
-	return os.WriteFile(targetsFile(dir), []byte(text), 0o644)
+	text := strings.NewReplacer(
+		"<!-- recipe -->", "<PropertyGroup>"+own.String()+"</PropertyGroup>",
+		"{{unusable}}", html.EscapeString(unusableFrameworks(s.Attempt.Job.Probe.Dotnet)),
+		"{{language}}", html.EscapeString(s.Language),
+	).Replace(targets)
+	return Lay(dir.Home(), map[string]File{filepath.Base(targetsFile(dir)): {[]byte(text), 0o644}})
 }

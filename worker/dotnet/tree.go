@@ -18,7 +18,7 @@ import (
 type Tree struct {
 	Commit string
 	Files  []git.Entry
-	// build has the text of every solution, project, props and targets file and global.json, by path.
+	// build has the text of every solution, project, props and targets file, global.json and nuget.config, by path.
 	build map[string]string
 	// projects has the project files by folder.
 	projects map[string][]string
@@ -39,7 +39,7 @@ func ReadTree(ctx context.Context, mirror git.Repo, commit string) (*Tree, error
 	t := &Tree{Commit: commit, Files: entries, build: map[string]string{}, projects: map[string][]string{}}
 	var wanted []git.Entry
 	for _, e := range entries {
-		if e.IsFile() && (isGlobalJSON(e.Path) || proto.HasExtension(e.Path, slices.Concat(projectEndings, solutionEndings, importEndings))) {
+		if e.IsFile() && (isGlobalJSON(e.Path) || isNuGetConfig(e.Path) || proto.HasExtension(e.Path, slices.Concat(projectEndings, solutionEndings, importEndings))) {
 			wanted = append(wanted, e)
 		}
 		if e.IsFile() && proto.HasExtension(e.Path, projectEndings) {
@@ -137,6 +137,8 @@ func (t *Tree) GlobalJSON(dir string) []byte {
 const globalJSON = "global.json"
 
 func isGlobalJSON(file string) bool { return path.Base(file) == globalJSON }
+
+func isNuGetConfig(file string) bool { return strings.EqualFold(path.Base(file), nugetConfig) }
 
 // IsRunnerSetting reports whether a file tells a test runner what to run, or how.
 func IsRunnerSetting(file string) bool {

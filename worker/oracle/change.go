@@ -41,7 +41,7 @@ func readChange(ctx context.Context, sdk *dotnet.SDK) (c *change, err error) {
 func (c *change) instance() *proto.Instance { return c.task.Change.GetInstance() }
 
 func (c *change) restore(ctx context.Context, projects []string) error {
-	for _, tree := range []*dotnet.Tree{c.head, c.base} {
+	for _, tree := range []*dotnet.Tree{c.head, c.base}[len(c.packages):] {
 		p, err := c.sdk.Restore(ctx, tree, projects)
 		if err != nil {
 			return err

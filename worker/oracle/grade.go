@@ -52,7 +52,7 @@ func Grade(ctx context.Context, sdk *dotnet.SDK) (*proto.Outcome, error) {
 }
 
 // ReasonRestore loses a job whose commit did not restore before any edit.
-const ReasonRestore = "restore-failed"
+const ReasonRestore = proto.ReasonRestore
 
 func (c *change) grade(ctx context.Context, want *proto.Verification, edit *proto.Outcome, o *proto.Outcome) error {
 	id, kept := edit.Artifacts[proto.ArtifactPatch]

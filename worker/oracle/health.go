@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"assay/proto"
 	"assay/worker/dotnet"
@@ -36,23 +37,32 @@ func Health(ctx context.Context, sdk *dotnet.SDK) (*proto.Outcome, error) {
 		return nil, err
 	}
 	defer packages.Release()
-	b, err := sdk.Bench(ctx, task.Commit, packages)
+	c := &change{sdk: sdk, task: task, head: tree}
+	return dotnet.InItsLanguage(ctx, sdk, tree, func() (*proto.Outcome, bool, error) {
+		o, err := c.health(ctx, packages, projects, solution)
+		return o, !o.Health.Built && strings.Contains(o.Detail, "error CS"), err
+	})
+}
+
+// health builds and tests the projects, or if there are none, builds the solution.
+func (c *change) health(ctx context.Context, packages *dotnet.Packages, projects []string, solution string) (*proto.Outcome, error) {
+	o := &proto.Outcome{Class: proto.Class_CLASS_SCORED, Health: &proto.Health{Restored: true, Built: true}}
+	b, err := c.sdk.Bench(ctx, c.task.Commit, packages)
 	if err != nil {
-		return nil, err
+		return o, err
 	}
 	defer b.Close()
 	if err := dotnet.Lay(b.Work(), packages.Adapted); err != nil {
-		return nil, err
+		return o, err
 	}
-	o.Health.Restored, o.Health.Built = true, true
 	if len(projects) == 0 {
 		o.Detail, o.TimedOut, err = b.Compiles(ctx, solution)
 		o.Health.Built = o.Detail == ""
 		return o, err
 	}
 	for _, project := range projects {
-		if err := (&change{task: task, head: tree}).examine(ctx, b, project, o); err != nil {
-			return nil, err
+		if err := c.examine(ctx, b, project, o); err != nil {
+			return o, err
 		}
 	}
 	return o, nil

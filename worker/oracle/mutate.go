@@ -44,9 +44,18 @@ func Mutate(ctx context.Context, sdk *dotnet.SDK) (*proto.Outcome, error) {
 		return nil, attempt.Classify(err, ReasonRestore)
 	}
 	defer packages.Release()
+	return dotnet.InItsLanguage(ctx, sdk, tree, func() (*proto.Outcome, bool, error) {
+		o, failed, err := mutate(ctx, sdk, packages)
+		return o, o.GetBlocks() != nil && slices.ContainsFunc(failed, (*dotnet.Build).Refused), err
+	})
+}
+
+// mutate also returns the builds that failed.
+func mutate(ctx context.Context, sdk *dotnet.SDK, packages *dotnet.Packages) (*proto.Outcome, []*dotnet.Build, error) {
+	task, tree := sdk.Attempt.Job.Task, packages.Tree
 	b, err := sdk.Bench(ctx, task.Commit, packages)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer b.Close()
 	sources, err := storedSources(ctx, sdk, packages)
@@ -54,19 +63,22 @@ func Mutate(ctx context.Context, sdk *dotnet.SDK) (*proto.Outcome, error) {
 		err = errors.Join(dotnet.Lay(b.Work(), sources), dotnet.Lay(b.Work(), packages.Adapted))
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	failed, err := b.BuildAll(ctx, tree)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	var found mutated
 	if b.CompiledAny() {
 		if found, err = label(ctx, sdk, b, slices.Sorted(maps.Keys(sources))); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
 	o := &proto.Outcome{Class: proto.Class_CLASS_SCORED, Tasks: found.tasks(task)}
+	for _, t := range o.Tasks {
+		t.Proposal.Language = sdk.Language
+	}
 	for _, build := range failed {
 		found.LeftOut = append(found.LeftOut, build.Project+": "+build.Detail)
 		// The feeds and the machine of the moment have a say in these, so a later run tries again.
@@ -79,7 +91,7 @@ func Mutate(ctx context.Context, sdk *dotnet.SDK) (*proto.Outcome, error) {
 	if len(o.Tasks) == 0 {
 		o.Blocks = &proto.Skip{Reason: proto.ReasonTaskInvalid, Detail: task.Repo.Name + " yields no mutant: " + cmp.Or(o.Detail, "no C# project has code to mutate")}
 	}
-	return o, nil
+	return o, failed, nil
 }
 
 // storedSources returns the C# files as git stores them, which is what a splice counts in. A checkout may convert their line ends.

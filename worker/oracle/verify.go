@@ -23,8 +23,15 @@ func Verify(ctx context.Context, sdk *dotnet.SDK) (*proto.Outcome, error) {
 		return nil, err
 	}
 	defer c.release()
-	v := &verifier{change: c}
-	o := &proto.Outcome{Class: proto.Class_CLASS_SCORED}
+	return dotnet.InItsLanguage(ctx, sdk, c.head, func() (*proto.Outcome, bool, error) {
+		v := &verifier{change: c}
+		o, err := v.outcome(ctx)
+		return o, v.refused && o.GetBlocks() != nil, err
+	})
+}
+
+func (v *verifier) outcome(ctx context.Context) (o *proto.Outcome, err error) {
+	o = &proto.Outcome{Class: proto.Class_CLASS_SCORED}
 	o.Verification, o.Blocks, err = v.verify(ctx)
 	if errors.Is(err, dotnet.ErrNoRestore) {
 		o.Blocks, v.unsure = &proto.Skip{Reason: proto.RejectNoRestore, Detail: err.Error()}, true
@@ -32,18 +39,32 @@ func Verify(ctx context.Context, sdk *dotnet.SDK) (*proto.Outcome, error) {
 		return nil, err
 	}
 	// Without an image, nothing in the key says which of a test command's packages are installed.
-	v.unsure = v.unsure || (o.Blocks != nil && c.command() != nil && sdk.Attempt.Job.Probe.Image == "")
-	if o.TimedOut = v.unsure; o.Blocks == nil {
-		o.Labels = map[string]string{proto.LabelNewAPI: map[bool]string{true: "yes", false: "no"}[o.Verification.NewApi]}
-		o.Digest = proto.Hash(c.base.Commit, c.head.Commit, string(proto.Encode(o.Verification)))
+	v.unsure = v.unsure || (o.Blocks != nil && v.command() != nil && v.sdk.Attempt.Job.Probe.Image == "")
+	o.TimedOut = v.unsure
+	if o.Blocks != nil {
+		return o, nil
 	}
-	return o, nil
+	o.Verification.Language = v.sdk.Language
+	o.Labels = map[string]string{proto.LabelNewAPI: map[bool]string{true: "yes", false: "no"}[o.Verification.NewApi]}
+	// The keys of paid rollouts hold the digest. Which tests are the change's own decides nothing, so it stays out.
+	o.Digest = proto.Hash(v.base.Commit, v.head.Commit, string(proto.Encode(o.Verification)))
+	sources, err := v.testSources(ctx)
+	for _, project := range o.Verification.Projects {
+		if slices.Contains(v.unrun, project.Path) && v.instance() == nil {
+			keepOwn(project, sources)
+		}
+	}
+	return o, err
 }
 
 type verifier struct {
 	*change
 	// unsure says that a time limit or the network had a say, so that another run must ask again.
 	unsure bool
+	// refused says that the compiler refused a project of the real change.
+	refused bool
+	// unrun has the projects that do not compile at base, or crash there.
+	unrun []string
 }
 
 func reject(reason, format string, args ...any) *proto.Skip {
@@ -74,6 +95,9 @@ func (v *verifier) verify(ctx context.Context) (*proto.Verification, *proto.Skip
 		base, err := v.observe(ctx, b, gold.Project, gold.Framework)
 		if err != nil {
 			return nil, nil, err
+		}
+		if crashes, _ := base.broken(); crashes == len(base.runs) {
+			v.unrun = append(v.unrun, gold.Project)
 		}
 		pairs = append(pairs, pair{base, gold})
 	}
@@ -125,6 +149,7 @@ func (v *verifier) after(ctx context.Context, projects []string) (usable []*side
 		if err != nil {
 			return nil, nil, err
 		}
+		v.refused = v.refused || gold.Refused()
 		gold.keepListed(v.instance())
 		if unfit := gold.unfit(); unfit != nil {
 			v.sdk.Attempt.Logf("%s", unfit.Detail)

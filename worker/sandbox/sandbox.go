@@ -55,6 +55,8 @@ type Mount struct {
 	// Name is the folder's last element inside a container.
 	Name     string
 	Writable bool
+	// Borrowed says that the folder is the user's, so that its owner must stay as it is.
+	Borrowed bool
 }
 
 // Box is one sandbox. Its commands share files, and their children live until it closes.

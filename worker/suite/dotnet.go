@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -14,7 +15,10 @@ import (
 
 func (r *Runner) sdk(a *attempt.Attempt) (*dotnet.SDK, error) {
 	sb, err := r.tools.Sandbox(a.Job.Probe.Sandbox)
-	return &dotnet.SDK{Attempt: a, Sandbox: sb, Workspaces: r.workspaces, NuGetConfig: r.nugetConfig}, err
+	sdk := r.dotnet
+	sdk.Attempt, sdk.Sandbox = a, sb
+	sdk.Language = cmp.Or(a.Job.Needs[proto.StepVerify].GetVerification().GetLanguage(), a.Job.Task.GetProposal().GetLanguage())
+	return &sdk, err
 }
 
 // withSDK makes a step of what needs the .NET SDK and no arm.

@@ -14,6 +14,8 @@ import (
 	"assay/worker/arm"
 	"assay/worker/attempt"
 	"assay/worker/cache"
+	"assay/worker/dotnet"
+	"assay/worker/feed"
 	"assay/worker/oracle"
 	"assay/worker/sandbox"
 	"assay/worker/workspace"
@@ -52,17 +54,22 @@ type Config struct {
 	CacheBytes int64
 	// NuGetConfig is a file of private feeds and their credentials, for restores alone; "" for none.
 	NuGetConfig string
+	// ReplaceFeeds says that its feeds are used in place of a repository's.
+	ReplaceFeeds bool
+	// Warn tells the user of what a job could do without. It may be nil.
+	Warn func(string)
 	// Agents runs the arms of kind claude; nil for a runner that takes none.
 	Agents *agent.Driver
 }
 
 // Runner runs jobs of every suite on this machine.
 type Runner struct {
-	tools       *arm.Tools
-	workspaces  *workspace.Manager
-	nugetConfig string
-	agents      *agent.Driver
-	turns       *semaphore.Weighted
+	tools      *arm.Tools
+	workspaces *workspace.Manager
+	// dotnet has what the SDKs of all attempts share.
+	dotnet dotnet.SDK
+	agents *agent.Driver
+	turns  *semaphore.Weighted
 }
 
 // New returns a runner, after removing the scratch space that dead workers left in its home.
@@ -83,7 +90,11 @@ func New(c Config) (*Runner, error) {
 		Cache: &cache.Cache{Dir: filepath.Join(home, "cache"), MaxBytes: c.CacheBytes},
 	}
 	workspaces.Reap()
-	return &Runner{&arm.Tools{Sandboxes: c.Sandboxes, Workspaces: workspaces}, workspaces, c.NuGetConfig, c.Agents, semaphore.NewWeighted(allTurns)}, nil
+	return &Runner{
+		tools: &arm.Tools{Sandboxes: c.Sandboxes, Workspaces: workspaces}, workspaces: workspaces,
+		dotnet: dotnet.SDK{Workspaces: workspaces, NuGetConfig: c.NuGetConfig, ReplaceFeeds: c.ReplaceFeeds, Feeds: &feed.Checker{Warn: c.Warn}},
+		agents: c.Agents, turns: semaphore.NewWeighted(allTurns),
+	}, nil
 }
 
 // Probe says whether this machine can run a toolset, and with which version.

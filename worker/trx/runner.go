@@ -60,6 +60,22 @@ func Detect(globalJSON []byte, bridge string, assets []byte) Runner {
 	return r
 }
 
+// Choose is [Detect] for all that a project can be. application says that it is one of Microsoft.Testing.Platform.
+// With [VSTest], the project's output must have a test host, whether or not it refers to one.
+func Choose(globalJSON []byte, bridge string, application bool, assets []byte) Runner {
+	assets = bytes.ToLower(assets)
+	has := func(name string) bool { return bytes.Contains(assets, []byte(`"microsoft.`+name+`/`)) }
+	if application && has("testing.platform.msbuild") && !has("testplatform.testhost") {
+		bridge = "true" // VSTest could not start it
+	}
+	r := Detect(globalJSON, bridge, assets)
+	// NUnit and MSTest.TestAdapter bring no TRX writer to that platform, but they are adapters of VSTest too.
+	if !r.XunitReport && !has("testing.extensions.trxreport") && has("testing.extensions.vstestbridge") {
+		return Runner{Platform: VSTest}
+	}
+	return r
+}
+
 // Args returns the arguments of `dotnet` that run all the tests of a built project for one framework.
 // results is an absolute path to a new folder. Reports keep their default names, so that none replaces another.
 // Properties, such as -p:Name=value, go where the platform reads them.

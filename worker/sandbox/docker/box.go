@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -47,6 +48,9 @@ func (s *Sandbox) Open(ctx context.Context, spec sandbox.Spec) (sandbox.Box, err
 	}
 	if s.user.foreign {
 		for _, m := range b.mounts {
+			if slices.ContainsFunc(spec.Mounts, func(given sandbox.Mount) bool { return given.Borrowed && given.Host == m.Source }) {
+				continue
+			}
 			if err := handOver(m.Source, !m.ReadOnly); err != nil {
 				return nil, fmt.Errorf("hand %s to the subject: %w", m.Target, err)
 			}
