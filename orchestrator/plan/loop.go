@@ -18,7 +18,7 @@ import (
 const (
 	verifyVersion = 2
 	editVersion   = 1
-	gradeVersion  = 1
+	gradeVersion  = 2
 )
 
 // oracle is the tool of the jobs that build and test.

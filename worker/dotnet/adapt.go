@@ -45,6 +45,28 @@ func Lay(dir string, files map[string]File) error {
 	return nil
 }
 
+// Take makes some files of the bench what they are on another, on which nothing has run.
+func (b *Bench) Take(from *Bench, names []string) error {
+	root, err := os.OpenRoot(b.Work())
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	files := map[string]File{}
+	for _, name := range names {
+		data, err := os.ReadFile(filepath.Join(from.Work(), name))
+		if errors.Is(err, fs.ErrNotExist) {
+			err = root.RemoveAll(name)
+		} else {
+			files[name] = File{data, 0o644}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return Lay(b.Work(), files)
+}
+
 // firstNonFolder returns the file or link that stands where one of a path's folders should, or "".
 func firstNonFolder(root *os.Root, name string) string {
 	for i, c := range name {

@@ -41,6 +41,9 @@ func (s *SDK) repo() *proto.Repo { return s.Attempt.Job.Task.Repo }
 // Bench is a checkout to run the SDK on. Its box is opened when a command needs one.
 type Bench struct {
 	sandbox.Dir
+	// KeepCompiler lets the compiler's server live from one build to the next. It is only for a bench that no edit reaches,
+	// since what a build leaves running could write the tests' report.
+	KeepCompiler bool
 
 	sdk     *SDK
 	scratch *workspace.Scratch
@@ -53,6 +56,8 @@ type Bench struct {
 	// filling is the package folder of a restore with the network, and secrets what its log must not show.
 	filling string
 	secrets []string
+	// beside says that another bench has a box open on the same files.
+	beside bool
 }
 
 // Bench checks out a commit, to be built offline from these packages. The caller lays what adapts it.
@@ -80,8 +85,20 @@ func (b *Bench) Stop() error {
 		return nil
 	}
 	defer func() { b.box = nil }()
-	defer tidy(b.Dir)
+	if !b.beside {
+		defer tidy(b.Dir)
+	}
 	return b.box.Close()
+}
+
+// afterBuild returns the bench on which to use what was built: this one, stopped, unless it keeps its compiler.
+func (b *Bench) afterBuild() (*Bench, error) {
+	if !b.KeepCompiler {
+		return b, b.Stop()
+	}
+	other := *b
+	other.box, other.beside = nil, true
+	return &other, nil
 }
 
 // Close stops the bench and removes it.
@@ -120,6 +137,7 @@ func (b *Bench) run(ctx context.Context, dir string, argv ...string) (sandbox.Re
 	env := map[string]string{}
 	if slices.Contains(argv, oneProcess) {
 		maps.Copy(env, brief)
+		env["AssayOwnBuild"] = "true"
 	}
 	maps.Copy(env, b.env)
 	r, err := sandbox.Run(ctx, b.box, sandbox.Cmd{Argv: argv, Dir: path.Join(b.workInBox, dir), Env: env}, timeout)

@@ -58,7 +58,13 @@ func (b *Bench) Build(ctx context.Context, project, preferred string) (*Build, e
 		b.sdk.Attempt.Logf("%s targets %q, and none of that runs here", project, frameworks)
 		return build, nil
 	}
-	return build, b.msbuild(ctx, build, proto.FailureCompile, "build", "--no-restore", "--framework", build.Framework, "-target:Build", "-getItem:Compile",
+	return b.Compile(ctx, project, build.Framework)
+}
+
+// Compile builds a project that is restored on this bench.
+func (b *Bench) Compile(ctx context.Context, project, framework string) (*Build, error) {
+	build := &Build{Project: project, Framework: framework}
+	return build, b.msbuild(ctx, build, proto.FailureCompile, "build", "--no-restore", "--framework", framework, "-target:Build", "-getItem:Compile",
 		"-getProperty:TargetPath,IsTestProject,IsTestingPlatformApplication,RunSettingsFilePath,VSTestSetting,ProjectAssetsFile,"+trx.BridgeProperty)
 }
 
@@ -96,7 +102,8 @@ func (b *Bench) Compiles(ctx context.Context, solution string) (why string, time
 // Test runs all the tests of a built project, once. settings is the tree whose global.json the bench has.
 // It has a box to itself, so nothing that a build left running can write its report.
 func (b *Bench) Test(ctx context.Context, build *Build, settings *Tree) (trx.Run, error) {
-	if err := b.Stop(); err != nil {
+	b, err := b.afterBuild()
+	if err != nil {
 		return trx.Run{}, err
 	}
 	dir := path.Dir(build.Project)
@@ -153,7 +160,7 @@ func (b *Bench) inBox(dir, file string) string {
 
 // Sums stops the bench, and returns a hash of each of these files of its workspace.
 func (b *Bench) Sums(files []string) (map[string]string, error) {
-	err := b.Stop()
+	b, err := b.afterBuild()
 	sums := map[string]string{}
 	for _, file := range files {
 		sums[file] = proto.Hash(b.read(file))

@@ -87,7 +87,7 @@ func (t *Tree) restoreInputs(recipe *proto.Recipe) string {
 	}
 	var inputs []string
 	for _, e := range t.Files {
-		if !proto.HasExtension(e.Path, []string{".cs", ".fs", ".vb", ".md"}) {
+		if !e.IsFile() || !proto.HasExtension(e.Path, []string{".cs", ".fs", ".vb", ".md"}) {
 			inputs = append(inputs, fmt.Sprint(e))
 		}
 	}

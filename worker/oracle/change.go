@@ -21,6 +21,8 @@ type change struct {
 	changed map[string]bool
 	// packages has the real change's, then the base's.
 	packages []*dotnet.Packages
+	// built says that the bench in use has built its projects before, so that they need no restore.
+	built bool
 }
 
 func readChange(ctx context.Context, sdk *dotnet.SDK) (c *change, err error) {

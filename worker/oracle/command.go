@@ -64,7 +64,11 @@ func (c *change) build(ctx context.Context, b *dotnet.Bench, project, framework 
 	if c.command() != nil {
 		return &dotnet.Build{Project: commandProject}, true, nil
 	}
-	build, err = b.Build(ctx, project, framework)
+	if c.built {
+		build, err = b.Compile(ctx, project, framework)
+	} else {
+		build, err = b.Build(ctx, project, framework)
+	}
 	return build, err == nil && build.HasTests(), err
 }
 

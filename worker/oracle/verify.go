@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -81,18 +82,34 @@ func (v *verifier) verify(ctx context.Context) (*proto.Verification, *proto.Skip
 	if err := v.restore(ctx, projects); err != nil {
 		return nil, nil, err
 	}
-	after, why, err := v.after(ctx, v.candidates(projects))
-	if err != nil || len(after) == 0 {
-		return nil, why, err
-	}
-	b, err := v.bench(ctx, nil, nil)
+	b, err := v.sdk.Bench(ctx, v.head.Commit, v.packages...)
 	if err != nil {
 		return nil, nil, err
 	}
 	defer b.Close()
+	b.KeepCompiler = true
+	after, why, err := v.after(ctx, b, v.candidates(projects))
+	if err != nil || len(after) == 0 {
+		return nil, why, err
+	}
+	before, err := v.bench(ctx, nil, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer before.Close()
+	// Where only code differs, base is built over the real change's build, which compiles only what that touches.
+	if v.command() == nil && v.packages[0].Key == v.packages[1].Key {
+		err = b.Take(before, slices.DeleteFunc(slices.Collect(maps.Keys(v.changed)), v.isGold))
+		before, v.built = b, true
+	} else {
+		err = b.Stop()
+	}
+	if err != nil {
+		return nil, nil, err
+	}
 	var pairs []pair
 	for _, gold := range after {
-		base, err := v.observe(ctx, b, gold.Project, gold.Framework)
+		base, err := v.observe(ctx, before, gold.Project, gold.Framework)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -125,12 +142,7 @@ func (v *verifier) candidates(touched []string) []string {
 
 // after observes the projects on the real change, and returns those that can grade. It also says
 // what was wrong with the first that cannot.
-func (v *verifier) after(ctx context.Context, projects []string) (usable []*side, why *proto.Skip, err error) {
-	b, err := v.sdk.Bench(ctx, v.head.Commit, v.packages...)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer b.Close()
+func (v *verifier) after(ctx context.Context, b *dotnet.Bench, projects []string) (usable []*side, why *proto.Skip, err error) {
 	if err := dotnet.Lay(b.Work(), v.packages[0].Adapted); err != nil {
 		return nil, nil, err
 	}
