@@ -5,7 +5,7 @@ TOOLS := PATH="$(ASSAY_TOOLS)/bin:$$PATH"
 # The docker command knows where Docker Desktop and the like listen; Assay reads only DOCKER_HOST.
 ENGINE := DOCKER_HOST="$${DOCKER_HOST:-$$(docker context inspect --format '{{.Endpoints.docker.Host}}' 2>/dev/null)}"
 
-.PHONY: build install image test-images tools demo test chaos bench fuzz lint generate check-generated
+.PHONY: build install image test-images tools demo test shapes chaos bench fuzz lint generate check-generated
 
 build:
 	go build -o bin/assay ./cmd/assay
@@ -35,6 +35,10 @@ demo: build
 test:
 	-$(MAKE) --no-print-directory --keep-going tools test-images
 	$(TOOLS) $(ENGINE) go test -race -count=1 -timeout 60m ./...
+
+# Every shape of .NET project, of which `make test` tries three.
+shapes: tools test-images
+	$(TOOLS) $(ENGINE) go test ./e2e -count=1 -v -timeout 0 -run EveryShape -all-shapes
 
 # The long form of the chaos test. SEED=0 picks a seed.
 chaos:

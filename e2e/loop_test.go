@@ -175,16 +175,16 @@ attempts: 1
 arms: {guess: {kind: command, files: [guess], run: ["{{arm}}/guess", "{{query}}"]}}
 suites: [{suite: loop, arms: [guess], new_api: hint}]
 `})
-	run := func() (card results.Scorecard) {
-		u.Run(0, "run", "sweep.yaml", "--sandbox", "process", "--json").JSON(&card)
+	run := func(status int) (card results.Scorecard) {
+		u.Run(status, "run", "sweep.yaml", "--sandbox", "process", "--json").JSON(&card)
 		return card
 	}
-	if arm := run().Suites[0].Arms[0]; arm.Jobs.Skipped != 1 || !strings.Contains(fmt.Sprint(arm.Reasons), "does not restore") {
-		t.Fatalf("while the feed is down: %+v, %+v", arm.Jobs, arm.Reasons)
+	if v := run(4).Suites[0].Verified; v.Unverified["feed-unreachable"] != 1 || len(v.Rejected) > 0 {
+		t.Fatalf("while the feed is down: %+v", v)
 	}
 
 	u.Write(map[string]string{"up": ""})
-	card := run()
+	card := run(0)
 	if arm := card.Suites[0].Arms[0]; arm.Jobs.Scored != 1 || arm.Metrics["pass_at_1"].Value != 1 {
 		t.Fatalf("once the feed is up: %+v, %+v, %+v", arm.Jobs, arm.Reasons, arm.Metrics)
 	}

@@ -51,6 +51,7 @@ func NewUser(t testing.TB) *User {
 	u := &User{Dir: t.TempDir(), Home: TempDir(t), t: t, program: program}
 	u.Env = []string{"HOME=" + TempDir(t), "ASSAY_HOME=" + u.Home, "ASSAY_DATABASE_URL=" + DatabaseURL(t)}
 	u.Env = append(u.Env, "DOCKER_HOST=unix://"+filepath.Join(stateDir(), "no-engine"), "ASSAY_TOOLS="+filepath.Join(stateDir(), "no-tools"))
+	u.Env = append(u.Env, "ASSAY_NUGET_CONFIG="+noFeed(t))
 	if cache, err := os.UserCacheDir(); err == nil {
 		u.Env = append(u.Env, "XDG_CACHE_HOME="+cache) // where a downloaded Postgres is
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"assay/internal/git"
 	"assay/internal/testenv"
@@ -84,5 +85,29 @@ func TestLayWritesThroughNoLink(t *testing.T) {
 	written, _ := os.ReadDir(outside)
 	if data, _ := os.ReadFile(filepath.Join(dir, "code", "global.json")); len(written) > 0 || string(data) != "{}" {
 		t.Errorf("wrote %v outside, and %q inside", written, data)
+	}
+}
+
+func TestLanguagesOfACommitsDay(t *testing.T) {
+	for _, c := range []struct{ date, pinned, want string }{
+		{"2022-11-11", "6.0.100", "10.0 11.0 12.0"},
+		{"2022-10-04", "", "10.0 9.0 11.0"},
+		{"2025-03-01", "", "13.0 12.0"},
+		{"2019-03-01", "2.1.4", "7.3 8.0"},
+		{"2026-12-01", "10.0.100", ""},
+	} {
+		date, _ := time.Parse(time.DateOnly, c.date)
+		if got := strings.Join(languagesOf(date, c.pinned, "10.0.100"), " "); got != c.want {
+			t.Errorf("%+v: %s", c, got)
+		}
+	}
+}
+
+func TestCommitsThatDifferInCodeShareARestore(t *testing.T) {
+	inputs := func(project, code string) string {
+		return treeOf(t, map[string]string{"A.csproj": project, "A.cs": code}).restoreInputs(nil)
+	}
+	if inputs("a", "x") != inputs("a", "y") || inputs("a", "x") == inputs("b", "x") {
+		t.Error("a restore must depend on the project file, and not on the code")
 	}
 }
