@@ -69,6 +69,7 @@ type Change struct {
 	Base  string
 	Title string
 	Pull
+	Annotations
 	// Files are the source files that the change touches.
 	Files []git.FileChange
 	// ReadingSet are the files that a reviewer must read beside those, if the corpus says.

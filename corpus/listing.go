@@ -29,6 +29,7 @@ type ListedChange struct {
 	Files  []ListedFile `json:"files"`
 	Absent string       `json:"absent,omitempty"`
 	Pull
+	Annotations
 }
 
 // ListedFile is a source file that a change created, deleted, renamed or modified.
@@ -44,7 +45,8 @@ func (c *Corpus) Listing() Listing {
 	for _, r := range c.Repos {
 		repo := ListedRepo{r.Name, withoutCredential(r.URL), r.Commit, r.Extensions, []ListedChange{}}
 		for _, change := range r.Changes {
-			listed := ListedChange{change.ID, change.Head, change.Base, change.Title, Bucket(change.Title), []ListedFile{}, change.Absent, change.Pull}
+			listed := ListedChange{change.ID, change.Head, change.Base, change.Title, Bucket(change.Title), []ListedFile{},
+				change.Absent, change.Pull, change.Annotations}
 			for _, f := range change.Files {
 				listed.Files = append(listed.Files, listedFile(f))
 			}

@@ -12,9 +12,10 @@ import (
 
 // manifest is Assay's own corpus file.
 type manifest struct {
-	Extensions strict.Strings      `yaml:"extensions"`
-	Repos      []manifestRepo      `yaml:"repos"`
-	Slices     map[string][]string `yaml:"slices"`
+	Extensions  strict.Strings      `yaml:"extensions"`
+	StatementBy string              `yaml:"statement_by"`
+	Repos       []manifestRepo      `yaml:"repos"`
+	Slices      map[string][]string `yaml:"slices"`
 }
 
 type manifestRepo struct {
@@ -33,11 +34,12 @@ type manifestRepo struct {
 
 // manifestChange is a commit's id, or a mapping that overrides what git says of it.
 type manifestChange struct {
-	Commit     string         `yaml:"commit"`
-	Base       string         `yaml:"base"`
-	Title      string         `yaml:"title"`
-	ReadingSet strict.Strings `yaml:"reading_set,omitempty"`
-	Pull       `yaml:",inline"`
+	Commit      string         `yaml:"commit"`
+	Base        string         `yaml:"base,omitempty"`
+	Title       string         `yaml:"title,omitempty"`
+	ReadingSet  strict.Strings `yaml:"reading_set,omitempty"`
+	Pull        `yaml:",inline"`
+	Annotations `yaml:",inline"`
 }
 
 func (c *manifestChange) DecodeStrict(node *yaml.Node, decode func(any) error) error {
@@ -81,6 +83,9 @@ func (c *Corpus) addManifest(doc *strict.Doc) error {
 				ReadingSet: change.ReadingSet, Pull: Pull{change.PR, strings.TrimSpace(change.Issue)}, errorf: doc.ErrorsAt(at.In("changes", n))}
 			if r.Changes[n].Head == "" {
 				return doc.Errorf(at.In("changes", n), "this change has no commit")
+			}
+			if r.Changes[n].Annotations, err = change.Annotations.read(doc, at.In("changes", n), m.StatementBy); err != nil {
+				return err
 			}
 		}
 		if err := c.add(doc, at, r); err != nil {

@@ -70,7 +70,7 @@ func (s *Source) Mine(ctx context.Context, rules Rules) ([]Change, error) {
 			changes = append(changes, c)
 		}
 	}
-	return changes, nil
+	return changes, s.annotate(ctx, changes)
 }
 
 // newest returns the pinned commit or, if the copy lacks it, the newest listed change that it has.

@@ -39,9 +39,13 @@ var (
 		`pr|gh|github|see|refs?|for|of|to|and|the|a|v|wip|work|cleanup|misc|minor|patch|feat(?:ure)?|dev|develop(?:ment)?|main|master|merge)$`)
 )
 
-// SaysNothing reports whether a title gives a subject nothing to go on: it is a merge subject,
+// SaysNothing reports whether a text gives a subject nothing to go on: each of its lines is a merge subject,
 // a bare branch name, or little more than an issue's number.
-func SaysNothing(title string) bool {
+func SaysNothing(text string) bool {
+	return !slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool { return !lineSaysNothing(line) })
+}
+
+func lineSaysNothing(title string) bool {
 	title = strings.TrimSpace(title)
 	if isMergeSubject(title) || strings.HasPrefix(strings.ToLower(title), "apply suggestion") {
 		return true

@@ -25,18 +25,24 @@ type writtenRepo struct {
 }
 
 // WriteManifest writes the corpus in Assay's format: names, URLs without credentials, commits and
-// the ids of the changes. Local paths are made relative to dir, unless that is "".
+// the changes with their annotations. Local paths are made relative to dir, unless that is "".
 // With titles, each id has its change's title beside it as a comment.
 func (c *Corpus) WriteManifest(w io.Writer, dir string, titles bool) error {
 	var file struct {
-		Repos  []writtenRepo       `yaml:"repos"`
-		Slices map[string][]string `yaml:"slices,omitempty"`
+		StatementBy string              `yaml:"statement_by,omitempty"`
+		Repos       []writtenRepo       `yaml:"repos"`
+		Slices      map[string][]string `yaml:"slices,omitempty"`
 	}
+	file.StatementBy = c.soleAuthor()
 	for _, r := range c.Repos {
 		if len(r.instances) > 0 {
 			return r.instances[0].Errorf("a manifest cannot hold SWE-bench instances, whose commits are in no repository; use this file as the corpus")
 		}
-		file.Repos = append(file.Repos, r.written(dir, titles))
+		entry, err := r.written(dir, titles, file.StatementBy)
+		if err != nil {
+			return err
+		}
+		file.Repos = append(file.Repos, entry)
 	}
 	file.Slices = map[string][]string{}
 	for name := range c.Slices {
@@ -66,7 +72,7 @@ func (c *Corpus) Keep(changes map[string][]Change) {
 	}
 }
 
-func (r *Repo) written(dir string, titles bool) writtenRepo {
+func (r *Repo) written(dir string, titles bool, author string) (writtenRepo, error) {
 	entry := writtenRepo{Name: r.Name, URL: withoutCredential(r.URL), Commit: r.Commit, Image: r.Image, Recipe: r.Recipe}
 	entry.Private = r.Private || entry.URL != r.URL
 	entry.URL, entry.Subfolder, entry.Hide = relativeTo(dir, entry.URL), r.Subfolder, r.Hide
@@ -75,17 +81,35 @@ func (r *Repo) written(dir string, titles bool) writtenRepo {
 		entry.Extensions = r.Extensions
 	}
 	for _, change := range r.Changes {
-		if r.spelledOut || len(change.ReadingSet) > 0 || change.Pull != (Pull{}) {
-			entry.Changes = append(entry.Changes, manifestChange{change.Head, change.Base, change.Title, change.ReadingSet, change.Pull})
-			continue
+		written, err := r.writtenChange(change, titles, author)
+		if err != nil {
+			return entry, err
 		}
-		node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: change.Head}
-		if titles {
-			node.LineComment = "# " + strings.Join(strings.FieldsFunc(change.Title, isNotPrintable), " ")
-		}
-		entry.Changes = append(entry.Changes, node)
+		entry.Changes = append(entry.Changes, written)
 	}
-	return entry
+	return entry, nil
+}
+
+// writtenChange leaves out the author of a statement if it is the file's.
+func (r *Repo) writtenChange(c Change, titles bool, author string) (any, error) {
+	if author != "" {
+		c.StatementBy = ""
+	}
+	if r.spelledOut || len(c.ReadingSet) > 0 || c.Pull != (Pull{}) {
+		return manifestChange{c.Head, c.Base, c.Title, c.ReadingSet, c.Pull, c.Annotations}, nil
+	}
+	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: c.Head}
+	commit := node
+	if c.Annotations != (Annotations{}) {
+		if err := node.Encode(manifestChange{Commit: c.Head, Annotations: c.Annotations}); err != nil {
+			return nil, err
+		}
+		commit = node.Content[1]
+	}
+	if titles {
+		commit.LineComment = "# " + strings.Join(strings.FieldsFunc(c.Title, isNotPrintable), " ")
+	}
+	return node, nil
 }
 
 // relativeTo leaves alone what is no absolute path, such as a URL.

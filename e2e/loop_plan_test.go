@@ -43,14 +43,14 @@ func TestCorpusVerifyListsRejectsThatNeedNoBuild(t *testing.T) {
 	r := testenv.NewRepo(t)
 	r.Commit("Start", map[string]string{"A.cs": "1"})
 	r.Commit("Trim keys", map[string]string{"A.cs": "2", "B.cs": "2"})
-	r.Commit("Fix #12", map[string]string{"A.cs": "3", "tests/T.cs": "3"})
+	r.Commit("Fix #12", map[string]string{"A.cs": "3", "B.cs": "3"})
 	var verified struct {
 		Hold     int
 		Rejected map[string]int
 		Tasks    []struct{ Status string }
 	}
 	testenv.NewUser(t).Run(0, "corpus", "verify", r.Dir, "--sandbox", "process", "--json").JSON(&verified)
-	if len(verified.Tasks) != 2 || verified.Hold != 0 || verified.Rejected["no-tests"] != 1 || verified.Rejected["title-says-nothing"] != 1 {
+	if len(verified.Tasks) != 2 || verified.Hold != 0 || verified.Rejected["no-tests"] != 2 {
 		t.Errorf("got %+v", verified)
 	}
 }

@@ -42,6 +42,8 @@ type Task struct {
 	WithoutArms []string `protobuf:"bytes,9,rep,name=without_arms,json=withoutArms,proto3" json:"without_arms,omitempty"`
 	// Numbers, from 2, each agent that is asked this exactly as an earlier one of the run is. By arm.
 	Twins map[string]int32 `protobuf:"bytes,10,rep,name=twins,proto3" json:"twins,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	// Set where the query is a change's statement or message.
+	Wording *Wording `protobuf:"bytes,11,opt,name=wording,proto3" json:"wording,omitempty"`
 	// A repository's task has a mutation, and each task that it yields a proposal.
 	Mutation *Mutation `protobuf:"bytes,30,opt,name=mutation,proto3" json:"mutation,omitempty"`
 	Proposal *Proposal `protobuf:"bytes,31,opt,name=proposal,proto3" json:"proposal,omitempty"`
@@ -153,6 +155,13 @@ func (x *Task) GetTwins() map[string]int32 {
 	return nil
 }
 
+func (x *Task) GetWording() *Wording {
+	if x != nil {
+		return x.Wording
+	}
+	return nil
+}
+
 func (x *Task) GetMutation() *Mutation {
 	if x != nil {
 		return x.Mutation
@@ -181,6 +190,70 @@ func (x *Task) GetRubric() []*Criterion {
 	return nil
 }
 
+// Wording says where a task's query comes from. It is in no job's key; the query itself is.
+type Wording struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// "statement" or "message".
+	Source string `protobuf:"bytes,1,opt,name=source,proto3" json:"source,omitempty"`
+	// The change's title, which names the task in lists.
+	Title string `protobuf:"bytes,2,opt,name=title,proto3" json:"title,omitempty"`
+	// Who wrote the statement, if the corpus says.
+	Author        string `protobuf:"bytes,3,opt,name=author,proto3" json:"author,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Wording) Reset() {
+	*x = Wording{}
+	mi := &file_proto_task_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Wording) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Wording) ProtoMessage() {}
+
+func (x *Wording) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_task_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Wording.ProtoReflect.Descriptor instead.
+func (*Wording) Descriptor() ([]byte, []int) {
+	return file_proto_task_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Wording) GetSource() string {
+	if x != nil {
+		return x.Source
+	}
+	return ""
+}
+
+func (x *Wording) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+func (x *Wording) GetAuthor() string {
+	if x != nil {
+		return x.Author
+	}
+	return ""
+}
+
 // Repo says where a worker gets a repository. It never holds a local path or a credential.
 type Repo struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -204,7 +277,7 @@ type Repo struct {
 
 func (x *Repo) Reset() {
 	*x = Repo{}
-	mi := &file_proto_task_proto_msgTypes[1]
+	mi := &file_proto_task_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -216,7 +289,7 @@ func (x *Repo) String() string {
 func (*Repo) ProtoMessage() {}
 
 func (x *Repo) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_task_proto_msgTypes[1]
+	mi := &file_proto_task_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -229,7 +302,7 @@ func (x *Repo) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Repo.ProtoReflect.Descriptor instead.
 func (*Repo) Descriptor() ([]byte, []int) {
-	return file_proto_task_proto_rawDescGZIP(), []int{1}
+	return file_proto_task_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Repo) GetName() string {
@@ -310,7 +383,7 @@ type Recipe struct {
 
 func (x *Recipe) Reset() {
 	*x = Recipe{}
-	mi := &file_proto_task_proto_msgTypes[2]
+	mi := &file_proto_task_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -322,7 +395,7 @@ func (x *Recipe) String() string {
 func (*Recipe) ProtoMessage() {}
 
 func (x *Recipe) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_task_proto_msgTypes[2]
+	mi := &file_proto_task_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -335,7 +408,7 @@ func (x *Recipe) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Recipe.ProtoReflect.Descriptor instead.
 func (*Recipe) Descriptor() ([]byte, []int) {
-	return file_proto_task_proto_rawDescGZIP(), []int{2}
+	return file_proto_task_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Recipe) GetProjects() []string {
@@ -405,7 +478,7 @@ type Change struct {
 
 func (x *Change) Reset() {
 	*x = Change{}
-	mi := &file_proto_task_proto_msgTypes[3]
+	mi := &file_proto_task_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -417,7 +490,7 @@ func (x *Change) String() string {
 func (*Change) ProtoMessage() {}
 
 func (x *Change) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_task_proto_msgTypes[3]
+	mi := &file_proto_task_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -430,7 +503,7 @@ func (x *Change) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Change.ProtoReflect.Descriptor instead.
 func (*Change) Descriptor() ([]byte, []int) {
-	return file_proto_task_proto_rawDescGZIP(), []int{3}
+	return file_proto_task_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Change) GetBase() string {
@@ -472,7 +545,7 @@ type Truth struct {
 
 func (x *Truth) Reset() {
 	*x = Truth{}
-	mi := &file_proto_task_proto_msgTypes[4]
+	mi := &file_proto_task_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -484,7 +557,7 @@ func (x *Truth) String() string {
 func (*Truth) ProtoMessage() {}
 
 func (x *Truth) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_task_proto_msgTypes[4]
+	mi := &file_proto_task_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -497,7 +570,7 @@ func (x *Truth) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Truth.ProtoReflect.Descriptor instead.
 func (*Truth) Descriptor() ([]byte, []int) {
-	return file_proto_task_proto_rawDescGZIP(), []int{4}
+	return file_proto_task_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Truth) GetFiles() []string {
@@ -560,7 +633,7 @@ type Skip struct {
 
 func (x *Skip) Reset() {
 	*x = Skip{}
-	mi := &file_proto_task_proto_msgTypes[5]
+	mi := &file_proto_task_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -572,7 +645,7 @@ func (x *Skip) String() string {
 func (*Skip) ProtoMessage() {}
 
 func (x *Skip) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_task_proto_msgTypes[5]
+	mi := &file_proto_task_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -585,7 +658,7 @@ func (x *Skip) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Skip.ProtoReflect.Descriptor instead.
 func (*Skip) Descriptor() ([]byte, []int) {
-	return file_proto_task_proto_rawDescGZIP(), []int{5}
+	return file_proto_task_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Skip) GetReason() string {
@@ -606,7 +679,7 @@ var File_proto_task_proto protoreflect.FileDescriptor
 
 const file_proto_task_proto_rawDesc = "" +
 	"\n" +
-	"\x10proto/task.proto\x12\x05assay\x1a\x0fproto/arm.proto\x1a\x14proto/instance.proto\x1a\x15proto/questions.proto\x1a\x10proto/sets.proto\x1a\x13proto/verdict.proto\"\xc0\x05\n" +
+	"\x10proto/task.proto\x12\x05assay\x1a\x0fproto/arm.proto\x1a\x14proto/instance.proto\x1a\x15proto/questions.proto\x1a\x10proto/sets.proto\x1a\x13proto/verdict.proto\"\xea\x05\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1f\n" +
 	"\x04repo\x18\x02 \x01(\v2\v.assay.RepoR\x04repo\x12\x16\n" +
@@ -618,7 +691,8 @@ const file_proto_task_proto_rawDesc = "" +
 	"\x04skip\x18\b \x01(\v2\v.assay.SkipR\x04skip\x12!\n" +
 	"\fwithout_arms\x18\t \x03(\tR\vwithoutArms\x12,\n" +
 	"\x05twins\x18\n" +
-	" \x03(\v2\x16.assay.Task.TwinsEntryR\x05twins\x12+\n" +
+	" \x03(\v2\x16.assay.Task.TwinsEntryR\x05twins\x12(\n" +
+	"\awording\x18\v \x01(\v2\x0e.assay.WordingR\awording\x12+\n" +
 	"\bmutation\x18\x1e \x01(\v2\x0f.assay.MutationR\bmutation\x12+\n" +
 	"\bproposal\x18\x1f \x01(\v2\x0f.assay.ProposalR\bproposal\x125\n" +
 	"\bsubjects\x182 \x03(\v2\x19.assay.Task.SubjectsEntryR\bsubjects\x12(\n" +
@@ -632,7 +706,11 @@ const file_proto_task_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01\x1a;\n" +
 	"\rSubjectsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xba\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"O\n" +
+	"\aWording\x12\x16\n" +
+	"\x06source\x18\x01 \x01(\tR\x06source\x12\x14\n" +
+	"\x05title\x18\x02 \x01(\tR\x05title\x12\x16\n" +
+	"\x06author\x18\x03 \x01(\tR\x06author\"\xba\x02\n" +
 	"\x04Repo\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x10\n" +
@@ -696,59 +774,61 @@ func file_proto_task_proto_rawDescGZIP() []byte {
 	return file_proto_task_proto_rawDescData
 }
 
-var file_proto_task_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_proto_task_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_proto_task_proto_goTypes = []any{
 	(*Task)(nil),         // 0: assay.Task
-	(*Repo)(nil),         // 1: assay.Repo
-	(*Recipe)(nil),       // 2: assay.Recipe
-	(*Change)(nil),       // 3: assay.Change
-	(*Truth)(nil),        // 4: assay.Truth
-	(*Skip)(nil),         // 5: assay.Skip
-	nil,                  // 6: assay.Task.LabelsEntry
-	nil,                  // 7: assay.Task.TwinsEntry
-	nil,                  // 8: assay.Task.SubjectsEntry
-	nil,                  // 9: assay.Repo.SubmodulesEntry
-	nil,                  // 10: assay.Recipe.PropertiesEntry
-	nil,                  // 11: assay.Recipe.EnvEntry
-	(*Mutation)(nil),     // 12: assay.Mutation
-	(*Proposal)(nil),     // 13: assay.Proposal
-	(*Criterion)(nil),    // 14: assay.Criterion
-	(*Command)(nil),      // 15: assay.Command
-	(*TestCommand)(nil),  // 16: assay.TestCommand
-	(*Instance)(nil),     // 17: assay.Instance
-	(*Verdict)(nil),      // 18: assay.Verdict
-	(*EdgeTruth)(nil),    // 19: assay.EdgeTruth
-	(*FindingTruth)(nil), // 20: assay.FindingTruth
-	(*Needle)(nil),       // 21: assay.Needle
+	(*Wording)(nil),      // 1: assay.Wording
+	(*Repo)(nil),         // 2: assay.Repo
+	(*Recipe)(nil),       // 3: assay.Recipe
+	(*Change)(nil),       // 4: assay.Change
+	(*Truth)(nil),        // 5: assay.Truth
+	(*Skip)(nil),         // 6: assay.Skip
+	nil,                  // 7: assay.Task.LabelsEntry
+	nil,                  // 8: assay.Task.TwinsEntry
+	nil,                  // 9: assay.Task.SubjectsEntry
+	nil,                  // 10: assay.Repo.SubmodulesEntry
+	nil,                  // 11: assay.Recipe.PropertiesEntry
+	nil,                  // 12: assay.Recipe.EnvEntry
+	(*Mutation)(nil),     // 13: assay.Mutation
+	(*Proposal)(nil),     // 14: assay.Proposal
+	(*Criterion)(nil),    // 15: assay.Criterion
+	(*Command)(nil),      // 16: assay.Command
+	(*TestCommand)(nil),  // 17: assay.TestCommand
+	(*Instance)(nil),     // 18: assay.Instance
+	(*Verdict)(nil),      // 19: assay.Verdict
+	(*EdgeTruth)(nil),    // 20: assay.EdgeTruth
+	(*FindingTruth)(nil), // 21: assay.FindingTruth
+	(*Needle)(nil),       // 22: assay.Needle
 }
 var file_proto_task_proto_depIdxs = []int32{
-	1,  // 0: assay.Task.repo:type_name -> assay.Repo
-	3,  // 1: assay.Task.change:type_name -> assay.Change
-	4,  // 2: assay.Task.truth:type_name -> assay.Truth
-	6,  // 3: assay.Task.labels:type_name -> assay.Task.LabelsEntry
-	5,  // 4: assay.Task.skip:type_name -> assay.Skip
-	7,  // 5: assay.Task.twins:type_name -> assay.Task.TwinsEntry
-	12, // 6: assay.Task.mutation:type_name -> assay.Mutation
-	13, // 7: assay.Task.proposal:type_name -> assay.Proposal
-	8,  // 8: assay.Task.subjects:type_name -> assay.Task.SubjectsEntry
-	14, // 9: assay.Task.rubric:type_name -> assay.Criterion
-	2,  // 10: assay.Repo.recipe:type_name -> assay.Recipe
-	9,  // 11: assay.Repo.submodules:type_name -> assay.Repo.SubmodulesEntry
-	10, // 12: assay.Recipe.properties:type_name -> assay.Recipe.PropertiesEntry
-	11, // 13: assay.Recipe.env:type_name -> assay.Recipe.EnvEntry
-	15, // 14: assay.Recipe.setup:type_name -> assay.Command
-	16, // 15: assay.Recipe.test:type_name -> assay.TestCommand
-	17, // 16: assay.Change.instance:type_name -> assay.Instance
-	18, // 17: assay.Truth.verdict:type_name -> assay.Verdict
-	19, // 18: assay.Truth.edges:type_name -> assay.EdgeTruth
-	20, // 19: assay.Truth.findings:type_name -> assay.FindingTruth
-	21, // 20: assay.Truth.needle:type_name -> assay.Needle
-	1,  // 21: assay.Repo.SubmodulesEntry.value:type_name -> assay.Repo
-	22, // [22:22] is the sub-list for method output_type
-	22, // [22:22] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	2,  // 0: assay.Task.repo:type_name -> assay.Repo
+	4,  // 1: assay.Task.change:type_name -> assay.Change
+	5,  // 2: assay.Task.truth:type_name -> assay.Truth
+	7,  // 3: assay.Task.labels:type_name -> assay.Task.LabelsEntry
+	6,  // 4: assay.Task.skip:type_name -> assay.Skip
+	8,  // 5: assay.Task.twins:type_name -> assay.Task.TwinsEntry
+	1,  // 6: assay.Task.wording:type_name -> assay.Wording
+	13, // 7: assay.Task.mutation:type_name -> assay.Mutation
+	14, // 8: assay.Task.proposal:type_name -> assay.Proposal
+	9,  // 9: assay.Task.subjects:type_name -> assay.Task.SubjectsEntry
+	15, // 10: assay.Task.rubric:type_name -> assay.Criterion
+	3,  // 11: assay.Repo.recipe:type_name -> assay.Recipe
+	10, // 12: assay.Repo.submodules:type_name -> assay.Repo.SubmodulesEntry
+	11, // 13: assay.Recipe.properties:type_name -> assay.Recipe.PropertiesEntry
+	12, // 14: assay.Recipe.env:type_name -> assay.Recipe.EnvEntry
+	16, // 15: assay.Recipe.setup:type_name -> assay.Command
+	17, // 16: assay.Recipe.test:type_name -> assay.TestCommand
+	18, // 17: assay.Change.instance:type_name -> assay.Instance
+	19, // 18: assay.Truth.verdict:type_name -> assay.Verdict
+	20, // 19: assay.Truth.edges:type_name -> assay.EdgeTruth
+	21, // 20: assay.Truth.findings:type_name -> assay.FindingTruth
+	22, // 21: assay.Truth.needle:type_name -> assay.Needle
+	2,  // 22: assay.Repo.SubmodulesEntry.value:type_name -> assay.Repo
+	23, // [23:23] is the sub-list for method output_type
+	23, // [23:23] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_proto_task_proto_init() }
@@ -767,7 +847,7 @@ func file_proto_task_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_task_proto_rawDesc), len(file_proto_task_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   12,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

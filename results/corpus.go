@@ -2,6 +2,7 @@ package results
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -19,9 +20,16 @@ type Verified struct {
 	Hold       int `json:"hold"`
 	// NewAPI counts those that hold and whose tests call names that do not exist yet.
 	NewAPI int `json:"new_api"`
+	// Thin counts those that hold and whose text is too thin, and SaysNothing those of them that a loop suite does not ask.
+	Thin        int `json:"thin,omitempty"`
+	SaysNothing int `json:"says_nothing,omitempty"`
+	// ThinFix is what to do about them.
+	ThinFix string `json:"thin_fix,omitempty"`
 	// Rejected counts by reason, as does Unverified those whose job is lost, skipped or pending.
 	Rejected   map[string]int `json:"rejected"`
 	Unverified map[string]int `json:"unverified"`
+	// Causes have the same counts, each with its likely fix.
+	Causes []Cause `json:"causes,omitempty"`
 	// Untried candidates have not been needed.
 	Untried int `json:"untried"`
 	// Quota is how many tasks are asked for, and Shortfall how many of them all candidates could not give.
@@ -31,10 +39,25 @@ type Verified struct {
 	Tasks []*Verification `json:"tasks,omitempty"`
 }
 
+func newVerified(s *proto.Suite) *Verified {
+	return &Verified{Candidates: len(s.Tasks), Untried: len(s.Tasks), Quota: int(s.Quota), Rejected: map[string]int{}, Unverified: map[string]int{}}
+}
+
+func (v *Verified) addTimes(ctx context.Context, l *ledger.Ledger) error {
+	if v == nil {
+		return nil
+	}
+	for _, task := range v.Tasks {
+		if err := task.addTime(ctx, l); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (t *table) addVerification(v *Verification) {
 	if t.verified == nil {
-		t.verified = &Verified{Candidates: len(t.suite.Tasks), Untried: len(t.suite.Tasks), Quota: int(t.suite.Quota),
-			Rejected: map[string]int{}, Unverified: map[string]int{}}
+		t.verified = newVerified(t.suite)
 	}
 	all := t.verified
 	switch all.Candidates++; {
@@ -44,8 +67,16 @@ func (t *table) addVerification(v *Verification) {
 		all.Hold++
 	case v.Status == StatusRejected:
 		all.Rejected[v.Reason]++
+		all.addCause(StatusRejected, v.Reason, v)
 	default:
 		all.Unverified[cmp.Or(v.Reason, v.Status)]++
+		all.addCause(StatusUnverified, cmp.Or(v.Reason, v.Status), v)
+	}
+	if v.Thin {
+		all.Thin, all.ThinFix = all.Thin+1, ThinFix
+	}
+	if v.SaysNothing {
+		all.SaysNothing++
 	}
 	if t.suite.Suite == proto.SuiteVerify {
 		all.Tasks = append(all.Tasks, v)
@@ -59,13 +90,20 @@ func (t *table) describeTasks(s *Suite) {
 	if s.ReducedScope {
 		s.Notes = append(s.Notes, "This run is reduced-scope: it has "+t.suite.ReducedScope+".")
 	}
+	if len(t.asked.With) > 0 {
+		s.Asked, s.Notes = &t.asked, append(s.Notes, t.asked.Notes()...)
+	}
 	v := t.verified
+	if v == nil && t.suite.Suite == proto.SuiteVerify { // it has no job yet
+		v = newVerified(t.suite)
+	}
 	if s.Verified = v; v == nil {
 		return
 	}
 	slices.SortFunc(v.Tasks, func(a, b *Verification) int { return cmp.Or(cmp.Compare(a.Repo, b.Repo), cmp.Compare(a.Task, b.Task)) })
+	v.sortCauses()
 	s.Notes = append(s.Notes, v.summary())
-	usable := v.Hold
+	usable := v.Hold - v.SaysNothing
 	if s.NewAPI == proto.NewAPIExclude {
 		usable -= v.NewAPI
 	}

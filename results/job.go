@@ -12,13 +12,16 @@ import (
 
 // Job is all that is known of one job.
 type Job struct {
-	Job     int64  `json:"job"`
-	Run     string `json:"run"`
-	Suite   string `json:"suite"`
-	Task    string `json:"task"`
-	Repo    string `json:"repo"`
-	Commit  string `json:"commit,omitempty"`
-	Query   string `json:"query,omitempty"`
+	Job    int64  `json:"job"`
+	Run    string `json:"run"`
+	Suite  string `json:"suite"`
+	Task   string `json:"task"`
+	Repo   string `json:"repo"`
+	Commit string `json:"commit,omitempty"`
+	Query  string `json:"query,omitempty"`
+	// Title and Wording are set where the query is a change's statement or message. Wording says which, in words.
+	Title   string `json:"title,omitempty"`
+	Wording string `json:"wording,omitempty"`
 	Step    string `json:"step"`
 	Arm     string `json:"arm"`
 	Rollout int    `json:"rollout"`
@@ -84,6 +87,7 @@ func LoadJob(ctx context.Context, l *ledger.Ledger, id int64) (*Job, error) {
 	}
 	job := Describe(run, plan, task, stored)
 	job.Commit, job.Query, job.Absent = task.Task.Commit, task.Task.Query, task.Task.Truth.GetAbsent()
+	job.Title, job.Wording = task.Task.Wording.GetTitle(), describeWording(task.Task.Wording)
 	for _, r := range Rollouts(run, task) {
 		if r.Arm != stored.Arm || r.Number != stored.Rollout {
 			continue
@@ -103,7 +107,10 @@ func LoadJob(ctx context.Context, l *ledger.Ledger, id int64) (*Job, error) {
 	}
 	job.addSet(stored.Outcome.GetSet(), task.Task.Truth)
 	job.addProposal(task.Task)
-	job.Labels, job.Verification = stored.Outcome.GetLabels(), verificationOf(run, task)
+	job.Labels, job.Verification = stored.Outcome.GetLabels(), verificationOf(run, plan.Suites[task.Suite], task)
+	if err := job.Verification.addTime(ctx, l); err != nil {
+		return nil, err
+	}
 	if err := job.addEdit(ctx, l, task); err != nil {
 		return nil, err
 	}

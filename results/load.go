@@ -51,6 +51,9 @@ func Load(ctx context.Context, l *ledger.Ledger, run ledger.Run) (*Scorecard, er
 	}
 	for _, t := range tables {
 		suite := t.fold()
+		if err := suite.Verified.addTimes(ctx, l); err != nil {
+			return nil, err
+		}
 		t.describeAblations(&suite)
 		for i := range suite.Arms {
 			t.describe(&suite.Arms[i], i, toolsets)

@@ -63,6 +63,8 @@ type Suite struct {
 	Breakdowns  []Breakdown  `json:"breakdowns"`
 	Notes       []string     `json:"notes"`
 
+	// Asked says what the tasks of changes were asked with.
+	Asked *Asked `json:"asked,omitempty"`
 	// Verified accounts for the candidates of a suite that verifies its tasks.
 	Verified *Verified `json:"verification,omitempty"`
 	// Imported names the harness whose result file the suite was read from.

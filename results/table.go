@@ -18,6 +18,7 @@ type table struct {
 	toolsets, versions []map[string]bool
 	truth, absent      int
 	lostPreparing      int
+	asked              Asked
 	verified           *Verified
 	health             []RepoHealth
 	machines           []Machine
@@ -36,9 +37,9 @@ func newTable(suite *proto.Suite, scorer score.Scorer) *table {
 }
 
 func (t *table) add(run ledger.Run, task *ledger.Task) {
-	r := &Row{Task: task.Task.Id, Repo: task.Task.Repo.GetName(), Title: task.Task.Query, Labels: map[string]string{}, Cells: make([]Cell, len(t.suite.Arms))}
+	r := &Row{Task: task.Task.Id, Repo: task.Task.Repo.GetName(), Title: task.Task.Title(), Labels: map[string]string{}, Cells: make([]Cell, len(t.suite.Arms))}
 	maps.Copy(r.Labels, task.Task.Labels)
-	if v := verificationOf(run, task); v != nil {
+	if v := verificationOf(run, t.suite, task); v != nil {
 		t.addVerification(v)
 	} else if t.suite.Suite == proto.SuiteHealth {
 		t.health = append(t.health, healthOf(run, task))
@@ -65,6 +66,9 @@ func (t *table) add(run ledger.Run, task *ledger.Task) {
 	rollouts := Rollouts(run, task)
 	if len(rollouts) == 0 {
 		return // it only prepared others
+	}
+	if slices.ContainsFunc(rollouts, func(r *Rollout) bool { return r.Status != proto.Class_CLASS_SKIPPED.Word() }) {
+		t.asked.Add(t.suite, task.Task)
 	}
 	scores := make([][]score.Scores, len(r.Cells))
 	for _, rollout := range rollouts {

@@ -1,8 +1,12 @@
 package results
 
 import (
+	"cmp"
 	"context"
+	"math"
+	"slices"
 
+	"assay/corpus"
 	"assay/internal/ledger"
 	"assay/proto"
 )
@@ -46,6 +50,43 @@ type Verification struct {
 	NewAPI       bool           `json:"new_api"`
 	MissingNames []string       `json:"missing_names,omitempty"`
 	Expected     []ExpectedTest `json:"expected_tests,omitempty"`
+	// Kind is "bug" or "new-api", for a task that holds. VerifySeconds is how long the job that verified it took, in whichever run.
+	Kind          string  `json:"kind,omitempty"`
+	VerifySeconds float64 `json:"verify_seconds,omitempty"`
+	// AskedWith is "statement", "title", "message" or "issue", and Query that text, unless it is Title.
+	AskedWith string `json:"asked_with,omitempty"`
+	Query     string `json:"query,omitempty"`
+	// Thin says that the text of a task that holds is unlikely to say what is wanted.
+	// With SaysNothing it is so thin that a loop suite does not ask the task.
+	Thin        bool `json:"thin,omitempty"`
+	SaysNothing bool `json:"says_nothing,omitempty"`
+
+	// worked is the job that did the work, which is an earlier run's if the outcome is reused.
+	worked int64
+}
+
+// FailToPass returns the change's own tests, which fail without it.
+func (v *Verification) FailToPass() []ExpectedTest {
+	return slices.DeleteFunc(slices.Clone(v.Expected), func(e ExpectedTest) bool { return !e.FailToPass })
+}
+
+// PassToPass returns the other tests, which must keep passing.
+func (v *Verification) PassToPass() []ExpectedTest {
+	return slices.DeleteFunc(slices.Clone(v.Expected), func(e ExpectedTest) bool { return e.FailToPass })
+}
+
+// addTime reads how long it took to verify a task that holds, to the next tenth of a second.
+func (v *Verification) addTime(ctx context.Context, l *ledger.Ledger) error {
+	if v == nil || !v.Holds {
+		return nil
+	}
+	attempts, err := l.Attempts(ctx, v.worked)
+	for _, a := range attempts {
+		if a.Result == statusScored {
+			v.VerifySeconds = math.Ceil(float64(a.ElapsedMS)/100) / 10
+		}
+	}
+	return err
 }
 
 // ExpectedTest is a test that passes on the real change.
@@ -63,14 +104,17 @@ const (
 )
 
 // verificationOf returns nil for a task that is not verified.
-func verificationOf(run ledger.Run, task *ledger.Task) *Verification {
+func verificationOf(run ledger.Run, suite *proto.Suite, task *ledger.Task) *Verification {
 	job, t := task.Jobs[0], task.Task
 	if job.Step != proto.StepVerify {
 		return nil
 	}
 	standing := standingOf(run, job)
-	v := &Verification{Task: t.Id, Repo: t.Repo.GetName(), Title: t.Query, Base: t.Change.GetBase(), Head: t.Change.GetHead(), Job: job.ID,
-		Status: standing.Status, Reason: standing.Reason, Detail: standing.Detail}
+	v := &Verification{Task: t.Id, Repo: t.Repo.GetName(), Title: t.Title(), Base: t.Change.GetBase(), Head: t.Change.GetHead(), Job: job.ID,
+		Status: standing.Status, Reason: standing.Reason, Detail: standing.Detail, AskedWith: askedWith(suite, t), worked: cmp.Or(job.Source, job.ID)}
+	if t.Query != v.Title {
+		v.Query = t.Query
+	}
 	switch blocks := job.Outcome.GetBlocks(); {
 	case blocks != nil:
 		v.Status, v.Reason, v.Detail = StatusRejected, blocks.Reason, blocks.Detail
@@ -79,6 +123,10 @@ func verificationOf(run ledger.Run, task *ledger.Task) *Verification {
 	case v.Status == statusScored:
 		found := job.Outcome.GetVerification()
 		v.Status, v.Holds, v.NewAPI, v.MissingNames = StatusHolds, true, found.GetNewApi(), found.GetMissingNames()
+		v.Kind, v.Thin, v.SaysNothing = proto.TaskBug, corpus.IsThin(t.Query), corpus.AsksNothing(t)
+		if v.NewAPI {
+			v.Kind = proto.TaskNewAPI
+		}
 		for _, project := range found.GetProjects() {
 			for _, test := range project.Expected {
 				v.Expected = append(v.Expected, ExpectedTest{test.Name, project.Path, int(test.Cases), test.FailToPass})

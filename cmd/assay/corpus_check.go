@@ -14,6 +14,7 @@ import (
 	"assay/internal/strict"
 	"assay/internal/term"
 	"assay/orchestrator/api"
+	"assay/orchestrator/plan"
 	"assay/orchestrator/sweep"
 	"assay/proto"
 	"assay/results"
@@ -38,6 +39,7 @@ func (f *checkFlags) register(cmd *cobra.Command) {
 // checked is a run of one suite over the corpus of a command line.
 type checked struct {
 	corpus *corpus.Corpus
+	draft  *plan.Draft
 	card   *results.Scorecard
 	text   string
 }
@@ -73,7 +75,7 @@ func (a *app) check(ctx context.Context, args []string, f *checkFlags, seed int6
 		return nil, err
 	}
 	reported, err := ask(context.WithoutCancel(ctx), a, api.Report, api.ReportRequest{RunRef: api.RunRef{Run: run}, Full: f.full})
-	return &checked{c, reported.Scorecard, reported.Text}, err
+	return &checked{c, draft, reported.Scorecard, reported.Text}, err
 }
 
 // print writes the findings, as text or as the JSON value given, and returns the exit status.
@@ -103,6 +105,7 @@ type verifyFlags struct {
 	outputFlags
 	tasks, perRepo int
 	seed           int64
+	query          string
 }
 
 func (a *app) verifyCommand() *cobra.Command {
@@ -111,6 +114,7 @@ func (a *app) verifyCommand() *cobra.Command {
 		Use:   "verify [CORPUS... | REPOSITORY...]",
 		Short: "Find the changes whose tests fail before them and pass after them",
 		Long: `Verify builds and tests each change and its base, and says whether it holds as a task or why not.
+It points out the tasks whose text is too thin to solve from, and ends with the causes of the rest and their likely fixes.
 Loop runs reuse its jobs. The exit status is 4 if a change could not be verified, or fewer hold than --tasks asks for.`,
 		Example: "  assay corpus verify builtin:sample\n  assay corpus verify builtin:candidates --tasks 100 -o tasks.yaml",
 		RunE:    func(cmd *cobra.Command, args []string) error { return a.verify(cmd.Context(), args, &f) },
@@ -120,6 +124,8 @@ Loop runs reuse its jobs. The exit status is 4 if a change could not be verified
 	cmd.Flags().IntVar(&f.tasks, "tasks", 0, "stop once this many hold (default verify all)")
 	cmd.Flags().IntVar(&f.perRepo, "per-repo", 0, "only each repo's first `N` changes")
 	cmd.Flags().Int64Var(&f.seed, "seed", 1, "decides the order, as a sweep's seed does")
+	cmd.Flags().StringVar(&f.query, "query", "",
+		"the `text` to judge, as a loop suite's query: statement, title, message or issue (default the statement, else the title)")
 	return cmd
 }
 
@@ -133,6 +139,9 @@ func (a *app) verify(ctx context.Context, args []string, f *verifyFlags) error {
 		return err
 	}
 	entry := map[string]any{"suite": proto.SuiteVerify}
+	if f.query != "" {
+		entry["query"] = f.query
+	}
 	for key, n := range map[string]int{"tasks": f.tasks, "per_repo": f.perRepo} {
 		if n > 0 {
 			entry[key] = n
@@ -144,21 +153,21 @@ func (a *app) verify(ctx context.Context, args []string, f *verifyFlags) error {
 	}
 	v := c.card.Suites[0].Verified
 	if v == nil {
-		return exitStatus(exitIncomplete) // interrupted before its first job
+		return exitStatus(exitIncomplete) // an older server has none before the first job
 	}
 	status := c.print(f.reportFlags, struct {
 		checkedRun
 		*results.Verified
-	}{c.run(), v}, v.Shortfall == 0 && (len(v.Unverified) == 0 || (v.Quota > 0 && v.Hold >= v.Quota)))
+	}{c.run(), v}, v.Shortfall == 0 && (len(v.Unverified) == 0 || (v.Quota > 0 && v.Hold-v.SaysNothing >= v.Quota)))
 	if f.output != "" && ctx.Err() == nil {
-		if err := a.writeHolding(c.corpus, v, &f.outputFlags); err != nil {
+		if err := a.writeHolding(c, v, &f.outputFlags); err != nil {
 			return err
 		}
 	}
 	return status
 }
 
-func (a *app) writeHolding(c *corpus.Corpus, v *results.Verified, f *outputFlags) error {
+func (a *app) writeHolding(c *checked, v *results.Verified, f *outputFlags) error {
 	if v.Hold == 0 {
 		a.console.sayf("no change holds, so %s is not written", f.output)
 		return nil
@@ -166,11 +175,13 @@ func (a *app) writeHolding(c *corpus.Corpus, v *results.Verified, f *outputFlags
 	holding := map[string][]corpus.Change{}
 	for _, t := range v.Tasks {
 		if t.Holds {
-			holding[t.Repo] = append(holding[t.Repo], corpus.Change{Head: t.Head, Base: t.Base, Title: t.Title})
+			change := c.draft.Change(t.Repo, t.Task)
+			change.Kind, change.VerifySeconds = t.Kind, t.VerifySeconds
+			holding[t.Repo] = append(holding[t.Repo], change)
 		}
 	}
-	c.Keep(holding)
-	if err := f.write(func(w *bytes.Buffer, dir string) error { return c.WriteManifest(w, dir, true) }); err != nil {
+	c.corpus.Keep(holding)
+	if err := f.write(func(w *bytes.Buffer, dir string) error { return c.corpus.WriteManifest(w, dir, true) }); err != nil {
 		return err
 	}
 	a.console.sayf("wrote %s to %s", term.Count(v.Hold, "change"), f.output)

@@ -14,6 +14,7 @@ import (
 	"assay/orchestrator/plan"
 	"assay/orchestrator/sweep"
 	"assay/proto"
+	"assay/results"
 	"assay/results/report"
 )
 
@@ -45,6 +46,7 @@ func (a *app) planCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			p.addMeasuredTime(draft)
 			if asJSON {
 				return report.JSON(os.Stdout, p)
 			}
@@ -69,7 +71,7 @@ func (a *app) preview(ctx context.Context, draft *plan.Draft, flags *workerFlags
 	}
 	p := &preview{Notes: map[string][]string{}}
 	for _, s := range draft.Plan.Suites {
-		notes := undecided(s)
+		notes := append(undecided(s), askedNotes(s)...)
 		if s.Suite == proto.SuiteSearch || s.Suite == proto.SuiteNeedle { // faults in a truth file are best mended before the run
 			notes = s.Notes
 		}
@@ -93,6 +95,33 @@ func (a *app) preview(ctx context.Context, draft *plan.Draft, flags *workerFlags
 	}
 	p.Previewed, err = here.Preview(ctx, plan.Identity(draft.Plan), draft.Plan, probes, flags.slots)
 	return p, err
+}
+
+// askedNotes say what the tasks would be asked with.
+func askedNotes(s *proto.Suite) []string {
+	var asked results.Asked
+	for _, t := range s.Tasks {
+		if t.Skip == nil {
+			asked.Add(s, t)
+		}
+	}
+	return asked.Notes()
+}
+
+// addMeasuredTime goes by the corpus's verify_seconds where no earlier run says how long verifying takes.
+func (p *preview) addMeasuredTime(draft *plan.Draft) {
+	if p.Forecast == nil {
+		return
+	}
+	for _, s := range draft.Plan.Suites {
+		var seconds []float64
+		for _, t := range s.Tasks {
+			if measured := draft.Change(t.Repo.Name, t.Id).VerifySeconds; measured > 0 && t.Skip == nil {
+				seconds = append(seconds, measured)
+			}
+		}
+		p.Forecast.AddMeasured(s.Name, seconds, p.Counts)
+	}
 }
 
 // undecided describes what a suite's verifications will decide.

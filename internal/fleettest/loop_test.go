@@ -210,7 +210,7 @@ func TestBelowItsMinimumsARunRefusesOrIsLabelled(t *testing.T) {
 func TestACorpusIsVerifiedAndItsHealthListed(t *testing.T) {
 	f := newLoopFleet(t)
 	card := f.run("suites: [{suite: verify}, {suite: health, arms: [fuse]}]")
-	f.says(card, "holds, new-api", "rejected (flaky)", "rejected (title-says-nothing)", "T.Waits", "3 passed", "semantic", "syntax")
+	f.says(card, "holds, new-api", "rejected (flaky)", "holds, text too thin", "T.Waits", "3 passed", "semantic", "syntax")
 	if tasks, repos := card.Suites[0].Verified.Tasks, card.Suites[1].Health; len(tasks) != 10 || len(repos) != 2 || !repos[0].Built || repos[1].Built {
 		t.Errorf("got %+v and %+v", tasks, repos)
 	}

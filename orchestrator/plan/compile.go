@@ -101,6 +101,16 @@ func Compile(ctx context.Context, s *sweep.Sweep, locator corpus.Locator) (*Draf
 	return d, nil
 }
 
+// Change returns the change behind a task, with all that the corpus and git say of it.
+func (d *Draft) Change(repo, task string) corpus.Change {
+	for _, r := range d.repos {
+		if c := r.change(task); c != nil && r.Repo.Name == repo {
+			return *c
+		}
+	}
+	return corpus.Change{}
+}
+
 // Ship stores the arms' files and the bundles, after which the plan can run anywhere.
 func (d *Draft) Ship(ctx context.Context, store Store) error {
 	if err := d.ShipArms(ctx, store); err != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"assay/corpus"
 	"assay/internal/ledger"
 	"assay/internal/term"
 	"assay/proto"
@@ -44,7 +45,7 @@ func (g *growth) excludes(t *ledger.Task) bool {
 func (g *growth) holding() []*ledger.Task {
 	return slices.DeleteFunc(slices.Clone(g.done), func(t *ledger.Task) bool {
 		verified := t.Jobs[verifyJob].Outcome
-		return verified.GetClass() != proto.Class_CLASS_SCORED || verified.Blocks != nil || g.excludes(t)
+		return verified.GetClass() != proto.Class_CLASS_SCORED || verified.Blocks != nil || g.excludes(t) || corpus.AsksNothing(t.Task)
 	})
 }
 

@@ -24,9 +24,11 @@ const (
 // oracle is the tool of the jobs that build and test.
 var oracle = &proto.Arm{Name: proto.KindOracle, Kind: proto.KindOracle}
 
-// loop asks for the edit that a title describes, and grades it by the real change's tests.
+const loopQuestion = "loop"
+
+// loop asks for the edit that a change's statement or title describes, and grades it by the real change's tests.
 var loop = definition{
-	question: "loop",
+	question: loopQuestion,
 	kinds:    []string{proto.KindCommand, proto.KindGold, proto.KindNoop, proto.KindClaude, proto.KindPredictions},
 	agent:    loopAgent,
 	keys:     []string{"tasks", "new_api", "query", "model", "prompt"},
@@ -37,17 +39,18 @@ var loop = definition{
 	resolve:   resolveQuery,
 	tasks:     loopTasks,
 	perChange: true,
-	finish:    screen,
+	finish:    screenLoop,
 	jobs:      func(d *drafter) { d.addVerify(); d.addRollouts() },
 	graded:    true,
 	grow:      growLoop,
 }
 
-// verify is the first step of loop alone.
+// verify is the first step of loop alone. It verifies a change whatever its text says, since that can be rewritten.
 var verify = definition{
-	question:  "loop",
-	keys:      []string{"tasks"},
+	question:  loopQuestion,
+	keys:      []string{"tasks", "query"},
 	settings:  func(e *sweep.Suite, s *proto.Suite) { s.Tree, s.Quota = sweep.TreeBase, e.Tasks },
+	resolve:   resolveQuery,
 	tasks:     loopTasks,
 	perChange: true,
 	finish:    screen,
@@ -58,14 +61,24 @@ var verify = definition{
 // mayBeTest is wider than [proto.IsTestPath]: what it lets through wrongly, verification rejects.
 var mayBeTest = regexp.MustCompile(`(?i)test|spec|fixture|facts`)
 
+// screenLoop also rejects a change whose text says nothing.
+func screenLoop(ctx context.Context, r *repository, e *sweep.Suite, t *proto.Task) error {
+	if !corpus.AsksNothing(t) {
+		return screen(ctx, r, e, t)
+	}
+	// A skip's words are in the plan's identity: rewording them would keep a stored run from continuing.
+	detail := "the title %q does not say what to change; give the change a title: in the corpus"
+	if e.Query == proto.QueryMessage {
+		detail = "the message %q does not say what to change; give the change a statement: in the corpus, and ask with that"
+	}
+	t.Skip = &proto.Skip{Reason: proto.RejectNoSignal, Detail: fmt.Sprintf(detail, t.Query)}
+	return nil
+}
+
 // screen rejects what can be told without a build, and has the real change shipped beside its base.
 func screen(ctx context.Context, r *repository, _ *sweep.Suite, t *proto.Task) error {
 	if t.Change.Instance != nil {
 		return r.need(ctx, t, t.Change.Head)
-	}
-	if corpus.SaysNothing(t.Query) {
-		t.Skip = &proto.Skip{Reason: proto.RejectNoSignal, Detail: fmt.Sprintf("the title %q does not say what to change; give the change a title: in the corpus", t.Query)}
-		return nil
 	}
 	files, err := r.Git.Diff(ctx, t.Change.Base, t.Change.Head)
 	if err != nil {

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"context"
+	"fmt"
 	"slices"
 
 	"assay/corpus"
@@ -9,18 +11,14 @@ import (
 	"assay/proto"
 )
 
-// What a suite of changes may ask with.
-const (
-	queryTitle = "title"
-	queryIssue = "issue"
-)
+const queryIssue = proto.QueryIssue
 
 func resolveQuery(s *sweep.Sweep, e *sweep.Suite, suite *proto.Suite) error {
-	if kinds := []string{queryTitle, queryIssue}; e.Query != "" && !slices.Contains(kinds, e.Query) {
-		return s.Doc.Errorf(e.Place.In("query"), "unknown query %q; %s", e.Query, strict.Suggest(e.Query, kinds))
+	if e.Query != "" && !slices.Contains(proto.Queries, e.Query) {
+		return s.Doc.Errorf(e.Place.In("query"), "unknown query %q; %s", e.Query, strict.Suggest(e.Query, proto.Queries))
 	}
 	if e.Query == queryIssue {
-		suite.Notes = append(suite.Notes, "The query is the text of the change's issue, not its title. It may name the files or the fix.")
+		suite.Notes = append(suite.Notes, proto.NoteQueryIssue)
 	}
 	return nil
 }
@@ -31,4 +29,29 @@ func askWithIssue(t *proto.Task, c corpus.Change) {
 		t.Skip = &proto.Skip{Reason: proto.ReasonTaskInvalid,
 			Detail: "the change has no issue: in the corpus; `assay corpus mine` adds those that GitHub has, given ASSAY_GITHUB_TOKEN"}
 	}
+}
+
+// chooseQuery puts a change's statement or message in place of its title, where the suite asks for that.
+// A SWE-bench instance has only its problem statement.
+func (r *repository) chooseQuery(ctx context.Context, e *sweep.Suite, def definition, t *proto.Task) error {
+	c := r.change(t.Id)
+	if !def.perChange || c == nil || c.Instance != nil {
+		return nil
+	}
+	switch {
+	case e.Query == proto.QueryMessage:
+		message, err := r.Message(ctx, c.Head)
+		if err != nil {
+			return fmt.Errorf("read the message of %s: %w", t.Id, err)
+		}
+		t.Query, t.Wording = message, &proto.Wording{Source: proto.QueryMessage, Title: c.Title}
+	case e.Query == proto.QueryStatement && c.Statement == "":
+		t.Skip = &proto.Skip{Reason: proto.ReasonTaskInvalid, Detail: "the change has no statement: in the corpus, which query: statement needs"}
+	case e.Query == proto.QueryStatement, e.Query == "" && def.question == loopQuestion && c.Statement != "":
+		t.Query, t.Wording = c.Statement, &proto.Wording{Source: proto.QueryStatement, Title: c.Title, Author: c.StatementBy}
+	}
+	if t.Wording != nil && t.Labels["bucket"] == corpus.NoSignal { // or a tool would be right to refuse the query
+		t.Labels["bucket"] = corpus.Bucket(t.Query)
+	}
+	return nil
 }

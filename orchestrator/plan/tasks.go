@@ -144,7 +144,10 @@ func (d *Draft) addTasks(ctx context.Context, e *sweep.Suite, suite *proto.Suite
 			if t.Repo != r.proto || t.Skip != nil {
 				continue
 			}
-			err := def.finish(ctx, r, e, t)
+			err := r.chooseQuery(ctx, e, def, t)
+			if err == nil && t.Skip == nil {
+				err = def.finish(ctx, r, e, t)
+			}
 			if err == nil && t.Skip == nil {
 				err = r.need(ctx, t, t.Commit)
 			}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"gonum.org/v1/gonum/stat"
+
 	"assay/internal/ledger"
 	"assay/internal/term"
 	"assay/proto"
@@ -58,7 +60,7 @@ func (f *Forecast) addEffort(ctx context.Context, h *history, p *proto.Plan, cou
 			return err
 		}
 		if run == "" {
-			f.Unknown = appendNew(f.Unknown, strings.TrimSpace(c.Arm+" "+c.Step)+" in "+c.Suite)
+			f.Unknown = appendNew(f.Unknown, jobsOf(c))
 			unpriced = unpriced || c.Step == proto.StepAssess || (armOf(suite, c.Arm).GetAgent() != nil && c.Step != proto.StepGrade)
 			continue
 		}
@@ -96,6 +98,22 @@ func (f *Forecast) addEffort(ctx context.Context, h *history, p *proto.Plan, cou
 		f.sayf("That is over the budget of $%.2f, at which the run would pause.", budget)
 	}
 	return nil
+}
+
+func jobsOf(c ledger.Count) string { return strings.TrimSpace(c.Arm+" "+c.Step) + " in " + c.Suite }
+
+// AddMeasured says how long a suite's verifications will take by the times that its corpus gives, unless an earlier run says.
+func (f *Forecast) AddMeasured(suite string, seconds []float64, counts []ledger.Count) {
+	left := ledger.TallyOf(slices.DeleteFunc(slices.Clone(counts), func(c ledger.Count) bool {
+		return c.Suite != suite || c.Step != proto.StepVerify || !slices.Contains(f.Unknown, jobsOf(c))
+	})).Left()
+	if left == 0 || len(seconds) == 0 {
+		return
+	}
+	mean := stat.Mean(seconds, nil)
+	took := time.Duration(max(mean*float64(left)/float64(f.Slots), mean) * float64(time.Second))
+	f.Lines = slices.Insert(f.Lines, 1, fmt.Sprintf("Verifying %s of %s takes about %s on %s, going by the corpus's verify_seconds.",
+		term.Count(left, "task"), suite, roughly(took), term.Count(f.Slots, "slot")))
 }
 
 func (f *Forecast) sayf(format string, args ...any) {

@@ -14,14 +14,13 @@ import (
 // verifiedSection has a row for each task, and why each that does not hold does not.
 func verifiedSection(v *results.Verified) Section {
 	var causes []string
-	table := term.Table{{"task", "job", "status", "expected", "fail-to-pass", "title"}}
+	table := term.Table{{"task", "job", "status", "fail-to-pass", "pass-to-pass", "title"}}
 	for _, t := range v.Tasks {
-		var expected, turned any = "", ""
+		var own, kept any = "", ""
 		if t.Holds {
-			expected = len(t.Expected)
-			turned = len(slices.DeleteFunc(slices.Clone(t.Expected), func(e results.ExpectedTest) bool { return !e.FailToPass }))
+			own, kept = len(t.FailToPass()), len(t.PassToPass())
 		}
-		table.Add(t.Task, t.Job, standing(t), expected, turned, term.Brief(t.Title, 70))
+		table.Add(t.Task, t.Job, standing(t), own, kept, term.Brief(t.Title, 70))
 		if !t.Holds && t.Detail != "" {
 			causes = append(causes, t.Task+": "+term.Brief(t.Detail, 200))
 		}
@@ -34,10 +33,42 @@ func textVerified(w io.Writer, v *results.Verified, full bool) {
 	found.Rows.Print(w, "  ")
 	if full {
 		for _, t := range v.Tasks {
-			section(w, "Expected tests of "+t.Task, expectedTests(t), full)
+			testSections(w, t, " of "+t.Task, full)
 		}
 	}
 	section(w, "Why not", list(found.Remarks), full)
+	var thin []string
+	for _, t := range v.Tasks {
+		if !t.Thin {
+			continue
+		}
+		line := fmt.Sprintf("%s: the %s is \"%s\"", t.Task, t.AskedWith, term.Brief(cmp.Or(t.Query, t.Title), 100))
+		if t.SaysNothing {
+			line += ", so a loop suite does not ask it"
+		}
+		thin = append(thin, line)
+	}
+	section(w, "Valid, but the text is too thin. "+v.ThinFix, list(thin), full)
+}
+
+// textCauses counts a suite's rejected and unverified candidates by cause, each with its likely fix.
+func textCauses(w io.Writer, s results.Suite, named bool) {
+	where := ""
+	if named {
+		where = " in " + term.Line(s.Name)
+	}
+	if len(s.Verified.Causes) == 0 {
+		fmt.Fprintf(w, "\nNo change%s was rejected or left unverified.\n", where)
+		return
+	}
+	fmt.Fprintf(w, "\nRejected and unverified%s, by cause\n", where)
+	for _, c := range s.Verified.Causes {
+		fmt.Fprintf(w, "  %d %s (%s)", c.Tasks, c.Status, term.Line(c.Reason))
+		if c.Status == results.StatusUnverified && c.Detail != "" {
+			fmt.Fprintf(w, ", as job %d: %s", c.Job, term.Brief(c.Detail, 200))
+		}
+		fmt.Fprintf(w, "\n    %s\n", c.Fix)
+	}
 }
 
 func textHealth(w io.Writer, s results.Suite, full bool) {

@@ -36,7 +36,9 @@ func Job(w io.Writer, j *results.Job, full bool) {
 		table.Add("arm", fmt.Sprintf("%s, rollout %d", j.Arm, j.Rollout))
 	}
 	table.Add("task", fmt.Sprintf("%s, on the tree of %.12s", j.Task, j.Commit))
-	if j.Edges == nil && j.Findings == nil {
+	if j.Wording != "" {
+		table.Add("title", j.Title)
+	} else if j.Edges == nil && j.Findings == nil {
 		table.Add("query", j.Query)
 	}
 	table.Add("status", status)
@@ -52,6 +54,9 @@ func Job(w io.Writer, j *results.Job, full bool) {
 	verdictRows(&table, j)
 	proposalRows(&table, j.Proposal)
 	table.Print(w, "")
+	if j.Wording != "" {
+		section(w, "Asked with "+j.Wording, j.Query, full)
+	}
 	section(w, "Detail", j.Detail, full)
 	told := ""
 	if j.Session != nil {

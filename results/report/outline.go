@@ -86,6 +86,9 @@ func Facts(card *results.Scorecard) []Fact {
 		add("spent", dollars(card.Spent)+" of a budget of "+dollars(card.Budget))
 	}
 	for _, s := range card.Suites {
+		if s.Asked != nil {
+			add("query of "+s.Name, s.Asked.Summary())
+		}
 		for _, a := range s.Arms {
 			var parts []string
 			for _, part := range []Fact{{"version", a.Version}, {"model", modelOf(a)}, {"sandbox", a.Sandbox}, {"image", a.Image}} {

@@ -5,11 +5,22 @@ import (
 	"io"
 
 	"assay/internal/term"
+	"assay/proto"
 	"assay/results"
 )
 
 // Repeat follows [Text] with what repeats the run: in a line or, in full, with the arms' facts and the sweep.
+// Where a run only verifies, or lost a verification, it ends with what to fix before repeating it.
 func Repeat(w io.Writer, card *results.Scorecard, full bool) {
+	textFacts(w, card, full)
+	for _, suite := range card.Suites {
+		if suite.Verified != nil && (suite.Suite == proto.SuiteVerify || card.LostPreparing > 0) {
+			textCauses(w, suite, len(card.Suites) > 1)
+		}
+	}
+}
+
+func textFacts(w io.Writer, card *results.Scorecard, full bool) {
 	if !full {
 		fmt.Fprintf(w, "Seed %d · corpus %.12s · assay %s · --full has all that repeats this run.\n", card.Seed, term.Line(card.CorpusHash), term.Line(card.Assay))
 		return

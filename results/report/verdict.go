@@ -28,13 +28,17 @@ func verdictRows(table *term.Table, j *results.Job) {
 
 // standing says in a few words whether a task holds.
 func standing(v *results.Verification) string {
-	switch {
-	case v.NewAPI:
-		return v.Status + ", new-api"
-	case v.Reason != "" && !v.Holds:
+	if v.Reason != "" && !v.Holds {
 		return v.Status + " (" + v.Reason + ")"
 	}
-	return v.Status
+	text := v.Status
+	if v.NewAPI {
+		text += ", new-api"
+	}
+	if v.Thin {
+		text += ", text too thin"
+	}
+	return text
 }
 
 func verdictSections(w io.Writer, j *results.Job, full bool) {
@@ -55,26 +59,34 @@ func verdictSections(w io.Writer, j *results.Job, full bool) {
 			section(w, "Why it is rejected", v.Detail, full)
 		}
 		section(w, "Names that the tests miss at base", list(v.MissingNames), full)
-		section(w, "Expected tests", expectedTests(v), full)
+		testSections(w, v, "", full)
 	}
 	if j.Patch != "" || j.Verdict != nil {
 		section(w, "Patch: "+term.Count(len(j.Edited), "file"), cmp.Or(j.Patch, "(empty)"), full)
 	}
 }
 
-// expectedTests lists those that the change turns green first.
-func expectedTests(v *results.Verification) string {
-	var turned, kept []string
-	for _, test := range v.Expected {
-		name := test.Name
+// briefTests is how many of the tests that must keep passing are named unless all is asked for.
+const briefTests = 5
+
+// testSections lists the change's own tests, and then those that must keep passing.
+func testSections(w io.Writer, v *results.Verification, of string, full bool) {
+	own, kept := testLines("fail-to-pass", v.FailToPass()), testLines("pass-to-pass", v.PassToPass())
+	section(w, fmt.Sprintf("Own tests%s, which fail without the change: %d", of, len(own)), list(own), full)
+	title := fmt.Sprintf("Other tests%s, which must keep passing: %d", of, len(kept))
+	if !full && len(kept) > briefTests {
+		kept = append(kept[:briefTests], fmt.Sprintf("… %d more; --full prints them", len(kept)-briefTests))
+	}
+	section(w, title, list(kept), full)
+}
+
+func testLines(mark string, tests []results.ExpectedTest) []string {
+	lines := make([]string, len(tests))
+	for i, test := range tests {
+		lines[i] = mark + " " + test.Name
 		if test.Cases > 1 {
-			name += fmt.Sprintf(" (%d cases)", test.Cases)
-		}
-		if test.FailToPass {
-			turned = append(turned, "fail-to-pass "+name)
-		} else {
-			kept = append(kept, "pass-to-pass "+name)
+			lines[i] += fmt.Sprintf(" (%d cases)", test.Cases)
 		}
 	}
-	return list(append(turned, kept...))
+	return lines
 }

@@ -43,8 +43,11 @@ const FailurePrefix = "failure_"
 func scoreLoop(r Rollout) Scores {
 	edit, grade := r.Steps[proto.StepEdit], r.Steps[proto.StepGrade].GetGrade()
 	s := Scores{
-		passAt1: is(grade.GetPassed()), "wall_ms": edit.GetLatencyMs(), "timeout_rate": is(edit.GetTimedOut()),
+		passAt1: is(grade.GetPassed()), "timeout_rate": is(edit.GetTimedOut()),
 		"edited_tests_rate": is(len(grade.GetEditedTests()) > 0), "edited_build_files_rate": is(len(grade.GetEditedBuildFiles()) > 0),
+	}
+	if edit.GetLatencyMs() > 0 { // gold, noop and predictions run nothing that could be timed
+		s["wall_ms"] = edit.LatencyMs
 	}
 	for _, reason := range proto.FailureReasons {
 		s[FailurePrefix+reason] = is(!grade.GetPassed() && grade.GetFailure() == reason)
@@ -53,8 +56,8 @@ func scoreLoop(r Rollout) Scores {
 	if r.Activity != nil {
 		scoreVerifying(s, r.Activity, edit, grade.GetPassed())
 	}
-	if grade.GetPassed() {
-		s[solvedWallMS] = s["wall_ms"]
+	if elapsed, timed := s["wall_ms"]; timed && grade.GetPassed() {
+		s[solvedWallMS] = elapsed
 	}
 	return s
 }
