@@ -14,8 +14,10 @@ import (
 func TestThinTexts(t *testing.T) {
 	for text, thin := range map[string]bool{
 		"Security improvements": true, "Added more nullability.": true, "Fixing changes related to merge conflicts": true,
-		"Address review comments.": true, "Fixes #2288": true, "Merge branch 'null-keys' into develop": true, "Fix tests\n\nMore tests": true,
-		"Trim keys": false, "Fix #123: null keys": false, "修复空引用": false, "Security improvements\n\nLimit the depth of nesting.": false,
+		"Address review comments.": true, "Fixes #2288": true, "Merge branch 'null-keys' into develop": true,
+		"Fix tests\n\nMore tests": true,
+		"Trim keys":               false, "Fix #123: null keys": false, "修复空引用": false,
+		"Security improvements\n\nLimit the depth of nesting.": false,
 	} {
 		if corpus.IsThin(text) != thin {
 			t.Errorf("%q is thin: %v", text, !thin)
@@ -40,14 +42,17 @@ func TestMessages(t *testing.T) {
 		r.Git("merge", "--no-ff", "--cleanup=verbatim", "-m", message, "topic")
 		return strings.TrimSpace(r.Git("rev-parse", "HEAD"))
 	}
-	const trailers = "\n\n---------\n\nSigned-off-by: A <a@example.com>\nCo-Authored-By: B <b@example.com>\n(cherry picked from commit 1234567)"
+	const trailers = "\n\n---------\n\nSigned-off-by: A <a@example.com>\nCo-Authored-By: B <b@example.com>\n" +
+		"(cherry picked from commit 1234567)"
 	source := &corpus.Source{Git: git.Repo(r.Dir)}
 	for _, c := range [][2]string{
-		{commit("Fixes #12\n\nKeys are trimmed.\r\n\r\nNote: values are not." + trailers), "Fixes #12\n\nKeys are trimmed.\n\nNote: values are not."},
+		{commit("Fixes #12\n\nKeys are trimmed.\r\n\r\nNote: values are not." + trailers),
+			"Fixes #12\n\nKeys are trimmed.\n\nNote: values are not."},
 		{commit("Fixes #13" + trailers), "Fixes #13"},
 		{merge("Merge pull request #7 from a/b\n\nRound prices down", "Try rounding"), "Round prices down"},
 		{merge("Merged PR 8: Sort the basket\n\nBy price.\n\nRelated work items: #4", "Try sorting"), "Sort the basket\n\nBy price."},
-		{merge("Merge branch 'develop'\n\n# Conflicts:\n#\tsrc/Cart.cs", "Reject empty keys"+trailers, "wip", "Name the key\n\nIn the error."),
+		{merge("Merge branch 'develop'\n\n# Conflicts:\n#\tsrc/Cart.cs", "Reject empty keys"+trailers, "wip",
+			"Name the key\n\nIn the error."),
 			"Reject empty keys\n\nName the key\n\nIn the error."},
 		{merge("Merge pull request #9 from a/c\n\nSecurity improvements\n\nConflicts:\n\tsrc/Cart.cs", "Limit nesting"),
 			"Security improvements\n\nLimit nesting"},
@@ -85,7 +90,9 @@ func TestAnnotationsSurviveMiningAndWriting(t *testing.T) {
 	if got := c.Repos[0].Changes[0].Annotations; got != want || !strings.Contains(text.String(), "# Trim keys") {
 		t.Errorf("got %+v from\n%s", got, &text)
 	}
-	for keys, says := range map[string]string{"kind: newapi": `:6: unknown kind "newapi"`, "verify_seconds: -1": ":6: verify_seconds is a time"} {
+	for keys, says := range map[string]string{
+		"kind: newapi": `:6: unknown kind "newapi"`, "verify_seconds: -1": ":6: verify_seconds is a time",
+	} {
 		_, err := corpus.Load(manifest(keys))
 		testenv.Refused(t, err, says)
 	}

@@ -11,8 +11,10 @@ var (
 	// topicWord takes each character of a script without spaces as a word.
 	topicWord = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[^\PL\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]+`)
 	// vague words could describe any change.
-	vague = regexp.MustCompile(`(?i)^(?:(?:add|adjust|clean|correct|tweak|refactor|review|comment|conflict|test|implement|support|request)(?:s|ed|ing)?|` +
-		`(?:chang|improv|updat|resolv|merg|rebas|remov|enhanc|relat)(?:e|es|ed|ing|ements?)|addressing|feedback|suggestions?|nits?|code|unit|` +
+	vague = regexp.MustCompile(`(?i)^(?:(?:add|adjust|clean|correct|tweak|refactor|review|comment|conflict|test|` +
+		`implement|support|request)(?:s|ed|ing)?|` +
+		`(?:chang|improv|updat|resolv|merg|rebas|remov|enhanc|relat)(?:e|es|ed|ing|ements?)|` +
+		`addressing|feedback|suggestions?|nits?|code|unit|` +
 		`failing|broken|build|problems?|stuff|things?|more|some|few|several|various|small|little|other|further|additional|new|better|` +
 		`initial|final|up|in|on|from|with|after|per|as|by|an|it|this|that|chore|pull|typos?)$`)
 )

@@ -57,7 +57,8 @@ func (a *Asked) Add(s *proto.Suite, t *proto.Task) {
 }
 
 var queryNames = map[string]string{
-	proto.QueryStatement: "a statement", proto.QueryTitle: "the title", proto.QueryMessage: "the commit message", proto.QueryIssue: "the issue",
+	proto.QueryStatement: "a statement", proto.QueryTitle: "the title",
+	proto.QueryMessage: "the commit message", proto.QueryIssue: "the issue",
 }
 
 // Summary reads as "a statement for 3 tasks (3 model-written), the title for 1 task".
@@ -100,7 +101,8 @@ func (a *Asked) Notes() (notes []string) {
 		if len(a.Thin) > named {
 			some += fmt.Sprintf(" and %d more", len(a.Thin)-named)
 		}
-		notes = append(notes, fmt.Sprintf("The text of %s may be too thin to solve from (%s). %s", term.Count(len(a.Thin), "task"), some, ThinFix))
+		tasks := term.Count(len(a.Thin), "task")
+		notes = append(notes, fmt.Sprintf("The text of %s may be too thin to solve from (%s). %s", tasks, some, ThinFix))
 	}
 	return notes
 }

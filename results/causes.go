@@ -41,8 +41,8 @@ var fixes = map[string]string{
 	proto.ReasonToolAbsent:  "Install the tool; `assay doctor` says how.",
 	proto.ReasonCancelled:   "Run the same command again.",
 	ledger.StatusPending:    "The run has not ended. If it was interrupted, the same command continues it.",
-	"feed-unreachable":      "A NuGet feed did not answer. " + feedFix,
-	"restore-failed":        "The restore did not finish. Raise the recipe's timeout:, or use a nearer feed: " + feedFix,
+	proto.ReasonFeed:        "A NuGet feed did not answer. " + feedFix,
+	proto.ReasonRestore:     "The restore did not finish. Raise the recipe's timeout:, or use a nearer feed: " + feedFix,
 }
 
 const otherFix = "`assay show JOB` has the job's log. The same command tries it again."

@@ -40,7 +40,8 @@ type Verified struct {
 }
 
 func newVerified(s *proto.Suite) *Verified {
-	return &Verified{Candidates: len(s.Tasks), Untried: len(s.Tasks), Quota: int(s.Quota), Rejected: map[string]int{}, Unverified: map[string]int{}}
+	return &Verified{Candidates: len(s.Tasks), Untried: len(s.Tasks), Quota: int(s.Quota),
+		Rejected: map[string]int{}, Unverified: map[string]int{}}
 }
 
 func (v *Verified) addTimes(ctx context.Context, l *ledger.Ledger) error {

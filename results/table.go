@@ -37,7 +37,8 @@ func newTable(suite *proto.Suite, scorer score.Scorer) *table {
 }
 
 func (t *table) add(run ledger.Run, task *ledger.Task) {
-	r := &Row{Task: task.Task.Id, Repo: task.Task.Repo.GetName(), Title: task.Task.Title(), Labels: map[string]string{}, Cells: make([]Cell, len(t.suite.Arms))}
+	r := &Row{Task: task.Task.Id, Repo: task.Task.Repo.GetName(), Title: task.Task.Title(),
+		Labels: map[string]string{}, Cells: make([]Cell, len(t.suite.Arms))}
 	maps.Copy(r.Labels, task.Task.Labels)
 	if v := verificationOf(run, t.suite, task); v != nil {
 		t.addVerification(v)

@@ -53,6 +53,8 @@ type Verification struct {
 	// Kind is "bug" or "new-api", for a task that holds. VerifySeconds is how long the job that verified it took, in whichever run.
 	Kind          string  `json:"kind,omitempty"`
 	VerifySeconds float64 `json:"verify_seconds,omitempty"`
+	// Language is the C# version that stands in for "latest" or "preview", if the commit no longer builds with those.
+	Language string `json:"language,omitempty"`
 	// AskedWith is "statement", "title", "message" or "issue", and Query that text, unless it is Title.
 	AskedWith string `json:"asked_with,omitempty"`
 	Query     string `json:"query,omitempty"`
@@ -111,7 +113,8 @@ func verificationOf(run ledger.Run, suite *proto.Suite, task *ledger.Task) *Veri
 	}
 	standing := standingOf(run, job)
 	v := &Verification{Task: t.Id, Repo: t.Repo.GetName(), Title: t.Title(), Base: t.Change.GetBase(), Head: t.Change.GetHead(), Job: job.ID,
-		Status: standing.Status, Reason: standing.Reason, Detail: standing.Detail, AskedWith: askedWith(suite, t), worked: cmp.Or(job.Source, job.ID)}
+		Status: standing.Status, Reason: standing.Reason, Detail: standing.Detail,
+		AskedWith: askedWith(suite, t), worked: cmp.Or(job.Source, job.ID)}
 	if t.Query != v.Title {
 		v.Query = t.Query
 	}
@@ -123,7 +126,7 @@ func verificationOf(run ledger.Run, suite *proto.Suite, task *ledger.Task) *Veri
 	case v.Status == statusScored:
 		found := job.Outcome.GetVerification()
 		v.Status, v.Holds, v.NewAPI, v.MissingNames = StatusHolds, true, found.GetNewApi(), found.GetMissingNames()
-		v.Kind, v.Thin, v.SaysNothing = proto.TaskBug, corpus.IsThin(t.Query), corpus.AsksNothing(t)
+		v.Kind, v.Language, v.Thin, v.SaysNothing = proto.TaskBug, found.GetLanguage(), corpus.IsThin(t.Query), corpus.AsksNothing(t)
 		if v.NewAPI {
 			v.Kind = proto.TaskNewAPI
 		}

@@ -14,7 +14,7 @@ import (
 func TestLostVerificationsLeaveARunIncompleteAndNameTheirFix(t *testing.T) {
 	f := newLoopFleet(t)
 	f.script.Do = func(context.Context, *attempt.Attempt) (*proto.Outcome, error) {
-		return &proto.Outcome{Class: proto.Class_CLASS_LOST, Reason: "feed-unreachable", Detail: "the feed extra does not answer"}, nil
+		return &proto.Outcome{Class: proto.Class_CLASS_LOST, Reason: proto.ReasonFeed, Detail: "the feed extra does not answer"}, nil
 	}
 	for _, suite := range []string{"{suite: verify}", "{suite: loop, arms: [gold]}", "{suite: loop, arms: [gold], tasks: 1}"} {
 		card := f.run("attempts: 1\nsuites: [" + suite + "]")
@@ -26,4 +26,12 @@ func TestLostVerificationsLeaveARunIncompleteAndNameTheirFix(t *testing.T) {
 			t.Errorf("%s counts as complete", suite)
 		}
 	}
+}
+
+func TestAVerificationNamesTheLanguageThatStoodIn(t *testing.T) {
+	f := newLoopFleet(t)
+	f.script.Do = func(context.Context, *attempt.Attempt) (*proto.Outcome, error) {
+		return &proto.Outcome{Class: proto.Class_CLASS_SCORED, Verification: &proto.Verification{NewApi: true, Language: "10"}}, nil
+	}
+	f.says(f.run("suites: [{suite: verify}]"), "holds, new-api, as C# 10")
 }

@@ -46,7 +46,7 @@ func (r *repository) chooseQuery(ctx context.Context, e *sweep.Suite, def defini
 		}
 		t.Query, t.Wording = message, &proto.Wording{Source: proto.QueryMessage, Title: c.Title}
 	case e.Query == proto.QueryStatement && c.Statement == "":
-		t.Skip = &proto.Skip{Reason: proto.ReasonTaskInvalid, Detail: "the change has no statement: in the corpus, which query: statement needs"}
+		t.Skip = &proto.Skip{Reason: proto.ReasonTaskInvalid, Detail: "the change has no statement: in the corpus"}
 	case e.Query == proto.QueryStatement, e.Query == "" && def.question == loopQuestion && c.Statement != "":
 		t.Query, t.Wording = c.Statement, &proto.Wording{Source: proto.QueryStatement, Title: c.Title, Author: c.StatementBy}
 	}

@@ -13,7 +13,8 @@ func TestWhatATaskIsAskedWith(t *testing.T) {
 	r.Commit("Start", map[string]string{"A.cs": "1", "tests/T.cs": "1"})
 	head := r.Commit("Fix #12\n\nTrim keys.", map[string]string{"A.cs": "2", "tests/T.cs": "2"})
 	planOf := func(keys, suite string) *proto.Plan {
-		return newProject(t, "repos: [{name: r, url: %q, changes: [{commit: %s, %s}]}]", r.Dir, head, keys).plan("name: s\nsuites: [{suite: " + suite + "}]")
+		return newProject(t, "repos: [{name: r, url: %q, changes: [{commit: %s, %s}]}]", r.Dir, head, keys).
+			plan("name: s\nsuites: [{suite: " + suite + "}]")
 	}
 	const stated, loop = "statement: Issue 12", "loop, arms: [gold]"
 	for _, c := range []struct{ keys, suite, query, skip string }{

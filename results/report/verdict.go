@@ -35,6 +35,9 @@ func standing(v *results.Verification) string {
 	if v.NewAPI {
 		text += ", new-api"
 	}
+	if v.Language != "" {
+		text += ", as C# " + v.Language
+	}
 	if v.Thin {
 		text += ", text too thin"
 	}
