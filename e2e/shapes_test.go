@@ -120,7 +120,7 @@ func TestEveryShapeOfProjectMakesATask(t *testing.T) {
 				t.Fatalf("%+v, %+v, pass_at_1 %v", arm.Jobs, arm.Reasons, arm.Metrics["pass_at_1"].Value)
 			}
 			v := loopJobs(u, card.Run, func(j results.Job) bool { return j.Step == "grade" })[0].Verification
-			if p := v.Projects[0]; !v.NewAPI || v.Language != s.language || !slices.Equal(p.FailToPass, []string{"Tides.Tests.DayTests.HasEbbs"}) {
+			if own := v.FailToPass(); !v.NewAPI || v.Language != s.language || len(own) != 1 || own[0].Name != "Tides.Tests.DayTests.HasEbbs" {
 				t.Errorf("verified as %+v", v)
 			}
 			if unneeded, _ := filepath.Glob(filepath.Join(u.Home, "cache", "restore-*", "packages", "*ilcompiler*")); len(unneeded) > 0 {

@@ -138,6 +138,8 @@ func (b *Bench) run(ctx context.Context, dir string, argv ...string) (sandbox.Re
 	if slices.Contains(argv, oneProcess) {
 		maps.Copy(env, brief)
 		env["AssayOwnBuild"] = "true"
+	} else if b.sdk.repo().Recipe.GetTest() == nil {
+		env[tieringDelay] = brief[tieringDelay]
 	}
 	maps.Copy(env, b.env)
 	r, err := sandbox.Run(ctx, b.box, sandbox.Cmd{Argv: argv, Dir: path.Join(b.workInBox, dir), Env: env}, timeout)

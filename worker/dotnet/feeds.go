@@ -38,13 +38,13 @@ var (
 	sourceURL       = regexp.MustCompile(`(?i)https?://[^\s;<>"]+`)
 )
 
-// findFeeds lists the feeds that restoring a tree on this bench would ask.
-func (b *Bench) findFeeds(tree *Tree, worker *feed.Config) *feeds {
+// findFeeds lists the feeds that restoring the targets on this bench would ask.
+func (b *Bench) findFeeds(tree *Tree, worker *feed.Config, targets []string) *feeds {
 	s := b.sdk
 	f := &feeds{checker: s.Feeds, worker: worker, configs: map[string]*feed.Config{}, out: map[feed.Feed]error{}}
 	inherited := s.ReplaceFeeds
 	if !s.ReplaceFeeds {
-		inherited = f.addRepositoryFeeds(tree, b.Work(), tree.restoreTargets(s.repo().Recipe))
+		inherited = f.addRepositoryFeeds(tree, b.Work(), targets)
 	}
 	if inherited && s.NuGetConfig == "" {
 		f.extra = append(f.extra, worker.Feeds()...) // a repository without packages restores on a machine without a network

@@ -24,13 +24,13 @@ const outOfTime = "no end after"
 
 // fill restores a tree into an empty folder, without the extra feeds that do not answer.
 // The error wraps [ErrNoRestore] only if the failure is the commit's own.
-func (s *SDK) fill(ctx context.Context, tree *Tree, packages string, needed []string, config *feed.Config) (restoreRecord, error) {
+func (s *SDK) fill(ctx context.Context, tree *Tree, packages string, r request, config *feed.Config) (restoreRecord, error) {
 	b, err := s.Bench(ctx, tree.Commit)
 	if err != nil {
 		return restoreRecord{}, err
 	}
 	defer b.Close()
-	f := b.findFeeds(tree, config)
+	f := b.findFeeds(tree, config, r.targets)
 	if err := cmp.Or(f.try(ctx), os.Mkdir(packages, 0o755)); err != nil {
 		return restoreRecord{}, err
 	}
@@ -43,9 +43,9 @@ func (s *SDK) fill(ctx context.Context, tree *Tree, packages string, needed []st
 	}
 	var record restoreRecord
 	for err = errLeftOut; errors.Is(err, errLeftOut); { // each round has one feed less
-		record, err = b.restoreWith(ctx, tree, f, needed)
+		record, err = b.restoreWith(ctx, tree, f, r)
 	}
-	err = cmp.Or(err, b.Stop(), record.failure(needed))
+	err = cmp.Or(err, b.Stop(), record.failure(r.needed))
 	switch {
 	case errors.Is(err, ErrNoRestore) && len(f.out) > 0:
 		return record, f.lost("; and without it, " + err.Error())
@@ -62,7 +62,7 @@ func (s *SDK) fill(ctx context.Context, tree *Tree, packages string, needed []st
 }
 
 // restoreWith runs the recipe's setup and the restores, with the feeds as they stand.
-func (b *Bench) restoreWith(ctx context.Context, tree *Tree, f *feeds, needed []string) (record restoreRecord, err error) {
+func (b *Bench) restoreWith(ctx context.Context, tree *Tree, f *feeds, r request) (record restoreRecord, err error) {
 	// A blank project fetches the targeting packs that the tree's own downloads displace.
 	const blank = "assay-blank/blank.csproj"
 	frameworks := tree.displacedFrameworks(b.sdk.Attempt.Job.Probe.Dotnet)
@@ -76,8 +76,8 @@ func (b *Bench) restoreWith(ctx context.Context, tree *Tree, f *feeds, needed []
 	if record.Setup, err = b.setUp(ctx, f); err != nil {
 		return record, err
 	}
-	record.Failed, err = b.restoreAll(ctx, tree, f, needed)
-	if err == nil && len(frameworks) > 0 && record.failure(needed) == nil {
+	record.Failed, err = b.restoreAll(ctx, tree, f, r)
+	if err == nil && len(frameworks) > 0 && record.failure(r.needed) == nil {
 		_, err = b.restoreOne(ctx, f, b.hostToBox(filepath.Join(b.Home(), blank)))
 	}
 	return record, err
@@ -95,11 +95,10 @@ func (t *Tree) restoreTargets(recipe *proto.Recipe) []string {
 }
 
 // restoreAll returns why each target failed that did. It stops at the first that is needed.
-func (b *Bench) restoreAll(ctx context.Context, tree *Tree, f *feeds, needed []string) (map[string]string, error) {
-	recipe, failed := b.sdk.repo().Recipe, map[string]string{}
-	solution := tree.Solution(recipe)
-	for _, target := range tree.restoreTargets(recipe) {
-		if _, broken := failed[solution]; !broken && tree.lists(solution, target) {
+func (b *Bench) restoreAll(ctx context.Context, tree *Tree, f *feeds, r request) (map[string]string, error) {
+	failed := map[string]string{}
+	for _, target := range r.targets {
+		if first := r.targets[0]; failed[first] == "" && proto.HasExtension(first, solutionEndings) && tree.lists(first, target) {
 			continue
 		}
 		why, err := b.restoreOne(ctx, f, "./"+target)
@@ -109,7 +108,7 @@ func (b *Bench) restoreAll(ctx context.Context, tree *Tree, f *feeds, needed []s
 			continue
 		}
 		failed[target] = why
-		if slices.Contains(needed, target) {
+		if slices.Contains(r.needed, target) {
 			break
 		}
 	}

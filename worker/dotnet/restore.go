@@ -63,19 +63,38 @@ func (s *SDK) Tree(ctx context.Context, commit string) (*Tree, error) {
 // network unless that was done before. Only the needed projects must succeed; if the commit has
 // none of them, the feeds must at least have answered. Release the result.
 func (s *SDK) Restore(ctx context.Context, tree *Tree, needed []string) (*Packages, error) {
+	return s.restore(ctx, tree, request{tree.restoreTargets(s.repo().Recipe), tree.present(needed)})
+}
+
+// RestoreOnly is [SDK.Restore] for a job that builds nothing but the needed projects.
+func (s *SDK) RestoreOnly(ctx context.Context, tree *Tree, needed []string) (*Packages, error) {
+	present := tree.present(needed)
+	if len(present) == 0 || len(present) < len(needed) { // what an absent one refers to is not known
+		return s.Restore(ctx, tree, needed)
+	}
+	return s.restore(ctx, tree, request{present, present})
+}
+
+// request says which solutions and projects to restore, and which of them must succeed.
+type request struct{ targets, needed []string }
+
+func (t *Tree) present(projects []string) []string {
+	return slices.DeleteFunc(slices.Clone(projects), func(project string) bool { return !t.Has(project) })
+}
+
+func (s *SDK) restore(ctx context.Context, tree *Tree, r request) (*Packages, error) {
 	job := s.Attempt.Job
-	needed = slices.DeleteFunc(slices.Clone(needed), func(project string) bool { return !tree.Has(project) })
 	config, err := feed.Load(s.NuGetConfig)
 	if err != nil {
 		return nil, attempt.Classify(err, proto.ReasonFeed)
 	}
 	recipe := s.repo().Recipe
 	key := proto.Hash(settingsVersion, s.repo().Id, tree.restoreInputs(recipe), job.Probe.Sandbox, job.Probe.Image, job.Probe.Dotnet,
-		string(proto.Encode(recipe)), fmt.Sprint(config.Feeds(), s.ReplaceFeeds))
-	p, err := s.cached(ctx, key[:20], tree, needed, config)
-	if err == nil && p.record.failure(needed) != nil { // for another task, which could do without them
+		string(proto.Encode(recipe)), fmt.Sprint(config.Feeds(), s.ReplaceFeeds, r.targets))
+	p, err := s.cached(ctx, key[:20], tree, r, config)
+	if err == nil && p.record.failure(r.needed) != nil { // for another task, which could do without them
 		p.Release()
-		return s.cached(ctx, proto.Hash(append([]string{key}, needed...)...)[:20], tree, needed, config)
+		return s.cached(ctx, proto.Hash(append([]string{key}, r.needed...)...)[:20], tree, r, config)
 	}
 	return p, err
 }
@@ -106,12 +125,12 @@ func (r restoreRecord) failure(needed []string) error {
 	return nil
 }
 
-func (s *SDK) cached(ctx context.Context, key string, tree *Tree, needed []string, config *feed.Config) (*Packages, error) {
+func (s *SDK) cached(ctx context.Context, key string, tree *Tree, r request, config *feed.Config) (*Packages, error) {
 	const recordFile = "restore.json"
 	entry, err := s.Workspaces.Cache.Get(ctx, "restore-"+key, func(dir string) error {
 		s.Attempt.Logf("restoring %s at %s with the network", s.repo().Name, tree.Commit)
 		packages := packagesIn(dir)
-		record, err := s.fill(ctx, tree, packages, needed, config)
+		record, err := s.fill(ctx, tree, packages, r, config)
 		if err != nil {
 			return err
 		}

@@ -42,9 +42,14 @@ func readChange(ctx context.Context, sdk *dotnet.SDK) (c *change, err error) {
 
 func (c *change) instance() *proto.Instance { return c.task.Change.GetInstance() }
 
-func (c *change) restore(ctx context.Context, projects []string) error {
+// restore gets the projects' packages. With all, it gets those of the whole solution, as a subject has them.
+func (c *change) restore(ctx context.Context, projects []string, all bool) error {
+	restore := c.sdk.RestoreOnly
+	if all {
+		restore = c.sdk.Restore
+	}
 	for _, tree := range []*dotnet.Tree{c.head, c.base}[len(c.packages):] {
-		p, err := c.sdk.Restore(ctx, tree, projects)
+		p, err := restore(ctx, tree, projects)
 		if err != nil {
 			return err
 		}

@@ -63,7 +63,9 @@ func (c *change) grade(ctx context.Context, want *proto.Verification, edit *prot
 	if err := c.sdk.Workspaces.Blobs.CopyBlob(ctx, id, &patch); err != nil {
 		return fmt.Errorf("read the patch: %w", err)
 	}
-	if err := c.restore(ctx, projectPaths(want)); err != nil {
+	// An edited project file may refer to any package that the subject could restore.
+	all := len(o.Grade.EditedBuildFiles) > 0 || c.instance() != nil
+	if err := c.restore(ctx, projectPaths(want), all); err != nil {
 		return err
 	}
 	b, err := c.bench(ctx, patch.Bytes(), edit.Edit.GetFiles())

@@ -79,7 +79,7 @@ func (v *verifier) verify(ctx context.Context) (*proto.Verification, *proto.Skip
 	} else if len(v.candidates(projects)) == 0 {
 		return nil, reject(proto.RejectNoTests, "the change touches no test project; a recipe's projects: can name one, and its test: any other command"), nil
 	}
-	if err := v.restore(ctx, projects); err != nil {
+	if err := v.restore(ctx, projects, v.instance() != nil || v.command() != nil); err != nil {
 		return nil, nil, err
 	}
 	b, err := v.sdk.Bench(ctx, v.head.Commit, v.packages...)
