@@ -237,7 +237,7 @@ func TestARehearsalSurvivesStallsAndFindsABrokenBuild(t *testing.T) {
 arms: {broken: {kind: claude, env: {DOTNET_STARTUP_HOOKS: /absent.dll}}}
 suites: [{suite: loop, arms: [native, broken], rollouts: 1}]`})
 	b.Run(4, "run", "sweep.yaml", "--rehearse", "--slots", "2", "--json").JSON(&card)
-	if job, account := b.job(card.Run, "native"); job.Verdict == nil || !job.Verdict.Passed || account.GetResumes() != 1 || account.GetTurns() != 3 || account.GetUsd() != 0 {
+	if job, account := b.job(card.Run, "native"); job.Verdict == nil || !job.Verdict.Passed || account.GetResumes() != 1 || account.GetTurns() != 4 || account.GetUsd() != 0 {
 		t.Errorf("the rehearsal: %+v in %v", job.Verdict, account)
 	}
 	if job, _ := b.job(card.Run, "broken"); job.Reason != proto.ReasonRehearsal || !strings.Contains(job.Detail, "dotnet build") {

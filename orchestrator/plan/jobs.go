@@ -108,7 +108,7 @@ func (d *drafter) add(j job) int {
 		parts = append(parts, fmt.Sprint("twin ", twin))
 	}
 	switch {
-	case d.plan.Rehearsal:
+	case d.plan.Rehearsal && j.step != proto.StepVerify: // no subject has a part in a verification
 		j.scope = ledger.ScopeNone
 	case runs.Agent != nil:
 		j.scope = ledger.SweepScope(d.plan.Name)

@@ -15,10 +15,8 @@ import (
 
 var floatingLanguage = regexp.MustCompile(`(?i)<LangVersion\b[^>]*>\s*(latest|preview|default)`)
 
-// Refused reports whether the C# compiler itself failed the build.
-func (b *Build) Refused() bool {
-	return b.Failure == proto.FailureCompile && strings.Contains(b.Detail, "error CS")
-}
+// Refused reports whether the detail of a failed build has an error in C# source, which another version of the language may not have.
+func Refused(detail string) bool { return strings.Contains(detail, "): error CS") }
 
 // InItsLanguage calls try, which says whether the compiler refused the commit. If it did, and the commit asks for whichever
 // C# is the newest, it tries the versions of the commit's day. It leaves the one that works in [SDK.Language], and returns

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
 
 	"assay/proto"
 	"assay/worker/dotnet"
@@ -40,7 +39,7 @@ func Health(ctx context.Context, sdk *dotnet.SDK) (*proto.Outcome, error) {
 	c := &change{sdk: sdk, task: task, head: tree}
 	return dotnet.InItsLanguage(ctx, sdk, tree, func() (*proto.Outcome, bool, error) {
 		o, err := c.health(ctx, packages, projects, solution)
-		return o, !o.Health.Built && strings.Contains(o.Detail, "error CS"), err
+		return o, !o.Health.Built && dotnet.Refused(o.Detail), err
 	})
 }
 

@@ -46,7 +46,8 @@ func Mutate(ctx context.Context, sdk *dotnet.SDK) (*proto.Outcome, error) {
 	defer packages.Release()
 	return dotnet.InItsLanguage(ctx, sdk, tree, func() (*proto.Outcome, bool, error) {
 		o, failed, err := mutate(ctx, sdk, packages)
-		return o, o.GetBlocks() != nil && slices.ContainsFunc(failed, (*dotnet.Build).Refused), err
+		refused := slices.ContainsFunc(failed, func(b *dotnet.Build) bool { return dotnet.Refused(b.Detail) })
+		return o, refused && o.GetBlocks() != nil, err
 	})
 }
 

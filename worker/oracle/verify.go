@@ -161,7 +161,7 @@ func (v *verifier) after(ctx context.Context, b *dotnet.Bench, projects []string
 		if err != nil {
 			return nil, nil, err
 		}
-		v.refused = v.refused || gold.Refused()
+		v.refused = v.refused || dotnet.Refused(gold.Detail)
 		gold.keepListed(v.instance())
 		if unfit := gold.unfit(); unfit != nil {
 			v.sdk.Attempt.Logf("%s", unfit.Detail)

@@ -3,18 +3,21 @@ package script
 import (
 	"cmp"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 )
 
 // Rehearsal plays an agent that knows the answer: it asks the arm's MCP tool once if it can, applies
-// the real change and builds. Without a change it only uses a tool.
+// the real change, builds and tests. Without a change it only uses a tool.
 type Rehearsal struct {
 	Query string
 	// Patch is the path of the real change in the box, and Projects are what must build with it.
 	Patch    string
 	Projects []string
+	// Tested are the projects whose tests must run.
+	Tested []string
 }
 
 // buildTimeoutMs is the most that Bash allows.
@@ -36,6 +39,9 @@ func (p Rehearsal) Answer(r Request) Reply {
 		for _, project := range p.Projects {
 			steps = append(steps, Call{"Bash", object{"command": "dotnet build " + quote("./"+project), "timeout": buildTimeoutMs}})
 		}
+		for _, project := range p.Tested {
+			steps = append(steps, Call{"Bash", object{"command": testCommand(project), "timeout": buildTimeoutMs}})
+		}
 	case len(steps) > 0:
 	case has("Glob"):
 		steps = append(steps, Call{"Glob", object{"pattern": "**/*.cs"}})
@@ -48,6 +54,13 @@ func (p Rehearsal) Answer(r Request) Reply {
 		return Reply{Calls: steps[done : done+1]}
 	}
 	return Reply{Text: "The rehearsal is done."}
+}
+
+// testCommand fails unless tests ran. Some may fail on the real change too, which is for grading to weigh.
+// Only in the project's folder is the command the same for every test platform.
+func testCommand(project string) string {
+	return "(cd " + quote("./"+path.Dir(project)) + ` && dotnet test) >"$TMPDIR/tests.log" 2>&1; status=$?; tail -n 30 "$TMPDIR/tests.log"; ` +
+		`test $status = 0 || grep -Eiq '(passed|succeeded): +[1-9]' "$TMPDIR/tests.log"`
 }
 
 func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
