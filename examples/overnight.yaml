@@ -12,8 +12,8 @@ suites:
   # These have no truth: judge a sample of them with `assay edges sample`.
   - {suite: semantics, name: corpus-edges, arms: [syntactic, fuse], restore: true}
   - {suite: review, arms: [grep, diff-only, fuse], per_repo: 3, token_budget: 25000, restore: true}
-  - {suite: localize, arms: [grep, bm25, fuse], per_repo: 3}
-  - {suite: ranking, arms: [grep, bm25, fuse], per_repo: 3}
+  - {suite: localize, arms: [grep, bm25, fuse], per_repo: 3, restore: true}
+  - {suite: ranking, arms: [grep, bm25, fuse], per_repo: 3, restore: true}
   - suite: localize
     name: peers
     per_repo: 1
@@ -27,7 +27,7 @@ suites:
     arms: [{arm: dotnet-build, sample: 24}, syntax-only, fuse]
   - {suite: diagbench, corpus: builtin:sample, arms: [nearest-name, fuse]}
   - {suite: performance, arms: [grep, codegraph, fuse], repos: NodaTime, restore: true}
-  - {suite: agent, arms: [native, fuse, codegraph], sample: 12}
+  - {suite: agent, arms: [native, fuse, codegraph], sample: 12, restore: true}
   - {suite: loop, corpus: builtin:candidates, arms: [native, fuse, fuse-resident], tasks: 60, rollouts: 2, new_api: hint}
 # The page judges by the value alone, and so do the gates on answers that no model gives.
 gates:

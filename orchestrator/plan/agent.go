@@ -36,7 +36,7 @@ var (
 func agentSuite() definition {
 	def := retrieval(allFiles)
 	def.question, def.kinds, def.agent = "agent", []string{proto.KindClaude}, gatherAgent
-	def.keys = []string{"tree", "candidates", "keep_absent", "query", "model", "prompt"}
+	def.keys = []string{"tree", "candidates", "keep_absent", "query", "model", "prompt", "restore"}
 	return def
 }
 

@@ -20,10 +20,10 @@ func retrieval(truth func([]string) []string) definition {
 		question: "retrieval",
 		kinds:    []string{proto.KindCommand, proto.KindMCP, proto.KindGrep, proto.KindBM25, proto.KindClaude},
 		agent:    searchAgent,
-		keys:     []string{"tree", "candidates", "token_budget", "keep_absent", "query", "model", "prompt"},
+		keys:     []string{"tree", "candidates", "token_budget", "keep_absent", "query", "model", "prompt", "restore"},
 		settings: func(e *sweep.Suite, s *proto.Suite) {
 			s.Tree = cmp.Or(e.Tree, sweep.TreeBase)
-			s.Settings = &proto.Settings{Candidates: cmp.Or(e.Candidates, 20), TokenBudget: e.TokenBudget}
+			retrievalSettings(e, s)
 			if s.Tree != sweep.TreeBase {
 				s.Notes = append(s.Notes, fmt.Sprintf("The %s tree already contains the change, which helps every arm.", s.Tree))
 			}
@@ -39,9 +39,18 @@ func retrieval(truth func([]string) []string) definition {
 		},
 		jobs: func(d *drafter) {
 			for arm, rollout := range d.cells() {
-				d.add(job{step: proto.StepRetrieve, version: retrieveVersion, arm: arm, rollout: rollout, scope: reuseOf(arm)})
+				d.add(job{step: proto.StepRetrieve, version: retrieveVersion, arm: arm, rollout: rollout, dotnet: d.restores(arm),
+					scope: reuseOf(arm)})
 			}
 		},
+	}
+}
+
+// retrievalSettings fills in what does not depend on where the queries come from.
+func retrievalSettings(e *sweep.Suite, s *proto.Suite) {
+	s.Settings = &proto.Settings{Candidates: cmp.Or(e.Candidates, 20), TokenBudget: e.TokenBudget, Restore: e.Restore}
+	if e.Restore {
+		s.Notes = append(s.Notes, "Each tree's packages are restored before a tool indexes it, so a tool that builds can do so offline.")
 	}
 }
 

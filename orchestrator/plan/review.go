@@ -36,7 +36,7 @@ var review = definition{
 
 // restores reports whether the tree is restored for an arm, which is of no use to one that runs no program.
 func (d *drafter) restores(arm *proto.Arm) bool {
-	return d.suite.Settings.GetRestore() && (arm.Kind == proto.KindCommand || arm.Kind == proto.KindMCP)
+	return d.suite.Settings.GetRestore() && slices.Contains([]string{proto.KindCommand, proto.KindMCP, proto.KindClaude}, arm.Kind)
 }
 
 func finishReview(ctx context.Context, r *repository, e *sweep.Suite, t *proto.Task) error {

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"context"
 
 	"assay/orchestrator/sweep"
@@ -13,9 +12,10 @@ func search() definition {
 	def := retrieval(allFiles)
 	def.agent.Prompt = "Find the files of the repository in the working directory that are most relevant to this search:\n\n{{query}}\n\n" +
 		"Search with your tools, and edit nothing. End with the paths of at most {{limit}} files, one a line, the most relevant first."
-	def.keys = []string{"candidates", "token_budget", "keep_absent", "model", "prompt"}
+	def.keys = []string{"candidates", "token_budget", "keep_absent", "model", "prompt", "restore"}
 	def.settings = func(e *sweep.Suite, s *proto.Suite) {
-		s.Tree, s.Settings = sweep.TreePinned, &proto.Settings{Candidates: cmp.Or(e.Candidates, 20), TokenBudget: e.TokenBudget}
+		s.Tree = sweep.TreePinned
+		retrievalSettings(e, s)
 	}
 	def.resolve, def.perChange = nil, false
 	def.repos, def.tasks, def.review = askedRepos("query files (repo, queries)"), pinnedTasks, reportAbsent

@@ -36,7 +36,7 @@ func (r *Runner) editByAgent(ctx context.Context, a *attempt.Attempt, needed []s
 // retrieveByAgent is the search of a claude arm.
 func (r *Runner) retrieveByAgent(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
 	return r.withRollout(ctx, agent.Task{Attempt: a}, func(rollout *agent.Rollout, ground arm.Ground) (*proto.Outcome, error) {
-		return r.onGround(ctx, a, ground, func(s *arm.Session) (*proto.Outcome, error) {
+		return r.onSearched(ctx, a, ground, func(s *arm.Session) (*proto.Outcome, error) {
 			o, result, err := s.Drive(ctx, a, rollout, a.Job.Task.Query)
 			if err == nil {
 				o.Retrieval, err = s.Gathered(ctx, a.Job, result.Transcript)
