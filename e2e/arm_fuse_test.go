@@ -114,6 +114,21 @@ func TestFuseOwnCases(t *testing.T) {
 	}
 }
 
+func TestFuseMayIndexAmongOtherCommands(t *testing.T) {
+	t.Parallel()
+	b := newFuseBench(t)
+	answer := "  ➜ localize [insufficient]: 0 candidates\n"
+	b.replayFuse(fuseReplay{title: "Indexed", index: "  ✔ Indexed [partial] 2 files\n", localize: answer}, "B.cs")
+	b.replayFuse(fuseReplay{title: "Silent", localize: answer}, "B.cs")
+	b.sweep("fuse: {index: [[echo, before], [fuse, index], [echo, after]]}", "arms: [fuse], keep_absent: true")
+	b.run(4)
+	for task, want := range []string{"partial insufficient 0", "lost index-failed"} {
+		if j := b.job("fuse", task); fuseReading(j) != want {
+			t.Errorf("%q reads as %q (%s), want %q", j.Query, fuseReading(j), j.Detail, want)
+		}
+	}
+}
+
 func TestFuseRecordedCases(t *testing.T) {
 	t.Parallel()
 	rows, b := fuseTable(t, "INDEX.tsv"), newFuseBench(t)

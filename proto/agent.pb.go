@@ -36,7 +36,11 @@ type Agent struct {
 	// How long it may be silent, outside a tool, before it counts as wedged.
 	StallMs int64 `protobuf:"varint,7,opt,name=stall_ms,json=stallMs,proto3" json:"stall_ms,omitempty"`
 	// Further models that it may call, as a subagent does.
-	OtherModels   []string `protobuf:"bytes,8,rep,name=other_models,json=otherModels,proto3" json:"other_models,omitempty"`
+	OtherModels []string `protobuf:"bytes,8,rep,name=other_models,json=otherModels,proto3" json:"other_models,omitempty"`
+	// A pattern for the answers with which its servers only say to ask again later.
+	Busy string `protobuf:"bytes,9,opt,name=busy,proto3" json:"busy,omitempty"`
+	// How long its servers have to themselves before the first turn, outside the rollout's time.
+	WarmUpMs      int64 `protobuf:"varint,10,opt,name=warm_up_ms,json=warmUpMs,proto3" json:"warm_up_ms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -125,6 +129,20 @@ func (x *Agent) GetOtherModels() []string {
 		return x.OtherModels
 	}
 	return nil
+}
+
+func (x *Agent) GetBusy() string {
+	if x != nil {
+		return x.Busy
+	}
+	return ""
+}
+
+func (x *Agent) GetWarmUpMs() int64 {
+	if x != nil {
+		return x.WarmUpMs
+	}
+	return 0
 }
 
 // Server is an MCP server on standard streams.
@@ -531,7 +549,9 @@ type Rollout struct {
 	Resumes  int32 `protobuf:"varint,8,opt,name=resumes,proto3" json:"resumes,omitempty"`
 	Restarts int32 `protobuf:"varint,9,opt,name=restarts,proto3" json:"restarts,omitempty"`
 	// The limit that ended it: "turns", "time", "usd" or "output"; empty if it ended by itself.
-	Limit         string `protobuf:"bytes,10,opt,name=limit,proto3" json:"limit,omitempty"`
+	Limit string `protobuf:"bytes,10,opt,name=limit,proto3" json:"limit,omitempty"`
+	// How many answers of its servers matched the arm's busy pattern; absent for an arm without one.
+	BusyAnswers   *int32 `protobuf:"varint,11,opt,name=busy_answers,json=busyAnswers,proto3,oneof" json:"busy_answers,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -636,11 +656,18 @@ func (x *Rollout) GetLimit() string {
 	return ""
 }
 
+func (x *Rollout) GetBusyAnswers() int32 {
+	if x != nil && x.BusyAnswers != nil {
+		return *x.BusyAnswers
+	}
+	return 0
+}
+
 var File_proto_agent_proto protoreflect.FileDescriptor
 
 const file_proto_agent_proto_rawDesc = "" +
 	"\n" +
-	"\x11proto/agent.proto\x12\x05assay\x1a\x15proto/questions.proto\"\xc5\x02\n" +
+	"\x11proto/agent.proto\x12\x05assay\x1a\x15proto/questions.proto\"\xf7\x02\n" +
 	"\x05Agent\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12\x16\n" +
 	"\x06prompt\x18\x02 \x01(\tR\x06prompt\x12\x14\n" +
@@ -650,7 +677,11 @@ const file_proto_agent_proto_rawDesc = "" +
 	"\tmax_turns\x18\x05 \x01(\x05R\bmaxTurns\x12\x10\n" +
 	"\x03usd\x18\x06 \x01(\x01R\x03usd\x12\x19\n" +
 	"\bstall_ms\x18\a \x01(\x03R\astallMs\x12!\n" +
-	"\fother_models\x18\b \x03(\tR\votherModels\x1aL\n" +
+	"\fother_models\x18\b \x03(\tR\votherModels\x12\x12\n" +
+	"\x04busy\x18\t \x01(\tR\x04busy\x12\x1c\n" +
+	"\n" +
+	"warm_up_ms\x18\n" +
+	" \x01(\x03R\bwarmUpMs\x1aL\n" +
 	"\x0fMcpServersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12#\n" +
 	"\x05value\x18\x02 \x01(\v2\r.assay.ServerR\x05value:\x028\x01\"\x92\x01\n" +
@@ -698,7 +729,7 @@ const file_proto_agent_proto_rawDesc = "" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12#\n" +
 	"\x05value\x18\x02 \x01(\v2\r.assay.PiecesR\x05value:\x028\x01\"\x1e\n" +
 	"\x06Pieces\x12\x14\n" +
-	"\x05blobs\x18\x01 \x03(\tR\x05blobs\"\x81\x02\n" +
+	"\x05blobs\x18\x01 \x03(\tR\x05blobs\"\xba\x02\n" +
 	"\aRollout\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12\x18\n" +
 	"\asession\x18\x02 \x01(\tR\asession\x12\x14\n" +
@@ -711,7 +742,9 @@ const file_proto_agent_proto_rawDesc = "" +
 	"\aresumes\x18\b \x01(\x05R\aresumes\x12\x1a\n" +
 	"\brestarts\x18\t \x01(\x05R\brestarts\x12\x14\n" +
 	"\x05limit\x18\n" +
-	" \x01(\tR\x05limitB\rZ\vassay/protob\x06proto3"
+	" \x01(\tR\x05limit\x12&\n" +
+	"\fbusy_answers\x18\v \x01(\x05H\x00R\vbusyAnswers\x88\x01\x01B\x0f\n" +
+	"\r_busy_answersB\rZ\vassay/protob\x06proto3"
 
 var (
 	file_proto_agent_proto_rawDescOnce sync.Once
@@ -762,6 +795,7 @@ func file_proto_agent_proto_init() {
 		return
 	}
 	file_proto_questions_proto_init()
+	file_proto_agent_proto_msgTypes[6].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -18,8 +18,8 @@ type Server struct {
 	Tools strict.Strings    `yaml:"tools"`
 }
 
-var agentKeys = []string{"model", "other_models", "prompt", "tools", "mcp_servers", "max_turns", "usd", "stall",
-	"files", "setup", "index", "version", "env", "params", "timeout", "index_timeout", "extract", "install", "image"}
+var agentKeys = []string{"model", "other_models", "prompt", "tools", "mcp_servers", "max_turns", "usd", "stall", "busy", "warm_up",
+	"files", "setup", "index", "version", "env", "params", "timeout", "index_timeout", "extract", "format", "install", "image"}
 
 var promptPlaceholders = []string{"query", "limit", "repo", "workspace"}
 
@@ -52,6 +52,9 @@ func (s *Sweep) checkAgent(a Arm, at strict.Place) error {
 		if err := s.checkServer(name, a.Servers[name], at.In("mcp_servers", name)); err != nil {
 			return err
 		}
+	}
+	if _, err := regexp.Compile(a.Busy); err != nil {
+		return s.Doc.Errorf(at.In("busy"), "busy is not a pattern in Go's syntax: %w", err)
 	}
 	return s.positive(at, map[string]float64{"max_turns": float64(a.MaxTurns), "usd": a.USD})
 }

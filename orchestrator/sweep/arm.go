@@ -45,6 +45,8 @@ type Arm struct {
 	MaxTurns    int32             `yaml:"max_turns"`
 	USD         float64           `yaml:"usd"`
 	Stall       time.Duration     `yaml:"stall"`
+	Busy        string            `yaml:"busy"`
+	WarmUp      time.Duration     `yaml:"warm_up"`
 }
 
 // Call is one tool call of an mcp arm.

@@ -80,6 +80,8 @@ func TestBadArms(t *testing.T) {
 		`{kind: command, run: [x, "{{qeury}}"]}`:          `did you mean "query"?`,
 		`{kind: command, run: [x], index: ["{{query}}"]}`: "{{query}} has no value in index",
 		`{kind: command, run: [x], extract: "("}`:         "extract is not a pattern",
+		`{kind: claude, busy: "("}`:                       "busy is not a pattern",
+		`{kind: command, run: [x], warm_up: 1m}`:          "kind command takes no warm_up",
 	} {
 		s, err := load(t, minimal+"arms:\n  mine: "+arm)
 		testenv.Check(t, err)

@@ -10,6 +10,7 @@ import (
 const (
 	costUSD      = "cost_usd"
 	toolUseRate  = "tool_use_rate"
+	busyAnswers  = "busy_answers"
 	modelTokens  = "model_tokens"
 	perSolved    = "cost_per_solved_usd"
 	solvedWallMS = "solved_wall_ms"
@@ -19,7 +20,7 @@ const (
 // drivenMetrics are those of any arm that a model drives.
 var drivenMetrics = []Metric{
 	{costUSD, Amount, Lower}, {"turns", Amount, Lower}, {toolUseRate, Rate, Neutral}, {"tool_calls", Amount, Neutral},
-	{"turn_limit_rate", Rate, Lower}, {"usd_limit_rate", Rate, Lower},
+	{"turn_limit_rate", Rate, Lower}, {"usd_limit_rate", Rate, Lower}, {busyAnswers, Amount, Lower},
 }
 
 // scoreDriven adds them, with the model's tokens and the subject's time under the suite's names for those.
@@ -34,6 +35,9 @@ func scoreDriven(s Scores, r Rollout, tokens, elapsed string) {
 	}
 	s["turn_limit_rate"], s["usd_limit_rate"] = is(rollout.Limit == proto.LimitTurns), is(rollout.Limit == proto.LimitUSD)
 	s["timeout_rate"] = max(s["timeout_rate"], is(rollout.Limit == proto.LimitTime))
+	if rollout.BusyAnswers != nil {
+		s[busyAnswers] = float64(*rollout.BusyAnswers)
+	}
 	if a := r.Activity; a != nil {
 		s["turns"], s[toolUseRate], s["tool_calls"] = float64(a.turns), is(a.toolCalls > 0), float64(a.toolCalls)
 	}
@@ -75,6 +79,7 @@ func scoreVerifying(s Scores, a *Activity, edit *proto.Outcome, passed bool) {
 // gathering scores the files that an agent collected against all the tokens that it took to do so.
 func gathering() Scorer {
 	s := retrieval("recall", "precision", "tokens")
+	s.Headline = append(s.Headline, busyAnswers)
 	s.Score = func(r Rollout) Scores {
 		scores := scoreRetrieval(r)
 		if tokens, driven := scores[modelTokens]; driven {

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"regexp"
 	"sync"
 	"time"
 
@@ -71,6 +72,8 @@ type Rollout struct {
 	Task
 	driver *Driver
 	agent  *proto.Agent
+	// busy is the arm's pattern for busy answers, or nil.
+	busy *regexp.Regexp
 	// door is the folder in which the box finds the gateway's socket, and a rehearsal's patch.
 	door     *workspace.Scratch
 	dir      sandbox.Dir
@@ -109,6 +112,11 @@ func (d *Driver) Begin(ctx context.Context, task Task) (*Rollout, error) {
 		from = &proto.Checkpoint{Rollout: new(proto.Rollout)}
 	}
 	r := &Rollout{Task: task, driver: d, agent: job.Toolset.Arm.Agent, from: from, saved: from, patch: new(workspace.Patch)}
+	if r.agent.Busy != "" {
+		if r.busy, err = regexp.Compile(r.agent.Busy); err != nil {
+			return nil, err
+		}
+	}
 	if r.door, err = task.Workspaces.Scratch(ctx); err != nil {
 		return nil, err
 	}
@@ -162,9 +170,13 @@ func (r *Rollout) Run(ctx context.Context, shell Shell) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	at := s.progress(limit)
+	at, whole := s.progress(limit), transcript.Parse(said)
+	busy := r.busyCalls(whole)
+	if r.busy != nil {
+		at.BusyAnswers = new(int32(len(busy)))
+	}
 	if r.Attempt.Job.Toolset.Rehearsal {
-		if broken := rehearsed(transcript.Parse(said), at, r.Edits); broken != nil {
+		if broken := rehearsed(whole, busy, at, r.Edits); broken != nil {
 			// Once that is mended, it must be rehearsed from its start.
 			return nil, cmp.Or(r.dropCheckpoint(ctx), broken)
 		}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"assay/internal/term"
 	"assay/internal/transcript"
@@ -32,9 +33,13 @@ func (s *segment) rehearsal(ctx context.Context) (*gateway.Upstream, error) {
 		}
 		play.Patch = s.shell.Box.Path(file)
 	}
+	answer := play.Answer
+	if s.busy != nil {
+		answer = repeatingSearch(play)
+	}
 	stalls := job.Fence == 1 && draw(job) < s.driver.StallShare
 	url, err := s.serveOnLoopback(script.Model(func(_ context.Context, r script.Request) script.Reply {
-		reply := play.Answer(r)
+		reply := answer(r)
 		if reply.Stall = stalls && len(r.Calls()) > 0; reply.Stall {
 			s.stalled.Store(true)
 		}
@@ -46,6 +51,26 @@ func (s *segment) rehearsal(ctx context.Context) (*gateway.Upstream, error) {
 	return gateway.NewUpstream(url, "rehearsal")
 }
 
+// searches is how often a rehearsal asks a server that may be busy. A lock that it fails to release shows only from the second time.
+const searches = 3
+
+// repeatingSearch plays a rehearsal whose opening call to a server is made several times.
+func repeatingSearch(play script.Rehearsal) func(script.Request) script.Reply {
+	return func(r script.Request) script.Reply {
+		calls := r.Calls()
+		if len(calls) == 0 || !strings.HasPrefix(calls[0].Tool, "mcp__") {
+			return play.Answer(r)
+		}
+		if len(calls) < searches {
+			return script.Reply{Calls: calls[:1]}
+		}
+		for len(r.Calls()) > len(calls)-searches+1 { // the script finds its place by counting calls, so it sees only the last of them
+			r.Messages = r.Messages[1:]
+		}
+		return play.Answer(r)
+	}
+}
+
 // draw is a number in [0, 1) that is the same for a rollout in every run.
 func draw(job *proto.Job) float64 {
 	n, _ := strconv.ParseUint(proto.Hash(job.Task.Id, job.Arm, strconv.Itoa(int(job.Rollout)))[:8], 16, 32)
@@ -53,7 +78,7 @@ func draw(job *proto.Job) float64 {
 }
 
 // rehearsed returns what went wrong in a rehearsal. Trying again would not mend it, and a score would hide it.
-func rehearsed(t *transcript.Transcript, at *proto.Rollout, edits bool) error {
+func rehearsed(t *transcript.Transcript, busy []*transcript.Call, at *proto.Rollout, edits bool) error {
 	applied := false
 	for _, call := range t.Calls() {
 		if applied = applied || call.Tool == "Bash"; call.Failed {
@@ -62,6 +87,9 @@ func rehearsed(t *transcript.Transcript, at *proto.Rollout, edits bool) error {
 		}
 	}
 	switch {
+	case len(busy) > 0:
+		return attempt.Skipped(proto.ReasonRehearsal, "%s said %s that it is busy, which a longer warm_up may mend: %s",
+			busy[0].Tool, term.Count(len(busy), "time"), term.Brief(busy[0].Result, 300))
 	case at.Limit != "":
 		return attempt.Skipped(proto.ReasonRehearsal, "%w after %d turns", limitError(at.Limit), at.Turns)
 	case edits && !applied:

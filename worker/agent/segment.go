@@ -183,7 +183,10 @@ func (s *segment) beforeTurn(ctx context.Context, turn gateway.Turn) error {
 	if s.agent.MaxTurns > 0 && at.Turns >= s.agent.MaxTurns {
 		return limitError(proto.LimitTurns)
 	}
-	if first || len(turn.Answered) == 0 || turn.Answered[0] == s.answered {
+	if first {
+		return s.warmUp(ctx)
+	}
+	if len(turn.Answered) == 0 || turn.Answered[0] == s.answered {
 		return nil
 	}
 	err := s.checkpoint(ctx, at, turn.Answered)

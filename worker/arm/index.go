@@ -1,6 +1,7 @@
 package arm
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -81,7 +82,9 @@ func copyState(from, to sandbox.Dir) error {
 	return errors.Join(files.Copy(from.Work(), to.Work()), files.Copy(from.Home(), to.Home()), files.Copy(from.Temp(), to.Temp()))
 }
 
+// buildIndex runs the index commands. If the arm's format reads an index's mode, one of them must state it.
 func (s *Session) buildIndex(ctx context.Context, a *attempt.Attempt, sh *shell) error {
+	var unread error
 	for _, command := range s.arm.Index {
 		err := whileBusy(ctx, a, func() error {
 			r, err := sh.run(ctx, a, sh.values.FillAll(command.Argv), limit(s.arm.IndexTimeoutMs, DefaultIndexTimeout)-s.Index.Elapsed)
@@ -92,14 +95,16 @@ func (s *Session) buildIndex(ctx context.Context, a *attempt.Attempt, sh *shell)
 			if r.TimedOut {
 				return fmt.Errorf("%w: %s", ErrIndexTimeout, r.Describe())
 			}
+			var mode string
 			if read := formats[s.arm.Format].index; read != nil {
-				s.Index.Mode, err = read(r.Stdout)
+				mode, err = read(r.Stdout)
 			}
-			if r.Code != 0 && !errors.Is(err, errBusy) {
-				return attempt.Lost("index-failed", "%s: %s", command.Argv[0], r.Describe())
-			} else if err != nil {
-				return attempt.Classify(err, "index-failed")
+			if errors.Is(err, errBusy) {
+				return attempt.Classify(err, reasonIndex)
+			} else if r.Code != 0 {
+				return attempt.Lost(reasonIndex, "%s: %s", command.Argv[0], r.Describe())
 			}
+			s.Index.Mode, unread = cmp.Or(mode, s.Index.Mode), cmp.Or(unread, err)
 			s.Index.Elapsed, s.Index.printed = s.Index.Elapsed+r.Elapsed, r.Stdout
 			return nil
 		})
@@ -107,8 +112,13 @@ func (s *Session) buildIndex(ctx context.Context, a *attempt.Attempt, sh *shell)
 			return err
 		}
 	}
+	if s.Index.Mode == "" && unread != nil {
+		return attempt.Classify(unread, reasonIndex)
+	}
 	return nil
 }
+
+const reasonIndex = "index-failed"
 
 func whileBusy(ctx context.Context, a *attempt.Attempt, fn func() error) error {
 	for try := 0; ; try++ {

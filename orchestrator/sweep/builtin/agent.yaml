@@ -6,12 +6,16 @@ native: {kind: claude}
 fuse:
   kind: claude
   index: [fuse, index]
+  format: fuse
   mcp_servers:
     fuse:
       run: [fuse, mcp, serve]
       tools: [fuse_find, fuse_context, fuse_impact, fuse_reduce]
+  # The daemon stays on. Without it, and until it has run a build, each read takes a lock that Fuse often fails to release.
+  warm_up: 30s
+  busy: '^(internal_error: )?(index_state: )?(index_busy|index_rebuilding|building_syntax)\b'
   version: [fuse, --version]
-  env: {FUSE_DAEMON: "0", FUSE_UPDATE_CHECK: "0", FUSE_AUTO_UPDATE: "0"}
+  env: {FUSE_UPDATE_CHECK: "0", FUSE_AUTO_UPDATE: "0"}
   install: dotnet tool install -g Fuse --version 4.3.0
 
 codegraph:

@@ -9,23 +9,30 @@ noop: {kind: noop}
 # The agents have the suite's model, prompt, limits and built-in tools, and differ only in the server that they add.
 native: {kind: claude}
 
+# Fuse as it is installed: its server starts a daemon, which keeps the compilation in memory.
 fuse: &fuse
   kind: claude
-  # A server that starts without an index can stay at syntax level.
-  index: [fuse, index]
+  index:
+    # A server that starts without an index can stay at syntax level.
+    - [fuse, index]
+    # The compilation is taken from the log of an incremental build, so that build must not be up to date.
+    - [find, ., -name, "*.CoreCompileInputs.cache", -delete]
+  format: fuse
   mcp_servers:
     fuse: {run: [fuse, mcp, serve]}
+  # Until the compilation is in memory, each read takes a lock that Fuse often fails to release.
+  warm_up: 1m
+  busy: '^(internal_error: )?(index_state: )?(index_busy|index_rebuilding|building_syntax)\b'
   version: [fuse, --version]
   env: &fuse-env
-    FUSE_DAEMON: "0"
     FUSE_UPDATE_CHECK: "0"
     FUSE_AUTO_UPDATE: "0"
   install: dotnet tool install -g Fuse --version 4.3.0
 
-# Keeps the compilation in memory between checks.
+# The server itself keeps the compilation. Only so can it tell which errors an edit has introduced, or check several candidates.
 fuse-resident:
   <<: *fuse
-  env: {<<: *fuse-env, FUSE_RESIDENT: "1"}
+  env: {<<: *fuse-env, FUSE_DAEMON: "0", FUSE_RESIDENT: "1"}
 
 codegraph:
   kind: claude

@@ -54,11 +54,32 @@ fuse:
 serena:
   kind: claude
   tools: []
+  # Serena downloads its C# language server on first use, so it indexes a tiny project while there is a network.
+  setup:
+    - - sh
+      - -ec
+      - |
+        mkdir first-use
+        echo 'class C { }' > first-use/C.cs
+        echo '<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>net10.0</TargetFramework></PropertyGroup></Project>' \
+          > first-use/C.csproj
+    - [serena, project, index, first-use, --language, csharp]
+    - [sh, -c, 'cp -R "${SERENA_HOME:-$HOME/.serena}"/language_servers/static/CSharpLanguageServer/roslyn-language-server.* .']
   mcp_servers:
     serena:
-      # The claude-code context would remove search_for_pattern.
-      run: [serena, start-mcp-server, --transport, stdio, --project, "{{workspace}}", --context, ide,
-        --enable-web-dashboard, "false", --open-web-dashboard, "false", --enable-gui-log-window, "false"]
+      # It writes settings and logs all over its home, so that cannot be the arm's read-only folder, and only links to it.
+      run:
+        - sh
+        - -c
+        - |
+          servers=${SERENA_HOME:-$HOME/.serena}/language_servers/static/CSharpLanguageServer
+          mkdir -p "$servers" && ln -s "$1"/roslyn-language-server.* "$servers"
+          # The claude-code context would remove search_for_pattern.
+          exec serena start-mcp-server --transport stdio --project "$2" --context ide \
+            --enable-web-dashboard false --open-web-dashboard false --enable-gui-log-window false
+        - sh
+        - "{{arm}}"
+        - "{{workspace}}"
       tools: [find_symbol, find_referencing_symbols, get_symbols_overview, search_for_pattern]
   version: [serena, --version]
   env: {SERENA_USAGE_REPORTING: "false"}
