@@ -1,0 +1,43 @@
+package released
+
+// These tables are all that differs from the release on purpose. The fixtures themselves never change.
+
+// raisedSteps are the steps whose version was raised, because they can answer differently. To add one, raise the version
+// and add a row without its digest: TestKeysAreThoseOfTheRelease prints that. A step that a model can drive is refused here.
+var raisedSteps = []raisedStep{
+	{step: "verify", today: "43281f203f40", reason: "More kinds of project build and run, so a stored rejection may be wrong."},
+	{step: "health", today: "cd819c6c8d50", reason: "More kinds of project build and run, so a stored failure may be wrong."},
+}
+
+// changedArms are the built-in arms that now drive another maker's tool differently, so that its answers differ. Only those of
+// testdata/inputs/keys/tools.yaml can be here. Users pay again for the rollouts of such an arm, so the reason must be worth that.
+//
+//	{suite: "localize", arm: "serena", today: "0123456789ab", reason: "…"},
+var changedArms = []changedArm{}
+
+// corrections are values and wording of the release's JSON that were wrong. The test's failure names the path.
+//
+//	{path: `\.metrics\.false_done\.value$`, was: "0.5", now: "0.25", reason: "…"},
+var corrections = []correction{}
+
+type raisedStep struct {
+	step string
+	// today is a digest of today's stems and keys of the step's jobs.
+	today  string
+	reason string
+}
+
+type changedArm struct {
+	suite, arm string
+	// today is a digest of today's toolsets, stems and keys of the arm's jobs.
+	today  string
+	reason string
+}
+
+type correction struct {
+	// path is a regular expression for the paths of the values.
+	path string
+	// was is a released value, or a part of a released text, and now takes its place. An empty now says that the value is gone.
+	was, now string
+	reason   string
+}

@@ -1,0 +1,2 @@
+repos:
+  - {name: plain, url: shop, changes: [HEAD], edges: edges.json, findings: expected.json}

@@ -1,0 +1,2 @@
+repos:
+  - {name: shop, url: shop, recipe: {test: [sh, run-tests.sh, "{{results}}"]}}
