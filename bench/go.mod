@@ -1,6 +1,6 @@
 module assay/bench
 
-go 1.26.8
+go 1.26.0
 
 require (
 	assay v0.0.0
