@@ -50,8 +50,12 @@ func newUser(t *testing.T) *user {
 		"src/Wiring.cs": "namespace Shop;\npublic interface IClock { }\npublic class Clock : IClock { }\n" +
 			"public class Wiring {\n    void Add(IServiceCollection services) { services.AddSingleton<IClock, Clock>(); }\n}\n",
 	})
-	shop.Commit("Give the cart a discount", map[string]string{"src/Cart.cs": cart + "class Discount { }\n", "tests/discount.txt": "class Discount\n"})
-	shop.Commit("Round the tax to cents", map[string]string{"src/Tax.cs": tax + "class Rounding { }\n", "tests/rounding.txt": "class Rounding\n"})
+	shop.Commit("Give the cart a discount", map[string]string{
+		"src/Cart.cs": cart + "class Discount { }\n", "tests/discount.txt": "class Discount\n",
+	})
+	shop.Commit("Round the tax to cents", map[string]string{
+		"src/Tax.cs": tax + "class Rounding { }\n", "tests/rounding.txt": "class Rounding\n",
+	})
 	testenv.Check(t, os.Rename(shop.Dir, filepath.Join(u.Dir, "shop")))
 
 	inputs := os.DirFS("testdata/inputs")
