@@ -76,6 +76,22 @@ func TestEnoughCandidatesShip(t *testing.T) {
 	}
 }
 
+func TestEveryVerifiedTaskCanBeAsked(t *testing.T) {
+	c, err := corpus.Load("builtin:verified")
+	testenv.Check(t, err)
+	if changes, repos := changesIn(c); changes < 60 || repos < 10 {
+		t.Errorf("%d tasks in %d repos", changes, repos)
+	}
+	for _, r := range c.Repos {
+		for _, change := range r.Changes {
+			namesAFile := regexp.MustCompile(`\w\.cs(proj)?\b`).MatchString(change.Statement)
+			if corpus.IsThin(change.Statement) || namesAFile || change.StatementBy != "model" || change.Kind == "" || change.VerifySeconds == 0 || r.Recipe != nil {
+				t.Errorf("%s@%.10s: %+v", r.Name, change.Head, change.Annotations)
+			}
+		}
+	}
+}
+
 func TestARecipeIsCheckedAndSurvivesWriting(t *testing.T) {
 	load := func(recipe string) (*corpus.Corpus, error) {
 		return loadText(t, map[string]string{"c.yaml": "repos:\n- {name: r, url: 'https://example.org/r', image: sdk, changes: [{commit: abc, title: Mine}],\n  recipe: " + recipe + "}"}, "c.yaml")

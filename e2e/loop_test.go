@@ -77,12 +77,12 @@ suites:
 		}
 	}
 
-	restores := map[string]int{}
+	var restores []string
 	for _, j := range loopJobs(u, card.Run, func(j results.Job) bool { return j.ReusedFrom == 0 && (j.Step != "edit" || j.Suite != "loop") }) {
 		for _, attempt := range j.Attempts {
 			for line := range strings.Lines(attempt.Artifacts["log"]) {
 				if strings.HasPrefix(line, "restoring ") {
-					restores[line]++
+					restores = append(restores, line)
 				}
 			}
 		}
@@ -96,14 +96,9 @@ suites:
 			t.Errorf("the cheat is graded %+v", v)
 		}
 	}
-	// In each repository, one change is the base of the other.
-	if len(restores) != 9 {
-		t.Errorf("want nine commits restored: %v", restores)
-	}
-	for line, n := range restores {
-		if n != 1 {
-			t.Errorf("%d times: %s", n, line)
-		}
+	// Of the nine commits, those that differ only in code share a restore.
+	if cached, _ := filepath.Glob(filepath.Join(u.Home, "cache", "restore-*.done")); len(restores) != len(cached) || len(cached) >= 9 {
+		t.Errorf("want each of %d restores done once, and fewer than nine: %q", len(cached), restores)
 	}
 	if left := engine.Containers(u.Home); len(left) > 0 {
 		t.Errorf("containers are left: %v", left)

@@ -1,7 +1,7 @@
 # Does a tool help an agent to make real changes, as judged by their tests?
 # Check it with `assay run --rehearse` first. The jobs of a tool that is not installed are skipped.
 name: loop
-corpus: builtin:candidates
+corpus: builtin:verified
 # 480 rollouts. Their real cost has not been measured; if this runs out, raise it and repeat the command.
 budget: {usd: 400, per_rollout_usd: 2}
 suites:
@@ -10,7 +10,6 @@ suites:
     arms: [native, fuse, fuse-resident, codegraph]
     tasks: 60
     rollouts: 2
-    new_api: hint
 # The criteria that Fuse's authors publish. A rehearsal leaves them inconclusive, and so exits with 4.
 gates:
   - {name: solves as many, arm: fuse, metric: pass_at_1, within_points: 5}

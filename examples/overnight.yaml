@@ -28,7 +28,7 @@ suites:
   - {suite: diagbench, corpus: builtin:sample, arms: [nearest-name, fuse]}
   - {suite: performance, arms: [grep, codegraph, fuse], repos: NodaTime, restore: true}
   - {suite: agent, arms: [native, fuse, codegraph], sample: 12, restore: true}
-  - {suite: loop, corpus: builtin:candidates, arms: [native, fuse, fuse-resident], tasks: 60, rollouts: 2, new_api: hint}
+  - {suite: loop, corpus: builtin:verified, arms: [native, fuse, fuse-resident], tasks: 60, rollouts: 2}
 # The page judges by the value alone, and so do the gates on answers that no model gives.
 gates:
   - {name: rejects few good titles, suite: localize, arm: fuse, metric: false_rejection_rate, at_most: 0.1, decide: value}

@@ -31,7 +31,8 @@ func loop(rollouts int) Scorer {
 		Metric{"timeout_rate", Rate, Lower}, Metric{"wall_ms", Amount, Lower}, Metric{solvedWallMS, Amount, Lower}, Metric{timeSaving, Share, Higher},
 		Metric{"tokens", Amount, Lower}, Metric{perSolved, Amount, Lower})
 	s.Metrics = slices.Concat(s.Metrics, drivenMetrics, verifyingMetrics)
-	s.Headline = append(s.Headline, "false_done", "wall_ms", timeSaving, costUSD, perSolved, "tokens", "builds_and_tests", "fuse_checks", toolUseRate)
+	s.Headline = append(s.Headline, "false_done", "wall_ms", timeSaving, costUSD, perSolved, "tokens", "builds_and_tests", "fuse_checks",
+		toolUseRate, busyAnswers)
 	s.Ratios, s.Savings = []Ratio{{perSolved, costUSD, passAt1}}, []Saving{{timeSaving, solvedWallMS}}
 	s.Across = func(scored []Scores, _ int) Scores { return passKs(scored, ks) }
 	return s

@@ -32,6 +32,11 @@ func (s *segment) rehearsal(ctx context.Context) (*gateway.Upstream, error) {
 			return nil, err
 		}
 		play.Patch = s.shell.Box.Path(file)
+		for _, project := range job.Needs[proto.StepVerify].GetVerification().GetProjects() {
+			if project.Framework != "" { // a recipe's test command has none
+				play.Tested = append(play.Tested, project.Path)
+			}
+		}
 	}
 	answer := play.Answer
 	if s.busy != nil {
