@@ -6,6 +6,39 @@ repos:
     url: https://github.com/khellang/Scrutor.git
     commit: 7f315dab5b0f7134a6be58941db1da8c904507e2
     changes:
+      - commit: d6222843d03d3d62cdda8ee215117000e5f07586
+        title: Allow several ServiceDescriptor attributes for one service type when their keys differ
+        kind: bug
+        verify_seconds: 60
+        statement: |
+          Scanning with `UsingAttributes()` rejects a class that carries two `ServiceDescriptor` attributes for the same
+          service type, even when they have different service keys. For example, a class declared as `ICache` under the key
+          `"hot"` and again under `"cold"` causes an `InvalidOperationException` about multiple attributes.
+
+          Such a class should get one registration per attribute, each with its own key and lifetime. The same goes for a
+          keyed attribute next to one without a key; a missing or null key means an ordinary, non-keyed registration. Keys can
+          be any object, such as numbers or enum values. Attributes that agree in both service type and key should still be
+          rejected with the current exception and message.
+      - commit: 57b8ace8577bda789134042149a9b13bb8cc1da3
+        title: Let callers resolve the service underneath a decorator
+        kind: new-api
+        verify_seconds: 139
+        statement: |
+          Once a service is decorated, there is no supported way to get the wrapped instance from the provider.
+
+          Give each `Decorate` and `TryDecorate` method an overload with a final `out` parameter that yields a handle of a new
+          class `Scrutor.DecoratedService<TService>`, for example
+          `Decorate<TService, TDecorator>(out DecoratedService<TService> decorated)`. The non-generic methods yield
+          `DecoratedService<object>`. Existing overloads keep working.
+
+          Add two extension methods on `IServiceProvider`, in the `Scrutor` namespace, each taking the handle:
+          - `GetRequiredDecoratedService<TService>(handle)` returns the `TService` which that decoration wrapped (the last
+            registered one, if there were several).
+          - `GetDecoratedServices<TService>(handle)` returns an `IEnumerable<TService>` of everything that decoration wrapped,
+            in the original registration order.
+
+          With stacked decorations, the first handle gives the original service and the second gives the first decorator.
+          Lifetimes are respected, so for a singleton the result is the very instance that the decorator holds.
       - commit: 2cdfc8df33291a8942f5d05929439fa4195a20a0
         title: Register scanned types as keyed services
         kind: new-api
@@ -33,6 +66,20 @@ repos:
           select the compiler-generated classes, and combine with other filters such as `AssignableTo<ViewBase>()` in either
           order. Remove both `IncludeCompilerGeneratedSubclassesOf` overloads. Scans that do not ask for the attribute must go
           on excluding these classes.
+      - commit: 46ad176e22148a7d4d11b23a61952d25c7868c64
+        title: Allow scanning for compiler-generated subclasses of chosen base types
+        kind: new-api
+        verify_seconds: 123
+        statement: |
+          Scanning always skips classes marked `[CompilerGenerated]`, so things like the precompiled views of a UI framework
+          cannot be registered.
+
+          Add `IncludeCompilerGeneratedSubclassesOf(params Type[] types)` and an overload taking `IEnumerable<Type>` to
+          `IImplementationTypeFilter`, both returning the filter. When it is used within `AddClasses(...)`, compiler-generated
+          classes deriving from one of those types become eligible alongside the ordinary classes. The other filters still
+          apply, whether they come before or after it, so
+          `c.AssignableTo<PageBase>().IncludeCompilerGeneratedSubclassesOf(typeof(PageBase))` should find the generated pages.
+          All other compiler-generated classes, and all of them in scans without this call, stay excluded.
       - commit: 698a4bb3941ca072b5e2fa496517f40d8f2fd5fb
         title: Decorators whose constructor takes the concrete inner type no longer work
         kind: bug
@@ -45,6 +92,61 @@ repos:
 
           This should work again: as long as the actual decorated instance fits a constructor parameter of the decorator,
           decorating should succeed and resolving `IMailer` should give the decorator wrapped around that instance.
+      - commit: 481f71bb3efd7735aa52eb7b6d7b96427bfdec82
+        title: Closed generic classes are not registered as interfaces of a different arity
+        kind: bug
+        verify_seconds: 72
+        statement: |
+          Given `class Lookup<T> : IMap<T, Guid>`, scanning the closed type `Lookup<decimal>` with `FromTypes(...)` and
+          `AsImplementedInterfaces()` registers nothing. It should be registered as `IMap<decimal, Guid>`: a fully closed
+          generic class can serve its interfaces however many type arguments they have. Open generic classes such as
+          `Lookup<>` should still not be registered for an interface of a different arity.
+      - commit: b442c759bdf862f4a2069693138703605af1ff14
+        title: Do not register scanned classes as IEnumerable
+        kind: bug
+        verify_seconds: 108
+        statement: |
+          When a scanned class happens to be enumerable, `AsImplementedInterfaces()` also registers it as `IEnumerable<T>` and
+          `IEnumerable`. For example, `class Playlist : IPlaylist, IEnumerable<Track>` takes over `IEnumerable<Track>`, which
+          the container normally uses to supply all `Track` services.
+
+          Both overloads of `AsImplementedInterfaces` should leave out the non-generic `IEnumerable` and any `IEnumerable<T>`.
+          The class's other interfaces should be registered as before.
+      - commit: f1c4da254aacdded256b45bc1b0a05438a5aaa2d
+        title: Filter the interfaces registered by AsSelfWithInterfaces
+        kind: new-api
+        verify_seconds: 67
+        statement: |
+          `AsImplementedInterfaces` accepts a predicate, but `AsSelfWithInterfaces` always registers every interface. Add
+          `ILifetimeSelector AsSelfWithInterfaces(Func<Type, bool> predicate)` to `IServiceTypeSelector`.
+
+          The class is still registered as itself. Of its interfaces, inherited ones included, only those accepted by the
+          predicate are registered, and they resolve through the class's own registration as they do today, so a singleton is
+          shared between them. The parameterless overload is unchanged.
+      - commit: 3789bdcad2ca0c26f7d479e1456e6d6c5e353ba3
+        title: Add a generic form of the ServiceDescriptor attribute
+        kind: bug
+        verify_seconds: 78
+        statement: |
+          C# 11 allows generic attributes, so it should be possible to write `[ServiceDescriptor<IClock>]` in place of
+          `[ServiceDescriptor(typeof(IClock))]`.
+
+          Add `ServiceDescriptorAttribute<TService>` with a parameterless constructor, meaning a transient lifetime, and a
+          constructor taking a `ServiceLifetime`. It can be applied to a class several times, and `UsingAttributes()` should
+          treat it exactly like the non-generic attribute. In particular, a class naming the same service type once in each
+          form is a duplicate and gets the existing `InvalidOperationException`, with the same message.
+      - commit: 40320c7b962f63561aa27f83dbff43cd317ec8f1
+        title: Name the type-list scanning methods FromType and FromTypes
+        kind: new-api
+        verify_seconds: 112
+        statement: |
+          Scan sources are named `FromAssemblyOf`, `FromAssemblies` and so on, except those that take explicit types, which
+          are named `AddType` and `AddTypes`. Provide consistently named versions that behave the same and return
+          `IServiceTypeSelector`:
+          - `FromTypes(params Type[] types)` and `FromTypes(IEnumerable<Type> types)` on `ITypeSelector`.
+          - `FromType<T>()`, `FromTypes<T1, T2>()` and `FromTypes<T1, T2, T3>()` as extension methods on `ITypeSelector`.
+
+          The old names should keep working but be marked obsolete, pointing to the new ones.
       - commit: 58d11a7a35b858811443178d43c25a05f0e8645b
         title: Decorate open generic service types with a function
         kind: bug
@@ -58,6 +160,16 @@ repos:
           `Func<object, IServiceProvider, object>` should accept an open generic class or interface. Every registration of a
           closed form of that type should then be decorated: the function receives the original instance, and its result is
           what gets resolved.
+      - commit: 2ff175a2cabea40ea2dded2903b2456f266c1d69
+        title: Filter the interfaces registered by AsImplementedInterfaces
+        kind: new-api
+        verify_seconds: 55
+        statement: |
+          `AsImplementedInterfaces()` registers a class under all of its interfaces, including unwanted ones. Add
+          `ILifetimeSelector AsImplementedInterfaces(Func<Type, bool> predicate)` to `IServiceTypeSelector`. The predicate is
+          given each interface type that would be registered, and only the accepted ones are. For example,
+          `AsImplementedInterfaces(i => i != typeof(IDisposable))` registers everything except `IDisposable`. The
+          parameterless overload should behave as before.
       - commit: a949cd24726cfb0bc081a95e1e33fb5b6ea05f94
         title: Skip services that do not meet an open generic decorator's constraints
         kind: bug
@@ -69,6 +181,17 @@ repos:
           Such registrations should simply be left undecorated, with no exception, while all registrations that meet the
           constraints are decorated, whatever the registration order. This applies to decorators with any number of type
           parameters.
+      - commit: 9f84dd6620df47769257edfe394a6fe0d4227066
+        title: Add a registration strategy that rejects duplicates
+        kind: new-api
+        verify_seconds: 62
+        statement: |
+          A scan can skip, append to or replace an existing registration, but it cannot treat one as a mistake. Add
+          `RegistrationStrategy.Throw`, for use with `UsingRegistrationStrategy` just like `Skip` and `Append`.
+
+          It adds a registration when the collection has none for that service type. Otherwise `Scan` throws a new public
+          `Scrutor.DuplicateTypeRegistrationException`, which derives from `InvalidOperationException`, names the service type
+          in its message and exposes it as `ServiceType`. Registrations made earlier in the same scan count as existing.
   - name: Ardalis.GuardClauses
     url: https://github.com/ardalis/GuardClauses.git
     commit: 41162c46946214600a1f5a55b0abc94b0744691a
@@ -99,10 +222,104 @@ repos:
           more. For example, `Guard.Against.StringTooLong("hello", 5, "code")` passes, while a limit of 4 makes it throw. A
           `maxLength` of zero or less is invalid and also throws `ArgumentException`. In both cases the exception is of that
           exact type, not a subclass.
+      - commit: 4753832e88ec62cca36aca2db43e914aa919d6bc
+        title: Add a guard against strings below a minimum length
+        kind: new-api
+        verify_seconds: 72
+        statement: |
+          Callers need a way to insist on a minimum string length. Add the `IGuardClause` extension
+          `string StringTooShort(string input, int minLength, string parameterName, string? message = null)`.
+
+          It returns `input` when the string has at least `minLength` characters, and throws `ArgumentException` when it has
+          fewer, an empty string included. For example, `Guard.Against.StringTooShort("hello", 5, "code")` passes, while a
+          limit of 6 makes it throw. A `minLength` of zero or less is invalid and also throws `ArgumentException`, whatever
+          the string is. In both cases the exception is of that exact type, not a subclass.
+      - commit: 4fa5c69a7c418619ca70391aec2abae4473628e6
+        title: Add an Expression guard whose predicate describes the bad value
+        kind: new-api
+        verify_seconds: 68
+        statement: |
+          `Guard.Against.AgainstExpression` reads awkwardly, and it throws when its predicate is false, although the other
+          guards name the condition to reject. Add a replacement `IGuardClause` extension for value types:
+          `T Expression<T>(Func<T, bool> func, T input, string message, string? parameterName = null)`.
+
+          When `func(input)` is true, it throws `ArgumentException` with the given message and with `ParamName` set to
+          `parameterName`, which defaults to the caller's expression for `input`. Otherwise it returns `input`. So
+          `Guard.Against.Expression(n => n > 100, 250, "Too many")` throws. Add `ExpressionAsync<T>` as well, which takes a
+          `Func<T, Task<bool>>` and returns `Task<T>`.
+
+          The existing `AgainstExpression` and `AgainstExpressionAsync` methods should be deprecated with a warning, but must
+          remain callable and behave exactly as they do now.
+      - commit: e6388c95607a0a79ce4f794fc4de0e495aea2061
+        title: Make the Null guard return a non-nullable value for nullable value types
+        kind: bug
+        verify_seconds: 166
+        statement: |
+          Passing a nullable value type to `Guard.Against.Null` gives back the same nullable type, even though the value has
+          just been checked. With `long? id = 7`, the line `long checkedId = Guard.Against.Null(id, "id")` does not compile.
+
+          For any nullable value type `T?`, the compile-time type of the result should be the plain `T`, holding the same
+          value. A null input must still throw `ArgumentNullException` with the same messages as today, and calls with
+          reference types or non-nullable value types must keep working.
+      - commit: 6d411016822f3696b63457792d3c82aa3292e075
+        title: Add empty and white space guards for character spans
+        kind: new-api
+        verify_seconds: 171
+        statement: |
+          Code that works with `ReadOnlySpan<char>` has to allocate a string before it can use the text guards. On .NET 5 and
+          later, add two `IGuardClause` extensions, each taking
+          `(ReadOnlySpan<char> input, string parameterName, string? message = null)` and returning the unchanged span when it
+          is acceptable:
+          - `Empty` throws `ArgumentException` when the span has no characters.
+          - `WhiteSpace` throws `ArgumentException` when the span has no characters or holds nothing but white space. Text
+            that merely starts or ends with white space is accepted and is not trimmed.
+      - commit: 08c5f314f6496c64f3c3585f6c1949e39410644a
+        title: Add a guard that combines the null check with a predicate
+        kind: new-api
+        verify_seconds: 151
+        statement: |
+          Rejecting null and then validating a value takes two calls today. Add the `IGuardClause` extension
+          `T NullOrInvalidInput<T>(T input, string parameterName, Func<T, bool> predicate, string? message = null)`. It must
+          accept reference types, value types and nullable value types; for an `int?` input the predicate receives an `int?`.
+          - A null input throws `ArgumentNullException` without running the predicate. Its default message is the one
+            `Guard.Against.Null` gives.
+          - An input for which the predicate is false throws `ArgumentException`, by default with the message
+            `Input {parameterName} did not satisfy the options`.
+          - Any other input is returned.
+
+          For both exceptions, `message` replaces the default text when it is given, and `ParamName` is `parameterName`, even
+          when that is null.
+      - commit: 7948b5ca2ad73dadd6d9efa85ccffc45e9eaa2c2
+        title: Give the enum range guards their own name, EnumOutOfRange
+        kind: new-api
+        verify_seconds: 86
+        statement: |
+          The guards that check whether a value is defined in an enum share the name `OutOfRange` with the guards that compare
+          against two bounds, which is confusing. Rename both enum forms to `EnumOutOfRange`: the one that takes an enum
+          value, as in `Guard.Against.EnumOutOfRange(day, "day")`, and the one that takes an integer, as in
+          `Guard.Against.EnumOutOfRange<DayOfWeek>(3, "day")`.
+
+          Their parameters (including the optional message), return values, exceptions and message texts stay the same. The
+          guards that take bounds keep the name `OutOfRange`.
   - name: NSubstitute
     url: https://github.com/nsubstitute/NSubstitute.git
     commit: 00871cc12ccb90db25d8a7fdcefed0971d87ada1
     changes:
+      - commit: 09162441f731e9f0c3550bc0eb9fb3d36c4fcae1
+        title: Accept custom argument matchers in Arg.Is
+        kind: new-api
+        verify_seconds: 183
+        statement: |
+          Using a custom matcher should be as easy as using a built-in one. Add `Arg.Is<T>(IArgumentMatcher<T> matcher)`,
+          which stands in for an argument of type `T` like the other `Arg.Is` overloads, and a counterpart for the non-generic
+          `IArgumentMatcher`. Keep `Arg.Compat` and `CompatArg` in step with `Arg`. Failure messages should use the matcher's
+          `IDescribeSpecification` and `IDescribeNonMatches` texts in the usual way.
+
+          Also add a static class `NSubstitute.ArgMatchers`, suitable for `using static`. On .NET 6 and later it offers
+          `Matching<T>`, which takes a `Predicate<T>` and returns an `IArgumentMatcher<T>`. Being a delegate rather than an
+          expression tree, the predicate may use syntax such as `?.`. Failure messages should show its source text exactly as
+          the caller wrote it: a failing `Received().Send(Arg.Is(Matching<string>(s => s?.Trim() == "ok")))` shows the
+          expected call as `Send(s => s?.Trim() == "ok")`, with non-matching calls listed as usual.
       - commit: fed12c4ddfa7e8b80b14c995e97754bb6513367f
         title: Match Arg.AnyType inside generic return types and ref or out parameters
         kind: bug
@@ -169,10 +386,36 @@ repos:
           Every overload of `WriteRecords` and `WriteRecordsAsync` should enumerate its input only once. The output should
           otherwise stay as it is: the header comes first, followed by every record including the first, and an empty sequence
           of a known class type still produces its header.
+      - commit: c65e69e860a2c80fb9bd6a9429b705f9d8fdcd4e
+        title: Field lookups by name use an old header after a new one is read
+        kind: bug
+        verify_seconds: 211
+        statement: |
+          A file can hold several sections, each with its own header, so `ReadHeader()` may be called more than once. Suppose
+          the first header is `Code,Price`, and `GetField<string>("Price")` is called on one of its rows. After a second
+          header with only `Code` has been read, `TryGetField<string>("Price", out _)` still acts as though the column
+          existed, and can throw instead of returning false.
+
+          After `ReadHeader()`, lookups by name should reflect only the header that was just read. `TryGetField` returns false
+          for a name that is no longer there, and a column that has moved is found at its new position.
   - name: Flurl
     url: https://github.com/tmenier/Flurl.git
     commit: 36a3fa2b7e29ba1e44a39edfd0d4ae36284a6c75
     changes:
+      - commit: e0f915ac97d6c19241773b2a06ae146b58a3a49b
+        title: Apply a globally configured base address to clientless calls
+        kind: bug
+        verify_seconds: 122
+        statement: |
+          A base address can be set for all clients by using `FlurlHttp.Clients.WithDefaults` with `ConfigureHttpClient` to
+          assign `HttpClient.BaseAddress`. Clientless calls ignore it, though: `"orders/7".GetAsync()` fails because the URL
+          is not absolute, and calling `GetAsync()` on an empty string throws too.
+
+          Such calls should be resolved against the base URL of the client that sends them. With a base address of
+          `https://shop.example`:
+          - Both `"orders/7"` and `"/orders/7"` go to `https://shop.example/orders/7`.
+          - An empty string goes to the base address itself, `https://shop.example/`, with its trailing slash.
+          - An absolute URL is called as it is.
       - commit: 5fffebfb687353b0ff2799cb3e4b5e45a915e52b
         title: Clientless calls ignore the configured serializer for request bodies
         kind: bug
@@ -187,6 +430,18 @@ repos:
           just as a request started from an explicit client does. This applies to `PostJsonAsync`, `PutJsonAsync`,
           `PatchJsonAsync` and `SendJsonAsync`, and equally to a custom serializer for URL-encoded bodies. A serializer set on
           the request itself still takes priority.
+      - commit: d0a43cf042ab4044148db6fc5cd154a9b378dad3
+        title: Read a JSON error body as a dynamic object with Newtonsoft
+        kind: bug
+        verify_seconds: 78
+        statement: |
+          The `Flurl.Http.Newtonsoft` package can read a response body as `dynamic`, but a caught `FlurlHttpException` only
+          offers the typed `GetResponseJsonAsync<T>()`.
+
+          Add a non-generic extension method on `FlurlHttpException` in the `Flurl.Http.Newtonsoft` namespace:
+          `Task<dynamic> GetResponseJsonAsync()`. It should give the same result as calling the package's dynamic
+          `GetJsonAsync()` on the failed call's response, so for an error body of `{"reason":"busy"}` the result's `reason`
+          member is `"busy"`. If the call has no response, the result is null.
       - commit: 439afe952275d4d13ecf1483d415d83c19477937
         title: Multi-part default headers are truncated when wrapping an HttpClient
         kind: bug
@@ -237,6 +492,19 @@ repos:
           been removed, it should throw `ArgumentException`. It should also throw, rather than create a replacement, when the
           cached client has been disposed. `GetOrAdd` remains the way to create a client on demand, and clientless calls such
           as `url.GetAsync()` must go on working without any client being registered first.
+      - commit: 99cada72b36f585e01832afaa830991eeb84005d
+        title: Add GetOrAdd to the client cache
+        kind: new-api
+        verify_seconds: 105
+        statement: |
+          There is no way to fetch a named client and configure it only if it has to be created. Add this method to
+          `IFlurlClientCache` and `FlurlClientCache`:
+          `IFlurlClient GetOrAdd(string name, string baseUrl = null, Action<IFlurlClientBuilder> configure = null)`.
+
+          If the cache has no client of that name, or only a disposed one, it creates and caches a client with the given base
+          URL, applying the cache-wide configuration first and then `configure`. Otherwise it returns the same cached instance
+          and does not invoke `configure`, so repeated calls run the callback only once. `Get` and `Add` keep their current
+          behaviour.
       - commit: 32df3c3d26b0b361c7cb9ffbd6063d639b4d42fe
         title: Default to HttpClientHandler and make SocketsHttpHandler opt-in
         kind: new-api
@@ -252,6 +520,83 @@ repos:
 
           The two methods cannot be combined on one builder. In either order, the second call must immediately throw
           `FlurlConfigurationException`, a new public exception in the `Flurl.Http` namespace, without waiting for `Build()`.
+      - commit: d5ff66e42dd5f0d55cc23c22bf4bdc00e1484295
+        title: Use SocketsHttpHandler as the inner handler where it is available
+        kind: bug
+        verify_seconds: 102
+        statement: |
+          Flurl always builds its clients on `HttpClientHandler`, so options such as the pooled connection lifetime are out of
+          reach. On targets that have `SocketsHttpHandler` (.NET Core 2.1 and later), that should be the default innermost
+          handler, and `IFlurlClientBuilder.ConfigureInnerHandler` should take an `Action<SocketsHttpHandler>` that receives
+          it when the client is built.
+
+          On other targets, the handler and the callback's parameter remain `HttpClientHandler`. Each target has just one form
+          of the method, so an untyped lambda is never ambiguous. As today, the handler must leave cookies and redirects to
+          Flurl and decompress gzip and deflate responses.
+      - commit: 98aeae32080b55f96ef0862ca8d8c7a326307455
+        title: Sending a request rewrites its Content-Type header with an extra space
+        kind: bug
+        verify_seconds: 134
+        statement: |
+          If a request is given `WithHeader("Content-Type", "text/csv;header=present")` and is then sent with a body, for
+          example by `PostStringAsync`, its `Headers` collection afterwards reports `text/csv; header=present`. A space has
+          been inserted, which breaks code that relies on the exact value, such as request signing.
+
+          A header value that was set explicitly on the request should stay in `Headers` exactly as written, both during and
+          after the call. Content headers that the caller did not set should still show up in the request's `Headers`.
+      - commit: 5a9f2d6e5fa2d68049761a9759681fd9897b7885
+        title: Allow a CookieJar to be saved and restored
+        kind: new-api
+        verify_seconds: 82
+        statement: |
+          Cookies cannot currently be kept between runs. Make `CookieJar.ToString()` return a text form of the jar, and add
+          `static CookieJar LoadFromString(string s)` to restore it. The format is free, but each cookie's name, value,
+          attributes, origin URL and time received must survive. The restored jar enumerates in the same order and produces an
+          identical string.
+
+          Two `CookieCutter` changes go with this:
+          - `ParseResponseHeader` now takes the header first:
+            `(string headerValue, string url, DateTimeOffset? dateReceived = null)`. The date defaults to now.
+          - A new `static string BuildResponseHeader(FlurlCookie cookie)` returns a `Set-Cookie` value. It starts with
+            `name=value`, followed only by the attributes that are set, separated by `; `, in the order and format shown here,
+            with the date in RFC 1123 form:
+
+          `id=7; Domain=shop.example; Expires=Tue, 01 Jan 2030 08:00:00 GMT; HttpOnly; Max-Age=60; Path=/cart; Secure;
+          SameSite=Strict`
+      - commit: 69b3b1c4a140565fb6c6159cb69b840f20621a6d
+        title: SetQueryParams drops values when a key is repeated
+        kind: bug
+        verify_seconds: 120
+        statement: |
+          When the collection of key/value pairs passed to `SetQueryParams` contains the same key more than once, only the
+          last value is kept. The pairs `tag=red`, `page=4`, `tag=blue` currently produce `?tag=blue&page=4`.
+
+          All of the pairs should be kept, in the order given, producing `?tag=red&page=4&tag=blue`. Parameters of the same
+          name that were already in the URL before the call should still be overwritten, as they are now.
+      - commit: dd4995f7047853ec01eb30205af60c6de1d2f80c
+        title: Url.IsValid accepts strings that start with a slash
+        kind: bug
+        verify_seconds: 118
+        statement: |
+          `Url.IsValid` is meant to recognise absolute URLs, but it can return true for relative references: `"/orders/7"` is
+          accepted on Linux and macOS, and so is `"//orders"`. Any string that starts with a slash should be reported as
+          invalid on every platform.
+
+          Absolute URLs that are accepted today must remain valid. That includes those whose path or query mixes
+          percent-encoded reserved and non-ASCII characters, and those whose query contains raw non-ASCII characters or
+          spaces. Strings that are rejected today, such as a bare host name, must remain invalid.
+      - commit: d562a5e0b61f9bac9e9c052441c17de8ad07a27a
+        title: Stop treating a repeated redirect URL as an error
+        kind: bug
+        verify_seconds: 173
+        statement: |
+          When a redirect chain comes back to a URL it has already visited, Flurl throws a `FlurlHttpException` about circular
+          redirects. Such chains can be legitimate: `/account` may redirect to `/login`, which sets a cookie and redirects
+          back to `/account`.
+
+          Redirects to an already visited URL should be followed like any other. An endless loop is then bounded only by
+          `MaxAutoRedirects`: with the default of 10, Flurl makes the original call plus ten more, and returns the last
+          redirect response without throwing.
   - name: YamlDotNet
     url: https://github.com/aaubry/YamlDotNet.git
     commit: 748334a8fa7c227740018b284b71ad95cc6b7fc7

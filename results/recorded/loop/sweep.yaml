@@ -1,0 +1,4 @@
+name: verified
+corpus: builtin:verified
+suites:
+  - {suite: loop, arms: [noop, gold]}
