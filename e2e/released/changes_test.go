@@ -20,7 +20,13 @@ var changedArms = []changedArm{}
 // corrections are values and wording of the release's JSON that were wrong. The test's failure names the path.
 //
 //	{path: `\.metrics\.false_done\.value$`, was: "0.5", now: "0.25", reason: "…"},
-var corrections = []correction{}
+var corrections = []correction{
+	{path: `\[(\d:)?(gold|noop)[],].*\.metrics\.(wall_ms|solved_wall_ms|time_saving)\.`, reason: noTime},
+	{path: `^view .*,(gold|noop),(wall_ms|solved_wall_ms|time_saving)\]`, reason: noTime},
+	{path: `^show \d+: \.scores\.(solved_)?wall_ms$`, was: "0", reason: noTime},
+}
+
+const noTime = "The arms gold and noop run nothing, so their time of 0 was no measurement."
 
 type raisedStep struct {
 	step string
@@ -39,7 +45,8 @@ type changedArm struct {
 type correction struct {
 	// path is a regular expression for the paths of the values.
 	path string
-	// was is a released value, or a part of a released text, and now takes its place. An empty now says that the value is gone.
+	// was is a released value, or a part of a released text, and now takes its place.
+	// Without now, that value is gone; without both, so is every value at the path.
 	was, now string
 	reason   string
 }

@@ -35,8 +35,10 @@ func flatten(path string, node any) (values []value) {
 		for i, child := range node {
 			name := nameOf(child)
 			seen[name]++
-			_, isObject := child.(map[string]any)
+			row, isObject := child.(map[string]any)
 			switch {
+			case strings.HasPrefix(path, "view ") && row["metric"] != nil: // an import computes these rows anew
+				name = fmt.Sprintf("%v,%v,%v,%v,%v,%v", row["run"], row["suite"], row["job"], row["baseline"], row["arm"], row["metric"])
 			case strings.HasSuffix(path, ": "): // the rows of a listing
 				name = fmt.Sprint(i)
 			case isObject && (strings.HasSuffix(path, ".suites") || strings.HasSuffix(path, ".arms")): // scripts take these by position
@@ -77,7 +79,7 @@ func (o outputs) lines(corrections []correction, uses []int) (lines []string) {
 	for n, c := range corrections {
 		path := regexp.MustCompile(c.path)
 		applies := func(v value) bool {
-			return (v.text == c.was || v.isText && strings.Contains(v.text, c.was)) && path.MatchString(v.path)
+			return (c.was == "" || v.text == c.was || v.isText && strings.Contains(v.text, c.was)) && path.MatchString(v.path)
 		}
 		var kept []value
 		for _, v := range values {
@@ -128,7 +130,7 @@ func TestEachCorrectionHasAReasonAndAUse(t *testing.T) {
 		}
 	}
 	for i, c := range corrections {
-		if c.reason == "" || c.was == "" || uses[i] == 0 {
+		if c.reason == "" || (c.was == "" && c.now != "") || uses[i] == 0 {
 			t.Errorf("this row of changes_test.go needs a reason, and a released value to correct: %+v", c)
 		}
 	}
