@@ -8,14 +8,19 @@ var raisedSteps = []raisedStep{
 	{step: "verify", today: "43281f203f40", reason: "More kinds of project build and run, so a stored rejection may be wrong."},
 	{step: "health", today: "cd819c6c8d50", reason: "More kinds of project build and run, so a stored failure may be wrong."},
 	{step: "mutate", today: "4cdfd8d048b3", reason: "A commit that asks for the latest C# is built in that of its day, and so yields mutants."},
-	{step: "grade", today: "f540699775be", reason: "Edits are built without analyzers, so a stored failure may be wrong."},
+	{step: "grade", today: "f5de298dd06e", reason: "Edits are built without analyzers, so a stored failure may be wrong."},
 }
 
 // changedArms are the built-in arms that now drive another maker's tool differently, so that its answers differ. Only those of
 // testdata/inputs/keys/tools.yaml can be here. Users pay again for the rollouts of such an arm, so the reason must be worth that.
-//
-//	{suite: "localize", arm: "serena", today: "0123456789ab", reason: "…"},
-var changedArms = []changedArm{}
+var changedArms = []changedArm{
+	{suite: "agent", arm: "fuse", today: "0dc04658ab46", reason: fuseWasBusy},
+	{suite: "loop", arm: "fuse", today: "5e9dbd99e921", reason: fuseWasBusy},
+	{suite: "loop", arm: "fuse-resident", today: "80bce5efe587", reason: fuseWasBusy},
+	{suite: "localize", arm: "serena", today: "8abf6ea80072", reason: "It could not start offline without its C# server."},
+}
+
+const fuseWasBusy = "Fuse answered the agent that it was busy, so a stored rollout did not measure Fuse."
 
 // corrections are values and wording of the release's JSON that were wrong. The test's failure names the path.
 //
