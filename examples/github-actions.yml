@@ -16,7 +16,7 @@ jobs:
       - uses: actions/checkout@v4
         with: {submodules: true}
       - uses: actions/setup-go@v5
-        with: {go-version-file: tools/assay/go.mod}
+        with: {go-version: "1.26"}
       - run: go install -C tools/assay ./cmd/assay
 
       - uses: actions/cache/restore@v4

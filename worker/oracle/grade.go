@@ -120,6 +120,17 @@ func (c *change) judge(ctx context.Context, b *dotnet.Bench, project *proto.Test
 	if run.Broken() != "" {
 		return grade, describe(grade.Failure, run), nil
 	}
+	if c.instance() == nil { // which is graded as SWE-bench grades it
+		err = excuseFlaky(project, grade, func(failed *proto.TestProject) (trx.Run, error) {
+			c.sdk.Attempt.Logf("only tests that are not the change's own failed (%d), so the tests run again", len(failed.Expected))
+			return c.test(ctx, b, build)
+		})
+		if err != nil {
+			return nil, "", err
+		} else if grade.Passed {
+			return grade, "", nil
+		}
+	}
 	return grade, fmt.Sprintf("%d of %d expected tests passed, with exit status %d", grade.ExpectedPassed, grade.Expected, run.Exit), nil
 }
 
