@@ -1,6 +1,6 @@
 name: checkgate
-corpus: corpus.yaml
+corpus: builtin:sample
 suites:
-  - {suite: checkgate, arms: [{arm: dotnet-build-no-analyzers, sample: 10}, syntax-only], mutants: 200}
+  - {suite: checkgate, arms: [{arm: dotnet-build, sample: 24}, syntax-only], mutants: 400, sample: 1000}
 gates:
-  - {arm: dotnet-build-no-analyzers, metric: accuracy, at_least: 1, decide: value}
+  - {arm: dotnet-build, metric: accuracy, at_least: 1, decide: value}
