@@ -34,7 +34,7 @@ func InItsLanguage[T any](ctx context.Context, s *SDK, tree *Tree, try func() (r
 	if err != nil {
 		return first, err
 	}
-	seconds, _ := strconv.ParseInt(strings.TrimSpace(string(printed)), 10, 64)
+	seconds, _ := strconv.ParseInt(strings.TrimSpace(printed), 10, 64)
 	for _, s.Language = range languagesOf(time.Unix(seconds, 0), tree.pinnedSDK(s.repo().Recipe), s.Attempt.Job.Probe.Dotnet) {
 		s.Attempt.Logf("the commit asks for the newest C# and does not compile; trying C# %s", s.Language)
 		result, refused, err := try()
