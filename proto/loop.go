@@ -66,3 +66,12 @@ const (
 	LabelIndexMode = "index_mode"
 	IndexSemantic  = "semantic"
 )
+
+// BuildOnly returns how a task is built, without the tests and names that would tell a subject of the answer.
+func (v *Verification) BuildOnly() *Verification {
+	only := &Verification{Language: v.GetLanguage()}
+	for _, p := range v.GetProjects() {
+		only.Projects = append(only.Projects, &TestProject{Path: p.Path, Framework: p.Framework})
+	}
+	return only
+}

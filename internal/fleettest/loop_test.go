@@ -2,6 +2,7 @@ package fleettest_test
 
 import (
 	"bytes"
+	"bytes"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -154,8 +155,10 @@ func TestALoopIsScoredAndAnEqualPatchGradedOnce(t *testing.T) {
 		t.Errorf("verified, edited and graded: %s", got)
 	}
 	for _, j := range f.script.Started() {
-		if j.Step == proto.StepEdit && (j.Needs[proto.StepVerify] != nil) != (j.Arm == "mine") {
-			t.Errorf("only a hint may show an edit the verification: %v", j)
+		seen := j.Needs[proto.StepVerify]
+		buildOnly := &proto.Outcome{Verification: seen.GetVerification().BuildOnly()}
+		if j.Step == proto.StepEdit && bytes.Equal(proto.Encode(seen), proto.Encode(buildOnly)) == (j.Arm == "mine") {
+			t.Errorf("only a hint may show an edit more of the verification than how the task builds: %v", j)
 		}
 	}
 }

@@ -20,6 +20,7 @@ func (l *Ledger) Claim(ctx context.Context, worker string, ids []int64) ([]*prot
 		Budget                         []byte
 		NeedSteps                      []string
 		Needs                          [][]byte
+		ReadsNeeds                     bool
 	}](ctx, l.pool, `
 		WITH claimed AS (
 			UPDATE jobs j SET state = 'running', fence = fence + (state = 'queued')::integer, at = now()
@@ -30,7 +31,7 @@ func (l *Ledger) Claim(ctx context.Context, worker string, ids []int64) ([]*prot
 		SELECT j.id, j.run, j.step, j.arm, j.fence, j.rollout,
 		       (SELECT data FROM tasks WHERE run = j.run AND n = j.task),
 		       (SELECT settings FROM suites WHERE run = j.run AND n = j.suite),
-		       t.spec, t.probe, (SELECT budget FROM runs WHERE id = j.run), need.steps, need.outcomes
+		       t.spec, t.probe, (SELECT budget FROM runs WHERE id = j.run), need.steps, need.outcomes, j.reads_needs
 		FROM claimed j
 		JOIN toolsets t ON t.run = j.run AND t.digest = j.toolset,
 		LATERAL (
@@ -57,6 +58,9 @@ func (l *Ledger) Claim(ctx context.Context, worker string, ids []int64) ([]*prot
 			return nil, fmt.Errorf("read job %d: %w", r.ID, err)
 		}
 		job.Task.Truth = nil
+		if verified := job.Needs[proto.StepVerify]; verified != nil && !r.ReadsNeeds {
+			job.Needs[proto.StepVerify] = &proto.Outcome{Verification: verified.Verification.BuildOnly()}
+		}
 		jobs[i] = job
 	}
 	return jobs, nil
