@@ -2,7 +2,6 @@ package fleettest_test
 
 import (
 	"bytes"
-	"bytes"
 	"context"
 	"fmt"
 	"path/filepath"
