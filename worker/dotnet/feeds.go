@@ -42,7 +42,7 @@ var (
 func (b *Bench) findFeeds(tree *Tree, worker *feed.Config, targets []string) *feeds {
 	s := b.sdk
 	f := &feeds{checker: s.Feeds, worker: worker, configs: map[string]*feed.Config{}, out: map[feed.Feed]error{}}
-	inherited := s.ReplaceFeeds
+	inherited := len(targets) > 0 // a repository in another language asks no feed
 	if !s.ReplaceFeeds {
 		inherited = f.addRepositoryFeeds(tree, b.Work(), targets)
 	}
