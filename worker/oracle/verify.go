@@ -25,6 +25,7 @@ func Verify(ctx context.Context, sdk *dotnet.SDK) (*proto.Outcome, error) {
 	}
 	defer c.release()
 	return dotnet.InItsLanguage(ctx, sdk, c.head, func() (*proto.Outcome, bool, error) {
+		c.built = false // each try has a new bench
 		v := &verifier{change: c}
 		o, err := v.outcome(ctx)
 		return o, v.refused && o.GetBlocks() != nil, err
