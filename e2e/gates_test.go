@@ -35,7 +35,7 @@ func TestGatesBaselinesAndRescoring(t *testing.T) {
 	s.Run(0, "compare", "main", "latest", "--json").JSON(&c)
 	arm := c.Suites[0].Arms[0]
 	s.expect("comparison", fmt.Sprint(arm.Difference["recall"].Value, len(arm.Flipped), arm.Flipped[0].Better), "-0.5 4 false")
-	s.expect("its text", strings.Contains(s.Run(0, "compare", "main", "latest").Stdout, "4 tasks flipped on recall: 4 worse"), true)
+	s.expect("its text", strings.Contains(s.Run(0, "compare", "main", "latest").Stdout, "4 tasks flipped on ndcg_at_10: 4 worse"), true)
 
 	s.Run(0, "baseline", "set", "main", worse.Run)
 	s.expect("list", strings.Contains(s.Run(0, "baseline", "list").Stdout, worse.Run), true)
@@ -67,4 +67,25 @@ func TestGatesBaselinesAndRescoring(t *testing.T) {
 	trend := s.Run(0, "psql", "--", "-Atc", "SELECT round(100 * value) FROM metrics WHERE metric = 'recall' ORDER BY created_at")
 	s.expect("trend", trend.Stdout, "100\n50\n50\n33\n")
 	s.expect("imported scores", other.Run(0, "psql", "--", "-Atc", "SELECT sum(value) FROM scores WHERE metric = 'recall'").Stdout, "2\n")
+}
+
+func TestAGatePassesOnTheBaselinesOwnOutcomes(t *testing.T) {
+	s := newCountedSweep(t)
+	s.define("arms: [one]", "gates: [{metric: recall, baseline: main, within_points: 5}, {metric: recall, baseline: main, within_percent: 5}]")
+	first := s.card(4, countedArgs("run", "sweep.yaml")...)
+	s.Run(0, "baseline", "set", "main", first.Run)
+	same := s.card(0, countedArgs("run", "sweep.yaml")...)
+	s.expect("difference and ratio", fmt.Sprint(*same.Gates[0].Low, *same.Gates[0].High, *same.Gates[1].Low, *same.Gates[1].High), "0 0 1 1")
+	var c compare.Comparison
+	s.Run(0, "compare", "main", same.Run, "--json").JSON(&c)
+	arm := c.Suites[0].Arms[0]
+	s.expect("comparison", fmt.Sprint(arm.Identical, *arm.Difference["recall"].Low, *arm.Difference["recall"].High), "4 0 0")
+
+	s.Run(0, "export", same.Run, "-o", "run.assay")
+	var restored results.Scorecard
+	testenv.NewUser(t).Run(0, "import", filepath.Join(s.Dir, "run.assay"), "--json").JSON(&restored)
+	s.expect("imported", gateVerdicts(restored), gateVerdicts(same))
+
+	fresh := s.card(4, countedArgs("run", "sweep.yaml", "--fresh")...)
+	s.expect("equal scores, measured anew", fmt.Sprintln(fresh.Gates[0].Verdict, *fresh.Gates[0].Value), "inconclusive 0\n")
 }

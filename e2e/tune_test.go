@@ -45,7 +45,7 @@ suites: [{suite: ranking, arms: [grep, bm25]}]`})
 	if c := s.Contributions[1]; c.Arm != "bm25[b=0.5]" || c.Metrics["mrr"].Value != 1 || c.Metrics["mrr"].N != 3 || c.Metrics["mrr"].Low == nil {
 		t.Errorf("the contribution is %+v", c)
 	}
-	if !strings.Contains(strings.Join(s.Notes, "\n"), "Contribution of path_weight to the mrr of bm25[b=0]: +100.0 points (") {
+	if !strings.Contains(strings.Join(s.Notes, "\n"), "Contribution of path_weight to the ndcg_at_10 of bm25[b=0]: +100.0 points (") {
 		t.Errorf("the notes are %q", s.Notes)
 	}
 }

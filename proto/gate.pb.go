@@ -246,7 +246,11 @@ type Sample struct {
 	// The denominator, of a metric that is one mean over another.
 	Under float64 `protobuf:"fixed64,6,opt,name=under,proto3" json:"under,omitempty"`
 	// The single rollouts' scores, for a median or a P95.
-	Values        []float64 `protobuf:"fixed64,7,rep,packed,name=values,proto3" json:"values,omitempty"`
+	Values []float64 `protobuf:"fixed64,7,rep,packed,name=values,proto3" json:"values,omitempty"`
+	// A digest of the scored outcomes, or 0 where that is unknown.
+	Outcomes uint64 `protobuf:"fixed64,8,opt,name=outcomes,proto3" json:"outcomes,omitempty"`
+	// All of them are an earlier job's.
+	Reused        bool `protobuf:"varint,9,opt,name=reused,proto3" json:"reused,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -330,6 +334,20 @@ func (x *Sample) GetValues() []float64 {
 	return nil
 }
 
+func (x *Sample) GetOutcomes() uint64 {
+	if x != nil {
+		return x.Outcomes
+	}
+	return 0
+}
+
+func (x *Sample) GetReused() bool {
+	if x != nil {
+		return x.Reused
+	}
+	return false
+}
+
 var File_proto_gate_proto protoreflect.FileDescriptor
 
 const file_proto_gate_proto_rawDesc = "" +
@@ -353,7 +371,7 @@ const file_proto_gate_proto_rawDesc = "" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x18\n" +
 	"\aproblem\x18\x02 \x01(\tR\aproblem\x12'\n" +
 	"\asamples\x18\x03 \x03(\v2\r.assay.SampleR\asamples\x12!\n" +
-	"\fother_corpus\x18\x04 \x01(\bR\votherCorpus\"\xaa\x01\n" +
+	"\fother_corpus\x18\x04 \x01(\bR\votherCorpus\"\xde\x01\n" +
 	"\x06Sample\x12\x12\n" +
 	"\x04task\x18\x01 \x01(\tR\x04task\x12\x12\n" +
 	"\x04repo\x18\x02 \x01(\tR\x04repo\x12\x14\n" +
@@ -361,7 +379,9 @@ const file_proto_gate_proto_rawDesc = "" +
 	"\brollouts\x18\x04 \x01(\x05R\brollouts\x12\x18\n" +
 	"\amissing\x18\x05 \x01(\x05R\amissing\x12\x14\n" +
 	"\x05under\x18\x06 \x01(\x01R\x05under\x12\x16\n" +
-	"\x06values\x18\a \x03(\x01R\x06valuesB\rZ\vassay/protob\x06proto3"
+	"\x06values\x18\a \x03(\x01R\x06values\x12\x1a\n" +
+	"\boutcomes\x18\b \x01(\x06R\boutcomes\x12\x16\n" +
+	"\x06reused\x18\t \x01(\bR\x06reusedB\rZ\vassay/protob\x06proto3"
 
 var (
 	file_proto_gate_proto_rawDescOnce sync.Once

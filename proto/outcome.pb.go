@@ -350,7 +350,13 @@ type Retrieval struct {
 	// The tool refused the query as one that says nothing.
 	LowSignal bool `protobuf:"varint,6,opt,name=low_signal,json=lowSignal,proto3" json:"low_signal,omitempty"`
 	// How long the tree's index took to build, whenever that was.
-	IndexMs       *float64 `protobuf:"fixed64,7,opt,name=index_ms,json=indexMs,proto3,oneof" json:"index_ms,omitempty"`
+	IndexMs *float64 `protobuf:"fixed64,7,opt,name=index_ms,json=indexMs,proto3,oneof" json:"index_ms,omitempty"`
+	// How many of the paths are no file of the tree. An outcome without tree_files has none of these three fields.
+	OutsideTree int32 `protobuf:"varint,8,opt,name=outside_tree,json=outsideTree,proto3" json:"outside_tree,omitempty"`
+	// How many source files the tree has.
+	TreeFiles int32 `protobuf:"varint,9,opt,name=tree_files,json=treeFiles,proto3" json:"tree_files,omitempty"`
+	// The o200k_base tokens of each of the first ten files.
+	LeadingTokens []int64 `protobuf:"varint,10,rep,packed,name=leading_tokens,json=leadingTokens,proto3" json:"leading_tokens,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -434,6 +440,27 @@ func (x *Retrieval) GetIndexMs() float64 {
 	return 0
 }
 
+func (x *Retrieval) GetOutsideTree() int32 {
+	if x != nil {
+		return x.OutsideTree
+	}
+	return 0
+}
+
+func (x *Retrieval) GetTreeFiles() int32 {
+	if x != nil {
+		return x.TreeFiles
+	}
+	return 0
+}
+
+func (x *Retrieval) GetLeadingTokens() []int64 {
+	if x != nil {
+		return x.LeadingTokens
+	}
+	return nil
+}
+
 var File_proto_outcome_proto protoreflect.FileDescriptor
 
 const file_proto_outcome_proto_rawDesc = "" +
@@ -478,7 +505,7 @@ const file_proto_outcome_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a;\n" +
 	"\rRecordedEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"\xfb\x01\n" +
+	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"\xe4\x02\n" +
 	"\tRetrieval\x12\x14\n" +
 	"\x05paths\x18\x01 \x03(\tR\x05paths\x12\x16\n" +
 	"\x06tokens\x18\x02 \x01(\x03R\x06tokens\x12\x1f\n" +
@@ -488,7 +515,12 @@ const file_proto_outcome_proto_rawDesc = "" +
 	"\x05grade\x18\x05 \x01(\tR\x05grade\x12\x1d\n" +
 	"\n" +
 	"low_signal\x18\x06 \x01(\bR\tlowSignal\x12\x1e\n" +
-	"\bindex_ms\x18\a \x01(\x01H\x01R\aindexMs\x88\x01\x01B\x11\n" +
+	"\bindex_ms\x18\a \x01(\x01H\x01R\aindexMs\x88\x01\x01\x12!\n" +
+	"\foutside_tree\x18\b \x01(\x05R\voutsideTree\x12\x1d\n" +
+	"\n" +
+	"tree_files\x18\t \x01(\x05R\ttreeFiles\x12%\n" +
+	"\x0eleading_tokens\x18\n" +
+	" \x03(\x03R\rleadingTokensB\x11\n" +
 	"\x0f_claimed_tokensB\v\n" +
 	"\t_index_ms*S\n" +
 	"\x05Class\x12\x15\n" +

@@ -3,8 +3,8 @@ package results
 import (
 	"fmt"
 	"slices"
+	"strings"
 
-	"assay/internal/term"
 	"assay/results/score"
 	"assay/results/stats"
 )
@@ -15,14 +15,14 @@ type Contribution struct {
 	Parameter string           `json:"parameter"`
 	Ablated   string           `json:"ablated"`
 	Metrics   map[string]Value `json:"metrics"`
-	// WithLost bounds the effect of both arms' lost jobs, if there are any.
+	// WithLost bounds the effect of both arms' missing answers, if there are any.
 	WithLost map[string]Bounds `json:"with_lost,omitempty"`
 }
 
 // describeAblations adds the contributions, and a note on each. Their p-values are a family of their own.
 func (t *table) describeAblations(s *Suite) {
 	var differences []Difference
-	var lost []int
+	var missing []string
 	for _, a := range t.suite.Ablations() {
 		pairs := make([]*Row, len(t.rows))
 		for i, r := range t.rows {
@@ -30,9 +30,11 @@ func (t *table) describeAblations(s *Suite) {
 		}
 		full, ablated := s.Arms[a.Full], s.Arms[a.Ablated]
 		c := Contribution{Arm: full.Arm, Parameter: a.Param, Ablated: ablated.Arm, Metrics: t.difference(pairs, 1, func(string) bool { return true })}
-		if lost = append(lost, full.Jobs.Lost+ablated.Jobs.Lost); lost[len(lost)-1] > 0 {
-			c.WithLost = t.withLost(pairs, 1, true)
+		count := ""
+		if full.bounded() || ablated.bounded() {
+			c.WithLost, count = t.withLost(pairs, 1, true), countMissing(full, ablated)
 		}
+		missing = append(missing, count)
 		s.Contributions, differences = append(s.Contributions, c), append(differences, Difference{Metrics: c.Metrics})
 	}
 	for _, metric := range t.scorer.Metrics {
@@ -45,21 +47,23 @@ func (t *table) describeAblations(s *Suite) {
 	}
 	if m := slices.IndexFunc(t.scorer.Metrics, func(m score.Metric) bool { return m.Name == t.scorer.Deciding() }); m >= 0 {
 		for i, c := range s.Contributions {
-			s.Notes = append(s.Notes, c.sentence(t.scorer.Metrics[m], lost[i]))
+			s.Notes = append(s.Notes, c.sentence(t.scorer.Metrics[m], missing[i]))
 		}
 	}
 }
 
-func (c Contribution) sentence(m score.Metric, lost int) string {
+// sentence takes the count of missing answers in words, which is empty if there are none.
+func (c Contribution) sentence(m score.Metric, missing string) string {
 	evidence := "unknown, since no task has an answer both with and without it"
 	if v := c.Metrics[m.Name]; v.N > 0 {
 		evidence = evidenceFor(m, v)
 	}
 	text := fmt.Sprintf("Contribution of %s to the %s of %s: %s.", c.Parameter, m.Name, c.Arm, evidence)
+	text = strings.TrimSpace(text + " " + c.Metrics[m.Name].Disagreement())
 	if b, ok := c.WithLost[m.Name]; ok {
-		text += fmt.Sprintf(" Whatever the %s had scored, it is from %+.1f to %+.1f.", term.Count(lost, "lost job"), 100*b.Low, 100*b.High)
-	} else if lost > 0 {
-		text += fmt.Sprintf(" Nothing bounds the effect of the %s.", term.Count(lost, "lost job"))
+		text += fmt.Sprintf(" Whatever the %s had scored, it is from %+.1f to %+.1f.", missing, 100*b.Low, 100*b.High)
+	} else if missing != "" {
+		text += fmt.Sprintf(" Nothing bounds the effect of the %s.", missing)
 	}
 	return text
 }

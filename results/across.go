@@ -5,6 +5,7 @@ import (
 
 	"assay/proto"
 	"assay/results/score"
+	"assay/results/stats"
 )
 
 // Across is an arm in two runs of a suite, over the tasks that both have.
@@ -13,6 +14,8 @@ type Across struct {
 	Rows []*Row
 	// A and B are each run's metrics, and Difference is B's less A's. Each metric is over the tasks that both answered.
 	A, B, Difference map[string]Value
+	// Identical counts the tasks on which both runs have the very same outcomes.
+	Identical int
 }
 
 // Pair compares an arm that two suites have, as a scorecard compares two arms. The metrics are the second suite's.
@@ -32,13 +35,40 @@ func Pair(a, b *Suite, arm string) Across {
 	t := newTable(&proto.Suite{Arms: []*proto.Arm{{Name: arm}, {Name: arm}}}, b.Scorer)
 	arms, differences := t.compare(across.Rows, func(string) bool { return true })
 	across.A, across.B, across.Difference = arms[0].Metrics, arms[1].Metrics, differences[0].Metrics
+	anew := slices.DeleteFunc(slices.Clone(across.Rows), (*Row).identical)
+	if across.Identical = len(across.Rows) - len(anew); across.Identical > 0 {
+		t.narrow(across.Difference, anew)
+	}
 	return across
+}
+
+// identical reports whether a row's two cells hold the very same outcomes, scored alike. Answers that were measured twice are not.
+func (r *Row) identical() bool {
+	a, b := &r.Cells[0], &r.Cells[1]
+	return a.tally.Scored > 0 && a.outcomes == b.outcomes && slices.Equal(a.means, b.means) &&
+		(a.reused() || b.reused() || a.Jobs[0].Job == b.Jobs[0].Job)
+}
+
+// narrow leaves the differences only the uncertainty of the rows that were measured anew.
+func (t *table) narrow(differences map[string]Value, anew []*Row) {
+	none := !slices.ContainsFunc(anew, func(r *Row) bool { return r.Cells[0].tally.Scored > 0 && r.Cells[1].tally.Scored > 0 })
+	for m, metric := range t.scorer.Metrics {
+		d, measured := differences[metric.Name]
+		pooled := slices.ContainsFunc(t.scorer.Ratios, func(r score.Ratio) bool { return r.Name == metric.Name })
+		switch tasks := paired(anew, 1, m); {
+		case measured && none:
+			differences[metric.Name] = Value{Low: new(0.0), High: new(0.0), N: d.N, P: new(1.0)}
+		case len(tasks) > 0 && len(tasks) < d.N && metric.Kind != score.Amount && !pooled:
+			differences[metric.Name] = Tested(stats.PartialShareDifference(tasks, d.N))
+		}
+	}
 }
 
 // sharing returns the cell with only the metrics that another has too, in a scorer's order.
 func (c *Cell) sharing(other *Cell, scorer score.Scorer) Cell {
 	n := len(scorer.Metrics)
 	shared := Cell{Arm: c.Arm, Jobs: c.Jobs, tally: c.tally, metrics: scorer.Metrics, means: make([]float64, n), counts: make([]int32, n)}
+	shared.outcomes = c.outcomes
 	for m, metric := range scorer.Metrics {
 		own := slices.Index(c.metrics, metric)
 		if _, both := other.Mean(metric.Name); !both || own < 0 {

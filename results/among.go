@@ -29,7 +29,7 @@ func Among(rows []*Row, metric score.Metric) (means []Value, differences [][]Val
 		differences = append(differences, make([]Value, i))
 		for j := range i {
 			d := &differences[i][j]
-			*d = differenceOf(comparators[metric.Kind](tasksOf(func(cells []Cell) (float64, int32) {
+			*d = Tested(comparators[metric.Kind](tasksOf(func(cells []Cell) (float64, int32) {
 				own, _ := of(&cells[i])
 				other, _ := of(&cells[j])
 				return own - other, 0

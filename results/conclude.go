@@ -1,30 +1,50 @@
 package results
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"assay/internal/term"
 	"assay/results/score"
 	"assay/results/stats"
 )
 
-// Decided reports whether a difference stands after Holm's correction or, without a p-value, whether its interval excludes 0.
+// Decided reports whether a difference passes its test, after Holm's correction where it has one. Without a test, nothing is decided.
 func (v Value) Decided() bool {
-	if v.PAdjusted != nil {
-		return *v.PAdjusted < stats.Alpha
-	}
-	return v.Low != nil && (*v.Low > 0 || *v.High < 0)
+	p := cmp.Or(v.PAdjusted, v.P)
+	return p != nil && *p < stats.Alpha
 }
 
-func differenceOf(e stats.Estimate) Value {
+// Tested returns a difference with its p-value, if it has one.
+func Tested(e stats.Estimate) Value {
 	v := valueOf(e)
 	if p, ok := e.P(); ok {
 		v.P = &p
 	}
 	return v
+}
+
+func (t *table) differenceOf(e stats.Estimate) Value {
+	if t.untested {
+		return valueOf(e)
+	}
+	return Tested(e)
+}
+
+// Disagreement says why a difference's test and its interval point different ways, or is empty where they agree.
+func (v Value) Disagreement() string {
+	if v.P == nil || v.Decided() == (*v.Low > 0 || *v.High < 0) {
+		return ""
+	} else if v.Decided() {
+		return "The interval includes 0, but it is only approximate for so few tasks, and the exact test decides."
+	} else if *v.P < stats.Alpha {
+		return "The interval excludes 0, but it does not allow for the other comparisons."
+	}
+	return "The interval excludes 0, but it is only approximate where so few tasks differ, and the exact test decides."
 }
 
 // family returns the p-values that the differences have on a metric, and whose each is.
@@ -57,42 +77,60 @@ func (t *table) conclude(s *Suite) {
 
 // conclusion judges the suite's i-th difference on metric m.
 func (t *table) conclusion(s *Suite, i, m int) *Conclusion {
-	d, metric, arm, baseline := s.Differences[i], t.scorer.Metrics[m], s.Arms[i+1].Jobs, s.Arms[0].Jobs
+	d, metric, arm, baseline := s.Differences[i], t.scorer.Metrics[m], s.Arms[i+1], s.Arms[0]
 	v, c := d.Metrics[metric.Name], &Conclusion{Metric: metric.Name, Verdict: NotDecided}
-	undecided := fmt.Sprintf("%s against %s is not decided on %s", d.Arm, d.Baseline, metric.Name)
-	switch ps, _ := family(s.Differences, metric.Name); {
+	c.Setbacks = slices.Concat(setbacks(t.rows, metric, i+1, 0), setbacks(t.rows, metric, 0, i+1))
+	verdict, leader, other := Better, i+1, 0
+	if (v.Value > 0) == (metric.Better == score.Lower) {
+		verdict, leader, other = Worse, 0, i+1
+	}
+	c.Unearned = v.Decided() && Unearned(t.rows, metric.Name, leader, other)
+	undecided := fmt.Sprintf("%s against %s is not decided on %s: ", d.Arm, d.Baseline, metric.Name)
+	switch {
+	case v.N == 0 && slices.ContainsFunc(t.rows, func(r *Row) bool { return min(r.Cells[0].tally.Scored, r.Cells[i+1].tally.Scored) > 0 }):
+		c.say(undecided+"no task has a value of it for both.", setbackSentence(c.Setbacks))
+		return c
 	case v.N == 0:
-		c.Sentence = undecided + ": no task has an answer from both."
+		c.say(undecided + "no task has an answer from both.")
 		return c
 	case v.P == nil:
-		c.Sentence = fmt.Sprintf("%s: %s. That shows no spread, so there is no telling how many more would decide it.", undecided, evidenceFor(metric, v))
+		c.say(undecided+evidenceFor(metric, v)+".", "That shows no spread, so there is no telling how many more would decide it.")
+	case c.Unearned:
+		c.say(undecided+evidenceFor(metric, v)+".", UnearnedSentence(t.scorer, s.Arms[leader].Arm))
 	case v.Decided():
-		if c.Verdict = Better; (v.Value > 0) == (metric.Better == score.Lower) {
-			c.Verdict = Worse
-		}
-		c.Sentence = fmt.Sprintf("%s is %s than %s on %s: %s.", d.Arm, c.Verdict, d.Baseline, metric.Name, evidenceFor(metric, v))
+		c.Verdict = verdict
+		c.say(fmt.Sprintf("%s is %s than %s on %s: %s.", d.Arm, verdict, d.Baseline, metric.Name, evidenceFor(metric, v)), v.Disagreement())
 	default:
-		c.Sentence = fmt.Sprintf("%s: %s.", undecided, evidenceFor(metric, v))
+		c.say(undecided+evidenceFor(metric, v)+".", v.Disagreement())
 		if tasks := paired(t.rows, i+1, m); len(tasks) > 0 { // a ratio has no value for a single task
+			ps, _ := family(s.Differences, metric.Name)
 			c.MoreTasks, c.MoreRepos = comparators[metric.Kind](tasks).Needed(len(ps))
 			c.MoreTasks, c.MoreRepos = roughly(c.MoreTasks), roughly(c.MoreRepos)
-			c.Sentence += " " + c.outlook()
+			c.say(c.outlook())
 		}
 	}
+	c.say(setbackSentence(c.Setbacks))
 	if _, bounded := d.WithLost[metric.Name]; bounded && t.lostCouldOverturn(s, i, m) {
 		effect := "overturn this"
 		if c.LostCouldOverturn = true; c.Verdict == NotDecided {
 			effect = "have decided it"
 		}
-		c.Sentence += fmt.Sprintf(" The %s could %s.", term.Count(arm.Lost+baseline.Lost, "lost job"), effect)
-	} else if !bounded && arm.Lost+baseline.Lost > 0 {
+		c.say(fmt.Sprintf("The %s could %s.", countMissing(arm, baseline), effect))
+	} else if !bounded && arm.Missing()+baseline.Missing() > 0 {
 		c.LostCouldOverturn = true
-		c.Sentence += fmt.Sprintf(" Nothing bounds the effect of the %s.", term.Count(arm.Lost+baseline.Lost, "lost job"))
+		c.say(fmt.Sprintf("Nothing bounds the effect of the %s.", countMissing(arm, baseline)))
 	}
-	if arm.Pending+baseline.Pending > 0 {
-		c.Sentence += " Jobs are still to come."
+	if arm.Jobs.Pending+baseline.Jobs.Pending > 0 {
+		c.say("Jobs are still to come.")
 	}
 	return c
+}
+
+// say adds those of the sentences that are not empty.
+func (c *Conclusion) say(sentences ...string) {
+	for _, sentence := range sentences {
+		c.Sentence = strings.TrimSpace(c.Sentence + " " + sentence)
+	}
 }
 
 func (c *Conclusion) outlook() string {
@@ -106,7 +144,7 @@ func (c *Conclusion) outlook() string {
 	return "If that is the true difference, about " + more + " would decide it."
 }
 
-// lostCouldOverturn judges a difference again with all its lost jobs against the arm, and with all for it.
+// lostCouldOverturn judges a difference again with all its missing answers against the arm, and with all for it.
 func (t *table) lostCouldOverturn(s *Suite, i, m int) bool {
 	name := t.scorer.Metrics[m].Name
 	now := s.Differences[i].Metrics[name]

@@ -20,6 +20,7 @@ func (t *table) fold() Suite {
 		Suite: t.suite.Suite, Name: t.suite.Name, Tree: t.suite.Tree, Rollouts: int(t.suite.Rollouts), Tasks: len(t.rows), Unit: "repo",
 		TruthFiles: t.truth, AbsentFiles: t.absent, Notes: append([]string{}, t.suite.Notes...), Scorer: t.scorer, Rows: t.rows,
 	}
+	t.control()
 	s.Arms, s.Differences = t.compare(t.rows, func(string) bool { return true })
 	t.conclude(&s)
 	s.Breakdowns = t.breakdowns()
@@ -72,7 +73,7 @@ func (t *table) compare(rows []*Row, wanted func(metric string) bool) ([]Arm, []
 		arms = append(arms, t.arm(rows, i, wanted))
 		if i > 0 {
 			d := Difference{Arm: spec.Name, Baseline: arms[0].Arm, Metrics: t.difference(rows, i, wanted)}
-			if arms[0].Jobs.Lost+arms[i].Jobs.Lost > 0 {
+			if arms[0].bounded() || arms[i].bounded() {
 				d.WithLost = t.withLost(rows, i, true)
 			}
 			differences = append(differences, d)
@@ -124,7 +125,7 @@ func (t *table) arm(rows []*Row, arm int, wanted func(string) bool) Arm {
 			a.Metrics[name] = Value{Value: value, N: answered}
 		}
 	}
-	if a.Jobs.Lost > 0 {
+	if a.bounded() {
 		a.WithLost = t.withLost(rows, arm, false)
 	}
 	return a
@@ -165,7 +166,7 @@ func (t *table) difference(rows []*Row, arm int, wanted func(string) bool) map[s
 			continue
 		}
 		if tasks := paired(rows, arm, m); len(tasks) > 0 {
-			values[metric.Name] = differenceOf(comparators[metric.Kind](tasks))
+			values[metric.Name] = t.differenceOf(comparators[metric.Kind](tasks))
 		}
 	}
 	t.addPairedRatios(values, rows, arm, 0)
@@ -179,15 +180,11 @@ const ByRepo = "repo"
 // among so many, some would be small by chance.
 func (t *table) group(value string, rows []*Row) Group {
 	g := Group{Value: value, Tasks: len(rows)}
-	g.Arms, g.Differences = t.compare(rows, func(name string) bool { return slices.Contains(t.scorer.Headline, name) })
+	part := *t
+	part.untested = true
+	g.Arms, g.Differences = part.compare(rows, func(name string) bool { return slices.Contains(t.scorer.Headline, name) })
 	for i := range g.Arms {
 		g.Arms[i].Reasons = nil
-	}
-	for _, d := range g.Differences {
-		for name, v := range d.Metrics {
-			v.P = nil
-			d.Metrics[name] = v
-		}
 	}
 	return g
 }

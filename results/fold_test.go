@@ -54,8 +54,11 @@ func TestFoldAveragesWithinTasksAndPairsThoseBothAnswered(t *testing.T) {
 	if s.Arms[0].Jobs != (Jobs{Planned: 12, Scored: 7, Lost: 5}) || s.Arms[1].Jobs != (Jobs{Planned: 12, Scored: 9, Skipped: 2, Pending: 1}) {
 		t.Errorf("jobs %+v and %+v", s.Arms[0].Jobs, s.Arms[1].Jobs)
 	}
-	if b := s.Arms[0].WithLost["recall"]; math.Abs(b.Low-1.0/3) > 1e-12 || math.Abs(b.High-0.75) > 1e-12 || s.Arms[1].WithLost != nil {
+	if b := s.Arms[0].WithLost["recall"]; math.Abs(b.Low-1.0/3) > 1e-12 || math.Abs(b.High-0.75) > 1e-12 {
 		t.Errorf("bounds %+v", b)
+	}
+	if never := foldOf(ledger.RunDone, "r 1 S"); never.Arms[0].WithLost != nil || never.Arms[1].WithLost != nil {
+		t.Errorf("bounds with no job lost, or none asked: %+v", never.Arms)
 	}
 	if s.Unit != "task" || !strings.Contains(s.Notes[0], "under 5 repos") {
 		t.Errorf("unit %s, notes %q", s.Unit, s.Notes)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"assay/internal/ledger"
 	"assay/proto"
@@ -23,7 +24,11 @@ func (c *Scorecard) judge(gates []*proto.Gate) {
 		case g.Baseline != "":
 			e.Reference, e.Problem = g.Reference.GetSamples(), g.Reference.GetProblem()
 		}
-		c.Gates = append(c.Gates, gate.Judge(g, e))
+		r := gate.Judge(g, e)
+		if s := c.SuiteNamed(g.Suite); e.Problem == "" && r.Verdict != gate.Pass {
+			r.Sentence = strings.TrimSpace(r.Sentence + " " + s.SetbackSentence(s.ArmIndex(g.Arm)))
+		}
+		c.Gates = append(c.Gates, r)
 	}
 }
 
@@ -65,17 +70,9 @@ func (c *Scorecard) evidenceFor(g *proto.Gate, arm string) (e gate.Evidence) {
 	return e
 }
 
-// withheld are the reasons for which a job is skipped although nothing is wrong with its task.
-var withheld = []string{proto.ReasonToolAbsent, proto.ReasonTreeMissing, proto.ReasonCancelled, proto.ReasonBudgetSpent, ledger.ReasonNeedFailed, ledger.ReasonNotAsked}
-
 func (r *Row) sample(arm int, metric gate.Metric, singly bool) *proto.Sample {
 	c := &r.Cells[arm]
-	s := &proto.Sample{Task: r.Task, Repo: r.Repo, Missing: int32(c.tally.Lost + c.tally.Pending)}
-	for _, reason := range c.reasons {
-		if reason.Class == proto.Class_CLASS_SKIPPED.Word() && slices.Contains(withheld, reason.Reason) {
-			s.Missing += int32(reason.Jobs)
-		}
-	}
+	s := &proto.Sample{Task: r.Task, Repo: r.Repo, Missing: int32(c.missing() + c.tally.Pending), Outcomes: c.outcomes, Reused: c.reused()}
 	for m, own := range c.metrics {
 		if own.Name != metric.Over || !c.has(m) {
 			continue

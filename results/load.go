@@ -59,6 +59,7 @@ func Load(ctx context.Context, l *ledger.Ledger, run ledger.Run) (*Scorecard, er
 			t.describe(&suite.Arms[i], i, toolsets)
 		}
 		card.Suites, card.LostPreparing = append(card.Suites, suite), card.LostPreparing+t.lostPreparing
+		card.SkippedPreparing += t.skippedPreparing
 	}
 	if slices.ContainsFunc(toolsets, func(t ledger.Toolset) bool { return t.Probe.GetSandbox() == "process" }) {
 		card.Notes = append(card.Notes, "Tools ran in the process sandbox, which isolates neither files nor network: the results hold for honest tools only.")

@@ -3,13 +3,42 @@ package results
 import (
 	"slices"
 
+	"assay/internal/term"
+	"assay/proto"
 	"assay/results/score"
 	"assay/results/stats"
 )
 
-// bounds are the cell's mean had its lost jobs all scored 0, and all 1, if it has any such mean.
+// missingAmong counts the jobs that are lost, or skipped although nothing is wrong with their task.
+func missingAmong(reasons []Reason) (jobs int) {
+	for _, r := range reasons {
+		if r.Class != proto.Class_CLASS_SKIPPED.Word() || proto.SkipIsMissing(r.Reason) {
+			jobs += r.Jobs
+		}
+	}
+	return jobs
+}
+
+// Missing counts the arm's jobs that should have had an answer, and have ended without one.
+func (a Arm) Missing() int { return missingAmong(a.Reasons) }
+
+// bounded reports whether the effect of missing answers is worth stating. It is not for an arm that was never asked.
+func (a Arm) bounded() bool { return a.Missing() > 0 && a.Jobs.Scored+a.Jobs.Lost > 0 }
+
+// MissingNoun is what to call one of the arms' missing answers.
+func MissingNoun(arms ...Arm) string {
+	if slices.ContainsFunc(arms, func(a Arm) bool { return a.Missing() > a.Jobs.Lost }) {
+		return "unanswered job"
+	}
+	return "lost job"
+}
+
+// countMissing writes how many answers two arms are missing, as in "3 lost jobs".
+func countMissing(a, b Arm) string { return term.Count(a.Missing()+b.Missing(), MissingNoun(a, b)) }
+
+// bounds are the cell's mean had its missing answers all scored 0, and all 1, if it has any such mean.
 func (c *Cell) bounds(m int) (Bounds, bool) {
-	sum, lost, scored := 0.0, float64(c.tally.Lost), 0.0
+	sum, lost, scored := 0.0, float64(c.missing()), 0.0
 	if c.has(m) {
 		scored = float64(c.counts[m])
 		sum = c.means[m] * scored
@@ -17,7 +46,7 @@ func (c *Cell) bounds(m int) (Bounds, bool) {
 	return Bounds{sum / (scored + lost), (sum + lost) / (scored + lost)}, scored+lost > 0
 }
 
-// extremes are the lowest and highest per-task differences from the baseline that the lost jobs allow.
+// extremes are the lowest and highest per-task differences from the baseline that the missing answers allow.
 func extremes(rows []*Row, arm, m int) (lows, highs []stats.Task) {
 	for _, r := range rows {
 		own, asked := r.Cells[arm].bounds(m)

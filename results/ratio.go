@@ -52,7 +52,7 @@ func (t *table) addPairedRatios(metrics map[string]Value, rows []*Row, arm, base
 			for i := range own {
 				own[i].Value -= other[i].Value
 			}
-			metrics[ratio.Name] = differenceOf(comparators[t.kindOf(ratio.Name)](own))
+			metrics[ratio.Name] = t.differenceOf(comparators[t.kindOf(ratio.Name)](own))
 		}
 	}
 	for _, saving := range t.scorer.Savings {
@@ -60,7 +60,12 @@ func (t *table) addPairedRatios(metrics map[string]Value, rows []*Row, arm, base
 		if tasks := stats.Linearize(v[0], v[1]); tasks != nil {
 			e := stats.Ratio(tasks)
 			e.Value, e.Low, e.High = 1-e.Value, 1-e.High, 1-e.Low
-			metrics[saving.Name] = differenceOf(e)
+			// It restates the difference in that amount, and is decided exactly when that is.
+			value := valueOf(e)
+			if value.Low != nil {
+				value.P = metrics[saving.Of].P
+			}
+			metrics[saving.Name] = value
 		}
 	}
 }

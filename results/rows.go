@@ -10,6 +10,9 @@ type Row struct {
 	Labels map[string]string `json:"labels"`
 	// Cells are in the order of the suite's arms.
 	Cells []Cell `json:"arms"`
+
+	// truth has the sorted hashes of the files to find, where the suite's control tries lists on other tasks.
+	truth []uint64
 }
 
 // Cell is one arm on one task.
@@ -26,6 +29,14 @@ type Cell struct {
 	counts  []int32
 	// samples are the single rollouts' values of the metrics that have quantiles.
 	samples []sample
+	// outcomes is a digest of the scored answers, in any order.
+	outcomes uint64
+	// setbacks counts the scored rollouts by [setbackKinds], and empty those that say nothing, rightly or not.
+	setbacks [len(setbackKinds)]int32
+	empty    int
+	// unearned is the part of the deciding mean that needs no knowledge of the question. Until the fold it is a sum, and lists are still to be added.
+	unearned float64
+	lists    []list
 }
 
 type sample struct {
@@ -68,5 +79,11 @@ func (c *Cell) Means() score.Scores {
 	}
 	return means
 }
+
+// missing counts the jobs that should have had an answer, and have ended without one.
+func (c *Cell) missing() int { return missingAmong(c.reasons) }
+
+// reused reports whether all the scored answers are an earlier job's.
+func (c *Cell) reused() bool { return c.tally.Reused == c.tally.Scored }
 
 func (c *Cell) has(metric int) bool { return metric < len(c.counts) && c.counts[metric] > 0 }

@@ -41,6 +41,8 @@ type Scorecard struct {
 	Gates []gate.Result `json:"gates,omitempty"`
 	// LostPreparing counts the lost jobs that belong to no arm. The jobs that needed them are skipped.
 	LostPreparing int `json:"lost_preparing,omitempty"`
+	// SkippedPreparing counts such jobs that are skipped for a reason which leaves the run incomplete.
+	SkippedPreparing int `json:"skipped_preparing,omitempty"`
 	// Notes hold for all suites.
 	Notes []string `json:"notes"`
 }
@@ -102,12 +104,12 @@ type Arm struct {
 	// Reasons accounts for the lost and skipped jobs.
 	Reasons []Reason         `json:"reasons,omitempty"`
 	Metrics map[string]Value `json:"metrics"`
-	// WithLost bounds the effect of the lost jobs, if there are any, on the headline shares and rates.
+	// WithLost bounds the effect of the missing answers, if there are any, on the headline shares and rates.
 	WithLost map[string]Bounds `json:"with_lost,omitempty"`
 }
 
-// Bounds are what a mean would be had every lost job scored 0, and had every one scored 1.
-// For a difference, the two arms' lost jobs go opposite ways.
+// Bounds are what a mean would be had every missing answer scored 0, and had every one scored 1.
+// For a difference, the two arms' missing answers go opposite ways.
 type Bounds struct {
 	Low  float64 `json:"low"`
 	High float64 `json:"high"`
@@ -157,7 +159,7 @@ type Difference struct {
 	Arm      string           `json:"arm"`
 	Baseline string           `json:"baseline"`
 	Metrics  map[string]Value `json:"metrics"`
-	// WithLost bounds the effect of both arms' lost jobs, if there are any, on the headline shares and rates.
+	// WithLost bounds the effect of both arms' missing answers, if there are any, on the headline shares and rates.
 	WithLost map[string]Bounds `json:"with_lost,omitempty"`
 	// Conclusion is nil in a breakdown.
 	Conclusion *Conclusion `json:"conclusion,omitempty"`
@@ -166,9 +168,13 @@ type Difference struct {
 // Conclusion is what a comparison comes to on the suite's deciding metric.
 type Conclusion struct {
 	Metric string `json:"metric"`
-	// Verdict is [Better], [Worse] or [NotDecided], by the adjusted p-value.
+	// Verdict is [Better], [Worse] or [NotDecided], by the adjusted p-value unless the lead is unearned.
 	Verdict string `json:"verdict"`
-	// LostCouldOverturn says that the verdict would not stand had the lost jobs gone against it.
+	// Unearned says that the difference passes its test, but does not come from answering the question.
+	Unearned bool `json:"unearned,omitempty"`
+	// Setbacks are the timeouts, limits and the like that are common in either arm, or that drive the difference.
+	Setbacks []Setback `json:"setbacks,omitempty"`
+	// LostCouldOverturn says that the verdict would not stand had the missing answers gone against it.
 	LostCouldOverturn bool `json:"lost_could_overturn,omitempty"`
 	// MoreTasks, from MoreRepos further repositories, would likely decide it. Both are 0 where no number would.
 	MoreTasks int `json:"more_tasks,omitempty"`
@@ -198,16 +204,19 @@ type Group struct {
 	Differences []Difference `json:"differences"`
 }
 
-// Complete reports whether the run ended with no job lost, and none found broken by a rehearsal.
+// Complete reports whether the run ended with no job lost, and none skipped for a reason that leaves it incomplete.
 func (c *Scorecard) Complete() bool {
 	for _, s := range c.Suites {
-		for _, a := range s.Arms {
-			if a.Jobs.Lost > 0 || slices.ContainsFunc(a.Reasons, func(r Reason) bool { return r.Reason == proto.ReasonRehearsal }) {
-				return false
-			}
+		if slices.ContainsFunc(s.Arms, func(a Arm) bool { return a.Jobs.Lost > 0 || slices.ContainsFunc(a.Reasons, Reason.Incomplete) }) {
+			return false
 		}
 	}
-	return c.State == ledger.RunDone && c.LostPreparing == 0
+	return c.State == ledger.RunDone && c.LostPreparing+c.SkippedPreparing == 0
+}
+
+// Incomplete reports whether these jobs leave their run incomplete.
+func (r Reason) Incomplete() bool {
+	return r.Class != proto.Class_CLASS_SKIPPED.Word() || proto.SkipLeavesIncomplete(r.Reason)
 }
 
 func valueOf(e stats.Estimate) Value {

@@ -18,6 +18,7 @@ type table struct {
 	toolsets, versions []map[string]bool
 	truth, absent      int
 	lostPreparing      int
+	skippedPreparing   int
 	asked              Asked
 	verified           *Verified
 	health             []RepoHealth
@@ -25,6 +26,8 @@ type table struct {
 	sets               setTally
 	evidence           evidence
 	tallies            []tally // by arm
+	// untested says that its differences get no p-values.
+	untested bool
 }
 
 func newTable(suite *proto.Suite, scorer score.Scorer) *table {
@@ -52,6 +55,9 @@ func (t *table) add(run ledger.Run, task *ledger.Task) {
 		}
 		if job.Arm == "" && job.Outcome.GetClass() == proto.Class_CLASS_LOST {
 			t.lostPreparing++
+		}
+		if job.Arm == "" && job.Outcome.GetClass() == proto.Class_CLASS_SKIPPED && proto.SkipLeavesIncomplete(job.Outcome.Reason) {
+			t.skippedPreparing++
 		}
 		if job.Step == proto.StepIndex || job.Outcome.GetBlocks() != nil {
 			continue // an index speaks for the repository, and a rejected task belongs to no group
@@ -81,7 +87,10 @@ func (t *table) add(run ledger.Run, task *ledger.Task) {
 			t.sets.add(rollout)
 			if value, ok := own[t.scorer.Deciding()]; ok {
 				job.Value = &value
+				r.Cells[arm].addToControl(t.scorer.Control, rollout, own)
 			}
+			t.addSetback(&r.Cells[arm], arm, rollout.Job.Outcome, own)
+			r.Cells[arm].outcomes += hashOf(proto.Encode(rollout.Job.Outcome))
 			if job.Reason = rollout.Steps[proto.StepGrade].GetGrade().GetFailure(); t.suite.Imported != "" {
 				job.Reason = rollout.Job.Outcome.Reason
 				t.tallies[arm].authors.add(own)
@@ -98,6 +107,9 @@ func (t *table) add(run ledger.Run, task *ledger.Task) {
 		c.Arm = t.suite.Arms[arm].Name
 		slices.SortFunc(c.Jobs, func(a, b CellJob) int { return a.Rollout - b.Rollout })
 		c.average(t.scorer, scores[arm])
+	}
+	if slices.ContainsFunc(r.Cells, func(c Cell) bool { return c.lists != nil }) {
+		r.truth = slices.Compact(slices.Sorted(slices.Values(hashPaths(task.Task.Truth.GetFiles()))))
 	}
 	t.rows = append(t.rows, r)
 	t.truth, t.absent = t.truth+len(task.Task.Truth.GetFiles()), t.absent+len(task.Task.Truth.GetAbsent())

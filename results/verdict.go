@@ -121,7 +121,7 @@ func verificationOf(run ledger.Run, suite *proto.Suite, task *ledger.Task) *Veri
 	switch blocks := job.Outcome.GetBlocks(); {
 	case blocks != nil:
 		v.Status, v.Reason, v.Detail = StatusRejected, blocks.Reason, blocks.Detail
-	case t.Skip != nil && t.Skip.Reason != proto.ReasonTreeMissing:
+	case t.Skip != nil && !proto.SkipIsMissing(t.Skip.Reason):
 		v.Status = StatusRejected
 	case v.Status == statusScored:
 		found := job.Outcome.GetVerification()

@@ -22,6 +22,12 @@ var changedArms = []changedArm{
 
 const fuseWasBusy = "Fuse answered the agent that it was busy, so a stored rollout did not measure Fuse."
 
+// decidingMetrics take the place of those that an arm could raise by answering with a longer list, or with one right file of many.
+var decidingMetrics = map[string]string{
+	"localize": "ndcg_at_10", "ranking": "ndcg_at_10", "search": "ndcg_at_10", "agent": "ndcg_at_10",
+	"needle": "pass_at_limit", "findings": "strict_f1",
+}
+
 // corrections are values and wording of the release's JSON that were wrong. The test's failure names the path.
 //
 //	{path: `\.metrics\.false_done\.value$`, was: "0.5", now: "0.25", reason: "…"},

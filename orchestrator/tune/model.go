@@ -54,10 +54,19 @@ func (t *Tuning) propose(ctx context.Context, round int) ([]*Trial, error) {
 	return trials, nil
 }
 
+// defaultKeys stand for the default objective of these suites in the key of a proposal. Stored proposals, which are paid for, have them.
+var defaultKeys = map[string]string{
+	"localize": "recall", "agent": "recall", "ranking": "mrr", proto.SuiteSearch: "mrr_at_10", proto.SuiteNeedle: "pass_at_1",
+}
+
 // question identifies what the model is asked, without the figures, which may be timings.
 func (t *Tuning) question() string {
 	spec := t.sweep.Tune
-	settings, _ := json.Marshal([]any{spec.Params, spec.Candidates, t.result.Objective})
+	objective := t.result.Objective
+	if key := defaultKeys[t.plan.Suites[0].Suite]; key != "" && len(spec.Objective) == 0 {
+		objective = map[string]float64{key: 1}
+	}
+	settings, _ := json.Marshal([]any{spec.Params, spec.Candidates, objective})
 	part := plan.Part(t.plan, nil, t.result.SearchRepos)
 	parts := []string{string(settings), (&proto.Toolset{Arm: t.arm}).Digest(), part.CorpusHash, part.Suites[0].Suite, string(proto.Encode(part.Suites[0].Settings))}
 	for _, trial := range t.result.Trials {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strings"
 
@@ -34,7 +33,7 @@ type Result struct {
 	HeldOut HeldOut `json:"held_out"`
 	Spent   float64 `json:"spent_usd"`
 	Lost    int     `json:"lost_jobs"`
-	// Incomplete says that jobs were lost, or that the budget ended the search.
+	// Incomplete says that jobs were lost or did not get to run, or that the budget ended the search.
 	Incomplete bool     `json:"incomplete"`
 	Notes      []string `json:"notes"`
 
@@ -91,7 +90,7 @@ func (t *Tuning) compare(before, after []api.TaskScore, changed bool) {
 		_, was := t.objective.of(b)
 		if _, is := t.objective.of(a); was && is {
 			pairs = append(pairs, [2]api.TaskScore{b, a})
-		} else if was != is || a.Jobs.Lost+b.Jobs.Lost > 0 {
+		} else if was != is || a.Jobs.Lost+b.Jobs.Lost > 0 || (t.unserved && a.Jobs.Skipped+b.Jobs.Skipped > 0) {
 			missing++
 		}
 	}
@@ -111,9 +110,9 @@ func (t *Tuning) compare(before, after []api.TaskScore, changed bool) {
 				mean = stats.AmountDifference // it may be below 0
 			}
 		}
-		t.result.metrics, h.Before[m.Name] = append(t.result.metrics, m), estimate(mean, was)
+		t.result.metrics, h.Before[m.Name] = append(t.result.metrics, m), estimate(mean, was, false)
 		if changed {
-			h.After[m.Name], h.Difference[m.Name] = estimate(mean, is), estimate(difference, gains)
+			h.After[m.Name], h.Difference[m.Name] = estimate(mean, is, false), estimate(difference, gains, m == t.objective.metric())
 		}
 	}
 	add(t.objective.metric(), func(s api.TaskScore) float64 { v, _ := t.objective.of(s); return v })
@@ -133,16 +132,19 @@ func (t *Tuning) compare(before, after []api.TaskScore, changed bool) {
 	default:
 		h.Verdict, h.Sentence = results.Worse, "The chosen setting is worse on the held-out repos; keep the arm as it is."
 	}
+	if missing == 0 {
+		h.Sentence = strings.TrimSpace(h.Sentence + " " + h.Difference["objective"].Disagreement())
+	}
 }
 
-func estimate(by func([]stats.Task) stats.Estimate, tasks []stats.Task) results.Value {
+// estimate returns a mean over the tasks and, if it is tested, its p-value.
+func estimate(by func([]stats.Task) stats.Estimate, tasks []stats.Task, tested bool) results.Value {
 	if len(tasks) == 0 {
 		return results.Value{}
 	}
-	e := by(tasks)
-	v := results.Value{Value: e.Value, N: e.N}
-	if !math.IsNaN(e.Low) {
-		v.Low, v.High, v.ByTask = &e.Low, &e.High, e.ByTask
+	v := results.Tested(by(tasks))
+	if !tested {
+		v.P = nil
 	}
 	return v
 }
@@ -159,8 +161,8 @@ func (r *Result) Text(w io.Writer) {
 	table := term.Table{{"metric", "weight", "before", "after", "Δ after − before"}}
 	for i, m := range r.metrics {
 		weight, difference := "", report.Interval(m, h.Difference[m.Name], true)
-		if i > 0 { // only the objective is judged
-			weight, difference = fmt.Sprintf("%.3g", r.Objective[m.Name]), strings.TrimSuffix(difference, " *")
+		if i > 0 {
+			weight = fmt.Sprintf("%.3g", r.Objective[m.Name])
 		}
 		table.Add(m.Name, weight, report.Interval(m, h.Before[m.Name], false), report.Interval(m, h.After[m.Name], false), difference)
 	}

@@ -58,6 +58,8 @@ type Tuning struct {
 	// tasks are those that the arm answered as it is. Every trial is judged on exactly these.
 	tasks []string
 	best  *Trial
+	// unserved says that the newest run skipped jobs that should have run.
+	unserved bool
 	// result's first trial is the arm as it is.
 	result Result
 }
@@ -196,7 +198,10 @@ func (t *Tuning) run(ctx context.Context, p *proto.Plan) (string, error) {
 		t.result.Spent += status.Account.Spent
 	}
 	t.result.Lost += status.Jobs.Lost
-	t.result.Incomplete = t.result.Incomplete || status.Jobs.Lost > 0
+	t.unserved = slices.ContainsFunc(status.Counts, func(c ledger.Count) bool {
+		return c.Status == proto.Class_CLASS_SKIPPED.Word() && proto.SkipLeavesIncomplete(c.Reason)
+	})
+	t.result.Incomplete = t.result.Incomplete || status.Jobs.Lost > 0 || t.unserved
 	return id, nil
 }
 

@@ -125,10 +125,14 @@ func TestLostJobsNeverHelp(t *testing.T) {
 			t.Errorf("after trial %d the best is %+v", i, tuning.best)
 		}
 	}
-	before, after := scored(0.1, 0.2, 0.1, 0.2, 0.1, 0.9), scored(0.6, 0.6, 0.7, 0.7, 0.6, -1)
+	before, after := scored(0.1, 0.2, 0.1, 0.2, 0.1, 0.1, 0.9), scored(0.6, 0.6, 0.7, 0.7, 0.6, 0.6, -1)
 	tuning.compare(before[:5], after[:5], true)
-	// The gains are 0.5, 0.4, 0.6, 0.5 and 0.5, so the standard error is √0.001, and t is 2.776.
-	if h, gain := tuning.result.HeldOut, tuning.result.HeldOut.Difference["objective"]; h.Verdict != results.Better || math.Abs(*gain.Low-(0.5-2.776*math.Sqrt(0.001))) > 1e-4 {
+	if h := tuning.result.HeldOut; h.Verdict != results.NotDecided || !strings.Contains(h.Sentence, "exact test") {
+		t.Errorf("on five tasks: %s", h.Sentence)
+	}
+	tuning.compare(before[:6], after[:6], true)
+	// The gains are 0.5, 0.4, 0.6, 0.5, 0.5 and 0.5, so the standard error is √(0.004/6), and t is 2.571.
+	if h, gain := tuning.result.HeldOut, tuning.result.HeldOut.Difference["objective"]; h.Verdict != results.Better || math.Abs(*gain.Low-(0.5-2.571*math.Sqrt(0.004/6))) > 1e-4 {
 		t.Errorf("%s, from %v", h.Verdict, *gain.Low)
 	}
 	if tuning.compare(before, after, true); tuning.result.HeldOut.Verdict != results.NotDecided || !tuning.result.Incomplete {

@@ -57,6 +57,8 @@ type Arm struct {
 	A          map[string]results.Value `json:"a"`
 	B          map[string]results.Value `json:"b"`
 	Difference map[string]results.Value `json:"difference"`
+	// Identical counts the tasks on which both runs have the very same outcomes, which differ by exactly 0.
+	Identical int `json:"identical_tasks,omitempty"`
 	// Flipped are the tasks whose deciding score changed, the largest fall first.
 	Flipped []Flip `json:"flipped"`
 }
@@ -148,7 +150,7 @@ func (c *Comparison) differ(what string, a, b any) {
 }
 
 func (c *Comparison) addSuite(a, b *results.Suite) {
-	s := Suite{Suite: b.Suite, Name: b.Name, Metric: b.Scorer.Deciding(), scorer: b.Scorer}
+	s := Suite{Suite: b.Suite, Name: b.Name, Metric: sharedMetric(b, a), scorer: b.Scorer}
 	c.differ(b.Name+": tree", a.Tree, b.Tree)
 	c.differ(b.Name+": rollouts", a.Rollouts, b.Rollouts)
 	c.differ(b.Name+": new_api", a.NewAPI, b.NewAPI)
@@ -164,7 +166,12 @@ func (c *Comparison) addSuite(a, b *results.Suite) {
 		c.differ(prefix+"model", cmp.Or(was.Driven, &results.Driven{}).Model, cmp.Or(is.Driven, &results.Driven{}).Model)
 		across := results.Pair(a, b, is.Arm)
 		s.Shared, s.OnlyA, s.OnlyB = len(across.Rows), len(a.Rows)-len(across.Rows), len(b.Rows)-len(across.Rows)
-		s.Arms = append(s.Arms, Arm{is.Arm, across.A, across.B, across.Difference, flips(across.Rows, b.Scorer)})
+		s.Arms = append(s.Arms, Arm{Arm: is.Arm, A: across.A, B: across.B, Difference: across.Difference, Identical: across.Identical,
+			Flipped: flips(across.Rows, b.Scorer, s.Metric)})
+		c.note(across.Identical > 0, "In %s, %s has the very same outcomes in both runs on %s.", b.Name, is.Arm, term.Count(across.Identical, "task"))
+		for run, setbacks := range []string{a.SetbackSentence(i), b.SetbackSentence(b.ArmIndex(is.Arm))} {
+			c.note(setbacks != "", "In %s of run %c, %s", b.Name, "AB"[run], setbacks)
+		}
 		unpaired := s.Shared - across.Difference[s.Metric].N
 		c.note(unpaired > 0, "In %s, %s has no answer in both runs to %s.", b.Name, is.Arm, term.Count(unpaired, "shared task"))
 	}
@@ -173,8 +180,21 @@ func (c *Comparison) addSuite(a, b *results.Suite) {
 	}
 }
 
-func flips(rows []*results.Row, scorer score.Scorer) []Flip {
-	metric, sign := scorer.Deciding(), 1.0
+// sharedMetric is the first of the suites' deciding metrics that they have all measured, or else the first suite's.
+func sharedMetric(suites ...*results.Suite) string {
+	for _, s := range suites {
+		lacks := func(other *results.Suite) bool {
+			return !slices.ContainsFunc(other.Arms, func(a results.Arm) bool { return a.Metrics[s.Scorer.Deciding()].N > 0 })
+		}
+		if !slices.ContainsFunc(suites, lacks) {
+			return s.Scorer.Deciding()
+		}
+	}
+	return suites[0].Scorer.Deciding()
+}
+
+func flips(rows []*results.Row, scorer score.Scorer, metric string) []Flip {
+	sign := 1.0
 	if slices.ContainsFunc(scorer.Metrics, func(m score.Metric) bool { return m.Name == metric && m.Better == score.Lower }) {
 		sign = -1
 	}

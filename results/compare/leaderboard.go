@@ -49,8 +49,10 @@ type Entry struct {
 	// Jobs accounts for all its jobs, on the shared tasks or not.
 	Jobs results.Jobs `json:"jobs"`
 
-	card  *results.Scorecard
-	cells map[string]results.Cell // of the tasks that it answered
+	card   *results.Scorecard
+	arm    results.Arm
+	scorer score.Scorer
+	cells  map[string]results.Cell // of the tasks that it answered
 }
 
 // Duel is the paired difference of an entry from one that stands above it.
@@ -59,6 +61,8 @@ type Duel struct {
 	Above      string        `json:"above"`
 	Difference results.Value `json:"difference"`
 	Tied       bool          `json:"tied"`
+	// Unearned says that they are tied because the lead of the one above does not come from answering the question.
+	Unearned bool `json:"unearned,omitempty"`
 }
 
 // OtherArms reports whether two runs have a suite in common, but no arm to hold against itself.
@@ -129,7 +133,7 @@ func (l *Leaderboard) note(holds bool, format string, args ...any) {
 // addBoard ranks one suite, given as each run has it, and reports whether it had a task for that.
 func (l *Leaderboard) addBoard(cards []*results.Scorecard, suites []*results.Suite) bool {
 	first := suites[0]
-	b := Board{Suite: first.Suite, Name: first.Name, Metric: first.Scorer.Deciding(), Pairs: []Duel{}}
+	b := Board{Suite: first.Suite, Name: first.Name, Metric: sharedMetric(suites...), Pairs: []Duel{}}
 	at := slices.IndexFunc(first.Scorer.Metrics, func(m score.Metric) bool { return m.Name == b.Metric })
 	if at < 0 {
 		return false
@@ -138,8 +142,13 @@ func (l *Leaderboard) addBoard(cards []*results.Scorecard, suites []*results.Sui
 	tasks := map[string]bool{}
 	for i, s := range suites {
 		l.note(s.Tree != first.Tree || s.NewAPI != first.NewAPI, "In %s, runs %s and %s differ in tree or new_api, so their arms were not asked alike.", b.Name, cards[0].Run, cards[i].Run)
+		l.note(s.Scorer.Deciding() != first.Scorer.Deciding(),
+			"In %s, runs %s and %s are decided by different metrics, so their answers may not be cut alike.", b.Name, cards[0].Run, cards[i].Run)
 		for n, arm := range s.Arms {
-			e := Entry{Run: cards[i].Run, Arm: arm.Arm, Rank: 1, TiedWith: []string{}, Jobs: arm.Jobs, card: cards[i], cells: map[string]results.Cell{}}
+			setbacks := s.SetbackSentence(n)
+			l.note(setbacks != "", "In %s of run %s, %s", b.Name, cards[i].Run, setbacks)
+			e := Entry{Run: cards[i].Run, Arm: arm.Arm, Rank: 1, TiedWith: []string{}, Jobs: arm.Jobs,
+				card: cards[i], arm: arm, scorer: s.Scorer, cells: map[string]results.Cell{}}
 			for _, r := range s.Rows {
 				tasks[r.Task] = true
 				if _, answered := r.Cells[n].Mean(b.Metric); answered {
@@ -159,7 +168,11 @@ func (l *Leaderboard) addBoard(cards []*results.Scorecard, suites []*results.Sui
 	b.nameEntries()
 	b.rank(first.Rows)
 	for _, e := range b.Entries {
-		l.note(e.Jobs.Lost > 0, "In %s, %s has %s, which could change its place.", b.Name, e.Name, term.Count(e.Jobs.Lost, "lost job"))
+		missing := term.Count(e.arm.Missing(), results.MissingNoun(e.arm))
+		l.note(e.arm.Missing() > 0, "In %s, %s has %s, which could change its place.", b.Name, e.Name, missing)
+		if slices.ContainsFunc(b.Pairs, func(d Duel) bool { return d.Unearned && d.Above == e.Name }) {
+			l.note(true, "In %s: %s", b.Name, results.UnearnedSentence(e.scorer, e.Name))
+		}
 	}
 	l.note(b.Entries[0].Value.ByTask, "In %s, the shared tasks come from too few repos to speak for others.", b.Name)
 	l.Boards = append(l.Boards, b)
@@ -208,12 +221,14 @@ func (b *Board) rank(rows []*results.Row) {
 		}
 		return cmp.Compare(y.Value.Value, x.Value.Value)
 	})
-	_, differences := results.Among(b.sharedRows(rows), b.metric)
+	rows = b.sharedRows(rows)
+	_, differences := results.Among(rows, b.metric)
 	for i := range b.Entries {
 		for j, d := range differences[i] {
 			e, above := &b.Entries[i], &b.Entries[j]
-			b.Pairs = append(b.Pairs, Duel{e.Name, above.Name, d, !d.Decided()})
-			if d.Decided() {
+			unearned := d.Decided() && results.Unearned(rows, b.Metric, j, i)
+			duel := Duel{Entry: e.Name, Above: above.Name, Difference: d, Tied: !d.Decided() || unearned, Unearned: unearned}
+			if b.Pairs = append(b.Pairs, duel); !duel.Tied {
 				e.Rank++
 			} else {
 				e.TiedWith, above.TiedWith = append(e.TiedWith, above.Name), append(above.TiedWith, e.Name)

@@ -28,6 +28,9 @@ func (l *Leaderboard) Text(w io.Writer, full bool) {
 	}
 	fmt.Fprintln(w, "An arm's rank is 1 and the number of arms that are decidedly better; = marks a rank that is shared.")
 	fmt.Fprintln(w, "Two arms are tied unless their paired difference stands after Holm's correction over all pairs.")
+	if full {
+		fmt.Fprintln(w, report.StarLegend)
+	}
 	for _, note := range l.Notes {
 		fmt.Fprintln(w, term.Line(note))
 	}
@@ -52,7 +55,9 @@ func (b Board) pairTable() term.Table {
 		if d.Difference.PAdjusted != nil {
 			p = fmt.Sprintf("%.2g", *d.Difference.PAdjusted)
 		}
-		if d.Tied {
+		if d.Unearned {
+			verdict = "tied: unearned"
+		} else if d.Tied {
 			verdict = "tied"
 		}
 		table.Add(d.Entry+" − "+d.Above, report.Interval(b.metric, d.Difference, true), p, verdict)

@@ -41,20 +41,22 @@ func (c *Comparison) Text(w io.Writer, full bool) {
 				fmt.Fprintf(w, " (%d more in A, %d more in B)", s.OnlyA, s.OnlyB)
 			}
 			fmt.Fprint(w, "\n\n")
-			arm.text(w, s.scorer, full)
+			arm.text(w, s, full)
 		}
 	}
-	fmt.Fprintln(w, "\nMeans over the tasks answered in both runs. B − A is paired, with its 95% interval; * marks one that excludes 0.")
+	fmt.Fprintln(w, "\nMeans over the tasks answered in both runs. B − A is paired, with its 95% interval.")
+	fmt.Fprintln(w, report.StarLegend)
 	for _, note := range c.Notes {
 		fmt.Fprintln(w, term.Line(note))
 	}
 }
 
-func (a Arm) text(w io.Writer, scorer score.Scorer, full bool) {
+func (a Arm) text(w io.Writer, s Suite, full bool) {
+	scorer := s.scorer
 	table := term.Table{{"metric", "A", "B", "B − A", "tasks"}}
 	var deciding score.Metric
 	for _, m := range scorer.Metrics {
-		if m.Name == scorer.Deciding() {
+		if m.Name == s.Metric {
 			deciding = m
 		}
 		if d := a.Difference[m.Name]; d.N > 0 && a.B[m.Name].N > 0 && (full || slices.Contains(scorer.Headline, m.Name)) {

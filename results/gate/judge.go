@@ -169,7 +169,7 @@ func criterion(g *proto.Gate, m Metric) string {
 func describe(g *proto.Gate, m Metric, f finding) string {
 	by, unit := scale(f.form, m)
 	text := number(f.Value*by) + unit
-	if f.hasInterval() {
+	if f.hasInterval() && !f.identical {
 		text += fmt.Sprintf(" (%s to %s)", number(f.Low*by), number(f.High*by))
 	}
 	switch f.form {
@@ -188,6 +188,10 @@ func describe(g *proto.Gate, m Metric, f finding) string {
 
 func explain(g *proto.Gate, f finding, verdict Verdict) string {
 	switch {
+	case f.identical && verdict == Pass:
+		return "the outcomes are the very same, which meets the criterion"
+	case f.identical:
+		return "the outcomes are the very same, which misses the criterion"
 	case g.ByValue && verdict == Pass:
 		return "the value meets the criterion"
 	case g.ByValue:
@@ -207,6 +211,8 @@ type finding struct {
 	stats.Estimate
 	form  string
 	limit float64
+	// identical says that both sides have the very same outcomes, so that the value is exact.
+	identical bool
 }
 
 func (f finding) hasInterval() bool { return !math.IsNaN(f.Low) }

@@ -19,9 +19,13 @@ func measure(g *proto.Gate, m Metric, own, other []*proto.Sample) finding {
 	if len(own) == 0 {
 		return f
 	}
+	anew := make([]bool, len(other))
+	for i := range other {
+		anew[i] = !identical(own[i], other[i])
+	}
 	var sides comparison
 	if g.Statistic == proto.StatisticMean {
-		means := means{m.Kind, m.tasks(own), m.tasks(other), m.Under != ""}
+		means := means{m.Kind, m.tasks(own), m.tasks(other), m.Under != "", anew}
 		if means.own == nil || len(means.other) != len(other) {
 			return f
 		}
@@ -29,6 +33,7 @@ func measure(g *proto.Gate, m Metric, own, other []*proto.Sample) finding {
 	} else {
 		sides = resample(own, other, quantiles[g.Statistic])
 	}
+	f.identical = len(anew) > 0 && !slices.Contains(anew, true)
 	switch {
 	case g.Form == proto.FormValue:
 		f.Estimate = sides.value()
@@ -39,7 +44,16 @@ func measure(g *proto.Gate, m Metric, own, other []*proto.Sample) finding {
 	default:
 		f.Estimate = ratio(sides, m.Kind, g.Limit)
 	}
+	if f.identical {
+		f.Value = map[string]float64{proto.FormDifference: 0, proto.FormRatio: 1}[f.form]
+		f.Low, f.High = f.Value, f.Value
+	}
 	return f
+}
+
+// identical reports whether two samples are the very same outcomes, scored alike. Answers that were measured twice are not.
+func identical(a, b *proto.Sample) bool {
+	return a.Outcomes != 0 && a.Outcomes == b.Outcomes && (a.Reused || b.Reused) && a.Value == b.Value && a.Under == b.Under
 }
 
 // comparison is one statistic of an arm and of its reference, over the same tasks.
@@ -104,6 +118,8 @@ type means struct {
 	own, other []stats.Task
 	// linearized says that the metric is one mean over another.
 	linearized bool
+	// anew says for each task whether the two sides have outcomes of their own.
+	anew []bool
 }
 
 func (c means) value() stats.Estimate {
@@ -130,7 +146,16 @@ func (c means) excess(times float64) stats.Estimate {
 	if c.kind == score.Amount {
 		return stats.AmountDifference(tasks)
 	}
-	return stats.ShareDifference(tasks)
+	var anew []stats.Task
+	for i, t := range tasks {
+		if c.anew[i] {
+			anew = append(anew, t)
+		}
+	}
+	if len(anew) == 0 || len(anew) == len(tasks) || c.linearized {
+		return stats.ShareDifference(tasks)
+	}
+	return stats.PartialShareDifference(anew, len(tasks))
 }
 
 func (c means) ratio() stats.Estimate { return stats.Ratio(stats.Linearize(c.own, c.other)) }

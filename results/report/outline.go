@@ -25,13 +25,15 @@ func Warnings(card *results.Scorecard) []Warning {
 	if card.Rehearsal {
 		warnings = append(warnings, Warning{"Rehearsal", results.RehearsalNote})
 	}
-	pending, broken, lost := 0, 0, card.LostPreparing
+	pending, broken, lost, skipped := 0, 0, card.LostPreparing, card.SkippedPreparing
 	for _, s := range card.Suites {
 		for _, a := range s.Arms {
 			pending, lost = pending+a.Jobs.Pending, lost+a.Jobs.Lost
 			for _, r := range a.Reasons {
 				if r.Reason == proto.ReasonRehearsal {
 					broken += r.Jobs
+				} else if r.Class == proto.Class_CLASS_SKIPPED.Word() && r.Incomplete() {
+					skipped += r.Jobs
 				}
 			}
 		}
@@ -44,6 +46,9 @@ func Warnings(card *results.Scorecard) []Warning {
 	} else if card.State != ledger.RunDone {
 		cause := strings.TrimSuffix(card.State+": "+term.Brief(card.Detail, 300), ": ")
 		warnings = append(warnings, Warning{"Unfinished", fmt.Sprintf("The numbers cover only the jobs that ended before the run was %s.", strings.TrimSuffix(cause, "."))})
+	}
+	if skipped > 0 && card.State == ledger.RunDone {
+		warnings = append(warnings, Warning{"Jobs skipped", fmt.Sprintf("The metrics leave out %s that should have run.", term.Count(skipped, "job"))})
 	}
 	if lost > 0 {
 		warnings = append(warnings, Warning{"Jobs lost", fmt.Sprintf("The metrics leave out %s that ended without an answer.", term.Count(lost, "job"))})

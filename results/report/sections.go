@@ -45,13 +45,13 @@ func Accounts(s results.Suite) Section {
 	for _, a := range s.Arms {
 		j := a.Jobs
 		jobs.Rows.Add(a.Arm, j.Planned, j.Scored, j.Lost, j.Skipped, j.Pending, j.Reused)
-		jobs.addBounds(s, a.Arm, a.WithLost, false)
+		jobs.addBounds(s, a.Arm, results.MissingNoun(a), a.WithLost, false)
 		if a.Driven != nil {
 			jobs.Remarks = append(jobs.Remarks, fmt.Sprintf("%s: spent %s on %s; %d resumed, %d restarted", a.Arm, dollars(a.Spent), a.Model, a.Resumed, a.Restarted))
 		}
 	}
-	for _, d := range s.Differences {
-		jobs.addBounds(s, Pair(d), d.WithLost, true)
+	for i, d := range s.Differences {
+		jobs.addBounds(s, Pair(d), results.MissingNoun(s.Arms[0], s.Arms[i+1]), d.WithLost, true)
 	}
 	return jobs
 }
@@ -74,11 +74,11 @@ func reasons(s results.Suite) []string {
 	return lines
 }
 
-func (t *Section) addBounds(s results.Suite, who string, bounds map[string]results.Bounds, difference bool) {
+func (t *Section) addBounds(s results.Suite, who, noun string, bounds map[string]results.Bounds, difference bool) {
 	for _, m := range Headlines(s) {
 		if b, ok := bounds[m.Name]; ok {
-			t.Remarks = append(t.Remarks, fmt.Sprintf("%s: whatever the lost jobs had scored, %s would be from %s to %s",
-				who, m.Name, number(m, b.Low, difference), number(m, b.High, difference)))
+			t.Remarks = append(t.Remarks, fmt.Sprintf("%s: whatever the %ss had scored, %s would be from %s to %s",
+				who, noun, m.Name, number(m, b.Low, difference), number(m, b.High, difference)))
 		}
 	}
 }
@@ -132,7 +132,8 @@ func metricSection(title string, s results.Suite, metrics []score.Metric) Sectio
 		arrow := map[score.Direction]string{score.Higher: " ↑", score.Lower: " ↓"}[m.Better]
 		t.Rows = append(t.Rows, append([]string{m.Name + arrow}, intervals(m, s.Arms, s.Differences)...))
 	}
-	t.Remarks = []string{"Means over tasks, with 95% intervals; the arrow points the better way. Δ is the paired difference, in points for a percentage, and * marks one that is decided (p < 0.05, after Holm's correction)."}
+	t.Remarks = []string{"Means over tasks, with 95% intervals; the arrow points the better way. " +
+		"Δ is the paired difference, in points for a percentage, tested with Holm's correction. " + StarLegend}
 	return t
 }
 

@@ -24,6 +24,9 @@ func JSON(w io.Writer, value any) error {
 	return encoder.Encode(value)
 }
 
+// StarLegend explains the mark that [Interval] puts on a difference.
+const StarLegend = "* marks p < 0.05. Where few tasks differ the test is exact, and the interval, which is approximate, may disagree."
+
 // Text writes a scorecard for a terminal: its headline metrics or, in full, all metrics and breakdowns.
 func Text(w io.Writer, card *results.Scorecard, full bool) {
 	state := card.State
@@ -47,7 +50,7 @@ func Text(w io.Writer, card *results.Scorecard, full bool) {
 			textHealth(w, suite, full)
 		default:
 			textSuite(w, suite, full, card.Rehearsal)
-			legend = "Means over tasks, with 95% intervals. Δ is the paired difference; * marks one that is decided (p < 0.05, by Holm among arms).\n"
+			legend = "Means over tasks, with 95% intervals. Δ is the paired difference, tested with Holm's correction among arms.\n" + StarLegend + "\n"
 		}
 		if len(suite.Notes) > 0 {
 			fmt.Fprintln(w)
@@ -221,12 +224,14 @@ func textJobs(w io.Writer, s results.Suite) {
 	deciding := s.Scorer.Deciding()
 	for _, a := range s.Arms {
 		if b, ok := a.WithLost[deciding]; ok {
-			fmt.Fprintf(w, "  %s: whatever its lost jobs had scored, %s would be from %.1f%% to %.1f%%\n", term.Line(a.Arm), deciding, 100*b.Low, 100*b.High)
+			fmt.Fprintf(w, "  %s: whatever its %ss had scored, %s would be from %.1f%% to %.1f%%\n",
+				term.Line(a.Arm), results.MissingNoun(a), deciding, 100*b.Low, 100*b.High)
 		}
 	}
-	for _, d := range s.Differences {
+	for i, d := range s.Differences {
 		if b, ok := d.WithLost[deciding]; ok && d.Metrics[deciding].N > 0 {
-			fmt.Fprintf(w, "  Δ %s − %s: whatever the lost jobs had scored, from %+.1f to %+.1f points\n", term.Line(d.Arm), term.Line(d.Baseline), 100*b.Low, 100*b.High)
+			fmt.Fprintf(w, "  Δ %s − %s: whatever the %ss had scored, from %+.1f to %+.1f points\n",
+				term.Line(d.Arm), term.Line(d.Baseline), results.MissingNoun(s.Arms[0], s.Arms[i+1]), 100*b.Low, 100*b.High)
 		}
 	}
 }

@@ -6,18 +6,25 @@ import (
 	"assay/proto"
 )
 
+const strictF1 = "strict_f1"
+
 // findings sums the counts of all tasks before it divides, since most tasks expect one or two things.
+// It decides by a mean over tasks in which every needless finding costs, whatever the sweep's strict says.
 func findings(*proto.Suite) Scorer {
 	return Scorer{
-		Headline: []string{"recall", "precision", "false_proof_rate", "findings", "latency_ms"},
+		Headline: []string{strictF1, "recall", "precision", "false_proof_rate", "findings", "latency_ms"},
+		Control:  flooding(strictF1, "findings"),
 		Metrics: append([]Metric{
-			{"recall", Share, Higher}, {"precision", Share, Higher}, {"false_proof_rate", Share, Lower},
+			{strictF1, Share, Higher}, {"recall", Share, Higher}, {"precision", Share, Higher}, {"false_proof_rate", Share, Lower},
 			{"findings", Amount, Neutral}, {"proven", Amount, Neutral}, {"false_proofs", Amount, Lower},
 		}, setMetrics...),
 		Ratios: []Ratio{{"recall", truePositives, expected}, {"precision", truePositives, judged}, {"false_proof_rate", "false_proofs", "proven"}},
 		Score: func(r Rollout) Scores {
 			o := r.Steps[proto.SuiteFindings]
-			return MatchFindings(o.GetSet().GetFindings(), r.Task.Truth.GetFindings()).addTo(timesOfSet(o))
+			m := MatchFindings(o.GetSet().GetFindings(), r.Task.Truth.GetFindings())
+			s := m.addTo(timesOfSet(o))
+			s[strictF1] = m.strictF1() * is(!o.GetTimedOut())
+			return s
 		},
 	}
 }
@@ -115,6 +122,18 @@ func (m *FindingMatch) add(e *proto.Expectation, hit, proven bool) {
 		m.FalseNegatives++
 	}
 	m.Expectations, m.FalseProofs = append(m.Expectations, row), m.FalseProofs+int(is(row.FalseProof))
+}
+
+// strictF1 counts each decoy that is hit and each finding that matches nothing as false. With nothing to find and nothing found, it is 1.
+func (m FindingMatch) strictF1() float64 {
+	wrong := len(m.Unmatched) + m.FalseNegatives
+	for _, e := range m.Expectations {
+		wrong += int(is(e.Outcome == FalsePositive))
+	}
+	if wrong == 0 {
+		return 1
+	}
+	return float64(2*m.TruePositives) / float64(2*m.TruePositives+wrong)
 }
 
 // Scores returns the counts, and each share that has something to divide by.

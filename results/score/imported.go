@@ -13,8 +13,9 @@ const (
 )
 
 // imported takes the figures that another harness recorded, since it kept too little to compute them from.
+// Of those for a list of files, only f1 does not reward its length.
 func imported(suite *proto.Suite) Scorer {
-	s := retrieval("recall", "precision", "f1", "tokens", "file_tokens", "latency_ms")
+	s := retrieval("f1", "recall", "precision", "tokens", "file_tokens", "latency_ms")
 	if suite.Suite == "loop" {
 		s = loop(int(suite.Rollouts))
 	}

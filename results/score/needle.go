@@ -24,11 +24,28 @@ func scoreAnswer(r Rollout) Scores {
 	return s
 }
 
+const passAtLimit = "pass_at_limit"
+
+// needleFiles is how many files of an answer count for passAtLimit, unless the task wants more; arms get it as {{limit}}.
+// wrongNumbers is how many other numbers may stand beside the right one.
+const needleFiles, wrongNumbers = 20, 3
+
 func needle(*proto.Suite) Scorer {
 	return Scorer{
-		Headline: []string{passAt1, "precision", "recall", "files", "tokens", "latency_ms", costUSD}, Score: scoreNeedle,
-		Metrics: append([]Metric{{passAt1, Rate, Higher}, {"precision", Share, Higher}, {"recall", Share, Higher}, {"files", Amount, Neutral}}, answerMetrics...),
+		Headline: []string{passAtLimit, passAt1, "precision", "recall", "files", "tokens", "latency_ms", costUSD}, Score: scoreNeedle,
+		Metrics: append([]Metric{
+			{passAtLimit, Rate, Higher}, {passAt1, Rate, Higher},
+			{"precision", Share, Higher}, {"recall", Share, Higher}, {"files", Amount, Neutral},
+		}, answerMetrics...),
+		Control: &Control{Files: leadingFiles, Why: anyQuestion, Value: func(ranks []int, _, _ int) float64 { return is(len(ranks) > 0) }},
 	}
+}
+
+// leadingFiles cuts an answer to the length that is the same for every arm.
+func leadingFiles(r Rollout) []string {
+	named := r.Steps[proto.StepAnswer].GetRetrieval().GetPaths()
+	limit := max(needleFiles, len(r.Task.Truth.GetFiles()), int(r.Task.Truth.GetNeedle().GetMinFiles()))
+	return named[:min(limit, len(named))]
 }
 
 func scoreNeedle(r Rollout) Scores {
@@ -36,24 +53,14 @@ func scoreNeedle(r Rollout) Scores {
 	if rule != nil && rule.Number != nil {
 		right, all := numbersNear(o.GetAnswer(), *rule.Number, rule.Tolerance)
 		s[passAt1], s["precision"] = is(right > 0), float64(right)/float64(max(all, 1))
+		s[passAtLimit] = is(right > 0 && all-right <= wrongNumbers)
 		return s
 	}
 	named, truth := o.GetRetrieval().GetPaths(), r.Task.Truth.GetFiles()
-	found, wanted := len(Compare(named, rule.GetWanted()).Hits), len(rule.GetWanted())
-	var passed bool
-	switch r.Task.Labels[proto.LabelType] {
-	case proto.NeedleCallChain, proto.NeedleImpact:
-		passed = 2*found >= wanted && len(named) >= int(rule.GetMinFiles())
-	case proto.NeedleDeadCode:
-		passed = len(named) > 0 || !saysNone.MatchString(o.GetAnswer())
-	case proto.NeedleQuiz:
-		passed = found > 0
-	case proto.NeedleSymbol:
-		sources := slices.DeleteFunc(slices.Clone(named), func(p string) bool { return !proto.HasExtension(p, r.Task.Repo.GetExtensions()) })
-		passed = found == wanted && len(sources) >= int(rule.GetMinFiles())
-	}
-	s[passAt1], s["files"] = is(passed && !o.GetTimedOut()), float64(len(named))
-	if len(truth) > 0 {
+	s[passAt1], s["files"] = is(passesNeedle(r, named)), float64(len(named))
+	if len(truth) > 0 { // without one, any answer passes, and that decides nothing
+		leading := leadingFiles(r)
+		s[passAtLimit] = s[passAt1] * is(hasWanted(r, leading) && len(Compare(leading, truth).Hits) > 0)
 		// To repeat the file that the question is about is no mistake.
 		m := Compare(named, truth)
 		m.Extras = slices.DeleteFunc(m.Extras, func(p string) bool {
@@ -62,6 +69,35 @@ func scoreNeedle(r Rollout) Scores {
 		s["precision"], s["recall"] = m.Scores()["precision"], m.Scores()["recall"]
 	}
 	return s
+}
+
+// hasWanted reports whether enough of the files that the task's rule wants are among these.
+func hasWanted(r Rollout, named []string) bool {
+	wanted := r.Task.Truth.GetNeedle().GetWanted()
+	found := len(Compare(named, wanted).Hits)
+	switch r.Task.Labels[proto.LabelType] {
+	case proto.NeedleCallChain, proto.NeedleImpact:
+		return 2*found >= len(wanted)
+	case proto.NeedleQuiz:
+		return found > 0
+	case proto.NeedleSymbol:
+		return found == len(wanted)
+	}
+	return r.Task.Labels[proto.LabelType] == proto.NeedleDeadCode
+}
+
+func passesNeedle(r Rollout, named []string) bool {
+	o, enough := r.Steps[proto.StepAnswer], true
+	switch least := int(r.Task.Truth.GetNeedle().GetMinFiles()); r.Task.Labels[proto.LabelType] {
+	case proto.NeedleCallChain, proto.NeedleImpact:
+		enough = len(named) >= least
+	case proto.NeedleDeadCode:
+		enough = len(named) > 0 || !saysNone.MatchString(o.GetAnswer())
+	case proto.NeedleSymbol:
+		sources := slices.DeleteFunc(slices.Clone(named), func(p string) bool { return !proto.HasExtension(p, r.Task.Repo.GetExtensions()) })
+		enough = len(sources) >= least
+	}
+	return enough && hasWanted(r, named) && !o.GetTimedOut()
 }
 
 var (

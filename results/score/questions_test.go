@@ -2,6 +2,7 @@ package score
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 
@@ -21,6 +22,29 @@ func TestSearchCutsAtItsDepths(t *testing.T) {
 		if got := fmt.Sprintf("%.3g %.3g %.3g %.3g", s["mrr_at_10"], s["ndcg_at_10"], s["precision_at_10"], s["recall_at_20"]); got != want {
 			t.Errorf("a hit at %d gives %s, want %s", rank, got, want)
 		}
+	}
+}
+
+func TestNeedleIsDecidedAtALimit(t *testing.T) {
+	var tree []string
+	for i := range 30 {
+		tree = append(tree, fmt.Sprint(i+1))
+	}
+	for name, c := range map[string]struct {
+		rule *proto.Needle
+		text string
+		want float64
+	}{
+		"the twentieth file":      {&proto.Needle{Wanted: []string{"20"}}, "", 1},
+		"the next":                {&proto.Needle{Wanted: []string{"21"}}, "", 0},
+		"a task that wants more":  {&proto.Needle{Wanted: []string{"21"}, MinFiles: 25}, "", 1},
+		"a task without a truth":  {&proto.Needle{}, "", math.NaN()},
+		"a number beside a few":   {&proto.Needle{Number: new(int64(7))}, "1 2 3 7", 1},
+		"a number among too many": {&proto.Needle{Number: new(int64(7))}, "1 2 3 4 7", 0},
+	} {
+		task := &proto.Task{Labels: map[string]string{proto.LabelType: proto.NeedleImpact}, Truth: &proto.Truth{Needle: c.rule, Files: c.rule.Wanted}}
+		steps := map[string]*proto.Outcome{proto.StepAnswer: {Answer: c.text, Retrieval: &proto.Retrieval{Paths: tree}}}
+		wantScores(t, name, scoreNeedle(Rollout{Task: task, Steps: steps}), Scores{passAt1: 1, passAtLimit: c.want})
 	}
 }
 

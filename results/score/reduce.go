@@ -11,7 +11,11 @@ func reduce(suite *proto.Suite) Scorer {
 		rest = append(rest, Metric{level + "_names_kept", Share, Higher}, Metric{level + "_tokens", Amount, Lower})
 	}
 	rest = append(rest, Metric{"source_tokens", Amount, Neutral}, Metric{"timeout_rate", Rate, Lower})
-	return Scorer{Headline: names(headline), Metrics: append(headline, rest...), Score: func(r Rollout) Scores {
+	control := &Control{Why: "it saves tokens by leaving out public names", Unearned: func(s Scores) float64 {
+		kept, known := s[levels[0]+"_names_kept"]
+		return s[levels[0]+"_saved"] * (1 - kept) * is(known)
+	}}
+	return Scorer{Headline: names(headline), Metrics: append(headline, rest...), Control: control, Score: func(r Rollout) Scores {
 		reduced, surface := r.Steps[proto.StepReduce], r.Steps[proto.StepSurface].GetSurface()
 		source := float64(reduced.GetReduction().GetSourceTokens())
 		s := Scores{"source_tokens": source, "timeout_rate": is(reduced.GetTimedOut())}

@@ -1,8 +1,6 @@
 package score
 
 import (
-	"math"
-
 	"assay/corpus"
 	"assay/proto"
 )
@@ -12,7 +10,7 @@ func retrieval(headline ...string) Scorer {
 		Headline: append(headline, costUSD, modelTokens, toolUseRate), Score: scoreRetrieval, Derive: lowSignalF1,
 		Metrics: append([]Metric{
 			{"recall", Share, Higher}, {"precision", Share, Higher}, {"f1", Share, Higher},
-			{"mrr", Share, Higher}, {"ndcg_at_10", Share, Higher},
+			{"mrr", Share, Higher}, {ndcgAt10, Share, Higher},
 			{"recall_at_1", Share, Higher}, {"recall_at_5", Share, Higher}, {"recall_at_10", Share, Higher}, {"recall_at_20", Share, Higher},
 			{"files", Amount, Neutral}, {"tokens", Amount, Lower}, {"file_tokens", Amount, Lower}, {"claimed_tokens", Amount, Lower},
 			{"latency_ms", Amount, Lower}, {"index_ms", Amount, Lower}, {"timeout_rate", Rate, Lower},
@@ -78,14 +76,7 @@ func (m Match) Scores() Scores {
 		}
 		s[name] = float64(within) / truth
 	}
-	var gain, ideal float64
-	for _, rank := range m.ranks {
-		gain += is(rank <= 10) / math.Log2(float64(rank+1))
-	}
-	for rank := 1.0; rank <= min(10, truth); rank++ {
-		ideal += 1 / math.Log2(rank+1)
-	}
-	s["ndcg_at_10"] = gain / ideal
+	s[ndcgAt10] = ndcg(m.ranks, len(m.Hits)+len(m.Misses))
 	return s
 }
 

@@ -15,7 +15,11 @@ func review(suite *proto.Suite) Scorer {
 		{"file_tokens", Amount, Lower}, {"claimed_tokens", Amount, Lower},
 		{"latency_ms", Amount, Lower}, {"index_ms", Amount, Lower}, {"timeout_rate", Rate, Lower},
 	}
-	return Scorer{Metrics: metrics, Headline: names(metrics[:9]), Score: func(r Rollout) Scores {
+	control := &Control{
+		Files: func(r Rollout) []string { return r.Steps[proto.StepRetrieve].GetRetrieval().GetPaths() }, Why: anyQuestion,
+		Value: func(ranks []int, length, truth int) float64 { return 2 * float64(len(ranks)) / float64(length+truth) },
+	}
+	return Scorer{Metrics: metrics, Headline: names(metrics[:9]), Control: control, Score: func(r Rollout) Scores {
 		s := scoreRetrieval(r)
 		for name := range s {
 			if !slices.ContainsFunc(metrics, func(m Metric) bool { return m.Name == name }) {

@@ -70,6 +70,8 @@ type Scorer struct {
 	// Ratios and Savings define those of the Metrics that no single rollout has.
 	Ratios  []Ratio
 	Savings []Saving
+	// Control, if set, keeps an arm that ignores the question from being called better.
+	Control *Control
 	// Median says that a task's amount is the median of its rollouts, not their mean.
 	Median bool
 	// Reported, if set, says whether a name is that of a number which the tool prints. The outcomes add these to Metrics.
@@ -89,13 +91,13 @@ type Ratio struct{ Name, Over, Under string }
 type Saving struct{ Name, Of string }
 
 var scorers = map[string]func(*proto.Suite) Scorer{
-	"localize": func(*proto.Suite) Scorer {
-		return retrieval("recall", "precision", "f1", "mrr", "tokens", "latency_ms")
+	"localize": func(s *proto.Suite) Scorer {
+		return ranked(s, retrieval("recall", "precision", "f1", "mrr", "tokens", "latency_ms"))
 	},
-	"ranking": func(*proto.Suite) Scorer {
-		return retrieval("mrr", "ndcg_at_10", "recall_at_1", "recall_at_5", "recall_at_10", "latency_ms")
+	"ranking": func(s *proto.Suite) Scorer {
+		return ranked(s, retrieval("mrr", "recall_at_1", "recall_at_5", "recall_at_10", "latency_ms"))
 	},
-	"agent":              func(*proto.Suite) Scorer { return gathering() },
+	"agent":              func(s *proto.Suite) Scorer { return ranked(s, gathering()) },
 	"loop":               func(s *proto.Suite) Scorer { return loop(int(s.Rollouts)) },
 	"review":             review,
 	"reduce":             reduce,

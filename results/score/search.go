@@ -8,8 +8,8 @@ import (
 )
 
 // search scores ranked files at fixed depths. No query is without signal, so nothing is said of those.
-func search(*proto.Suite) Scorer {
-	s := retrieval("mrr_at_10", "ndcg_at_10", "precision_at_10", "recall_at_20", "latency_ms")
+func search(suite *proto.Suite) Scorer {
+	s := retrieval("mrr_at_10", "precision_at_10", "recall_at_20", "latency_ms")
 	s.Metrics = slices.Concat([]Metric{{"mrr_at_10", Share, Higher}, {"precision_at_10", Share, Higher}},
 		slices.DeleteFunc(s.Metrics, func(m Metric) bool { return strings.HasPrefix(m.Name, "low_signal") }))
 	s.Derive = nil
@@ -21,5 +21,5 @@ func search(*proto.Suite) Scorer {
 		scores["precision_at_10"], scores["mrr_at_10"] = float64(within)/10, is(within > 0)*scores["mrr"]
 		return scores
 	}
-	return s
+	return ranked(suite, s)
 }

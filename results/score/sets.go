@@ -48,7 +48,7 @@ func (s Scores) addShare(name string, part, whole int) {
 
 func semantics(*proto.Suite) Scorer {
 	return Scorer{
-		Headline: []string{"f1", "recall", "precision", "edges", "latency_ms"}, Score: scoreEdges,
+		Headline: []string{"f1", "recall", "precision", "edges", "latency_ms"}, Score: scoreEdges, Control: flooding("f1", judged),
 		Metrics: append([]Metric{
 			{"f1", Share, Higher}, {"recall", Share, Higher}, {"precision", Share, Higher},
 			{"pooled_recall", Share, Higher}, {"pooled_precision", Share, Higher}, {"edges", Amount, Neutral},

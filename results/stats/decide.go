@@ -19,13 +19,28 @@ const maxTasks = 1_000_000
 
 func student(df int) distuv.StudentsT { return distuv.StudentsT{Sigma: 1, Nu: float64(df)} }
 
-// P returns the two-sided p-value of a difference, if it has an interval. It is below [Alpha]
-// exactly when that interval excludes "no difference".
+// P returns the two-sided p-value of a difference, if it has an interval. In a large sample it is Student's, and below [Alpha]
+// exactly when that interval excludes "no difference". Where few tasks differ it is exact, and may disagree with the interval.
 func (e Estimate) P() (float64, bool) {
 	if math.IsNaN(e.Low) {
 		return 0, false
+	} else if e.DF == 0 {
+		return 1, true
 	}
-	return min(1, 2*student(e.DF).Survival(e.Distance)), true
+	p, n := min(1, 2*student(e.DF).Survival(e.Distance)), e.differing.count
+	switch {
+	case n == 0:
+		return p, true
+	case e.SE == 0:
+		// Every task differs alike, which leaves Student's test nothing to go by. Repositories flip as wholes, unless so few never could decide.
+		return max(unanimous(n), min(p, unanimous(max(e.DF+1, fewestFlips)))), true
+	case n > MaxExact:
+		return p, true
+	case e.ByTask:
+		return signFlip(e.differing.values[:n]), true
+	}
+	// The exact test knows nothing of repositories, so the clustered one must agree.
+	return max(p, signFlip(e.differing.values[:n])), true
 }
 
 // Holm adjusts p-values so that the chance of any false decision among them is at most [Alpha].
@@ -54,7 +69,15 @@ func reach(df, comparisons int) float64 {
 func (e Estimate) Needed(comparisons int) (tasks, repos int) {
 	units := e.DF + 1
 	each := float64(e.N) / float64(units)
-	enough := func(n int) bool { return e.Distance*math.Sqrt(float64(n)/float64(units)) >= reach(n-1, comparisons) }
+	enough := func(n int) bool {
+		growth, alpha := float64(n)/float64(units), Alpha/float64(comparisons)
+		if differ := float64(e.differing.count); differ > 0 && e.SE == 0 {
+			return unanimous(n) < alpha
+		} else if differ > 0 && unanimous(int(differ*growth)) >= alpha {
+			return false
+		}
+		return e.Distance*math.Sqrt(growth) >= reach(n-1, comparisons)
+	}
 	few, many := units, int(maxTasks/each)
 	if many <= few || !enough(many) {
 		return 0, 0

@@ -11,12 +11,12 @@ func TestHolm(t *testing.T) {
 	}
 }
 
-func TestPAgreesWithTheInterval(t *testing.T) {
-	for n := 2; n < 30; n++ {
-		for _, spread := range []float64{0, 0.1, 0.4} {
+func TestPOfALargeSampleAgreesWithTheInterval(t *testing.T) {
+	for n := MaxExact + 1; n < 60; n++ {
+		for _, spread := range []float64{0.1, 0.4, 0.7, 1.2} {
 			var tasks []Task
 			for i := range n {
-				tasks = append(tasks, Task{Repo: fmt.Sprint(i), Value: -0.3 + spread*float64(i%3-1)})
+				tasks = append(tasks, Task{Repo: fmt.Sprint(i), Value: -0.2 + spread*float64(i%3-1)})
 			}
 			e := ShareDifference(tasks)
 			if p, ok := e.P(); !ok || (p < Alpha) != (e.High < 0) {

@@ -36,6 +36,8 @@ type Estimate struct {
 	Distance float64
 	// ByTask says that there were too few repositories to cluster by.
 	ByTask bool
+
+	differing differing
 }
 
 // noise is the relative size below which a standard error is only rounding.
@@ -106,6 +108,7 @@ func Amount(tasks []Task) Estimate {
 // AmountDifference estimates the mean of per-task differences between amounts.
 func AmountDifference(tasks []Task) Estimate {
 	e := estimate(tasks)
+	e.differing = differingOf(tasks)
 	if e.SE > 0 {
 		half := T(e.DF) * e.SE
 		e.Low, e.High, e.Distance = e.Value-half, e.Value+half, math.Abs(e.Value)/e.SE
@@ -149,6 +152,17 @@ func ShareDifference(tasks []Task) Estimate {
 		e.Low, e.High = e.Value-unseen*(1+e.Value), e.Value+unseen*(1-e.Value)
 		e.Distance = math.Sqrt(float64(e.N) * math.Abs(e.Value)) // the t at which that interval reaches 0
 	}
+	return e
+}
+
+// PartialShareDifference is [ShareDifference] over n tasks of which only these were measured twice. On the others both sides
+// have the very same outcomes, which differ by exactly 0 and so add no uncertainty. There must be a task.
+func PartialShareDifference(anew []Task, n int) Estimate {
+	e, part := ShareDifference(anew), float64(len(anew))/float64(n)
+	if math.IsNaN(e.Low) {
+		e.Low, e.High = -1, 1 // one task shows nothing of its spread
+	}
+	e.Value, e.Low, e.High, e.SE, e.N = part*e.Value, part*e.Low, part*e.High, part*e.SE, n
 	return e
 }
 

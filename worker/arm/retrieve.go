@@ -90,12 +90,14 @@ func (s *Session) filesIn(reply Reply, job *proto.Job) (*proto.Retrieval, error)
 	return found, nil
 }
 
-// measure adds the size of an answer's files, and the time that its index took.
+// measure adds the size of an answer's files, how they stand to the tree, and the time that its index took.
 func (s *Session) measure(ctx context.Context, found *proto.Retrieval) error {
 	sizes, err := s.tree.tokens(ctx, found.Paths)
 	for _, size := range sizes {
 		found.FileTokens += size
 	}
+	found.LeadingTokens = slices.Clone(sizes[:min(len(sizes), proto.RankDepth)])
+	found.OutsideTree, found.TreeFiles = s.tree.outside(found.Paths), s.tree.sources
 	if s.Index != nil {
 		found.IndexMs = new(Milliseconds(s.Index.Elapsed))
 	}
@@ -131,23 +133,13 @@ func (s *Session) rank(ctx context.Context, a *attempt.Attempt) (Reply, *proto.R
 		if err != nil {
 			return reply, nil, err
 		}
-		paths = paths[:admitted(sizes, int64(settings.TokenBudget))]
+		paths = paths[:proto.Admitted(sizes, int64(settings.TokenBudget))]
 	}
 	if len(paths) > 0 {
 		reply.Text = []byte(strings.Join(paths, "\n") + "\n")
 	}
 	a.Keep("output", reply.Text)
 	return reply, &proto.Retrieval{Paths: paths}, nil
-}
-
-// admitted counts the files before the first that would exceed the budget. One always fits.
-func admitted(sizes []int64, budget int64) int {
-	for i, size := range sizes {
-		if budget -= size; budget < 0 {
-			return max(i, 1)
-		}
-	}
-	return len(sizes)
 }
 
 // best returns up to n paths by score, and by path among equals.

@@ -21,6 +21,8 @@ type tree struct {
 	mirror     git.Repo
 	extensions []string
 	files      []git.Entry
+	// sources counts the files that have one of the extensions.
+	sources int32
 	// byPath has each file under its path, and under its [proto.PathKey] unless that is another's path.
 	byPath map[string]git.Entry
 }
@@ -37,6 +39,9 @@ func readTree(ctx context.Context, mirror git.Repo, task *proto.Task) (*tree, er
 	}
 	for _, e := range t.files {
 		t.byPath[e.Path] = e
+		if proto.HasExtension(e.Path, t.extensions) {
+			t.sources++
+		}
 	}
 	return t, err
 }
@@ -48,6 +53,16 @@ func (t *tree) find(p string) (git.Entry, bool) {
 	}
 	e, ok := t.byPath[proto.PathKey(p)]
 	return e, ok
+}
+
+// outside counts the paths that name no file, such as folders and paths with a wrong prefix.
+func (t *tree) outside(paths []string) (n int32) {
+	for _, p := range paths {
+		if _, ok := t.find(p); !ok {
+			n++
+		}
+	}
+	return n
 }
 
 // eachSource calls fn with each source file, in the order of their paths. In C#, bin and obj hold only what a build made.
