@@ -77,7 +77,8 @@ func TestCommandArmEndings(t *testing.T) {
 			t.Errorf("%s is %s, and has a recall: %t", c.arm, j.Status, measured)
 		}
 	}
-	if text := b.Run(0, "report").Stdout; !strings.Contains(text, "crash: whatever its lost jobs had scored, ndcg_at_10 would be from 0.0% to 100.0%") {
+	text := b.Run(0, "report").Stdout
+	if !strings.Contains(text, "crash: whatever its lost jobs had scored, ndcg_at_10 would be from 0.0% to 100.0%") {
 		t.Errorf("the report does not bound the lost jobs:\n%s", text)
 	}
 	b.run(4)

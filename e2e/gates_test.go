@@ -71,7 +71,8 @@ func TestGatesBaselinesAndRescoring(t *testing.T) {
 
 func TestAGatePassesOnTheBaselinesOwnOutcomes(t *testing.T) {
 	s := newCountedSweep(t)
-	s.define("arms: [one]", "gates: [{metric: recall, baseline: main, within_points: 5}, {metric: recall, baseline: main, within_percent: 5}]")
+	s.define("arms: [one]",
+		"gates: [{metric: recall, baseline: main, within_points: 5}, {metric: recall, baseline: main, within_percent: 5}]")
 	first := s.card(4, countedArgs("run", "sweep.yaml")...)
 	s.Run(0, "baseline", "set", "main", first.Run)
 	same := s.card(0, countedArgs("run", "sweep.yaml")...)

@@ -33,7 +33,8 @@ suites: [{suite: localize, arms: [grep, everything, right, prefixed], candidates
 	var card results.Scorecard
 	u.Run(0, "run", "sweep.yaml", "--sandbox", "process", "--json").JSON(&card)
 	for i, want := range []string{
-		"The lead of everything does not count", "right is better than grep", "8 of 8 answers of prefixed named mostly paths that are no files",
+		"The lead of everything does not count", "right is better than grep",
+		"8 of 8 answers of prefixed named mostly paths that are no files",
 	} {
 		if got := card.Suites[0].Differences[i].Conclusion.Sentence; !strings.Contains(got, want) {
 			t.Errorf("want %q: %s", want, got)

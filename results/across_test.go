@@ -50,7 +50,8 @@ func TestTheVerySameOutcomesDifferByExactlyNothing(t *testing.T) {
 		"equal to the last bit": {equalButNotReused, 0, 0.2357, gate.Inconclusive},
 	} {
 		across := Pair(&baseline.Suites[0], &c.run.Suites[0], "new")
-		if d := across.Difference["recall"]; across.Identical != c.identical || d.Value != 0 || d.Decided() || *d.High < c.reach-1e-4 || *d.High > c.reach+1e-4 {
+		d := across.Difference["recall"]
+		if across.Identical != c.identical || d.Value != 0 || d.Decided() || *d.High < c.reach-1e-4 || *d.High > c.reach+1e-4 {
 			t.Errorf("%s: %d identical, and recall differs by %v, up to %v", name, across.Identical, d.Value, *d.High)
 		}
 		gates := []*proto.Gate{
@@ -58,7 +59,8 @@ func TestTheVerySameOutcomesDifferByExactlyNothing(t *testing.T) {
 			{Metric: "recall", Statistic: proto.StatisticMean, Form: proto.FormRatio, Limit: 0.9},
 		}
 		if c.identical == 25 {
-			gates = append(gates, &proto.Gate{Metric: "latency_ms", Statistic: proto.StatisticP95, Form: proto.FormRatio, Limit: 1, AtMost: true},
+			gates = append(gates,
+				&proto.Gate{Metric: "latency_ms", Statistic: proto.StatisticP95, Form: proto.FormRatio, Limit: 1, AtMost: true},
 				&proto.Gate{Metric: "tokens", Statistic: proto.StatisticMean, Form: proto.FormRatio, Limit: 1, AtMost: true})
 		}
 		for _, g := range gates {

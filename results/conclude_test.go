@@ -22,28 +22,31 @@ func inRepos(tasks ...[]string) (all []string) {
 func times(n int, task string) []string { return slices.Repeat([]string{task}, n) }
 
 func TestConclusions(t *testing.T) {
-	for want, c := range map[string]struct {
+	for _, c := range []struct {
+		want     string
 		tasks    []string
 		verdict  string
 		overturn bool
 	}{
-		"new is better than base on ndcg_at_10: +60.0 points (+23.1 to +96.9, p = 0.031) over 10 tasks.": {inRepos(times(6, "0 1"), times(4, "1 1")), Better, false},
-		"new is worse than base on ndcg_at_10: -60.0 points":                                             {inRepos(times(6, "1 0"), times(4, "1 1")), Worse, false},
-		"The 3 lost jobs could overturn this.":                                                           {inRepos(times(6, "0 1"), times(4, "1 1"), times(3, "1 L")), Better, true},
-		"p < 0.001) over 24 tasks.":                                                                      {inRepos(times(20, "0 1"), times(4, "1 1"), times(1, "1 L")), Better, false},
-		"The 6 lost jobs could have decided it.":                                                         {inRepos(times(1, "0 1"), times(5, "1 1"), times(6, "0 L")), NotDecided, true},
-		"about 71 more tasks, from 71 more repos, would":                                                 {inRepos(times(3, "0 1"), times(1, "1 0"), times(6, "1 1")), NotDecided, false},
-		"no number of tasks would decide":                                                                {inRepos(times(6, "1 1")), NotDecided, false},
-		"no task has an answer from both":                                                                {inRepos(times(6, "1 S")), NotDecided, false},
-		"over 1 task. That shows no spread":                                                              {inRepos(times(1, "0 1")), NotDecided, false},
-		"The 3 unanswered jobs could overturn this.":                                                     {inRepos(times(6, "0 1"), times(4, "1 1"), times(3, "1 S")), Better, true},
-		"p = 0.031) over 6 tasks, in too few repos to speak for others. The interval includes 0":         {times(6, "r 0 1"), Better, false},
-		"p = 0.12) over 10 tasks. The interval excludes 0, but it is only approximate":                   {inRepos(times(4, "0 1"), times(6, "1 1")), NotDecided, false},
-		"in too few repos to speak for others":                                                           {times(12, "r 0 1"), Better, false},
+		{"new is better than base on ndcg_at_10: +60.0 points (+23.1 to +96.9, p = 0.031) over 10 tasks.",
+			inRepos(times(6, "0 1"), times(4, "1 1")), Better, false},
+		{"new is worse than base on ndcg_at_10: -60.0 points", inRepos(times(6, "1 0"), times(4, "1 1")), Worse, false},
+		{"The 3 lost jobs could overturn this.", inRepos(times(6, "0 1"), times(4, "1 1"), times(3, "1 L")), Better, true},
+		{"p < 0.001) over 24 tasks.", inRepos(times(20, "0 1"), times(4, "1 1"), times(1, "1 L")), Better, false},
+		{"The 6 lost jobs could have decided it.", inRepos(times(1, "0 1"), times(5, "1 1"), times(6, "0 L")), NotDecided, true},
+		{"about 71 more tasks, from 71 more repos, would", inRepos(times(3, "0 1"), times(1, "1 0"), times(6, "1 1")), NotDecided, false},
+		{"no number of tasks would decide", inRepos(times(6, "1 1")), NotDecided, false},
+		{"no task has an answer from both", inRepos(times(6, "1 S")), NotDecided, false},
+		{"over 1 task. That shows no spread", inRepos(times(1, "0 1")), NotDecided, false},
+		{"The 3 unanswered jobs could overturn this.", inRepos(times(6, "0 1"), times(4, "1 1"), times(3, "1 S")), Better, true},
+		{"p = 0.031) over 6 tasks, in too few repos to speak for others. The interval includes 0", times(6, "r 0 1"), Better, false},
+		{"p = 0.12) over 10 tasks. The interval excludes 0, but it is only approximate",
+			inRepos(times(4, "0 1"), times(6, "1 1")), NotDecided, false},
+		{"in too few repos to speak for others", times(12, "r 0 1"), Better, false},
 	} {
 		got := foldOf(ledger.RunDone, c.tasks...).Differences[0].Conclusion
-		if got.Verdict != c.verdict || got.LostCouldOverturn != c.overturn || !strings.Contains(got.Sentence, want) {
-			t.Errorf("got %+v, want %s, %v, %q", got, c.verdict, c.overturn, want)
+		if got.Verdict != c.verdict || got.LostCouldOverturn != c.overturn || !strings.Contains(got.Sentence, c.want) {
+			t.Errorf("got %+v, want %s, %v, %q", got, c.verdict, c.overturn, c.want)
 		}
 	}
 }

@@ -59,8 +59,9 @@ func (w world) fold(base, arm answerer) Suite {
 			truth[0] = tree[w.truth(i)]
 		}
 		task := &ledger.Task{Task: &proto.Task{
-			Id: fmt.Sprint(i), Repo: &proto.Repo{Name: fmt.Sprint(i % w.repos)}, Labels: map[string]string{proto.LabelType: proto.NeedleCallChain},
-			Truth: &proto.Truth{Files: truth, Needle: &proto.Needle{Wanted: truth}},
+			Id: fmt.Sprint(i), Repo: &proto.Repo{Name: fmt.Sprint(i % w.repos)},
+			Labels: map[string]string{proto.LabelType: proto.NeedleCallChain},
+			Truth:  &proto.Truth{Files: truth, Needle: &proto.Needle{Wanted: truth}},
 		}}
 		for n, answer := range []answerer{base, arm} {
 			task.Jobs = append(task.Jobs, ledger.Job{Step: step, Arm: suite.Arms[n].Name, Rollout: 1, Outcome: answer(i, tree, truth[0])})

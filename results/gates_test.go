@@ -43,7 +43,8 @@ func TestWhatIsNoMeasurementPassesNoGate(t *testing.T) {
 
 func TestSkipsDecideWhetherARunIsComplete(t *testing.T) {
 	for reason, want := range map[string]bool{
-		proto.ReasonTaskInvalid: true, proto.ReasonToolAbsent: true, proto.ReasonRehearsal: false, ledger.ReasonNoWorker: false, "unknown": false,
+		proto.ReasonTaskInvalid: true, proto.ReasonToolAbsent: true,
+		proto.ReasonRehearsal: false, ledger.ReasonNoWorker: false, "unknown": false,
 	} {
 		arm := Arm{Jobs: Jobs{Planned: 20, Scored: 2, Skipped: 18}, Reasons: []Reason{{Class: "skipped", Reason: reason, Jobs: 18}}}
 		if card := (&Scorecard{State: ledger.RunDone, Suites: []Suite{{Arms: []Arm{arm}}}}); card.Complete() != want {

@@ -70,7 +70,8 @@ func (t *table) withLost(rows []*Row, arm int, againstBaseline bool) map[string]
 		}
 		// Of the metrics after the deciding one, some are not for every kind of arm.
 		has := func(arm int) bool { return slices.ContainsFunc(rows, func(r *Row) bool { return r.Cells[arm].has(m) }) }
-		if metric.Name != t.scorer.Deciding() && (!has(arm) || (againstBaseline && !has(0))) {
+		always := metric.Name == t.scorer.Deciding() || metric.Name == t.scorer.Always
+		if !always && (!has(arm) || (againstBaseline && !has(0))) {
 			continue
 		}
 		var sum Bounds

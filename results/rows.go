@@ -34,7 +34,8 @@ type Cell struct {
 	// setbacks counts the scored rollouts by [setbackKinds], and empty those that say nothing, rightly or not.
 	setbacks [len(setbackKinds)]int32
 	empty    int
-	// unearned is the part of the deciding mean that needs no knowledge of the question. Until the fold it is a sum, and lists are still to be added.
+	// unearned is the part of the deciding mean that needs no knowledge of the question.
+	// Until the fold it is a sum, and lists are still to be added.
 	unearned float64
 	lists    []list
 }

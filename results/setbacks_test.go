@@ -20,6 +20,7 @@ func TestAVerdictNamesWhatDroveIt(t *testing.T) {
 		}
 	}
 	timeout := func(o *proto.Outcome) { o.TimedOut = true }
+	truncate := func(o *proto.Outcome) { o.Truncated = true }
 	limit := func(name string) func(*proto.Outcome) {
 		return func(o *proto.Outcome) { o.Rollout = &proto.Rollout{Limit: name} }
 	}
@@ -31,7 +32,7 @@ func TestAVerdictNamesWhatDroveIt(t *testing.T) {
 		"40 of 40 answers of new timed out. 40 of 40 answers of base timed out.":   {first(40, timeout), first(40, timeout)},
 		"9 of 40 answers of new reached the limit on turns.":                       {right, first(9, limit(proto.LimitTurns))},
 		"9 of 40 answers of new reached the limit on dollars.":                     {right, first(9, limit(proto.LimitUSD))},
-		"9 of 40 answers of new reached the limit on output.":                      {right, first(9, func(o *proto.Outcome) { o.Truncated = true })},
+		"9 of 40 answers of new reached the limit on output.":                      {right, first(9, truncate)},
 		"9 of 40 answers of new came back empty.":                                  {right, first(9, func(*proto.Outcome) {})},
 		"40 of 40 answers of new named mostly paths that are no files of the tree": {right, prefixed},
 	} {

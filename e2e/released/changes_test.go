@@ -22,6 +22,11 @@ var changedArms = []changedArm{
 
 const fuseWasBusy = "Fuse answered the agent that it was busy, so a stored rollout did not measure Fuse."
 
+// changedRuns are the lines of identities.txt whose runs ask something else, with the reason. Their jobs keep their keys.
+var changedRuns = map[string]string{
+	"tune-tune = 363261b8c081fc25da6b3d75a2f5b23f": "The prompt for a proposal names the default objective, which is the deciding metric.",
+}
+
 // decidingMetrics take the place of those that an arm could raise by answering with a longer list, or with one right file of many.
 var decidingMetrics = map[string]string{
 	"localize": "ndcg_at_10", "ranking": "ndcg_at_10", "search": "ndcg_at_10", "agent": "ndcg_at_10",
@@ -35,7 +40,22 @@ var corrections = []correction{
 	{path: `\[(\d:)?(gold|noop)[],].*\.metrics\.(wall_ms|solved_wall_ms|time_saving)\.`, reason: noTime},
 	{path: `^view .*,(gold|noop),(wall_ms|solved_wall_ms|time_saving)\]`, reason: noTime},
 	{path: `^show \d+: \.scores\.(solved_)?wall_ms$`, was: "0", reason: noTime},
+	{path: `\.differences\[.*\.p(_adjusted)?$`, reason: exactTest},
+	{path: `\.conclusion\.sentence$`, was: "adjusted p = 1", now: "p = 1", reason: exactTest},
+	{path: `\.conclusion\.sentence$`, was: "p = 0.5", now: "p = 1", reason: exactTest},
+	{path: `:localize,.*\.conclusion\.(metric|sentence)$`, was: "recall", now: "ndcg_at_10", reason: boughtByLength},
+	{path: `:ranking,.*\.conclusion\.(metric|sentence)$`, was: "mrr", now: "ndcg_at_10", reason: boughtByLength},
+	{path: `:localize,.*\[bm25,grep\]\.conclusion\.sentence$`, was: "+0.0 points (-98.8 to +98.8", now: "+18.5 points (-100.0 to +100.0",
+		reason: boughtByLength},
+	{path: `:localize,.*\[bm25,grep\]\.conclusion\.sentence$`, was: "no number of tasks", now: "about 20 more tasks",
+		reason: boughtByLength},
+	{path: `:localize,.*\.conclusion\.sentence$`, was: "-50.0", now: "-31.5", reason: boughtByLength},
+	{path: `:ranking,.*\.conclusion\.sentence$`, was: "+25.0", now: "+31.5", reason: boughtByLength},
 }
+
+const exactTest = "Student's t gave two tasks a p-value as low as 0.047, where the exact test can give none below 0.5."
+
+const boughtByLength = "An arm that lists every file had the best recall, so the verdict rests on the first ten files."
 
 const noTime = "The arms gold and noop run nothing, so their time of 0 was no measurement."
 

@@ -125,6 +125,7 @@ func TestKeysAreThoseOfTheRelease(t *testing.T) {
 		}
 	}
 	wantAll(t, linesOf(was, all), linesOf(today, all))
+	wasIdentities = slices.DeleteFunc(wasIdentities, func(line string) bool { return changedRuns[line] != "" })
 	wantAll(t, wasIdentities, identities)
 }
 

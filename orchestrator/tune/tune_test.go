@@ -132,7 +132,8 @@ func TestLostJobsNeverHelp(t *testing.T) {
 	}
 	tuning.compare(before[:6], after[:6], true)
 	// The gains are 0.5, 0.4, 0.6, 0.5, 0.5 and 0.5, so the standard error is √(0.004/6), and t is 2.571.
-	if h, gain := tuning.result.HeldOut, tuning.result.HeldOut.Difference["objective"]; h.Verdict != results.Better || math.Abs(*gain.Low-(0.5-2.571*math.Sqrt(0.004/6))) > 1e-4 {
+	h, gain := tuning.result.HeldOut, tuning.result.HeldOut.Difference["objective"]
+	if h.Verdict != results.Better || math.Abs(*gain.Low-(0.5-2.571*math.Sqrt(0.004/6))) > 1e-4 {
 		t.Errorf("%s, from %v", h.Verdict, *gain.Low)
 	}
 	if tuning.compare(before, after, true); tuning.result.HeldOut.Verdict != results.NotDecided || !tuning.result.Incomplete {

@@ -168,7 +168,8 @@ func (c *Comparison) addSuite(a, b *results.Suite) {
 		s.Shared, s.OnlyA, s.OnlyB = len(across.Rows), len(a.Rows)-len(across.Rows), len(b.Rows)-len(across.Rows)
 		s.Arms = append(s.Arms, Arm{Arm: is.Arm, A: across.A, B: across.B, Difference: across.Difference, Identical: across.Identical,
 			Flipped: flips(across.Rows, b.Scorer, s.Metric)})
-		c.note(across.Identical > 0, "In %s, %s has the very same outcomes in both runs on %s.", b.Name, is.Arm, term.Count(across.Identical, "task"))
+		c.note(across.Identical > 0, "In %s, %s has the very same outcomes in both runs on %s.",
+			b.Name, is.Arm, term.Count(across.Identical, "task"))
 		for run, setbacks := range []string{a.SetbackSentence(i), b.SetbackSentence(b.ArmIndex(is.Arm))} {
 			c.note(setbacks != "", "In %s of run %c, %s", b.Name, "AB"[run], setbacks)
 		}

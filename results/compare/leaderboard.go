@@ -143,7 +143,8 @@ func (l *Leaderboard) addBoard(cards []*results.Scorecard, suites []*results.Sui
 	for i, s := range suites {
 		l.note(s.Tree != first.Tree || s.NewAPI != first.NewAPI, "In %s, runs %s and %s differ in tree or new_api, so their arms were not asked alike.", b.Name, cards[0].Run, cards[i].Run)
 		l.note(s.Scorer.Deciding() != first.Scorer.Deciding(),
-			"In %s, runs %s and %s are decided by different metrics, so their answers may not be cut alike.", b.Name, cards[0].Run, cards[i].Run)
+			"In %s, runs %s and %s are decided by different metrics, so their answers may not be cut alike.",
+			b.Name, cards[0].Run, cards[i].Run)
 		for n, arm := range s.Arms {
 			setbacks := s.SetbackSentence(n)
 			l.note(setbacks != "", "In %s of run %s, %s", b.Name, cards[i].Run, setbacks)

@@ -92,7 +92,8 @@ func figures(s results.Suite) []figure {
 		f.Legend = "Dots are means over n tasks, and lines their 95% intervals, with the " + s.Unit + " as the independent unit."
 		if !differences.empty() {
 			f.Legend += " Arms are compared by their difference on the tasks that both answered, not by whether their intervals overlap. " +
-				"A filled dot marks a difference that passes its test (p < 0.05, after Holm's correction), and a hollow one a difference that does not. " +
+				"A filled dot marks a difference that passes its test (p < 0.05, after Holm's correction), " +
+				"and a hollow one a difference that does not. " +
 				"Where few tasks differ the test is exact, and the interval, which is approximate, may disagree."
 		}
 		all = append(all, f)
@@ -114,7 +115,8 @@ func series(s results.Suite, d results.Difference) int {
 // forests draws each comparison repo by repo, all on one scale.
 func forests(s results.Suite, m score.Metric) figure {
 	f := figure{Title: m.Name + " by repo", Hint: "does the difference hold everywhere?",
-		Legend: "A square is one repo's paired difference, with an area that follows its n tasks. Its interval treats those as independent: few give a wide one, or none. It is not tested. " +
+		Legend: "A square is one repo's paired difference, with an area that follows its n tasks. " +
+			"Its interval treats those as independent: few give a wide one, or none. It is not tested. " +
 			"The diamond spans the interval of the pooled difference. Repos without a task that both arms answered are left out."}
 	at := slices.IndexFunc(s.Breakdowns, func(b results.Breakdown) bool { return b.By == "repo" })
 	if at < 0 {

@@ -48,7 +48,8 @@ func Warnings(card *results.Scorecard) []Warning {
 		warnings = append(warnings, Warning{"Unfinished", fmt.Sprintf("The numbers cover only the jobs that ended before the run was %s.", strings.TrimSuffix(cause, "."))})
 	}
 	if skipped > 0 && card.State == ledger.RunDone {
-		warnings = append(warnings, Warning{"Jobs skipped", fmt.Sprintf("The metrics leave out %s that should have run.", term.Count(skipped, "job"))})
+		warnings = append(warnings, Warning{"Jobs skipped", fmt.Sprintf("The metrics leave out %s that should have run.",
+			term.Count(skipped, "job"))})
 	}
 	if lost > 0 {
 		warnings = append(warnings, Warning{"Jobs lost", fmt.Sprintf("The metrics leave out %s that ended without an answer.", term.Count(lost, "job"))})

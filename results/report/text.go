@@ -50,7 +50,8 @@ func Text(w io.Writer, card *results.Scorecard, full bool) {
 			textHealth(w, suite, full)
 		default:
 			textSuite(w, suite, full, card.Rehearsal)
-			legend = "Means over tasks, with 95% intervals. Δ is the paired difference, tested with Holm's correction among arms.\n" + StarLegend + "\n"
+			legend = "Means over tasks, with 95% intervals. Δ is the paired difference, tested with Holm's correction among arms.\n" +
+				StarLegend + "\n"
 		}
 		if len(suite.Notes) > 0 {
 			fmt.Fprintln(w)

@@ -16,6 +16,7 @@ const (
 // Of those for a list of files, only f1 does not reward its length.
 func imported(suite *proto.Suite) Scorer {
 	s := retrieval("f1", "recall", "precision", "tokens", "file_tokens", "latency_ms")
+	s.Always = "recall"
 	if suite.Suite == "loop" {
 		s = loop(int(suite.Rollouts))
 	}

@@ -33,6 +33,7 @@ const needleFiles, wrongNumbers = 20, 3
 func needle(*proto.Suite) Scorer {
 	return Scorer{
 		Headline: []string{passAtLimit, passAt1, "precision", "recall", "files", "tokens", "latency_ms", costUSD}, Score: scoreNeedle,
+		Always: passAt1,
 		Metrics: append([]Metric{
 			{passAtLimit, Rate, Higher}, {passAt1, Rate, Higher},
 			{"precision", Share, Higher}, {"recall", Share, Higher}, {"files", Amount, Neutral},

@@ -42,7 +42,8 @@ func TestNeedleIsDecidedAtALimit(t *testing.T) {
 		"a number beside a few":   {&proto.Needle{Number: new(int64(7))}, "1 2 3 7", 1},
 		"a number among too many": {&proto.Needle{Number: new(int64(7))}, "1 2 3 4 7", 0},
 	} {
-		task := &proto.Task{Labels: map[string]string{proto.LabelType: proto.NeedleImpact}, Truth: &proto.Truth{Needle: c.rule, Files: c.rule.Wanted}}
+		truth := &proto.Truth{Needle: c.rule, Files: c.rule.Wanted}
+		task := &proto.Task{Labels: map[string]string{proto.LabelType: proto.NeedleImpact}, Truth: truth}
 		steps := map[string]*proto.Outcome{proto.StepAnswer: {Answer: c.text, Retrieval: &proto.Retrieval{Paths: tree}}}
 		wantScores(t, name, scoreNeedle(Rollout{Task: task, Steps: steps}), Scores{passAt1: 1, passAtLimit: c.want})
 	}

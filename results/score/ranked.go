@@ -27,6 +27,7 @@ func ranked(suite *proto.Suite, s Scorer) Scorer {
 		}
 		return found.GetPaths()[:n]
 	}
+	s.Always = s.Headline[0]
 	s.Headline = slices.Insert(s.Headline, 0, ndcgAt10)
 	s.Control = &Control{Files: cut, Why: anyQuestion, Value: func(ranks []int, _, truth int) float64 { return ndcg(ranks, truth) }}
 	if depth == proto.RankDepth && budget == 0 {

@@ -60,7 +60,9 @@ type Scorer struct {
 	Metrics []Metric
 	// Headline names the metrics that a table shows, the deciding one first.
 	Headline []string
-	Score    func(Rollout) Scores
+	// Always names a metric besides the deciding one that every answer would have, so that missing answers are bounded on it too.
+	Always string
+	Score  func(Rollout) Scores
 	// Across, if set, adds the scores that need all of an arm's scored rollouts of a task, such as pass@k.
 	Across func(rollouts []Scores, planned int) Scores
 	// PerTask names the metrics that Across gives, which are no means over rollouts.

@@ -32,7 +32,8 @@ func (e Estimate) P() (float64, bool) {
 	case n == 0:
 		return p, true
 	case e.SE == 0:
-		// Every task differs alike, which leaves Student's test nothing to go by. Repositories flip as wholes, unless so few never could decide.
+		// Every task differs alike, which leaves Student's test nothing to go by.
+		// Repositories flip as wholes, unless so few never could decide.
 		return max(unanimous(n), min(p, unanimous(max(e.DF+1, fewestFlips)))), true
 	case n > MaxExact:
 		return p, true

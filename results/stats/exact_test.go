@@ -53,7 +53,8 @@ func TestIdenticalTasksAddNoUncertainty(t *testing.T) {
 		t.Errorf("one task of 25: %+v", e)
 	}
 	anew := spread(5, 0.1, 0.3, 0.2, 0.2, 0.4)
-	if e, own := PartialShareDifference(anew, 10), ShareDifference(anew); e.Value != own.Value/2 || e.Low != own.Low/2 || e.High != own.High/2 {
+	e, own := PartialShareDifference(anew, 10), ShareDifference(anew)
+	if e.Value != own.Value/2 || e.Low != own.Low/2 || e.High != own.High/2 {
 		t.Errorf("five tasks of ten: %+v", e)
 	}
 }
