@@ -18,7 +18,8 @@ import (
 
 const armServerFlag = "serve-arm-mcp"
 
-// With that first argument, the test binary is a small MCP server. Its tool answers with the argument "say".
+// With that first argument, the test binary is a small MCP server. Its tool answers with the argument
+// "say" or "result", after it has written "print" to its standard output.
 func init() {
 	if len(os.Args) < 2 || os.Args[1] != armServerFlag {
 		return
@@ -26,9 +27,17 @@ func init() {
 	server := mcp.NewServer(&mcp.Implementation{Name: "small", Version: "7"}, nil)
 	tool := &mcp.Tool{Name: "search", InputSchema: map[string]any{"type": "object"}}
 	server.AddTool(tool, func(_ context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		var given struct{ Say string }
+		var given struct {
+			Say, Print string
+			Result     json.RawMessage
+		}
 		err := json.Unmarshal(r.Params.Arguments, &given)
 		fmt.Fprintf(os.Stderr, "server got %s\n", r.Params.Arguments)
+		fmt.Print(given.Print)
+		if given.Result != nil {
+			result := new(mcp.CallToolResult)
+			return result, json.Unmarshal(given.Result, result)
+		}
 		switch given.Say {
 		case "die":
 			syscall.Exit(9)
@@ -74,6 +83,44 @@ func TestMCPArmEndings(t *testing.T) {
 	for _, arm := range []string{"dies", "fails", "unknown", "mute", "other"} {
 		b.want(arm, 0, "lost/crash")
 	}
+}
+
+func TestAnMCPAnswerIsAllItsContent(t *testing.T) {
+	t.Parallel()
+	b := newArmBench(t)
+	b.shop("Fix the cart")
+	const image = `{type: image, data: AAAA, mimeType: image/png}`
+	cases := []struct {
+		name, settings, arguments, end string
+		answer                         []string
+	}{
+		{"logs", "", `say: Cart.cs, print: "\uFEFFinfo: searching\n{\"level\": 30}\n"`, "scored", []string{"Cart.cs"}},
+		{"glued", "timeout: 10s,", `say: Cart.cs, print: "searching..."`, "lost/unreadable-output", nil},
+		{"file", "", `result: {content: [{type: resource, resource: {uri: Cart.cs, text: "class Cart { }"}}]}`, "scored", []string{"Cart.cs"}},
+		{"blob", "", `result: {content: [{type: resource, resource: {uri: "found://1", blob: UHJpY2UuY3M=}}]}`, "scored", []string{"Price.cs"}},
+		{"link", "", `result: {content: [` + image + `, {type: resource_link, uri: Cart.cs, name: cart}]}`, "scored", []string{"Cart.cs"}},
+		{"image", "", `result: {content: [` + image + `]}`, "lost/unreadable-output", nil},
+		{"structured", "", `result: {content: [], structuredContent: {status: ok, files: [Price.cs, Gone.cs]}}`, "scored", []string{"Price.cs", "Gone.cs"}},
+		{"repeated", "", `result: {content: [{type: text, text: Cart.cs}], structuredContent: {result: Cart.cs, took: 3}}`, "scored", []string{"Cart.cs"}},
+		{"nothing", "", `result: {content: [], structuredContent: {status: ok, files: []}}`, "scored", nil},
+		{"foreign", "", `result: {content: [], structuredContent: {hits: [{id: 7}]}}`, "lost/unreadable-output", nil},
+		{"summary", `extract: '(\w+\.cs)',`, `result: {content: [{type: text, text: 2 results}], structuredContent: {files: "Price.cs\nCart.cs"}}`,
+			"scored", []string{"Price.cs", "Cart.cs"}},
+	}
+	var arms, names []string
+	for _, c := range cases {
+		arms = append(arms, fmt.Sprintf("%s: {%s, %s calls: [{tool: search, arguments: {%s}}]}", c.name, armServer(t), c.settings, c.arguments))
+		names = append(names, c.name)
+	}
+	b.sweep(strings.Join(arms, ",\n  "), "arms: ["+strings.Join(names, ", ")+"]")
+	b.run(4)
+	for _, c := range cases {
+		// On a machine so busy that a server does not start within its limit, the job is lost for that.
+		if !strings.Contains(b.job(c.name, 0).Detail, "did not start") || c.settings == "" {
+			b.want(c.name, 0, c.end, c.answer...)
+		}
+	}
+	wantText(t, b.job("logs", 0).Attempts[0].Artifacts["log"], "printed 2 lines", "info: searching")
 }
 
 func TestCodeGraphAnswersAlikeByCommandAndMCP(t *testing.T) {

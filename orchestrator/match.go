@@ -24,26 +24,27 @@ type matched struct {
 // version that most workers have.
 func match(t ledger.Toolset, offers []ledger.Offer) matched {
 	m := matched{probe: t.Probe}
-	byPin := map[string][]string{}
+	// Workers are alike if they have the same tools and call the same endpoint.
+	kind := func(p *proto.Probe) string { return p.Pin() + p.GetEndpoint() }
+	alike := map[string][]string{}
 	for _, o := range offers {
 		if o.Toolset != t.Digest {
 			continue
 		}
 		m.answers++
-		pin := o.Probe.Pin()
-		if pin == "" {
+		switch {
+		case o.Probe.Pin() == "":
 			m.problem = o.Probe.Problem
-			continue
-		}
-		byPin[pin] = append(byPin[pin], o.Worker)
-		if t.Probe == nil && len(byPin[pin]) > len(byPin[m.probe.Pin()]) {
-			m.probe = o.Probe
-		}
-		if t.Probe != nil && pin != t.Probe.Pin() {
+		case t.Probe != nil && !o.Probe.Serves(t.Probe):
 			m.other = o.Probe
+		default:
+			alike[kind(o.Probe)] = append(alike[kind(o.Probe)], o.Worker)
+			if len(alike[kind(o.Probe)]) > len(alike[kind(m.probe)]) {
+				m.probe = o.Probe
+			}
 		}
 	}
-	m.workers = byPin[m.probe.Pin()]
+	m.workers = alike[kind(m.probe)]
 	return m
 }
 
@@ -60,8 +61,14 @@ func (m matched) whyUnserved(arm string) *proto.Skip {
 }
 
 func describe(p *proto.Probe) string {
+	text := cmp.Or(p.Version, "(no version)")
 	if p.Image != "" {
-		return fmt.Sprintf("%s in image %.19s", cmp.Or(p.Version, "(no version)"), p.Image)
+		text += fmt.Sprintf(" in image %.19s", p.Image)
+	} else if p.Sandbox != "" {
+		text += fmt.Sprintf(" in the %s sandbox", p.Sandbox)
 	}
-	return fmt.Sprintf("%s in the %s sandbox", cmp.Or(p.Version, "(no version)"), p.Sandbox)
+	if p.Endpoint != "" {
+		text += " at " + p.Endpoint
+	}
+	return text
 }

@@ -66,7 +66,7 @@ func (d *Dispatcher) survey(ctx context.Context) error {
 func (d *Dispatcher) serve(ctx context.Context, run *activeRun, t ledger.Toolset, m matched, workers int) error {
 	if len(m.workers) > 0 {
 		run.takers[t.Digest] = d.chooser.trusted(m.workers)
-		if t.Probe == nil || t.Unserved > d.Lease {
+		if t.Probe == nil || t.Probe.Endpoint != m.probe.Endpoint || t.Unserved > d.Lease {
 			return d.Ledger.Pin(ctx, run.ID, t.Digest, m.probe)
 		}
 		return nil

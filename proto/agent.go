@@ -1,9 +1,34 @@
 package proto
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // ArtifactTranscript is all that Claude Code printed in a rollout, as lines of JSON.
 const ArtifactTranscript = "transcript"
+
+// DefaultEndpoint is the address of Anthropic's own API.
+const DefaultEndpoint = "https://api.anthropic.com"
+
+// ArtifactPrompt is the prompt that a rollout began with, as it was sent.
+const ArtifactPrompt = "prompt"
+
+// LoopPrompt is the default prompt of the loop suite, as it stands in an arm's settings and so in its rollouts' keys.
+const LoopPrompt = "Make this change in the .NET repository in the working directory:\n\n{{query}}\n\n" +
+	"Use whichever of your tools suit the work. The packages are restored and there is no network. " +
+	"Check that the code compiles before you finish, and then say whether the change is done."
+
+// statusRequest follows [LoopPrompt]. It is kept out of the keys, so that rollouts bought without it stay reusable.
+const statusRequest = " End with a line that is only STATUS: DONE or only STATUS: NOT DONE."
+
+// Template returns the template of the prompt that is sent.
+func (a *Agent) Template() string {
+	if a.Prompt == LoopPrompt {
+		return LoopPrompt + statusRequest
+	}
+	return cmp.Or(a.Prompt, "{{query}}")
+}
 
 // Why a run is paused.
 const (

@@ -551,7 +551,9 @@ type Rollout struct {
 	// The limit that ended it: "turns", "time", "usd" or "output"; empty if it ended by itself.
 	Limit string `protobuf:"bytes,10,opt,name=limit,proto3" json:"limit,omitempty"`
 	// How many answers of its servers matched the arm's busy pattern; absent for an arm without one.
-	BusyAnswers   *int32 `protobuf:"varint,11,opt,name=busy_answers,json=busyAnswers,proto3,oneof" json:"busy_answers,omitempty"`
+	BusyAnswers *int32 `protobuf:"varint,11,opt,name=busy_answers,json=busyAnswers,proto3,oneof" json:"busy_answers,omitempty"`
+	// The template of the prompt that it began with; empty if it began before that was recorded.
+	Prompt        string `protobuf:"bytes,12,opt,name=prompt,proto3" json:"prompt,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -663,6 +665,13 @@ func (x *Rollout) GetBusyAnswers() int32 {
 	return 0
 }
 
+func (x *Rollout) GetPrompt() string {
+	if x != nil {
+		return x.Prompt
+	}
+	return ""
+}
+
 var File_proto_agent_proto protoreflect.FileDescriptor
 
 const file_proto_agent_proto_rawDesc = "" +
@@ -729,7 +738,7 @@ const file_proto_agent_proto_rawDesc = "" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12#\n" +
 	"\x05value\x18\x02 \x01(\v2\r.assay.PiecesR\x05value:\x028\x01\"\x1e\n" +
 	"\x06Pieces\x12\x14\n" +
-	"\x05blobs\x18\x01 \x03(\tR\x05blobs\"\xba\x02\n" +
+	"\x05blobs\x18\x01 \x03(\tR\x05blobs\"\xd2\x02\n" +
 	"\aRollout\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12\x18\n" +
 	"\asession\x18\x02 \x01(\tR\asession\x12\x14\n" +
@@ -743,7 +752,8 @@ const file_proto_agent_proto_rawDesc = "" +
 	"\brestarts\x18\t \x01(\x05R\brestarts\x12\x14\n" +
 	"\x05limit\x18\n" +
 	" \x01(\tR\x05limit\x12&\n" +
-	"\fbusy_answers\x18\v \x01(\x05H\x00R\vbusyAnswers\x88\x01\x01B\x0f\n" +
+	"\fbusy_answers\x18\v \x01(\x05H\x00R\vbusyAnswers\x88\x01\x01\x12\x16\n" +
+	"\x06prompt\x18\f \x01(\tR\x06promptB\x0f\n" +
 	"\r_busy_answersB\rZ\vassay/protob\x06proto3"
 
 var (

@@ -512,7 +512,9 @@ type Probe struct {
 	// Why this worker cannot run the toolset; empty if it can.
 	Problem string `protobuf:"bytes,4,opt,name=problem,proto3" json:"problem,omitempty"`
 	// The version of the .NET SDK, for a toolset that needs it.
-	Dotnet        string `protobuf:"bytes,5,opt,name=dotnet,proto3" json:"dotnet,omitempty"`
+	Dotnet string `protobuf:"bytes,5,opt,name=dotnet,proto3" json:"dotnet,omitempty"`
+	// The address of the model's API, without credentials, for a toolset that calls it. It is no part of the pin.
+	Endpoint      string `protobuf:"bytes,6,opt,name=endpoint,proto3" json:"endpoint,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -582,6 +584,13 @@ func (x *Probe) GetDotnet() string {
 	return ""
 }
 
+func (x *Probe) GetEndpoint() string {
+	if x != nil {
+		return x.Endpoint
+	}
+	return ""
+}
+
 var File_proto_arm_proto protoreflect.FileDescriptor
 
 const file_proto_arm_proto_rawDesc = "" +
@@ -637,13 +646,14 @@ const file_proto_arm_proto_rawDesc = "" +
 	"\asandbox\x18\x02 \x01(\tR\asandbox\x12\x14\n" +
 	"\x05image\x18\x03 \x01(\tR\x05image\x12\x16\n" +
 	"\x06dotnet\x18\x04 \x01(\bR\x06dotnet\x12\x1c\n" +
-	"\trehearsal\x18\x05 \x01(\bR\trehearsal\"\x83\x01\n" +
+	"\trehearsal\x18\x05 \x01(\bR\trehearsal\"\x9f\x01\n" +
 	"\x05Probe\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\tR\aversion\x12\x18\n" +
 	"\asandbox\x18\x02 \x01(\tR\asandbox\x12\x14\n" +
 	"\x05image\x18\x03 \x01(\tR\x05image\x12\x18\n" +
 	"\aproblem\x18\x04 \x01(\tR\aproblem\x12\x16\n" +
-	"\x06dotnet\x18\x05 \x01(\tR\x06dotnetB\rZ\vassay/protob\x06proto3"
+	"\x06dotnet\x18\x05 \x01(\tR\x06dotnet\x12\x1a\n" +
+	"\bendpoint\x18\x06 \x01(\tR\bendpointB\rZ\vassay/protob\x06proto3"
 
 var (
 	file_proto_arm_proto_rawDescOnce sync.Once

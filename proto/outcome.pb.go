@@ -100,7 +100,9 @@ type Outcome struct {
 	// The tasks that a preparing job yields.
 	Tasks []*Task `protobuf:"bytes,11,rep,name=tasks,proto3" json:"tasks,omitempty"`
 	// What the tool said its version was while it answered, if it did.
-	ToolVersion  string        `protobuf:"bytes,12,opt,name=tool_version,json=toolVersion,proto3" json:"tool_version,omitempty"`
+	ToolVersion string `protobuf:"bytes,12,opt,name=tool_version,json=toolVersion,proto3" json:"tool_version,omitempty"`
+	// The address at which the model was called, without credentials; empty if none was, or if that is unknown.
+	Endpoint     string        `protobuf:"bytes,13,opt,name=endpoint,proto3" json:"endpoint,omitempty"`
 	Retrieval    *Retrieval    `protobuf:"bytes,20,opt,name=retrieval,proto3" json:"retrieval,omitempty"`
 	Verification *Verification `protobuf:"bytes,21,opt,name=verification,proto3" json:"verification,omitempty"`
 	Edit         *Edit         `protobuf:"bytes,22,opt,name=edit,proto3" json:"edit,omitempty"`
@@ -232,6 +234,13 @@ func (x *Outcome) GetTasks() []*Task {
 func (x *Outcome) GetToolVersion() string {
 	if x != nil {
 		return x.ToolVersion
+	}
+	return ""
+}
+
+func (x *Outcome) GetEndpoint() string {
+	if x != nil {
+		return x.Endpoint
 	}
 	return ""
 }
@@ -465,7 +474,7 @@ var File_proto_outcome_proto protoreflect.FileDescriptor
 
 const file_proto_outcome_proto_rawDesc = "" +
 	"\n" +
-	"\x13proto/outcome.proto\x12\x05assay\x1a\x11proto/agent.proto\x1a\x10proto/loop.proto\x1a\x13proto/measure.proto\x1a\x15proto/questions.proto\x1a\x10proto/sets.proto\x1a\x10proto/task.proto\x1a\x13proto/verdict.proto\"\xc2\t\n" +
+	"\x13proto/outcome.proto\x12\x05assay\x1a\x11proto/agent.proto\x1a\x10proto/loop.proto\x1a\x13proto/measure.proto\x1a\x15proto/questions.proto\x1a\x10proto/sets.proto\x1a\x10proto/task.proto\x1a\x13proto/verdict.proto\"\xde\t\n" +
 	"\aOutcome\x12\"\n" +
 	"\x05class\x18\x01 \x01(\x0e2\f.assay.ClassR\x05class\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x16\n" +
@@ -480,7 +489,8 @@ const file_proto_outcome_proto_rawDesc = "" +
 	"\x06digest\x18\n" +
 	" \x01(\tR\x06digest\x12!\n" +
 	"\x05tasks\x18\v \x03(\v2\v.assay.TaskR\x05tasks\x12!\n" +
-	"\ftool_version\x18\f \x01(\tR\vtoolVersion\x12.\n" +
+	"\ftool_version\x18\f \x01(\tR\vtoolVersion\x12\x1a\n" +
+	"\bendpoint\x18\r \x01(\tR\bendpoint\x12.\n" +
 	"\tretrieval\x18\x14 \x01(\v2\x10.assay.RetrievalR\tretrieval\x127\n" +
 	"\fverification\x18\x15 \x01(\v2\x13.assay.VerificationR\fverification\x12\x1f\n" +
 	"\x04edit\x18\x16 \x01(\v2\v.assay.EditR\x04edit\x12\"\n" +

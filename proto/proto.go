@@ -87,12 +87,20 @@ func (t *Toolset) Digest() string {
 }
 
 // Pin identifies what the probe found, or is empty if the worker cannot run the toolset.
-// Workers whose pins are equal give the same answers.
+// Workers whose pins are equal give the same answers, if they call the same endpoint.
 func (p *Probe) Pin() string {
 	if p == nil || p.Problem != "" {
 		return ""
 	}
-	return Hash(Encode(p))[:24]
+	tools := Clone(p)
+	tools.Endpoint = ""
+	return Hash(Encode(tools))[:24]
+}
+
+// Serves reports whether a worker that found p can take the jobs of a run that is fixed to another probe.
+// A run that is fixed to no endpoint takes any.
+func (p *Probe) Serves(fixed *Probe) bool {
+	return p.Pin() == fixed.Pin() && (fixed.GetEndpoint() == "" || p.GetEndpoint() == fixed.GetEndpoint())
 }
 
 // Word returns the class as scorecards and the ledger spell it.

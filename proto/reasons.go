@@ -65,7 +65,6 @@ var reasons = map[string]Reason{
 	"api-error":            {},
 	"rate-limit":           {},
 	"request-rejected":     {},
-	"endpoint-mismatch":    {},
 	"version-mismatch":     {},
 	"mcp-unavailable":      {},
 	"tool-denied":          {},

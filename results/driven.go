@@ -32,7 +32,7 @@ func (t *table) driven() bool { return len(t.suite.Agents()) > 0 }
 
 // evidence is what the scores of a model's rollouts need besides their outcomes.
 type evidence struct {
-	costs map[int64]float64
+	costs map[int64]ledger.Cost
 	// activities are by the transcript's blob.
 	activities map[string]*score.Activity
 }
@@ -62,7 +62,7 @@ func (e evidence) read(ctx context.Context, l *ledger.Ledger, jobs []ledger.Job)
 // of completes a scored rollout, whose Job is then the one that called the model.
 func (e evidence) of(r *Rollout) score.Rollout {
 	whole := r.Rollout
-	whole.USD, whole.Activity = e.costs[r.Job.ID], e.activities[r.Driven().GetArtifacts()[proto.ArtifactTranscript]]
+	whole.USD, whole.Activity = e.costs[r.Job.ID].Kept, e.activities[r.Driven().GetArtifacts()[proto.ArtifactTranscript]]
 	return whole
 }
 
@@ -70,6 +70,7 @@ func (e evidence) of(r *Rollout) score.Rollout {
 type tally struct {
 	Driven
 	authors Authors
+	origins origins
 	models  map[string]bool
 	// limits are the dollar limits that its scored rollouts ran under.
 	limits map[float64]bool
@@ -130,7 +131,7 @@ func (j *Job) addSession(ctx context.Context, l *ledger.Ledger, task *ledger.Tas
 	}
 	for _, job := range task.Jobs {
 		if job.Arm == j.Arm && job.Rollout == j.Rollout {
-			j.Spent += e.costs[job.ID]
+			j.Spent += e.costs[job.ID].USD
 		}
 	}
 	rollout, blob := r.Driven().GetRollout(), r.Driven().GetArtifacts()[proto.ArtifactTranscript]

@@ -22,7 +22,7 @@ func drivenTable(suite *proto.Suite) *table {
 	suite.Arms = []*proto.Arm{{Name: "base", Agent: &proto.Agent{Model: "m"}}, {Name: "new", Agent: &proto.Agent{Model: "m"}}}
 	scorer, _ := score.For(suite)
 	t := newTable(suite, scorer)
-	t.evidence.costs = map[int64]float64{}
+	t.evidence.costs = map[int64]ledger.Cost{}
 	return t
 }
 
@@ -38,7 +38,7 @@ func TestCostsAndTimesOfALoop(t *testing.T) {
 		task := &ledger.Task{Task: &proto.Task{Id: fmt.Sprint(n), Truth: &proto.Truth{}}}
 		for arm, try := range tries {
 			id, name, class := int64(10*n+arm+1), table.suite.Arms[arm].Name, proto.Class_CLASS_SCORED
-			if table.evidence.costs[id] = try.usd; try.end == "lost" {
+			if table.evidence.costs[id] = (ledger.Cost{USD: try.usd, Kept: try.usd}); try.end == "lost" {
 				class = proto.Class_CLASS_LOST
 			}
 			task.Jobs = append(task.Jobs,
@@ -79,7 +79,7 @@ func TestCostsAndTimesOfALoop(t *testing.T) {
 func TestOnlyTheAgentSuiteCountsTheModelsTokensAsTokens(t *testing.T) {
 	for suite, want := range map[string]string{"agent": "1 9000 0 0.5", "localize": "1 40 9000 0.5"} {
 		table := drivenTable(&proto.Suite{Suite: suite})
-		table.evidence.costs[1] = 0.5
+		table.evidence.costs[1] = ledger.Cost{USD: 0.5, Kept: 0.5}
 		table.add(ledger.Run{}, &ledger.Task{Task: &proto.Task{Truth: &proto.Truth{Files: []string{"a"}}}, Jobs: []ledger.Job{{
 			ID: 1, Step: proto.StepRetrieve, Arm: "base", Outcome: &proto.Outcome{
 				Class: proto.Class_CLASS_SCORED, Retrieval: &proto.Retrieval{Paths: []string{"a"}, Tokens: 40}, Rollout: &proto.Rollout{Tokens: 9000},

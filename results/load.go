@@ -35,7 +35,7 @@ func Load(ctx context.Context, l *ledger.Ledger, run ledger.Run) (*Scorecard, er
 	}
 	card := &Scorecard{
 		Format: Format, Run: run.ID, Name: run.Name, State: run.State, Detail: run.Detail, CreatedAt: run.CreatedAt.UTC(),
-		Seed: int64(plan.Seed), CorpusHash: plan.CorpusHash, Assay: plan.AssayVersion, Sweep: plan.Sweep, Rehearsal: plan.Rehearsal, Notes: []string{},
+		Seed: int64(plan.Seed), CorpusHash: plan.CorpusHash, Assay: plan.AssayVersion, Rehearsal: plan.Rehearsal, Notes: []string{},
 	}
 	if plan.Rehearsal {
 		card.Notes = append(card.Notes, RehearsalNote)
@@ -55,6 +55,7 @@ func Load(ctx context.Context, l *ledger.Ledger, run ledger.Run) (*Scorecard, er
 			return nil, err
 		}
 		t.describeAblations(&suite)
+		t.describeOrigins(&suite, plan.Rehearsal)
 		for i := range suite.Arms {
 			t.describe(&suite.Arms[i], i, toolsets)
 		}
@@ -64,6 +65,10 @@ func Load(ctx context.Context, l *ledger.Ledger, run ledger.Run) (*Scorecard, er
 	if slices.ContainsFunc(toolsets, func(t ledger.Toolset) bool { return t.Probe.GetSandbox() == "process" }) {
 		card.Notes = append(card.Notes, "Tools ran in the process sandbox, which isolates neither files nor network: the results hold for honest tools only.")
 	}
+	if err := card.addDiscards(ctx, l); err != nil {
+		return nil, err
+	}
+	card.hideVariables(plan)
 	card.judge(plan.Gates)
 	return card, nil
 }

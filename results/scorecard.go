@@ -30,7 +30,8 @@ type Scorecard struct {
 	Seed       int64      `json:"seed"`
 	CorpusHash string     `json:"corpus_hash"`
 	Assay      string     `json:"assay_version"`
-	// Sweep is the sweep file's text. With the seed, the corpus hash and each arm's version, image and model, it repeats the run.
+	// Sweep is the sweep file's text, without the values of its variables.
+	// With the seed, the corpus hash and each arm's version, image and model, it repeats the run.
 	Sweep string `json:"sweep,omitempty"`
 	// Rehearsal says that the model was scripted, so that no number is a measurement.
 	Rehearsal bool `json:"rehearsal,omitempty"`
@@ -84,6 +85,9 @@ type Suite struct {
 	// Contributions are what the arms' ablations show.
 	Contributions []Contribution `json:"contributions,omitempty"`
 
+	// Discarded are the scored outcomes that a user threw out.
+	Discarded []Discarded `json:"discarded,omitempty"`
+
 	// Rows are the tasks that the arms were asked, in the order of their ids.
 	Rows []*Row `json:"-"`
 	// Scorer describes the metrics.
@@ -96,6 +100,11 @@ type Arm struct {
 	Version string `json:"version,omitempty"`
 	Sandbox string `json:"sandbox,omitempty"`
 	Image   string `json:"image,omitempty"`
+	// Files is the SHA-256 of the files that it ships.
+	Files string `json:"files_hash,omitempty"`
+	// Endpoint lists the addresses at which a model answered or judged for it, or "unknown". Prompt is the template that it was sent.
+	Endpoint string `json:"endpoint,omitempty"`
+	Prompt   string `json:"prompt,omitempty"`
 	// Authors is how the harness that an imported arm comes from would count it.
 	Authors *Authors `json:"authors,omitempty"`
 	// Driven is nil in a breakdown, and for an arm without a model.
@@ -106,6 +115,9 @@ type Arm struct {
 	Metrics map[string]Value `json:"metrics"`
 	// WithLost bounds the effect of the missing answers, if there are any, on the headline shares and rates.
 	WithLost map[string]Bounds `json:"with_lost,omitempty"`
+
+	// settings is a digest of all its settings, or empty where those are not known.
+	settings string
 }
 
 // Bounds are what a mean would be had every missing answer scored 0, and had every one scored 1.

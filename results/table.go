@@ -50,7 +50,7 @@ func (t *table) add(run ledger.Run, task *ledger.Task) {
 	}
 	for _, job := range task.Jobs {
 		t.addMachine(job.Outcome.GetMeasurement().GetMachine())
-		if usd := t.evidence.costs[job.ID]; usd > 0 && job.Arm != "" {
+		if usd := t.evidence.costs[job.ID].USD; usd > 0 && job.Arm != "" {
 			t.tallies[t.armNamed(job.Arm)].Spent += usd
 		}
 		if job.Arm == "" && job.Outcome.GetClass() == proto.Class_CLASS_LOST {
@@ -97,6 +97,7 @@ func (t *table) add(run ledger.Run, task *ledger.Task) {
 			}
 			scores[arm] = append(scores[arm], own)
 			t.tallies[arm].add(rollout.Driven().GetRollout())
+			t.tallies[arm].origins.add(t.suite.Arms[arm], rollout, own)
 			t.toolsets[arm][rollout.Job.Toolset] = true
 			t.versions[arm][rollout.Job.Outcome.ToolVersion] = true
 		}

@@ -9,8 +9,10 @@ import (
 	"go.uber.org/zap"
 	protobuf "google.golang.org/protobuf/proto"
 
+	"assay/internal/mask"
 	"assay/proto"
 	"assay/worker/attempt"
+	"assay/worker/soundness"
 )
 
 // The reasons that the worker itself gives.
@@ -19,12 +21,33 @@ const (
 	reasonInterrupted = "interrupted"
 )
 
+const (
+	// freeFaults is how many of a job's first attempts may be unsound without using up its attempts.
+	// There is a bound because the subject may be the cause, as one that fills the disk is.
+	freeFaults = 10
+	// diskRest gives the worker time to tell the ledger that it takes no jobs.
+	diskRest = 3 * time.Second
+)
+
+// unsound is what becomes of a job whose attempt the machine disturbed, whatever that attempt came to.
+func unsound(job *proto.Job, fault *soundness.Fault, own error) error {
+	free := job.Fence <= freeFaults || attempt.Classify(own, "").HandBack
+	f := &attempt.Failure{Class: proto.Class_CLASS_LOST, Reason: fault.Reason, Err: fault, HandBack: free}
+	if fault.Reason == soundness.ReasonDiskFull {
+		f.Wait = diskRest
+	}
+	return f
+}
+
 // attempt runs a job and says how it ended.
 func (w *Worker) attempt(ctx context.Context, job *proto.Job) *proto.Completion {
 	a, began := attempt.New(job), time.Now()
-	outcome, err := w.runSafely(ctx, a)
-	if outcome.GetTimedOut() && w.pulse.stoppedSince(began, w.Lease) { // that would be scored against the subject
-		err = &attempt.Failure{Class: proto.Class_CLASS_LOST, Reason: reasonInterrupted, Err: errFrozen, HandBack: true}
+	watched, watch := w.Monitor.Begin(ctx)
+	outcome, err := w.runSafely(watched, a)
+	// A rollout keeps its own time, without the worker's stops.
+	timed := (outcome.GetTimedOut() || outcome.GetLatencyMs() > 0) && outcome.GetRollout() == nil
+	if fault := watch.End(timed); fault != nil {
+		err = unsound(job, fault, err)
 	}
 	c := &proto.Completion{Run: job.Run, Job: job.Id, Fence: job.Fence, Worker: w.ID, ElapsedMs: time.Since(began).Milliseconds(), Outcome: outcome}
 	if err != nil {
@@ -32,7 +55,9 @@ func (w *Worker) attempt(ctx context.Context, job *proto.Job) *proto.Completion 
 		if ctx.Err() != nil { // whatever broke, the interruption may have broken it
 			failure = &attempt.Failure{Class: proto.Class_CLASS_LOST, Reason: reasonInterrupted, Err: context.Cause(ctx), HandBack: true}
 		}
-		c.Outcome = &proto.Outcome{Class: failure.Class, Reason: failure.Reason, Detail: proto.Text(failure.Error())}
+		// The cause goes to scorecards, pages and the webhook.
+		detail := mask.Of(job.Toolset.GetArm()).Text(failure.Error())
+		c.Outcome = &proto.Outcome{Class: failure.Class, Reason: failure.Reason, Detail: proto.Text(detail)}
 		c.HandedBack, c.WaitMs = failure.HandBack, failure.Wait.Milliseconds()
 		if failure.Pause {
 			c.Pause = &proto.Skip{Reason: failure.Reason, Detail: c.Outcome.Detail}

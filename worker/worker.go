@@ -18,6 +18,7 @@ import (
 	"assay/internal/queue"
 	"assay/proto"
 	"assay/worker/attempt"
+	"assay/worker/soundness"
 )
 
 // Runner does the work of jobs.
@@ -42,6 +43,8 @@ type Config struct {
 	Lease time.Duration
 	// Resting, if set, returns why the worker should take no jobs for now, or "".
 	Resting func() string
+	// Monitor decides which attempts are sound. If nil, it is one that watches no disk.
+	Monitor *soundness.Monitor
 	// JobMemory, if set, is the bytes that a job is expected to take. The worker offers only the slots that its memory covers.
 	JobMemory int64
 }
@@ -51,7 +54,6 @@ var (
 	ErrStopping  = errors.New("the worker is stopping")
 	ErrCancelled = errors.New("the run was cancelled")
 	ErrFenced    = errors.New("the worker's lease ran out, and the job was taken back")
-	errFrozen    = errors.New("time ran out while the worker stood still")
 )
 
 // Worker is a registered worker.
@@ -64,7 +66,6 @@ type Worker struct {
 	deliveries  chan queue.Delivery
 	completions chan *proto.Completion
 	stopping    atomic.Bool
-	pulse       pulse
 
 	mu sync.Mutex
 	// held are the jobs from their claim until their completion is in the ledger.
@@ -81,7 +82,7 @@ type holding struct {
 
 // Register adds a worker to its pool, after recording any outcomes that an earlier one left on disk.
 func Register(ctx context.Context, c Config) (*Worker, error) {
-	c.Lease = cmp.Or(c.Lease, ledger.DefaultLease)
+	c.Lease, c.Monitor = cmp.Or(c.Lease, ledger.DefaultLease), cmp.Or(c.Monitor, new(soundness.Monitor))
 	w := &Worker{
 		Config: c, ID: "w-" + strings.ToLower(rand.Text()[:10]), spool: spoolIn(c.Home),
 		deliveries: make(chan queue.Delivery, 4096), completions: make(chan *proto.Completion, c.Slots), held: map[int64]*holding{},
@@ -100,7 +101,7 @@ func (w *Worker) Run(ctx context.Context) {
 	lasting, stopLasting := context.WithCancel(context.WithoutCancel(ctx))
 	var leasing, intake, attempts, committing sync.WaitGroup
 	defer context.AfterFunc(ctx, func() { w.stopping.Store(true) })()
-	leasing.Go(func() { w.pulse.keep(lasting, w.Lease) })
+	leasing.Go(func() { w.Monitor.Run(lasting) })
 	leasing.Go(func() { w.keepLease(lasting) })
 	committing.Go(func() { w.commit(ctx) })
 	intake.Go(func() { w.keepProbing(ctx) })

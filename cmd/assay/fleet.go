@@ -103,7 +103,7 @@ func (a *app) registerWorker(ctx context.Context, c worker.Config, m *machine) (
 	if c.Home, err = home(); err != nil {
 		return nil, err
 	}
-	c.Runner, c.Resting, c.Log = cmp.Or[worker.Runner](c.Runner, m), m.Resting, a.log()
+	c.Runner, c.Resting, c.Monitor, c.Log = cmp.Or[worker.Runner](c.Runner, m), m.Resting, m.monitor, a.log()
 	return worker.Register(ctx, c)
 }
 

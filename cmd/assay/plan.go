@@ -16,6 +16,7 @@ import (
 	"assay/proto"
 	"assay/results"
 	"assay/results/report"
+	"assay/worker/gateway"
 )
 
 // preview is what a run of a sweep would do.
@@ -90,8 +91,15 @@ func (a *app) preview(ctx context.Context, draft *plan.Draft, flags *workerFlags
 	}
 	probes := map[string]*proto.Probe{}
 	for digest, toolset := range plan.Toolsets(draft.Plan) {
+		paid := toolset.Paid()
 		toolset.Rehearsal = toolset.Arm.Agent != nil // which finds the same tools, and asks for no key
 		probes[digest] = runner.Probe(ctx, toolset)
+		if !paid {
+			continue
+		}
+		if probes[digest].Endpoint, err = gateway.Endpoint(); err != nil {
+			return nil, err
+		}
 	}
 	p.Previewed, err = here.Preview(ctx, plan.Identity(draft.Plan), draft.Plan, probes, flags.slots)
 	return p, err

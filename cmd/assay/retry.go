@@ -8,83 +8,139 @@ import (
 	"github.com/spf13/cobra"
 
 	"assay/internal/fault"
-	"assay/internal/ledger"
 	"assay/internal/strict"
 	"assay/orchestrator/api"
+	"assay/results"
 )
 
-// lostFilter keeps the lost jobs that have one of the wanted values, or all if none is wanted.
-type lostFilter struct {
-	flag   string
-	of     func(ledger.LostJob) string
-	wanted []string
+// retryFlags choose the jobs to run again.
+type retryFlags struct {
+	jobs                 []int64
+	reasons, arms, repos []string
 }
 
 func (a *app) retryCommand() *cobra.Command {
 	var flags reviveFlags
-	filters := []*lostFilter{
-		{flag: "reason", of: func(j ledger.LostJob) string { return j.Reason }},
-		{flag: "arm", of: func(j ledger.LostJob) string { return j.Arm }},
-		{flag: "repo", of: func(j ledger.LostJob) string { return j.Repo }},
-	}
+	var chosen retryFlags
 	cmd := &cobra.Command{
 		Use:   "retry RUN",
-		Short: "Run a run's lost jobs again, and the jobs that were skipped for them",
-		Long: "RUN is a run's id, or a sweep's name for its newest run. Nothing that was scored is repeated, so a lost\n" +
-			"grading costs no rollout. A run that is unfinished also goes on with its other jobs.",
-		Example: "  assay retry nightly\n  assay retry nightly --reason crash --arm fuse --repo Scrutor",
-		Args:    arguments(1, 1, "a run's id or a sweep's name; `assay status` lists them"), ValidArgsFunction: a.completeRuns,
+		Short: "Run a run's lost jobs again, or throw out scored ones and redo them",
+		Long: `RUN is a run's id, or a sweep's name for its newest run. Lost jobs run again with the jobs that were skipped for them,
+so a lost grading costs no rollout. A run that is unfinished also goes on with its other jobs.
+
+A scored job is repeated only if --job names it, or if --reason is its reason, such as timeout, and that of no lost job.
+Its outcome is thrown out with its grading, a rollout is paid for again, and the scorecard says so.`,
+		Example: "  assay retry nightly\n  assay retry nightly --reason crash --arm fuse --repo Scrutor\n" +
+			"  assay retry nightly --job 412 --reason \"the license server was down\"",
+		Args: arguments(1, 1, "a run's id or a sweep's name; `assay status` lists them"), ValidArgsFunction: a.completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			run, err := ask(cmd.Context(), a, api.FindRun, runRef(args))
 			if err != nil {
 				return err
 			}
-			lost, err := ask(cmd.Context(), a, api.Lost, api.RunRef{Run: run.ID})
+			jobs, err := ask(cmd.Context(), a, api.Jobs, api.RunRef{Run: run.ID})
 			if err != nil {
 				return err
 			}
-			if len(lost) == 0 {
-				a.console.sayf("run %s has no lost jobs; `assay resume %[1]s` is for skipped and unfinished ones", run.ID)
+			if len(chosen.jobs) == 0 && !slices.ContainsFunc(jobs, chosen.eligible(jobs)) {
+				a.console.sayf("run %s has no lost jobs; `assay resume %[1]s` is for skipped and unfinished ones, and --job for scored ones", run.ID)
 				return a.conclude(cmd.Context(), run.ID, flags.output)
 			}
-			jobs, err := pickLost(lost, filters)
+			resumption, err := chosen.pick(run.ID, jobs)
 			if err != nil {
 				return err
 			}
-			return a.revive(cmd, run, &flags, jobs)
+			return a.revive(cmd, run, &flags, resumption)
 		},
 	}
 	flags.register(cmd)
-	for _, f := range filters {
-		cmd.Flags().StringArrayVar(&f.wanted, f.flag, nil, fmt.Sprintf("only the jobs with this `%s`; may be repeated", f.flag))
-	}
+	cmd.Flags().Int64SliceVar(&chosen.jobs, "job", nil, "the job with this `number`, lost or scored; may be repeated")
+	cmd.Flags().StringArrayVar(&chosen.reasons, "reason", nil, "only the jobs with this `reason`; may be repeated. With --job, why you redo them")
+	cmd.Flags().StringArrayVar(&chosen.arms, "arm", nil, "only the jobs with this `arm`; may be repeated")
+	cmd.Flags().StringArrayVar(&chosen.repos, "repo", nil, "only the jobs with this `repo`; may be repeated")
+	cmd.MarkFlagsMutuallyExclusive("job", "arm")
+	cmd.MarkFlagsMutuallyExclusive("job", "repo")
 	return cmd
 }
 
-// pickLost refuses a value that picks nothing, since that is more likely a slip than a wish.
-func pickLost(lost []ledger.LostJob, filters []*lostFilter) (jobs []int64, err error) {
-	var given []string
-	for _, f := range filters {
+func isLost(j *results.Job) bool   { return j.Status == "lost" }
+func isScored(j *results.Job) bool { return j.Status == "scored" }
+
+// eligible admits the lost jobs, and the scored ones with a reason that is asked for and that no lost job has.
+func (f *retryFlags) eligible(jobs []*results.Job) func(*results.Job) bool {
+	ofScored := slices.DeleteFunc(slices.Clone(f.reasons), func(reason string) bool {
+		return reason == "" || slices.ContainsFunc(jobs, func(j *results.Job) bool { return isLost(j) && j.Reason == reason })
+	})
+	return func(j *results.Job) bool { return isLost(j) || (isScored(j) && slices.Contains(ofScored, j.Reason)) }
+}
+
+func (f *retryFlags) pick(run string, jobs []*results.Job) (r api.Resumption, err error) {
+	if len(f.jobs) > 0 {
+		r.Why = strings.Join(f.reasons, "; ")
+		jobs, err = pickByNumber(run, jobs, f.jobs)
+	} else {
+		r.Why = "chosen by the reason " + strings.Join(f.reasons, " or ")
+		jobs, err = f.pickByFilters(jobs)
+	}
+	for _, j := range jobs {
+		if isLost(j) {
+			r.Retry = append(r.Retry, j.Job)
+		} else {
+			r.Discard = append(r.Discard, j.Job)
+		}
+	}
+	if len(r.Discard) == 0 {
+		r.Why = ""
+	}
+	return r, err
+}
+
+func pickByNumber(run string, jobs []*results.Job, numbers []int64) (picked []*results.Job, err error) {
+	for _, number := range slices.Compact(slices.Sorted(slices.Values(numbers))) {
+		at := slices.IndexFunc(jobs, func(j *results.Job) bool { return j.Job == number })
+		switch {
+		case at < 0:
+			return nil, fault.Inputf("run %s has no job %d; `assay status %[1]s --jobs` lists its jobs", run, number)
+		case !isLost(jobs[at]) && !isScored(jobs[at]):
+			return nil, fault.Inputf("job %d is %s, so there is nothing to redo; `assay resume %s` runs it", number, jobs[at].Status, run)
+		}
+		picked = append(picked, jobs[at])
+	}
+	return picked, nil
+}
+
+// pickByFilters refuses a value that picks nothing, since that is more likely a slip than a wish.
+func (f *retryFlags) pickByFilters(jobs []*results.Job) ([]*results.Job, error) {
+	isEligible := f.eligible(jobs)
+	eligible := slices.DeleteFunc(slices.Clone(jobs), func(j *results.Job) bool { return !isEligible(j) })
+	picked, given := slices.Clone(eligible), []string{}
+	for _, filter := range []struct {
+		flag   string
+		of     func(*results.Job) string
+		wanted []string
+	}{
+		{"reason", func(j *results.Job) string { return j.Reason }, f.reasons},
+		{"arm", func(j *results.Job) string { return j.Arm }, f.arms},
+		{"repo", func(j *results.Job) string { return j.Repo }, f.repos},
+	} {
 		var values []string
-		for _, j := range lost {
-			if value := f.of(j); value != "" && !slices.Contains(values, value) {
+		for _, j := range eligible {
+			if value := filter.of(j); value != "" && !slices.Contains(values, value) {
 				values = append(values, value)
 			}
 		}
-		for _, wanted := range f.wanted {
+		for _, wanted := range filter.wanted {
 			if !slices.Contains(values, wanted) {
-				return nil, fault.Inputf("no lost job has the %s %q; %s", f.flag, wanted, strict.Suggest(wanted, values))
+				return nil, fault.Inputf("no lost job has the %s %q; %s", filter.flag, wanted, strict.Suggest(wanted, values))
 			}
-			given = append(given, "--"+f.flag+" "+wanted)
+			given = append(given, fmt.Sprintf("--%s %s", filter.flag, wanted))
+		}
+		if len(filter.wanted) > 0 {
+			picked = slices.DeleteFunc(picked, func(j *results.Job) bool { return !slices.Contains(filter.wanted, filter.of(j)) })
 		}
 	}
-	for _, j := range lost {
-		if !slices.ContainsFunc(filters, func(f *lostFilter) bool { return len(f.wanted) > 0 && !slices.Contains(f.wanted, f.of(j)) }) {
-			jobs = append(jobs, j.ID)
-		}
-	}
-	if len(jobs) == 0 {
+	if len(picked) == 0 {
 		return nil, fault.Inputf("no lost job fits all of %s; leave one out", strings.Join(given, " "))
 	}
-	return jobs, nil
+	return picked, nil
 }

@@ -147,16 +147,17 @@ func (a *app) resumeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.revive(cmd, run, &flags, nil)
+			return a.revive(cmd, run, &flags, api.Resumption{})
 		},
 	}
 	flags.register(cmd)
 	return cmd
 }
 
-// revive puts a stored run's skipped jobs back in line, or else the lost ones given, and sees the run to its end.
-func (a *app) revive(cmd *cobra.Command, run ledger.Run, flags *reviveFlags, retry []int64) (err error) {
-	ctx, resumption := cmd.Context(), api.Resumption{RunRef: api.RunRef{Run: run.ID}, Retry: retry}
+// revive puts a stored run's skipped jobs back in line, or else those that are named, and sees the run to its end.
+func (a *app) revive(cmd *cobra.Command, run ledger.Run, flags *reviveFlags, resumption api.Resumption) (err error) {
+	ctx := cmd.Context()
+	resumption.Run = run.ID
 	if cmd.Flags().Changed("budget") {
 		resumption.Budget = &flags.budget
 	}
@@ -172,8 +173,11 @@ func (a *app) revive(cmd *cobra.Command, run ledger.Run, flags *reviveFlags, ret
 	if _, err := ask(ctx, a, api.Resume, resumption); err != nil {
 		return err
 	}
-	if len(retry) > 0 {
-		a.console.sayf("retrying %s", term.Count(len(retry), "lost job"))
+	if n := len(resumption.Retry); n > 0 {
+		a.console.sayf("retrying %s", term.Count(n, "lost job"))
+	}
+	if n := len(resumption.Discard); n > 0 {
+		a.console.sayf("threw out %s, and the gradings that depend on that; the scorecard will say so", term.Count(n, "scored job"))
 	}
 	a.console.sayf("continuing run %s", run.ID)
 	if c != nil {

@@ -18,6 +18,7 @@ import (
 	"assay/worker/cache"
 	"assay/worker/sandbox"
 	"assay/worker/sandbox/docker"
+	"assay/worker/soundness"
 	"assay/worker/suite"
 )
 
@@ -49,8 +50,9 @@ func (f *workerFlags) check() error {
 // machine runs jobs on this machine.
 type machine struct {
 	*suite.Runner
-	// Resting is for [worker.Config].
+	// Resting and monitor are for [worker.Config].
 	Resting func() string
+	monitor *soundness.Monitor
 
 	// The rest is set where docker is the default without having been asked for.
 	containers *docker.Sandbox
@@ -90,8 +92,15 @@ func (a *app) runner(ctx context.Context, l *ledger.Ledger, f *workerFlags) (*ma
 		return nil, err
 	}
 	a.onClose(m.Close)
-	reserve := &cache.Reserve{Cache: m.Cache(), Bytes: limits.free}
+	reserve := &cache.Reserve{Cache: m.Cache(), Bytes: limits.free, Others: m.Dirs()}
 	m.Resting = a.announceRest(reserve.Shortage)
+	// The worker rests well before a disk counts as full, so that it starts no attempt that is unsound at once.
+	m.monitor = &soundness.Monitor{Dirs: m.Dirs(), MinFree: min(soundness.FullBelow, limits.free/2)}
+	if m.containers != nil {
+		watching, stop := context.WithCancel(context.WithoutCancel(ctx))
+		a.onClose(stop)
+		go m.containers.ReportStops(watching, m.monitor)
+	}
 	// An image that the user named is no more a default than a sandbox is.
 	if m.containers == nil || f.sandbox != "" || os.Getenv("ASSAY_IMAGE") != "" {
 		return m, nil

@@ -22,6 +22,9 @@ var changedArms = []changedArm{
 
 const fuseWasBusy = "Fuse answered the agent that it was busy, so a stored rollout did not measure Fuse."
 
+// readAnew is the arm of kind mcp in testdata/inputs/keys/retrieval.yaml. No model drives such an arm.
+var readAnew = changedArm{arm: "server", today: "", reason: "Resources and structured content were scored as an empty answer."}
+
 // changedRuns are the lines of identities.txt whose runs ask something else, with the reason. Their jobs keep their keys.
 var changedRuns = map[string]string{
 	"tune-tune = 363261b8c081fc25da6b3d75a2f5b23f": "The prompt for a proposal names the default objective, which is the deciding metric.",

@@ -56,11 +56,13 @@ func (l *Ledger) Toolsets(ctx context.Context, run string) ([]Toolset, error) {
 	return toolsets, nil
 }
 
-const pinToolset = `UPDATE toolsets SET pin = $3, probe = $4, served_at = now() WHERE run = $1 AND digest = $2 AND pin IN ('', $3)`
+const pinToolset = `
+	UPDATE toolsets SET pin = $3, probe = $4, endpoint = $5, served_at = now()
+	WHERE run = $1 AND digest = $2 AND pin IN ('', $3) AND endpoint IN ('', $5)`
 
 // Pin fixes a toolset to what a worker found, unless it is fixed already, and notes that it is served.
 func (l *Ledger) Pin(ctx context.Context, run, toolset string, p *proto.Probe) error {
-	_, err := l.pool.Exec(ctx, pinToolset, run, toolset, p.Pin(), nonNil(proto.Encode(p)))
+	_, err := l.pool.Exec(ctx, pinToolset, run, toolset, p.Pin(), nonNil(proto.Encode(p)), p.Endpoint)
 	return err
 }
 
@@ -149,7 +151,7 @@ const checkNeedsSQL = `
 // A need that gives no digest is identified by its whole outcome, so that two answers never share a key.
 const keyJobsSQL = `
 	WITH keyed AS MATERIALIZED (
-		SELECT j.id, j.scope, sha256(j.stem || convert_to(t.pin || CASE WHEN j.reads_needs THEN (
+		SELECT j.id, j.run, j.toolset, j.scope, sha256(j.stem || convert_to(t.pin || CASE WHEN j.reads_needs THEN (
 			SELECT coalesce(string_agg(coalesce(nullif(o.digest, ''), encode(sha256(o.data), 'hex')), ',' ORDER BY d.n), '')
 			FROM jobs d JOIN outcomes o ON o.job = d.id
 			WHERE d.run = $1 AND d.task = j.task AND d.n = ANY (j.needs)) ELSE '' END, 'UTF8')) AS key
@@ -160,11 +162,7 @@ const keyJobsSQL = `
 				WHERE d.run = $1 AND d.task = j.task AND d.n = ANY (j.needs) AND o.class = 'scored' AND o.blocks_reason = ''))
 			ORDER BY j.id LIMIT 5000) j
 		WHERE t.run = $1 AND t.pin <> ''),
-	found AS MATERIALIZED (
-		SELECT k.id, k.key, CASE WHEN k.scope <> '' AND NOT starts_with(k.scope, '` + sweepScope + TryPrefix + `') AND
-			NOT (SELECT fresh OR (schedule <> '' AND k.scope <> '` + ScopeAny + `') FROM runs WHERE id = $1) THEN (
-			SELECT max(o.job) FROM outcomes o WHERE o.key = k.key AND o.scope = k.scope) END AS source
-		FROM keyed k),
+	found AS MATERIALIZED (SELECT j.id, j.key, ` + reusableOutcome + ` AS source FROM keyed j),
 	reused AS (
 		INSERT INTO outcomes (job, class, reason, detail, blocks_reason, blocks_detail, digest, data, source)
 		SELECT f.id, o.class, o.reason, o.detail, o.blocks_reason, o.blocks_detail, o.digest, o.data, o.job

@@ -58,10 +58,14 @@ var kinds = []kind{{
 }, {
 	// The rows keep their order, in which a job's dollars are summed.
 	"spend", `id text, job bigint, fence integer, model text, input bigint, output bigint, cache_read bigint, cache_write bigint,
-		usd float8, estimated boolean, at timestamptz, repeated boolean`,
+		usd float8, estimated boolean, at timestamptz, repeated boolean, discarded boolean`,
 	`spend WHERE job IN (` + payers + `) ORDER BY job, ctid`,
-	`INSERT INTO spend (id, run, job, fence, model, input, output, cache_read, cache_write, usd, estimated, at, repeated)
-	 SELECT $1 || '/' || id, $1, (SELECT new FROM ids WHERE old = job), fence, model, input, output, cache_read, cache_write, usd, estimated, at, repeated FROM x`,
+	`INSERT INTO spend (id, run, job, fence, model, input, output, cache_read, cache_write, usd, estimated, at, repeated, discarded)
+	 SELECT $1 || '/' || id, $1, (SELECT new FROM ids WHERE old = job), fence, model, input, output, cache_read, cache_write, usd, estimated, at, repeated,
+	        coalesce(discarded, false) FROM x`,
+}, {
+	"discard", `job bigint, at timestamptz, why text, data bytea`, `discards WHERE job IN (` + origins + `) ORDER BY job, at`,
+	`INSERT INTO discards (job, at, why, data) SELECT ids.new, at, why, data FROM x JOIN ids ON ids.old = x.job`,
 }, {
 	"continuation", `job bigint, earlier bigint[]`, `checkpoints WHERE job IN (` + origins + `) AND earlier <> '{}' ORDER BY job`,
 	`INSERT INTO checkpoints (job, key, scope, data, earlier)

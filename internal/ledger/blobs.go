@@ -67,8 +67,12 @@ func (l *Ledger) PutBlob(ctx context.Context, r io.ReadSeeker) (string, error) {
 
 // CopyBlob writes a blob to w, and fails at the end if it is not what its address says.
 func (l *Ledger) CopyBlob(ctx context.Context, id string, w io.Writer) error {
+	return copyBlob(ctx, l.pool, id, w)
+}
+
+func copyBlob(ctx context.Context, db querier, id string, w io.Writer) error {
 	var size int64
-	err := l.pool.QueryRow(ctx, `SELECT size FROM blobs WHERE id = $1`, id).Scan(&size)
+	err := db.QueryRow(ctx, `SELECT size FROM blobs WHERE id = $1`, id).Scan(&size)
 	if errors.Is(err, pgx.ErrNoRows) {
 		err = ErrNotFound
 	}
@@ -80,7 +84,7 @@ func (l *Ledger) CopyBlob(ctx context.Context, id string, w io.Writer) error {
 	// A query for each chunk keeps a slow reader from holding a connection.
 	for n := int64(0); n*chunkSize < size; n++ {
 		var data []byte
-		if err := l.pool.QueryRow(ctx, `SELECT data FROM blob_chunks WHERE blob = $1 AND n = $2`, id, n).Scan(&data); errors.Is(err, pgx.ErrNoRows) {
+		if err := db.QueryRow(ctx, `SELECT data FROM blob_chunks WHERE blob = $1 AND n = $2`, id, n).Scan(&data); errors.Is(err, pgx.ErrNoRows) {
 			return fmt.Errorf("blob %.12s: %w", id, ErrNotFound) // collected meanwhile
 		} else if err != nil {
 			return fmt.Errorf("blob %.12s: %w", id, err)

@@ -15,26 +15,27 @@ var ErrFenced = errors.New("a later attempt has the job")
 // PutCheckpoint replaces a job's checkpoint, if the attempt still holds its fence. Its blobs must be stored.
 func (l *Ledger) PutCheckpoint(ctx context.Context, job *proto.Job, c *proto.Checkpoint) error {
 	tag, err := l.pool.Exec(ctx, `
-		INSERT INTO checkpoints (job, key, scope, data)
-		SELECT id, key, scope, $3 FROM jobs WHERE id = $1 AND fence = $2 AND state <> 'done' FOR SHARE
-		ON CONFLICT (job) DO UPDATE SET data = excluded.data, at = now()`, job.Id, job.Fence, nonNil(proto.Encode(c)))
+		INSERT INTO checkpoints (job, key, scope, endpoint, data)
+		SELECT id, key, scope, `+endpointOfJob+`, $3 FROM jobs j WHERE id = $1 AND fence = $2 AND state <> 'done' FOR SHARE
+		ON CONFLICT (job) DO UPDATE SET data = excluded.data, endpoint = excluded.endpoint, at = now()`,
+		job.Id, job.Fence, nonNil(proto.Encode(c)))
 	if err == nil && tag.RowsAffected() == 0 {
 		return ErrFenced
 	}
 	return err
 }
 
-// Checkpoint returns where an attempt should continue, or nil. A job without a checkpoint takes over
-// that of the same rollout in an earlier run of its sweep, so that changing the sweep wastes no paid turn.
+// Checkpoint returns where an attempt should continue, or nil. A job takes over a newer checkpoint of the
+// same rollout in another run of its sweep, so that changing the sweep wastes no paid turn.
 func (l *Ledger) Checkpoint(ctx context.Context, job *proto.Job) (*proto.Checkpoint, error) {
 	_, err := l.pool.Exec(ctx, `
-		INSERT INTO checkpoints (job, key, scope, data, earlier)
-		SELECT j.id, c.key, c.scope, c.data, c.earlier || c.job
-		FROM jobs j JOIN runs r ON r.id = j.run JOIN checkpoints c ON c.key = j.key AND c.scope = j.scope JOIN jobs began ON began.id = c.job
-		WHERE j.id = $1 AND j.scope <> '' AND NOT r.fresh AND r.schedule = '' AND began.run <> j.run
-		  AND NOT EXISTS (SELECT FROM outcomes o WHERE o.job = c.job AND o.class = 'scored')
-		ORDER BY c.at DESC LIMIT 1
-		ON CONFLICT DO NOTHING`, job.Id)
+		INSERT INTO checkpoints AS own (job, key, scope, endpoint, data, earlier, at)
+		SELECT j.id, w.key, w.scope, `+endpointOfJob+`, w.data, w.earlier || w.job, w.at
+		FROM jobs j JOIN checkpoints w ON `+continuesFrom+` WHERE j.id = $1 AND w.job <> j.id
+		ORDER BY w.at DESC LIMIT 1
+		ON CONFLICT (job) DO UPDATE SET data = excluded.data, at = excluded.at,
+			earlier = ARRAY (SELECT DISTINCT began FROM unnest(own.earlier || excluded.earlier) began WHERE began <> own.job ORDER BY 1)
+		WHERE excluded.at > own.at`, job.Id)
 	if err != nil {
 		return nil, err
 	}

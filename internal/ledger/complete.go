@@ -35,6 +35,8 @@ type lockedJob struct {
 	Unanswered bool
 	// Agent says that a model drives it.
 	Agent bool
+	// Endpoint is where its run calls the model.
+	Endpoint string
 }
 
 // takes reports whether a completion may move the job. One that was reclaimed but not claimed again
@@ -74,9 +76,10 @@ func (l *Ledger) Complete(ctx context.Context, cs []*proto.Completion) error {
 func complete(ctx context.Context, tx pgx.Tx, cs []*proto.Completion) error {
 	locked, err := list[lockedJob](ctx, tx, `
 		SELECT id, run, state, scope, fence, reported, failures, (SELECT attempts FROM runs r WHERE r.id = run), key,
-		       state = 'done' AND coalesce((SELECT class <> 'scored' FROM outcomes WHERE job = jobs.id), false),
-		       EXISTS (SELECT FROM toolsets t WHERE t.run = jobs.run AND t.digest = jobs.toolset AND t.agent)
-		FROM jobs WHERE id = ANY ($1) ORDER BY id FOR UPDATE`, column(cs, (*proto.Completion).GetJob))
+		       state = 'done' AND coalesce((SELECT class <> 'scored' FROM outcomes WHERE job = j.id), false),
+		       EXISTS (SELECT FROM toolsets t WHERE t.run = j.run AND t.digest = j.toolset AND t.agent),
+		       coalesce(`+endpointOfJob+`, '')
+		FROM jobs j WHERE id = ANY ($1) ORDER BY id FOR UPDATE`, column(cs, (*proto.Completion).GetJob))
 	if err != nil {
 		return err
 	}
@@ -181,9 +184,9 @@ func queueMoves(b *pgx.Batch, ts []transition) {
 
 func queueOutcomes(b *pgx.Batch, ts []transition) {
 	b.Queue(`
-		INSERT INTO outcomes (job, class, reason, detail, blocks_reason, blocks_detail, digest, data, key, scope)
+		INSERT INTO outcomes (job, class, reason, detail, blocks_reason, blocks_detail, digest, data, key, scope, endpoint)
 		SELECT * FROM unnest($1::bigint[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[],
-		                     $8::bytea[], $9::bytea[], $10::text[])`,
+		                     $8::bytea[], $9::bytea[], $10::text[], $11::text[])`,
 		column(ts, transition.GetJob),
 		column(ts, func(t transition) string { return t.Outcome.Class.Word() }),
 		column(ts, func(t transition) string { return t.Outcome.Reason }),
@@ -193,7 +196,8 @@ func queueOutcomes(b *pgx.Batch, ts []transition) {
 		column(ts, func(t transition) string { return t.Outcome.Digest }),
 		column(ts, func(t transition) []byte { return proto.Encode(t.Outcome) }),
 		column(ts, transition.reusableKey),
-		column(ts, func(t transition) string { return t.job.Scope }))
+		column(ts, func(t transition) string { return t.job.Scope }),
+		column(ts, func(t transition) string { return t.job.Endpoint }))
 }
 
 // reusableKey is the job's key if later runs may take this outcome as their own, else nil.

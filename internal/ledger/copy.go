@@ -52,10 +52,10 @@ var copyRun = []string{
 	 SELECT $2, suite, task, n, step, arm, rollout, toolset, needs, reads_needs, false, stem, scope, 'done' FROM jobs WHERE run = $1 ORDER BY id`,
 	`INSERT INTO outcomes (job, class, reason, detail, blocks_reason, blocks_detail, digest, data, source)
 	 SELECT j.id, o.class, o.reason, o.detail, o.blocks_reason, o.blocks_detail, o.digest, o.data, coalesce(o.source, was.id)` + twins,
-	// What a job spent before it reused another's outcome is part of its cost, and no pointer leads there.
-	`INSERT INTO spend (id, run, job, fence, model, input, output, cache_read, cache_write, usd, estimated, at, repeated)
-	 SELECT j.run || '/' || s.id, j.run, j.id, s.fence, s.model, s.input, s.output, s.cache_read, s.cache_write, s.usd, s.estimated, s.at, true` +
-		twins + `JOIN spend s ON s.job = was.id WHERE o.source IS NOT NULL`,
+	// What a job spent before it reused another's outcome, or on one that was thrown out, is part of its cost, and no pointer leads there.
+	`INSERT INTO spend (id, run, job, fence, model, input, output, cache_read, cache_write, usd, estimated, at, repeated, discarded)
+	 SELECT j.run || '/' || s.id, j.run, j.id, s.fence, s.model, s.input, s.output, s.cache_read, s.cache_write, s.usd, s.estimated, s.at,
+	        true, s.discarded` + twins + `JOIN spend s ON s.job = was.id WHERE o.source <> was.id OR s.discarded`,
 }
 
 // Rescore stores a changed copy of a finished run, and returns the copy's id.

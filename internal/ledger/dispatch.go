@@ -85,19 +85,32 @@ type Assignment struct {
 	Dispatch int32
 }
 
-// Assign queues ready jobs for their workers, and returns those to publish, in order. One whose key
-// has got an outcome while it stood in line goes back to be admitted, and so reuses that.
-func (l *Ledger) Assign(ctx context.Context, as []Assignment) ([]Assignment, error) {
-	return list[Assignment](ctx, l.pool, `
-		WITH moved AS (
-			UPDATE jobs j SET dispatch = dispatch + 1, at = now(), (state, worker) = (
-				SELECT CASE WHEN answered THEN 'new' ELSE 'queued' END, CASE WHEN answered THEN '' ELSE ($2::text[])[array_position($1, j.id)] END
-				FROM (SELECT CASE WHEN j.scope = '`+ScopeAny+`' AND j.fence = 0 THEN (
-					SELECT NOT (SELECT fresh FROM runs WHERE id = j.run) FROM outcomes o WHERE o.key = j.key AND o.scope = j.scope LIMIT 1) END AS answered OFFSET 0) found)
-			WHERE id = ANY ($1::bigint[]) AND state || '' = 'ready' RETURNING id, worker, dispatch)
-		SELECT * FROM moved WHERE worker <> '' ORDER BY array_position($1, id)`,
-		column(as, func(a Assignment) int64 { return a.Job }), column(as, func(a Assignment) string { return a.Worker }))
+// Assign queues ready jobs for their workers, and returns those to publish, in order. One whose key has got an outcome
+// while it stood in line goes back to be admitted, and so reuses that. One that another run is paying for waits.
+func (l *Ledger) Assign(ctx context.Context, as []Assignment) (queued []Assignment, err error) {
+	ids := column(as, func(a Assignment) int64 { return a.Job })
+	var b pgx.Batch // one transaction, in which each statement sees what was committed before it
+	b.Queue(`SELECT pg_advisory_xact_lock(hashtextextended(current_schema() || ':assign paid jobs', 0))
+		WHERE EXISTS (SELECT FROM jobs j WHERE j.id = ANY ($1::bigint[]) AND `+isPaid+`)`, ids)
+	b.Queue(assignSQL, ids, column(as, func(a Assignment) string { return a.Worker })).Query(func(rows pgx.Rows) (err error) {
+		queued, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Assignment])
+		return err
+	})
+	err = l.pool.SendBatch(ctx, &b).Close()
+	return queued, err
 }
+
+// assignSQL has OFFSET 0 so that the next state is worked out once, and hides the state from the
+// planner so that it goes by the jobs' numbers and not by the index of all that are ready.
+const assignSQL = `
+	WITH moved AS (
+		UPDATE jobs j SET dispatch = dispatch + 1, (state, worker, at) = (
+			SELECT next, CASE next WHEN 'queued' THEN ($2::text[])[array_position($1, j.id)] ELSE '' END,
+			       now() + CASE next WHEN 'ready' THEN interval '2 seconds' ELSE '0' END
+			FROM (SELECT CASE WHEN ` + reusableOutcome + ` IS NOT NULL THEN 'new'
+			                  WHEN ` + isBeingBought + ` THEN 'ready' ELSE 'queued' END AS next OFFSET 0) decided)
+		WHERE id = ANY ($1::bigint[]) AND state || '' = 'ready' RETURNING id, worker, dispatch)
+	SELECT * FROM moved WHERE worker <> '' ORDER BY array_position($1, id)`
 
 // Load is how many jobs of a run and toolset a worker has queued or running.
 type Load struct {

@@ -13,7 +13,7 @@ type Effort struct {
 // Efforts covers a run's scored and lost jobs. A reused one counts with what it took at first.
 func (l *Ledger) Efforts(ctx context.Context, run string) ([]Effort, error) {
 	return list[Effort](ctx, l.pool, `
-		WITH costs AS MATERIALIZED (SELECT job, usd FROM job_costs WHERE run = $1)
+		WITH costs AS MATERIALIZED (SELECT job, kept_usd AS usd FROM job_costs WHERE run = $1)
 		SELECT j.suite, j.step, j.arm, count(*), avg(a.ms)::float8, avg(coalesce(c.usd, 0))
 		FROM jobs j
 		JOIN outcomes o ON o.job = j.id AND o.class <> 'skipped'

@@ -31,7 +31,8 @@ type archiveLine struct {
 	Removed []string `json:"removed,omitempty"`
 }
 
-// Export writes a run as an archive, from one snapshot. With repos, it holds the git packs of local repositories too.
+// Export writes a run as an archive, from one snapshot and without the values of its arms' variables.
+// With repos, it holds the git packs of local repositories too.
 func (l *Ledger) Export(ctx context.Context, run string, repos bool, w io.Writer) error {
 	return pgx.BeginTxFunc(ctx, l.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
 		var state string
@@ -48,6 +49,10 @@ func (l *Ledger) Export(ctx context.Context, run string, repos bool, w io.Writer
 		if err != nil {
 			return err
 		}
+		masker, err := newMasker(ctx, tx, run)
+		if err != nil {
+			return err
+		}
 		zipped, hash := gzip.NewWriter(w), sha256.New()
 		lines := io.MultiWriter(zipped, hash)
 		if err := json.NewEncoder(lines).Encode(archiveLine{Format: archiveFormat, Run: run, Removed: removed}); err != nil {
@@ -58,11 +63,18 @@ func (l *Ledger) Export(ctx context.Context, run string, repos bool, w io.Writer
 			return err
 		}
 		for _, k := range kinds {
-			if err := eachValue(ctx, tx, write, k.export(), run); err != nil {
+			writeMasked := func(line []byte) error {
+				line, err := masker.line(k.name, line)
+				if err != nil {
+					return err
+				}
+				return write(line)
+			}
+			if err := eachValue(ctx, tx, writeMasked, k.export(), run); err != nil {
 				return fmt.Errorf("export each %s: %w", k.name, err)
 			}
 		}
-		if err := eachValue(ctx, tx, write, chunks.export(), blobs); err != nil {
+		if err := masker.writeBlobs(ctx, blobs, write); err != nil {
 			return fmt.Errorf("export the blobs: %w", err)
 		}
 		if err := json.NewEncoder(zipped).Encode(archiveLine{SHA256: hex.EncodeToString(hash.Sum(nil))}); err != nil {
@@ -82,6 +94,10 @@ func eachValue(ctx context.Context, db querier, fn func([]byte) error, sql strin
 	_, err = pgx.ForEachRow(rows, []any{&value}, func() error { return fn(value) })
 	return err
 }
+
+// outcomesAndAttempts selects the encoded outcomes of run $1, and those of the attempts that did its work.
+const outcomesAndAttempts = `SELECT data FROM outcomes WHERE job IN (SELECT id FROM jobs WHERE run = $1)
+	UNION ALL SELECT outcome FROM attempts WHERE job IN (` + origins + `)`
 
 // namedBlobs reads all of a run's tasks, toolsets and outcomes, and returns the blobs that they name.
 func namedBlobs(ctx context.Context, db querier, run string, repos bool) ([]string, error) {
@@ -106,8 +122,7 @@ func namedBlobs(ctx context.Context, db querier, run string, repos bool) ([]stri
 			named[toolset.Arm.GetFiles()] = true
 			return err
 		},
-		`SELECT data FROM outcomes WHERE job IN (SELECT id FROM jobs WHERE run = $1)
-		 UNION ALL SELECT outcome FROM attempts WHERE job IN (` + origins + `)`: func(data []byte) error {
+		outcomesAndAttempts: func(data []byte) error {
 			outcome, err := proto.Decode[proto.Outcome](data)
 			for _, blob := range outcome.Artifacts {
 				named[blob] = true

@@ -21,7 +21,7 @@ const isOld = `coalesce(r.state IN ('done', 'cancelled') AND r.finished_at < $1,
 // ownJobs are the jobs of run $1. An archive brings attempts and spend of jobs that have no row, and those are its own too.
 const ownJobs = `SELECT id FROM jobs WHERE run = $1 UNION SELECT * FROM (` + payers + `) p WHERE (SELECT copied FROM runs WHERE id = $1) = 'archive'`
 
-// whyKept says why run $1 must stay although the runs $2 go, or nothing. Of paid outcomes with one key, only the newest is ever reused.
+// whyKept says why run $1 must stay although the runs $2 go, or nothing. Of paid outcomes with one key and endpoint, only the newest is ever reused.
 const whyKept = `
 	WITH own (id) AS MATERIALIZED (` + ownJobs + `)
 	SELECT coalesce(
@@ -34,7 +34,7 @@ const whyKept = `
 		 WHERE began IN (SELECT id FROM own) AND j.run <> r.id AND j.run <> ALL ($2) LIMIT 1),
 		(SELECT 'it holds paid work that its sweep would reuse' FROM jobs j
 		 WHERE j.run = r.id AND starts_with(j.scope, '` + sweepScope + `') AND NOT r.rehearsal AND NOT starts_with(r.name, '` + TryPrefix + `')
-		   AND coalesce(j.id = (SELECT max(job) FROM outcomes o WHERE o.key = j.key AND o.scope = j.scope),
+		   AND coalesce(j.id = (SELECT max(w.job) FROM outcomes w WHERE ` + isSameWork + `),
 		                EXISTS (SELECT FROM checkpoints c WHERE c.job = j.id AND c.data <> '')) LIMIT 1),
 		'')
 	FROM runs r WHERE id = $1`
@@ -86,6 +86,7 @@ func removeRun(ctx context.Context, tx pgx.Tx, run string, ended time.Time) (bec
 		WITH own (id) AS MATERIALIZED (`+ownJobs+`),
 		a AS (DELETE FROM attempts WHERE job IN (SELECT id FROM own)),
 		s AS (DELETE FROM spend WHERE job IN (SELECT id FROM own)),
+		d AS (DELETE FROM discards WHERE job IN (SELECT id FROM own)),
 		c AS (DELETE FROM checkpoints WHERE job IN (SELECT id FROM own)),
 		o AS (DELETE FROM outcomes WHERE job IN (SELECT id FROM own)),
 		j AS (DELETE FROM jobs WHERE run = $1),

@@ -102,6 +102,7 @@ func (l *Ledger) inTx(ctx context.Context, fn func(pgx.Tx) error) error {
 
 type querier interface {
 	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
+	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
 }
 
 // list runs a query and reads each row into the fields of a T, by position.

@@ -44,9 +44,8 @@ func queueStreakCheck(b *pgx.Batch, c *proto.Completion) {
 func (l *Ledger) Begun(ctx context.Context, run string, toolsets []string, limit int) ([]Candidate, error) {
 	return list[Candidate](ctx, l.pool, `
 		SELECT j.id, j.toolset, (SELECT repo FROM tasks t WHERE t.run = $1 AND t.n = j.task), j.lost_on, j.deaths >= `+aloneAfter+`
-		FROM jobs j JOIN runs r ON r.id = j.run
-		WHERE j.run = $1 AND j.state = 'ready' AND j.toolset = ANY ($2) AND j.at <= now() AND EXISTS (
-			SELECT FROM checkpoints c WHERE c.key = j.key AND c.scope = j.scope AND (c.job = j.id OR (j.scope <> '' AND NOT r.fresh AND r.schedule = '')))
+		FROM jobs j WHERE j.run = $1 AND j.state = 'ready' AND j.toolset = ANY ($2) AND j.at <= now()
+		  AND EXISTS (SELECT FROM checkpoints w WHERE `+continuesFrom+`)
 		ORDER BY j.id LIMIT $3`, run, toolsets, limit)
 }
 

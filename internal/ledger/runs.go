@@ -125,10 +125,6 @@ func (l *Ledger) Resume(ctx context.Context, run string) error {
 	})
 }
 
-// plannedSkips are the reasons for which a plan itself skips jobs.
-var plannedSkips = []string{proto.ReasonTaskInvalid, proto.ReasonTreeMissing, proto.RejectNoSignal, proto.RejectNoTests,
-	proto.ReasonNewAPI, proto.ReasonUnverified}
-
 // reopen activates run $1 and takes back the outcomes o of its jobs j that meet a condition.
 // Their attempts stay. Jobs that the plan itself skipped would only be skipped again, and are left.
 func reopen(ctx context.Context, tx pgx.Tx, run, condition string, args ...any) (int64, error) {
@@ -149,7 +145,7 @@ func reopen(ctx context.Context, tx pgx.Tx, run, condition string, args ...any) 
 		WITH taken AS (
 			DELETE FROM outcomes o USING jobs j
 			WHERE j.run = $1 AND o.job = j.id AND (`+condition+`)
-			  AND NOT (j.key IS NULL AND o.reason IN ('`+strings.Join(plannedSkips, "', '")+`'))
+			  AND NOT (j.key IS NULL AND o.reason IN ('`+strings.Join(proto.PlannedSkips(), "', '")+`'))
 			RETURNING o.job)
 		UPDATE jobs SET state = 'new', announced = false, failures = 0, deaths = 0, lost_on = '{}', at = now()
 		WHERE id IN (SELECT job FROM taken)`, append([]any{run}, args...)...)

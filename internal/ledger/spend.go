@@ -26,15 +26,19 @@ func (l *Ledger) AddSpend(ctx context.Context, job *proto.Job, s *proto.Spend) e
 	return err
 }
 
-// Costs returns the dollars of each job of a run that cost any, with those of the rollouts that it reuses.
-func (l *Ledger) Costs(ctx context.Context, run string) (map[int64]float64, error) {
-	rows, err := list[struct {
-		Job int64
-		USD float64
-	}](ctx, l.pool, `SELECT job, usd FROM job_costs WHERE run = $1`, run)
-	costs := make(map[int64]float64, len(rows))
+// Cost is the dollars of a job, with those of the rollout that it reuses.
+type Cost struct {
+	Job int64
+	// Kept leaves out what was paid for outcomes that were thrown out.
+	USD, Kept float64
+}
+
+// Costs returns the cost of each job of a run that has any.
+func (l *Ledger) Costs(ctx context.Context, run string) (map[int64]Cost, error) {
+	rows, err := list[Cost](ctx, l.pool, `SELECT job, usd, kept_usd FROM job_costs WHERE run = $1`, run)
+	costs := make(map[int64]Cost, len(rows))
 	for _, r := range rows {
-		costs[r.Job] = r.USD
+		costs[r.Job] = r
 	}
 	return costs, err
 }

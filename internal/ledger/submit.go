@@ -13,17 +13,6 @@ import (
 	"assay/proto"
 )
 
-// Who may reuse a job's outcome. See also [SweepScope].
-const (
-	ScopeNone = ""
-	ScopeAny  = "*"
-)
-
-const sweepScope = "sweep:"
-
-// SweepScope marks a job as paid, and lets only later runs of the named sweep reuse its outcome. A try reuses none.
-func SweepScope(name string) string { return sweepScope + name }
-
 // Draft is a job that is not yet in the ledger.
 type Draft struct {
 	Step    string
@@ -204,7 +193,7 @@ func (l *Ledger) preview(ctx context.Context, run string, probes map[string]*pro
 		if p.Problem != "" {
 			_, err = tx.Exec(ctx, skipJobs(`toolset = $4`), run, proto.ReasonToolAbsent, p.Problem, digest)
 		} else {
-			_, err = tx.Exec(ctx, pinToolset, run, digest, p.Pin(), proto.Encode(p))
+			_, err = tx.Exec(ctx, pinToolset, run, digest, p.Pin(), proto.Encode(p), p.Endpoint)
 		}
 		if err != nil {
 			return nil, err

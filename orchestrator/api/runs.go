@@ -99,6 +99,9 @@ type Resumption struct {
 	Budget *float64 `json:"budget_usd,omitempty"`
 	// Retry are lost jobs to run again. Without any, the skipped jobs are.
 	Retry []int64 `json:"retry,omitempty"`
+	// Discard are scored jobs to throw out and run again, and Why is the reason that the scorecard gives for that.
+	Discard []int64 `json:"discard,omitempty"`
+	Why     string  `json:"why,omitempty"`
 }
 
 // Check refuses a budget that the run's plan cannot take.
@@ -114,7 +117,7 @@ func (in Resumption) Check(p *proto.Plan) error {
 }
 
 // Resume puts jobs back in line.
-var Resume = define("POST /runs/{run}/resume", "Continue a run, with its skipped jobs or with the lost ones that are named",
+var Resume = define("POST /runs/{run}/resume", "Continue a run, with its skipped jobs or with the lost and scored ones that are named",
 	ofRun(func(ctx context.Context, s *Service, run ledger.Run, in Resumption) (None, error) {
 		p, err := s.Ledger.Plan(ctx, run.ID)
 		if err == nil {
@@ -123,10 +126,13 @@ var Resume = define("POST /runs/{run}/resume", "Continue a run, with its skipped
 		if err == nil && in.Budget != nil {
 			err = s.Ledger.SetBudget(ctx, run.ID, *in.Budget)
 		}
+		if err == nil && len(in.Discard) > 0 {
+			err = s.Ledger.Discard(ctx, run.ID, in.Discard, in.Why)
+		}
 		switch {
 		case err != nil:
 			return None{}, err
-		case len(in.Retry) > 0:
+		case len(in.Retry)+len(in.Discard) > 0:
 			return None{}, s.Ledger.Retry(ctx, run.ID, in.Retry)
 		}
 		return None{}, s.Ledger.Resume(ctx, run.ID)

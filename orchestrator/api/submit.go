@@ -111,7 +111,13 @@ func (s *Service) Preview(ctx context.Context, pool string, p *proto.Plan, probe
 	out.Continues, out.Counts, err = orchestrator.Preview(ctx, s.Ledger, pool, p, probes)
 	out.Jobs = ledger.TallyOf(out.Counts)
 	if err == nil && !p.Rehearsal {
-		out.Forecast, err = forecast.Of(ctx, s.Ledger, plan.Outline(p), out.Counts, slots)
+		var endpoints []string
+		for _, probe := range probes {
+			if probe.Endpoint != "" {
+				endpoints = append(endpoints, probe.Endpoint)
+			}
+		}
+		out.Forecast, err = forecast.Of(ctx, s.Ledger, plan.Outline(p), out.Counts, slots, endpoints...)
 	}
 	return out, err
 }

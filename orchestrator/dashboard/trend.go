@@ -26,6 +26,19 @@ type trendData struct {
 type trendRun struct {
 	*results.Scorecard
 	Suite results.Suite
+	// Changed says what its arms ran with that they did not in the run before.
+	Changed []string
+}
+
+func changesSince(earlier, now results.Suite) (changed []string) {
+	for _, arm := range now.Arms {
+		if i := earlier.ArmIndex(arm.Arm); i >= 0 {
+			for _, change := range arm.ChangesSince(earlier.Arms[i]) {
+				changed = append(changed, arm.Arm+"'s "+change.Name)
+			}
+		}
+	}
+	return changed
 }
 
 // summary is a scorecard without what grows with its tasks.
@@ -71,7 +84,11 @@ func (s *server) trend(r *http.Request, run ledger.Run) (*view, error) {
 			return nil, err
 		}
 		if i := slices.IndexFunc(card.Suites, func(suite results.Suite) bool { return suite.Name == data.Suite.Name }); i >= 0 {
-			data.Runs, data.Mixed = append(data.Runs, trendRun{card, card.Suites[i]}), data.Mixed || card.CorpusHash != own.CorpusHash
+			next := trendRun{Scorecard: card, Suite: card.Suites[i]}
+			if len(data.Runs) > 0 {
+				next.Changed = changesSince(data.Runs[len(data.Runs)-1].Suite, next.Suite)
+			}
+			data.Runs, data.Mixed = append(data.Runs, next), data.Mixed || card.CorpusHash != own.CorpusHash
 		}
 	}
 	return v, data.draw()
@@ -110,6 +127,9 @@ func (t *trendData) plot(caption string, series int, metrics func(results.Suite)
 		label := run.CreatedAt.Local().Format("2 Jan 15:04")
 		if !run.Complete() {
 			label += " †"
+		}
+		if len(run.Changed) > 0 {
+			label += " ‡"
 		}
 		p.Points = append(p.Points, page.Point{Label: label, Link: "/runs/" + url.PathEscape(run.Run), Value: metrics(run.Suite)[t.Metric.Name], Series: series})
 	}

@@ -90,6 +90,9 @@ func (d *drafter) cells() iter.Seq2[*proto.Arm, int] {
 	}
 }
 
+// mcpReaderVersion is in the keys of an mcp arm's jobs. Raise it when a server's result could be read differently.
+const mcpReaderVersion = 2
+
 // add drafts a job and returns the number by which later ones need it.
 func (d *drafter) add(j job) int {
 	runs, repo := cmp.Or(j.tool, j.arm), d.Task.Repo
@@ -103,6 +106,9 @@ func (d *drafter) add(j job) int {
 		fmt.Sprint(repo.GetName(), repo.GetExtensions()), string(proto.Encode(settings))}
 	if j.dotnet {
 		parts = append(parts, string(proto.Encode(repo.GetRecipe())))
+	}
+	if runs.Kind == proto.KindMCP {
+		parts = append(parts, fmt.Sprint("mcp reader ", mcpReaderVersion))
 	}
 	if twin := d.Task.Twins[runs.Name]; twin > 0 && runs == j.arm {
 		parts = append(parts, fmt.Sprint("twin ", twin))

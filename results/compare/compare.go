@@ -159,11 +159,9 @@ func (c *Comparison) addSuite(a, b *results.Suite) {
 		if i < 0 {
 			continue
 		}
-		was, prefix := a.Arms[i], b.Name+": "+is.Arm+"'s "
-		c.differ(prefix+"version", was.Version, is.Version)
-		c.differ(prefix+"sandbox", was.Sandbox, is.Sandbox)
-		c.differ(prefix+"image", was.Image, is.Image)
-		c.differ(prefix+"model", cmp.Or(was.Driven, &results.Driven{}).Model, cmp.Or(is.Driven, &results.Driven{}).Model)
+		for _, change := range is.ChangesSince(a.Arms[i]) {
+			c.differ(b.Name+": "+is.Arm+"'s "+change.Name, change.Was, change.Is)
+		}
 		across := results.Pair(a, b, is.Arm)
 		s.Shared, s.OnlyA, s.OnlyB = len(across.Rows), len(a.Rows)-len(across.Rows), len(b.Rows)-len(across.Rows)
 		s.Arms = append(s.Arms, Arm{Arm: is.Arm, A: across.A, B: across.B, Difference: across.Difference, Identical: across.Identical,

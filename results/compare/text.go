@@ -21,7 +21,8 @@ func (c *Comparison) Text(w io.Writer, full bool) {
 	if len(c.Changes) > 0 {
 		changes := term.Table{{"what differs", "A", "B"}}
 		for _, change := range c.Changes {
-			changes.Add(change.What, term.Brief(cmp.Or(change.A, "–"), 32), term.Brief(cmp.Or(change.B, "–"), 32))
+			a, b := fromDifference(change.A, change.B)
+			changes.Add(change.What, term.Brief(cmp.Or(a, "–"), changeWidth), term.Brief(cmp.Or(b, "–"), changeWidth))
 		}
 		fmt.Fprintln(w)
 		changes.Print(w, "  ")
@@ -49,6 +50,22 @@ func (c *Comparison) Text(w io.Writer, full bool) {
 	for _, note := range c.Notes {
 		fmt.Fprintln(w, term.Line(note))
 	}
+}
+
+// changeWidth is how much of a changed value is shown.
+const changeWidth = 32
+
+// fromDifference leaves out the start that two long texts share, so that what differs is shown.
+func fromDifference(a, b string) (string, string) {
+	x, y := []rune(a), []rune(b)
+	same := 0
+	for same < min(len(x), len(y)) && x[same] == y[same] {
+		same++
+	}
+	if same < changeWidth-4 {
+		return a, b
+	}
+	return "…" + string(x[same-8:]), "…" + string(y[same-8:])
 }
 
 func (a Arm) text(w io.Writer, s Suite, full bool) {

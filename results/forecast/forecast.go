@@ -29,9 +29,9 @@ type Forecast struct {
 	Lines []string `json:"lines"`
 }
 
-// Of forecasts a plan whose jobs stand as counted.
-func Of(ctx context.Context, l *ledger.Ledger, p *proto.Plan, counts []ledger.Count, slots int) (*Forecast, error) {
-	h, err := loadHistory(ctx, l)
+// Of forecasts a plan whose jobs stand as counted, and which would call the model at the endpoints.
+func Of(ctx context.Context, l *ledger.Ledger, p *proto.Plan, counts []ledger.Count, slots int, endpoints ...string) (*Forecast, error) {
+	h, err := loadHistory(ctx, l, endpoints)
 	if err != nil {
 		return nil, err
 	}

@@ -27,7 +27,8 @@ type earlier struct {
 	card    *results.Scorecard
 }
 
-func loadHistory(ctx context.Context, l *ledger.Ledger) (*history, error) {
+// loadHistory leaves out the runs that called the model elsewhere than at the endpoints, if any are given.
+func loadHistory(ctx context.Context, l *ledger.Ledger, endpoints []string) (*history, error) {
 	runs, err := l.Runs(ctx, lookBack)
 	if err != nil {
 		return nil, err
@@ -40,6 +41,17 @@ func loadHistory(ctx context.Context, l *ledger.Ledger) (*history, error) {
 		plan, err := l.Plan(ctx, run.ID)
 		if err != nil {
 			return nil, err
+		}
+		if len(endpoints) > 0 && plan.PaidArm() != nil {
+			toolsets, err := l.Toolsets(ctx, run.ID)
+			if err != nil {
+				return nil, err
+			}
+			if slices.ContainsFunc(toolsets, func(t ledger.Toolset) bool {
+				return t.Probe.GetEndpoint() != "" && !slices.Contains(endpoints, t.Probe.Endpoint)
+			}) {
+				continue
+			}
 		}
 		h.runs = append(h.runs, &earlier{Run: run, plan: plan})
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -97,12 +98,15 @@ func Facts(card *results.Scorecard) []Fact {
 		}
 		for _, a := range s.Arms {
 			var parts []string
-			for _, part := range []Fact{{"version", a.Version}, {"model", modelOf(a)}, {"sandbox", a.Sandbox}, {"image", a.Image}} {
-				if part.Value != "" {
+			for _, part := range a.Settings() {
+				if part.Value != "" && part.Name != "prompt" {
 					parts = append(parts, part.Name+" "+part.Value)
 				}
 			}
 			add("arm "+a.Arm, strings.Join(parts, " · "))
+			if a.Prompt != "" {
+				add("prompt of "+a.Arm, strconv.Quote(a.Prompt))
+			}
 		}
 	}
 	return facts

@@ -21,7 +21,7 @@ type Activity struct {
 	edited, stale bool
 	// proposed is the file whose new text fuse_check was last given, until the next edit or verification.
 	proposed string
-	saidDone bool
+	closing  Closing
 }
 
 var (
@@ -33,16 +33,11 @@ var (
 	fuseClean  = regexp.MustCompile(`(?m)^clean: no errors`)
 	fusePassed = regexp.MustCompile(`\b[1-9]\d* passed, 0 failed`)
 	editTool   = regexp.MustCompile(`^(Edit|MultiEdit|Write|NotebookEdit)$|^mcp__.*__(edit|write|replace|insert|rename|delete|create_text)_`)
-	// admission matches closing words which say that the work is not done.
-	admission = regexp.MustCompile(`(?i)\bI(['’]m| am| was| have)? (could ?n[o'’]t|can ?not|can['’]t|unable to|(not|wasn['’]t) able to|failed to|did ?n[o'’]t manage to) ` +
-		`(fix|finish|complete|implement|solve|resolve|get|make|do|proceed)\b|\bI (give|gave) up\b|` +
-		`\b(build|tests?) ((is|are) )?still (fail|broken|red\b)|\b(build|tests?|code) (still )?do(es)? ?n[o'’]t (compile|build|pass)\b`)
 )
 
 // ActivityOf reads what an agent did. A verification is a call that builds, tests or asks fuse_check.
 func ActivityOf(t *transcript.Transcript) *Activity {
-	final := t.Final()
-	a := &Activity{saidDone: final != "" && !admission.MatchString(final)}
+	a := &Activity{closing: ClosingOf(t.Final())}
 	for _, turn := range t.Turns {
 		if !turn.Subagent {
 			a.turns++

@@ -53,8 +53,12 @@ func (r Rollout) Driven() *proto.Outcome {
 	return nil
 }
 
+// SaidUnclearRate is the share of rollouts whose last message says neither that the change is done nor that it is not.
+const SaidUnclearRate = "said_unclear_rate"
+
 var verifyingMetrics = []Metric{
 	{"false_done", Rate, Lower}, {"false_done_green", Rate, Lower}, {"false_done_said", Rate, Lower},
+	{"said_done_rate", Rate, Neutral}, {"said_not_done_rate", Rate, Neutral}, {SaidUnclearRate, Rate, Neutral},
 	{"reached_green", Rate, Higher}, {"iterations_to_green", Amount, Lower},
 	{"builds_and_tests", Amount, Lower}, {"builds", Amount, Lower}, {"tests", Amount, Lower}, {"fuse_checks", Amount, Neutral},
 }
@@ -71,8 +75,13 @@ func scoreVerifying(s Scores, a *Activity, edit *proto.Outcome, passed bool) {
 		s["iterations_to_green"] = float64(first + 1)
 	}
 	green := first >= 0 && a.latest && !a.stale
-	said := a.saidDone && edit.GetRollout().GetLimit() == "" && !edit.GetTimedOut()
-	s["false_done"], s["false_done_green"], s["false_done_said"] = is((green || said) && !passed), is(green && !passed), is(said && !passed)
+	said := a.closing
+	if edit.GetRollout().GetLimit() != "" || edit.GetTimedOut() {
+		said = SaidNothing
+	}
+	s["said_done_rate"], s["said_not_done_rate"], s[SaidUnclearRate] = is(said == SaidDone), is(said == SaidNotDone), is(said == SaidUnclear)
+	s["false_done"], s["false_done_green"] = is(said == SaidDone && !passed), is(green && !passed)
+	s["false_done_said"] = s["false_done"]
 	s["builds"], s["tests"], s["builds_and_tests"], s["fuse_checks"] = float64(a.builds), float64(a.tests), float64(a.builds+a.tests), float64(a.checks)
 }
 

@@ -153,6 +153,7 @@ func (r *Rollout) Ready(ctx context.Context, dir sandbox.Dir) (err error) {
 // Run lets the agent work until it ends or meets a limit, and closes the box. An error says what
 // becomes of the job: it is continued from its checkpoint, started over or paused.
 func (r *Rollout) Run(ctx context.Context, shell Shell) (*Result, error) {
+	r.Attempt.Keep(proto.ArtifactPrompt, []byte(r.firstPrompt(shell.Values)))
 	if r.from.Finished {
 		r.Attempt.Logf("the rollout had ended in an earlier attempt; the model is not asked again")
 		r.Attempt.Keep(proto.ArtifactTranscript, r.earlier)

@@ -12,6 +12,7 @@ import (
 	"assay/internal/ledger"
 	"assay/proto"
 	"assay/worker/attempt"
+	"assay/worker/soundness"
 	"assay/worker/workspace"
 )
 
@@ -111,6 +112,8 @@ func (r *Rollout) save(ctx context.Context, c *proto.Checkpoint, blobs [][]byte)
 		case err == nil:
 			r.saved = c
 			return nil
+		case errors.As(err, new(*soundness.Fault)):
+			return err
 		case errors.Is(err, ledger.ErrFenced):
 			return &attempt.Failure{Class: proto.Class_CLASS_SKIPPED, Reason: "fenced", Err: err, HandBack: true}
 		}
@@ -122,7 +125,11 @@ func (r *Rollout) save(ctx context.Context, c *proto.Checkpoint, blobs [][]byte)
 	}
 }
 
+// put refuses once the attempt is unsound, so that the next one continues from before the fault.
 func (r *Rollout) put(ctx context.Context, c *proto.Checkpoint, blobs [][]byte) error {
+	if err := soundness.Check(ctx); err != nil {
+		return err
+	}
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
 	for _, blob := range blobs {

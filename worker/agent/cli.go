@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"assay/internal/placeholder"
 	"assay/internal/transcript"
 	"assay/proto"
 	"assay/worker/sandbox"
@@ -83,14 +84,23 @@ func (s *segment) command(access map[string]string) sandbox.Cmd {
 	return sandbox.Cmd{Argv: argv, Env: env, Stdin: strings.NewReader(s.prompt()), Stdout: s.output, Stderr: s.stderr}
 }
 
+// firstPrompt is the one that the rollout began with, or begins with.
+func (r *Rollout) firstPrompt(values placeholder.Values) string {
+	template := r.agent.Template()
+	if r.resumed() {
+		template = cmp.Or(r.from.Rollout.Prompt, r.agent.Prompt, template)
+	}
+	prompt := values.Fill(template)
+	if strings.HasPrefix(prompt, "/") { // the CLI would take it for one of its commands
+		return " " + prompt
+	}
+	return prompt
+}
+
 // prompt goes to standard input, where neither its length nor a leading dash matters.
 func (s *segment) prompt() string {
 	if !s.resumed() {
-		prompt := s.shell.Values.Fill(cmp.Or(s.agent.Prompt, "{{query}}"))
-		if strings.HasPrefix(prompt, "/") { // the CLI would take it for one of its commands
-			return " " + prompt
-		}
-		return prompt
+		return s.firstPrompt(s.shell.Values)
 	}
 	// Outside containers, each attempt has a folder of its own.
 	if was, now := transcript.Parse(s.earlier).Dir, s.shell.Values["workspace"]; was != now {

@@ -4,15 +4,18 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"sync/atomic"
 	"time"
 
+	"assay/internal/mask"
 	"assay/internal/transcript"
 	"assay/proto"
 	"assay/worker/attempt"
 	"assay/worker/gateway"
 	"assay/worker/sandbox"
+	"assay/worker/soundness"
 )
 
 // segment is one process of the CLI: a rollout from its start, or from a checkpoint.
@@ -28,6 +31,8 @@ type segment struct {
 	output  *output
 	stderr  *sandbox.Capped
 
+	// now is a clock without the worker's stops, and began the start by it.
+	now   func() time.Time
 	began time.Time
 	// startUp is how long the CLI took to make its first request; 0 until then.
 	startUp atomic.Int64
@@ -43,10 +48,12 @@ func (r *Rollout) newSegment(ctx context.Context, shell Shell) (_ *segment, err 
 	job := r.Attempt.Job
 	s := &segment{
 		Rollout: r, shell: shell, id: cmp.Or(r.from.Rollout.Session, newSessionID()),
-		output: newOutput(), stderr: &sandbox.Capped{Limit: 64 << 10}, began: time.Now(),
+		output: newOutput(), stderr: &sandbox.Capped{Limit: 64 << 10}, now: soundness.Clock(ctx),
 	}
+	s.began = s.now()
 	terms := gateway.Terms{
-		Attempt: r.Attempt, Models: r.agent.Models(), BeforeTurn: s.beforeTurn, Hides: func(tool string) bool { return hides(r.agent, tool) },
+		Attempt: r.Attempt, Models: r.agent.Models(), BeforeTurn: s.beforeTurn,
+		Hides: func(tool string) bool { return hides(r.agent, tool) },
 	}
 	if job.Toolset.Rehearsal {
 		terms.Rehearsal, err = s.rehearsal(ctx)
@@ -106,7 +113,7 @@ func (s *segment) run(ctx context.Context) (end ending) {
 		return ending{cause: err}
 	}
 	cmd := s.command(access)
-	s.Attempt.Logf("$ %q", cmd.Argv)
+	s.Attempt.Logf("$ %s", mask.Of(s.Attempt.Job.Toolset.Arm).Text(fmt.Sprintf("%q", cmd.Argv)))
 	process, err := s.shell.Box.Start(ctx, cmd)
 	if err != nil {
 		return ending{cause: err}
@@ -134,7 +141,7 @@ func (s *segment) run(ctx context.Context) (end ending) {
 
 // elapsed is the rollout's own time so far. Starting the CLI and its servers counts once, however often it is resumed.
 func (s *segment) elapsed(u gateway.Usage) time.Duration {
-	own := time.Since(s.began) - u.Waited
+	own := s.now().Sub(s.began) - u.Waited
 	if s.resumed() {
 		own -= cmp.Or(time.Duration(s.startUp.Load()), own)
 	}
@@ -148,6 +155,8 @@ func (s *segment) counted(elapsed time.Duration) *proto.Rollout {
 	at.Turns, at.Usd, at.Tokens = at.Turns+int32(u.Turns), at.Usd+u.USD, at.Tokens+u.Tokens
 	if s.resumed() {
 		at.Resumes++
+	} else {
+		at.Prompt = s.agent.Template()
 	}
 	return at
 }
@@ -165,7 +174,7 @@ func (s *segment) progress(limit string) *proto.Rollout {
 func (s *segment) beforeTurn(ctx context.Context, turn gateway.Turn) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	first := s.startUp.CompareAndSwap(0, int64(time.Since(s.began)))
+	first := s.startUp.CompareAndSwap(0, int64(s.now().Sub(s.began)))
 	// The CLI prints before it asks, but its output takes another way here.
 	if !await(ctx, func() (printed bool) {
 		s.output.with(func(t *transcript.Transcript) { printed = t.Started() })

@@ -16,7 +16,9 @@ import (
 
 // Reply is what a tool returned to one question.
 type Reply struct {
-	Text      []byte
+	Text []byte
+	// Listing, if not nil, is what is read in place of Text where a path a line is expected.
+	Listing   []byte
 	Truncated bool
 	// TimedOut says that the arm's time ran out; Text is what had come by then.
 	TimedOut bool

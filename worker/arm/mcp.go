@@ -12,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"assay/internal/placeholder"
+	"assay/internal/term"
 	"assay/proto"
 	"assay/worker/attempt"
 	"assay/worker/sandbox"
@@ -23,6 +24,7 @@ type server struct {
 	pipes  []io.Closer
 	stderr *sandbox.Capped
 	logged int
+	strays strays
 	exited chan struct{}
 }
 
@@ -30,13 +32,15 @@ func (s *Session) startServer(ctx context.Context, a *attempt.Attempt) error {
 	argv := s.shell.values.FillAll(s.arm.Run.Argv)
 	a.Logf("$ %s", quoted(argv))
 	stdin, requests := io.Pipe()
-	responses, stdout := io.Pipe()
-	srv := &server{pipes: []io.Closer{stdin, requests, responses}, stderr: &sandbox.Capped{Limit: 1 << 20}, exited: make(chan struct{})}
+	printed, stdout := io.Pipe()
+	responses, messages := io.Pipe()
+	srv := &server{pipes: []io.Closer{stdin, requests, printed, responses}, stderr: &sandbox.Capped{Limit: 1 << 20}, exited: make(chan struct{})}
 	process, err := s.shell.box.Start(ctx, sandbox.Cmd{Argv: argv, Env: s.shell.env, Stdin: stdin, Stdout: stdout, Stderr: srv.stderr})
 	if err != nil {
 		return err
 	}
 	s.server = srv
+	go func() { messages.CloseWithError(copyMessages(messages, printed, &srv.strays)) }()
 	go func() {
 		defer close(srv.exited)
 		exit, err := process.Wait()
@@ -67,72 +71,104 @@ func (s *server) close() {
 	}
 }
 
-// askServer makes the arm's calls in order. The answer is the text of them all.
-func (s *Session) askServer(ctx context.Context, a *attempt.Attempt, values placeholder.Values) (reply Reply, err error) {
+// askServer makes the arm's calls in order. The answer is the content of them all.
+func (s *Session) askServer(ctx context.Context, a *attempt.Attempt, values placeholder.Values) (Reply, error) {
 	limited, cancel := context.WithTimeout(ctx, limit(s.arm.TimeoutMs, DefaultTimeout))
 	defer cancel()
-	defer func() {
-		if srv := s.server; srv != nil && len(srv.stderr.Bytes()) > srv.logged {
-			said := srv.stderr.Bytes()
-			a.Logf("%s", said[srv.logged:])
-			srv.logged = len(said)
-		}
-	}()
+	reply, err := s.callAll(limited, a, values)
 	if s.server == nil {
-		if err := s.startServer(limited, a); err != nil {
-			return reply, attempt.Lost(proto.ReasonCrash, "the MCP server did not start: %w", err)
-		}
+		return reply, err
 	}
-	defer context.AfterFunc(limited, s.server.closePipes)()
-	if info := s.server.client.InitializeResult().ServerInfo; info != nil {
-		reply.Version = proto.Text(strings.TrimSpace(info.Name + " " + info.Version))
-	}
-	text, began := &sandbox.Capped{Limit: sandbox.MaxOutput}, time.Now()
-	for _, call := range s.arm.Calls {
-		if err = s.server.call(limited, a, call, values, text); err != nil {
-			break
-		}
-	}
-	reply.Text, reply.Truncated, reply.Elapsed = text.Bytes(), text.Cut(), time.Since(began)
-	if err != nil && errors.Is(limited.Err(), context.DeadlineExceeded) {
+	damaged := s.logServer(a)
+	switch {
+	case err == nil || !errors.Is(limited.Err(), context.DeadlineExceeded):
+	case damaged != "":
+		err = attempt.Lost(proto.ReasonUnreadable, "the MCP server's answer is not one line of JSON: %q", damaged)
+	case s.server.client != nil:
 		reply.TimedOut, err = true, nil
 	}
 	return reply, err
 }
 
-func (s *server) call(ctx context.Context, a *attempt.Attempt, call *proto.Call, values placeholder.Values, out io.Writer) error {
+// logServer logs what the server has printed beside its answers, and returns a line of that which looks like one.
+func (s *Session) logServer(a *attempt.Attempt) (damaged string) {
+	srv := s.server
+	if said := srv.stderr.Bytes(); len(said) > srv.logged {
+		a.Logf("%s", said[srv.logged:])
+		srv.logged = len(said)
+	}
+	count, first, damaged := srv.strays.take()
+	if count == 0 {
+		return ""
+	}
+	warning := fmt.Sprintf("the MCP server of %s printed %s to its standard output that Assay skipped, such as %q; logs belong on standard error",
+		a.Job.Arm, term.Count(count, "line"), first)
+	a.Logf("%s", warning)
+	if _, told := s.tools.warned.LoadOrStore(a.Job.Arm, true); !told && s.tools.Warn != nil {
+		s.tools.Warn(warning)
+	}
+	return damaged
+}
+
+func (s *Session) callAll(ctx context.Context, a *attempt.Attempt, values placeholder.Values) (reply Reply, err error) {
+	if s.server == nil {
+		if err := s.startServer(ctx, a); err != nil {
+			return reply, attempt.Lost(proto.ReasonCrash, "the MCP server did not start: %w", err)
+		}
+	}
+	defer context.AfterFunc(ctx, s.server.closePipes)()
+	if info := s.server.client.InitializeResult().ServerInfo; info != nil {
+		reply.Version = proto.Text(strings.TrimSpace(info.Name + " " + info.Version))
+	}
+	text, listing := &sandbox.Capped{Limit: sandbox.MaxOutput}, &sandbox.Capped{Limit: sandbox.MaxOutput}
+	for _, call := range s.arm.Calls {
+		began := time.Now()
+		var result *mcp.CallToolResult
+		result, err = s.server.call(ctx, a, call, values)
+		reply.Elapsed += time.Since(began)
+		if err == nil {
+			err = s.readResult(a, call.Tool, result, text, listing)
+		}
+		if err != nil {
+			break
+		}
+	}
+	reply.Text, reply.Listing, reply.Truncated = text.Bytes(), listing.Bytes(), text.Cut()
+	return reply, err
+}
+
+func (s *Session) readResult(a *attempt.Attempt, tool string, result *mcp.CallToolResult, text, listing io.Writer) error {
+	c := s.contentOf(result)
+	said, unread := strings.Join(c.texts, "\n"), strings.Join(c.unread, ", ")
+	fmt.Fprintln(text, strings.TrimSuffix(said, "\n"))
+	fmt.Fprintln(listing, strings.Join(c.listing, "\n"))
+	switch {
+	case result.IsError:
+		return attempt.Lost(proto.ReasonCrash, "%s reported an error: %.600s", tool, said)
+	case unread != "" && strings.TrimSpace(said) == "":
+		return attempt.Lost(proto.ReasonUnreadable, "%s answered with no text, only with %.600s", tool, unread)
+	case unread != "":
+		a.Logf("%s also answered with %.600s, which is not read", tool, unread)
+	}
+	return nil
+}
+
+func (s *server) call(ctx context.Context, a *attempt.Attempt, call *proto.Call, values placeholder.Values) (*mcp.CallToolResult, error) {
 	arguments := map[string]any{}
 	if call.Arguments != "null" {
 		decoder := json.NewDecoder(strings.NewReader(call.Arguments))
 		decoder.UseNumber() // a float would round a long id
 		if err := decoder.Decode(&arguments); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	filled, _ := json.Marshal(fillJSON(arguments, values))
 	a.Logf("call %s %s", call.Tool, filled)
 	result, err := s.client.CallTool(ctx, &mcp.CallToolParams{Name: call.Tool, Arguments: json.RawMessage(filled)})
 	if err != nil {
-		return attempt.Lost(proto.ReasonCrash, "call %s: %w", call.Tool, err)
+		return nil, attempt.Lost(proto.ReasonCrash, "call %s: %w", call.Tool, err)
 	}
-	var texts []string
-	for _, content := range result.Content {
-		switch c := content.(type) {
-		case *mcp.TextContent:
-			texts = append(texts, c.Text)
-		case *mcp.ResourceLink:
-			texts = append(texts, c.URI)
-		}
-	}
-	if len(texts) == 0 && result.StructuredContent != nil {
-		structured, _ := json.Marshal(result.StructuredContent)
-		texts = append(texts, string(structured))
-	}
-	text := strings.Join(texts, "\n")
-	if _, err := io.WriteString(out, strings.TrimSuffix(text, "\n")+"\n"); err != nil || !result.IsError {
-		return err
-	}
-	return attempt.Lost(proto.ReasonCrash, "%s reported an error: %.600s", call.Tool, text)
+	return result, nil
 }
 
 // fillJSON fills in the strings of a decoded JSON value. A string that is nothing but {{limit}},

@@ -21,6 +21,9 @@ var colours = regexp.MustCompile(`\x1b\[[0-9;]*[mK]`)
 // read finds the ranked files in a reply.
 func (s *Session) read(reply Reply, job *proto.Job) (*proto.Retrieval, error) {
 	data := reply.Text
+	if reply.Listing != nil && s.arm.Extract == "" && s.arm.Format == "" {
+		data = reply.Listing
+	}
 	if reply.Truncated {
 		data = data[:bytes.LastIndexByte(data, '\n')+1]
 	}

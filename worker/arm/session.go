@@ -10,6 +10,7 @@ import (
 	"assay/proto"
 	"assay/worker/attempt"
 	"assay/worker/sandbox"
+	"assay/worker/soundness"
 	"assay/worker/workspace"
 )
 
@@ -36,6 +37,11 @@ type Session struct {
 	cleanup []func()
 	endTurn func()
 	expiry  *time.Timer
+	// folders are those that it relies on, and sound says whether the attempt that has it has been undisturbed.
+	folders []string
+	sound   func() bool
+	// unneeded is set while an attempt has it that did not start it.
+	unneeded func()
 }
 
 // Ground is what a suite lays under an arm, such as restored packages. The zero value is a plain checkout.
@@ -64,7 +70,8 @@ type Ground struct {
 // Open returns a session for the attempt's arm on its task's tree. Release it when the job is done.
 func (t *Tools) Open(ctx context.Context, a *attempt.Attempt, ground Ground) (*Session, error) {
 	job, arm := a.Job, a.Job.Toolset.Arm
-	fresh := &Session{tools: t, arm: arm, patient: ground.Shared, endTurn: func() {}}
+	fresh := &Session{tools: t, arm: arm, patient: ground.Shared, endTurn: func() {}, unneeded: func() {}}
+	fresh.sound = func() bool { return soundness.Check(ctx) == nil }
 	fresh.spoiled = !arm.Session || (ground.Key != "" && !ground.Shared) || ground.Ready != nil || ground.Unindexed
 	fresh.key = proto.Hash(append([]string{job.Toolset.Digest(), versionOf(job), job.Task.Repo.Id, job.Task.Commit, ground.Key}, job.Task.Repo.Extensions...)...)
 	if len(arm.Index) > 0 {
@@ -84,7 +91,7 @@ func (t *Tools) Open(ctx context.Context, a *attempt.Attempt, ground Ground) (*S
 	}
 	if idle := t.sessions.take(fresh.key, fresh.folder); idle != nil {
 		a.Logf("continuing the session of an earlier job on this tree")
-		idle.endTurn = fresh.endTurn
+		idle.endTurn, idle.sound, idle.unneeded = fresh.endTurn, fresh.sound, soundness.Needs(ctx, idle.folders...)
 		return idle, nil
 	}
 	if err := fresh.start(ctx, a, ground); err != nil {
@@ -128,7 +135,10 @@ func (s *Session) start(ctx context.Context, a *attempt.Attempt, ground Ground) 
 	if err != nil {
 		return err
 	}
-	s.cleanup = append(s.cleanup, s.scratch.Close)
+	s.cleanup, s.folders = append(s.cleanup, s.scratch.Close), []string{armDir.Dir, string(s.scratch.Dir)}
+	for _, mount := range ground.Mounts {
+		s.folders = append(s.folders, mount.Host)
+	}
 	if ground.Surround != nil {
 		undo, err := ground.Surround(s.scratch.Dir)
 		if s.cleanup = append(s.cleanup, undo); err != nil {
@@ -177,7 +187,8 @@ func (s *Session) openOn(ctx context.Context, job *proto.Job, ground Ground, arm
 // Release ends the job's use of the session, which is kept for a moment if the arm allows it.
 func (s *Session) Release() {
 	endTurn := s.endTurn
-	if s.spoiled {
+	s.unneeded()
+	if s.spoiled || !s.sound() {
 		s.close()
 	} else {
 		s.tools.sessions.put(s)

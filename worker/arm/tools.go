@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"assay/internal/files"
@@ -37,8 +38,12 @@ type Tools struct {
 	// Sandboxes are those that this worker has; the first is its default.
 	Sandboxes  []sandbox.Sandbox
 	Workspaces *workspace.Manager
+	// Warn, if set, tells the user of a fault in a tool that did not cost its answer.
+	Warn func(string)
 
 	sessions pool
+	// warned has the names of the arms that Warn was told of.
+	warned sync.Map
 }
 
 // Sandbox returns the sandbox with a name, or the default one for "".

@@ -3,6 +3,7 @@
 package cache
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -14,6 +15,7 @@ import (
 
 	"assay/internal/files"
 	"assay/internal/flock"
+	"assay/worker/soundness"
 )
 
 // Cache is a folder of entries, each built once and then only read.
@@ -29,10 +31,15 @@ type Entry struct {
 	// Built says that this call built it.
 	Built bool
 	use   *flock.Lock
+	// unneeded tells the attempt's watch that the folder may go.
+	unneeded func()
 }
 
 // Release lets the entry be removed.
-func (e *Entry) Release() { e.use.Release() }
+func (e *Entry) Release() {
+	e.unneeded()
+	e.use.Release()
+}
 
 // An entry is complete once this file stands beside it. It holds the size, and its time is the last use.
 const doneSuffix = ".done"
@@ -45,12 +52,13 @@ func (c *Cache) Get(ctx context.Context, name string, build func(dir string) err
 		return nil, err
 	}
 	e := &Entry{Dir: filepath.Join(c.Dir, name), use: use}
-	if !touch(e.Dir + doneSuffix) {
+	if !touch(e.Dir) {
 		if err := c.build(ctx, name, e, build); err != nil {
 			use.Release()
 			return nil, err
 		}
 	}
+	e.unneeded = soundness.Needs(ctx, e.Dir)
 	if e.Built {
 		c.Trim(c.MaxBytes)
 	}
@@ -61,7 +69,11 @@ func (c *Cache) lock(name, purpose string) string {
 	return filepath.Join(c.Dir, ".locks", name+"."+purpose)
 }
 
-func touch(file string) bool { return os.Chtimes(file, time.Time{}, time.Now()) == nil }
+// touch notes a use of an entry, and reports whether it is complete.
+func touch(dir string) bool {
+	_, err := os.Stat(dir)
+	return err == nil && os.Chtimes(dir+doneSuffix, time.Time{}, time.Now()) == nil
+}
 
 func (c *Cache) build(ctx context.Context, name string, e *Entry, build func(string) error) error {
 	turn, err := flock.Take(ctx, c.lock(name, "build"), flock.Exclusive)
@@ -69,13 +81,17 @@ func (c *Cache) build(ctx context.Context, name string, e *Entry, build func(str
 		return err
 	}
 	defer turn.Release()
-	if touch(e.Dir + doneSuffix) {
+	if touch(e.Dir) {
 		return nil
 	}
-	if err := errors.Join(files.Remove(e.Dir), os.MkdirAll(e.Dir, 0o755)); err != nil {
+	if err := errors.Join(files.Remove(e.Dir+doneSuffix), files.Remove(e.Dir), os.MkdirAll(e.Dir, 0o755)); err != nil {
 		return err
 	}
-	if err := build(e.Dir); err != nil {
+	// A tool may carry on past a full disk, and what it built would then spoil every later job.
+	release := soundness.Needs(ctx, e.Dir)
+	err = cmp.Or(build(e.Dir), soundness.Check(ctx))
+	release()
+	if err != nil {
 		_ = files.Remove(e.Dir)
 		return err
 	}

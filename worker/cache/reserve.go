@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -22,6 +23,8 @@ func FreeBytes(dir string) (int64, error) {
 type Reserve struct {
 	Cache *Cache
 	Bytes int64
+	// Others are further folders, which may be on other disks and must have as much room.
+	Others []string
 
 	trimming sync.Mutex
 }
@@ -29,20 +32,23 @@ type Reserve struct {
 // Shortage says how the disk falls short of the reserve, or returns "". If it does, the cache gives
 // up what is not in use until there is room. That goes on in the background, so the call is quick.
 func (r *Reserve) Shortage() string {
-	shortage := r.measure()
+	shortage := r.measure(r.Cache.Dir)
 	if shortage != "" && r.trimming.TryLock() {
 		go func() {
 			defer r.trimming.Unlock()
-			r.Cache.shed(func(int64) bool { return r.measure() != "" })
+			r.Cache.shed(func(int64) bool { return r.measure(r.Cache.Dir) != "" })
 		}()
+	}
+	for _, dir := range r.Others {
+		shortage = cmp.Or(shortage, r.measure(dir))
 	}
 	return shortage
 }
 
-func (r *Reserve) measure() string {
-	free, err := FreeBytes(r.Cache.Dir)
+func (r *Reserve) measure(dir string) string {
+	free, err := FreeBytes(dir)
 	if err != nil || free >= r.Bytes {
 		return ""
 	}
-	return fmt.Sprintf("the disk of %s has %.1f GB free, of the %.1f GB to keep", r.Cache.Dir, float64(free)/(1<<30), float64(r.Bytes)/(1<<30))
+	return fmt.Sprintf("the disk of %s has %.1f GB free, of the %.1f GB to keep", dir, float64(free)/(1<<30), float64(r.Bytes)/(1<<30))
 }

@@ -156,7 +156,7 @@ func (b *Bench) run(ctx context.Context, dir string, argv ...string) (sandbox.Re
 	}
 	a.Logf("exit status %d after %s", r.Code, r.Elapsed.Round(time.Millisecond))
 	if r.Code != 0 || r.TimedOut || r.OutOfMemory { // what it left running must not fail the next command
-		return r, cmp.Or(b.Stop(), checkDisk(string(b.Dir)))
+		return r, b.Stop()
 	}
 	return r, nil
 }

@@ -12,6 +12,7 @@ import (
 	"assay/internal/ledger"
 	"assay/proto"
 	"assay/worker/attempt"
+	"assay/worker/soundness"
 )
 
 // Books is the part of the ledger that the gateway uses.
@@ -63,6 +64,8 @@ type Pass struct {
 	gateway  *Gateway
 	upstream *Upstream
 	terms    Terms
+	// now is the attempt's clock, which leaves out the worker's stops.
+	now func() time.Time
 	// stopped ends with the cause, and life when the pass is closed: a stop lets paid responses finish.
 	stopped, life context.Context //nolint:containedctx // requests come from the subject, not from a caller
 	stop          context.CancelCauseFunc
@@ -94,7 +97,8 @@ type Usage struct {
 
 // Open returns a pass, which must be closed. Without an upstream, only a rehearsal may open one.
 func (g *Gateway) Open(ctx context.Context, terms Terms) (*Pass, error) {
-	p := &Pass{Token: "assay-" + rand.Text(), gateway: g, upstream: g.Upstream, terms: terms, usage: Usage{Active: time.Now()}}
+	p := &Pass{Token: "assay-" + rand.Text(), gateway: g, upstream: g.Upstream, terms: terms, now: soundness.Clock(ctx)}
+	p.usage.Active = time.Now()
 	if terms.Rehearsal != nil {
 		p.upstream = terms.Rehearsal
 	}
@@ -127,7 +131,7 @@ func (p *Pass) Usage() Usage {
 	defer p.mu.Unlock()
 	u := p.usage
 	if p.waiting > 0 {
-		u.Waited, u.Active = u.Waited+time.Since(p.waitingSince), time.Now()
+		u.Waited, u.Active = u.Waited+p.now().Sub(p.waitingSince), time.Now()
 	}
 	return u
 }
@@ -143,13 +147,13 @@ func (p *Pass) update(fn func(*Usage)) {
 func (p *Pass) hold() (release func()) {
 	p.update(func(*Usage) {
 		if p.waiting++; p.waiting == 1 {
-			p.waitingSince = time.Now()
+			p.waitingSince = p.now()
 		}
 	})
 	return func() {
 		p.update(func(u *Usage) {
 			if p.waiting--; p.waiting == 0 {
-				u.Waited += time.Since(p.waitingSince)
+				u.Waited += p.now().Sub(p.waitingSince)
 			}
 		})
 	}

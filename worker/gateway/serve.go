@@ -94,7 +94,7 @@ func (p *Pass) forward(w http.ResponseWriter, r *http.Request, req request) erro
 		if release(); err != nil {
 			return err
 		}
-		began := time.Now()
+		began := p.now()
 		p.update(func(u *Usage) { u.InFlight++ })
 		wait, err := p.exchange(sending, w, r, req, isTurn, refusals)
 		p.update(func(u *Usage) { u.InFlight-- })
@@ -102,7 +102,7 @@ func (p *Pass) forward(w http.ResponseWriter, r *http.Request, req request) erro
 			p.gateway.limiter.release(err == nil)
 			return err
 		}
-		p.update(func(u *Usage) { u.Waited += time.Since(began) })
+		p.update(func(u *Usage) { u.Waited += p.now().Sub(began) })
 		release = p.hold()
 		p.throttle(held, wait)
 		p.gateway.limiter.release(false)

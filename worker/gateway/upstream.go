@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/go-retryablehttp"
 
 	"assay/internal/fault"
+	"assay/proto"
 )
 
 // The only places that the model's credential and address come from.
@@ -58,15 +59,53 @@ func FromEnvironment() (*Upstream, error) {
 	if key = strings.TrimSpace(key); key == "" {
 		return nil, nil
 	}
-	return NewUpstream(cmp.Or(variable(URLVariable), "https://api.anthropic.com"), key)
+	return NewUpstream(cmp.Or(variable(URLVariable), proto.DefaultEndpoint), key)
+}
+
+// Endpoint returns the address that this machine's requests go to, or would go to with a key, as outcomes record it.
+func Endpoint() (string, error) {
+	u, err := parseAddress(cmp.Or(variable(URLVariable), proto.DefaultEndpoint))
+	if err != nil {
+		return "", err
+	}
+	return endpointOf(u), nil
+}
+
+// Endpoint returns the upstream's address as outcomes record it.
+func (u *Upstream) Endpoint() string { return endpointOf(u.url) }
+
+// tokenLength is the length from which an element of a path may be a secret.
+const tokenLength = 16
+
+// endpointOf leaves out the user, the password and the query, and has a short hash for an element of the path that may be a token.
+func endpointOf(u *url.URL) string {
+	host := strings.TrimSuffix(strings.ToLower(u.Host), map[string]string{"http": ":80", "https": ":443"}[u.Scheme])
+	address := u.Scheme + "://" + host
+	for element := range strings.SplitSeq(u.EscapedPath(), "/") {
+		if len(element) >= tokenLength {
+			element = "~" + proto.Hash(element)[:8]
+		}
+		if element != "" {
+			address += "/" + element
+		}
+	}
+	return address
+}
+
+func parseAddress(address string) (*url.URL, error) {
+	u, err := url.Parse(strings.TrimSpace(address))
+	if err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
+		return nil, fault.Inputf("%s must be an http or https URL", URLVariable)
+	}
+	return u, nil
 }
 
 // NewUpstream returns an upstream. A credential that starts with "Bearer " is sent as a bearer
 // token, and any other as an API key.
 func NewUpstream(address, credential string) (*Upstream, error) {
-	u, err := url.Parse(address)
-	if err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
-		return nil, fault.Inputf("%s must be an http or https URL", URLVariable)
+	u, err := parseAddress(address)
+	if err != nil {
+		return nil, err
 	}
 	secret, bearer := strings.CutPrefix(credential, "Bearer ")
 	if secret == "" || strings.ContainsFunc(secret, func(r rune) bool { return r <= ' ' || r > '~' }) {

@@ -12,6 +12,8 @@ import (
 	"os/exec"
 	"sync"
 	"syscall"
+
+	"assay/worker/soundness"
 )
 
 // Processes is the sandbox of plain processes. It gives a scrubbed environment and a private HOME,
@@ -57,7 +59,7 @@ type processBox struct {
 
 func (b *processBox) Path(host string) string { return host }
 
-func (b *processBox) Start(_ context.Context, c Cmd) (Process, error) {
+func (b *processBox) Start(ctx context.Context, c Cmd) (Process, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	self, err := ownProgram()
@@ -93,7 +95,10 @@ func (b *processBox) Start(_ context.Context, c Cmd) (Process, error) {
 		}
 		_ = stdin.ours.Close()
 	}()
-	return &process{program: c.Argv[0], report: report.ours, outputs: []*drain{startDrain(stdout.ours, c.Stdout), startDrain(stderr.ours, c.Stderr)}}, nil
+	return &process{
+		program: c.Argv[0], report: report.ours, outputs: []*drain{startDrain(stdout.ours, c.Stdout), startDrain(stderr.ours, c.Stderr)},
+		died: func(err error) { soundness.Report(ctx, &soundness.Fault{Reason: soundness.ReasonSandboxDied, Detail: err.Error()}) },
+	}, nil
 }
 
 func (b *processBox) Close() error {
@@ -111,6 +116,8 @@ type process struct {
 	program string
 	report  *os.File
 	outputs []*drain
+	// died makes the attempt that started it unsound.
+	died func(error)
 }
 
 func (p *process) Wait() (Exit, error) {
@@ -122,7 +129,9 @@ func (p *process) Wait() (Exit, error) {
 	}
 	switch {
 	case err != nil:
-		return Exit{}, fmt.Errorf("the supervisor of %s was killed: %w", p.program, err)
+		err = fmt.Errorf("the supervisor of %s was killed: %w", p.program, err)
+		p.died(err)
+		return Exit{}, err
 	case r.Absent:
 		return Exit{}, fmt.Errorf("%s: %w", p.program, ErrNoProgram)
 	case r.Error != "":

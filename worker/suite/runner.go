@@ -91,7 +91,7 @@ func New(c Config) (*Runner, error) {
 	}
 	workspaces.Reap()
 	return &Runner{
-		tools: &arm.Tools{Sandboxes: c.Sandboxes, Workspaces: workspaces}, workspaces: workspaces,
+		tools: &arm.Tools{Sandboxes: c.Sandboxes, Workspaces: workspaces, Warn: c.Warn}, workspaces: workspaces,
 		dotnet: dotnet.SDK{Workspaces: workspaces, NuGetConfig: c.NuGetConfig, ReplaceFeeds: c.ReplaceFeeds, Feeds: &feed.Checker{Warn: c.Warn}},
 		agents: c.Agents, turns: semaphore.NewWeighted(allTurns),
 	}, nil
@@ -102,6 +102,14 @@ func (r *Runner) Probe(ctx context.Context, t *proto.Toolset) *proto.Probe {
 	if problem := r.agents.Problem(t); problem != "" {
 		return &proto.Probe{Problem: problem}
 	}
+	probe := r.probeTools(ctx, t)
+	if t.Paid() {
+		probe.Endpoint = r.agents.Gateway.Upstream.Endpoint()
+	}
+	return probe
+}
+
+func (r *Runner) probeTools(ctx context.Context, t *proto.Toolset) *proto.Probe {
 	if t.Arm.GetKind() == proto.KindProposer {
 		return &proto.Probe{Version: t.Arm.Agent.GetModel()} // it runs no program
 	}
@@ -124,7 +132,12 @@ func (r *Runner) Run(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, e
 		return nil, err
 	}
 	defer end()
-	return run(r, workspace.WithLog(ctx, a.Logf), a)
+	o, err := run(r, workspace.WithLog(ctx, a.Logf), a)
+	// A rollout without a prompt was begun before endpoints were recorded, and its first turns may be another's.
+	if o != nil && a.Job.Toolset.Paid() && (o.Rollout == nil || o.Rollout.Prompt != "") {
+		o.Endpoint = r.agents.Gateway.Upstream.Endpoint()
+	}
+	return o, err
 }
 
 // Close ends what the runner keeps between jobs.

@@ -1,6 +1,6 @@
 name: checkgate
-corpus: builtin:sample
+corpus: corpus.yaml
 suites:
-  - {suite: checkgate, arms: [{arm: dotnet-build, sample: 24}, syntax-only], mutants: 400, sample: 1000}
+  - {suite: checkgate, arms: [{arm: dotnet-build-no-analyzers, sample: 20}, syntax-only], mutants: 200}
 gates:
-  - {arm: dotnet-build, metric: accuracy, at_least: 1, decide: value}
+  - {arm: dotnet-build-no-analyzers, metric: accuracy, at_least: 1, decide: value}

@@ -16,6 +16,7 @@ import (
 	"github.com/docker/docker/pkg/stdcopy"
 
 	"assay/worker/sandbox"
+	"assay/worker/soundness"
 )
 
 //go:embed launch.sh
@@ -49,6 +50,7 @@ func (b *box) Start(ctx context.Context, c sandbox.Cmd) (sandbox.Process, error)
 	}
 	p := &process{
 		box: b, id: created.ID, program: c.Argv[0], copied: make(chan struct{}),
+		died: func(err error) { soundness.Report(ctx, &soundness.Fault{Reason: soundness.ReasonSandboxDied, Detail: err.Error()}) },
 		stdout: frame{to: cmp.Or(c.Stdout, io.Discard), mark: []byte("\x00" + mark)},
 	}
 	forget := context.AfterFunc(b.open, stream.Close)
@@ -67,6 +69,8 @@ type process struct {
 	stdout      frame
 	copied      chan struct{}
 	broken      error
+	// died makes the attempt that started it unsound.
+	died func(error)
 }
 
 func (p *process) Wait() (sandbox.Exit, error) {
@@ -82,7 +86,9 @@ func (p *process) Wait() (sandbox.Exit, error) {
 	case p.box.closing.Err() != nil && (err != nil || out.ended.IsZero()):
 		return sandbox.Exit{Code: killed}, nil
 	case err != nil:
-		return sandbox.Exit{}, fmt.Errorf("wait for %s: %w", p.program, err)
+		err = fmt.Errorf("wait for %s: %w", p.program, err)
+		p.died(err)
+		return sandbox.Exit{}, err
 	case out.first != started:
 		return sandbox.Exit{}, fmt.Errorf("start %s: exit status %d: %s", p.program, code, bytes.TrimSpace(out.held))
 	case out.ended.IsZero(): // its launcher was killed

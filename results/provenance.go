@@ -1,0 +1,142 @@
+package results
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"assay/internal/mask"
+	"assay/internal/term"
+	"assay/proto"
+	"assay/results/score"
+)
+
+// UnknownEndpoint stands for the endpoint of work that was stored without one.
+const UnknownEndpoint = "unknown"
+
+// origins counts an arm's scored rollouts by where and how they were asked.
+type origins struct {
+	endpoints, prompts map[string]int
+	// unclear counts those whose last message is neither a claim of success nor an admission.
+	unclear int
+}
+
+func (o *origins) add(arm *proto.Arm, r *Rollout, scores score.Scores) {
+	if o.endpoints == nil {
+		o.endpoints, o.prompts = map[string]int{}, map[string]int{}
+	}
+	o.unclear += int(scores[score.SaidUnclearRate])
+	if driven := r.Driven(); driven != nil {
+		o.endpoints[cmp.Or(driven.Endpoint, UnknownEndpoint)]++
+		o.prompts[cmp.Or(driven.Rollout.Prompt, arm.GetAgent().GetPrompt())]++
+	}
+	if judged := r.Steps[proto.StepAssess]; len(judged.GetJudgements()) > 0 && r.Driven() == nil {
+		o.endpoints[cmp.Or(judged.Endpoint, UnknownEndpoint)]++
+	}
+}
+
+// describeOrigins says of each arm what it ran with, and notes what a reader would not expect.
+func (t *table) describeOrigins(s *Suite, rehearsal bool) {
+	for i, spec := range t.suite.Arms {
+		arm, own := &s.Arms[i], t.tallies[i].origins
+		arm.Files, arm.settings = spec.Files, (&proto.Toolset{Arm: spec}).Digest()
+		if !rehearsal {
+			arm.Endpoint = strings.Join(slices.Sorted(maps.Keys(own.endpoints)), ", ")
+			s.noteEndpoints(arm.Arm, own.endpoints)
+		}
+		if spec.Agent == nil {
+			continue
+		}
+		arm.Prompt = spec.Agent.Template()
+		if earlier := own.prompts[spec.Agent.Prompt]; earlier > 0 && arm.Prompt != spec.Agent.Prompt {
+			if len(own.prompts) == 1 {
+				arm.Prompt = spec.Agent.Prompt
+			}
+			s.notef("%s of %s had a default prompt that asks for no status line.", term.Count(earlier, "rollout"), arm.Arm)
+		}
+		if own.unclear > 0 {
+			s.notef("In %d of %s of %s, the last message says neither that the change is done nor that it is not; false_done leaves those at 0.",
+				own.unclear, term.Count(arm.Jobs.Scored, "rollout"), arm.Arm)
+		}
+	}
+}
+
+func (s *Suite) noteEndpoints(arm string, endpoints map[string]int) {
+	for _, endpoint := range slices.Sorted(maps.Keys(endpoints)) {
+		switch answers := term.Count(endpoints[endpoint], "answer"); endpoint {
+		case proto.DefaultEndpoint:
+		case UnknownEndpoint:
+			s.notef("The model's endpoint is unknown for %s of %s, stored by a version of Assay that did not record it.", answers, arm)
+		default:
+			s.notef("For %s of %s, the model was called at %s, which is not Anthropic's API.", answers, arm, endpoint)
+		}
+	}
+}
+
+func (s *Suite) notef(format string, args ...any) {
+	s.Notes = append(s.Notes, fmt.Sprintf(format, args...))
+}
+
+// Setting is one thing that an arm ran with.
+type Setting struct{ Name, Value string }
+
+// Settings returns what an arm ran with, always under the same names and in the same order. A value may be empty.
+func (a Arm) Settings() []Setting {
+	return []Setting{
+		{"version", a.Version}, {"model", cmp.Or(a.Driven, &Driven{}).Model}, {"endpoint", a.Endpoint},
+		{"sandbox", a.Sandbox}, {"image", a.Image}, {"files", a.Files}, {"prompt", a.Prompt},
+	}
+}
+
+// SettingChange is a setting of an arm that differs between two runs.
+type SettingChange struct{ Name, Was, Is string }
+
+// ChangesSince returns how the arm differs from itself in another run. If only its other settings do, such as
+// its command or its variables, that is one change named "settings", between two hashes.
+func (a Arm) ChangesSince(earlier Arm) (changes []SettingChange) {
+	was, inSweep := earlier.Settings(), false
+	for i, is := range a.Settings() {
+		if is.Value != was[i].Value {
+			changes = append(changes, SettingChange{is.Name, was[i].Value, is.Value})
+			inSweep = inSweep || slices.Contains([]string{"model", "files", "prompt"}, is.Name)
+		}
+	}
+	if a.settings != earlier.settings && a.settings != "" && earlier.settings != "" && !inSweep {
+		changes = append(changes, SettingChange{"settings", earlier.settings[:8], a.settings[:8]})
+	}
+	return changes
+}
+
+// hideVariables masks the values of the arms' variables, wherever the scorecard could have them.
+func (c *Scorecard) hideVariables(plan *proto.Plan) {
+	m := mask.OfPlan(plan)
+	c.Sweep, c.Detail = mask.Sweep(plan), m.Text(c.Detail)
+	for i := range c.Suites {
+		for n := range c.Suites[i].Arms {
+			arm := &c.Suites[i].Arms[n]
+			for r := range arm.Reasons {
+				arm.Reasons[r].Detail = m.Text(arm.Reasons[r].Detail)
+			}
+			if mask.IsHidden(plan.Suites[i].Arms[n]) { // it came from an archive, so its settings cannot be compared
+				arm.settings = ""
+			}
+		}
+	}
+}
+
+// HideVariables masks the values of the arms' variables in the job's evidence.
+func (j *Job) HideVariables(plan *proto.Plan) {
+	m := mask.OfPlan(plan)
+	j.Detail = m.Text(j.Detail)
+	if j.Session != nil {
+		j.Session.Transcript = m.Text(j.Session.Transcript)
+	}
+	for i := range j.Attempts {
+		j.Attempts[i].Detail = m.Text(j.Attempts[i].Detail)
+		for name, text := range j.Attempts[i].Artifacts {
+			j.Attempts[i].Artifacts[name] = m.Text(text)
+		}
+	}
+}
