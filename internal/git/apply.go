@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,42 +10,56 @@ import (
 	"strings"
 )
 
-// ErrNotApplied is wrapped by the error for a patch that git turns down.
+// ErrNotApplied is wrapped by the error for a patch that neither git nor GNU patch can apply.
 var ErrNotApplied = errors.New("does not apply")
 
 // leniencies are tried in turn. A patch that has been through a data set or a model often has lost
-// its carriage returns, or is wrong about its outer lines of context.
-var leniencies = [][]string{nil, {"--ignore-whitespace"}, {"--ignore-whitespace", "-C1"}}
+// its carriage returns, is wrong about its outer lines of context, or was made from an older commit.
+var leniencies = [][]string{nil, {"--ignore-whitespace"}, {"--ignore-whitespace", "-C1"}, {"--3way"}}
 
 // Patched stores the tree that a patch from elsewhere makes of a commit, and returns its id.
+// It takes what SWE-bench's harness takes.
 func (r Repo) Patched(ctx context.Context, commit, patch string) (string, error) {
 	dir, err := os.MkdirTemp("", "assay-index-")
 	if err != nil {
 		return "", err
 	}
 	defer os.RemoveAll(dir)
-	env := []string{"GIT_INDEX_FILE=" + filepath.Join(dir, "index")}
-	if err := r.Run(ctx, Cmd{Args: []string{"read-tree", commit}, Env: env}); err != nil {
+	ix := Index{r, filepath.Join(dir, "index")}
+	if strings.TrimSpace(patch) == "" {
+		err = ix.Reset(ctx, commit)
+	} else {
+		err = ix.applyLeniently(ctx, commit, mended(patch))
+	}
+	if err != nil {
 		return "", err
 	}
-	if strings.TrimSpace(patch) != "" {
-		if err := r.apply(ctx, env, mended(patch)); err != nil {
-			return "", err
-		}
-	}
-	var tree strings.Builder
-	err = r.Run(ctx, Cmd{Args: []string{"write-tree", "--missing-ok"}, Stdout: &tree, Env: env})
-	return strings.TrimSpace(tree.String()), err
+	tree, err := ix.Do(ctx, nil, "write-tree", "--missing-ok")
+	return strings.TrimSpace(tree), err
 }
 
-func (r Repo) apply(ctx context.Context, env []string, patch string) (err error) {
+func (ix Index) applyLeniently(ctx context.Context, commit, patch string) error {
+	var refusal error
 	for _, options := range leniencies {
-		args := append([]string{"apply", "--cached", "--whitespace=nowarn"}, options...)
-		if err = r.Run(ctx, Cmd{Args: args, Stdin: strings.NewReader(patch), Env: env}); !Refused(err) {
+		if err := ix.Reset(ctx, commit); err != nil {
+			return err
+		}
+		err := ix.Apply(ctx, strings.NewReader(patch), options...)
+		if !Refused(err) {
+			return err
+		}
+		refusal = cmp.Or(refusal, err)
+	}
+	for _, format := range []string{"--unified", "--context"} {
+		if err := ix.applyWithFuzz(ctx, commit, patch, format); !Refused(err) {
+			return err
+		}
+		// GNU patch fails on the parts that the commit has already, though it applies the others.
+		if err := ix.Apply(ctx, strings.NewReader(patch), "--check", "--reverse"); !Refused(err) {
 			return err
 		}
 	}
-	return fmt.Errorf("%w: %w", ErrNotApplied, err)
+	return fmt.Errorf("%w: %w", ErrNotApplied, refusal)
 }
 
 // mended undoes what trimming a patch, or saving it on Windows, does to it.

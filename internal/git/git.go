@@ -59,7 +59,7 @@ func (r Repo) Run(ctx context.Context, c Cmd) error {
 			return errors.New("git is not installed; install it, or put it on PATH")
 		}
 		said := Redact(strings.TrimSpace(stderr.String()))
-		return fmt.Errorf("git %s: %w: %.1000s", c.Args[0], err, said)
+		return failure("git "+c.Args[0], err, said)
 	}
 	return nil
 }
@@ -97,8 +97,27 @@ func Records(fields []string) io.Reader {
 	return &in
 }
 
-// Refused reports whether git ran and turned its input down, as opposed to being killed or finding the disk full.
+// machineFault matches how git and GNU patch say that the machine failed them. Both exit as they do for bad input.
+var machineFault = regexp.MustCompile(`(?im): (No space left on device|Disk quota exceeded|Input/output error|Read-only file system|` +
+	`Cannot allocate memory|Too many open files( in system)?|File too large|Resource temporarily unavailable|Stale file handle)$|` +
+	`Out of diskspace$|^(fatal:|error:|patch: \*+) (out of memory|write error|(unable|failed) to (write|read|create|mmap)|` +
+	`cannot change to|not a git repository)`)
+
+// machineError is the failure of a program whose input may be sound.
+type machineError struct{ error }
+
+func (e machineError) Unwrap() error { return e.error }
+
+func failure(program string, err error, said string) error {
+	err = fmt.Errorf("%s: %w: %.1000s", program, err, said)
+	if machineFault.MatchString(said) {
+		return machineError{err}
+	}
+	return err
+}
+
+// Refused reports whether git ran and turned its input down, as opposed to being killed, or failed by the disk or the memory.
 func Refused(err error) bool {
 	exit := new(exec.ExitError)
-	return errors.As(err, &exit) && exit.Exited() && !strings.Contains(err.Error(), "No space left on device")
+	return errors.As(err, &exit) && exit.Exited() && !errors.As(err, new(machineError))
 }

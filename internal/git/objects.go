@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
 	"strconv"
 	"strings"
 )
@@ -45,8 +46,26 @@ type Entry struct {
 // IsFile reports whether the entry is a regular file.
 func (e Entry) IsFile() bool { return strings.HasPrefix(e.Mode, "100") }
 
-// ModeSubmodule is the mode of an entry that pins a commit.
-const ModeSubmodule = "160000"
+// The modes of entries. A submodule's pins a commit.
+const (
+	ModeFile       = "100644"
+	ModeExecutable = "100755"
+	ModeLink       = "120000"
+	ModeSubmodule  = "160000"
+)
+
+// ModeOf returns the mode that git gives a file, or "" for what is neither a regular file nor a link.
+func ModeOf(mode fs.FileMode) string {
+	switch {
+	case mode&fs.ModeSymlink != 0:
+		return ModeLink
+	case !mode.IsRegular():
+		return ""
+	case mode&0o100 != 0:
+		return ModeExecutable
+	}
+	return ModeFile
+}
 
 // IsSubmodule reports whether the entry pins a commit of another repository.
 func (e Entry) IsSubmodule() bool { return e.Mode == ModeSubmodule }
