@@ -4,6 +4,8 @@ package proto
 const (
 	// ArtifactPatch is an edit, as a git binary diff against the task's commit.
 	ArtifactPatch = "patch"
+	// ArtifactPortablePatch is kept beside a patch that is not UTF-8. It has the files to blame in git's binary form.
+	ArtifactPortablePatch = "portable-patch"
 )
 
 // Why verification rejects a task.

@@ -31,7 +31,9 @@ type Verification struct {
 	// Those names, as the compiler gives them.
 	MissingNames []string `protobuf:"bytes,3,rep,name=missing_names,json=missingNames,proto3" json:"missing_names,omitempty"`
 	// The C# version that stands in for "latest" and "preview", if the real change no longer builds with those.
-	Language      string `protobuf:"bytes,4,opt,name=language,proto3" json:"language,omitempty"`
+	Language string `protobuf:"bytes,4,opt,name=language,proto3" json:"language,omitempty"`
+	// What an instance lists and no edit is held to.
+	LeftOut       []*Omission `protobuf:"bytes,5,rep,name=left_out,json=leftOut,proto3" json:"left_out,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -94,6 +96,66 @@ func (x *Verification) GetLanguage() string {
 	return ""
 }
 
+func (x *Verification) GetLeftOut() []*Omission {
+	if x != nil {
+		return x.LeftOut
+	}
+	return nil
+}
+
+// Omission is a file that is no part of an edit, or a listed test that has no part in grading.
+type Omission struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Reason        string                 `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Omission) Reset() {
+	*x = Omission{}
+	mi := &file_proto_loop_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Omission) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Omission) ProtoMessage() {}
+
+func (x *Omission) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_loop_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Omission.ProtoReflect.Descriptor instead.
+func (*Omission) Descriptor() ([]byte, []int) {
+	return file_proto_loop_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Omission) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Omission) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
 // TestProject is a test project that the change touches, and what must pass in it.
 type TestProject struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -112,7 +174,7 @@ type TestProject struct {
 
 func (x *TestProject) Reset() {
 	*x = TestProject{}
-	mi := &file_proto_loop_proto_msgTypes[1]
+	mi := &file_proto_loop_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -124,7 +186,7 @@ func (x *TestProject) String() string {
 func (*TestProject) ProtoMessage() {}
 
 func (x *TestProject) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_loop_proto_msgTypes[1]
+	mi := &file_proto_loop_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -137,7 +199,7 @@ func (x *TestProject) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TestProject.ProtoReflect.Descriptor instead.
 func (*TestProject) Descriptor() ([]byte, []int) {
-	return file_proto_loop_proto_rawDescGZIP(), []int{1}
+	return file_proto_loop_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *TestProject) GetPath() string {
@@ -177,7 +239,7 @@ func (x *TestProject) GetSources() []string {
 
 type ExpectedTest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Class and method, without arguments.
+	// Class and method, without arguments; in JUnit XML, after its enclosing suites. It may end in what of it must pass.
 	Name  string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Cases int32  `protobuf:"varint,2,opt,name=cases,proto3" json:"cases,omitempty"`
 	// It fails at base. Where base crashes or does not compile, it is one of the tests that the change adds or alters.
@@ -188,7 +250,7 @@ type ExpectedTest struct {
 
 func (x *ExpectedTest) Reset() {
 	*x = ExpectedTest{}
-	mi := &file_proto_loop_proto_msgTypes[2]
+	mi := &file_proto_loop_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -200,7 +262,7 @@ func (x *ExpectedTest) String() string {
 func (*ExpectedTest) ProtoMessage() {}
 
 func (x *ExpectedTest) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_loop_proto_msgTypes[2]
+	mi := &file_proto_loop_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -213,7 +275,7 @@ func (x *ExpectedTest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExpectedTest.ProtoReflect.Descriptor instead.
 func (*ExpectedTest) Descriptor() ([]byte, []int) {
-	return file_proto_loop_proto_rawDescGZIP(), []int{2}
+	return file_proto_loop_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *ExpectedTest) GetName() string {
@@ -239,15 +301,17 @@ func (x *ExpectedTest) GetFailToPass() bool {
 
 // Edit is what a subject did to its workspace. The patch is the outcome's artifact "patch".
 type Edit struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Files         []string               `protobuf:"bytes,1,rep,name=files,proto3" json:"files,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Files []string               `protobuf:"bytes,1,rep,name=files,proto3" json:"files,omitempty"`
+	// What the workspace held besides, such as ignored files. A folder's name ends in a slash.
+	LeftOut       []*Omission `protobuf:"bytes,2,rep,name=left_out,json=leftOut,proto3" json:"left_out,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Edit) Reset() {
 	*x = Edit{}
-	mi := &file_proto_loop_proto_msgTypes[3]
+	mi := &file_proto_loop_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -259,7 +323,7 @@ func (x *Edit) String() string {
 func (*Edit) ProtoMessage() {}
 
 func (x *Edit) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_loop_proto_msgTypes[3]
+	mi := &file_proto_loop_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -272,12 +336,19 @@ func (x *Edit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Edit.ProtoReflect.Descriptor instead.
 func (*Edit) Descriptor() ([]byte, []int) {
-	return file_proto_loop_proto_rawDescGZIP(), []int{3}
+	return file_proto_loop_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Edit) GetFiles() []string {
 	if x != nil {
 		return x.Files
+	}
+	return nil
+}
+
+func (x *Edit) GetLeftOut() []*Omission {
+	if x != nil {
+		return x.LeftOut
 	}
 	return nil
 }
@@ -303,7 +374,7 @@ type Grade struct {
 
 func (x *Grade) Reset() {
 	*x = Grade{}
-	mi := &file_proto_loop_proto_msgTypes[4]
+	mi := &file_proto_loop_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -315,7 +386,7 @@ func (x *Grade) String() string {
 func (*Grade) ProtoMessage() {}
 
 func (x *Grade) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_loop_proto_msgTypes[4]
+	mi := &file_proto_loop_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -328,7 +399,7 @@ func (x *Grade) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Grade.ProtoReflect.Descriptor instead.
 func (*Grade) Descriptor() ([]byte, []int) {
-	return file_proto_loop_proto_rawDescGZIP(), []int{4}
+	return file_proto_loop_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Grade) GetPassed() bool {
@@ -392,7 +463,7 @@ type FailedTest struct {
 
 func (x *FailedTest) Reset() {
 	*x = FailedTest{}
-	mi := &file_proto_loop_proto_msgTypes[5]
+	mi := &file_proto_loop_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -404,7 +475,7 @@ func (x *FailedTest) String() string {
 func (*FailedTest) ProtoMessage() {}
 
 func (x *FailedTest) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_loop_proto_msgTypes[5]
+	mi := &file_proto_loop_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -417,7 +488,7 @@ func (x *FailedTest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FailedTest.ProtoReflect.Descriptor instead.
 func (*FailedTest) Descriptor() ([]byte, []int) {
-	return file_proto_loop_proto_rawDescGZIP(), []int{5}
+	return file_proto_loop_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *FailedTest) GetName() string {
@@ -455,7 +526,7 @@ type Health struct {
 
 func (x *Health) Reset() {
 	*x = Health{}
-	mi := &file_proto_loop_proto_msgTypes[6]
+	mi := &file_proto_loop_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -467,7 +538,7 @@ func (x *Health) String() string {
 func (*Health) ProtoMessage() {}
 
 func (x *Health) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_loop_proto_msgTypes[6]
+	mi := &file_proto_loop_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -480,7 +551,7 @@ func (x *Health) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Health.ProtoReflect.Descriptor instead.
 func (*Health) Descriptor() ([]byte, []int) {
-	return file_proto_loop_proto_rawDescGZIP(), []int{6}
+	return file_proto_loop_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Health) GetRestored() bool {
@@ -522,12 +593,16 @@ var File_proto_loop_proto protoreflect.FileDescriptor
 
 const file_proto_loop_proto_rawDesc = "" +
 	"\n" +
-	"\x10proto/loop.proto\x12\x05assay\"\x98\x01\n" +
+	"\x10proto/loop.proto\x12\x05assay\"\xc4\x01\n" +
 	"\fVerification\x12.\n" +
 	"\bprojects\x18\x01 \x03(\v2\x12.assay.TestProjectR\bprojects\x12\x17\n" +
 	"\anew_api\x18\x02 \x01(\bR\x06newApi\x12#\n" +
 	"\rmissing_names\x18\x03 \x03(\tR\fmissingNames\x12\x1a\n" +
-	"\blanguage\x18\x04 \x01(\tR\blanguage\"\xab\x01\n" +
+	"\blanguage\x18\x04 \x01(\tR\blanguage\x12*\n" +
+	"\bleft_out\x18\x05 \x03(\v2\x0f.assay.OmissionR\aleftOut\"6\n" +
+	"\bOmission\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
+	"\x06reason\x18\x02 \x01(\tR\x06reason\"\xab\x01\n" +
 	"\vTestProject\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x1c\n" +
 	"\tframework\x18\x02 \x01(\tR\tframework\x12/\n" +
@@ -539,9 +614,10 @@ const file_proto_loop_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05cases\x18\x02 \x01(\x05R\x05cases\x12 \n" +
 	"\ffail_to_pass\x18\x03 \x01(\bR\n" +
-	"failToPass\"\x1c\n" +
+	"failToPass\"H\n" +
 	"\x04Edit\x12\x14\n" +
-	"\x05files\x18\x01 \x03(\tR\x05files\"\xfa\x01\n" +
+	"\x05files\x18\x01 \x03(\tR\x05files\x12*\n" +
+	"\bleft_out\x18\x02 \x03(\v2\x0f.assay.OmissionR\aleftOut\"\xfa\x01\n" +
 	"\x05Grade\x12\x16\n" +
 	"\x06passed\x18\x01 \x01(\bR\x06passed\x12\x18\n" +
 	"\afailure\x18\x02 \x01(\tR\afailure\x12\x1a\n" +
@@ -574,25 +650,28 @@ func file_proto_loop_proto_rawDescGZIP() []byte {
 	return file_proto_loop_proto_rawDescData
 }
 
-var file_proto_loop_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_proto_loop_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_proto_loop_proto_goTypes = []any{
 	(*Verification)(nil), // 0: assay.Verification
-	(*TestProject)(nil),  // 1: assay.TestProject
-	(*ExpectedTest)(nil), // 2: assay.ExpectedTest
-	(*Edit)(nil),         // 3: assay.Edit
-	(*Grade)(nil),        // 4: assay.Grade
-	(*FailedTest)(nil),   // 5: assay.FailedTest
-	(*Health)(nil),       // 6: assay.Health
+	(*Omission)(nil),     // 1: assay.Omission
+	(*TestProject)(nil),  // 2: assay.TestProject
+	(*ExpectedTest)(nil), // 3: assay.ExpectedTest
+	(*Edit)(nil),         // 4: assay.Edit
+	(*Grade)(nil),        // 5: assay.Grade
+	(*FailedTest)(nil),   // 6: assay.FailedTest
+	(*Health)(nil),       // 7: assay.Health
 }
 var file_proto_loop_proto_depIdxs = []int32{
-	1, // 0: assay.Verification.projects:type_name -> assay.TestProject
-	2, // 1: assay.TestProject.expected:type_name -> assay.ExpectedTest
-	5, // 2: assay.Grade.failed:type_name -> assay.FailedTest
-	3, // [3:3] is the sub-list for method output_type
-	3, // [3:3] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	2, // 0: assay.Verification.projects:type_name -> assay.TestProject
+	1, // 1: assay.Verification.left_out:type_name -> assay.Omission
+	3, // 2: assay.TestProject.expected:type_name -> assay.ExpectedTest
+	1, // 3: assay.Edit.left_out:type_name -> assay.Omission
+	6, // 4: assay.Grade.failed:type_name -> assay.FailedTest
+	5, // [5:5] is the sub-list for method output_type
+	5, // [5:5] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_proto_loop_proto_init() }
@@ -606,7 +685,7 @@ func file_proto_loop_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_loop_proto_rawDesc), len(file_proto_loop_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"unicode/utf8"
 
 	"assay/proto"
 	"assay/worker/arm"
@@ -14,6 +15,24 @@ import (
 
 // edit asks an arm for the edit that a task describes.
 func (r *Runner) edit(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
+	o, err := r.askForEdit(ctx, a)
+	patch := a.Artifacts()[proto.ArtifactPatch]
+	if err != nil || utf8.Valid(patch) {
+		return o, err
+	}
+	// An export needs the task's files to write such a patch as JSON, and only a worker has those.
+	switch portable, err := r.workspaces.PortablePatch(ctx, a.Job.Task, patch); {
+	case errors.As(err, new(*workspace.EditError)):
+		a.Logf("the patch is kept only as it is: %v", err)
+	case err != nil:
+		return nil, err
+	default:
+		a.Keep(proto.ArtifactPortablePatch, portable)
+	}
+	return o, nil
+}
+
+func (r *Runner) askForEdit(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
 	scored := &proto.Outcome{Class: proto.Class_CLASS_SCORED}
 	switch a.Job.Toolset.Arm.Kind {
 	case proto.KindNoop:
@@ -96,6 +115,6 @@ func withPatch(a *attempt.Attempt, o *proto.Outcome, patch *workspace.Patch, err
 		return nil, err
 	}
 	a.Keep(proto.ArtifactPatch, patch.Diff)
-	o.Edit, o.Digest = &proto.Edit{Files: patch.Files}, proto.BlobID(patch.Diff)
+	o.Edit, o.Digest = &proto.Edit{Files: patch.Files, LeftOut: patch.LeftOut}, proto.BlobID(patch.Diff)
 	return o, nil
 }

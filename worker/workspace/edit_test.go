@@ -87,7 +87,7 @@ func TestAnEditTravelsWithoutItsNoise(t *testing.T) {
 		t.Fatalf("no edit gave %+v, %v", patch, err)
 	}
 	edit := map[string]string{"src/A.cs": "one\r\nthree\r\n", "mixed.txt": "a\r\nc\r\n", "kept.log": "new", ":(top) é\n[x]": "\x00\xff", "tools/bin/x": "x",
-		"was-file/x": "x", "was": "x", ".gitignore": "*\n", "new/N.csproj": ""}
+		"was-file/x": "x", "was": "x", ".gitignore": "*.log\nout/\n*.tmp\n", "new/N.csproj": ""}
 	patch, err := b.edit(prepared, func(dir string) {
 		for _, name := range []string{"gone", "was-file", "was", "generated"} {
 			testenv.Check(t, os.RemoveAll(filepath.Join(dir, name)))

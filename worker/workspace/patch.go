@@ -5,13 +5,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"assay/internal/git"
 	"assay/proto"
@@ -19,8 +19,11 @@ import (
 
 // Patch is a git binary diff and the files that it touches, sorted. A rename is a deletion and a new file.
 type Patch struct {
-	Diff  []byte
+	Diff []byte
+	// Files are valid UTF-8, whatever their names are. Only Diff has the names exactly.
 	Files []string
+	// LeftOut is what a captured workspace held besides. [Baseline.Redo] does not need it.
+	LeftOut []*proto.Omission
 }
 
 // RealPatch returns the task's real change, as a patch against the task's commit. An instance's has no test patch.
@@ -35,19 +38,11 @@ func (m *Manager) RealPatch(ctx context.Context, task *proto.Task) (*Patch, erro
 // ForeignPatch returns a patch that was made elsewhere as one that applies exactly to the task's commit.
 // The error is an [EditError] if it does not apply at all.
 func (m *Manager) ForeignPatch(ctx context.Context, task *proto.Task, patch string) (*Patch, error) {
-	mirror, err := m.Mirror(ctx, task.Repo, task.Commit)
+	stage, err := m.stageFor(ctx, task)
 	if err != nil {
 		return nil, err
 	}
-	scratch, err := m.Scratch(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer scratch.Close()
-	stage, err := newStage(ctx, scratch.Work(), mirror)
-	if err != nil {
-		return nil, err
-	}
+	defer stage.close()
 	tree, err := stage.Patched(ctx, task.Commit, patch)
 	if errors.Is(err, git.ErrNotApplied) {
 		return nil, &EditError{"the patch " + proto.Text(err.Error())}
@@ -55,6 +50,39 @@ func (m *Manager) ForeignPatch(ctx context.Context, task *proto.Task, patch stri
 		return nil, err
 	}
 	return diff(ctx, stage.Repo, task.Commit, tree)
+}
+
+// PortablePatch writes a patch against the task's commit as UTF-8, which is all that JSON can hold.
+// Each file whose lines are not UTF-8 is given in git's binary form. The error is an [EditError] if that is too large.
+func (m *Manager) PortablePatch(ctx context.Context, task *proto.Task, patch []byte) ([]byte, error) {
+	stage, err := m.stageFor(ctx, task)
+	if err != nil {
+		return nil, err
+	}
+	defer stage.close()
+	tree, err := stage.Patched(ctx, task.Commit, string(patch))
+	if err != nil {
+		return nil, err
+	}
+	if err := stage.write(".git/info/attributes", []byte("* -diff\n"), 0o644); err != nil {
+		return nil, err
+	}
+	binary, err := diff(ctx, stage.Repo, task.Commit, tree)
+	if err != nil {
+		return nil, err
+	}
+	// No line of a file's contents can look like a header, since each has a mark before it.
+	header := []byte("\ndiff --git ")
+	parts, binaryParts := bytes.Split(patch, header), bytes.Split(binary.Diff, header)
+	if len(parts) != len(binaryParts) {
+		return binary.Diff, nil
+	}
+	for i, part := range parts {
+		if !utf8.Valid(part) {
+			parts[i] = binaryParts[i]
+		}
+	}
+	return bytes.Join(parts, header), nil
 }
 
 func diff(ctx context.Context, repo git.Repo, from, to string) (*Patch, error) {
@@ -95,14 +123,14 @@ func (m *Manager) Apply(ctx context.Context, task *proto.Task, patch []byte, dir
 	if len(patch) == 0 {
 		return nil
 	}
-	return m.rewrite(ctx, task.Repo, cmp.Or(task.Change.GetHead(), task.Commit), dir, func(ix index) (string, error) {
-		_, err := ix.run(ctx, bytes.NewReader(patch), "apply", "--cached", "--whitespace=nowarn")
+	return m.rewrite(ctx, task.Repo, cmp.Or(task.Change.GetHead(), task.Commit), dir, func(ix git.Index) (string, error) {
+		err := ix.Apply(ctx, bytes.NewReader(patch))
 		if git.Refused(err) {
 			return "", &EditError{"the patch does not apply: " + proto.Text(err.Error())}
 		} else if err != nil {
 			return "", err
 		}
-		return ix.write(ctx, nil, nil)
+		return ix.WriteTree(ctx)
 	})
 }
 
@@ -122,12 +150,16 @@ func (m *Manager) Lay(ctx context.Context, repo *proto.Repo, commit string, path
 	if err := mirror.PackContents(ctx, entries, filepath.Join(dir, ".git", "objects", "pack")); err != nil {
 		return err
 	}
-	return m.rewrite(ctx, repo, commit, dir, func(ix index) (string, error) {
-		present, err := ix.run(ctx, nil, "ls-files", "-z")
+	return m.rewrite(ctx, repo, commit, dir, func(ix git.Index) (string, error) {
+		present, err := ix.Do(ctx, nil, "ls-files", "-z")
 		if err != nil {
 			return "", err
 		}
-		return ix.write(ctx, slices.DeleteFunc(git.Fields(present), func(name string) bool { return !within(name, paths) }), entries)
+		replaced := slices.DeleteFunc(git.Fields(present), func(name string) bool { return !within(name, paths) })
+		if err := ix.Update(ctx, replaced, entries); err != nil {
+			return "", err
+		}
+		return ix.WriteTree(ctx)
 	})
 }
 
@@ -144,7 +176,7 @@ func within(name string, paths []string) bool {
 // rewrite moves a trusted checkout to the tree that change makes from a copy of its index.
 // Only git's checkout touches the files, and it replaces a link where it would have to write through one.
 // A submodule that the change moves is filled if the commit given pins it there too.
-func (m *Manager) rewrite(ctx context.Context, repo *proto.Repo, commit, dir string, change func(index) (tree string, err error)) error {
+func (m *Manager) rewrite(ctx context.Context, repo *proto.Repo, commit, dir string, change func(git.Index) (tree string, err error)) error {
 	draft, err := filepath.Abs(filepath.Join(dir, ".git", "draft"))
 	if err != nil {
 		return err
@@ -157,7 +189,7 @@ func (m *Manager) rewrite(ctx context.Context, repo *proto.Repo, commit, dir str
 		return err
 	}
 	defer func() { _ = os.Remove(draft) }()
-	tree, err := change(index{git.Repo(dir), []string{"GIT_INDEX_FILE=" + draft}})
+	tree, err := change(git.Index{Repo: git.Repo(dir), File: draft})
 	if err != nil {
 		return err
 	}
@@ -173,32 +205,4 @@ func (m *Manager) rewrite(ctx context.Context, repo *proto.Repo, commit, dir str
 		return err
 	}
 	return m.fillSubmodules(ctx, repo, mirror, commit, dir, pins)
-}
-
-// index is a repository's index, or the one that env names.
-type index struct {
-	git.Repo
-	env []string
-}
-
-func (ix index) run(ctx context.Context, in io.Reader, args ...string) (string, error) {
-	var out strings.Builder
-	err := ix.Run(ctx, git.Cmd{Args: args, Stdin: in, Stdout: &out, Env: ix.env})
-	return out.String(), err
-}
-
-// write removes paths, adds entries in place of whatever is in their way, and returns the tree.
-func (ix index) write(ctx context.Context, remove []string, add []git.Entry) (string, error) {
-	var records []string
-	for _, name := range remove {
-		records = append(records, fmt.Sprintf("0 %040d\t%s", 0, name))
-	}
-	for _, e := range add {
-		records = append(records, e.Mode+" "+e.ID+"\t"+e.Path)
-	}
-	if _, err := ix.run(ctx, git.Records(records), "update-index", "-z", "--index-info"); err != nil {
-		return "", err
-	}
-	tree, err := ix.run(ctx, nil, "write-tree")
-	return strings.TrimSpace(tree), err
 }

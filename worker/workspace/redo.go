@@ -4,13 +4,26 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
+	"strings"
 
+	"assay/internal/git"
 	"assay/proto"
 )
+
+// redone is an edit that was made again. Its files stay part of the edit whatever the ignore rules say, since
+// the index to which the subject may have added them is not brought back.
+type redone struct {
+	diff    []byte
+	files   map[string]redoneFile
+	folders map[string]bool
+}
+
+// redoneFile is a file as it was written, and as the patch has it. Attributes may not lead from the one back to the other.
+type redoneFile struct {
+	file
+	git.Entry
+}
 
 // Redo makes an edit again that was captured in another workspace with this baseline. An arm's index
 // commands have run here, so git applies the patch in a checkout of its own and the files are copied.
@@ -30,7 +43,12 @@ func (b *Baseline) Redo(ctx context.Context, task *proto.Task, patch *Patch) err
 	if err := b.manager.Apply(ctx, task, patch.Diff, clean.Work()); err != nil {
 		return err
 	}
-	if err := copyFiles(clean.Work(), b.dir, patch.Files); err != nil {
+	changed, err := stagedChanges(ctx, git.Repo(clean.Work()))
+	if err != nil {
+		return err
+	}
+	b.redone = redone{patch.Diff, map[string]redoneFile{}, map[string]bool{}}
+	if err := b.copyFrom(clean.Work(), changed); err != nil {
 		return err
 	}
 	again, err := b.Capture(ctx)
@@ -40,34 +58,70 @@ func (b *Baseline) Redo(ctx context.Context, task *proto.Task, patch *Patch) err
 	return err
 }
 
-// copyFiles makes the named files of one folder what they are in another, where some may be absent.
-func copyFiles(from, to string, names []string) error {
-	root, err := os.OpenRoot(to)
+const modeAbsent = "000000"
+
+// stagedChanges lists how a trusted checkout's index differs from its commit, with the exact names.
+func stagedChanges(ctx context.Context, repo git.Repo) (changed []git.Entry, err error) {
+	out, err := repo.Output(ctx, "diff-index", "--cached", "--raw", "-z", "HEAD")
+	for fields := git.Fields(out); len(fields) >= 2 && err == nil; fields = fields[2:] {
+		meta := strings.Fields(fields[0]) // the modes before and after, then the ids
+		changed = append(changed, git.Entry{Mode: meta[1], ID: meta[3], Path: fields[1]})
+	}
+	return changed, err
+}
+
+// copyFrom makes the changed files of the workspace what they are in another folder.
+func (b *Baseline) copyFrom(dir string, changed []git.Entry) error {
+	from, err := openUntrusted(dir)
 	if err != nil {
-		return err
+		return errors.New(err.Error()) // no subject has had either folder, so none is to blame
 	}
-	defer root.Close()
-	// All go first, since a file may take a folder's place. One that stays shows in the capture.
-	for _, name := range names {
-		_ = root.RemoveAll(name)
+	defer from.root.Close()
+	to, err := openUntrusted(b.dir)
+	if err != nil {
+		return errors.New(err.Error())
 	}
-	wanted := map[string]bool{}
-	for _, name := range names {
-		wanted[name] = true
-	}
-	return fs.WalkDir(os.DirFS(from), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || !wanted[name] {
+	defer to.root.Close()
+	// All go first, since a file may take a folder's place.
+	for _, e := range changed {
+		info, err := to.find(e.Path)
+		if info != nil {
+			err = to.root.RemoveAll(e.Path)
+		}
+		if err != nil {
 			return err
 		}
-		info, err := entry.Info()
-		if err = errors.Join(err, root.MkdirAll(path.Dir(name), 0o755)); err != nil {
+	}
+	for _, e := range changed {
+		if e.Mode == modeAbsent || e.IsSubmodule() {
+			continue
+		}
+		f, err := copyFile(from, to, e.Path)
+		if err != nil {
 			return err
 		}
-		if info.Mode()&fs.ModeSymlink != 0 {
-			target, err := os.Readlink(filepath.Join(from, name))
-			return errors.Join(err, root.Symlink(target, name))
-		}
-		data, err := os.ReadFile(filepath.Join(from, name))
-		return errors.Join(err, root.WriteFile(name, data, info.Mode().Perm()))
-	})
+		b.redone.files[e.Path] = redoneFile{f, e}
+		addFolders(b.redone.folders, e.Path)
+	}
+	return nil
+}
+
+func copyFile(from, to *untrusted, name string) (file, error) {
+	f, err := from.stat(name)
+	if err != nil {
+		return f, err
+	}
+	data, err := from.contents(name, f)
+	if err = errors.Join(err, to.root.MkdirAll(path.Dir(name), 0o755)); err != nil {
+		return f, err
+	}
+	if f.mode == git.ModeLink {
+		err = to.root.Symlink(string(data), name)
+	} else {
+		err = to.root.WriteFile(name, data, permissions(f.mode))
+	}
+	if err != nil {
+		return f, err
+	}
+	return to.summed(name, f)
 }

@@ -2,144 +2,195 @@ package workspace
 
 import (
 	"context"
-	"crypto/sha256"
-	"errors"
-	"io"
 	"io/fs"
-	"os"
 	"path"
 	"slices"
 	"strings"
-	"syscall"
 )
 
-// file is a regular file or a link in a subject's tree.
-type file struct {
-	mode string // as git writes it
-	size int64
-	sum  [sha256.Size]byte
-}
-
+// Why something is no part of an edit, but for an ignore rule.
 const (
-	modeFile       = "100644"
-	modeExecutable = "100755"
-	modeLink       = "120000"
+	whyBuilt     = "build output"
+	whyTool      = "a folder that a tool made before the start"
+	whyNested    = "the history of a nested repository"
+	whySubmodule = "a change inside a submodule"
+	whySpecial   = "neither a file nor a link"
+	whyName      = "git refuses its name"
 )
 
-// scan lists a tree that a subject could write, and follows none of its links.
+// scan finds the files of a workspace that git would track or offer to add.
 type scan struct {
 	*Baseline
-	root    *os.Root
-	files   map[string]file
-	entries int
+	*untrusted
+	index subjectIndex
+	rules *rules
+	found map[string]file
+	// omitted has why each other name is left out.
+	omitted map[string]string
+	// built has, for each file that was found in build output, the folder of that output.
+	built map[string]string
 }
 
-func (s *scan) walk(ctx context.Context, dir string, onlyTracked bool) error {
-	f, err := s.open(dir, 0o700)
+// entry is a name in a workspace.
+type entry struct {
+	name   string
+	folder bool
+	// output is the bin or obj of a project that it is or lies in.
+	output string
+	// tool says that it is or lies in a tool's folder.
+	tool bool
+}
+
+// scan goes down one level at a time, so that git is asked once for each, and no ignored folder is entered.
+func (b *Baseline) scan(ctx context.Context, tree *untrusted, stage *stage) (s *scan, err error) {
+	s = &scan{Baseline: b, untrusted: tree, found: map[string]file{}, omitted: map[string]string{}, built: map[string]string{}}
+	if s.index, err = s.readIndex(); err != nil {
+		return nil, err
+	}
+	exclude, err := s.read(excludeFile, maxRulesBytes)
 	if err != nil {
-		return err
+		return nil, err
+	} else if exclude == nil {
+		exclude = b.exclude
 	}
-	entries, err := f.ReadDir(maxEntries - s.entries + 1)
-	_ = f.Close()
-	if err != nil && !errors.Is(err, io.EOF) {
-		return err
+	if s.rules, err = stage.newRules("rules", exclude); err != nil {
+		return nil, err
 	}
-	if s.entries += len(entries); s.entries > maxEntries {
-		return tooLarge("the workspace holds over %d files", maxEntries)
-	}
-	hasProject := s.projects[dir] || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isProject(e.Name()) })
-	for _, entry := range entries {
-		name := path.Join(dir, entry.Name())
-		if strings.EqualFold(entry.Name(), ".git") || s.tracked[name].IsSubmodule() {
-			continue
+	for level := []entry{{name: ".", folder: true}}; len(level) > 0; {
+		var inner []entry
+		for _, folder := range level {
+			entries, err := s.enter(folder)
+			if err != nil {
+				return nil, err
+			}
+			inner = append(inner, entries...)
 		}
-		noise := onlyTracked || s.leftOut[name] || (hasProject && entry.IsDir() && (entry.Name() == "bin" || entry.Name() == "obj"))
-		switch _, tracked := s.tracked[name]; {
-		case noise && !tracked && !s.folders[name]:
-		case len(name) > maxPath:
-			err = tooLarge("a path is longer than %d bytes", maxPath)
-		case entry.IsDir():
-			err = s.walk(ctx, name, noise)
-		default:
-			err = s.add(name)
-		}
-		if err != nil && !errors.Is(err, io.EOF) {
-			return err
+		if level, err = s.sort(ctx, inner); err != nil {
+			return nil, err
 		}
 	}
-	return context.Cause(ctx)
+	return s, context.Cause(ctx)
+}
+
+// enter lists a folder, and takes in its ignore file.
+func (s *scan) enter(folder entry) ([]entry, error) {
+	entries, err := s.children(s.untrusted, folder)
+	if err != nil {
+		return nil, err
+	}
+	name := path.Join(folder.name, ".gitignore")
+	if !slices.ContainsFunc(entries, func(e entry) bool { return e.name == name }) {
+		return entries, nil
+	}
+	data, err := s.read(name, maxRulesBytes)
+	if data != nil && err == nil {
+		err = s.rules.addFile(name, data)
+	}
+	return entries, err
+}
+
+func (b *Baseline) children(tree *untrusted, folder entry) ([]entry, error) {
+	listed, err := tree.list(folder.name)
+	hasProject := b.projects[folder.name] || slices.ContainsFunc(listed, func(e fs.DirEntry) bool { return isProject(e.Name()) })
+	entries := make([]entry, len(listed))
+	for i, one := range listed {
+		e := entry{path.Join(folder.name, one.Name()), one.IsDir(), folder.output, folder.tool}
+		if e.output == "" && hasProject && e.folder && (one.Name() == "bin" || one.Name() == "obj") {
+			e.output = e.name
+		}
+		e.tool = e.tool || b.leftOut[e.name]
+		entries[i] = e
+	}
+	return entries, err
 }
 
 func isProject(name string) bool { return strings.HasSuffix(path.Ext(name), "proj") }
 
-func (s *scan) add(name string) error {
-	info, err := s.root.Lstat(name)
-	switch {
-	case err != nil:
-		return err
-	case info.Mode()&fs.ModeSymlink != 0:
-		s.files[name] = file{mode: modeLink, size: info.Size()}
-	case !info.Mode().IsRegular():
-	case info.Mode()&0o100 != 0:
-		s.files[name] = file{mode: modeExecutable, size: info.Size()}
-	default:
-		s.files[name] = file{mode: modeFile, size: info.Size()}
-	}
-	return nil
+func (e entry) isRepository() bool { return strings.EqualFold(path.Base(e.name), ".git") }
+
+// compiled reports whether the entry is in the folder of a configuration. Grading could take such files for up to date.
+func (e entry) compiled() bool {
+	rest := strings.TrimPrefix(e.name, e.output) + "/"
+	return e.output != "" && (strings.HasPrefix(rest, "/Debug/") || strings.HasPrefix(rest, "/Release/"))
 }
 
-// open gives the owner back the permissions that a subject took off, or that could lose its attempt.
-func (s *scan) open(name string, needs fs.FileMode) (*os.File, error) {
-	if info, err := s.root.Lstat(name); err == nil && info.Mode()&needs != needs {
-		_ = s.root.Chmod(name, info.Mode().Perm()|needs) // opening says whether it mattered
-	}
-	return s.root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-}
-
-// copy writes a file's contents, or a link's target.
-func (s *scan) copy(w io.Writer, name string) error {
-	if s.files[name].mode == modeLink {
-		target, err := s.root.Readlink(name)
-		if err == nil {
-			_, err = io.WriteString(w, target)
+// sort takes each entry as found or as omitted, and returns the folders to enter.
+func (s *scan) sort(ctx context.Context, entries []entry) (folders []entry, err error) {
+	var asked []string
+	for _, e := range entries {
+		if s.isTracked(e) || e.isRepository() {
+			continue
 		}
-		return err
+		if asked = append(asked, e.name); e.folder {
+			if err := s.rules.addFolder(e.name); err != nil {
+				return nil, err
+			}
+		}
 	}
-	f, err := s.open(name, 0o400)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	_, err = io.Copy(w, io.LimitReader(f, s.files[name].size))
-	return err
-}
-
-// summed returns a file with its sum.
-func (s *scan) summed(name string) (file, error) {
-	f, hash := s.files[name], sha256.New()
-	err := s.copy(hash, name)
-	copy(f.sum[:], hash.Sum(nil))
-	return f, err
-}
-
-// read lists the files that can be part of an edit. The caller closes the scan's root.
-func (b *Baseline) read(ctx context.Context, stage *stage) (*scan, error) {
-	// The workspace itself may have been replaced by a link.
-	if info, err := os.Lstat(b.dir); err != nil || !info.IsDir() {
-		return nil, &EditError{"the workspace is gone"}
-	} else if info.Mode()&0o700 != 0o700 {
-		_ = os.Chmod(b.dir, 0o700) // opening says whether it mattered
-	}
-	root, err := os.OpenRoot(b.dir)
+	ignored, err := s.rules.match(ctx, asked)
 	if err != nil {
 		return nil, err
 	}
-	s := &scan{Baseline: b, root: root, files: map[string]file{}}
-	if err = s.walk(ctx, ".", false); err == nil {
-		err = stage.dropIgnored(ctx, s.files, b.tracked)
+	for _, e := range entries {
+		switch why := s.whyOmitted(e, ignored[e.name]); {
+		case e.name == ".git" || s.tracked[e.name].IsSubmodule():
+		case why != "" && e.folder:
+			s.omitted[e.name+"/"] = why
+		case why != "":
+			s.omitted[e.name] = why
+		case len(e.name) > maxPath:
+			return nil, tooLarge("a path is longer than %d bytes", maxPath)
+		case e.folder:
+			folders = append(folders, e)
+		default:
+			if err := s.add(e); err != nil {
+				return nil, err
+			}
+		}
 	}
+	return folders, nil
+}
+
+// isTracked reports whether an entry is the commit's or the subject's own choice, so that no rule can leave it out.
+func (s *scan) isTracked(e entry) bool {
+	chosen := !e.tool && !e.compiled()
+	if e.folder {
+		return s.folders[e.name] || s.redone.folders[e.name] || (chosen && s.index.folders[e.name])
+	}
+	_, redone := s.redone.files[e.name]
+	_, committed := s.tracked[e.name]
+	return redone || (committed && (!s.index.whole || s.index.files[e.name])) || (chosen && s.index.files[e.name])
+}
+
+// whyOmitted is empty for an entry that counts. rule is the one that ignores it, if any does.
+func (s *scan) whyOmitted(e entry, rule string) string {
+	_, committed := s.tracked[e.name]
+	switch {
+	case e.isRepository():
+		return whyNested
+	case s.isTracked(e) || (committed && !e.folder && rule == ""):
+		return ""
+	case e.tool:
+		return whyTool
+	case e.output != "":
+		return whyBuilt
+	case rule != "":
+		return "ignored by " + rule
+	}
+	return ""
+}
+
+func (s *scan) add(e entry) error {
+	f, err := s.stat(e.name)
 	if err != nil {
-		return nil, errors.Join(err, root.Close())
+		return err
 	}
-	return s, nil
+	if f.mode == "" {
+		s.omitted[e.name] = whySpecial
+		return nil
+	}
+	if s.found[e.name] = f; e.output != "" {
+		s.built[e.name] = e.output
+	}
+	return nil
 }

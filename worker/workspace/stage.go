@@ -1,23 +1,39 @@
 package workspace
 
 import (
+	"bytes"
 	"context"
-	"errors"
 	"os"
-	"os/exec"
-	"path"
 	"path/filepath"
-	"strings"
+	"slices"
 
 	"assay/internal/git"
+	"assay/proto"
 )
 
 // stage is a temporary repository that no subject can reach, where an edit becomes a tree.
-// It borrows the mirror's objects. Its folder only ever holds regular files.
-type stage struct{ git.Repo }
+// It borrows the mirror's objects. Its folder only ever holds regular files, and it has no filter that an attribute could start.
+type stage struct {
+	git.Repo
+	index git.Index
+	close func()
+}
 
-func newStage(ctx context.Context, dir string, mirror git.Repo) (*stage, error) {
-	s := &stage{git.Repo(dir)}
+func (m *Manager) stageFor(ctx context.Context, task *proto.Task) (*stage, error) {
+	mirror, err := m.Mirror(ctx, task.Repo, task.Commit)
+	if err != nil {
+		return nil, err
+	}
+	return m.newStage(ctx, mirror)
+}
+
+func (m *Manager) newStage(ctx context.Context, mirror git.Repo) (*stage, error) {
+	scratch, err := m.Scratch(ctx)
+	if err != nil {
+		return nil, err
+	}
+	repo := git.Repo(scratch.Work())
+	s := &stage{repo, git.Index{Repo: repo}, scratch.Close}
 	objects, err := filepath.Abs(filepath.Join(string(mirror), "objects"))
 	if err == nil {
 		_, err = s.Output(ctx, "init", "--quiet", "--template=")
@@ -25,7 +41,11 @@ func newStage(ctx context.Context, dir string, mirror git.Repo) (*stage, error) 
 	if err == nil {
 		err = s.write(".git/objects/info/alternates", []byte(objects+"\n"), 0o644)
 	}
-	return s, err
+	if err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
 }
 
 func (s *stage) write(name string, data []byte, mode os.FileMode) error {
@@ -36,89 +56,119 @@ func (s *stage) write(name string, data []byte, mode os.FileMode) error {
 	return os.WriteFile(name, data, mode)
 }
 
-// dropIgnored removes the new files that the commit's own rules ignore. The subject's rules do not count.
-func (s *stage) dropIgnored(ctx context.Context, found map[string]file, tracked map[string]git.Entry) error {
-	var added []string
-	for name := range found {
-		if _, ok := tracked[name]; !ok {
-			added = append(added, "./"+name) // or a leading colon would be read as pathspec magic
-		}
+func permissions(mode string) os.FileMode {
+	if mode == git.ModeExecutable {
+		return 0o755
 	}
-	var rules []git.Entry
-	for name, e := range tracked {
-		if path.Base(name) == ".gitignore" && e.IsFile() && filepath.IsLocal(name) {
-			rules = append(rules, e)
-		}
-	}
-	if len(added) == 0 || len(rules) == 0 {
-		return nil
-	}
-	var failed error
-	err := s.Read(ctx, rules, func(e git.Entry, data []byte) {
-		failed = errors.Join(failed, s.write(".git/rules/"+e.Path, data, 0o644))
-	})
-	if err := errors.Join(err, failed); err != nil {
-		return err
-	}
-	var out strings.Builder
-	err = git.Repo(filepath.Join(string(s.Repo), ".git", "rules")).Run(ctx, git.Cmd{
-		Args: []string{"check-ignore", "--no-index", "-z", "--stdin"}, Stdin: git.Records(added), Stdout: &out,
-		Env: []string{"GIT_DIR=..", "GIT_WORK_TREE=.", "GIT_LITERAL_PATHSPECS=0"}})
-	if exit := new(exec.ExitError); errors.As(err, &exit) && exit.ExitCode() == 1 { // none is ignored
-		return nil
-	}
-	for _, name := range git.Fields(out.String()) {
-		delete(found, strings.TrimPrefix(name, "./"))
-	}
-	return err
+	return 0o644
 }
 
-// tree returns the commit's tree with the scan's changes. Files go through the commit's attributes, so that
-// their line endings are stored as a commit would store them.
-func (s *stage) tree(ctx context.Context, from *scan, written, removed []string) (string, error) {
-	var plain []string
-	var verbatim []git.Entry
-	for _, name := range written {
-		var data strings.Builder
-		if err := from.copy(&data, name); err != nil {
-			return "", err
-		}
-		mode, perm := from.files[name].mode, os.FileMode(0o644)
-		if mode == modeLink || path.Base(name) == ".gitattributes" { // neither may act on the stage
-			var id strings.Builder
-			if err := s.Run(ctx, git.Cmd{Args: []string{"hash-object", "-w", "--stdin"}, Stdin: strings.NewReader(data.String()), Stdout: &id}); err != nil {
-				return "", err
-			}
-			verbatim = append(verbatim, git.Entry{Mode: mode, ID: strings.TrimSpace(id.String()), Path: name})
+// tree returns the commit's tree with the changes. Files go through the attributes as they stand, as in a commit by the subject.
+func (s *stage) tree(ctx context.Context, from *scan, c changes) (string, error) {
+	if err := s.start(ctx, from.Baseline, c); err != nil {
+		return "", err
+	}
+	var plain, verbatim []string
+	withReturns := map[string][]byte{}
+	for _, name := range c.written {
+		f := from.found[name]
+		if f.mode == git.ModeLink {
+			verbatim = append(verbatim, name)
 			continue
 		}
-		if mode == modeExecutable {
-			perm = 0o755
+		data, err := from.contents(name, f)
+		if err == nil {
+			err = s.write(name, data, permissions(f.mode))
 		}
-		if err := s.write(name, []byte(data.String()), perm); err != nil {
+		if err != nil {
 			return "", err
 		}
-		plain = append(plain, name)
+		if plain = append(plain, name); bytes.Contains(data, []byte("\r\n")) {
+			withReturns[name] = data
+		}
 	}
-	if _, err := s.Output(ctx, "read-tree", from.commit); err != nil {
+	refused, err := s.add(ctx, plain)
+	if err != nil {
 		return "", err
 	}
-	if err := s.add(ctx, plain); err != nil {
+	stripped, err := s.stripped(ctx, withReturns)
+	if err != nil {
 		return "", err
 	}
-	return index{Repo: s.Repo}.write(ctx, removed, verbatim)
+	if err := s.addVerbatim(ctx, from, slices.Concat(verbatim, refused, stripped)); err != nil {
+		return "", err
+	}
+	return s.index.WriteTree(ctx)
 }
 
-func (s *stage) add(ctx context.Context, names []string) error {
-	add := func() error {
-		return s.Run(ctx, git.Cmd{Args: []string{"update-index", "--add", "--replace", "-z", "--stdin"}, Stdin: git.Records(names)})
+// start fills the index with all but the files that are written.
+func (s *stage) start(ctx context.Context, b *Baseline, c changes) error {
+	if len(c.redone) > 0 { // applying their patch stores their contents
+		if _, err := s.Patched(ctx, b.commit, string(b.redone.diff)); err != nil {
+			return err
+		}
 	}
-	if add() == nil {
-		return nil
-	}
-	// Git refuses a file that is not in the encoding that its attributes name.
-	if err := s.write(".git/info/attributes", []byte("* !working-tree-encoding\n"), 0o644); err != nil {
+	if err := s.index.Reset(ctx, b.commit); err != nil {
 		return err
 	}
-	return add()
+	return s.index.Update(ctx, c.removed, c.redone)
+}
+
+// add adds files, and returns those that git refuses, as it does one that is not in the encoding that its attributes name.
+func (s *stage) add(ctx context.Context, names []string) (refused []string, err error) {
+	_, err = s.index.Do(ctx, git.Records(names), "update-index", "--add", "--replace", "-z", "--stdin")
+	switch {
+	case !git.Refused(err):
+		return nil, err
+	case len(names) <= 1:
+		return names, nil
+	}
+	first, err := s.add(ctx, names[:len(names)/2])
+	if err != nil {
+		return nil, err
+	}
+	second, err := s.add(ctx, names[len(names)/2:])
+	return slices.Concat(first, second), err
+}
+
+// stripped returns the files that have lost carriage returns which no checkout would give back.
+func (s *stage) stripped(ctx context.Context, files map[string][]byte) (names []string, err error) {
+	if len(files) == 0 {
+		return nil, nil
+	}
+	listed, err := s.index.Do(ctx, nil, "ls-files", "-z")
+	if err != nil {
+		return nil, err
+	}
+	added := slices.DeleteFunc(git.Fields(listed), func(name string) bool { return files[name] == nil })
+	const back = ".git/back/"
+	if _, err := s.index.Do(ctx, git.Records(added), "checkout-index", "--prefix="+back, "-z", "--stdin"); err != nil {
+		return nil, err
+	}
+	for _, name := range added {
+		data, err := os.ReadFile(filepath.Join(string(s.Repo), back, name))
+		if err != nil {
+			return nil, err
+		}
+		if bytes.Equal(data, bytes.ReplaceAll(files[name], []byte("\r\n"), []byte("\n"))) {
+			names = append(names, name)
+		}
+	}
+	return names, nil
+}
+
+func (s *stage) addVerbatim(ctx context.Context, from *scan, names []string) error {
+	entries := make([]git.Entry, len(names))
+	for i, name := range names {
+		data, err := from.contents(name, from.found[name])
+		if err != nil {
+			return err
+		}
+		id, err := s.Store(ctx, bytes.NewReader(data))
+		if err != nil {
+			return err
+		}
+		entries[i] = git.Entry{Mode: from.found[name].mode, ID: id, Path: name}
+	}
+	return s.index.Update(ctx, nil, entries)
 }

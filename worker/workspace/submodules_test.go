@@ -38,7 +38,11 @@ func TestSubmodulesFollowTheRealChangeAndNotTheSubject(t *testing.T) {
 	}
 
 	wantContents(t, b.applied(b.RealPatch(t.Context(), b.task)), holding("2"))
-	wantContents(t, b.applied(b.edit(nil, func(dir string) { testenv.Write(t, dir, holding("mine")) })), holding("1"))
+	inside, err := b.edit(nil, func(dir string) { testenv.Write(t, dir, holding("mine")) })
+	wantContents(t, b.applied(inside, err), holding("1"))
+	if len(inside.LeftOut) != 1 || inside.LeftOut[0].Name != "ext/lib/L" {
+		t.Errorf("left out: %v", inside.LeftOut)
+	}
 
 	outside := t.TempDir()
 	dir := b.applied(b.edit(nil, func(dir string) {
