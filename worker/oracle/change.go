@@ -19,6 +19,8 @@ type change struct {
 	base, head *dotnet.Tree
 	// changed has the paths that differ between the two.
 	changed map[string]bool
+	// holdsListed has those of an edit's files that hold an instance's tests.
+	holdsListed map[string]bool
 	// packages has the real change's, then the base's.
 	packages []*dotnet.Packages
 	// built says that the bench in use has built its projects before, so that they need no restore.
@@ -88,24 +90,6 @@ func (c *change) projects() []string {
 	return slices.DeleteFunc(projects, func(p string) bool { return !slices.Contains(owners, p) })
 }
 
-// isGold reports whether a file comes from the real change, whatever an edit does to it.
-func (c *change) isGold(file string) bool {
-	switch {
-	case dotnet.IsRunnerSetting(file) || slices.Contains(c.instance().GetTestFiles(), file):
-		return true
-	case c.instance() != nil && c.changed[file]: // it is part of the fix
-		return false
-	case c.command() != nil:
-		return c.servesCommand(file)
-	}
-	named := func(p string) bool { return slices.Contains(c.task.Repo.Recipe.GetProjects(), p) }
-	if slices.ContainsFunc(c.head.ProjectsOf(file), named) {
-		return true
-	}
-	// The base decides for a project that the real change deletes.
-	return c.head.IsTestFile(file) || (len(c.head.ProjectsOf(file)) == 0 && c.base.IsTestFile(file))
-}
-
 // bench returns the base with a patch applied and the gold tests laid over it. The error is a
 // [workspace.EditError] if the patch does not apply.
 func (c *change) bench(ctx context.Context, patch []byte, edited []string) (*dotnet.Bench, error) {
@@ -123,7 +107,7 @@ func (c *change) bench(ctx context.Context, patch []byte, edited []string) (*dot
 		return slices.Contains(edited, file) || path.Base(file) == "global.json"
 	})
 	for file, f := range c.packages[0].Adapted {
-		if c.isGold(file) {
+		if c.isGold(file) || (c.servesTests(file) && !slices.Contains(edited, file)) {
 			adapted[file] = f
 		}
 	}
@@ -145,7 +129,7 @@ func (c *change) bench(ctx context.Context, patch []byte, edited []string) (*dot
 func (c *change) goldSums(b *dotnet.Bench) (map[string]string, error) {
 	var sources []string
 	for _, e := range c.head.Files {
-		if proto.HasExtension(e.Path, []string{".cs", ".fs", ".vb"}) && e.Path == proto.Text(e.Path) && c.isGold(e.Path) {
+		if proto.HasExtension(e.Path, []string{".cs", ".fs", ".vb"}) && e.Path == proto.Text(e.Path) && c.servesTests(e.Path) {
 			sources = append(sources, e.Path)
 		}
 	}

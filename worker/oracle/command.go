@@ -4,7 +4,6 @@ import (
 	"context"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"assay/proto"
@@ -17,24 +16,17 @@ const commandProject = "the test command"
 
 // What the tests of other languages, their data and their runners' settings are usually called.
 var (
-	testFile    = regexp.MustCompile(`(^|/)(test_[^/]*\.py|tests\.py)$|_(test|spec)\.\w+$|\.(test|spec)\.\w+$|Tests?\.(java|kt|cs|php)$`)
-	testSupport = regexp.MustCompile(`(^|/)((tests?|specs?|testdata|__tests__|__snapshots__)/|(conftest\.py|\.?pytest\.ini|(jest|vitest)\.config\.\w+)$)`)
+	testFile      = regexp.MustCompile(`(^|/)(test_[^/]*\.py|tests\.py)$|_(test|spec)\.\w+$|\.(test|spec)\.\w+$|Tests?\.(java|kt|cs|php)$`)
+	testFolder    = regexp.MustCompile(`(^|/)(tests?|specs?|testdata|__tests__|__snapshots__)/`)
+	runnerSetting = regexp.MustCompile(`(^|/)(conftest\.py|\.?pytest\.ini|(jest|vitest)\.config\.\w+)$`)
 )
 
 func (c *change) command() *proto.TestCommand { return c.task.Repo.Recipe.GetTest() }
 
-// servesCommand reports whether a file belongs to the tests that the recipe's command runs.
+// servesCommand reports whether a file has the usual name or place of the tests that a command runs.
 func (c *change) servesCommand(file string) bool {
-	patterns := c.command().Files
-	if len(patterns) == 0 {
-		return testFile.MatchString(file) || testSupport.MatchString(file) || (c.task.Repo.Recipe.UsesSDK() && c.head.IsTestFile(file))
-	}
-	for ; file != "."; file = path.Dir(file) {
-		if slices.ContainsFunc(patterns, func(pattern string) bool { matched, _ := path.Match(pattern, file); return matched }) {
-			return true
-		}
-	}
-	return false
+	return testFile.MatchString(file) || testFolder.MatchString(file) || runnerSetting.MatchString(file) ||
+		(c.task.Repo.Recipe.UsesSDK() && c.head.IsTestFile(file))
 }
 
 // testFiles are those that an instance's tests name, as pytest's do, or else the files of tests that the change touches.

@@ -2,60 +2,11 @@ package oracle
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"assay/proto"
-	"assay/worker/dotnet"
 	"assay/worker/trx"
 )
-
-// side is what one project did, at base or on the real change.
-type side struct {
-	*dotnet.Build
-	runs []trx.Run
-	// sources has the test sources that were compiled as they stand in the real change.
-	sources []string
-	// passing has, for each run, the tests that passed and their cases.
-	passing []map[string]int
-	// listed has the tests that each of an instance's names stands for, and only all of those. Both are nil for other tasks.
-	listed map[string][]string
-	only   map[string]bool
-}
-
-func (s *side) add(run trx.Run) {
-	s.runs, s.passing = append(s.runs, run), append(s.passing, run.Passing())
-}
-
-// names lists the tests that any run reported, and that count.
-func (s *side) names() []string {
-	all := map[string]trx.Test{}
-	for _, run := range s.runs {
-		maps.Copy(all, run.ByName())
-	}
-	maps.DeleteFunc(all, func(name string, _ trx.Test) bool { return s.only != nil && !s.only[name] })
-	return slices.Sorted(maps.Keys(all))
-}
-
-// passes counts the runs in which a test passed, and gives its least number of cases in those.
-func (s *side) passes(name string) (runs, cases int) {
-	for _, passing := range s.passing {
-		if n := passing[name]; n > 0 {
-			runs, cases = runs+1, min(cmp.Or(cases, n), n)
-		}
-	}
-	return runs, cases
-}
-
-// broken counts the runs that did not reach their end, and says how one of them ended.
-func (s *side) broken() (runs int, how string) {
-	for _, run := range s.runs {
-		if failure := run.Broken(); failure != "" {
-			runs, how = runs+1, describe(failure, run)
-		}
-	}
-	return runs, how
-}
 
 // expectation is what every run on the real change passed.
 func (s *side) expectation() *proto.TestProject {
@@ -86,7 +37,7 @@ func (s *side) unfit() *proto.Skip {
 		return reject(proto.RejectNoTests, "%s ran no tests on the real change", s.Project)
 	}
 	want := s.expectation()
-	if len(want.Expected) == 0 && !slices.ContainsFunc(s.passing, func(p map[string]int) bool { return len(p) > 0 }) {
+	if len(want.Expected) == 0 && !slices.ContainsFunc(s.runs, func(r trx.Run) bool { return len(r.Passing()) > 0 }) {
 		return reject(proto.RejectRedOnGold, "no test of %s passes on the real change", s.Project)
 	}
 	if slices.ContainsFunc(s.runs, func(run trx.Run) bool { return !run.Judge(want).Passed }) {

@@ -28,6 +28,9 @@ func Grade(ctx context.Context, sdk *dotnet.SDK) (*proto.Outcome, error) {
 		return nil, err
 	}
 	defer c.release()
+	if err := c.findListed(ctx, edit.Edit.GetFiles()); err != nil {
+		return nil, err
+	}
 	o := &proto.Outcome{Class: proto.Class_CLASS_SCORED, Grade: new(proto.Grade)}
 	for _, project := range want.Projects {
 		o.Grade.Expected += int32(len(project.Expected))

@@ -2,84 +2,61 @@ package oracle
 
 import (
 	"cmp"
-	"regexp"
+	"maps"
 	"slices"
 	"strings"
 
 	"assay/proto"
+	"assay/worker/trx"
 )
-
-var (
-	// unittestName is "test_x (module.Class)". Since Python 3.11 the method stands in the brackets too.
-	unittestName = regexp.MustCompile(`^(\w+) \(([\w.]+)\)$`)
-	separators   = strings.NewReplacer(".py::", ".", "::", ".", "/", ".", "#", ".", "+", ".", "$", ".")
-)
-
-// spelling splits a test's name, as a runner or an instance writes it, into its dotted path and its arguments.
-func spelling(name string) (dotted, arguments string) {
-	if m := unittestName.FindStringSubmatch(name); m != nil {
-		return strings.TrimSuffix(m[2], "."+m[1]) + "." + m[1], ""
-	}
-	if i := strings.IndexAny(name, "(["); i > 0 {
-		name, arguments = name[:i], name[i:]
-	}
-	return separators.Replace(strings.TrimSpace(strings.TrimPrefix(name, "./"))), arguments
-}
-
-// reportedTest is a test that a run reported.
-type reportedTest struct {
-	name, arguments string
-	// whole says that it is filed under all of its path, and not under an end of it.
-	whole bool
-}
-
-// resolve finds the reported tests that each listed name stands for. A name without arguments stands for all
-// its cases, and one that is only the end of a path, for every test that ends so.
-func resolve(listed, reported []string) map[string][]string {
-	byEnd := map[string][]reportedTest{}
-	for _, name := range reported {
-		dotted, arguments := spelling(name)
-		for end, more := dotted, true; more; _, end, more = strings.Cut(end, ".") {
-			byEnd[end] = append(byEnd[end], reportedTest{name, arguments, end == dotted})
-		}
-	}
-	found := map[string][]string{}
-	for _, name := range listed {
-		dotted, arguments := spelling(name)
-		candidates := byEnd[dotted]
-		whole := slices.ContainsFunc(candidates, func(t reportedTest) bool { return t.whole })
-		for _, t := range candidates {
-			if t.whole == whole && sameCase(arguments, t.arguments) {
-				found[name] = append(found[name], t.name)
-			}
-		}
-	}
-	return found
-}
-
-func sameCase(listed, reported string) bool {
-	switch {
-	case listed == "" || listed == reported:
-		return true
-	case reported == "": // TRX names a theory without its rows, all of which must then pass
-		return listed[0] == '('
-	}
-	// SWE-bench cuts a name at its first space.
-	return strings.HasPrefix(reported, listed+" ")
-}
 
 // keepListed narrows what a project is judged by to an instance's tests, and notes which of those it has.
-func (s *side) keepListed(instance *proto.Instance) {
+func (s *side) keepListed(instance *proto.Instance, python *docstrings) {
 	if instance == nil {
 		return
 	}
-	s.listed = resolve(instance.Listed(), s.names())
-	s.only = map[string]bool{}
-	for _, names := range s.listed {
-		for _, name := range names {
-			s.only[name] = true
+	reported := s.reported()
+	tests := newCatalog(reported, s.origins, python)
+	s.listed, s.only, s.dropped = map[string][]string{}, map[string]bool{}, map[string][]string{}
+	for _, name := range instance.Listed() {
+		if _, twice := s.listed[name]; twice {
+			continue
+		}
+		var held, never []string
+		for _, test := range tests.find(name) {
+			if parts := s.standard(test, slices.Contains(instance.FailToPass, name)); parts != nil {
+				held = append(held, parts...)
+			} else {
+				never = append(never, test)
+			}
+		}
+		// A name that stands for several tests was listed because one of them passes.
+		if len(held) > 0 && len(never) > 0 {
+			s.dropped[name], never = never, nil
+		}
+		s.listed[name] = slices.Concat(held, never)
+		for _, test := range s.listed[name] {
+			s.only[test] = true
 		}
 	}
+}
+
+// standard returns what an edit must pass for a listed test, or nil if the real change never meets that.
+// As in SWE-bench, an expected failure is a pass, and a skip is no regression. Unlike there, that holds only
+// where the real change has them too, or an edit could pass by making tests skip.
+func (s *side) standard(test string, failToPass bool) []string {
+	meets := func(name string) bool { runs, _ := s.passes(name); return runs == len(s.runs) }
+	switch runs, _ := s.passes(test); {
+	case runs > 0:
+		return []string{test}
+	case meets(test + trx.OrExpectedFailure):
+		return []string{test + trx.OrExpectedFailure}
+	case failToPass || !meets(test+trx.OrSkipped):
+		return nil
+	case meets(test + trx.PassingCases):
+		return []string{test + trx.OrSkipped, test + trx.PassingCases}
+	}
+	return []string{test + trx.OrSkipped}
 }
 
 // unreported returns an instance's tests that none of the projects has.
@@ -89,27 +66,68 @@ func unreported(instance *proto.Instance, gold []*side) []string {
 	})
 }
 
-// unmet says why the real change does not pass all of an instance's tests. None is ever dropped to make it hold.
-// leftOut is what was wrong with a project that might have had the absent ones.
-func unmet(instance *proto.Instance, gold []*side, leftOut *proto.Skip) *proto.Skip {
+// isStray reports whether a name that no project has can be left out: it is no test's name, and the fix does not rest on it.
+func isStray(instance *proto.Instance, name string) bool {
+	return !namesCode(name) && !slices.Contains(instance.FailToPass, name)
+}
+
+// unmet says why the real change does not pass all of an instance's tests.
+// unfit is what was wrong with a project that might have had the absent ones.
+func unmet(instance *proto.Instance, gold []*side, unfit *proto.Skip) *proto.Skip {
 	for _, s := range gold {
 		if why := unmetBy(s); why != nil {
 			return why
 		}
 	}
-	if absent := unreported(instance, gold); len(absent) > 0 {
-		return cmp.Or(leftOut, reject(proto.RejectRedOnGold, "%d of the instance's %d tests did not run on the real change, such as %s", len(absent), len(instance.Listed()), absent[0]))
+	absent := unreported(instance, gold)
+	if len(absent) > 0 && unfit != nil {
+		return unfit
 	}
-	return nil
+	if absent = slices.DeleteFunc(absent, func(name string) bool { return isStray(instance, name) }); len(absent) == 0 {
+		return nil
+	}
+	return reject(proto.RejectRedOnGold, "%d of the instance's %d tests did not run on the real change, and without them a wrong edit could pass: %.2000s",
+		len(absent), len(instance.Listed()), strings.Join(absent, "; "))
 }
 
 func unmetBy(gold *side) *proto.Skip {
 	for _, name := range gold.names() {
 		if runs, _ := gold.passes(name); runs == 0 {
-			return reject(proto.RejectRedOnGold, "%s does not pass on the real change: %s", name, cmp.Or(gold.runs[0].ByName()[name].Message, "it was skipped, or gave no message"))
+			return reject(proto.RejectRedOnGold, "%s does not pass on the real change: %s",
+				name, cmp.Or(gold.parts[0][name].Message, "it was skipped, or gave no message"))
 		} else if runs < len(gold.runs) {
 			return reject(proto.RejectFlaky, "%s passed in %d of %d runs on the real change", name, runs, len(gold.runs))
 		}
 	}
 	return nil
+}
+
+// unproven rejects an instance where a fail-to-pass name stands for several tests, and the one that shows the bug
+// may be among those that never pass here.
+func unproven(instance *proto.Instance, gold []*side, found *proto.Verification) *proto.Skip {
+	for i, s := range gold {
+		for _, name := range instance.GetFailToPass() {
+			shows := func(t *proto.ExpectedTest) bool { return t.FailToPass && slices.Contains(s.listed[name], t.Name) }
+			if never := s.dropped[name]; len(never) > 0 && !slices.ContainsFunc(found.Projects[i].Expected, shows) {
+				return reject(proto.RejectRedOnGold, "%s does not pass on the real change, and the other tests that %q stands for pass without it",
+					never[0], name)
+			}
+		}
+	}
+	return nil
+}
+
+// leftOut says which of the names of an instance that holds, or of the tests that they stand for, no edit must pass.
+func leftOut(instance *proto.Instance, gold []*side) (all []*proto.Omission) {
+	for _, name := range unreported(instance, gold) {
+		all = append(all, &proto.Omission{Name: name, Reason: "it is neither the name nor the docstring of a test that ran"})
+	}
+	for _, s := range gold {
+		for _, name := range slices.Sorted(maps.Keys(s.dropped)) {
+			for _, test := range s.dropped[name] {
+				all = append(all, &proto.Omission{Name: test, Reason: "it never passes on the real change, and others that are listed as " + name + " do"})
+			}
+		}
+	}
+	return all
 }

@@ -8,6 +8,7 @@ import (
 
 	"assay/internal/git"
 	"assay/proto"
+	"assay/worker/trx"
 )
 
 // testSource is a file of tests that the change adds or alters.
@@ -60,7 +61,7 @@ func (c *change) testSources(ctx context.Context) ([]*testSource, error) {
 
 // find reports whether the file has a test, named by class and method, and whether its text is new.
 func (s *testSource) find(test string) (has, altered bool) {
-	parts := identifier.FindAllString(test, -1)
+	parts := identifier.FindAllString(trx.Whole(test), -1)
 	if len(parts) < 2 || s.words[parts[len(parts)-2]] == nil {
 		return false, false
 	}

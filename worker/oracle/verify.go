@@ -10,8 +10,10 @@ import (
 	"strings"
 
 	"assay/internal/git"
+	"assay/internal/term"
 	"assay/proto"
 	"assay/worker/dotnet"
+	"assay/worker/trx"
 )
 
 // runsPerSide is how many runs must agree, on the real change and at base.
@@ -48,8 +50,10 @@ func (v *verifier) outcome(ctx context.Context) (o *proto.Outcome, err error) {
 	}
 	o.Verification.Language = v.sdk.Language
 	o.Labels = map[string]string{proto.LabelNewAPI: map[bool]string{true: "yes", false: "no"}[o.Verification.NewApi]}
-	// The keys of paid rollouts hold the digest. Which tests are the change's own decides nothing, so it stays out.
-	o.Digest = proto.Hash(v.base.Commit, v.head.Commit, string(proto.Encode(o.Verification)))
+	o.Digest = v.digest(o.Verification)
+	if o.Verification.LeftOut = leftOut(v.instance(), v.gold); len(o.Verification.LeftOut) > 0 {
+		o.Detail = "grading leaves out " + term.Count(len(o.Verification.LeftOut), "listed test")
+	}
 	sources, err := v.testSources(ctx)
 	for _, project := range o.Verification.Projects {
 		if slices.Contains(v.unrun, project.Path) && v.instance() == nil {
@@ -59,8 +63,32 @@ func (v *verifier) outcome(ctx context.Context) (o *proto.Outcome, err error) {
 	return o, err
 }
 
+// digest is in the keys of paid rollouts, so it has only what could be told to a subject or stand for that: not which tests
+// are the change's own, nor their suites, nor the parts of a test that does not pass as a whole.
+func (v *verifier) digest(found *proto.Verification) string {
+	found = proto.Clone(found)
+	for i, project := range found.Projects {
+		byName := map[string]*proto.ExpectedTest{}
+		for _, test := range project.Expected {
+			if origin, ok := v.gold[i].origins[test.Name]; ok {
+				test.Name = origin.Plain()
+			} else if trx.Whole(test.Name) != test.Name {
+				continue
+			}
+			if other := byName[test.Name]; other != nil {
+				test.Cases, test.FailToPass = test.Cases+other.Cases, test.FailToPass || other.FailToPass
+			}
+			byName[test.Name] = test
+		}
+		project.Expected = slices.SortedFunc(maps.Values(byName), func(a, b *proto.ExpectedTest) int { return cmp.Compare(a.Name, b.Name) })
+	}
+	return proto.Hash(v.base.Commit, v.head.Commit, string(proto.Encode(found)))
+}
+
 type verifier struct {
 	*change
+	// gold has what the projects that can grade did on the real change.
+	gold []*side
 	// unsure says that a time limit or the network had a say, so that another run must ask again.
 	unsure bool
 	// refused says that the compiler refused a project of the real change.
@@ -119,6 +147,7 @@ func (v *verifier) verify(ctx context.Context) (*proto.Verification, *proto.Skip
 		}
 		pairs = append(pairs, pair{base, gold})
 	}
+	v.gold = after
 	found, blocks := compare(pairs)
 	if blocks.GetReason() == proto.RejectGreenAtBase {
 		if v.instance() != nil {
@@ -127,7 +156,13 @@ func (v *verifier) verify(ctx context.Context) (*proto.Verification, *proto.Skip
 		own, err := v.failingOwnTest(ctx, after)
 		return nil, cmp.Or(why, own, blocks), err
 	}
-	return found, blocks, nil
+	if blocks == nil {
+		blocks = unproven(v.instance(), after, found)
+	}
+	if blocks != nil {
+		return nil, blocks, nil
+	}
+	return found, nil, nil
 }
 
 // candidates are the projects to try. An instance's tests may lie in one that its change does not touch.
@@ -151,6 +186,10 @@ func (v *verifier) after(ctx context.Context, b *dotnet.Bench, projects []string
 	if err != nil {
 		return nil, nil, err
 	}
+	python, err := v.readDocstrings(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
 	for _, project := range projects {
 		if v.instance() != nil && len(unreported(v.instance(), usable)) == 0 {
 			break
@@ -163,7 +202,7 @@ func (v *verifier) after(ctx context.Context, b *dotnet.Bench, projects []string
 			return nil, nil, err
 		}
 		v.refused = v.refused || dotnet.Refused(gold.Detail)
-		gold.keepListed(v.instance())
+		gold.keepListed(v.instance(), python)
 		if unfit := gold.unfit(); unfit != nil {
 			v.sdk.Attempt.Logf("%s", unfit.Detail)
 			if v.instance() == nil || unfit.Reason != proto.RejectNoTests {
@@ -220,7 +259,7 @@ func (v *verifier) failingOwnTest(ctx context.Context, after []*side) (*proto.Sk
 	}
 	for _, gold := range after {
 		for _, name := range gold.names() {
-			if t := gold.runs[0].ByName()[name]; t.Failed > 0 && strings.Contains(added.String(), name[strings.LastIndexByte(name, '.')+1:]) {
+			if t := gold.parts[0][name]; t.Failed > 0 && strings.Contains(added.String(), trx.Whole(name[strings.LastIndexByte(name, '.')+1:])) {
 				return reject(proto.RejectRedOnGold, "no test goes from red to green, and %s fails on the real change: %s", name, t.Message), nil
 			}
 		}

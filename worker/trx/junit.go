@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding/htmlindex"
 )
 
 // testCase is one execution of a test in JUnit XML.
@@ -22,24 +21,13 @@ type testCase struct {
 }
 
 type problem struct {
+	Type    string `xml:"type,attr"`
 	Message string `xml:"message,attr"`
 	Text    string `xml:",chardata"`
 }
 
-func newDecoder(in io.Reader) *xml.Decoder {
-	decoder := xml.NewDecoder(in)
-	decoder.CharsetReader = func(label string, in io.Reader) (io.Reader, error) {
-		encoding, err := htmlindex.Get(label)
-		if err != nil {
-			return nil, err
-		}
-		return encoding.NewDecoder().Reader(in), nil
-	}
-	return decoder
-}
-
 // parseEither reads TRX or JUnit XML, and passes over other XML, such as a report of coverage.
-func (r *Report) parseEither(in io.Reader) error {
+func (r *Report) parseEither(in io.Reader, names namer) error {
 	for decoder := newDecoder(in); ; {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) {
@@ -52,43 +40,72 @@ func (r *Report) parseEither(in io.Reader) error {
 			case "TestRun":
 				return r.parseTRX(decoder)
 			case "testsuites", "testsuite":
-				return r.parseJUnit(decoder)
+				return r.parseJUnit(decoder, root, names)
 			}
 			return nil
 		}
 	}
 }
 
+// maxDepth bounds the suites around a test.
+const maxDepth = 100
+
 // parseJUnit goes by the cases alone, since runners count them in different ways.
-func (r *Report) parseJUnit(decoder *xml.Decoder) error {
-	for {
-		token, err := decoder.Token()
-		if errors.Is(err, io.EOF) {
-			r.Files++
-			return nil
+func (r *Report) parseJUnit(decoder *xml.Decoder, root xml.Token, names namer) (err error) {
+	var suites []string
+	for token := root; err == nil; token, err = decoder.Token() {
+		if end, ok := token.(xml.EndElement); ok && end.Name.Local == "testsuite" {
+			suites = suites[:len(suites)-1]
 		}
-		if start, ok := token.(xml.StartElement); ok && start.Name.Local == "testcase" {
+		switch start, _ := token.(xml.StartElement); start.Name.Local {
+		case "testsuite":
+			if suites = append(suites, names.suite(attribute(start, "name"))); len(suites) > maxDepth {
+				return fmt.Errorf("its suites lie over %d deep", maxDepth)
+			}
+		case "testcase":
 			var one testCase
-			err = decoder.DecodeElement(&one, &start)
-			r.addCase(one)
-		}
-		if err != nil {
-			return err
+			if err := decoder.DecodeElement(&one, &start); err != nil {
+				return err
+			}
+			r.addCase(names.origin(suites, one.Class, one.Name), one)
 		}
 	}
+	if !errors.Is(err, io.EOF) {
+		return err
+	}
+	r.Files++
+	return nil
 }
 
-func (r *Report) addCase(one testCase) {
-	t := r.test(ID{Name: text(strings.TrimPrefix(strings.TrimSpace(one.Class)+"."+strings.TrimSpace(one.Name), "."))})
+func attribute(element xml.StartElement, name string) string {
+	for _, a := range element.Attr {
+		if a.Name.Local == name {
+			return a.Value
+		}
+	}
+	return ""
+}
+
+func (r *Report) addCase(origin Origin, one testCase) {
+	e := execution{name: origin.String()}
 	switch problems, status := slices.Concat(one.Failures, one.Errors), strings.ToLower(one.Status); {
 	case len(problems) > 0:
-		t.Failed++
-		t.Message = cmp.Or(t.Message, text(problems[0].Message), text(problems[0].Text))
+		e.Failed, e.Message = 1, cmp.Or(text(problems[0].Message), text(problems[0].Text))
 	case strings.HasPrefix(status, "fail") || status == "error":
-		t.Failed++
+		e.Failed = 1
 	case len(one.Skipped) > 0 || status == "notrun" || status == "skipped" || status == "disabled":
-		t.Skipped++
+		e.Skipped, e.expectedFailure = 1, slices.ContainsFunc(one.Skipped, problem.isExpectedFailure)
 	default:
-		t.Passed++
+		e.Passed = 1
 	}
+	if r.Origins == nil {
+		r.Origins = map[string]Origin{}
+	}
+	r.Origins[e.name], r.executions = origin, append(r.executions, e)
+	r.test(ID{Name: e.name}).add(e.Test)
+}
+
+// isExpectedFailure knows the type that pytest gives it, and the message of its older versions.
+func (p problem) isExpectedFailure() bool {
+	return p.Type == "pytest.xfail" || p.Message == "expected test failure"
 }

@@ -28,13 +28,16 @@ type Report struct {
 	Aborted string
 	// Unreadable says why the folder could not be read whole. Such a report never passes.
 	Unreadable string
+	// Origins has the parts of the names that come from JUnit XML, and executions its cases in their order.
+	Origins    map[string]Origin
+	executions []execution
 }
 
 // ID names a test in a way that holds across runs and checkouts.
 type ID struct {
 	// Assembly is a file name. Framework is empty where the assembly's path does not show it.
 	Assembly, Framework string
-	// Name is the class and method, without arguments.
+	// Name is the class and method, without arguments. In JUnit XML the enclosing suites come before them.
 	Name string
 }
 

@@ -1,6 +1,10 @@
 package trx
 
-import "assay/proto"
+import (
+	"strings"
+
+	"assay/proto"
+)
 
 // Run is a finished test command.
 type Run struct {
@@ -44,9 +48,12 @@ func (r Run) Broken() string {
 // tests too, other tests may fail, but a failing exit status still needs a failed case to explain it.
 func (r Run) Judge(want *proto.TestProject) *proto.Grade {
 	grade := &proto.Grade{Expected: int32(len(want.Expected))}
-	tests, anyFailed := r.ByName(), false
+	tests, anyFailed := r.Parts(), false
 	for _, expected := range want.Expected {
 		t := tests[expected.Name]
+		if whole, some := strings.CutSuffix(expected.Name, PassingCases); some && t.Passed < int(expected.Cases) {
+			t = tests[whole] // which says why there are too few
+		}
 		failed := &proto.FailedTest{Name: expected.Name, Message: t.Message}
 		switch {
 		case t.Failed > 0:

@@ -2,6 +2,7 @@ package trx
 
 import (
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -28,8 +29,10 @@ func (w Written) Clear() (*Report, error) {
 
 // Read reads the reports, as TRX or JUnit XML. An error is the machine's fault.
 func (w Written) Read() (*Report, error) {
-	left := int64(maxBytes)
-	return w.each(func(r *Report, root *os.Root, name string) error { return readFile(root, name, &left, r.parseEither) })
+	left, names := int64(maxBytes), newNamer(w.Trusted)
+	return w.each(func(r *Report, root *os.Root, name string) error {
+		return readFile(root, name, &left, func(in io.Reader) error { return r.parseEither(in, names) })
+	})
 }
 
 func (w Written) each(fn func(*Report, *os.Root, string) error) (*Report, error) {

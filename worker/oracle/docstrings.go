@@ -1,0 +1,139 @@
+package oracle
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"assay/internal/git"
+)
+
+// docstrings knows the first line of the docstring of each test in Python's sources. It goes by their indentation, and runs nothing.
+type docstrings struct {
+	// classes are by their own name. The functions of a module are a class with the module's name.
+	classes map[string][]*pythonClass
+}
+
+type pythonClass struct {
+	module string
+	bases  []string
+	// methods has an empty line for a test without a docstring.
+	methods map[string]string
+}
+
+// readDocstrings returns nil unless the instance lists a name that could be one.
+func (c *change) readDocstrings(ctx context.Context) (*docstrings, error) {
+	if !slices.ContainsFunc(c.instance().Listed(), func(name string) bool { return !namesCode(name) }) {
+		return nil, nil
+	}
+	d := &docstrings{map[string][]*pythonClass{}}
+	return d, c.readHead(ctx, func(file string) bool { return strings.HasSuffix(file, ".py") }, d.add)
+}
+
+// readHead calls fn with the text of the real change's files that are wanted.
+func (c *change) readHead(ctx context.Context, wanted func(file string) bool, fn func(file, text string)) error {
+	entries := slices.DeleteFunc(slices.Clone(c.head.Files), func(e git.Entry) bool { return !e.IsFile() || !wanted(e.Path) })
+	if len(entries) == 0 {
+		return nil
+	}
+	mirror, err := c.sdk.Workspaces.Mirror(ctx, c.task.Repo, c.head.Commit)
+	if err != nil {
+		return err
+	}
+	return mirror.Read(ctx, entries, func(e git.Entry, data []byte) { fn(e.Path, string(data)) })
+}
+
+var (
+	classHeader = regexp.MustCompile(`^class\s+(\w+)\s*(?:\(([^)]*)\))?`)
+	// testHeader reaches into the docstring, if there is one.
+	testHeader = regexp.MustCompile(`^(?:async\s+)?def\s+(test\w*)\s*\((?s:.*?)\)\s*(?:->[^:\n]*)?:\s*(?:#.*\s*)*(?:([rRuU]?)("""|'''|"|'))?`)
+	escapes    = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\'`, `'`, "\\\n", "", `\n`, "\n", `\t`, "\t")
+)
+
+func (d *docstrings) add(file, text string) {
+	type scope struct {
+		depth int
+		class *pythonClass
+	}
+	module := strings.TrimSuffix(strings.ReplaceAll(strings.TrimSuffix(file, ".py"), "/", "."), ".__init__")
+	scopes := []scope{{-1, d.newClass(module[strings.LastIndexByte(module, '.')+1:], module, "")}}
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	for rest := text; rest != ""; _, rest, _ = strings.Cut(rest, "\n") {
+		code := strings.TrimLeft(rest, " \t")
+		if !strings.HasPrefix(code, "class ") && !strings.HasPrefix(code, "def ") && !strings.HasPrefix(code, "async def ") {
+			continue
+		}
+		depth := len(rest) - len(code)
+		for scopes[len(scopes)-1].depth >= depth {
+			scopes = scopes[:len(scopes)-1]
+		}
+		owner, inner := scopes[len(scopes)-1].class, (*pythonClass)(nil)
+		if m := classHeader.FindStringSubmatch(code); m != nil {
+			inner = d.newClass(m[1], module, m[2])
+		} else if m := testHeader.FindStringSubmatch(code); m != nil && owner != nil {
+			owner.methods[m[1]] = firstLine(code[len(m[0]):], m[3], strings.EqualFold(m[2], "r"))
+		}
+		scopes = append(scopes, scope{depth, inner})
+	}
+}
+
+func (d *docstrings) newClass(name, module, bases string) *pythonClass {
+	class := &pythonClass{module: module, methods: map[string]string{}}
+	for base := range strings.SplitSeq(bases, ",") {
+		class.bases = append(class.bases, strings.TrimSpace(base[strings.LastIndexByte(base, '.')+1:]))
+	}
+	d.classes[name] = append(d.classes[name], class)
+	return class
+}
+
+// firstLine returns that of the string which starts a text, after its opening quote.
+func firstLine(text, quote string, raw bool) string {
+	end := 0
+	for quote != "" && end < len(text) && !strings.HasPrefix(text[end:], quote) {
+		if text[end] == '\\' {
+			end++
+		}
+		end++
+	}
+	if text = text[:min(end, len(text))]; !raw {
+		text = escapes.Replace(text)
+	}
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return strings.TrimSpace(line)
+}
+
+// of returns the first line of the docstring of module.Class.method, which may be inherited.
+// It returns several where classes of one name cannot be told apart.
+func (d *docstrings) of(dotted string) []string {
+	parts := strings.Split(dotted, ".")
+	if d == nil || len(parts) < 2 {
+		return nil
+	}
+	n := len(parts)
+	lines := d.lookUp(parts[n-2], strings.Join(parts[:n-2], "."), parts[n-1], map[*pythonClass]bool{})
+	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+}
+
+// lookUp prefers a class of the module given, and takes the first base that has the method.
+func (d *docstrings) lookUp(name, module, method string, seen map[*pythonClass]bool) (lines []string) {
+	classes := slices.DeleteFunc(slices.Clone(d.classes[name]), func(c *pythonClass) bool { return seen[c] })
+	elsewhere := func(c *pythonClass) bool { return !strings.HasSuffix("."+c.module, "."+module) }
+	if near := slices.DeleteFunc(slices.Clone(classes), elsewhere); len(near) > 0 {
+		classes = near
+	}
+	for _, class := range classes {
+		seen[class] = true
+		if line, own := class.methods[method]; own {
+			lines = append(lines, line)
+			continue
+		}
+		for _, base := range class.bases {
+			if inherited := d.lookUp(base, class.module, method, seen); len(inherited) > 0 {
+				lines = append(lines, inherited...)
+				break
+			}
+		}
+	}
+	return lines
+}
