@@ -37,6 +37,9 @@ type Verified struct {
 	Shortfall int `json:"shortfall,omitempty"`
 	// Tasks are listed by a suite that only verifies.
 	Tasks []*Verification `json:"tasks,omitempty"`
+
+	// narrowed has the jobs of those that hold without some of the tests that they list.
+	narrowed []int64
 }
 
 func newVerified(s *proto.Suite) *Verified {
@@ -73,6 +76,9 @@ func (t *table) addVerification(v *Verification) {
 		all.Unverified[cmp.Or(v.Reason, v.Status)]++
 		all.addCause(StatusUnverified, cmp.Or(v.Reason, v.Status), v)
 	}
+	if v.Holds && v.Detail != "" { // a task that holds has no other remark
+		all.narrowed = append(all.narrowed, v.Job)
+	}
 	if v.Thin {
 		all.Thin, all.ThinFix = all.Thin+1, ThinFix
 	}
@@ -104,6 +110,10 @@ func (t *table) describeTasks(s *Suite) {
 	slices.SortFunc(v.Tasks, func(a, b *Verification) int { return cmp.Or(cmp.Compare(a.Repo, b.Repo), cmp.Compare(a.Task, b.Task)) })
 	v.sortCauses()
 	s.Notes = append(s.Notes, v.summary())
+	if len(v.narrowed) > 0 {
+		s.Notes = append(s.Notes, fmt.Sprintf("Grading leaves out some listed tests of %s. `assay show %d` says which, and why, for the first.",
+			term.Count(len(v.narrowed), "instance"), slices.Min(v.narrowed)))
+	}
 	usable := v.Hold - v.SaysNothing
 	if s.NewAPI == proto.NewAPIExclude {
 		usable -= v.NewAPI

@@ -52,6 +52,9 @@ type Job struct {
 	Verdict      *Verdict      `json:"verdict,omitempty"`
 	Edited       []string      `json:"edited,omitempty"`
 	Patch        string        `json:"patch,omitempty"`
+	// FilesLeftOut were in the workspace and are no part of the edit. TestsLeftOut are an instance's, and no edit must pass them.
+	FilesLeftOut []Omission `json:"files_left_out,omitempty"`
+	TestsLeftOut []Omission `json:"tests_left_out,omitempty"`
 	// Session and Spent are those of a rollout that a model drove.
 	Session *Session `json:"session,omitempty"`
 	Spent   float64  `json:"spent_usd,omitempty"`
@@ -61,6 +64,19 @@ type Job struct {
 
 	// Steps are the outcomes of the job's rollout, or its own if it has none.
 	Steps map[string]*proto.Outcome `json:"-"`
+}
+
+// Omission is something that is left out, with the reason.
+type Omission struct {
+	Name   string `json:"name"`
+	Reason string `json:"reason"`
+}
+
+func omissions(stored []*proto.Omission) (all []Omission) {
+	for _, o := range stored {
+		all = append(all, Omission{o.Name, o.Reason})
+	}
+	return all
 }
 
 // Attempt is an ended attempt with its evidence.
@@ -114,6 +130,8 @@ func LoadJob(ctx context.Context, l *ledger.Ledger, id int64) (*Job, error) {
 	if err := job.addEdit(ctx, l, task); err != nil {
 		return nil, err
 	}
+	job.FilesLeftOut = omissions(job.Steps[proto.StepEdit].GetEdit().GetLeftOut())
+	job.TestsLeftOut = omissions(task.Jobs[0].Outcome.GetVerification().GetLeftOut())
 	job.Attempts, err = loadAttempts(ctx, l, cmp.Or(stored.Source, id))
 	return job, err
 }

@@ -111,7 +111,7 @@ func (a *app) writePredictions(ctx context.Context, wanted api.PredictionRequest
 		return err
 	}
 	for _, task := range predicted.Garbled {
-		a.console.sayf("the patch for %s is not UTF-8, which JSON cannot hold, so it may not apply", term.Line(task))
+		a.console.sayf("the patch for %s is not UTF-8: Assay reads it back exactly, but SWE-bench's harness may refuse it", term.Line(task))
 	}
 	if predicted.Absent > 0 {
 		a.console.sayf("left out for want of an edit: %s", term.Count(predicted.Absent, "task"))

@@ -169,11 +169,11 @@ func objectRow(at Place, object []byte) (row, error) {
 		return r, at.Errorf("expected an object with an %s, not %.40s", idKey, object)
 	}
 	for key, raw := range fields {
-		var text string // null is empty
-		if json.Unmarshal(raw, &text) != nil {
-			text = string(raw)
+		var text Text // null is empty
+		if text.UnmarshalJSON(raw) != nil {
+			text = Text(raw)
 		}
-		r.values[plainKey(key)] = text
+		r.values[plainKey(key)] = string(text)
 	}
 	return r, nil
 }

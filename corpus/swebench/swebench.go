@@ -2,6 +2,7 @@
 package swebench
 
 import (
+	"maps"
 	"regexp"
 	"strings"
 
@@ -84,7 +85,24 @@ func (r row) tests(key string) ([]string, error) {
 
 // Predictions reads files of predictions, and returns their patches by instance.
 func Predictions(paths ...string) (map[string]string, error) {
-	patches, places := map[string]string{}, map[string]Place{}
+	p, err := ReadPredictions(paths...)
+	if err != nil {
+		return nil, err
+	}
+	return p.Patches, nil
+}
+
+// Predicted is what files of predictions say.
+type Predicted struct {
+	// Patches are by instance.
+	Patches map[string]string
+	// Repeated has the instances that a file has more than once. As in SWE-bench, the last one counts.
+	Repeated map[string]bool
+}
+
+// ReadPredictions reads files of predictions, of which no two may have the same instance.
+func ReadPredictions(paths ...string) (*Predicted, error) {
+	p, earlier := &Predicted{map[string]string{}, map[string]bool{}}, map[string]Place{}
 	for _, path := range paths {
 		text, err := strict.ReadText(path, strict.MaxInput)
 		if err != nil {
@@ -94,16 +112,21 @@ func Predictions(paths ...string) (map[string]string, error) {
 		if err != nil {
 			return nil, err
 		}
+		here := map[string]Place{}
 		for _, r := range rows {
 			if err := r.require("a prediction", idKey, "model_patch"); err != nil {
 				return nil, err
 			}
 			id := r.word(idKey)
-			if first, twice := places[id]; twice {
+			if first, twice := earlier[id]; twice {
 				return nil, r.Errorf("%s has a prediction at %s too; keep one, or give each model an arm and a file of its own", id, first)
 			}
-			patches[id], places[id] = r.value("model_patch"), r.Place
+			if _, twice := here[id]; twice {
+				p.Repeated[id] = true
+			}
+			p.Patches[id], here[id] = r.value("model_patch"), r.Place
 		}
+		maps.Copy(earlier, here)
 	}
-	return patches, nil
+	return p, nil
 }

@@ -24,7 +24,8 @@ type PredictionRequest struct {
 // Predicted are a run's edits as SWE-bench's harness takes them.
 type Predicted struct {
 	Predictions []results.Prediction `json:"predictions"`
-	// Absent counts the tasks without an edit, and Garbled lists those whose patch is not UTF-8, which JSON cannot hold.
+	// Absent counts the tasks without an edit, and Garbled lists those whose patch is stored only in a form that is not UTF-8.
+	// Each byte to blame is written as a lone surrogate, as Python writes it.
 	Absent  int      `json:"absent"`
 	Garbled []string `json:"garbled,omitempty"`
 }

@@ -16,7 +16,13 @@ import (
 )
 
 // predictions are an arm's patches, by task.
-type predictions map[string]string
+type predictions map[string]prediction
+
+type prediction struct {
+	patch string
+	// repeated says that its file has others for the task before it.
+	repeated bool
+}
 
 func (d *Draft) readPredictions(arm string, members []files.Member) (predictions, error) {
 	if len(members) == 0 {
@@ -26,17 +32,25 @@ func (d *Draft) readPredictions(arm string, members []files.Member) (predictions
 	for _, m := range members {
 		paths = append(paths, m.Path)
 	}
-	return swebench.Predictions(paths...)
+	read, err := swebench.ReadPredictions(paths...)
+	if err != nil {
+		return nil, err
+	}
+	p := predictions{}
+	for task, patch := range read.Patches {
+		p[task] = prediction{patch, read.Repeated[task]}
+	}
+	return p, nil
 }
 
 // pack writes a file for each patch, so that a job reads only its own.
 func (p predictions) pack(w io.Writer) error {
 	archive := tar.NewWriter(w)
 	for _, task := range slices.Sorted(maps.Keys(p)) {
-		if err := archive.WriteHeader(&tar.Header{Name: proto.PredictionFile(task), Mode: 0o644, Size: int64(len(p[task]))}); err != nil {
+		if err := archive.WriteHeader(&tar.Header{Name: proto.PredictionFile(task), Mode: 0o644, Size: int64(len(p[task].patch))}); err != nil {
 			return err
 		}
-		if _, err := io.WriteString(archive, p[task]); err != nil {
+		if _, err := io.WriteString(archive, p[task].patch); err != nil {
 			return err
 		}
 	}
@@ -52,16 +66,21 @@ func (d *Draft) notePredictions(s *proto.Suite) {
 		missing, empty, unused := 0, 0, maps.Clone(f.predictions)
 		for _, t := range s.Tasks {
 			delete(unused, t.Id)
-			switch patch, found := f.predictions[t.Id]; {
+			switch p, found := f.predictions[t.Id]; {
 			case t.Skip != nil || slices.Contains(t.WithoutArms, f.arm.Name):
 			case !found:
 				missing++
-			case strings.TrimSpace(patch) == "":
+			case strings.TrimSpace(p.patch) == "":
 				empty++
 			}
 		}
 		if missing+empty > 0 {
 			s.Notes = append(s.Notes, fmt.Sprintf("%s has no prediction for %s and an empty one for %d; it fails those that hold.", f.arm.Name, term.Count(missing, "task"), empty))
+		}
+		repeated := slices.DeleteFunc(slices.Collect(maps.Keys(f.predictions)), func(task string) bool { return !f.predictions[task].repeated })
+		if len(repeated) > 0 {
+			s.Notes = append(s.Notes, fmt.Sprintf("%s has several predictions for %s, such as %s; the last of each counts.",
+				f.arm.Name, term.Count(len(repeated), "task"), slices.Min(repeated)))
 		}
 		if len(unused) > 0 {
 			s.Notes = append(s.Notes, fmt.Sprintf("%s has %s for no task of this suite, such as %s.", f.arm.Name, term.Count(len(unused), "prediction"), slices.Min(slices.Collect(maps.Keys(unused)))))

@@ -64,6 +64,8 @@ func Job(w io.Writer, j *results.Job, full bool) {
 		section(w, "Transcript", told, true)
 	}
 	verdictSections(w, j, full)
+	section(w, "Left out of the edit", omitted(j.FilesLeftOut), full)
+	section(w, "Listed by the instance, but left out of grading", omitted(j.TestsLeftOut), full)
 	setSections(w, j, full)
 	if j.Match != nil {
 		section(w, fmt.Sprintf("Answer: %s, %s", term.Count(len(j.Answer), "file"), term.Count(len(j.Hits), "hit")), answer(j), full)
@@ -88,7 +90,8 @@ func Job(w io.Writer, j *results.Job, full bool) {
 			if name == proto.ArtifactTranscript {
 				text = results.Readable([]byte(text))
 			}
-			if printed := name == proto.ArtifactPatch && text == j.Patch || name == proto.ArtifactTranscript && text == told; !printed {
+			printed := name == proto.ArtifactPatch && text == j.Patch || name == proto.ArtifactTranscript && text == told
+			if !printed && name != proto.ArtifactPortablePatch {
 				section(w, fmt.Sprintf("Attempt %d, %s", a.Fence, name), text, full)
 			}
 		}
@@ -120,6 +123,14 @@ func answer(j *results.Job) string {
 			mark = "hit "
 		}
 		lines[i] = fmt.Sprintf("%3d %s%s", i+1, mark, path)
+	}
+	return list(lines)
+}
+
+func omitted(all []results.Omission) string {
+	lines := make([]string, len(all))
+	for i, o := range all {
+		lines[i] = o.Name + ": " + o.Reason
 	}
 	return list(lines)
 }
