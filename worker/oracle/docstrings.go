@@ -59,7 +59,7 @@ func (d *docstrings) add(file, text string) {
 	module := strings.TrimSuffix(strings.ReplaceAll(strings.TrimSuffix(file, ".py"), "/", "."), ".__init__")
 	scopes := []scope{{-1, d.newClass(module[strings.LastIndexByte(module, '.')+1:], module, "")}}
 	text = strings.ReplaceAll(text, "\r\n", "\n")
-	for rest := text; rest != ""; _, rest, _ = strings.Cut(rest, "\n") {
+	for rest := text; rest != ""; rest = nextLine(rest) {
 		code := strings.TrimLeft(rest, " \t")
 		if !strings.HasPrefix(code, "class ") && !strings.HasPrefix(code, "def ") && !strings.HasPrefix(code, "async def ") {
 			continue
@@ -87,16 +87,40 @@ func (d *docstrings) newClass(name, module, bases string) *pythonClass {
 	return class
 }
 
-// firstLine returns that of the string which starts a text, after its opening quote.
-func firstLine(text, quote string, raw bool) string {
+// nextLine returns a text from its next line that does not start within a string.
+func nextLine(text string) string {
+	for {
+		at := strings.IndexAny(text, "\n#\"'")
+		if at < 0 {
+			return ""
+		} else if text[at] == '\n' || text[at] == '#' {
+			_, next, _ := strings.Cut(text[at:], "\n")
+			return next
+		}
+		quote := text[at : at+1]
+		if triple := strings.Repeat(quote, 3); strings.HasPrefix(text[at:], triple) {
+			quote = triple
+		}
+		text = text[at+len(quote):]
+		text = strings.TrimPrefix(text[len(quoted(text, quote)):], quote)
+	}
+}
+
+// quoted returns the rest of a string literal, from after its opening quote.
+func quoted(text, quote string) string {
 	end := 0
-	for quote != "" && end < len(text) && !strings.HasPrefix(text[end:], quote) {
+	for end < len(text) && !strings.HasPrefix(text[end:], quote) && (len(quote) > 1 || text[end] != '\n') {
 		if text[end] == '\\' {
 			end++
 		}
 		end++
 	}
-	if text = text[:min(end, len(text))]; !raw {
+	return text[:min(end, len(text))]
+}
+
+// firstLine returns that of the string which starts a text, after its opening quote. Without a quote there is none.
+func firstLine(text, quote string, raw bool) string {
+	if text = quoted(text, quote); !raw {
 		text = escapes.Replace(text)
 	}
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")

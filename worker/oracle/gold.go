@@ -80,8 +80,14 @@ func namesFile(name, file string) bool {
 	dotted, _ := spelling(name)
 	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
 	has := func(part string) bool { return strings.Contains("."+dotted+".", "."+part+".") }
-	isClass := strings.HasSuffix("."+strings.TrimSuffix(dotted, path.Ext(dotted)), "."+stem) && testFile.MatchString(file)
-	return isClass || has(path.Base(file)) || (path.Ext(file) == ".py" && has(path.Base(path.Dir(file))+"."+stem))
+	switch {
+	case has(path.Base(file)):
+		return true
+	case path.Ext(file) == ".py" && has(path.Base(path.Dir(file))+"."+stem):
+		return true
+	}
+	// Without its folder, the name of a module or a class says too little of a file that is not named as tests are.
+	return testFile.MatchString(file) && stem != "tests" && has(stem)
 }
 
 // defines reports whether a source of tests has a test's method, or else its title or docstring.

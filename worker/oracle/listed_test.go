@@ -139,6 +139,9 @@ class Shared:
 class Cart(
     base.Shared, TestCase
 ):
+    source = '''
+class InAString:
+'''  # it's no class
     @override(A=1)
     async def test_wide(
         self, a=(1, 2),

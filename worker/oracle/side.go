@@ -61,26 +61,30 @@ func (s *side) names() (names []string) {
 	if s.only != nil {
 		return slices.Sorted(maps.Keys(s.only))
 	}
+	if len(s.runs) == 0 {
+		return nil
+	}
+	namesakes := s.runs[0].Namesakes()
 	for _, name := range s.reported() {
-		names = append(names, s.split(name)...)
+		names = append(names, s.split(name, namesakes[name])...)
 	}
 	return names
 }
 
 // split tells apart the tests of one name of which some always pass and others never do.
 // As one test they would never pass, and so no edit would have to pass any of them.
-func (s *side) split(name string) (parts []string) {
-	first := s.parts[0][name]
-	if runs, _ := s.passes(name); runs > 0 || !s.steady(name+trx.PassingCases, trx.Test.Cases) {
-		return []string{name}
-	}
-	if !s.steady(trx.Nth(name, 1, first.Cases()), trx.Test.Cases) {
+func (s *side) split(name string, namesakes int) (parts []string) {
+	switch runs, _ := s.passes(name); {
+	case runs > 0:
+	case s.steady(trx.Nth(name, 1, namesakes), trx.Test.Cases):
+		for i := range namesakes {
+			parts = append(parts, trx.Nth(name, i+1, namesakes))
+		}
+		return parts
+	case s.steady(name+trx.PassingCases, trx.Test.Cases):
 		return []string{name, name + trx.PassingCases}
 	}
-	for i := range first.Cases() {
-		parts = append(parts, trx.Nth(name, i+1, first.Cases()))
-	}
-	return parts
+	return []string{name}
 }
 
 // passes counts the runs in which a test passed, and gives its least number of cases in those.

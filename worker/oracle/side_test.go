@@ -27,20 +27,27 @@ func TestTestsOfOneNameAreToldApart(t *testing.T) {
 	}
 }
 
-func TestATheoryWithABrokenRowStillCounts(t *testing.T) {
-	run := func(passed int) trx.Run {
-		tests := map[trx.ID]*trx.Test{{Name: "C.Theory"}: {Passed: passed, Failed: 3 - passed}}
-		return trx.Run{Exit: 1, Report: &trx.Report{Files: 1, Tests: tests}}
-	}
-	base, gold := &side{Build: new(dotnet.Build)}, &side{Build: new(dotnet.Build)}
-	base.add(run(1))
-	gold.add(run(2))
-	found, blocks := compare([]pair{{base, gold}})
-	if blocks != nil {
-		t.Fatal(blocks)
-	}
-	if want := found.Projects[0]; !run(2).Judge(want).Passed || run(1).Judge(want).Failure != proto.FailureTests {
-		t.Errorf("expected %v", want)
+func TestABrokenNamesakeInTRXHidesNoTest(t *testing.T) {
+	for name, tests := range map[string]func(passed int) map[trx.ID]*trx.Test{
+		"a row of a theory": func(passed int) map[trx.ID]*trx.Test {
+			return map[trx.ID]*trx.Test{{Assembly: "A.dll", Name: "C.Adds"}: {Passed: passed, Failed: 3 - passed}}
+		},
+		"another assembly": func(passed int) map[trx.ID]*trx.Test {
+			return map[trx.ID]*trx.Test{{Assembly: "A.dll", Name: "C.Adds"}: {Passed: passed, Failed: 2 - passed},
+				{Assembly: "B.dll", Name: "C.Adds"}: {Failed: 1}, {Assembly: "B.dll", Name: "C.Other"}: {Passed: 1}}
+		},
+	} {
+		run := func(passed int) trx.Run { return trx.Run{Exit: 1, Report: &trx.Report{Files: 1, Tests: tests(passed)}} }
+		base, gold := &side{Build: new(dotnet.Build)}, &side{Build: new(dotnet.Build)}
+		base.add(run(1))
+		gold.add(run(2))
+		found, blocks := compare([]pair{{base, gold}})
+		if blocks != nil {
+			t.Fatalf("%s: %v", name, blocks)
+		}
+		if want := found.Projects[0]; !run(2).Judge(want).Passed || run(1).Judge(want).Failure != proto.FailureTests {
+			t.Errorf("%s: expected %v", name, want)
+		}
 	}
 }
 

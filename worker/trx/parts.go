@@ -1,9 +1,11 @@
 package trx
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -19,7 +21,8 @@ const (
 	OrExpectedFailure = " (or expected failure)"
 )
 
-// Nth names one of the JUnit tests that share a name, by its place from 1. With another number of them, none has that name.
+// Nth names one of the tests that share a name, by its place from 1: in JUnit XML among the cases, and in TRX among the assemblies.
+// With another number of them, none has that name.
 func Nth(name string, place, of int) string { return fmt.Sprintf("%s (%d of %d)", name, place, of) }
 
 var partMark = regexp.MustCompile(` \((passing cases|or skipped|or expected failure|\d+ of \d+)\)$`)
@@ -27,7 +30,7 @@ var partMark = regexp.MustCompile(` \((passing cases|or skipped|or expected fail
 // Whole returns the name of the test that a name is a part of, or else the name itself.
 func Whole(name string) string { return partMark.ReplaceAllString(name, "") }
 
-// execution is one case of JUnit XML.
+// execution is one case of JUnit XML, or all that an assembly has of a method.
 type execution struct {
 	name string
 	Test
@@ -36,21 +39,41 @@ type execution struct {
 
 func (t *Test) add(other Test) {
 	t.Passed, t.Failed, t.Skipped = t.Passed+other.Passed, t.Failed+other.Failed, t.Skipped+other.Skipped
-	if t.Message == "" {
-		t.Message = other.Message
-	}
+	t.Message = cmp.Or(t.Message, other.Message)
 }
 
-// Parts is [Report.ByName] with every other name by which a test may be expected.
-func (r *Report) Parts() map[string]Test {
-	whole, shared := r.ByName(), map[string][]execution{}
+// namesakes returns the tests of each name, in an order that holds across runs.
+func (r *Report) namesakes() map[string][]execution {
+	shared := map[string][]execution{}
 	for _, e := range r.executions {
 		for _, name := range []string{e.name, AnySuite + r.Origins[e.name].Plain()} {
 			shared[name] = append(shared[name], e)
 		}
 	}
-	parts := map[string]Test{}
-	for name, executions := range shared {
+	byAssembly := func(a, b ID) int {
+		return cmp.Or(cmp.Compare(a.Assembly, b.Assembly), cmp.Compare(a.Framework, b.Framework))
+	}
+	for _, id := range slices.SortedFunc(maps.Keys(r.Tests), byAssembly) {
+		if id.Assembly != "" {
+			shared[id.Name] = append(shared[id.Name], execution{name: id.Name, Test: *r.Tests[id]})
+		}
+	}
+	return shared
+}
+
+// Namesakes counts the tests of each name.
+func (r *Report) Namesakes() map[string]int {
+	counts := map[string]int{}
+	for name, executions := range r.namesakes() {
+		counts[name] = len(executions)
+	}
+	return counts
+}
+
+// Parts is [Report.ByName] with every other name by which a test may be expected.
+func (r *Report) Parts() map[string]Test {
+	whole, parts := r.ByName(), map[string]Test{}
+	for name, executions := range r.namesakes() {
 		var all, lenient Test
 		for i, e := range executions {
 			all.add(e.Test)
@@ -62,7 +85,8 @@ func (r *Report) Parts() map[string]Test {
 			}
 			lenient.add(e.Test)
 		}
-		if parts[name+OrExpectedFailure] = lenient; strings.HasPrefix(name, AnySuite) {
+		parts[name+OrExpectedFailure] = lenient
+		if strings.HasPrefix(name, AnySuite) {
 			whole[name] = all
 		}
 	}
