@@ -25,14 +25,15 @@ echo '</testsuite>'
 func TestAnEditIsGradedShownAndExportedWhole(t *testing.T) {
 	t.Parallel()
 	u, source := testenv.NewUser(t), testenv.NewRepo(t)
-	repo := calcRepo{source, t, source.Commit("Start", map[string]string{".gitignore": "*.json\n", "run": scriptRunner, "shop/test/menu": "th\xe9\n1\n",
-		"checks/kept_test.sh": "test -s run\ngrep -q th shop/test/menu\n"})}
+	repo := calcRepo{source, t, source.Commit("Start", map[string]string{".gitignore": "*.json\n", "run": scriptRunner,
+		"shop/test/menu": "th\xe9\n1\n", "checks/kept_test.sh": "test -s run\ngrep -q th shop/test/menu\n"})}
 	fix := repo.patch(map[string]string{"shop/price": "2\n"})
 	check := repo.patch(map[string]string{"checks/price_test.sh": "cat shop/price shop/test/menu shop/*.json | grep -aqx 2\n"})
 	u.Write(map[string]string{
 		"corpus.yaml": fmt.Sprintf(`repos: [{name: calc, url: %s, recipe: {test: [sh, run, "{{results}}"]}}]`, repo.Dir),
-		"instances.jsonl": jsonLine(map[string]any{"instance_id": "acme__calc-1", "base_commit": repo.base, "problem_statement": "The price of tea is two",
-			"patch": fix, "test_patch": check, "FAIL_TO_PASS": "price_test", "PASS_TO_PASS": []string{"kept_test", "[100%]"}}),
+		"instances.jsonl": jsonLine(map[string]any{"instance_id": "acme__calc-1", "base_commit": repo.base,
+			"problem_statement": "The price of tea is two", "patch": fix, "test_patch": check,
+			"FAIL_TO_PASS": "price_test", "PASS_TO_PASS": []string{"kept_test", "[100%]"}}),
 	})
 	run := func(arms map[string]any, want map[string]float64) results.Scorecard {
 		u.Write(map[string]string{"sweep.yaml": jsonLine(map[string]any{"corpus": []string{"corpus.yaml", "instances.jsonl"}, "arms": arms,

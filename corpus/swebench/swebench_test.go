@@ -91,7 +91,8 @@ func TestFaultsNameTheirLine(t *testing.T) {
 func TestPredictions(t *testing.T) {
 	dir := t.TempDir()
 	testenv.Write(t, dir, map[string]string{
-		"lines": `{"instance_id": "a", "model_patch": null}{"instance_id": "a", "model_patch": "p"}` + "\n" + `{"instance_id": "b", "model_patch": null}`,
+		"lines": `{"instance_id": "a", "model_patch": null}{"instance_id": "a", "model_patch": "p"}` + "\n" +
+			`{"instance_id": "b", "model_patch": null}`,
 		"by-id": `{"c": {"model_patch": "q"}}`, "instances": object,
 	})
 	lines := filepath.Join(dir, "lines")

@@ -50,14 +50,12 @@ func (ix Index) applyLeniently(ctx context.Context, commit, patch string) error 
 		}
 		refusal = cmp.Or(refusal, err)
 	}
-	for _, format := range []string{"--unified", "--context"} {
-		if err := ix.applyWithFuzz(ctx, commit, patch, format); !Refused(err) {
-			return err
-		}
-		// GNU patch fails on the parts that the commit has already, though it applies the others.
-		if err := ix.Apply(ctx, strings.NewReader(patch), "--check", "--reverse"); !Refused(err) {
-			return err
-		}
+	if err := ix.applyWithFuzz(ctx, commit, patch); !Refused(err) {
+		return err
+	}
+	// GNU patch fails on the parts that the commit has already, though it applies the others.
+	if err := ix.Apply(ctx, strings.NewReader(patch), "--check", "--reverse"); !Refused(err) {
+		return err
 	}
 	return fmt.Errorf("%w: %w", ErrNotApplied, refusal)
 }

@@ -18,15 +18,17 @@ func TestPatchedTakesWhatSWEBenchTakes(t *testing.T) {
 	base := repo.Commit("Base", map[string]string{"dir/a": "1\n2\n3\n4\n5\n\n", "b": "done\n"})
 	const header, fixed = "--- a/dir/a\n+++ b/dir/a\n", "1\n2\nthree\n4\n5"
 	const hunk = "@@ -2,3 +2,3 @@\n 2\n-3\n+three\n 4\n"
+	const contextDiff = "*** a/dir/a\n--- b/dir/a\n***************\n*** 2,4 ****\n  2\n! 3\n  4\n--- 2,4 ----\n  2\n! three\n  4\n"
 	const stub = "diff --git a/c.db b/c.db\nnew file mode 100644\nindex 0000000..1234567\nBinary files /dev/null and b/c.db differ\n"
 	for name, c := range map[string]struct{ patch, want string }{
-		"wrong context":          {header + "@@ -1,5 +1,5 @@\n one\n two\n-3\n+three\n four\n five\n", fixed},
-		"a binary file's stub":   {stub + "diff --git a/dir/a b/dir/a\n" + header + hunk, fixed},
-		"a trimmed end":          {header + "@@ -2,5 +2,5 @@\n 2\n-3\n+three\n 4\n 5", fixed},
-		"a part that is applied": {"--- a/b\n+++ b/b\n@@ -1 +1 @@\n-to do\n+done\n" + header + hunk, fixed},
-		"a context diff":         {"*** a/dir/a\n--- b/dir/a\n***************\n*** 2,4 ****\n  2\n! 3\n  4\n--- 2,4 ----\n  2\n! three\n  4\n", fixed},
-		"a part that fails":      {header + hunk + "--- a/b\n+++ b/b\n@@ -1 +1 @@\n-other\n+thing\n", ""},
-		"prose":                  {"I could not find the bug.", ""},
+		"wrong context":            {header + "@@ -1,5 +1,5 @@\n one\n two\n-3\n+three\n four\n five\n", fixed},
+		"a binary file's stub":     {stub + "diff --git a/dir/a b/dir/a\n" + header + hunk, fixed},
+		"a trimmed end":            {header + "@@ -2,5 +2,5 @@\n 2\n-3\n+three\n 4\n 5", fixed},
+		"a part that is applied":   {"--- a/b\n+++ b/b\n@@ -1 +1 @@\n-to do\n+done\n" + header + hunk, fixed},
+		"a context diff":           {contextDiff, fixed},
+		"a part that fails":        {header + hunk + "--- a/b\n+++ b/b\n@@ -1 +1 @@\n-other\n+thing\n", ""},
+		"a line that is not there": {"diff --git a/b b/b\nindex 1234567..2345678 100644\n--- a/b\n+++ b/b\n@@ -1 +1 @@\n-other\n+thing\n", ""},
+		"prose":                    {"I could not find the bug.", ""},
 	} {
 		tree, err := git.Repo(repo.Dir).Patched(t.Context(), base, c.patch)
 		if errors.Is(err, git.ErrNotApplied) && c.want == "" {

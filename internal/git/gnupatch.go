@@ -17,8 +17,11 @@ import (
 
 // applyWithFuzz makes the index what GNU patch makes of a commit, even if that then fails. The program works in a
 // folder of regular files that is no repository, and is told the format, so that it takes nothing for a script of ed.
-func (ix Index) applyWithFuzz(ctx context.Context, commit, patch, format string) error {
-	dir := filepath.Join(filepath.Dir(ix.File), "files"+format)
+func (ix Index) applyWithFuzz(ctx context.Context, commit, patch string) error {
+	dir, format := filepath.Join(filepath.Dir(ix.File), "files"), "--unified"
+	if strings.Contains(patch, "\n***************") && !strings.Contains(patch, "\n@@ ") {
+		format = "--context"
+	}
 	before, err := ix.Repo.writeNamed(ctx, commit, patch, dir)
 	if err != nil {
 		return err

@@ -86,7 +86,8 @@ func unmet(instance *proto.Instance, gold []*side, unfit *proto.Skip) *proto.Ski
 	if absent = slices.DeleteFunc(absent, func(name string) bool { return isStray(instance, name) }); len(absent) == 0 {
 		return nil
 	}
-	return reject(proto.RejectRedOnGold, "%d of the instance's %d tests did not run on the real change, and without them a wrong edit could pass: %.2000s",
+	return reject(proto.RejectRedOnGold,
+		"%d of the instance's %d tests did not run on the real change, and without them a wrong edit could pass: %.2000s",
 		len(absent), len(instance.Listed()), strings.Join(absent, "; "))
 }
 
@@ -105,10 +106,14 @@ func unmetBy(gold *side) *proto.Skip {
 // unproven rejects an instance where a fail-to-pass name stands for several tests, and the one that shows the bug
 // may be among those that never pass here.
 func unproven(instance *proto.Instance, gold []*side, found *proto.Verification) *proto.Skip {
-	for i, s := range gold {
+	var expected []*proto.ExpectedTest
+	for _, project := range found.GetProjects() {
+		expected = append(expected, project.Expected...)
+	}
+	for _, s := range gold {
 		for _, name := range instance.GetFailToPass() {
 			shows := func(t *proto.ExpectedTest) bool { return t.FailToPass && slices.Contains(s.listed[name], t.Name) }
-			if never := s.dropped[name]; len(never) > 0 && !slices.ContainsFunc(found.Projects[i].Expected, shows) {
+			if never := s.dropped[name]; len(never) > 0 && !slices.ContainsFunc(expected, shows) {
 				return reject(proto.RejectRedOnGold, "%s does not pass on the real change, and the other tests that %q stands for pass without it",
 					never[0], name)
 			}
@@ -125,7 +130,8 @@ func leftOut(instance *proto.Instance, gold []*side) (all []*proto.Omission) {
 	for _, s := range gold {
 		for _, name := range slices.Sorted(maps.Keys(s.dropped)) {
 			for _, test := range s.dropped[name] {
-				all = append(all, &proto.Omission{Name: test, Reason: "it never passes on the real change, and others that are listed as " + name + " do"})
+				why := "it never passes on the real change, and others that are listed as " + name + " do"
+				all = append(all, &proto.Omission{Name: test, Reason: why})
 			}
 		}
 	}

@@ -86,8 +86,9 @@ func TestWhatAnInstanceHoldsAnEditTo(t *testing.T) {
 		"a skipped test": {gold: "fix=pass a=skip", green: "a",
 			edits: map[string]bool{"fix=pass a=skip": true, "fix=pass a=pass": true, "fix=pass a=fail": false, "fix=pass": false}},
 		"an expected failure": {gold: "fix=pass a=xfail", red: "a", edits: map[string]bool{"fix=pass a=xfail": true, "fix=pass a=skip": false}},
-		"a title with its suite": {gold: `fix=pass <testsuite name="x y"> a=pass </testsuite><testsuite name="z"> a=fail </testsuite>`, green: "x y > a",
-			edits: map[string]bool{`fix=pass <testsuite name="x y"> a=pass </testsuite>`: true, `fix=pass <testsuite name="z"> a=pass </testsuite>`: false}},
+		"a title with its suite": {gold: `fix=pass <testsuite name="x y"> a=pass </testsuite><testsuite name="z"> a=fail </testsuite>`,
+			green: "x y > a", edits: map[string]bool{
+				`fix=pass <testsuite name="x y"> a=pass </testsuite>`: true, `fix=pass <testsuite name="z"> a=pass </testsuite>`: false}},
 	} {
 		instance := &proto.Instance{FailToPass: []string{"fix", cmp.Or(c.red, "fix")}, PassToPass: []string{cmp.Or(c.green, "fix")}}
 		gold := []*side{ranThrice(t, c.gold)}
@@ -212,13 +213,15 @@ func TestOnlyAnInstancesOwnTestFilesAreGold(t *testing.T) {
 	instance := &proto.Instance{TestFiles: []string{"tests/test_new.py"}}
 	c := &change{task: &proto.Task{Repo: &proto.Repo{Recipe: &proto.Recipe{Test: &proto.TestCommand{Argv: []string{"pytest"}}}},
 		Change: &proto.Change{Instance: instance}}}
-	for file, want := range map[string]bool{"tests/test_new.py": true, "conftest.py": true, "web/test/client.py": false, "web/test_utils.py": false} {
+	for file, want := range map[string]bool{"tests/test_new.py": true, "conftest.py": true,
+		"web/test/client.py": false, "web/test_utils.py": false} {
 		if c.isGold(file) != want {
 			t.Errorf("%s is gold: %v", file, !want)
 		}
 	}
 	for name, file := range map[string]string{
-		"tests/test_a.py::test_x": "tests/test_a.py", "test_x (shop.tests.Case)": "tests/shop/tests.py", "x.CartTest#adds": "src/test/x/CartTest.java",
+		"tests/test_a.py::test_x": "tests/test_a.py", "test_x (shop.tests.Case)": "tests/shop/tests.py",
+		"x.CartTest#adds": "src/test/x/CartTest.java",
 	} {
 		if !namesFile(name, file) || namesFile(name, "web/test/shop.py") {
 			t.Errorf("%s does not name just %s", name, file)

@@ -151,7 +151,7 @@ func (v *verifier) verify(ctx context.Context) (*proto.Verification, *proto.Skip
 	found, blocks := compare(pairs)
 	if blocks.GetReason() == proto.RejectGreenAtBase {
 		if v.instance() != nil {
-			return nil, blocks, nil
+			return nil, cmp.Or(unproven(v.instance(), after, nil), blocks), nil
 		}
 		own, err := v.failingOwnTest(ctx, after)
 		return nil, cmp.Or(why, own, blocks), err

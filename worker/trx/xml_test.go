@@ -24,7 +24,8 @@ func readCommand(t *testing.T, text func(dir string) string) *Report {
 var inBothFormats = []string{
 	`<testsuite><testcase classname="N.C" name="Red"><failure>WHY</failure></testcase><testcase classname="N.C" name="Grün"/></testsuite>`,
 	`<testsuite><testcase classname="N.C" name="Red"><failure message="WHY"/></testcase><testcase classname="N.C" name="Grün"/></testsuite>`,
-	"<TestRun>" + strings.SplitN(strings.Replace(written("net10.0", "Failed", "", "Red=Failed", "Grün=Passed"), "why", "WHY", 1), "<TestRun>", 2)[1],
+	"<TestRun>" + strings.SplitN(strings.Replace(written("net10.0", "Failed", "", "Red=Failed", "Grün=Passed"), "why", "WHY", 1),
+		"<TestRun>", 2)[1],
 }
 
 func wantBoth(t *testing.T, text, message string) {
@@ -38,8 +39,9 @@ func wantBoth(t *testing.T, text, message string) {
 func TestABlemishCostsNoReport(t *testing.T) {
 	for _, report := range inBothFormats {
 		for blemish, want := range map[string]string{
-			"\x1b[31mred\x00": "\uFFFD[31mred\uFFFD", "caf\xe9 \uFFFF": "caf\uFFFD \uFFFD", "&#x1B;&#0;&#xD800;&#99999999999;": "\uFFFD\uFFFD\uFFFD\uFFFD",
-			"a & b &nbsp; &#x; &lt;&#233;": "a & b &nbsp; &#x; <é", "1 < 2 ]]> it's": "1 < 2 ]]> it's",
+			"\x1b[31mred\x00": "\uFFFD[31mred\uFFFD", "caf\xe9 \uFFFF": "caf\uFFFD \uFFFD",
+			"&#x1B;&#0;&#xD800;&#99999999999;": "\uFFFD\uFFFD\uFFFD\uFFFD",
+			"a & b &nbsp; &#x; &lt;&#233;":     "a & b &nbsp; &#x; <é", "1 < 2 ]]> it's": "1 < 2 ]]> it's",
 		} {
 			wantBoth(t, strings.Replace(report, "WHY", blemish, 1), want)
 		}
@@ -74,8 +76,10 @@ func TestReportsInAnyEncoding(t *testing.T) {
 
 func TestSuitesAreInANameWithoutWhatChangesBetweenRuns(t *testing.T) {
 	for suites, want := range map[string]string{
-		"cart|when empty": "cart > when empty > m.C.a", "pytest": "m.C.a", "m.C-20240131120000": "m.C.a", "HTTP 404|v1.2": "HTTP 404 > v1.2 > m.C.a",
-		"DIR/work/a.js|x": "work/a.js > x > m.C.a", "run 2024-01-31T12:00:01.5Z|x (12ms)": "run > x > m.C.a", "at Wed Jan 31 2024 9:15 PM": "at > m.C.a",
+		"cart|when empty": "cart > when empty > m.C.a", "pytest": "m.C.a", "m.C-20240131120000": "m.C.a",
+		"HTTP 404|v1.2":   "HTTP 404 > v1.2 > m.C.a",
+		"DIR/work/a.js|x": "work/a.js > x > m.C.a", "run 2024-01-31T12:00:01.5Z|x (12ms)": "run > x > m.C.a",
+		"at Wed Jan 31 2024 9:15 PM": "at > m.C.a",
 	} {
 		report := readCommand(t, func(dir string) string {
 			opened := `<testsuite name="` + strings.NewReplacer("|", `"><testsuite name="`, "DIR", dir).Replace(suites) + `">`

@@ -47,11 +47,13 @@ func TestTheEditIsWhatGitStatusShows(t *testing.T) {
 	prepared := map[string]string{".git/info/exclude": "TestResults/\n", "made.json": "1"}
 	const build = "mkdir -p app/bin/Debug app/obj; truncate -s 1G app/bin/Debug/App.dll; touch app/obj/x; "
 	for name, c := range map[string]struct{ script, files, leftOut string }{
-		"ignored":           {"touch a.json; mkdir out; touch out/x", "", "a.json out/"},
-		"a negation":        {"echo '!a.json' >> .gitignore; touch a.json b.json", ".gitignore a.json", "b.json"},
-		"a nested rule":     {"printf '!*.json\\n*.tmp\\n' > app/.gitignore; touch app/a.json app/a.tmp a.tmp", "a.tmp app/.gitignore app/a.json", "app/a.tmp"},
-		"all but a file":    {"printf 'd/*\\n!d/keep\\n' > .git/info/exclude; mkdir d; touch d/keep d/x", "d/keep", "d/x"},
-		"forced":            {"mkdir -p out/d app/bin; touch out/d/x out/y app/bin/run; git add -f out/d/x app/bin/run", "app/bin/run out/d/x", "out/y"},
+		"ignored":    {"touch a.json; mkdir out; touch out/x", "", "a.json out/"},
+		"a negation": {"echo '!a.json' >> .gitignore; touch a.json b.json", ".gitignore a.json", "b.json"},
+		"a nested rule": {"printf '!*.json\\n*.tmp\\n' > app/.gitignore; touch app/a.json app/a.tmp a.tmp",
+			"a.tmp app/.gitignore app/a.json", "app/a.tmp"},
+		"all but a file": {"printf 'd/*\\n!d/keep\\n' > .git/info/exclude; mkdir d; touch d/keep d/x", "d/keep", "d/x"},
+		"forced": {"mkdir -p out/d app/bin; touch out/d/x out/y app/bin/run; git add -f out/d/x app/bin/run",
+			"app/bin/run out/d/x", "out/y"},
 		"committed":         {"touch a.json; git add -f a.json; git commit -qm a; git update-index --split-index", "a.json", ""},
 		"untracked":         {"git rm -q --cached old.json A.cs", "old.json", "old.json"},
 		"no rules":          {build + "rm .gitignore; git add A.cs", ".gitignore", "app/bin/ app/obj/"},
@@ -93,7 +95,8 @@ func TestTheEditIsWhatGitStatusShows(t *testing.T) {
 func TestAnyNameAndAnyBytesSurvive(t *testing.T) {
 	source := testenv.NewRepo(t)
 	const attributes = "* text=auto\n*.cs eol=crlf\n*.bin filter=lfs\n*.u16 working-tree-encoding=UTF-16LE\n"
-	b := newBench(t, source, source.Commit("Base", map[string]string{".gitattributes": attributes, "latin": "caf\xe9\n1\n", "gone\xff": "x"}), "")
+	base := source.Commit("Base", map[string]string{".gitattributes": attributes, "latin": "caf\xe9\n1\n", "gone\xff": "x"})
+	b := newBench(t, source, base, "")
 	edit := map[string]string{".gitattributes": attributes + "*.raw -text\n", "latin": "caf\xe9\n2\n", "d\xe9/\xff": "1", "d\xe9/\xfe": "2",
 		"-a \"b\"\n\\": "no end", "crlf": "a\r\nb\n", "A.cs": "a\r\n", "a.raw": "a\r\n", "a.bin": "\x00\xff\r\n", "empty": "",
 		"good.u16": "a\x00\n\x00", "bad.u16": "\xff", "wide": "\xff\xfea\x00\r\x00\n\x00", "plain": "text\n"}
@@ -108,7 +111,8 @@ func TestAnyNameAndAnyBytesSurvive(t *testing.T) {
 	if err != nil || !utf8.Valid(portable) || !strings.Contains(string(portable), "\n+text\n") {
 		t.Fatalf("%v:\n%s", err, portable)
 	}
-	for _, dir := range []string{b.resumed(nil, patch).dir, b.applied(patch, nil), b.applied(b.ForeignPatch(t.Context(), b.task, string(portable)))} {
+	regraded := b.applied(b.ForeignPatch(t.Context(), b.task, string(portable)))
+	for _, dir := range []string{b.resumed(nil, patch).dir, b.applied(patch, nil), regraded} {
 		for name, want := range edit {
 			if got, err := os.ReadFile(filepath.Join(dir, name)); err != nil || string(got) != want {
 				t.Errorf("%q is %q, %v", name, got, err)

@@ -176,7 +176,7 @@ func within(name string, paths []string) bool {
 // rewrite moves a trusted checkout to the tree that change makes from a copy of its index.
 // Only git's checkout touches the files, and it replaces a link where it would have to write through one.
 // A submodule that the change moves is filled if the commit given pins it there too.
-func (m *Manager) rewrite(ctx context.Context, repo *proto.Repo, commit, dir string, change func(git.Index) (tree string, err error)) error {
+func (m *Manager) rewrite(ctx context.Context, repo *proto.Repo, commit, dir string, change func(git.Index) (string, error)) error {
 	draft, err := filepath.Abs(filepath.Join(dir, ".git", "draft"))
 	if err != nil {
 		return err
