@@ -10,7 +10,7 @@ COPY . .
 RUN [ -x assay ] || CGO_ENABLED=0 GOTOOLCHAIN=auto go build -trimpath -ldflags "-s -w -X main.version=$VERSION" -o assay ./cmd/assay
 
 FROM ${BASE}
-ARG PACKAGES="ca-certificates git openssh-client tzdata"
+ARG PACKAGES="ca-certificates git openssh-client patch tzdata"
 RUN set -e; \
     if [ -n "$PACKAGES" ]; then \
         apt-get update -qq; \

@@ -69,7 +69,9 @@ func jobOf(u *testenv.User, step string) (job results.Job) {
 	return job
 }
 
-func metricOf(card results.Scorecard, name string) float64 { return card.Suites[0].Arms[0].Metrics[name].Value }
+func metricOf(card results.Scorecard, name string) float64 {
+	return card.Suites[0].Arms[0].Metrics[name].Value
+}
 
 func TestAFaultOfTheMachineIsNoFailedGrading(t *testing.T) {
 	for reason, strike := range map[string]func(*testing.T, testenv.Disk, stopPoint){

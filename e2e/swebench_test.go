@@ -127,8 +127,8 @@ func TestLeaderboardShowsTiesAsTies(t *testing.T) {
 	if want := "1 always 1.00 [mostly]; 1 mostly 0.93 [always]; 3 never 0.00 []; "; got != want || b.Shared != 14 || b.LeftOut != 1 {
 		t.Errorf("on %d tasks without %d: %s, want %s", b.Shared, b.LeftOut, got, want)
 	}
-	if d := b.Pairs[1].Difference; len(b.Pairs) != 3 || d.Value != -1 || *d.PAdjusted != 2**d.P {
-		t.Errorf("the second smallest of three p-values must be doubled: %+v", b.Pairs)
+	if d := b.Pairs[1].Difference; len(b.Pairs) != 3 || d.Value != -1 || *d.PAdjusted != 3**d.P {
+		t.Errorf("the smallest of three p-values must be tripled: %+v", b.Pairs)
 	}
 	if text := u.Run(0, "compare", "mostly", "always", "--full").Stdout; strings.Count(text, "1=") != 2 || !strings.Contains(text, "mostly − always") {
 		t.Errorf("two runs with no arm in common:\n%s", text)

@@ -3,7 +3,7 @@
 # tools/assay, and bench/sweep.yaml with gates such as:
 #
 #   gates:
-#     - {arm: mine, metric: recall, baseline: main, within_percent: 10, decide: value}
+#     - {arm: mine, metric: ndcg_at_10, baseline: main, within_percent: 10, decide: value}
 name: assay
 on:
   pull_request:

@@ -402,7 +402,9 @@ type Checkpoint struct {
 	// Why a finished rollout's edit could not be kept.
 	BadEdit string `protobuf:"bytes,6,opt,name=bad_edit,json=badEdit,proto3" json:"bad_edit,omitempty"`
 	// All that a grading by a rubric has: the judgements of its first items.
-	Judgements    []*Judgement `protobuf:"bytes,7,rep,name=judgements,proto3" json:"judgements,omitempty"`
+	Judgements []*Judgement `protobuf:"bytes,7,rep,name=judgements,proto3" json:"judgements,omitempty"`
+	// The files of the workspace that the patch leaves out.
+	LeftOut       []*Omission `protobuf:"bytes,8,rep,name=left_out,json=leftOut,proto3" json:"left_out,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -482,6 +484,13 @@ func (x *Checkpoint) GetBadEdit() string {
 func (x *Checkpoint) GetJudgements() []*Judgement {
 	if x != nil {
 		return x.Judgements
+	}
+	return nil
+}
+
+func (x *Checkpoint) GetLeftOut() []*Omission {
+	if x != nil {
+		return x.LeftOut
 	}
 	return nil
 }
@@ -676,7 +685,7 @@ var File_proto_agent_proto protoreflect.FileDescriptor
 
 const file_proto_agent_proto_rawDesc = "" +
 	"\n" +
-	"\x11proto/agent.proto\x12\x05assay\x1a\x15proto/questions.proto\"\xf7\x02\n" +
+	"\x11proto/agent.proto\x12\x05assay\x1a\x10proto/loop.proto\x1a\x15proto/questions.proto\"\xf7\x02\n" +
 	"\x05Agent\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12\x16\n" +
 	"\x06prompt\x18\x02 \x01(\tR\x06prompt\x12\x14\n" +
@@ -719,7 +728,7 @@ const file_proto_agent_proto_rawDesc = "" +
 	"\vcache_write\x18\x06 \x01(\x03R\n" +
 	"cacheWrite\x12\x10\n" +
 	"\x03usd\x18\a \x01(\x01R\x03usd\x12\x1c\n" +
-	"\testimated\x18\b \x01(\bR\testimated\"\xb8\x03\n" +
+	"\testimated\x18\b \x01(\bR\testimated\"\xe4\x03\n" +
 	"\n" +
 	"Checkpoint\x12>\n" +
 	"\tartifacts\x18\x01 \x03(\v2 .assay.Checkpoint.ArtifactsEntryR\tartifacts\x12(\n" +
@@ -730,7 +739,8 @@ const file_proto_agent_proto_rawDesc = "" +
 	"\bbad_edit\x18\x06 \x01(\tR\abadEdit\x120\n" +
 	"\n" +
 	"judgements\x18\a \x03(\v2\x10.assay.JudgementR\n" +
-	"judgements\x1a<\n" +
+	"judgements\x12*\n" +
+	"\bleft_out\x18\b \x03(\v2\x0f.assay.OmissionR\aleftOut\x1a<\n" +
 	"\x0eArtifactsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aI\n" +
@@ -782,6 +792,7 @@ var file_proto_agent_proto_goTypes = []any{
 	nil,                // 9: assay.Checkpoint.ArtifactsEntry
 	nil,                // 10: assay.Checkpoint.SessionEntry
 	(*Judgement)(nil),  // 11: assay.Judgement
+	(*Omission)(nil),   // 12: assay.Omission
 }
 var file_proto_agent_proto_depIdxs = []int32{
 	7,  // 0: assay.Agent.mcp_servers:type_name -> assay.Agent.McpServersEntry
@@ -790,13 +801,14 @@ var file_proto_agent_proto_depIdxs = []int32{
 	6,  // 3: assay.Checkpoint.rollout:type_name -> assay.Rollout
 	10, // 4: assay.Checkpoint.session:type_name -> assay.Checkpoint.SessionEntry
 	11, // 5: assay.Checkpoint.judgements:type_name -> assay.Judgement
-	1,  // 6: assay.Agent.McpServersEntry.value:type_name -> assay.Server
-	5,  // 7: assay.Checkpoint.SessionEntry.value:type_name -> assay.Pieces
-	8,  // [8:8] is the sub-list for method output_type
-	8,  // [8:8] is the sub-list for method input_type
-	8,  // [8:8] is the sub-list for extension type_name
-	8,  // [8:8] is the sub-list for extension extendee
-	0,  // [0:8] is the sub-list for field type_name
+	12, // 6: assay.Checkpoint.left_out:type_name -> assay.Omission
+	1,  // 7: assay.Agent.McpServersEntry.value:type_name -> assay.Server
+	5,  // 8: assay.Checkpoint.SessionEntry.value:type_name -> assay.Pieces
+	9,  // [9:9] is the sub-list for method output_type
+	9,  // [9:9] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_proto_agent_proto_init() }
@@ -804,6 +816,7 @@ func file_proto_agent_proto_init() {
 	if File_proto_agent_proto != nil {
 		return
 	}
+	file_proto_loop_proto_init()
 	file_proto_questions_proto_init()
 	file_proto_agent_proto_msgTypes[6].OneofWrappers = []any{}
 	type x struct{}

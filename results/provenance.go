@@ -126,9 +126,8 @@ func (c *Scorecard) hideVariables(plan *proto.Plan) {
 	}
 }
 
-// HideVariables masks the values of the arms' variables in the job's evidence.
-func (j *Job) HideVariables(plan *proto.Plan) {
-	m := mask.OfPlan(plan)
+// Hide masks the job's evidence.
+func (j *Job) Hide(m mask.Mask) {
 	j.Detail = m.Text(j.Detail)
 	if j.Session != nil {
 		j.Session.Transcript = m.Text(j.Session.Transcript)

@@ -4,7 +4,6 @@ import (
 	"math"
 	"testing"
 	"testing/fstest"
-	"time"
 )
 
 func TestMemoryBoundsTheSlots(t *testing.T) {
@@ -20,16 +19,5 @@ func TestMemoryBoundsTheSlots(t *testing.T) {
 		if c.got != c.want {
 			t.Errorf("%s: %d slots, want %d", name, c.got, c.want)
 		}
-	}
-}
-
-func TestAFreezeConcernsOnlyTheAttemptsThatItHit(t *testing.T) {
-	began := time.Now().Add(-2 * time.Hour)
-	if p := (pulse{beaten: time.Now()}); p.stoppedSince(began, time.Hour) {
-		t.Error("a steady pulse counts as a freeze")
-	}
-	p := pulse{beaten: began}
-	if !p.stoppedSince(began, time.Hour) || p.stoppedSince(time.Now(), time.Hour) {
-		t.Error("a freeze should concern the attempt before it, and not the one after")
 	}
 }

@@ -22,8 +22,12 @@ var changedArms = []changedArm{
 
 const fuseWasBusy = "Fuse answered the agent that it was busy, so a stored rollout did not measure Fuse."
 
-// readAnew is the arm of kind mcp in testdata/inputs/keys/retrieval.yaml. No model drives such an arm.
-var readAnew = changedArm{arm: "server", today: "", reason: "Resources and structured content were scored as an empty answer."}
+// readAnew are the arms of testdata/inputs/keys whose answers are read differently, in the step given. No model drives them.
+var readAnew = []raisedArm{
+	{arm: "server", step: "retrieve", today: "", reason: "Resources and structured content were scored as an empty answer."},
+	{arm: "command", step: "edit", today: "", reason: "An edit lacked the files that the command added against an ignore rule."},
+	{arm: "theirs", step: "edit", today: "", reason: "A patch that SWE-bench's harness applies was failed."},
+}
 
 // changedRuns are the lines of identities.txt whose runs ask something else, with the reason. Their jobs keep their keys.
 var changedRuns = map[string]string{
@@ -65,6 +69,13 @@ const noTime = "The arms gold and noop run nothing, so their time of 0 was no me
 type raisedStep struct {
 	step string
 	// today is a digest of today's stems and keys of the step's jobs.
+	today  string
+	reason string
+}
+
+type raisedArm struct {
+	arm, step string
+	// today is a digest of today's stems and keys of those jobs.
 	today  string
 	reason string
 }

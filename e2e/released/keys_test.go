@@ -110,9 +110,13 @@ func TestKeysAreThoseOfTheRelease(t *testing.T) {
 		was, today = slices.DeleteFunc(was, ofArm), slices.DeleteFunc(today, ofArm)
 		wasIdentities = slices.DeleteFunc(wasIdentities, func(line string) bool { return strings.HasPrefix(line, toolsSweep+" ") })
 	}
-	ofServer := func(j job) bool { return j.Arm == readAnew.arm }
-	wantChanged(t, "the mcp arm", readAnew.today, readAnew.reason, linesOf(was, ofServer), linesOf(today, ofServer))
-	was, today = slices.DeleteFunc(was, ofServer), slices.DeleteFunc(today, ofServer)
+	for _, row := range readAnew {
+		ofArm := func(j job) bool {
+			return j.Arm == row.arm && j.Step == row.step && !strings.HasPrefix(j.Scope, "sweep:")
+		}
+		wantChanged(t, "arm "+row.arm, row.today, row.reason, linesOf(was, ofArm), linesOf(today, ofArm))
+		was, today = slices.DeleteFunc(was, ofArm), slices.DeleteFunc(today, ofArm)
+	}
 	for _, row := range raisedSteps {
 		ofStep := func(j job) bool { return j.Step == row.step }
 		if slices.ContainsFunc(was, func(j job) bool { return ofStep(j) && strings.HasPrefix(j.Scope, "sweep:") }) {

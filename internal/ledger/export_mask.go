@@ -36,7 +36,7 @@ func newMasker(ctx context.Context, db querier, run string) (*masker, error) {
 	err = eachValue(ctx, db, func(data []byte) error {
 		outcome, err := proto.Decode[proto.Outcome](data)
 		for name, blob := range outcome.Artifacts {
-			evidence[blob] = evidence[blob] || name != proto.ArtifactPatch
+			evidence[blob] = evidence[blob] || (name != proto.ArtifactPatch && name != proto.ArtifactPortablePatch)
 		}
 		return err
 	}, outcomesAndAttempts, run)

@@ -3,8 +3,8 @@ package dashboard
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"slices"
@@ -12,6 +12,7 @@ import (
 
 	"assay/internal/fault"
 	"assay/internal/ledger"
+	"assay/internal/mask"
 	"assay/internal/transcript"
 	"assay/proto"
 	"assay/results"
@@ -39,7 +40,8 @@ type jobData struct {
 	TranscriptURL, PatchURL string
 	Tries                   []try
 
-	run ledger.Run
+	run  ledger.Run
+	mask mask.Mask
 }
 
 type rankedFile struct {
@@ -108,6 +110,8 @@ func (s *server) loadJob(ctx context.Context, number string) (*jobData, error) {
 	if err != nil {
 		return nil, err
 	}
+	j.mask = mask.OfPlan(plan)
+	j.Hide(j.mask)
 	task, err := s.Ledger.TaskOfJob(ctx, id)
 	if err != nil {
 		return nil, err
@@ -160,13 +164,11 @@ func (s *server) addWork(ctx context.Context, j *jobData, step ledger.Job) error
 	if blob == "" {
 		return nil
 	}
-	var t transcript.Transcript
-	if err := s.Ledger.CopyBlob(ctx, blob, &t); errors.Is(err, ledger.ErrNotFound) {
-		return nil // its attempt says that it was removed
-	} else if err != nil {
+	said, err := s.Ledger.Artifact(ctx, blob)
+	if err != nil || string(said) == ledger.RemovedNote { // its attempt says that it was removed
 		return err
 	}
-	t.Flush()
+	t := transcript.Parse([]byte(j.mask.Text(string(said))))
 	j.Turns, j.TurnsCut, j.TranscriptURL = t.Turns[:min(len(t.Turns), shownTurns)], max(len(t.Turns)-shownTurns, 0), artifactURL(step.ID, blob)
 	return nil
 }
@@ -217,18 +219,34 @@ func artifactURL(job int64, blob string) string {
 // served: other blobs hold repositories and the files of arms.
 func (s *server) artifact(w http.ResponseWriter, r *http.Request) {
 	id, _ := strconv.ParseInt(r.PathValue("job"), 10, 64) // No job has the number 0.
-	blobs, err := s.Ledger.Artifacts(r.Context(), id)
-	if err == nil && !slices.Contains(blobs, r.PathValue("blob")) {
-		err = fmt.Errorf("artifact %w", ledger.ErrNotFound)
-	}
-	var data []byte
-	if err == nil {
-		data, err = s.Ledger.Artifact(r.Context(), r.PathValue("blob"))
-	}
+	text, err := s.maskedArtifact(r.Context(), id, r.PathValue("blob"))
 	if err != nil {
 		s.fail(w, r, err)
 		return
 	}
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	_, _ = w.Write(data) // The browser has left.
+	_, _ = io.WriteString(w, text) // The browser has left.
+}
+
+func (s *server) maskedArtifact(ctx context.Context, job int64, blob string) (string, error) {
+	blobs, err := s.Ledger.Artifacts(ctx, job)
+	if err != nil {
+		return "", err
+	} else if !slices.Contains(blobs, blob) {
+		return "", fmt.Errorf("artifact %w", ledger.ErrNotFound)
+	}
+	task, err := s.Ledger.TaskOfJob(ctx, job)
+	if err != nil {
+		return "", err
+	}
+	plan, err := s.Ledger.Plan(ctx, task.Jobs[0].Run)
+	if err != nil {
+		return "", err
+	}
+	data, err := s.Ledger.Artifact(ctx, blob)
+	isPatch := slices.ContainsFunc(task.Jobs, func(j ledger.Job) bool { return j.Outcome.GetArtifacts()[proto.ArtifactPatch] == blob })
+	if isPatch {
+		return string(data), err
+	}
+	return mask.OfPlan(plan).Text(string(data)), err
 }

@@ -21,6 +21,10 @@ const (
 	gradeVersion  = 2
 )
 
+// freeEditVersion is that of the edits which are read from a command's workspace or from a prediction. It can be
+// raised where editVersion cannot, since nobody pays for them again.
+const freeEditVersion = "2"
+
 // oracle is the tool of the jobs that build and test.
 var oracle = &proto.Arm{Name: proto.KindOracle, Kind: proto.KindOracle}
 
@@ -109,7 +113,9 @@ func (d *drafter) addRollouts() {
 		case proto.KindGold:
 			edit.inputs = head
 		case proto.KindPredictions:
-			edit.inputs = []string{d.Task.Id}
+			edit.inputs = []string{d.Task.Id, freeEditVersion}
+		case proto.KindCommand:
+			edit.inputs = []string{freeEditVersion}
 		}
 		edited := d.add(edit)
 		d.add(job{step: proto.StepGrade, version: gradeVersion, arm: arm, rollout: rollout, tool: oracle, dotnet: true, unprompted: true,

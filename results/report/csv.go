@@ -27,14 +27,15 @@ type sheet struct {
 func newSheet(w io.Writer, card *results.Scorecard, columns []string) *sheet {
 	s := &sheet{csv.NewWriter(w), card, card.Sweep}
 	s.row(slices.Concat([]string{"run", "state", "rehearsal", "suite"}, columns,
-		[]string{"version", "model", "sandbox", "image", "seed", "corpus_hash", "assay_version", "sweep"}))
+		[]string{"version", "model", "sandbox", "image", "seed", "corpus_hash", "assay_version", "sweep", "endpoint", "files_hash"}))
 	return s
 }
 
 func (s *sheet) add(suite string, a results.Arm, cells ...any) {
 	c := s.card
 	var row []string
-	for _, cell := range slices.Concat([]any{c.Run, c.State, c.Rehearsal, suite}, cells, []any{a.Version, modelOf(a), a.Sandbox, a.Image, c.Seed, c.CorpusHash, c.Assay, s.sweep}) {
+	facts := []any{a.Version, modelOf(a), a.Sandbox, a.Image, c.Seed, c.CorpusHash, c.Assay, s.sweep, a.Endpoint, a.Files}
+	for _, cell := range slices.Concat([]any{c.Run, c.State, c.Rehearsal, suite}, cells, facts) {
 		row = append(row, csvCell(cell))
 	}
 	s.sweep = ""

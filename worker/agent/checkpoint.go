@@ -67,7 +67,7 @@ func (s *segment) checkpoint(ctx context.Context, at *proto.Rollout, answered []
 
 func newCheckpoint(at *proto.Rollout, said []byte, patch *workspace.Patch) (*proto.Checkpoint, [][]byte) {
 	artifacts := map[string]string{proto.ArtifactTranscript: proto.BlobID(said), proto.ArtifactPatch: proto.BlobID(patch.Diff)}
-	return &proto.Checkpoint{Rollout: at, Artifacts: artifacts, Files: patch.Files}, [][]byte{said, patch.Diff}
+	return &proto.Checkpoint{Rollout: at, Artifacts: artifacts, Files: patch.Files, LeftOut: patch.LeftOut}, [][]byte{said, patch.Diff}
 }
 
 func (r *Rollout) capture(ctx context.Context) (*workspace.Patch, error) {
@@ -146,7 +146,7 @@ func (r *Rollout) restore(ctx context.Context) (err error) {
 	if r.earlier, err = store.Blob(ctx, r.from.Artifacts[proto.ArtifactTranscript]); err != nil {
 		return err
 	}
-	r.patch.Files = r.from.Files
+	r.patch.Files, r.patch.LeftOut = r.from.Files, r.from.LeftOut
 	if r.patch.Diff, err = store.Blob(ctx, r.from.Artifacts[proto.ArtifactPatch]); err != nil || r.from.Finished {
 		return err
 	}

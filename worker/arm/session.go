@@ -135,7 +135,7 @@ func (s *Session) start(ctx context.Context, a *attempt.Attempt, ground Ground) 
 	if err != nil {
 		return err
 	}
-	s.cleanup, s.folders = append(s.cleanup, s.scratch.Close), []string{armDir.Dir, string(s.scratch.Dir)}
+	s.cleanup, s.folders = append(s.cleanup, s.scratch.Close), []string{armDir.Dir, s.scratch.Work()}
 	for _, mount := range ground.Mounts {
 		s.folders = append(s.folders, mount.Host)
 	}

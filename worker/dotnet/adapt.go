@@ -113,6 +113,9 @@ func plainJSON(text string) []byte {
 func (p *Packages) Prepare(ctx context.Context, dir sandbox.Dir) error {
 	var tracked []string
 	exclude := "TestResults/\n"
+	if slices.ContainsFunc(p.Tree.Files, func(e git.Entry) bool { return strings.Contains("/"+e.Path, "/TestResults/") }) {
+		exclude = "*.trx\n" // new sources in such a folder are part of an edit
+	}
 	for _, dir := range slices.Sorted(maps.Keys(p.Tree.projects)) {
 		exclude += path.Join("/", dir, "bin") + "/\n" + path.Join("/", dir, "obj") + "/\n"
 	}

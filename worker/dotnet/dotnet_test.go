@@ -56,6 +56,7 @@ func TestUnpinningKeepsTheRest(t *testing.T) {
 func TestChoosesTheNewestFrameworkThatRuns(t *testing.T) {
 	for list, want := range map[string]string{
 		"net48;net10.0;net9.0": "net10.0", "netcoreapp3.1; net11.0": "netcoreapp3.1", "net8.0-windows;netstandard2.0;net4.7;": "", "net8.0;net6.0": "net6.0",
+		"net47;net60;net50": "net60", "net60;net8.0": "net8.0",
 	} {
 		if got := chooseFramework(list, "net6.0", "10.0.100"); got != want {
 			t.Errorf("%s: %q, want %q", list, got, want)

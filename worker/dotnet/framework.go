@@ -8,11 +8,14 @@ import (
 	"strings"
 )
 
-// portable matches the frameworks whose tests run on any system.
-var portable = regexp.MustCompile(`\b(?:netcoreapp[1-3]|net[5-9]|net[1-9][0-9])\.[0-9]\b`)
+// portable matches the frameworks whose tests run on any system. The SDK reads net60 as net6.0.
+var portable = regexp.MustCompile(`\b(?:(?:netcoreapp[1-3]|net[5-9]|net[1-9][0-9])\.[0-9]|net[5-9]0)\b`)
 
 func versionOf(framework string) float64 {
 	version, _ := strconv.ParseFloat(strings.TrimLeft(framework, "netcorap"), 64)
+	if !strings.Contains(framework, ".") {
+		return version / 10
+	}
 	return version
 }
 

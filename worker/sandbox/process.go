@@ -97,7 +97,9 @@ func (b *processBox) Start(ctx context.Context, c Cmd) (Process, error) {
 	}()
 	return &process{
 		program: c.Argv[0], report: report.ours, outputs: []*drain{startDrain(stdout.ours, c.Stdout), startDrain(stderr.ours, c.Stderr)},
-		died: func(err error) { soundness.Report(ctx, &soundness.Fault{Reason: soundness.ReasonSandboxDied, Detail: err.Error()}) },
+		died: func(err error) {
+			soundness.Report(ctx, &soundness.Fault{Reason: soundness.ReasonSandboxDied, Detail: err.Error()})
+		},
 	}, nil
 }
 

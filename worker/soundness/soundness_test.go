@@ -7,9 +7,14 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
-
-	"assay/internal/testenv"
 )
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
 
 func reasonOf(f *Fault) string {
 	if f == nil {
@@ -62,7 +67,7 @@ func TestAStopBeforeTheAttemptIsNotItsOwn(t *testing.T) {
 func TestAFaultOutlastsItsCause(t *testing.T) {
 	m := &Monitor{Dirs: []string{t.TempDir()}}
 	ctx, w := m.Begin(t.Context())
-	testenv.Check(t, Check(ctx))
+	check(t, Check(ctx))
 	m.MinFree = 1 << 62
 	m.Report(m.fullDisk())
 	m.MinFree = 0
@@ -84,13 +89,13 @@ func TestFolders(t *testing.T) {
 		"removed after release":  {func(dir string, release func()) { release(); os.Remove(dir) }, ""},
 		"removed":                {func(dir string, _ func()) { os.Remove(dir) }, ReasonFolderMissing},
 		"removed before release": {func(dir string, release func()) { os.Remove(dir); release() }, ReasonFolderMissing},
-		"made anew":              {func(dir string, _ func()) { os.Remove(dir); testenv.Check(t, os.Mkdir(dir, 0o700)) }, ReasonFolderMissing},
+		"made anew":              {func(dir string, _ func()) { os.Remove(dir); check(t, os.Mkdir(dir, 0o700)) }, ReasonFolderMissing},
 		"its parent is removed":  {func(dir string, release func()) { release(); os.RemoveAll(filepath.Dir(dir)) }, ReasonFolderMissing},
 	} {
 		scratch := filepath.Join(t.TempDir(), "scratch")
 		ctx, w := (&Monitor{Dirs: []string{scratch}}).Begin(t.Context())
 		dir := filepath.Join(scratch, "job")
-		testenv.Check(t, os.Mkdir(dir, 0o700))
+		check(t, os.Mkdir(dir, 0o700))
 		c.do(dir, Needs(ctx, dir))
 		if got := reasonOf(w.End(false)); got != c.want {
 			t.Errorf("%s: the fault is %q, want %q", name, got, c.want)

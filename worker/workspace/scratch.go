@@ -10,6 +10,7 @@ import (
 	"assay/internal/files"
 	"assay/internal/flock"
 	"assay/worker/sandbox"
+	"assay/worker/soundness"
 )
 
 // Scratch is a box's folder, empty at first and removed when it is closed.
@@ -18,6 +19,8 @@ type Scratch struct {
 	sandbox.Dir
 	lock  *flock.Lock
 	named bool
+	// unneeded tells the attempt's watch that the folder may go.
+	unneeded func()
 }
 
 const (
@@ -42,7 +45,7 @@ func (m *Manager) scratch(ctx context.Context, name string) (*Scratch, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Scratch{sandbox.Dir(dir), lock, strings.HasPrefix(name, namedPrefix)}
+	s := locked(dir, lock)
 	if err = files.Remove(dir); err == nil {
 		err = s.Create()
 	}
@@ -50,11 +53,17 @@ func (m *Manager) scratch(ctx context.Context, name string) (*Scratch, error) {
 		s.Close()
 		return nil, err
 	}
+	s.unneeded = soundness.Needs(ctx, s.Work())
 	return s, nil
+}
+
+func locked(dir string, lock *flock.Lock) *Scratch {
+	return &Scratch{Dir: sandbox.Dir(dir), lock: lock, named: strings.HasPrefix(filepath.Base(dir), namedPrefix), unneeded: func() {}}
 }
 
 // Close removes the folder. Nothing may be running in it.
 func (s *Scratch) Close() {
+	s.unneeded()
 	_ = files.Remove(string(s.Dir)) // what stays is reaped later
 	if !s.named {                   // another may be waiting for a named one's lock
 		_ = os.Remove(string(s.Dir) + lockSuffix)
@@ -71,7 +80,7 @@ func (m *Manager) Reap() {
 		}
 		dir := filepath.Join(m.ScratchDir, entry.Name())
 		if lock, _ := flock.Try(dir+lockSuffix, flock.Exclusive); lock != nil {
-			(&Scratch{sandbox.Dir(dir), lock, strings.HasPrefix(entry.Name(), namedPrefix)}).Close()
+			locked(dir, lock).Close()
 		}
 	}
 }

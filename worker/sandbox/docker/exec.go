@@ -50,7 +50,9 @@ func (b *box) Start(ctx context.Context, c sandbox.Cmd) (sandbox.Process, error)
 	}
 	p := &process{
 		box: b, id: created.ID, program: c.Argv[0], copied: make(chan struct{}),
-		died: func(err error) { soundness.Report(ctx, &soundness.Fault{Reason: soundness.ReasonSandboxDied, Detail: err.Error()}) },
+		died: func(err error) {
+			soundness.Report(ctx, &soundness.Fault{Reason: soundness.ReasonSandboxDied, Detail: err.Error()})
+		},
 		stdout: frame{to: cmp.Or(c.Stdout, io.Discard), mark: []byte("\x00" + mark)},
 	}
 	forget := context.AfterFunc(b.open, stream.Close)
