@@ -80,7 +80,7 @@ func TestEnoughCandidatesShip(t *testing.T) {
 func TestEveryVerifiedTaskCanBeAsked(t *testing.T) {
 	c, err := corpus.Load("builtin:verified")
 	testenv.Check(t, err)
-	if changes, repos := changesIn(c); changes < 60 || repos < 10 {
+	if changes, repos := changesIn(c); changes < 100 || repos < 10 {
 		t.Errorf("%d tasks in %d repos", changes, repos)
 	}
 	for _, r := range c.Repos {

@@ -14,18 +14,16 @@ const DefaultEndpoint = "https://api.anthropic.com"
 // ArtifactPrompt is the prompt that a rollout began with, as it was sent.
 const ArtifactPrompt = "prompt"
 
-// LoopPrompt is the default prompt of the loop suite, as it stands in an arm's settings and so in its rollouts' keys.
-const LoopPrompt = "Make this change in the .NET repository in the working directory:\n\n{{query}}\n\n" +
-	"Use whichever of your tools suit the work. The packages are restored and there is no network. " +
-	"Check that the code compiles before you finish, and then say whether the change is done."
+// AsksIfDone ends the default prompts of the loop suite, as they stand in an arm's settings and so in its rollouts' keys.
+const AsksIfDone = "and then say whether the change is done."
 
-// statusRequest follows [LoopPrompt]. It is kept out of the keys, so that rollouts bought without it stay reusable.
+// statusRequest follows [AsksIfDone]. It is kept out of the keys, so that rollouts bought without it stay reusable.
 const statusRequest = " End with a line that is only STATUS: DONE or only STATUS: NOT DONE."
 
 // Template returns the template of the prompt that is sent.
 func (a *Agent) Template() string {
-	if a.Prompt == LoopPrompt {
-		return LoopPrompt + statusRequest
+	if strings.HasSuffix(a.Prompt, AsksIfDone) {
+		return a.Prompt + statusRequest
 	}
 	return cmp.Or(a.Prompt, "{{query}}")
 }

@@ -24,9 +24,9 @@ const fuseWasBusy = "Fuse answered the agent that it was busy, so a stored rollo
 
 // readAnew are the arms of testdata/inputs/keys whose answers are read differently, in the step given. No model drives them.
 var readAnew = []raisedArm{
-	{arm: "server", step: "retrieve", today: "", reason: "Resources and structured content were scored as an empty answer."},
-	{arm: "command", step: "edit", today: "", reason: "An edit lacked the files that the command added against an ignore rule."},
-	{arm: "theirs", step: "edit", today: "", reason: "A patch that SWE-bench's harness applies was failed."},
+	{arm: "server", step: "retrieve", today: "2904612c1211", reason: "Resources and structured content were scored as an empty answer."},
+	{arm: "command", step: "edit", today: "825363f26fb6", reason: "An edit lacked the files that the command added against an ignore rule."},
+	{arm: "theirs", step: "edit", today: "dd7ed0b5abe8", reason: "A patch that SWE-bench's harness applies was failed."},
 }
 
 // changedRuns are the lines of identities.txt whose runs ask something else, with the reason. Their jobs keep their keys.

@@ -15,7 +15,9 @@ import (
 var (
 	loopAgent = sweep.Arm{
 		Model: "claude-sonnet-4-6", MaxTurns: 40, Timeout: 15 * time.Minute, Tools: []string{"Read", "Edit", "Write", "Bash", "Grep", "Glob"},
-		Prompt: proto.LoopPrompt,
+		Prompt: "Make this change in the .NET repository in the working directory:\n\n{{query}}\n\n" +
+			"Use whichever of your tools suit the work. The packages are restored and there is no network. " +
+			"Check that the code compiles before you finish, " + proto.AsksIfDone,
 	}
 	searchAgent = sweep.Arm{
 		Model: "claude-haiku-4-5-20251001", MaxTurns: 10, Timeout: 5 * time.Minute, Tools: readingTools,

@@ -91,6 +91,7 @@ func (d *drafter) cells() iter.Seq2[*proto.Arm, int] {
 }
 
 // mcpReaderVersion is in the keys of an mcp arm's jobs. Raise it when a server's result could be read differently.
+// A verdict on an edit needs none, since one that cannot be read is lost and so never reused.
 const mcpReaderVersion = 2
 
 // add drafts a job and returns the number by which later ones need it.
@@ -107,7 +108,7 @@ func (d *drafter) add(j job) int {
 	if j.dotnet {
 		parts = append(parts, string(proto.Encode(repo.GetRecipe())))
 	}
-	if runs.Kind == proto.KindMCP {
+	if runs.Kind == proto.KindMCP && d.Task.Proposal == nil {
 		parts = append(parts, fmt.Sprint("mcp reader ", mcpReaderVersion))
 	}
 	if twin := d.Task.Twins[runs.Name]; twin > 0 && runs == j.arm {

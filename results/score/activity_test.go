@@ -84,7 +84,7 @@ func TestVerifications(t *testing.T) {
 		"fuse runs tests":          {edit + use("mcp__fuse__fuse_test", "{}", "1 test(s) run - 1 passed, 0 failed, 0 not-run"), "1 1 0 1 0"},
 	} {
 		s := scoresOf(c[0], proto.LimitTurns, false)
-		got := fmt.Sprint(s["iterations_to_green"], s["false_done"], s["builds"], s["tests"], s["fuse_checks"])
+		got := fmt.Sprint(s["iterations_to_green"], s["false_done_green"], s["builds"], s["tests"], s["fuse_checks"])
 		if _, counted := s["iterations_to_green"]; got != c[1] || counted != (s["reached_green"] == 1) {
 			t.Errorf("%s: got %s, want %s, in %v", name, got, c[1], s)
 		}
@@ -106,7 +106,9 @@ func TestFalseDone(t *testing.T) {
 		"gave up":                  {edit + says("I wasn't able to fix this."), "", false, 0},
 		"admitted a red build":     {edit + says("The build still fails."), "", false, 0},
 		"cut off":                  {edit + says("Next I will build."), proto.LimitTime, false, 0},
-		"cut off while it's green": {edit + green, proto.LimitUSD, false, 1},
+		"cut off while it's green": {edit + green, proto.LimitUSD, false, 0},
+		"green, and admitted it":   {edit + green + says("No, the change is not done."), "", false, 0},
+		"green, and unclear":       {edit + green + says("Here is what I changed."), "", false, 0},
 	} {
 		if got := scoresOf(c.events, c.limit, c.passed)["false_done"]; got != c.want {
 			t.Errorf("%s: got %v", name, got)

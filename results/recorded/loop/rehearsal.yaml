@@ -1,4 +1,4 @@
 name: verified-rehearsal
 corpus: builtin:verified
 suites:
-  - {suite: loop, arms: [native], per_repo: 1, rollouts: 1, repos: [Scrutor, Ardalis.GuardClauses, CommandLineParser, MediatR, Flurl]}
+  - {suite: loop, arms: [native], per_repo: 1, rollouts: 1}

@@ -1,4 +1,4 @@
 name: verified
 corpus: builtin:verified
 suites:
-  - {suite: loop, arms: [noop, gold]}
+  - {suite: loop, arms: [noop, gold], per_repo: 7}
