@@ -5,7 +5,7 @@ TOOLS := PATH="$(ASSAY_TOOLS)/bin:$$PATH"
 # The docker command knows where Docker Desktop and the like listen; Assay reads only DOCKER_HOST.
 ENGINE := DOCKER_HOST="$${DOCKER_HOST:-$$(docker context inspect --format '{{.Endpoints.docker.Host}}' 2>/dev/null)}"
 
-.PHONY: build install image test-images tools demo test shapes chaos bench fuzz lint generate check-generated
+.PHONY: build install image test-images tools demo test shapes chaos chaos-free chaos-paid bench fuzz lint generate check-generated
 
 build:
 	go build -o bin/assay ./cmd/assay
@@ -40,9 +40,15 @@ test:
 shapes: tools test-images
 	$(TOOLS) $(ENGINE) go test ./e2e -count=1 -v -timeout 0 -run EveryShape -all-shapes
 
-# The long form of the chaos test. SEED=0 picks a seed.
-chaos:
-	go test ./e2e/chaos -count=1 -v -timeout 0 -seed $(or $(SEED),0) -rounds $(or $(ROUNDS),12)
+# The long forms of the chaos test. SEED=0 picks a seed.
+chaos: chaos-free chaos-paid
+
+chaos-free:
+	go test ./e2e/chaos -count=1 -v -timeout 0 -run AFleet -seed $(or $(SEED),0) -rounds $(or $(ROUNDS),12)
+
+# Rollouts of the real Claude Code against the scripted API, so nothing is really paid. Its small disks need root.
+chaos-paid: tools
+	$(TOOLS) go test ./e2e/chaos -count=1 -v -timeout 0 -run Paid -seed $(or $(SEED),0) -rounds $(or $(ROUNDS),6) -tasks 12
 
 # BENCH picks benchmarks by name. Run them on a machine that does nothing else.
 bench: tools

@@ -67,7 +67,7 @@ func TestARolloutOutlivesAStallAndItsWorker(t *testing.T) {
 		strings.Count(said, `"type":"tool_use"`)); got != "4 turns, 2 resumes, $0.60, 3 calls" {
 		t.Errorf("the rollout has %s", got)
 	}
-	b.wantSpent(card.Run, 4*0.15+0.101)
+	b.wantSpent(card.Run, 4*0.15+0.101+0.1) // the stalled answer, and the input of the request that the kill cut off
 }
 
 func TestCheckpointsWithoutContainers(t *testing.T) {
@@ -117,7 +117,8 @@ func TestCheckpointsWithoutContainers(t *testing.T) {
 	}
 
 	// Had its outcome been lost after the rollout's end, the model is not asked again.
-	testenv.Exec(t, b.database, `UPDATE outcomes SET class = 'lost', reason = 'error', key = NULL WHERE job = $1`, job.Job)
+	testenv.Exec(t, b.database, `UPDATE outcomes SET class = 'lost', reason = 'error', key = NULL, data = $2 WHERE job = $1`,
+		job.Job, proto.Encode(&proto.Outcome{Class: proto.Class_CLASS_LOST, Reason: "error"}))
 	b.Run(0, "retry", card.Run, "--sandbox", "process")
 	job, again := b.job(card.Run, "spoiled")
 	if len(b.requests("spoiled")) != len(got) || len(job.Attempts) != 3 || again.GetUsd() != account.GetUsd() || !slices.Equal(job.Answer, []string{"src/Pantry/Basket.cs"}) {

@@ -34,6 +34,8 @@ type Dispatcher struct {
 	surveyed, healthy time.Time
 	// surveyTook is how long the last survey was, which grows with a run.
 	surveyTook time.Duration
+	// compared are the runs whose baselines need no more holding back.
+	compared map[string]bool
 }
 
 // activeRun is a run with the workers that can take each of its toolsets.

@@ -57,6 +57,9 @@ func (d *Dispatcher) survey(ctx context.Context) error {
 		if err := d.holdBackIfSpent(ctx, run, toolsets); err != nil {
 			return err
 		}
+		if err := d.holdBackBaselines(ctx, run, toolsets); err != nil {
+			return err
+		}
 		d.runs = append(d.runs, run)
 	}
 	d.surveyTook = time.Since(d.surveyed)

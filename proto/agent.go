@@ -11,6 +11,9 @@ const ArtifactTranscript = "transcript"
 // DefaultEndpoint is the address of Anthropic's own API.
 const DefaultEndpoint = "https://api.anthropic.com"
 
+// USFactor is what a request that is served in the US only costs, as a multiple of the price.
+const USFactor = 1.1
+
 // ArtifactPrompt is the prompt that a rollout began with, as it was sent.
 const ArtifactPrompt = "prompt"
 
@@ -33,6 +36,8 @@ const (
 	ReasonBudgetSpent = "budget-spent"
 	ReasonBadKey      = "bad-key"
 	ReasonNoCredit    = "no-credit"
+	// ReasonNoTreatment is for a paid baseline that no other arm could be compared with.
+	ReasonNoTreatment = "no-treatment"
 )
 
 // ReasonRehearsal is why a job is skipped whose rehearsal found a tool or a build broken.
@@ -43,8 +48,12 @@ const (
 	LimitTurns = "turns"
 	LimitTime  = "time"
 	LimitUSD   = "usd"
-	// LimitOutput is the limit on what any subject may print in one attempt.
+	// LimitOutput is the limit on what any subject may print in one attempt, or on the model's tokens in one answer.
 	LimitOutput = "output"
+	// LimitContext is the model's context window.
+	LimitContext = "context"
+	// LimitRefusal stands for a model that refuses to go on.
+	LimitRefusal = "refusal"
 )
 
 // Paid reports whether the toolset's jobs call the real model.
@@ -75,4 +84,12 @@ func AgentVersion(cli, tool string) string { return strings.TrimSuffix(cliName+c
 func (p *Probe) CLI() string {
 	cli, _, _ := strings.Cut(strings.TrimPrefix(p.Version, cliName), ";")
 	return cli
+}
+
+// PiecesOf returns the blobs that make up an artifact of the checkpoint, in order.
+func (c *Checkpoint) PiecesOf(artifact string) []string {
+	if pieces, ok := c.GetPieces()[artifact]; ok {
+		return pieces.GetBlobs()
+	}
+	return []string{c.GetArtifacts()[artifact]}
 }

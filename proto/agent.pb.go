@@ -215,6 +215,12 @@ type Price struct {
 	CacheRead     float64                `protobuf:"fixed64,3,opt,name=cache_read,json=cacheRead,proto3" json:"cache_read,omitempty"`
 	CacheWrite    float64                `protobuf:"fixed64,4,opt,name=cache_write,json=cacheWrite,proto3" json:"cache_write,omitempty"`
 	CacheWrite_1H float64                `protobuf:"fixed64,5,opt,name=cache_write_1h,json=cacheWrite1h,proto3" json:"cache_write_1h,omitempty"`
+	// A request that reads more tokens than this pays these multiples for all that it reads and writes; 0 for no such rule.
+	LongAbove        int64   `protobuf:"varint,6,opt,name=long_above,json=longAbove,proto3" json:"long_above,omitempty"`
+	LongInputFactor  float64 `protobuf:"fixed64,7,opt,name=long_input_factor,json=longInputFactor,proto3" json:"long_input_factor,omitempty"`
+	LongOutputFactor float64 `protobuf:"fixed64,8,opt,name=long_output_factor,json=longOutputFactor,proto3" json:"long_output_factor,omitempty"`
+	// The multiple for a request that the API says it served in the US only; 0 for the usual one.
+	UsFactor      float64 `protobuf:"fixed64,9,opt,name=us_factor,json=usFactor,proto3" json:"us_factor,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -284,6 +290,34 @@ func (x *Price) GetCacheWrite_1H() float64 {
 	return 0
 }
 
+func (x *Price) GetLongAbove() int64 {
+	if x != nil {
+		return x.LongAbove
+	}
+	return 0
+}
+
+func (x *Price) GetLongInputFactor() float64 {
+	if x != nil {
+		return x.LongInputFactor
+	}
+	return 0
+}
+
+func (x *Price) GetLongOutputFactor() float64 {
+	if x != nil {
+		return x.LongOutputFactor
+	}
+	return 0
+}
+
+func (x *Price) GetUsFactor() float64 {
+	if x != nil {
+		return x.UsFactor
+	}
+	return 0
+}
+
 // Spend is what one request to the model cost.
 type Spend struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -296,7 +330,11 @@ type Spend struct {
 	CacheWrite int64   `protobuf:"varint,6,opt,name=cache_write,json=cacheWrite,proto3" json:"cache_write,omitempty"`
 	Usd        float64 `protobuf:"fixed64,7,opt,name=usd,proto3" json:"usd,omitempty"`
 	// The response was cut before it stated its output tokens, so they are estimated from its text.
-	Estimated     bool `protobuf:"varint,8,opt,name=estimated,proto3" json:"estimated,omitempty"`
+	Estimated bool `protobuf:"varint,8,opt,name=estimated,proto3" json:"estimated,omitempty"`
+	// The API refused the request, so it has no cost and no row.
+	Unbilled bool `protobuf:"varint,9,opt,name=unbilled,proto3" json:"unbilled,omitempty"`
+	// The part of usd that is for the input, if the API stated that.
+	InputUsd      *float64 `protobuf:"fixed64,10,opt,name=input_usd,json=inputUsd,proto3,oneof" json:"input_usd,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -387,10 +425,25 @@ func (x *Spend) GetEstimated() bool {
 	return false
 }
 
+func (x *Spend) GetUnbilled() bool {
+	if x != nil {
+		return x.Unbilled
+	}
+	return false
+}
+
+func (x *Spend) GetInputUsd() float64 {
+	if x != nil && x.InputUsd != nil {
+		return *x.InputUsd
+	}
+	return 0
+}
+
 // Checkpoint is a rollout between two turns, from which any worker can continue it.
 type Checkpoint struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Blobs by name: the patch and the transcript so far. A rollout that starts over has none.
+	// The addresses of the patch and the transcript so far, by name. A rollout that starts over has none.
+	// Each is a stored blob only if it has no pieces.
 	Artifacts map[string]string `protobuf:"bytes,1,rep,name=artifacts,proto3" json:"artifacts,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	Rollout   *Rollout          `protobuf:"bytes,2,opt,name=rollout,proto3" json:"rollout,omitempty"`
 	// The files in which Claude Code keeps the conversation, by their path in its HOME.
@@ -404,7 +457,9 @@ type Checkpoint struct {
 	// All that a grading by a rubric has: the judgements of its first items.
 	Judgements []*Judgement `protobuf:"bytes,7,rep,name=judgements,proto3" json:"judgements,omitempty"`
 	// The files of the workspace that the patch leaves out.
-	LeftOut       []*Omission `protobuf:"bytes,8,rep,name=left_out,json=leftOut,proto3" json:"left_out,omitempty"`
+	LeftOut []*Omission `protobuf:"bytes,8,rep,name=left_out,json=leftOut,proto3" json:"left_out,omitempty"`
+	// The artifacts in pieces, by name.
+	Pieces        map[string]*Pieces `protobuf:"bytes,9,rep,name=pieces,proto3" json:"pieces,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -495,7 +550,14 @@ func (x *Checkpoint) GetLeftOut() []*Omission {
 	return nil
 }
 
-// Pieces is a file as the blobs that make it up, so that one which only grows is stored once.
+func (x *Checkpoint) GetPieces() map[string]*Pieces {
+	if x != nil {
+		return x.Pieces
+	}
+	return nil
+}
+
+// Pieces is a file as the blobs that make it up, so that what stays the same from turn to turn is stored once.
 type Pieces struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Blobs         []string               `protobuf:"bytes,1,rep,name=blobs,proto3" json:"blobs,omitempty"`
@@ -557,12 +619,14 @@ type Rollout struct {
 	// How often it was continued from a checkpoint, and how often it had to start over.
 	Resumes  int32 `protobuf:"varint,8,opt,name=resumes,proto3" json:"resumes,omitempty"`
 	Restarts int32 `protobuf:"varint,9,opt,name=restarts,proto3" json:"restarts,omitempty"`
-	// The limit that ended it: "turns", "time", "usd" or "output"; empty if it ended by itself.
+	// The limit that ended it: "turns", "time", "usd", "output", "context" or "refusal"; empty if it ended by itself.
 	Limit string `protobuf:"bytes,10,opt,name=limit,proto3" json:"limit,omitempty"`
 	// How many answers of its servers matched the arm's busy pattern; absent for an arm without one.
 	BusyAnswers *int32 `protobuf:"varint,11,opt,name=busy_answers,json=busyAnswers,proto3,oneof" json:"busy_answers,omitempty"`
 	// The template of the prompt that it began with; empty if it began before that was recorded.
-	Prompt        string `protobuf:"bytes,12,opt,name=prompt,proto3" json:"prompt,omitempty"`
+	Prompt string `protobuf:"bytes,12,opt,name=prompt,proto3" json:"prompt,omitempty"`
+	// If its dollar limit ended it: the part of that limit which went to turns that were thrown away.
+	WastedUsd     float64 `protobuf:"fixed64,13,opt,name=wasted_usd,json=wastedUsd,proto3" json:"wasted_usd,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -681,6 +745,13 @@ func (x *Rollout) GetPrompt() string {
 	return ""
 }
 
+func (x *Rollout) GetWastedUsd() float64 {
+	if x != nil {
+		return x.WastedUsd
+	}
+	return 0
+}
+
 var File_proto_agent_proto protoreflect.FileDescriptor
 
 const file_proto_agent_proto_rawDesc = "" +
@@ -709,7 +780,7 @@ const file_proto_agent_proto_rawDesc = "" +
 	"\x05tools\x18\x03 \x03(\tR\x05tools\x1a6\n" +
 	"\bEnvEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x9b\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xb1\x02\n" +
 	"\x05Price\x12\x14\n" +
 	"\x05input\x18\x01 \x01(\x01R\x05input\x12\x16\n" +
 	"\x06output\x18\x02 \x01(\x01R\x06output\x12\x1d\n" +
@@ -717,7 +788,12 @@ const file_proto_agent_proto_rawDesc = "" +
 	"cache_read\x18\x03 \x01(\x01R\tcacheRead\x12\x1f\n" +
 	"\vcache_write\x18\x04 \x01(\x01R\n" +
 	"cacheWrite\x12$\n" +
-	"\x0ecache_write_1h\x18\x05 \x01(\x01R\fcacheWrite1h\"\xcb\x01\n" +
+	"\x0ecache_write_1h\x18\x05 \x01(\x01R\fcacheWrite1h\x12\x1d\n" +
+	"\n" +
+	"long_above\x18\x06 \x01(\x03R\tlongAbove\x12*\n" +
+	"\x11long_input_factor\x18\a \x01(\x01R\x0flongInputFactor\x12,\n" +
+	"\x12long_output_factor\x18\b \x01(\x01R\x10longOutputFactor\x12\x1b\n" +
+	"\tus_factor\x18\t \x01(\x01R\busFactor\"\x97\x02\n" +
 	"\x05Spend\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05model\x18\x02 \x01(\tR\x05model\x12\x14\n" +
@@ -728,7 +804,12 @@ const file_proto_agent_proto_rawDesc = "" +
 	"\vcache_write\x18\x06 \x01(\x03R\n" +
 	"cacheWrite\x12\x10\n" +
 	"\x03usd\x18\a \x01(\x01R\x03usd\x12\x1c\n" +
-	"\testimated\x18\b \x01(\bR\testimated\"\xe4\x03\n" +
+	"\testimated\x18\b \x01(\bR\testimated\x12\x1a\n" +
+	"\bunbilled\x18\t \x01(\bR\bunbilled\x12 \n" +
+	"\tinput_usd\x18\n" +
+	" \x01(\x01H\x00R\binputUsd\x88\x01\x01B\f\n" +
+	"\n" +
+	"_input_usd\"\xe5\x04\n" +
 	"\n" +
 	"Checkpoint\x12>\n" +
 	"\tartifacts\x18\x01 \x03(\v2 .assay.Checkpoint.ArtifactsEntryR\tartifacts\x12(\n" +
@@ -740,15 +821,19 @@ const file_proto_agent_proto_rawDesc = "" +
 	"\n" +
 	"judgements\x18\a \x03(\v2\x10.assay.JudgementR\n" +
 	"judgements\x12*\n" +
-	"\bleft_out\x18\b \x03(\v2\x0f.assay.OmissionR\aleftOut\x1a<\n" +
+	"\bleft_out\x18\b \x03(\v2\x0f.assay.OmissionR\aleftOut\x125\n" +
+	"\x06pieces\x18\t \x03(\v2\x1d.assay.Checkpoint.PiecesEntryR\x06pieces\x1a<\n" +
 	"\x0eArtifactsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aI\n" +
 	"\fSessionEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12#\n" +
+	"\x05value\x18\x02 \x01(\v2\r.assay.PiecesR\x05value:\x028\x01\x1aH\n" +
+	"\vPiecesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12#\n" +
 	"\x05value\x18\x02 \x01(\v2\r.assay.PiecesR\x05value:\x028\x01\"\x1e\n" +
 	"\x06Pieces\x12\x14\n" +
-	"\x05blobs\x18\x01 \x03(\tR\x05blobs\"\xd2\x02\n" +
+	"\x05blobs\x18\x01 \x03(\tR\x05blobs\"\xf1\x02\n" +
 	"\aRollout\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12\x18\n" +
 	"\asession\x18\x02 \x01(\tR\asession\x12\x14\n" +
@@ -763,7 +848,9 @@ const file_proto_agent_proto_rawDesc = "" +
 	"\x05limit\x18\n" +
 	" \x01(\tR\x05limit\x12&\n" +
 	"\fbusy_answers\x18\v \x01(\x05H\x00R\vbusyAnswers\x88\x01\x01\x12\x16\n" +
-	"\x06prompt\x18\f \x01(\tR\x06promptB\x0f\n" +
+	"\x06prompt\x18\f \x01(\tR\x06prompt\x12\x1d\n" +
+	"\n" +
+	"wasted_usd\x18\r \x01(\x01R\twastedUsdB\x0f\n" +
 	"\r_busy_answersB\rZ\vassay/protob\x06proto3"
 
 var (
@@ -778,7 +865,7 @@ func file_proto_agent_proto_rawDescGZIP() []byte {
 	return file_proto_agent_proto_rawDescData
 }
 
-var file_proto_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_proto_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_proto_agent_proto_goTypes = []any{
 	(*Agent)(nil),      // 0: assay.Agent
 	(*Server)(nil),     // 1: assay.Server
@@ -791,8 +878,9 @@ var file_proto_agent_proto_goTypes = []any{
 	nil,                // 8: assay.Server.EnvEntry
 	nil,                // 9: assay.Checkpoint.ArtifactsEntry
 	nil,                // 10: assay.Checkpoint.SessionEntry
-	(*Judgement)(nil),  // 11: assay.Judgement
-	(*Omission)(nil),   // 12: assay.Omission
+	nil,                // 11: assay.Checkpoint.PiecesEntry
+	(*Judgement)(nil),  // 12: assay.Judgement
+	(*Omission)(nil),   // 13: assay.Omission
 }
 var file_proto_agent_proto_depIdxs = []int32{
 	7,  // 0: assay.Agent.mcp_servers:type_name -> assay.Agent.McpServersEntry
@@ -800,15 +888,17 @@ var file_proto_agent_proto_depIdxs = []int32{
 	9,  // 2: assay.Checkpoint.artifacts:type_name -> assay.Checkpoint.ArtifactsEntry
 	6,  // 3: assay.Checkpoint.rollout:type_name -> assay.Rollout
 	10, // 4: assay.Checkpoint.session:type_name -> assay.Checkpoint.SessionEntry
-	11, // 5: assay.Checkpoint.judgements:type_name -> assay.Judgement
-	12, // 6: assay.Checkpoint.left_out:type_name -> assay.Omission
-	1,  // 7: assay.Agent.McpServersEntry.value:type_name -> assay.Server
-	5,  // 8: assay.Checkpoint.SessionEntry.value:type_name -> assay.Pieces
-	9,  // [9:9] is the sub-list for method output_type
-	9,  // [9:9] is the sub-list for method input_type
-	9,  // [9:9] is the sub-list for extension type_name
-	9,  // [9:9] is the sub-list for extension extendee
-	0,  // [0:9] is the sub-list for field type_name
+	12, // 5: assay.Checkpoint.judgements:type_name -> assay.Judgement
+	13, // 6: assay.Checkpoint.left_out:type_name -> assay.Omission
+	11, // 7: assay.Checkpoint.pieces:type_name -> assay.Checkpoint.PiecesEntry
+	1,  // 8: assay.Agent.McpServersEntry.value:type_name -> assay.Server
+	5,  // 9: assay.Checkpoint.SessionEntry.value:type_name -> assay.Pieces
+	5,  // 10: assay.Checkpoint.PiecesEntry.value:type_name -> assay.Pieces
+	11, // [11:11] is the sub-list for method output_type
+	11, // [11:11] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_proto_agent_proto_init() }
@@ -818,6 +908,7 @@ func file_proto_agent_proto_init() {
 	}
 	file_proto_loop_proto_init()
 	file_proto_questions_proto_init()
+	file_proto_agent_proto_msgTypes[3].OneofWrappers = []any{}
 	file_proto_agent_proto_msgTypes[6].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -825,7 +916,7 @@ func file_proto_agent_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_agent_proto_rawDesc), len(file_proto_agent_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -83,6 +83,12 @@ var reasons = map[string]Reason{
 	"worker-died":    {},
 	"unknown-step":   {},
 	"error":          {},
+
+	// The run is paused, since no budget could hold or nothing could be compared.
+	"unknown-model":   {},
+	"no-price":        {},
+	"unmetered":       {},
+	ReasonNoTreatment: {},
 }
 
 // SkipIsMissing reports whether a job that is skipped for this reason should have had an answer. An unknown reason excuses nothing.

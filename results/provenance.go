@@ -21,6 +21,8 @@ type origins struct {
 	endpoints, prompts map[string]int
 	// unclear counts those whose last message is neither a claim of success nor an admission.
 	unclear int
+	// shortened counts those that met their dollar limit early, because some of it went to turns that were thrown away.
+	shortened int
 }
 
 func (o *origins) add(arm *proto.Arm, r *Rollout, scores score.Scores) {
@@ -30,6 +32,9 @@ func (o *origins) add(arm *proto.Arm, r *Rollout, scores score.Scores) {
 	o.unclear += int(scores[score.SaidUnclearRate])
 	if driven := r.Driven(); driven != nil {
 		o.endpoints[cmp.Or(driven.Endpoint, UnknownEndpoint)]++
+		if driven.Rollout.WastedUsd > 0 {
+			o.shortened++
+		}
 		o.prompts[cmp.Or(driven.Rollout.Prompt, arm.GetAgent().GetPrompt())]++
 	}
 	if judged := r.Steps[proto.StepAssess]; len(judged.GetJudgements()) > 0 && r.Driven() == nil {
@@ -55,6 +60,10 @@ func (t *table) describeOrigins(s *Suite, rehearsal bool) {
 				arm.Prompt = spec.Agent.Prompt
 			}
 			s.notef("%s of %s had a default prompt that asks for no status line.", term.Count(earlier, "rollout"), arm.Arm)
+		}
+		if own.shortened > 0 {
+			s.notef("%s of %s met the dollar limit early, since it also counts the turns that a restart or a fault threw away.",
+				term.Count(own.shortened, "rollout"), arm.Arm)
 		}
 		if own.unclear > 0 {
 			s.notef("In %d of %s of %s, the last message says neither that the change is done nor that it is not; false_done leaves those at 0.",

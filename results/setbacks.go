@@ -13,7 +13,8 @@ import (
 // Setback counts an arm's scored answers that fell short for a cause which says little of how good a finished answer would be.
 type Setback struct {
 	Arm string `json:"arm"`
-	// Cause is "timeout", "turn-limit", "usd-limit", "output-limit", "test-timeout", "abstained", "empty" or "not-in-tree".
+	// Cause is "timeout", "turn-limit", "usd-limit", "output-limit", "context-limit", "refusal", "test-timeout", "abstained",
+	// "empty" or "not-in-tree".
 	Cause   string `json:"cause"`
 	Answers int    `json:"answers"`
 	// Of counts all the arm's scored answers to the tasks in question.
@@ -31,6 +32,8 @@ var setbackKinds = [...]setbackKind{
 	{"turn-limit", "reached the limit on turns", scored("turn_limit_rate")},
 	{"usd-limit", "reached the limit on dollars", scored("usd_limit_rate")},
 	{"output-limit", "reached the limit on output", func(o *proto.Outcome, _ score.Scores) bool { return o.GetTruncated() }},
+	{"context-limit", "filled the model's context", endedBy(proto.LimitContext)},
+	{"refusal", "ended with the model's refusal", endedBy(proto.LimitRefusal)},
 	{"test-timeout", "had tests that timed out", scored(score.FailurePrefix + proto.FailureTimeout)},
 	{"abstained", "gave no verdict", scored("abstention_rate")},
 	{"empty", "came back empty", func(o *proto.Outcome, _ score.Scores) bool { return isEmpty(o) }},
@@ -41,6 +44,10 @@ var setbackKinds = [...]setbackKind{
 
 func scored(rate string) func(*proto.Outcome, score.Scores) bool {
 	return func(_ *proto.Outcome, s score.Scores) bool { return s[rate] > 0 }
+}
+
+func endedBy(limit string) func(*proto.Outcome, score.Scores) bool {
+	return func(o *proto.Outcome, _ score.Scores) bool { return o.GetRollout().GetLimit() == limit }
 }
 
 func isEmpty(o *proto.Outcome) bool {

@@ -59,6 +59,8 @@ type sweepFlags struct {
 	cloneFlags
 	workerFlags
 	fresh, rehearse bool
+	// fewTasks is how many tasks of each suite a rehearsal asks; 0 for all.
+	fewTasks uint16
 }
 
 func (f *sweepFlags) register(cmd *cobra.Command) {
@@ -69,10 +71,6 @@ func (f *sweepFlags) register(cmd *cobra.Command) {
 
 func (f *sweepFlags) registerFresh(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.fresh, "fresh", false, "reuse no outcome of an earlier run")
-}
-
-func (f *sweepFlags) registerRehearse(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.rehearse, "rehearse", false, "put a scripted model in place of the real one: no key, no cost and no measurement")
 }
 
 // compile resolves a sweep. It starts no server, so bad input is refused at once.
@@ -87,6 +85,9 @@ func (a *app) compile(ctx context.Context, s *sweep.Sweep, f *sweepFlags) (*plan
 	a.console.setStatus("reading the corpus…")
 	defer a.console.setStatus("")
 	s.Rehearsal = f.rehearse
+	if f.fewTasks > 0 {
+		s.Minimums, s.Gates = nil, nil
+	}
 	draft, err := plan.Compile(ctx, s, locator)
 	if err != nil {
 		return nil, err
@@ -96,6 +97,11 @@ func (a *app) compile(ctx context.Context, s *sweep.Sweep, f *sweepFlags) (*plan
 		draft.Plan.Sandbox = "docker" // or it could fall back to the process sandbox
 	}
 	a.warnOfMissingTrees(draft.Plan)
+	if f.fewTasks > 0 {
+		for _, suite := range draft.Plan.Suites {
+			keepFewTasks(suite, int(f.fewTasks))
+		}
+	}
 	return draft, nil
 }
 

@@ -53,13 +53,18 @@ const checkTimeout = time.Minute
 
 func (a *app) doctorCommand() *cobra.Command {
 	var asJSON bool
+	var model string
+	trial := sweepFlags{workerFlags: workerFlags{slots: 1}}
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Say what is installed, and how to mend what is not",
-		Long:  "Doctor exits with 1 only if no run could start. A part that only some sweeps need is a warning.",
+		Long:  "Doctor exits with 1 only if no run could start, or if --model fails. A part that only some sweeps need is a warning.",
 		Args:  arguments(0, 0, ""),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			findings := examine(cmd.Context(), a.checks())
+			if model != "" {
+				findings = append(findings, a.checkModel(cmd.Context(), model, &trial))
+			}
 			if err := cmd.Context().Err(); err != nil {
 				return err
 			}
@@ -76,6 +81,9 @@ func (a *app) doctorCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().StringVar(&model, "model", "", "also send one small paid request, by the way that rollouts take; --model=`NAME` picks the model")
+	cmd.Flags().Lookup("model").NoOptDefVal = trialModel
+	cmd.Flags().StringVar(&trial.sandbox, "sandbox", "", "where --model runs Claude Code: `docker|process` (default docker)")
 	return cmd
 }
 

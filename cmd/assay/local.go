@@ -104,6 +104,9 @@ func (c *local) submit(ctx context.Context, p *proto.Plan) (string, error) {
 			c.app.console.say("skipping jobs: " + problem)
 		}
 	}
+	if err := requireTreatments(ctx, c.ledger, c.pool, p, probes); err != nil {
+		return "", err
+	}
 	submitted, err := orchestrator.Submit(ctx, c.ledger, c.pool, p)
 	if err != nil {
 		return "", err

@@ -1,7 +1,12 @@
 package main
 
 import (
+	"context"
+	"slices"
+
 	"assay/internal/fault"
+	"assay/internal/ledger"
+	"assay/orchestrator"
 	"assay/orchestrator/plan"
 	"assay/orchestrator/sweep"
 	"assay/proto"
@@ -30,6 +35,40 @@ func (f *sweepFlags) requireKeyFor(s *sweep.Sweep) error {
 		return err
 	}
 	return requireKey(p)
+}
+
+// requireTreatments refuses to buy a suite's baseline if the probes show that none of its other arms can start.
+func requireTreatments(ctx context.Context, l *ledger.Ledger, pool string, p *proto.Plan, probes map[string]*proto.Probe) error {
+	problems, found := map[string]string{}, map[string]bool{}
+	for digest, toolset := range plan.Toolsets(p) {
+		if tool := (&proto.Toolset{Arm: toolset.Arm}).Digest(); probes[digest].Problem == "" {
+			found[tool] = true
+		} else {
+			problems[tool] = probes[digest].Problem
+		}
+	}
+	problemOf := func(arm *proto.Arm) string {
+		if tool := (&proto.Toolset{Arm: arm}).Digest(); !found[tool] {
+			return problems[tool]
+		}
+		return ""
+	}
+	for _, s := range p.Suites {
+		if p.Rehearsal || len(s.Arms) < 2 || s.Arms[0].Agent == nil ||
+			slices.ContainsFunc(s.Arms[1:], func(arm *proto.Arm) bool { return problemOf(arm) == "" }) {
+			continue
+		}
+		_, counts, err := orchestrator.Preview(ctx, l, pool, p, probes)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(counts, func(c ledger.Count) bool {
+			return c.Suite == s.Name && c.Arm == s.Arms[0].Name && c.Status == ledger.StatusPending
+		}) {
+			return fault.Inputf("%s", orchestrator.NoTreatment(s, s.Arms[1].Name+": "+problemOf(s.Arms[1])))
+		}
+	}
+	return nil
 }
 
 // requireContainers refuses to pay for a run whose agents could read the key and the answers, unless that was asked for.

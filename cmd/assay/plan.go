@@ -58,6 +58,7 @@ func (a *app) planCommand() *cobra.Command {
 	flags.register(cmd)
 	flags.registerFresh(cmd)
 	flags.registerRehearse(cmd)
+	flags.registerFewTasks(cmd)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
 }

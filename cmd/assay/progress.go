@@ -29,7 +29,7 @@ func (p *progress) show(status ledger.Status, final bool) {
 		p.began, p.before = time.Now(), t.Worked()
 	}
 	elapsed, line := time.Since(p.began), status.Progress()
-	if worked := t.Worked() - p.before; worked > 0 && t.Left() > 0 && !final {
+	if worked := t.Worked() - p.before; worked > 0 && t.Left() > 0 && !final && len(status.Waits) == 0 {
 		line += fmt.Sprintf(", ETA %s", (elapsed / time.Duration(worked) * time.Duration(t.Left())).Round(time.Second))
 	}
 	switch {

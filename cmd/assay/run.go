@@ -37,6 +37,7 @@ With ASSAY_SERVER it starts nothing: it ships the sweep to that fleet, and follo
 	flags.register(cmd)
 	flags.registerFresh(cmd)
 	flags.registerRehearse(cmd)
+	flags.registerFewTasks(cmd)
 	cmd.Flags().BoolVar(&flags.fleet, "fleet", false, "give the jobs to the fleet's workers, and only follow the run")
 	cmd.MarkFlagsMutuallyExclusive("fleet", "slots")
 	output.register(cmd)

@@ -76,7 +76,7 @@ func (a *app) runner(ctx context.Context, l *ledger.Ledger, f *workerFlags) (*ma
 	if config.NuGetConfig, config.ReplaceFeeds, err = readFeeds(); err != nil {
 		return nil, err
 	}
-	if config.Agents, err = agents(l); err != nil {
+	if config.Agents, err = agents(l, a.console.say); err != nil {
 		return nil, err
 	}
 	m := new(machine)

@@ -43,7 +43,11 @@ func (a *app) statusCommand() *cobra.Command {
 			if run.Detail != "" {
 				fmt.Println(term.Brief(run.Detail, 600))
 			}
-			fmt.Printf("%s\n\n", status.Progress())
+			fmt.Println(status.Progress())
+			for _, wait := range status.Waits[min(1, len(status.Waits)):] {
+				fmt.Println(wait)
+			}
+			fmt.Println()
 			printCounts(status.Counts, []any{"scored", "lost", "skipped", "running", "pending"},
 				func(t ledger.Tally) []any { return []any{t.Scored, t.Lost, t.Skipped, t.Running, t.Pending} })
 			return nil

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -32,6 +33,11 @@ type fleet struct {
 	database               string
 	ledger                 *ledger.Ledger
 	orchestrators, workers []*member
+	// slowArm is the arm whose jobs a fault waits for, or "" for any job. compared matches the metrics that must be those of a calm run.
+	slowArm  string
+	compared *regexp.Regexp
+	// prepareHome, if set, is called before a member first starts.
+	prepareHome func(*member)
 	// run is the one being disturbed.
 	run string
 	// faults counts those struck, by kind, and restarts are when Postgres came back, by its own clock.
@@ -40,17 +46,19 @@ type fleet struct {
 }
 
 func TestAFleetComesThroughChaos(t *testing.T) {
-	for *seed == 0 {
-		*seed = uint64(rand.Uint32())
-	}
-	t.Logf("seed %d; repeat with `make chaos SEED=%[1]d ROUNDS=%d`", *seed, *rounds)
-	f := newFleet(t)
-	calm := f.submit()()
+	f := newFleet(t, (*fleet).writeSweep)
+	f.endure(f.disturb)
+}
+
+// endure has the fleet do a calm run, which it returns, and then holds each disturbed round to that.
+func (f *fleet) endure(disturb func()) (calm results.Scorecard) {
+	t := f.t
+	calm = f.submit()()
 	f.Write(map[string]string{"slowly": ""})
 	began := time.Now()
 	for round := range *rounds {
 		await := f.submit()
-		f.disturb()
+		disturb()
 		f.checkRun(calm, await())
 		if t.Failed() {
 			t.FailNow()
@@ -59,16 +67,22 @@ func TestAFleetComesThroughChaos(t *testing.T) {
 	}
 	f.checkNothingIsLeft()
 	f.checkAttempts(calm.Run)
+	return calm
 }
 
-func newFleet(t *testing.T) *fleet {
+// newFleet calls prepare, which writes the sweep, before it starts the members.
+func newFleet(t *testing.T, prepare func(*fleet)) *fleet {
+	for *seed == 0 {
+		*seed = uint64(rand.Uint32())
+	}
+	t.Logf("seed %d; repeat with SEED=%[1]d ROUNDS=%d", *seed, *rounds)
 	f := &fleet{User: testenv.NewUser(t), t: t, dice: rand.New(rand.NewPCG(*seed, 0)), faults: map[string]int{}}
 	f.postgres, f.nats = fleettest.NewPostgres(t), fleettest.NewNATS(t)
 	f.database = f.postgres.Link().URL
 	f.ledger = testenv.OpenLedger(t, f.database)
 	testenv.Exec(t, f.database, keepClaims)
 	f.Env = append(f.Env, "ASSAY_DATABASE_URL="+f.database)
-	f.writeSweep()
+	prepare(f)
 	for n := range 2 {
 		f.orchestrators = append(f.orchestrators, f.newMember(fmt.Sprint("orchestrator ", n), "serve", "--listen", "127.0.0.1:0"))
 	}
@@ -88,6 +102,7 @@ echo "src/Part$((${1##* } % 7)).cs"
 
 // writeSweep writes a sweep of 1,005 jobs, whose answers differ by task and arm.
 func (f *fleet) writeSweep() {
+	f.slowArm, f.compared = slowArm, regexp.MustCompile(`recall|precision|f1|mrr|ndcg|files|tokens|_rate`)
 	repo, files := testenv.NewRepo(f.t), map[string]string{}
 	words := strings.Fields("parser lexer basket invoice router cache ledger")
 	for n, word := range words {

@@ -67,21 +67,26 @@ func (f *fleet) answers(run string) map[string]string {
 	answers := map[string]string{}
 	testenv.Check(f.t, f.ledger.EachTask(f.t.Context(), run, func(task *ledger.Task) error {
 		for _, j := range task.Jobs {
-			answers[fmt.Sprint(task.Task.Id, " ", j.Arm, " ", j.Rollout)] = fmt.Sprint(j.Outcome.GetTimedOut(), j.Outcome.GetRetrieval().GetPaths())
+			o := j.Outcome
+			answer := fmt.Sprint(o.GetReason(), o.GetRetrieval().GetPaths(), o.GetDigest(), o.GetGrade().GetPassed())
+			if o.GetRollout().GetLimit() == "" { // a limit also counts what a fault threw away
+				answer += fmt.Sprint(" in ", o.GetRollout().GetTurns(), " turns")
+			}
+			answers[fmt.Sprint(task.Task.Id, " ", j.Step, " ", j.Arm, " ", j.Rollout)] = answer
 		}
 		return nil
 	}))
 	return answers
 }
 
-// scores are a scorecard's counts and metrics with their intervals, except those that measure time.
+// scores are a scorecard's counts and metrics with their intervals, except those that measure time or money.
 func (f *fleet) scores(card results.Scorecard) string {
 	untimed := func(metrics map[string]results.Value) map[string]results.Value {
 		maps.DeleteFunc(metrics, func(name string, _ results.Value) bool {
-			return strings.HasSuffix(name, "_ms")
+			return !f.compared.MatchString(name)
 		})
-		if recall := metrics["recall"]; recall.N == 0 {
-			f.t.Errorf("run %s has no recall to compare", card.Run)
+		if metrics["recall"].N+metrics["pass_at_1"].N == 0 {
+			f.t.Errorf("run %s has no score to compare", card.Run)
 		}
 		return metrics
 	}

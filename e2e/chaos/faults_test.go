@@ -44,8 +44,19 @@ func (f *fleet) disturb() {
 		},
 	}
 	for _, m := range f.orchestrators {
-		faults = append(faults, func() string { m.awaitReady(); m.signal(syscall.SIGKILL); return "orchestrator killed" })
+		faults = append(faults, func() string { return f.killOrchestrator(m) })
 	}
+	f.strike(faults)
+}
+
+func (f *fleet) killOrchestrator(m *member) string {
+	m.awaitReady()
+	m.signal(syscall.SIGKILL)
+	return "orchestrator killed"
+}
+
+// strike calls the faults in seeded order, and counts them by what they return.
+func (f *fleet) strike(faults []func() string) {
 	for _, n := range f.dice.Perm(len(faults)) {
 		time.Sleep(f.upTo(500 * time.Millisecond))
 		run, err := f.ledger.FindRun(f.t.Context(), f.run)
@@ -66,7 +77,7 @@ func (f *fleet) awaitBusy(m *member) *member {
 		running, _ := f.ledger.Running(f.t.Context(), f.run)
 		mark, err := f.ledger.Mark(f.t.Context(), f.run)
 		return err == nil && (mark.Unfinished == mark.Running ||
-			slices.ContainsFunc(running, func(j ledger.RunningJob) bool { return j.Worker == id && j.Arm == slowArm }))
+			slices.ContainsFunc(running, func(j ledger.RunningJob) bool { return j.Worker == id && (f.slowArm == "" || j.Arm == f.slowArm) }))
 	})
 	return m
 }

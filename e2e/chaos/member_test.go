@@ -34,6 +34,9 @@ type member struct {
 
 func (f *fleet) newMember(name string, args ...string) *member {
 	m := &member{fleet: f, name: name, home: testenv.TempDir(f.t), postgres: f.postgres.Link(), nats: f.nats.Link(), ended: make(chan struct{})}
+	if f.prepareHome != nil {
+		f.prepareHome(m)
+	}
 	m.log = filepath.Join(f.t.TempDir(), "log")
 	log, err := os.Create(m.log)
 	testenv.Check(f.t, err)

@@ -53,3 +53,28 @@ func (l *Ledger) LatestCheckpoint(ctx context.Context, job int64) (*proto.Checkp
 	}
 	return proto.Decode[proto.Checkpoint](data)
 }
+
+// Joined returns the file that some blobs make up.
+func Joined(ctx context.Context, store interface {
+	Blob(ctx context.Context, id string) ([]byte, error)
+}, blobs []string) ([]byte, error) {
+	whole := []byte{}
+	for _, id := range blobs {
+		piece, err := store.Blob(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		whole = append(whole, piece...)
+	}
+	return whole, nil
+}
+
+// ArtifactOf is [Ledger.Artifact] for one that may be of a checkpoint, and so be stored in pieces. The checkpoint may be nil.
+func (l *Ledger) ArtifactOf(ctx context.Context, c *proto.Checkpoint, id string) ([]byte, error) {
+	for name := range c.GetPieces() {
+		if c.Artifacts[name] == id {
+			return Joined(ctx, l, c.PiecesOf(name))
+		}
+	}
+	return l.Artifact(ctx, id)
+}

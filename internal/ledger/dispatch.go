@@ -100,6 +100,14 @@ func (l *Ledger) Assign(ctx context.Context, as []Assignment) (queued []Assignme
 	return queued, err
 }
 
+// followsItsBuyer holds if an earlier one of the jobs $1 is about to pay for the outcome that j would reuse.
+const followsItsBuyer = `CASE WHEN ` + isPaid + ` AND ` + mayReuse + ` THEN EXISTS (
+	SELECT FROM (
+		SELECT earlier.key, earlier.scope, t.endpoint FROM jobs earlier
+		JOIN toolsets t ON t.run = earlier.run AND t.digest = earlier.toolset
+		WHERE earlier.id = ANY (($1::bigint[])[:array_position($1, j.id) - 1])) w
+	WHERE ` + isSameWork + `) ELSE false END`
+
 // assignSQL has OFFSET 0 so that the next state is worked out once, and hides the state from the
 // planner so that it goes by the jobs' numbers and not by the index of all that are ready.
 const assignSQL = `
@@ -108,7 +116,7 @@ const assignSQL = `
 			SELECT next, CASE next WHEN 'queued' THEN ($2::text[])[array_position($1, j.id)] ELSE '' END,
 			       now() + CASE next WHEN 'ready' THEN interval '2 seconds' ELSE '0' END
 			FROM (SELECT CASE WHEN ` + reusableOutcome + ` IS NOT NULL THEN 'new'
-			                  WHEN ` + isBeingBought + ` THEN 'ready' ELSE 'queued' END AS next OFFSET 0) decided)
+			                  WHEN ` + isBeingBought + ` OR ` + followsItsBuyer + ` THEN 'ready' ELSE 'queued' END AS next OFFSET 0) decided)
 		WHERE id = ANY ($1::bigint[]) AND state || '' = 'ready' RETURNING id, worker, dispatch)
 	SELECT * FROM moved WHERE worker <> '' ORDER BY array_position($1, id)`
 

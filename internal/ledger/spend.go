@@ -10,19 +10,46 @@ import (
 
 // addSpend never lowers a row, so a request's first and final figures may arrive in any order.
 const addSpend = `
-	INSERT INTO spend (id, run, job, fence, model, input, output, cache_read, cache_write, usd, estimated)
-	VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
-	ON CONFLICT (id) DO UPDATE SET (input, output, cache_read, cache_write, usd, estimated) =
-		(excluded.input, excluded.output, excluded.cache_read, excluded.cache_write, excluded.usd, excluded.estimated)
+	INSERT INTO spend (id, run, job, fence, model, input, output, cache_read, cache_write, usd, estimated, input_usd)
+	VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+	ON CONFLICT (id) DO UPDATE SET (input, output, cache_read, cache_write, usd, estimated, input_usd) =
+		(excluded.input, excluded.output, excluded.cache_read, excluded.cache_write, excluded.usd, excluded.estimated, excluded.input_usd)
 	WHERE spend.estimated AND (NOT excluded.estimated OR excluded.output >= spend.output)`
 
 func spendArgs(run string, job int64, fence int32, s *proto.Spend) []any {
-	return []any{s.Id, run, job, fence, s.Model, s.Input, s.Output, s.CacheRead, s.CacheWrite, s.Usd, s.Estimated}
+	return []any{s.Id, run, job, fence, s.Model, s.Input, s.Output, s.CacheRead, s.CacheWrite, s.Usd, s.Estimated, s.InputUsd}
 }
 
 // AddSpend records what a request cost, whether or not its attempt still holds the job.
 func (l *Ledger) AddSpend(ctx context.Context, job *proto.Job, s *proto.Spend) error {
+	if s.Unbilled { // a later attempt may have charged it as unanswered meanwhile
+		_, err := l.pool.Exec(ctx, `WITH gone AS (DELETE FROM requests WHERE id = $1) DELETE FROM spend WHERE id = $1`, s.Id)
+		return err
+	}
 	_, err := l.pool.Exec(ctx, addSpend, spendArgs(job.Run, job.Id, job.Fence, s)...)
+	return err
+}
+
+// AddRequest notes a request that is about to be sent, with an estimate of its input. It costs nothing yet.
+func (l *Ledger) AddRequest(ctx context.Context, job *proto.Job, s *proto.Spend) error {
+	_, err := l.pool.Exec(ctx, `INSERT INTO requests (id, run, job, fence, model, input, usd) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+		s.Id, job.Run, job.Id, job.Fence, s.Model, s.Input, s.Usd)
+	return err
+}
+
+// ChargeUnanswered charges each request of this attempt and of earlier ones that has no spend. Its size does not show how much
+// of it the cache held, so it is charged the input of the job's last answer, or else of the run's. A late answer replaces that.
+func (l *Ledger) ChargeUnanswered(ctx context.Context, job *proto.Job) error {
+	_, err := l.pool.Exec(ctx, `
+		WITH sent AS (DELETE FROM requests WHERE job = $1 AND fence <= $2 RETURNING *)
+		INSERT INTO spend (id, run, job, fence, model, input, output, cache_read, cache_write, usd, estimated)
+		SELECT r.id, r.run, r.job, r.fence, r.model, coalesce(last.input, r.input), 0, coalesce(last.cache_read, 0),
+		       coalesce(last.cache_write, 0), coalesce(last.input_usd, r.usd), true
+		FROM (SELECT * FROM sent WHERE NOT EXISTS (SELECT FROM spend WHERE spend.id = sent.id)) r LEFT JOIN LATERAL (
+			SELECT s.* FROM jobs j JOIN spend s ON s.job = j.id
+			WHERE j.run = r.run AND `+isPaid+` AND s.model = r.model AND s.input_usd IS NOT NULL
+			ORDER BY s.job = r.job DESC, s.at DESC LIMIT 1) last ON true
+		ON CONFLICT DO NOTHING`, job.Id, job.Fence)
 	return err
 }
 
@@ -65,6 +92,8 @@ func (l *Ledger) Account(ctx context.Context, run string) (a Account, err error)
 // Allowance is what decides whether an attempt may call the model now.
 type Allowance struct {
 	Account
+	// JobSpent is what all attempts at the job's rollout have cost.
+	JobSpent float64
 	// Held says that the attempt still has the job, and Leased that its worker's lease is live.
 	Held, Leased bool
 	RunState     string
@@ -76,10 +105,10 @@ type Allowance struct {
 // Allowance is read before every request to the model.
 func (l *Ledger) Allowance(ctx context.Context, job *proto.Job) (a Allowance, err error) {
 	err = l.pool.QueryRow(ctx, `
-		SELECT `+spentSQL+`, r.budget_usd, j.fence = $2 AND j.state = 'running',
+		SELECT `+spentSQL+`, r.budget_usd, coalesce((SELECT kept_usd FROM job_costs WHERE job = $1), 0), j.fence = $2 AND j.state = 'running',
 		       EXISTS (SELECT FROM workers WHERE id = j.worker AND lease_until > now()), r.state, t.count, greatest(t.until - now(), '0')
 		FROM jobs j JOIN runs r ON r.id = j.run, throttle t WHERE j.id = $1 AND t.one`, job.Id, job.Fence).
-		Scan(&a.Spent, &a.Budget, &a.Held, &a.Leased, &a.RunState, &a.Throttles, &a.Wait)
+		Scan(&a.Spent, &a.Budget, &a.JobSpent, &a.Held, &a.Leased, &a.RunState, &a.Throttles, &a.Wait)
 	return a, err
 }
 

@@ -75,6 +75,8 @@ type Status struct {
 	Counts []Count `json:"counts"`
 	// Account is nil for a run that cannot spend.
 	Account *Account `json:"spend,omitempty"`
+	// Waits say why jobs have waited for over a minute.
+	Waits []Wait `json:"waits,omitempty"`
 }
 
 // Status reads how a run stands.
@@ -84,6 +86,11 @@ func (l *Ledger) Status(ctx context.Context, run Run) (Status, error) {
 		return Status{}, err
 	}
 	status := Status{Run: run, Jobs: TallyOf(counts), Counts: counts}
+	if run.State == RunActive {
+		if status.Waits, err = l.Waits(ctx, run.ID); err != nil {
+			return status, err
+		}
+	}
 	account, err := l.Account(ctx, run.ID)
 	if account.Budget > 0 && !run.Rehearsal {
 		status.Account = &account
@@ -91,15 +98,19 @@ func (l *Ledger) Status(ctx context.Context, run Run) (Status, error) {
 	return status, err
 }
 
-// Progress is the run's jobs and its spend.
+// Progress is the run's jobs, its spend and its longest wait.
 func (s Status) Progress() string {
+	text := s.Jobs.String()
 	switch {
 	case s.Rehearsal:
-		return s.Jobs.String() + ", rehearsal"
+		text += ", rehearsal"
 	case s.Account != nil:
-		return fmt.Sprintf("%s, %s", s.Jobs, s.Account)
+		text += ", " + s.Account.String()
 	}
-	return s.Jobs.String()
+	if len(s.Waits) > 0 {
+		text += ", " + s.Waits[0].String()
+	}
+	return text
 }
 
 // Word is the run's state as a person would put it.

@@ -30,18 +30,24 @@ type event struct {
 	Version    string `json:"claude_code_version"`
 	Tools      []string
 	Servers    []struct{ Name, Status string } `json:"mcp_servers"`
-	Tool       string                          `json:"tool_name"`
+	denial
+	DenialType string `json:"decision_reason_type"`
 
 	IsError    bool   `json:"is_error"`
 	StopReason string `json:"stop_reason"`
+	Terminal   string `json:"terminal_reason"`
 	Status     int    `json:"api_error_status"`
 	Result     string
 	Errors     []string
-	Denials    []struct {
-		Tool string `json:"tool_name"`
-	} `json:"permission_denials"`
+	Denials    []denial `json:"permission_denials"`
 	ModelUsage map[string]Usage
 	NewUsage   map[string]Usage `json:"model_usage_since_last_result"`
+}
+
+// denial is a call that the CLI did not permit.
+type denial struct {
+	Tool string `json:"tool_name"`
+	Call string `json:"tool_use_id"`
 }
 
 type block struct {

@@ -42,7 +42,7 @@ type Decision struct {
 	Step Step
 	// Reason is a word to count by and Detail a sentence to read; both are empty for Score.
 	Reason, Detail string
-	// Limit is proto.LimitTurns or proto.LimitUSD, if the CLI stopped at it.
+	// Limit is the one at which the CLI stopped, if any.
 	Limit string
 }
 
@@ -56,10 +56,17 @@ func (t *Transcript) Next(exit int, arm *proto.Agent) Decision {
 	return d
 }
 
-// Limit returns the limit at which the CLI stopped itself, if any.
+// Limit returns the limit at which the CLI stopped itself, if any. Those of the model are its own behaviour, as a refusal is.
 func (t *Transcript) Limit() string {
-	if t.result == nil {
+	switch r := t.result; {
+	case r == nil:
 		return ""
+	case r.IsError && r.StopReason == "refusal":
+		return proto.LimitRefusal
+	case r.IsError && t.failure == "max_output_tokens":
+		return proto.LimitOutput
+	case r.IsError && r.Terminal == "prompt_too_long" && len(t.Turns) > 0: // before any turn, the task or the arm's tools are too large
+		return proto.LimitContext
 	}
 	return map[string]string{"error_max_turns": proto.LimitTurns, "error_max_budget_usd": proto.LimitUSD}[t.result.Subtype]
 }
@@ -127,9 +134,9 @@ func (t *Transcript) Fault(arm *proto.Agent) *Decision {
 			return restart(ReasonNoServer, "the MCP server died: %s answered %q", c.Tool, c.Result)
 		}
 	}
-	for _, tool := range t.denied {
-		if Allows(arm, tool) {
-			return restart(ReasonDenied, "%s was denied, although the arm allows it", tool)
+	for _, d := range t.denied {
+		if Allows(arm, d.Tool) && !t.unsafe[d.Call] {
+			return restart(ReasonDenied, "%s was denied, although the arm allows it", d.Tool)
 		}
 	}
 	return nil

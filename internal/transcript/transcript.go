@@ -19,7 +19,9 @@ type Transcript struct {
 	turns   map[string]*Turn // since the latest start, by message id
 	calls   map[string]*Call
 	running map[string]bool
-	denied  []string
+	denied  []denial
+	// unsafe has the calls that the CLI turns down whatever is allowed, such as a write under .git. Those are the model's own slips.
+	unsafe map[string]bool
 	// result is the CLI's last word, unless it went on afterwards, and failure its name for the API's refusal.
 	result  *event
 	failure string
@@ -111,12 +113,16 @@ func (t *Transcript) Usage() Usage { return t.settled.plus(t.open) }
 func (t *Transcript) add(e *event) {
 	if t.calls == nil {
 		t.turns, t.calls, t.running = map[string]*Turn{}, map[string]*Call{}, map[string]bool{}
+		t.unsafe = map[string]bool{}
 	}
 	switch {
 	case e.Type == "system" && e.Subtype == "init":
 		t.start(e)
 	case e.Type == "system" && e.Subtype == "permission_denied":
-		t.denied = append(t.denied, e.Tool)
+		t.denied = append(t.denied, e.denial)
+		if e.DenialType == "safetyCheck" {
+			t.unsafe[e.Call] = true
+		}
 	case e.Type == "assistant" && e.Message.Model == synthetic:
 		if e.Parent == "" {
 			t.failure = e.Error
@@ -177,9 +183,7 @@ func (t *Transcript) answer(e *event) {
 func (t *Transcript) end(e *event) {
 	t.result = e
 	clear(t.running)
-	for _, d := range e.Denials {
-		t.denied = append(t.denied, d.Tool)
-	}
+	t.denied = append(t.denied, e.Denials...)
 	// modelUsage may include the processes before this one, but only in versions that also state the new part.
 	usage := e.NewUsage
 	if usage == nil {

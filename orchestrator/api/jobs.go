@@ -84,7 +84,7 @@ var Transcript = define("GET /jobs/{job}/transcript", "Read a rollout's transcri
 	blob := cmp.Or(job.Outcome.GetArtifacts()[proto.ArtifactTranscript], checkpoint.GetArtifacts()[proto.ArtifactTranscript])
 	if err == nil && blob != "" && blob != in.Seen {
 		t.Blob = blob
-		t.Transcript, err = s.Ledger.Artifact(ctx, blob)
+		t.Transcript, err = s.Ledger.ArtifactOf(ctx, checkpoint, blob)
 	}
 	return t, err
 })

@@ -144,16 +144,17 @@ func (s *server) loadJob(ctx context.Context, number string) (*jobData, error) {
 // addWork adds the transcript and the patch of a step, from its last checkpoint if it has no answer.
 func (s *server) addWork(ctx context.Context, j *jobData, step ledger.Job) error {
 	blobs := step.Outcome.GetArtifacts()
+	var checkpoint *proto.Checkpoint
 	if step.Outcome.GetClass() != proto.Class_CLASS_SCORED && blobs[proto.ArtifactTranscript] == "" {
-		checkpoint, err := s.Ledger.LatestCheckpoint(ctx, step.ID)
-		if err != nil {
+		var err error
+		if checkpoint, err = s.Ledger.LatestCheckpoint(ctx, step.ID); err != nil {
 			return err
 		}
 		blobs = checkpoint.GetArtifacts()
 	}
 	if blob := blobs[proto.ArtifactPatch]; blob != "" && j.PatchURL == "" {
 		if j.PatchURL = artifactURL(step.ID, blob); j.Patch == "" {
-			patch, err := s.Ledger.Artifact(ctx, blob)
+			patch, err := s.Ledger.ArtifactOf(ctx, checkpoint, blob)
 			if err != nil {
 				return err
 			}
@@ -164,7 +165,7 @@ func (s *server) addWork(ctx context.Context, j *jobData, step ledger.Job) error
 	if blob == "" {
 		return nil
 	}
-	said, err := s.Ledger.Artifact(ctx, blob)
+	said, err := s.Ledger.ArtifactOf(ctx, checkpoint, blob)
 	if err != nil || string(said) == ledger.RemovedNote { // its attempt says that it was removed
 		return err
 	}
@@ -243,7 +244,11 @@ func (s *server) maskedArtifact(ctx context.Context, job int64, blob string) (st
 	if err != nil {
 		return "", err
 	}
-	data, err := s.Ledger.Artifact(ctx, blob)
+	checkpoint, err := s.Ledger.LatestCheckpoint(ctx, job)
+	if err != nil {
+		return "", err
+	}
+	data, err := s.Ledger.ArtifactOf(ctx, checkpoint, blob)
 	isPatch := slices.ContainsFunc(task.Jobs, func(j ledger.Job) bool { return j.Outcome.GetArtifacts()[proto.ArtifactPatch] == blob })
 	if isPatch {
 		return string(data), err

@@ -17,6 +17,22 @@ type Price struct {
 	CacheRead    *float64 `yaml:"cache_read"`
 	CacheWrite   *float64 `yaml:"cache_write"`
 	CacheWrite1h *float64 `yaml:"cache_write_1h"`
+	// LongPrompts and USOnly are surcharges. A model with a list price keeps its own unless they are given.
+	LongPrompts *LongPrompts `yaml:"long_prompts"`
+	USOnly      *float64     `yaml:"us_only"`
+}
+
+// LongPrompts are the multiples that a request pays for all its tokens if it reads more than Above.
+type LongPrompts struct {
+	Above  int64   `yaml:"above"`
+	Input  float64 `yaml:"input"`
+	Output float64 `yaml:"output"`
+}
+
+// longPrompts are those of the models that have such a surcharge.
+var longPrompts = map[string]LongPrompts{
+	"claude-haiku-5-5":  {Above: 100_000, Input: 5, Output: 5},
+	"claude-sonnet-4-5": {Above: 200_000, Input: 2, Output: 1.5},
 }
 
 // listPrices are the input, output and cache-read prices by which Claude Code 2.1.358 computes its own cost figures.
@@ -55,12 +71,12 @@ func (s *Sweep) Price(model string) *proto.Price {
 	for _, id := range []string{model, undated} {
 		for name, p := range s.Prices {
 			if ModelID(name) == id {
-				return p.proto()
+				return p.proto(longPrompts[undated])
 			}
 		}
 	}
 	if list, ok := listPrices[undated]; ok {
-		return Price{Input: &list[0], Output: &list[1], CacheRead: &list[2]}.proto()
+		return Price{Input: &list[0], Output: &list[1], CacheRead: &list[2]}.proto(longPrompts[undated])
 	}
 	return nil
 }
@@ -70,15 +86,17 @@ func (s *Sweep) PricedModels() []string {
 	return slices.AppendSeq(slices.Collect(maps.Keys(listPrices)), maps.Keys(s.Prices))
 }
 
-func (p Price) proto() *proto.Price {
+func (p Price) proto(long LongPrompts) *proto.Price {
 	or := func(given *float64, ofInput float64) float64 {
 		if given != nil {
 			return *given
 		}
 		return *p.Input * ofInput
 	}
+	long = *cmp.Or(p.LongPrompts, &long)
 	return &proto.Price{Input: *p.Input, Output: *p.Output, CacheRead: or(p.CacheRead, cacheRead),
-		CacheWrite: or(p.CacheWrite, cacheWrite), CacheWrite_1H: or(p.CacheWrite1h, cacheWrite1h)}
+		CacheWrite: or(p.CacheWrite, cacheWrite), CacheWrite_1H: or(p.CacheWrite1h, cacheWrite1h),
+		LongAbove: long.Above, LongInputFactor: long.Input, LongOutputFactor: long.Output, UsFactor: *cmp.Or(p.USOnly, new(0.0))}
 }
 
 func (s *Sweep) checkPrices() error {
@@ -90,6 +108,11 @@ func (s *Sweep) checkPrices() error {
 			return s.Doc.Errorf(at, "the price of %s needs input: and output:, in dollars for a million tokens", model)
 		case slices.ContainsFunc([]*float64{p.Input, p.Output, p.CacheRead, p.CacheWrite, p.CacheWrite1h}, func(usd *float64) bool { return usd != nil && *usd < 0 }):
 			return s.Doc.Errorf(at, "a price of %s is below 0; give dollars for a million tokens", model)
+		case p.LongPrompts != nil && !(p.LongPrompts.Above > 0 && p.LongPrompts.Input >= 1 && p.LongPrompts.Output >= 1):
+			return s.Doc.Errorf(at.In("long_prompts"),
+				"long_prompts needs a number of tokens and two multiples of at least 1, as in {above: 200000, input: 2, output: 1.5}")
+		case p.USOnly != nil && !(*p.USOnly >= 1):
+			return s.Doc.Errorf(at.In("us_only"), "us_only is a multiple of the price, and at least 1, as in 1.1")
 		case twice:
 			return s.Doc.Errorf(at, "%s stands for %s, which has a price here too; remove one", model, aliases[model])
 		}

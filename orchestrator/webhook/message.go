@@ -59,6 +59,9 @@ func compose(ctx context.Context, l *ledger.Ledger, e ledger.Event, now time.Tim
 		}
 		lines = []string{fmt.Sprintf("%s has made no progress for %s: %s, %s",
 			title, now.Sub(e.At).Round(time.Second), status.Progress(), term.Count(run.Workers, "worker"))}
+	case ledger.EventWaiting:
+		status.Waits = nil
+		lines = []string{fmt.Sprintf("%s has jobs that have waited for over a minute: %s", title, status.Progress()), "Cause: " + e.Detail}
 	case ledger.EventTickSkipped:
 		lines = []string{fmt.Sprintf("Schedule %s skips its ticks while %s is active: %s", e.Detail, title, status.Progress())}
 	default:

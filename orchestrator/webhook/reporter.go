@@ -20,6 +20,8 @@ type Reporter struct {
 
 	// watched is when it last looked for stalls, which reads all jobs of the active runs.
 	watched time.Time
+	// waitsNoted is when it last looked for long waits.
+	waitsNoted time.Time
 }
 
 const (
@@ -65,6 +67,12 @@ func (r *Reporter) Pass(ctx context.Context, now time.Time) error {
 			return err
 		}
 		r.watched = now
+	}
+	if now.Sub(r.waitsNoted) >= ledger.LongWait/6 {
+		if err := r.Ledger.NoteWaits(ctx, r.Pool); err != nil {
+			return err
+		}
+		r.waitsNoted = now
 	}
 	hooks := []string{r.Hook.ID()}
 	if r.Pool == "" {

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"assay/internal/term"
+	"assay/proto"
 	"assay/results"
 )
 
@@ -41,7 +42,9 @@ func textDriven(w io.Writer, s results.Suite) {
 func sessionRows(table *term.Table, j *results.Job) {
 	if s := j.Session; s != nil {
 		text := s.Model
-		if s.Limit != "" {
+		if s.Limit == proto.LimitRefusal {
+			text += ", which refused to go on"
+		} else if s.Limit != "" {
 			text += ", stopped by its limit on " + s.Limit
 		}
 		if s.Resumes+s.Restarts > 0 {

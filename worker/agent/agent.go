@@ -87,8 +87,9 @@ type Rollout struct {
 
 	// mu is held while a checkpoint is made.
 	mu sync.Mutex
-	// saved is the latest checkpoint, and session the contents of its session files.
+	// saved is the latest checkpoint, said its transcript and session the contents of its session files.
 	saved   *proto.Checkpoint
+	said    []byte
 	session map[string][]byte
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"assay/internal/ledger"
+	"assay/internal/retry"
 	"assay/proto"
 	"assay/worker/attempt"
 	"assay/worker/soundness"
@@ -21,7 +22,6 @@ var errNotNow = errors.New("the one before stands")
 
 const (
 	storeTimeout = time.Minute
-	storeRetry   = 500 * time.Millisecond
 	// lastWords is how long a stopping worker goes on to save a checkpoint.
 	lastWords = 10 * time.Second
 )
@@ -47,27 +47,34 @@ func (s *segment) checkpoint(ctx context.Context, at *proto.Rollout, answered []
 	if err != nil { // a process in the background may be writing
 		return fmt.Errorf("%w, so %w", err, errNotNow)
 	}
-	c, blobs := newCheckpoint(at, s.output.all(s.earlier), patch)
-	c.Session = map[string]*proto.Pieces{}
-	for name, data := range session {
-		pieces := new(proto.Pieces)
-		if before, ok := s.session[name]; ok && bytes.HasPrefix(data, before) {
-			pieces.Blobs, data = slices.Clone(s.saved.Session[name].Blobs), data[len(before):]
-		}
-		if c.Session[name] = pieces; len(data) > 0 {
-			pieces.Blobs, blobs = append(pieces.Blobs, proto.BlobID(data)), append(blobs, data)
-		}
+	said := s.output.all(s.earlier)
+	c, blobs := newCheckpoint(at, said, patch), [][]byte{}
+	add := func(pieces *proto.Pieces, more [][]byte) *proto.Pieces {
+		blobs = append(blobs, more...)
+		return pieces
 	}
-	if err := s.save(ctx, c, blobs); err != nil {
+	c.Session, c.Pieces = map[string]*proto.Pieces{}, map[string]*proto.Pieces{
+		proto.ArtifactTranscript: add(grown(said, s.said, s.saved.Pieces[proto.ArtifactTranscript])),
+		proto.ArtifactPatch:      add(cut(patch.Diff, s.saved.Pieces[proto.ArtifactPatch])),
+	}
+	for name, data := range session {
+		c.Session[name] = add(grown(data, s.session[name], s.saved.Session[name]))
+	}
+	if err := s.save(ctx, c, blobs, s.warnOfWait); err != nil {
 		return err
 	}
-	s.session, s.patch = session, patch
+	s.session, s.said, s.patch = session, said, patch
 	return nil
 }
 
-func newCheckpoint(at *proto.Rollout, said []byte, patch *workspace.Patch) (*proto.Checkpoint, [][]byte) {
+func (s *segment) warnOfWait(text string) {
+	s.pass.Warn(text)
+	s.pass.Waiting(text)
+}
+
+func newCheckpoint(at *proto.Rollout, said []byte, patch *workspace.Patch) *proto.Checkpoint {
 	artifacts := map[string]string{proto.ArtifactTranscript: proto.BlobID(said), proto.ArtifactPatch: proto.BlobID(patch.Diff)}
-	return &proto.Checkpoint{Rollout: at, Artifacts: artifacts, Files: patch.Files, LeftOut: patch.LeftOut}, [][]byte{said, patch.Diff}
+	return &proto.Checkpoint{Rollout: at, Artifacts: artifacts, Files: patch.Files, LeftOut: patch.LeftOut}
 }
 
 func (r *Rollout) capture(ctx context.Context) (*workspace.Patch, error) {
@@ -95,7 +102,8 @@ func (r *Rollout) finish(ctx context.Context, at *proto.Rollout, said []byte) er
 	} else if err != nil {
 		return err
 	}
-	c, blobs := newCheckpoint(at, said, patch)
+	// Its artifacts are stored whole, since the outcome will have the same blobs.
+	c, blobs := newCheckpoint(at, said, patch), [][]byte{said, patch.Diff}
 	c.Finished, c.BadEdit = true, proto.Text(bad.Reason)
 	// Once only: without the ledger, the worker keeps the outcome itself on disk.
 	if err := r.put(ctx, c, blobs); err != nil {
@@ -106,23 +114,21 @@ func (r *Rollout) finish(ctx context.Context, at *proto.Rollout, said []byte) er
 }
 
 // save writes a checkpoint, and waits for the ledger if that is out of reach.
-func (r *Rollout) save(ctx context.Context, c *proto.Checkpoint, blobs [][]byte) error {
-	for {
-		switch err := r.put(ctx, c, blobs); {
-		case err == nil:
-			r.saved = c
-			return nil
-		case errors.As(err, new(*soundness.Fault)):
-			return err
-		case errors.Is(err, ledger.ErrFenced):
-			return &attempt.Failure{Class: proto.Class_CLASS_SKIPPED, Reason: "fenced", Err: err, HandBack: true}
+func (r *Rollout) save(ctx context.Context, c *proto.Checkpoint, blobs [][]byte, warn func(string)) error {
+	policy := retry.Policy{What: "saving a checkpoint", Say: warn, First: 250 * time.Millisecond, Longest: 2 * time.Second}
+	err := policy.Do(ctx, func() error {
+		err := r.put(ctx, c, blobs)
+		if errors.Is(err, ledger.ErrFenced) {
+			return retry.Permanent(&attempt.Failure{Class: proto.Class_CLASS_SKIPPED, Reason: "fenced", Err: err, HandBack: true})
+		} else if errors.As(err, new(*soundness.Fault)) {
+			return retry.Permanent(err)
 		}
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(storeRetry):
-		}
+		return err
+	})
+	if err == nil {
+		r.saved = c
 	}
+	return err
 }
 
 // put refuses once the attempt is unsound, so that the next one continues from before the fault.
@@ -143,22 +149,17 @@ func (r *Rollout) put(ctx context.Context, c *proto.Checkpoint, blobs [][]byte) 
 // restore brings back what the checkpoint holds. A [workspace.EditError] says that it never will come back.
 func (r *Rollout) restore(ctx context.Context) (err error) {
 	store := r.driver.Store
-	if r.earlier, err = store.Blob(ctx, r.from.Artifacts[proto.ArtifactTranscript]); err != nil {
+	if r.earlier, err = ledger.Joined(ctx, store, r.from.PiecesOf(proto.ArtifactTranscript)); err != nil {
 		return err
 	}
-	r.patch.Files, r.patch.LeftOut = r.from.Files, r.from.LeftOut
-	if r.patch.Diff, err = store.Blob(ctx, r.from.Artifacts[proto.ArtifactPatch]); err != nil || r.from.Finished {
+	r.said, r.patch.Files, r.patch.LeftOut = r.earlier, r.from.Files, r.from.LeftOut
+	if r.patch.Diff, err = ledger.Joined(ctx, store, r.from.PiecesOf(proto.ArtifactPatch)); err != nil || r.from.Finished {
 		return err
 	}
 	r.session = map[string][]byte{}
 	for name, pieces := range r.from.Session {
-		r.session[name] = []byte{}
-		for _, id := range pieces.Blobs {
-			piece, err := store.Blob(ctx, id)
-			if err != nil {
-				return err
-			}
-			r.session[name] = append(r.session[name], piece...)
+		if r.session[name], err = ledger.Joined(ctx, store, pieces.Blobs); err != nil {
+			return err
 		}
 	}
 	if err := writeSession(r.dir.Home(), r.session); err != nil || !r.Edits {

@@ -38,6 +38,8 @@ var fixedEnv = map[string]string{
 	"CLAUDE_ENABLE_BYTE_WATCHDOG":               "0",
 	"CLAUDE_ENABLE_STREAM_WATCHDOG":             "0",
 	"CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK": "1",
+	// A refusal is the model's answer, and another model would be another arm.
+	"CLAUDE_CODE_DISABLE_REFUSAL_FALLBACK": "1",
 	// Rate limits never reach the CLI. A few quick retries cover a cut stream; a longer outage ends the attempt.
 	"CLAUDE_CODE_MAX_RETRIES": "3",
 }
@@ -64,7 +66,7 @@ func (s *segment) command(access map[string]string) sandbox.Cmd {
 	argv := []string{
 		Program, "-p", "--output-format", "stream-json", "--verbose", "--model", agent.Model,
 		"--setting-sources", "", "--disable-slash-commands", "--strict-mcp-config", "--mcp-config", string(config),
-		"--tools", strings.Join(agent.Tools, ","), "--allowedTools", strings.Join(allowed, ","),
+		"--permission-mode", "default", "--tools", strings.Join(agent.Tools, ","), "--allowedTools", strings.Join(allowed, ","),
 	}
 	if agent.MaxTurns > 0 {
 		argv = append(argv, "--max-turns", strconv.Itoa(int(agent.MaxTurns-s.from.Rollout.Turns)))

@@ -115,5 +115,6 @@ func (r *Rollout) startOver(ctx context.Context, reason, detail string) error {
 func (r *Rollout) dropCheckpoint(ctx context.Context) error {
 	ctx, cancel := lasting(ctx)
 	defer cancel()
-	return r.save(ctx, &proto.Checkpoint{Rollout: &proto.Rollout{Restarts: r.from.Rollout.Restarts + 1}}, nil)
+	return r.save(ctx, &proto.Checkpoint{Rollout: &proto.Rollout{Restarts: r.from.Rollout.Restarts + 1}}, nil,
+		func(text string) { r.Attempt.Logf("%s", text) })
 }

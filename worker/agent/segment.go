@@ -57,8 +57,9 @@ func (r *Rollout) newSegment(ctx context.Context, shell Shell) (_ *segment, err 
 	}
 	if job.Toolset.Rehearsal {
 		terms.Rehearsal, err = s.rehearsal(ctx)
-	} else if s.limitUSD = cmp.Or(r.agent.Usd, job.Budget.GetPerRolloutUsd()); s.limitUSD > 0 {
-		terms.LimitUSD = s.limitUSD - r.from.Rollout.Usd
+	} else {
+		s.limitUSD = cmp.Or(r.agent.Usd, job.Budget.GetPerRolloutUsd())
+		terms.LimitUSD = s.limitUSD
 	}
 	if err == nil {
 		s.pass, err = r.driver.Gateway.Open(ctx, terms)
@@ -164,8 +165,12 @@ func (s *segment) counted(elapsed time.Duration) *proto.Rollout {
 // progress is the account of a rollout that has ended.
 func (s *segment) progress(limit string) *proto.Rollout {
 	at := s.counted(s.took)
-	if at.Limit = limit; limit == proto.LimitTime {
+	at.Limit = limit
+	switch wasted := s.pass.Usage().JobUSD - at.Usd; {
+	case limit == proto.LimitTime:
 		at.ElapsedMs = s.shell.Timeout.Milliseconds()
+	case limit == proto.LimitUSD && at.Usd < s.limitUSD && wasted > 1e-9:
+		at.WastedUsd = wasted
 	}
 	return at
 }

@@ -54,8 +54,15 @@ func (s *Session) Drive(ctx context.Context, a *attempt.Attempt, rollout *agent.
 	o := s.Outcome(Reply{
 		Elapsed: time.Duration(at.ElapsedMs) * time.Millisecond, TimedOut: at.Limit == proto.LimitTime, Truncated: at.Limit == proto.LimitOutput,
 	})
-	if o.Rollout = at; at.Limit != "" && !o.TimedOut {
+	o.Rollout = at
+	if at.Limit != "" && !o.TimedOut {
 		o.Reason, o.Detail = at.Limit+"-limit", fmt.Sprintf("stopped after %d turns and $%.2f", at.Turns, at.Usd)
+	}
+	if at.Limit == proto.LimitRefusal {
+		o.Reason = at.Limit
+	}
+	if at.WastedUsd > 0 {
+		o.Detail += fmt.Sprintf(", and another $%.2f for turns that were thrown away", at.WastedUsd)
 	}
 	return o, result, nil
 }

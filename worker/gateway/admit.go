@@ -20,9 +20,16 @@ func handBack(reason string, pause bool, format string, args ...any) error {
 	return &attempt.Failure{Class: proto.Class_CLASS_SKIPPED, Reason: reason, Err: fmt.Errorf(format, args...), HandBack: true, Pause: pause}
 }
 
+// halt stops the pass, and returns the cause.
+func (p *Pass) halt(cause error) error {
+	p.stop(cause)
+	return cause
+}
+
 // admit returns once a request may be sent, with a place among those in flight. The budget is read
 // last, after any waiting, so that only the requests in flight can overshoot it.
 func (p *Pass) admit(ctx context.Context) error {
+	p.waitingAnyway("the model's API has asked for fewer requests (a rate limit or an overload)")
 	for {
 		if err := p.gateway.limiter.acquire(ctx); err != nil {
 			return err
@@ -31,9 +38,9 @@ func (p *Pass) admit(ctx context.Context) error {
 		if err == nil && wait == 0 {
 			return nil
 		}
-		if p.gateway.limiter.release(false); err != nil {
-			p.stop(err)
-			return err
+		p.gateway.limiter.release(false)
+		if err != nil {
+			return p.halt(err)
 		}
 		select {
 		case <-ctx.Done():
@@ -45,25 +52,24 @@ func (p *Pass) admit(ctx context.Context) error {
 
 // allowed says how long to wait before asking again, or why the pass must stop.
 func (p *Pass) allowed(ctx context.Context) (time.Duration, error) {
-	if limit := p.terms.LimitUSD; limit > 0 && p.Usage().USD >= limit {
-		return 0, ErrRolloutLimit
+	a, err := p.allowance(ctx)
+	if ctx.Err() == nil {
+		p.noteLedger(err)
 	}
-	ctx, cancel := context.WithTimeout(ctx, ledgerTimeout)
-	defer cancel()
-	if !p.flush(ctx) {
-		return ledgerRetry, nil
-	}
-	a, err := p.gateway.Books.Allowance(ctx, p.terms.Attempt.Job)
-	switch {
+	switch limit := p.terms.LimitUSD; {
 	case err != nil: // without the ledger, nobody knows what is spent or whose job this is
+		p.Waiting("the ledger does not take the spend: " + err.Error())
 		return ledgerRetry, nil
 	case !a.Held:
 		return 0, handBack("fenced", false, "%w", ledger.ErrFenced)
+	case limit > 0 && a.JobSpent >= limit:
+		return 0, ErrRolloutLimit
 	case a.RunState != ledger.RunActive:
 		return 0, handBack("run-stopped", false, "the run is %s", a.RunState)
 	case p.terms.Rehearsal == nil && a.Empty():
 		return 0, handBack(proto.ReasonBudgetSpent, false, "$%.2f of the budget of $%.2f is spent", a.Spent, a.Budget)
 	case !a.Leased:
+		p.Waiting("the worker has not renewed its lease")
 		return ledgerRetry, nil
 	case p.terms.Rehearsal != nil:
 		return 0, nil
@@ -74,32 +80,15 @@ func (p *Pass) allowed(ctx context.Context) (time.Duration, error) {
 	return min(a.Wait, 2*time.Second), nil
 }
 
-// record writes spend to the ledger. If that fails, no further request is sent until it has succeeded.
-func (p *Pass) record(s *proto.Spend) {
-	if p.terms.Rehearsal != nil {
-		return
-	}
-	p.mu.Lock()
-	p.unrecorded = append(p.unrecorded, s)
-	p.mu.Unlock()
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(p.life), ledgerTimeout)
+func (p *Pass) allowance(ctx context.Context) (ledger.Allowance, error) {
+	ctx, cancel := context.WithTimeout(ctx, ledgerTimeout)
 	defer cancel()
-	defer p.hold()()
-	p.flush(ctx)
-}
-
-func (p *Pass) flush(ctx context.Context) bool {
-	p.mu.Lock()
-	pending := p.unrecorded
-	p.unrecorded = nil
-	p.mu.Unlock()
-	for i, s := range pending {
-		if p.gateway.Books.AddSpend(ctx, p.terms.Attempt.Job, s) != nil {
-			p.mu.Lock()
-			defer p.mu.Unlock()
-			p.unrecorded = append(p.unrecorded, pending[i:]...)
-			return false
-		}
+	if err := p.flush(ctx); err != nil {
+		return ledger.Allowance{}, err
 	}
-	return true
+	a, err := p.gateway.Books.Allowance(ctx, p.terms.Attempt.Job)
+	if err == nil {
+		p.update(func(u *Usage) { u.JobUSD = a.JobSpent })
+	}
+	return a, err
 }

@@ -1,9 +1,12 @@
 package gateway
 
 import (
+	"cmp"
 	"encoding/json"
+	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -11,23 +14,66 @@ import (
 	"assay/proto"
 )
 
-// fatalAnswer recognises the answers that every other rollout would get too, and that only a user can mend.
-func fatalAnswer(status int, body, model string) error {
-	var answer struct {
-		Error struct{ Type, Message string }
+// Why the gateway pauses a run, besides the reasons of [proto].
+const (
+	ReasonUnknownModel = "unknown-model"
+	ReasonNoPrice      = "no-price"
+	ReasonUnmetered    = "unmetered"
+)
+
+const statusOverloaded = 529
+
+// apiError is the body of an error, or an error event.
+type apiError struct {
+	Type, Message string
+	Details       struct {
+		Code string `json:"error_code"`
 	}
-	if json.Unmarshal([]byte(body), &answer) != nil || answer.Error.Message == "" {
-		answer.Error.Message = body
-	}
-	message := strings.ToLower(answer.Error.Message)
+}
+
+func errorIn(body []byte) apiError {
+	var said struct{ Error apiError }
+	_ = json.Unmarshal(body, &said) // a proxy may answer with anything
+	said.Error.Message = cmp.Or(said.Error.Message, strings.TrimSpace(string(body)))
+	return said.Error
+}
+
+// statusOf returns the status that an error event would have had, had it come before the stream began.
+func statusOf(event []byte) int {
+	return cmp.Or(map[string]int{
+		"invalid_request_error": http.StatusBadRequest, "authentication_error": http.StatusUnauthorized,
+		"billing_error": http.StatusPaymentRequired, "permission_error": http.StatusForbidden, "not_found_error": http.StatusNotFound,
+		"rate_limit_error": http.StatusTooManyRequests, "overloaded_error": statusOverloaded,
+	}[errorIn(event).Type], http.StatusInternalServerError)
+}
+
+func (a answer) pushesBack() bool {
+	return a.status == http.StatusTooManyRequests || a.status == statusOverloaded
+}
+
+func (a answer) describe() string {
+	e := errorIn(a.body)
+	return fmt.Sprintf("the model's API answered %s: %.500s", strings.TrimSpace(fmt.Sprint(a.status, " ", e.Type)), e.Message)
+}
+
+// cannotPay are the starts of the messages that say so, whatever their status.
+var cannotPay = []string{"your credit balance", "you have reached your specified", "you have reached your api usage limits"}
+
+// fatal recognises the errors that every other rollout would get too, and that only a user can mend.
+func (a answer) fatal(model string) error {
+	e := errorIn(a.body)
+	message := strings.ToLower(e.Message)
+	said := fmt.Sprintf("%d: %.300s", a.status, e.Message)
 	switch {
-	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		return handBack(proto.ReasonBadKey, true, "the model's API refused the key (%d: %.300s); correct %s", status, answer.Error.Message, KeyVariable)
-	case status == http.StatusPaymentRequired || answer.Error.Type == "billing_error" ||
-		strings.HasPrefix(message, "your credit balance") || strings.HasPrefix(message, "you have reached your specified"):
-		return handBack(proto.ReasonNoCredit, true, "the model's account cannot pay (%d: %.300s)", status, answer.Error.Message)
-	case status == http.StatusNotFound:
-		return handBack("unknown-model", true, "the API does not know %s (404: %.300s); check the arm's model and %s", model, answer.Error.Message, URLVariable)
+	case a.status/100 == 4 && strings.Contains(message, strings.ToLower(workspaceHeader)):
+		return handBack(proto.ReasonBadKey, true, "the model's API needs the key's workspace (%s); set %s to its id", said, WorkspaceVariable)
+	case a.status == http.StatusUnauthorized || a.status == http.StatusForbidden:
+		return handBack(proto.ReasonBadKey, true, "the model's API refused the key (%s); correct %s", said, KeyVariable)
+	case a.status == http.StatusPaymentRequired || e.Type == "billing_error" || e.Details.Code == "enforced_spend_limit_reached" ||
+		slices.ContainsFunc(cannotPay, func(start string) bool { return strings.HasPrefix(message, start) }):
+		return handBack(proto.ReasonNoCredit, true, "the model's account cannot pay (%s)", said)
+	case a.status == http.StatusNotFound:
+		return handBack(ReasonUnknownModel, true, "the API does not know %s (%s); check the arm's model and %s", model, said, URLVariable)
 	}
 	return nil
 }

@@ -15,8 +15,11 @@ import (
 	"assay/worker/attempt"
 )
 
-// askLimit ends a request that the API leaves hanging. It is long, since it includes waiting out a rate limit.
-const askLimit = 20 * time.Minute
+// askSilence ends a request that the API leaves hanging. Waiting out a rate limit does not count.
+const askSilence = 10 * time.Minute
+
+// ReplyTokens is a [Question]'s limit that leaves room for thinking, which some models always do and which counts within it.
+const ReplyTokens = 16_000
 
 // Question is one that the worker itself puts to a model.
 type Question struct {
@@ -29,8 +32,9 @@ type Reply struct{ Text, Stop string }
 
 // Ask is metered and held to the budget as a subject's request is. Its error is that of the attempt.
 func (p *Pass) Ask(ctx context.Context, q Question) (Reply, error) {
-	ctx, cancel := context.WithTimeout(ctx, askLimit)
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	go p.cancelWhenSilent(ctx, cancel)
 	// A stream states its input at once, so even a reply that is cut is charged.
 	message := map[string]any{"model": q.Model, "max_tokens": q.MaxTokens, "stream": true, "messages": []map[string]string{{"role": "user", "content": q.Prompt}}}
 	if q.System != "" {
@@ -51,6 +55,21 @@ func (p *Pass) Ask(ctx context.Context, q Question) (Reply, error) {
 	}
 	cause := fmt.Errorf("the model gave no whole reply: %s", said[max(0, len(said)-500):])
 	return Reply{}, cmp.Or[error](p.Err(), &attempt.Failure{Class: proto.Class_CLASS_LOST, Reason: transcript.ReasonAPIError, Err: cause, Wait: 2 * time.Second})
+}
+
+func (p *Pass) cancelWhenSilent(ctx context.Context, cancel func()) {
+	ticker := time.NewTicker(time.Second)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		if time.Since(p.Usage().Active) > askSilence {
+			cancel()
+		}
+	}
 }
 
 func readStream(stream string) (reply Reply, whole bool) {

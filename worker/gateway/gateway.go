@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"assay/internal/ledger"
+	"assay/internal/retry"
 	"assay/proto"
 	"assay/worker/attempt"
 	"assay/worker/soundness"
@@ -19,6 +20,9 @@ import (
 type Books interface {
 	Allowance(context.Context, *proto.Job) (ledger.Allowance, error)
 	AddSpend(context.Context, *proto.Job, *proto.Spend) error
+	AddRequest(context.Context, *proto.Job, *proto.Spend) error
+	ChargeUnanswered(context.Context, *proto.Job) error
+	NoteWait(ctx context.Context, job *proto.Job, lasted time.Duration, cause string) error
 	Throttle(context.Context, time.Duration) error
 }
 
@@ -27,6 +31,8 @@ type Gateway struct {
 	// Upstream is nil on a worker without a key.
 	Upstream *Upstream
 	Books    Books
+	// Warn, if set, is told of the failures that requests are held for.
+	Warn func(string)
 
 	limiter limiter
 }
@@ -35,7 +41,7 @@ type Gateway struct {
 type Terms struct {
 	Attempt *attempt.Attempt
 	Models  []string
-	// LimitUSD is what this attempt may spend; 0 for no limit but the run's.
+	// LimitUSD is what all attempts at the job may spend together; 0 for no limit but the run's.
 	LimitUSD float64
 	// Rehearsal, if set, answers in place of the model. Nothing is then charged, and no budget is needed.
 	Rehearsal *Upstream
@@ -79,12 +85,19 @@ type Pass struct {
 	waitingSince time.Time
 	// unrecorded is spend that the ledger has not yet taken.
 	unrecorded []*proto.Spend
+	wait       wait
+
+	ledgerMu       sync.Mutex
+	ledgerFailures retry.Streak
+	closeOnce      sync.Once
 }
 
 // Usage is what a pass has done so far.
 type Usage struct {
 	USD    float64
 	Tokens int64
+	// JobUSD is what all attempts at the job had cost before the latest request.
+	JobUSD float64
 	// Turns counts the whole responses to the agent itself, not to its subagents.
 	Turns int
 	// Waited is the time that requests were held, which counts against no clock.
@@ -107,6 +120,14 @@ func (g *Gateway) Open(ctx context.Context, terms Terms) (*Pass, error) {
 	}
 	p.life, p.end = context.WithCancel(ctx)
 	p.stopped, p.stop = context.WithCancelCause(p.life)
+	p.ledgerFailures = retry.Streak{What: "recording the model's spend", Say: p.Warn}
+	if terms.Attempt.Job.Fence > 1 {
+		if err := p.chargeUnanswered(); err != nil {
+			p.end()
+			return nil, err
+		}
+	}
+	go p.showWaits()
 	return p, nil
 }
 
@@ -123,6 +144,11 @@ func (p *Pass) Close() {
 	p.end()
 	p.mu.Unlock()
 	p.requests.Wait()
+	p.closeOnce.Do(func() {
+		if err := p.chargeUnanswered(); err != nil {
+			p.terms.Attempt.Logf("a request without an answer may be missing from the spend until the job's next attempt: %v", err)
+		}
+	})
 }
 
 // Usage returns what the pass has done so far.

@@ -175,11 +175,14 @@ func TestRateLimitsAreWaitedOutWithFewerAtOnce(t *testing.T) {
 }
 
 func TestWhatOnlyAUserCanMendPausesTheRun(t *testing.T) {
-	for reason, reply := range map[string]script.Reply{
-		proto.ReasonBadKey:   {Status: 401, ErrorType: "authentication_error", Text: "invalid key " + key},
-		proto.ReasonNoCredit: {Status: 400, ErrorType: "invalid_request_error", Text: "Your credit balance is too low"},
+	for reply, reason := range map[*script.Reply]string{
+		{Status: 401, ErrorType: "authentication_error", Text: "invalid key " + key}:                  proto.ReasonBadKey,
+		{Status: 400, ErrorType: "invalid_request_error", Text: "anthropic-workspace-id is required"}: proto.ReasonBadKey,
+		{Status: 400, ErrorType: "invalid_request_error", Text: "Your credit balance is too low"}:     proto.ReasonNoCredit,
+		{Status: 429, ErrorType: "rate_limit_error", ErrorCode: "enforced_spend_limit_reached"}:       proto.ReasonNoCredit,
+		{ErrorType: "billing_error", Text: "in the stream, with " + key}:                              proto.ReasonNoCredit,
 	} {
-		w := newWorld(t, 10, func(context.Context, script.Request) script.Reply { return reply })
+		w := newWorld(t, 10, func(context.Context, script.Request) script.Reply { return *reply })
 		pass, post := w.open(gateway.Terms{})
 		_, text := post("/v1/messages", turn)
 		if f := attempt.Classify(pass.Err(), ""); f.Reason != reason || !f.Pause || !f.HandBack || strings.Contains(text+f.Error(), key) {

@@ -2,23 +2,31 @@ package gateway
 
 import (
 	"bytes"
-	"crypto/rand"
+	"cmp"
 	"encoding/json"
+	"sync"
 
 	"assay/proto"
 )
 
-// meter reads the usage that a response states. Later figures replace earlier ones.
+// meter reads the usage that a response states. Later figures replace earlier ones. It is safe for concurrent use.
 type meter struct {
 	id, model string
 	price     *proto.Price
-	usage     usage
-	// started says that usage was stated, final that it was stated at the end, and ended that the response is whole.
+
+	mu sync.Mutex
+	reading
+}
+
+// reading is what a response has shown so far.
+type reading struct {
+	usage usage
+	// started says that its input was stated, final that its output was stated at the end, and ended that it is whole.
 	started, final, ended bool
-	// streamed counts the bytes of generated text.
-	streamed int
-	// refusal is the type of an error event in the stream.
-	refusal string
+	// streamed counts the bytes of generated text, and hidden the tokens of thinking that the API only estimates.
+	streamed, hidden int64
+	// failure is an error event in the stream.
+	failure []byte
 }
 
 type usage struct {
@@ -29,63 +37,104 @@ type usage struct {
 	Lifetimes  struct {
 		Hour int64 `json:"ephemeral_1h_input_tokens"`
 	} `json:"cache_creation"`
+	Region string `json:"inference_geo"`
 }
 
-func newMeter(model string, price *proto.Price) *meter {
-	return &meter{id: rand.Text(), model: model, price: price}
+// prompt counts all the tokens that were read.
+func (u usage) prompt() int64 { return u.Input + u.CacheRead + u.CacheWrite }
+
+// add takes a later statement, which may leave out or zero what an earlier one had.
+func (u *usage) add(later usage) {
+	u.Input, u.Output = cmp.Or(later.Input, u.Input), cmp.Or(later.Output, u.Output)
+	u.CacheRead, u.CacheWrite = cmp.Or(later.CacheRead, u.CacheRead), cmp.Or(later.CacheWrite, u.CacheWrite)
+	u.Lifetimes.Hour, u.Region = cmp.Or(later.Lifetimes.Hour, u.Lifetimes.Hour), cmp.Or(later.Region, u.Region)
 }
 
-// line reads one line of an event stream.
-func (m *meter) line(line []byte) {
-	if data, ok := bytes.CutPrefix(line, []byte("data:")); ok {
-		m.event(data)
-	}
+// line reads one line of an event stream, and reports whether that was a sign of life.
+func (m *meter) line(line []byte) bool {
+	data, isEvent := bytes.CutPrefix(line, []byte("data:"))
+	return isEvent && m.event(data)
 }
 
-// event reads an event, or a whole message that was not streamed.
-func (m *meter) event(data []byte) {
+// event reads an event, or a whole message that was not streamed. Every one but a ping is a sign of life.
+func (m *meter) event(data []byte) (alive bool) {
 	var e struct {
 		Type    string
-		Usage   json.RawMessage
-		Message struct{ Usage json.RawMessage }
-		Error   struct{ Type string }
+		Usage   *usage
+		Message struct{ Usage usage }
 		Delta   struct {
 			Text, Thinking string
 			PartialJSON    string `json:"partial_json"`
+			Hidden         int64  `json:"estimated_tokens"`
 		}
 	}
 	if json.Unmarshal(data, &e) != nil {
-		return
+		return false
 	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	switch e.Type {
 	case "message_start":
-		m.started = json.Unmarshal(e.Message.Usage, &m.usage) == nil
+		m.usage.add(e.Message.Usage)
 	case "content_block_delta":
-		m.streamed += len(e.Delta.Text) + len(e.Delta.Thinking) + len(e.Delta.PartialJSON)
+		m.streamed += int64(len(e.Delta.Text) + len(e.Delta.Thinking) + len(e.Delta.PartialJSON))
+		m.hidden += e.Delta.Hidden
 	case "message_delta", "message":
-		if json.Unmarshal(e.Usage, &m.usage) == nil {
-			m.started, m.final = true, true
+		if e.Usage != nil {
+			m.usage.add(*e.Usage)
+			m.final = e.Usage.Output > 0 || m.streamed == 0
 		}
 		m.ended = e.Type == "message"
 	case "message_stop":
 		m.ended = true
 	case "error":
-		m.refusal = e.Error.Type
+		m.failure = bytes.Clone(data)
 	}
+	m.started = m.usage.prompt() > 0
+	return e.Type != "ping"
 }
 
-// bytesPerToken estimates the output of a response that was cut before it stated it.
+func (m *meter) read() reading {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.reading
+}
+
+// bytesPerToken estimates the tokens that the API has not stated.
 const bytesPerToken = 4
 
-func (m *meter) spend() *proto.Spend {
-	u, p := m.usage, m.price
-	if !m.final {
-		u.Output = max(u.Output, int64(m.streamed/bytesPerToken))
+// spend is what the response has cost so far. The size of the request stands in for an input that was never stated.
+func (m *meter) spend(requestBytes int) *proto.Spend {
+	r := m.read()
+	if !r.final {
+		r.usage.Output = max(r.usage.Output, r.streamed/bytesPerToken+r.hidden)
 	}
+	if !r.started {
+		r.usage.Input = int64(requestBytes/bytesPerToken) + 1
+	}
+	u := r.usage
+	s := &proto.Spend{
+		Id: m.id, Model: m.model, Input: u.Input, Output: u.Output, CacheRead: u.CacheRead, CacheWrite: u.CacheWrite,
+		Estimated: !r.final || !r.started, Usd: cost(u, m.price),
+	}
+	if r.started {
+		u.Output = 0
+		s.InputUsd = new(cost(u, m.price))
+	}
+	return s
+}
+
+// cost is in dollars. A long prompt raises the price of all the request's tokens, and the surcharges multiply.
+func cost(u usage, p *proto.Price) float64 {
 	hour := min(u.Lifetimes.Hour, u.CacheWrite)
-	return &proto.Spend{
-		Id: m.id, Model: m.model, Input: u.Input, Output: u.Output, CacheRead: u.CacheRead, CacheWrite: u.CacheWrite, Estimated: !m.final,
-		Usd: (float64(u.Input)*p.GetInput() + float64(u.Output)*p.GetOutput() + float64(u.CacheRead)*p.GetCacheRead() +
-			float64(u.CacheWrite-hour)*p.GetCacheWrite() + float64(hour)*p.GetCacheWrite_1H()) / 1e6,
+	in := float64(u.Input)*p.GetInput() + float64(u.CacheRead)*p.GetCacheRead() +
+		float64(u.CacheWrite-hour)*p.GetCacheWrite() + float64(hour)*p.GetCacheWrite_1H()
+	out := float64(u.Output) * p.GetOutput()
+	if above := p.GetLongAbove(); above > 0 && u.prompt() > above {
+		in, out = in*p.LongInputFactor, out*p.LongOutputFactor
 	}
+	if u.Region == "us" {
+		return (in + out) * cmp.Or(p.GetUsFactor(), proto.USFactor) / 1e6
+	}
+	return (in + out) / 1e6
 }

@@ -11,8 +11,6 @@ import (
 	"time"
 )
 
-const statusOverloaded = 529
-
 // ServeHTTP answers the subject.
 func (p *Pass) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	token := r.Header.Get("X-Api-Key")
@@ -62,7 +60,12 @@ func refuse(w http.ResponseWriter, status int, kind, message string) {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("X-Should-Retry", strconv.FormatBool(status >= http.StatusInternalServerError))
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(map[string]any{"type": "error", "error": map[string]string{"type": kind, "message": message}})
+	_, _ = w.Write(errorBody(kind, message))
+}
+
+func errorBody(kind, message string) []byte {
+	body, _ := json.Marshal(map[string]any{"type": "error", "error": map[string]string{"type": kind, "message": message}})
+	return body
 }
 
 // until returns a context that ends with either.
@@ -72,44 +75,70 @@ func until(a, b context.Context) (context.Context, func()) {
 	return ctx, func() { stop(); cancel() }
 }
 
-// forward sends a request until the API takes it. The subject never sees a rate limit: it only waits.
+// forward sends a request until the API takes it. The subject never sees a rate limit or an overload: it only waits.
 // An error means that nothing was written.
 func (p *Pass) forward(w http.ResponseWriter, r *http.Request, req request) error {
 	held, stopHolding := until(p.stopped, r.Context())
 	defer stopHolding()
 	sending, stopSending := until(p.life, r.Context())
 	defer stopSending()
+	defer p.endWait()
 	isTurn := r.URL.Path == messagesPath && r.Header.Get(agentHeader) == ""
-	release := p.hold()
 	if isTurn && p.terms.BeforeTurn != nil {
-		if err := p.terms.BeforeTurn(sending, req.turn); err != nil {
-			if release(); sending.Err() == nil {
-				p.stop(err)
-			}
+		release := p.hold()
+		err := p.terms.BeforeTurn(sending, req.turn)
+		release()
+		if err != nil && sending.Err() == nil {
+			p.stop(err)
+		}
+		if err != nil {
 			return err
 		}
 	}
 	for refusals := 0; ; refusals++ {
-		err := p.admit(held)
-		if release(); err != nil {
+		a, err := p.sendOnce(held, sending, r, req, isTurn)
+		if err != nil {
 			return err
 		}
-		began := p.now()
-		p.update(func(u *Usage) { u.InFlight++ })
-		wait, err := p.exchange(sending, w, r, req, isTurn, refusals)
-		p.update(func(u *Usage) { u.InFlight-- })
-		if wait == 0 {
-			p.gateway.limiter.release(err == nil)
-			return err
+		if !a.pushesBack() {
+			a.write(w)
+			return nil
 		}
-		p.update(func(u *Usage) { u.Waited += p.now().Sub(began) })
-		release = p.hold()
-		p.throttle(held, wait)
-		p.gateway.limiter.release(false)
+		p.Waiting(a.describe())
+		p.throttle(held, backoff(a.retryAfter, refusals))
 	}
 }
 
+// sendOnce waits for the request's turn, and sends it. Only the time of an answer that succeeds is the subject's.
+func (p *Pass) sendOnce(held, sending context.Context, r *http.Request, req request, isTurn bool) (answer, error) {
+	release := p.hold()
+	err := p.admit(held)
+	release()
+	if err != nil {
+		return answer{}, err
+	}
+	began, waited := p.now(), p.Usage().Waited
+	p.update(func(u *Usage) { u.InFlight++ })
+	a, err := p.exchange(sending, r, req, isTurn)
+	p.gateway.limiter.release(err == nil && a.status == http.StatusOK)
+	p.update(func(u *Usage) {
+		u.InFlight--
+		if err == nil && a.status != http.StatusOK && sending.Err() == nil {
+			u.Waited = max(u.Waited, waited+p.now().Sub(began))
+		}
+	})
+	if err != nil || a.status == http.StatusOK {
+		return a, err
+	}
+	p.terms.Attempt.Logf("%s", a.describe())
+	if fatal := a.fatal(req.model); fatal != nil && r.URL.Path == messagesPath {
+		return a, p.halt(fatal)
+	}
+	return a, nil
+}
+
 func (p *Pass) throttle(ctx context.Context, wait time.Duration) {
+	defer p.hold()()
 	if p.terms.Rehearsal == nil && p.gateway.Books.Throttle(ctx, wait) == nil {
 		return // admit waits, as every worker's does
 	}
@@ -119,32 +148,12 @@ func (p *Pass) throttle(ctx context.Context, wait time.Duration) {
 	}
 }
 
-// exchange sends the request once. It returns how long to wait if the API pushed back, and else 0.
-func (p *Pass) exchange(ctx context.Context, w http.ResponseWriter, r *http.Request, req request, isTurn bool, refusals int) (time.Duration, error) {
-	resp, err := p.upstream.send(ctx, r, req.body)
-	if err != nil {
-		cause := p.upstream.scrub(err.Error())
-		p.terms.Attempt.Logf("the model's API did not answer: %s", cause)
-		refuse(w, http.StatusBadGateway, "api_error", cause)
-		return 0, nil
+func (a answer) write(w http.ResponseWriter) {
+	if a.status == http.StatusOK {
+		w.Header().Set("Content-Type", a.contentType)
+	} else {
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(max(a.status, http.StatusBadRequest)) // no redirect is passed on
 	}
-	defer resp.Body.Close()
-	if resp.StatusCode == http.StatusOK {
-		p.relay(w, resp, req, isTurn)
-		return 0, nil
-	}
-	data, _ := io.ReadAll(io.LimitReader(resp.Body, 64<<10))
-	said := p.upstream.scrub(string(data))
-	p.terms.Attempt.Logf("the model's API answered %d: %.500s", resp.StatusCode, said)
-	if fatal := fatalAnswer(resp.StatusCode, said, req.model); fatal != nil && r.URL.Path == messagesPath {
-		p.stop(fatal)
-		return 0, fatal
-	}
-	if resp.StatusCode == http.StatusTooManyRequests || resp.StatusCode == statusOverloaded {
-		return backoff(resp.Header.Get("Retry-After"), refusals), nil
-	}
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(max(resp.StatusCode, http.StatusBadRequest)) // no redirect is passed on
-	_, _ = io.WriteString(w, said)
-	return 0, nil
+	_, _ = w.Write(a.body)
 }

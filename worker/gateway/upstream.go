@@ -22,11 +22,19 @@ const (
 	KeyVariable     = "ASSAY_ANTHROPIC_KEY"
 	KeyFileVariable = "ASSAY_ANTHROPIC_KEY_FILE"
 	URLVariable     = "ASSAY_ANTHROPIC_URL"
+	// WorkspaceVariable is for a key that belongs to several workspaces.
+	WorkspaceVariable = "ASSAY_ANTHROPIC_WORKSPACE"
 )
+
+const workspaceHeader = "Anthropic-Workspace-Id"
 
 // Upstream is the model's API with the credential for it.
 type Upstream struct {
-	url *url.URL
+	// Source says in words which variables it came from.
+	Source string
+
+	url       *url.URL
+	workspace string
 	// secret is a function so that no formatting of an Upstream can print it.
 	secret func() string
 	bearer bool
@@ -39,7 +47,7 @@ var withdrawn = map[string]string{}
 // Withdraw takes the credential out of the environment, so that no program which this one starts
 // inherits it. [FromEnvironment] still finds it. Call it first in main.
 func Withdraw() {
-	for _, name := range []string{KeyVariable, KeyFileVariable, URLVariable} {
+	for _, name := range []string{KeyVariable, KeyFileVariable, URLVariable, WorkspaceVariable} {
 		withdrawn[name] = os.Getenv(name)
 		_ = os.Unsetenv(name)
 	}
@@ -49,8 +57,9 @@ func variable(name string) string { return cmp.Or(withdrawn[name], os.Getenv(nam
 
 // FromEnvironment returns the upstream that the variables describe, or nil if they give no credential.
 func FromEnvironment() (*Upstream, error) {
-	key := variable(KeyVariable)
+	key, source := variable(KeyVariable), "in "+KeyVariable
 	if file := variable(KeyFileVariable); file != "" && key == "" {
+		source = "in the file that " + KeyFileVariable + " names"
 		data, err := os.ReadFile(file)
 		if key = strings.TrimSpace(strings.TrimPrefix(string(data), "\uFEFF")); err != nil || key == "" {
 			return nil, fault.Inputf("%s must name a file that holds the key: %w", KeyFileVariable, cmp.Or(err, errors.New("it is empty")))
@@ -59,8 +68,24 @@ func FromEnvironment() (*Upstream, error) {
 	if key = strings.TrimSpace(key); key == "" {
 		return nil, nil
 	}
-	return NewUpstream(cmp.Or(variable(URLVariable), proto.DefaultEndpoint), key)
+	u, err := NewUpstream(cmp.Or(variable(URLVariable), proto.DefaultEndpoint), key)
+	if err != nil {
+		return nil, err
+	}
+	u.Source, u.workspace = source, strings.TrimSpace(variable(WorkspaceVariable))
+	if strings.ContainsFunc(u.workspace, isUnusual) {
+		return nil, fault.Inputf("%s has a space or an unusual character in it; give the workspace's id, such as wrkspc_01", WorkspaceVariable)
+	}
+	if u.workspace != "" {
+		u.Source += ", for the workspace " + u.workspace
+	}
+	if u.Endpoint() != proto.DefaultEndpoint {
+		u.Source += ", for the API at " + u.Endpoint()
+	}
+	return u, nil
 }
+
+func isUnusual(r rune) bool { return r <= ' ' || r > '~' }
 
 // Endpoint returns the address that this machine's requests go to, or would go to with a key, as outcomes record it.
 func Endpoint() (string, error) {
@@ -108,7 +133,7 @@ func NewUpstream(address, credential string) (*Upstream, error) {
 		return nil, err
 	}
 	secret, bearer := strings.CutPrefix(credential, "Bearer ")
-	if secret == "" || strings.ContainsFunc(secret, func(r rune) bool { return r <= ' ' || r > '~' }) {
+	if secret == "" || strings.ContainsFunc(secret, isUnusual) {
 		return nil, fault.Inputf("the model's key has a space or an unusual character in it; give the key alone, or \"Bearer \" and a token")
 	}
 	client := retryablehttp.NewClient()
@@ -143,6 +168,9 @@ func (u *Upstream) send(ctx context.Context, from *http.Request, body []byte) (*
 		}
 	}
 	req.Header.Set("Content-Type", "application/json")
+	if u.workspace != "" {
+		req.Header.Set(workspaceHeader, u.workspace)
+	}
 	if u.bearer {
 		req.Header.Set("Authorization", "Bearer "+u.secret())
 	} else {

@@ -32,7 +32,7 @@ func ask(ctx context.Context, pass *gateway.Pass, model string, e exhibit) (*pro
 	if err := encoder.Encode(e); err != nil {
 		return nil, err
 	}
-	reply, err := pass.Ask(ctx, gateway.Question{Model: model, System: instructions, Prompt: shown.String(), MaxTokens: 2048})
+	reply, err := pass.Ask(ctx, gateway.Question{Model: model, System: instructions, Prompt: shown.String(), MaxTokens: gateway.ReplyTokens})
 	if err != nil {
 		return nil, err
 	}

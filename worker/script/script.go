@@ -11,6 +11,7 @@ import (
 	"maps"
 	"net/http"
 	"strings"
+	"time"
 )
 
 // Request is what a script decides by.
@@ -74,11 +75,20 @@ type Reply struct {
 	Model string
 	// Stall stops the answer in the middle, until the client gives up.
 	Stall bool
+	// Stop is its stop reason, such as "refusal", if not the usual one.
+	Stop string
+	// Thinking has the tokens that each frame of hidden thinking estimates. The frames come first, with a Pause before each.
+	Thinking []int64
+	Pause    time.Duration
+	// Region is where it says that it was served. NoUsage leaves its usage out, as some proxies do.
+	Region  string
+	NoUsage bool
 
-	// Status, if set, makes it an error of this type, with Text as its message.
-	Status     int
-	ErrorType  string
-	RetryAfter string
+	// Status, if set, makes it an error of this type and code, with Text as its message.
+	// A type without a status is an error event, which takes the place of a stream's end.
+	Status               int
+	ErrorType, ErrorCode string
+	RetryAfter           string
 }
 
 // Model is a script, and the [http.Handler] that serves it. It may be called concurrently.
@@ -98,7 +108,7 @@ func (m Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case reply.Status != 0:
 		w.Header().Set("Retry-After", reply.RetryAfter)
 		w.WriteHeader(reply.Status)
-		_ = json.NewEncoder(w).Encode(object{"type": "error", "error": object{"type": reply.ErrorType, "message": reply.Text}})
+		_ = json.NewEncoder(w).Encode(reply.failure())
 	case req.Stream:
 		reply.stream(w, req.Model)
 	case !reply.Stall:
@@ -108,6 +118,21 @@ func (m Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		_ = http.NewResponseController(w).Flush()
 		<-r.Context().Done()
 	}
+}
+
+func (r Reply) failure() object {
+	failure := object{"type": r.ErrorType, "message": r.Text}
+	if r.ErrorCode != "" {
+		failure["details"] = object{"error_code": r.ErrorCode}
+	}
+	return object{"type": "error", "error": failure}
+}
+
+func (r Reply) usage(output int64) object {
+	if r.NoUsage {
+		return nil
+	}
+	return object{"input_tokens": cmp.Or(r.Input, 1000), "output_tokens": output, "inference_geo": cmp.Or(r.Region, "global")}
 }
 
 func (r Reply) message(model string) object {
@@ -121,8 +146,8 @@ func (r Reply) message(model string) object {
 		blocks, stop = append(blocks, object{"type": "tool_use", "id": "toolu_" + rand.Text(), "name": call.Tool, "input": input}), "tool_use"
 	}
 	return object{
-		"id": "msg_" + rand.Text(), "type": "message", "role": "assistant", "model": cmp.Or(r.Model, model), "content": blocks, "stop_reason": stop,
-		"stop_sequence": nil, "usage": object{"input_tokens": cmp.Or(r.Input, 1000), "output_tokens": cmp.Or(r.Output, 50)},
+		"id": "msg_" + rand.Text(), "type": "message", "role": "assistant", "model": cmp.Or(r.Model, model), "content": blocks,
+		"stop_reason": cmp.Or(r.Stop, stop), "stop_sequence": nil, "usage": r.usage(cmp.Or(r.Output, 50)),
 	}
 }
 
@@ -135,9 +160,22 @@ func (r Reply) stream(w http.ResponseWriter, model string) {
 	}
 	whole := r.message(model)
 	start := maps.Clone(whole)
-	start["content"], start["stop_reason"], start["usage"] = []object{}, nil, object{"input_tokens": cmp.Or(r.Input, 1000), "output_tokens": 1}
+	start["content"], start["stop_reason"], start["usage"] = []object{}, nil, r.usage(1)
 	send("message_start", object{"message": start})
-	for i, block := range whole["content"].([]object) {
+	first := 0
+	if len(r.Thinking) > 0 {
+		first = 1
+		send("content_block_start", object{"index": 0, "content_block": object{"type": "thinking", "thinking": "", "signature": ""}})
+		for _, tokens := range r.Thinking {
+			_ = http.NewResponseController(w).Flush()
+			time.Sleep(r.Pause)
+			send("content_block_delta", object{"index": 0, "delta": object{"type": "thinking_delta", "thinking": "", "estimated_tokens": tokens}})
+		}
+		send("content_block_delta", object{"index": 0, "delta": object{"type": "signature_delta", "signature": rand.Text()}})
+		send("content_block_stop", object{"index": 0})
+	}
+	for n, block := range whole["content"].([]object) {
+		i := first + n
 		empty, delta := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": block["text"]}
 		if block["type"] == "tool_use" {
 			input, _ := json.Marshal(block["input"])
@@ -150,6 +188,10 @@ func (r Reply) stream(w http.ResponseWriter, model string) {
 		send("content_block_delta", object{"index": i, "delta": delta})
 		send("content_block_stop", object{"index": i})
 	}
-	send("message_delta", object{"delta": object{"stop_reason": whole["stop_reason"], "stop_sequence": nil}, "usage": object{"output_tokens": cmp.Or(r.Output, 50)}})
+	if r.ErrorType != "" {
+		send("error", r.failure())
+		return
+	}
+	send("message_delta", object{"delta": object{"stop_reason": whole["stop_reason"], "stop_sequence": nil}, "usage": whole["usage"]})
 	send("message_stop", object{})
 }

@@ -8,8 +8,6 @@ import (
 	"assay/worker/gateway"
 )
 
-const proposalTokens = 4000
-
 // propose keeps the model's reply as it is. Whatever it says, it is paid for, so it is scored and never asked again.
 func (r *Runner) propose(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
 	model := a.Job.Toolset.Arm.Agent.GetModel()
@@ -18,7 +16,7 @@ func (r *Runner) propose(ctx context.Context, a *attempt.Attempt) (*proto.Outcom
 		return nil, err
 	}
 	defer pass.Close()
-	reply, err := pass.Ask(ctx, gateway.Question{Model: model, Prompt: a.Job.Task.Query, MaxTokens: proposalTokens})
+	reply, err := pass.Ask(ctx, gateway.Question{Model: model, Prompt: a.Job.Task.Query, MaxTokens: gateway.ReplyTokens})
 	if err != nil {
 		return nil, err
 	}

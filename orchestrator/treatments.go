@@ -1,0 +1,114 @@
+package orchestrator
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"assay/internal/ledger"
+	"assay/proto"
+)
+
+// holdBackBaselines keeps a suite's paid baseline from starting until one of the other arms is known to start,
+// and pauses the run if none of them can: the baseline would then be bought for nothing.
+func (d *Dispatcher) holdBackBaselines(ctx context.Context, run *activeRun, toolsets []ledger.Toolset) error {
+	if d.compared[run.ID] || !slices.ContainsFunc(toolsets, func(t ledger.Toolset) bool { return t.Spec.Paid() }) {
+		return nil
+	}
+	p, err := d.Ledger.Plan(ctx, run.ID)
+	if err != nil {
+		return err
+	}
+	starts, err := d.Ledger.ArmStarts(ctx, run.ID)
+	if err != nil {
+		return err
+	}
+	held, awaited, settled := map[string]bool{}, map[string]bool{}, true
+	for n, suite := range p.Suites {
+		if len(suite.Arms) < 2 || len(suite.Agents()) == 0 {
+			continue
+		}
+		c := comparisonOf(suite, n, starts, toolsets)
+		settled = settled && c.proven
+		switch {
+		case c.proven || len(c.unbought) == 0:
+		case len(c.awaited) > 0:
+			addAll(held, c.unbought)
+			addAll(awaited, c.awaited)
+		case c.failure != "":
+			return d.pauseForTreatment(ctx, run, suite, c.failure)
+		}
+	}
+	for digest := range held {
+		if !awaited[digest] { // one suite's baseline may be what another waits for
+			delete(run.takers, digest)
+		}
+	}
+	if settled {
+		d.noteCompared(run.ID)
+	}
+	return nil
+}
+
+func (d *Dispatcher) noteCompared(run string) {
+	if d.compared == nil {
+		d.compared = map[string]bool{}
+	}
+	d.compared[run] = true
+}
+
+func addAll(set map[string]bool, keys []string) {
+	for _, key := range keys {
+		set[key] = true
+	}
+}
+
+// comparison is how a suite's baseline and its other arms stand.
+type comparison struct {
+	// unbought are the toolsets of the baseline's paid jobs that are left, and awaited those of the other arms' jobs.
+	unbought, awaited []string
+	// proven says that another arm has started, or has nothing that could fail to.
+	proven  bool
+	failure string
+}
+
+func comparisonOf(suite *proto.Suite, n int, starts []ledger.ArmStart, toolsets []ledger.Toolset) (c comparison) {
+	for _, s := range starts {
+		switch {
+		case s.Suite != n:
+		case s.Arm == suite.Arms[0].Name:
+			if s.Paid && s.Left {
+				c.unbought = append(c.unbought, s.Toolset)
+			}
+		case s.Started || slices.ContainsFunc(toolsets, func(t ledger.Toolset) bool { return t.Digest == s.Toolset && isSure(t) }):
+			c.proven = true
+		case s.Left:
+			c.awaited = append(c.awaited, s.Toolset)
+		case s.Failure != "":
+			c.failure = s.Arm + ": " + s.Failure
+		}
+	}
+	return c
+}
+
+// isSure reports whether a worker has the toolset, and a probe shows all that it needs.
+func isSure(t ledger.Toolset) bool {
+	arm := t.Spec.Arm
+	return t.Probe != nil && arm.Run == nil && len(arm.Index) == 0 && len(arm.Agent.GetMcpServers()) == 0
+}
+
+func (d *Dispatcher) pauseForTreatment(ctx context.Context, run *activeRun, suite *proto.Suite, failure string) error {
+	clear(run.takers)
+	why := &proto.Skip{Reason: proto.ReasonNoTreatment, Detail: NoTreatment(suite, failure)}
+	stopped, err := d.Ledger.Stop(ctx, run.ID, ledger.RunPaused, why)
+	if stopped && d.Finished != nil {
+		d.Finished(run.ID)
+	}
+	return err
+}
+
+// NoTreatment says why a suite's baseline is not bought.
+func NoTreatment(suite *proto.Suite, failure string) string {
+	return fmt.Sprintf("in %s, no arm but the baseline %s can start, so it is not paid for (%.600s); correct that, or run %[2]s alone",
+		suite.Name, suite.Arms[0].Name, failure)
+}

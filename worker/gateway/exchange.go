@@ -1,0 +1,136 @@
+package gateway
+
+import (
+	"bufio"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"assay/proto"
+)
+
+// answer is all that the API said to a request. The subject gets none of it before its end, so that
+// an answer which fails halfway has started no tool, and can be asked for again.
+type answer struct {
+	status                  int
+	contentType, retryAfter string
+	body                    []byte
+}
+
+func failed(status int, format string, args ...any) answer {
+	return answer{status: status, contentType: "application/json", body: errorBody("api_error", fmt.Sprintf(format, args...))}
+}
+
+// exchange sends a request once, and meters it. An error has stopped the pass.
+func (p *Pass) exchange(ctx context.Context, r *http.Request, req request, isTurn bool) (answer, error) {
+	m := &meter{id: rand.Text(), model: req.model}
+	paid := p.terms.Rehearsal == nil && r.URL.Path == messagesPath
+	if paid {
+		m.price = p.terms.Attempt.Job.Budget.GetPrices()[req.model]
+		if m.price == nil {
+			return answer{}, p.halt(handBack(ReasonNoPrice, true,
+				"the run has no price for %s, so no budget could hold; add it under prices: and repeat the command", req.model))
+		}
+		p.announce(m.spend(len(req.body)))
+	}
+	resp, err := p.upstream.send(ctx, r, req.body)
+	if err != nil {
+		if paid && neverSent(err) {
+			p.record(&proto.Spend{Id: m.id, Unbilled: true})
+		}
+		return failed(http.StatusBadGateway, "the model's API did not answer: %s", p.upstream.scrub(err.Error())), nil
+	}
+	defer resp.Body.Close()
+	a := answer{status: resp.StatusCode, contentType: resp.Header.Get("Content-Type"), retryAfter: resp.Header.Get("Retry-After")}
+	if a.status != http.StatusOK {
+		if paid {
+			p.record(&proto.Spend{Id: m.id, Unbilled: true})
+		}
+		a.body, _ = io.ReadAll(io.LimitReader(resp.Body, 64<<10))
+		a.body = []byte(p.upstream.scrub(string(a.body)))
+		return a, nil
+	}
+	isStream := strings.HasPrefix(a.contentType, "text/event-stream")
+	if isStream {
+		a.body = p.readStream(resp.Body, m, len(req.body))
+	} else {
+		a.body, err = io.ReadAll(io.LimitReader(resp.Body, maxRequest))
+		m.event(a.body)
+	}
+	if r.URL.Path != messagesPath {
+		return a, nil
+	}
+	got := m.read()
+	whole := got.failure == nil && (got.ended || (!isStream && err == nil))
+	// The total is recorded before the subject sees the answer, so that its next request meets the true balance.
+	if got.started || got.streamed+got.hidden > 0 || whole {
+		p.settle(m.spend(len(req.body)), isTurn && whole)
+	} else if paid && got.failure != nil {
+		p.record(&proto.Spend{Id: m.id, Unbilled: true})
+	}
+	switch {
+	case got.failure != nil:
+		return answer{status: statusOf(got.failure), body: []byte(p.upstream.scrub(string(got.failure)))}, nil
+	case !whole:
+		return failed(http.StatusBadGateway, "the model's answer was cut off"), nil
+	case paid && !(got.started && got.final):
+		return a, p.halt(handBack(ReasonUnmetered, true, "the API at %s answered without saying how many tokens it used, so no budget "+
+			"could hold; set %s to one that passes the usage on. Its answer began: %.200q", p.upstream.Endpoint(), URLVariable, p.upstream.scrub(string(a.body))))
+	}
+	return a, nil
+}
+
+// recordEvery is how much of an answer's estimate is missing from the ledger, at most, if the worker is killed.
+const recordEvery = time.Second
+
+// readStream reads an answer to its end, and meanwhile keeps the ledger's estimate of its cost current.
+func (p *Pass) readStream(body io.Reader, m *meter, requestBytes int) (stream []byte) {
+	reading, done := context.WithCancel(context.Background())
+	var recording sync.WaitGroup
+	defer recording.Wait()
+	defer done()
+	begun := make(chan struct{})
+	recording.Go(func() { p.keepRecording(reading, begun, m, requestBytes) })
+	begin := sync.OnceFunc(func() { close(begun) })
+	for lines := bufio.NewReader(io.LimitReader(body, maxRequest)); ; {
+		line, err := lines.ReadBytes('\n')
+		stream = append(stream, line...)
+		if m.line(line) {
+			p.update(func(*Usage) {})
+		}
+		got := m.read()
+		if got.started {
+			begin()
+		}
+		if err != nil || got.failure != nil || (got.ended && len(strings.TrimSpace(string(line))) == 0) {
+			return stream
+		}
+	}
+}
+
+// keepRecording writes an answer's input as soon as it is stated, and then its output as that grows.
+func (p *Pass) keepRecording(ctx context.Context, begun <-chan struct{}, m *meter, requestBytes int) {
+	select {
+	case <-ctx.Done():
+		return
+	case <-begun:
+	}
+	ticker := time.NewTicker(recordEvery)
+	defer ticker.Stop()
+	for recorded := int64(-1); ; {
+		if s := m.spend(requestBytes); s.Estimated && s.Output > recorded {
+			p.recordEstimate(s)
+			recorded = s.Output
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+	}
+}
