@@ -86,10 +86,10 @@ func (p *Probe) CLI() string {
 	return cli
 }
 
-// PiecesOf returns the blobs that make up an artifact of the checkpoint, in order.
-func (c *Checkpoint) PiecesOf(artifact string) []string {
+// PiecesOf returns what an artifact of the checkpoint is made of.
+func (c *Checkpoint) PiecesOf(artifact string) *Pieces {
 	if pieces, ok := c.GetPieces()[artifact]; ok {
-		return pieces.GetBlobs()
+		return pieces
 	}
-	return []string{c.GetArtifacts()[artifact]}
+	return &Pieces{Blobs: []string{c.GetArtifacts()[artifact]}}
 }

@@ -559,8 +559,10 @@ func (x *Checkpoint) GetPieces() map[string]*Pieces {
 
 // Pieces is a file as the blobs that make it up, so that what stays the same from turn to turn is stored once.
 type Pieces struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Blobs         []string               `protobuf:"bytes,1,rep,name=blobs,proto3" json:"blobs,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Blobs []string               `protobuf:"bytes,1,rep,name=blobs,proto3" json:"blobs,omitempty"`
+	// For as many of the last blobs, the part of each that is this file's. Those before them are this file's whole.
+	Parts         []*Extent `protobuf:"bytes,2,rep,name=parts,proto3" json:"parts,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -602,6 +604,66 @@ func (x *Pieces) GetBlobs() []string {
 	return nil
 }
 
+func (x *Pieces) GetParts() []*Extent {
+	if x != nil {
+		return x.Parts
+	}
+	return nil
+}
+
+// Extent is the bytes of a blob from start up to end.
+type Extent struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Start         int64                  `protobuf:"varint,1,opt,name=start,proto3" json:"start,omitempty"`
+	End           int64                  `protobuf:"varint,2,opt,name=end,proto3" json:"end,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Extent) Reset() {
+	*x = Extent{}
+	mi := &file_proto_agent_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Extent) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Extent) ProtoMessage() {}
+
+func (x *Extent) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_agent_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Extent.ProtoReflect.Descriptor instead.
+func (*Extent) Descriptor() ([]byte, []int) {
+	return file_proto_agent_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Extent) GetStart() int64 {
+	if x != nil {
+		return x.Start
+	}
+	return 0
+}
+
+func (x *Extent) GetEnd() int64 {
+	if x != nil {
+		return x.End
+	}
+	return 0
+}
+
 // Rollout is how a model-driven attempt went, counted from its start across checkpoints.
 // Its transcript is the outcome's artifact "transcript".
 type Rollout struct {
@@ -633,7 +695,7 @@ type Rollout struct {
 
 func (x *Rollout) Reset() {
 	*x = Rollout{}
-	mi := &file_proto_agent_proto_msgTypes[6]
+	mi := &file_proto_agent_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -645,7 +707,7 @@ func (x *Rollout) String() string {
 func (*Rollout) ProtoMessage() {}
 
 func (x *Rollout) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_agent_proto_msgTypes[6]
+	mi := &file_proto_agent_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -658,7 +720,7 @@ func (x *Rollout) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rollout.ProtoReflect.Descriptor instead.
 func (*Rollout) Descriptor() ([]byte, []int) {
-	return file_proto_agent_proto_rawDescGZIP(), []int{6}
+	return file_proto_agent_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Rollout) GetModel() string {
@@ -831,9 +893,13 @@ const file_proto_agent_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\r.assay.PiecesR\x05value:\x028\x01\x1aH\n" +
 	"\vPiecesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12#\n" +
-	"\x05value\x18\x02 \x01(\v2\r.assay.PiecesR\x05value:\x028\x01\"\x1e\n" +
+	"\x05value\x18\x02 \x01(\v2\r.assay.PiecesR\x05value:\x028\x01\"C\n" +
 	"\x06Pieces\x12\x14\n" +
-	"\x05blobs\x18\x01 \x03(\tR\x05blobs\"\xf1\x02\n" +
+	"\x05blobs\x18\x01 \x03(\tR\x05blobs\x12#\n" +
+	"\x05parts\x18\x02 \x03(\v2\r.assay.ExtentR\x05parts\"0\n" +
+	"\x06Extent\x12\x14\n" +
+	"\x05start\x18\x01 \x01(\x03R\x05start\x12\x10\n" +
+	"\x03end\x18\x02 \x01(\x03R\x03end\"\xf1\x02\n" +
 	"\aRollout\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12\x18\n" +
 	"\asession\x18\x02 \x01(\tR\asession\x12\x14\n" +
@@ -865,7 +931,7 @@ func file_proto_agent_proto_rawDescGZIP() []byte {
 	return file_proto_agent_proto_rawDescData
 }
 
-var file_proto_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_proto_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_proto_agent_proto_goTypes = []any{
 	(*Agent)(nil),      // 0: assay.Agent
 	(*Server)(nil),     // 1: assay.Server
@@ -873,32 +939,34 @@ var file_proto_agent_proto_goTypes = []any{
 	(*Spend)(nil),      // 3: assay.Spend
 	(*Checkpoint)(nil), // 4: assay.Checkpoint
 	(*Pieces)(nil),     // 5: assay.Pieces
-	(*Rollout)(nil),    // 6: assay.Rollout
-	nil,                // 7: assay.Agent.McpServersEntry
-	nil,                // 8: assay.Server.EnvEntry
-	nil,                // 9: assay.Checkpoint.ArtifactsEntry
-	nil,                // 10: assay.Checkpoint.SessionEntry
-	nil,                // 11: assay.Checkpoint.PiecesEntry
-	(*Judgement)(nil),  // 12: assay.Judgement
-	(*Omission)(nil),   // 13: assay.Omission
+	(*Extent)(nil),     // 6: assay.Extent
+	(*Rollout)(nil),    // 7: assay.Rollout
+	nil,                // 8: assay.Agent.McpServersEntry
+	nil,                // 9: assay.Server.EnvEntry
+	nil,                // 10: assay.Checkpoint.ArtifactsEntry
+	nil,                // 11: assay.Checkpoint.SessionEntry
+	nil,                // 12: assay.Checkpoint.PiecesEntry
+	(*Judgement)(nil),  // 13: assay.Judgement
+	(*Omission)(nil),   // 14: assay.Omission
 }
 var file_proto_agent_proto_depIdxs = []int32{
-	7,  // 0: assay.Agent.mcp_servers:type_name -> assay.Agent.McpServersEntry
-	8,  // 1: assay.Server.env:type_name -> assay.Server.EnvEntry
-	9,  // 2: assay.Checkpoint.artifacts:type_name -> assay.Checkpoint.ArtifactsEntry
-	6,  // 3: assay.Checkpoint.rollout:type_name -> assay.Rollout
-	10, // 4: assay.Checkpoint.session:type_name -> assay.Checkpoint.SessionEntry
-	12, // 5: assay.Checkpoint.judgements:type_name -> assay.Judgement
-	13, // 6: assay.Checkpoint.left_out:type_name -> assay.Omission
-	11, // 7: assay.Checkpoint.pieces:type_name -> assay.Checkpoint.PiecesEntry
-	1,  // 8: assay.Agent.McpServersEntry.value:type_name -> assay.Server
-	5,  // 9: assay.Checkpoint.SessionEntry.value:type_name -> assay.Pieces
-	5,  // 10: assay.Checkpoint.PiecesEntry.value:type_name -> assay.Pieces
-	11, // [11:11] is the sub-list for method output_type
-	11, // [11:11] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	8,  // 0: assay.Agent.mcp_servers:type_name -> assay.Agent.McpServersEntry
+	9,  // 1: assay.Server.env:type_name -> assay.Server.EnvEntry
+	10, // 2: assay.Checkpoint.artifacts:type_name -> assay.Checkpoint.ArtifactsEntry
+	7,  // 3: assay.Checkpoint.rollout:type_name -> assay.Rollout
+	11, // 4: assay.Checkpoint.session:type_name -> assay.Checkpoint.SessionEntry
+	13, // 5: assay.Checkpoint.judgements:type_name -> assay.Judgement
+	14, // 6: assay.Checkpoint.left_out:type_name -> assay.Omission
+	12, // 7: assay.Checkpoint.pieces:type_name -> assay.Checkpoint.PiecesEntry
+	6,  // 8: assay.Pieces.parts:type_name -> assay.Extent
+	1,  // 9: assay.Agent.McpServersEntry.value:type_name -> assay.Server
+	5,  // 10: assay.Checkpoint.SessionEntry.value:type_name -> assay.Pieces
+	5,  // 11: assay.Checkpoint.PiecesEntry.value:type_name -> assay.Pieces
+	12, // [12:12] is the sub-list for method output_type
+	12, // [12:12] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_proto_agent_proto_init() }
@@ -909,14 +977,14 @@ func file_proto_agent_proto_init() {
 	file_proto_loop_proto_init()
 	file_proto_questions_proto_init()
 	file_proto_agent_proto_msgTypes[3].OneofWrappers = []any{}
-	file_proto_agent_proto_msgTypes[6].OneofWrappers = []any{}
+	file_proto_agent_proto_msgTypes[7].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_agent_proto_rawDesc), len(file_proto_agent_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   12,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/jackc/pgx/v5"
 
@@ -57,12 +58,19 @@ func (l *Ledger) LatestCheckpoint(ctx context.Context, job int64) (*proto.Checkp
 // Joined returns the file that some blobs make up.
 func Joined(ctx context.Context, store interface {
 	Blob(ctx context.Context, id string) ([]byte, error)
-}, blobs []string) ([]byte, error) {
+}, pieces *proto.Pieces) ([]byte, error) {
 	whole := []byte{}
-	for _, id := range blobs {
+	for i, id := range pieces.Blobs {
 		piece, err := store.Blob(ctx, id)
 		if err != nil {
 			return nil, err
+		}
+		if n := i - (len(pieces.Blobs) - len(pieces.Parts)); n >= 0 {
+			part := pieces.Parts[n]
+			if part.Start < 0 || part.Start > part.End || part.End > int64(len(piece)) {
+				return nil, fmt.Errorf("a checkpoint is damaged: blob %.12s has no bytes from %d to %d", id, part.Start, part.End)
+			}
+			piece = piece[part.Start:part.End]
 		}
 		whole = append(whole, piece...)
 	}

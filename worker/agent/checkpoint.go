@@ -48,18 +48,17 @@ func (s *segment) checkpoint(ctx context.Context, at *proto.Rollout, answered []
 		return fmt.Errorf("%w, so %w", err, errNotNow)
 	}
 	said := s.output.all(s.earlier)
-	c, blobs := newCheckpoint(at, said, patch), [][]byte{}
-	add := func(pieces *proto.Pieces, more [][]byte) *proto.Pieces {
-		blobs = append(blobs, more...)
-		return pieces
-	}
+	c := newCheckpoint(at, said, patch)
+	diff, blobs := cut(patch.Diff, s.saved.Pieces[proto.ArtifactPatch])
+	var added additions
 	c.Session, c.Pieces = map[string]*proto.Pieces{}, map[string]*proto.Pieces{
-		proto.ArtifactTranscript: add(grown(said, s.said, s.saved.Pieces[proto.ArtifactTranscript])),
-		proto.ArtifactPatch:      add(cut(patch.Diff, s.saved.Pieces[proto.ArtifactPatch])),
+		proto.ArtifactTranscript: added.grow(said, s.said, s.saved.Pieces[proto.ArtifactTranscript]),
+		proto.ArtifactPatch:      diff,
 	}
 	for name, data := range session {
-		c.Session[name] = add(grown(data, s.session[name], s.saved.Session[name]))
+		c.Session[name] = added.grow(data, s.session[name], s.saved.Session[name])
 	}
+	blobs = append(blobs, added.seal())
 	if err := s.save(ctx, c, blobs, s.warnOfWait); err != nil {
 		return err
 	}
@@ -158,7 +157,7 @@ func (r *Rollout) restore(ctx context.Context) (err error) {
 	}
 	r.session = map[string][]byte{}
 	for name, pieces := range r.from.Session {
-		if r.session[name], err = ledger.Joined(ctx, store, pieces.Blobs); err != nil {
+		if r.session[name], err = ledger.Joined(ctx, store, pieces); err != nil {
 			return err
 		}
 	}

@@ -8,17 +8,36 @@ import (
 	"assay/proto"
 )
 
-// grown returns the pieces of a file that has grown from before, which is stored as those, and the blobs that are new.
-func grown(data, before []byte, stored *proto.Pieces) (*proto.Pieces, [][]byte) {
+// additions is what a turn added to the files that only grow. It is stored as one blob, because the transcript and
+// the session say much the same, and compress together to little more than one of them.
+type additions struct {
+	blob  []byte
+	parts map[*proto.Pieces]*proto.Extent
+}
+
+// grow returns the pieces of a file that was before, and was stored as those. They are whole after [additions.seal].
+func (a *additions) grow(data, before []byte, stored *proto.Pieces) *proto.Pieces {
 	pieces := new(proto.Pieces)
 	if stored != nil && bytes.HasPrefix(data, before) {
-		pieces.Blobs, data = slices.Clone(stored.Blobs), data[len(before):]
+		pieces, data = proto.Clone(stored), data[len(before):]
 	}
-	if len(data) == 0 {
-		return pieces, nil
+	if len(data) > 0 {
+		if a.parts == nil {
+			a.parts = map[*proto.Pieces]*proto.Extent{}
+		}
+		a.parts[pieces] = &proto.Extent{Start: int64(len(a.blob)), End: int64(len(a.blob) + len(data))}
+		a.blob = append(a.blob, data...)
 	}
-	pieces.Blobs = append(pieces.Blobs, proto.BlobID(data))
-	return pieces, [][]byte{data}
+	return pieces
+}
+
+// seal returns the blob, and adds it to the files that have a part in it.
+func (a *additions) seal() []byte {
+	id := proto.BlobID(a.blob)
+	for pieces, part := range a.parts {
+		pieces.Blobs, pieces.Parts = append(pieces.Blobs, id), append(pieces.Parts, part)
+	}
+	return a.blob
 }
 
 const (
