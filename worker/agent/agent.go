@@ -60,7 +60,7 @@ type Task struct {
 // Shell is the arm's box, with what its settings make of the job.
 type Shell struct {
 	Box sandbox.Box
-	// Isolated says that the box has no way to the worker's loopback interface.
+	// Deprecated: Isolated is not read. Every box is reached through [sandbox.Box.Listen].
 	Isolated bool
 	Env      map[string]string
 	Values   placeholder.Values
@@ -74,7 +74,7 @@ type Rollout struct {
 	agent  *proto.Agent
 	// busy is the arm's pattern for busy answers, or nil.
 	busy *regexp.Regexp
-	// door is the folder in which the box finds the gateway's socket, and a rehearsal's patch.
+	// door is the folder in which the box finds a rehearsal's patch.
 	door     *workspace.Scratch
 	dir      sandbox.Dir
 	baseline *workspace.Baseline
@@ -124,7 +124,7 @@ func (d *Driver) Begin(ctx context.Context, task Task) (*Rollout, error) {
 	return r, nil
 }
 
-// Mounts are what the box must be given to reach the model.
+// Mounts are what the box must be given for a rehearsal. A paid rollout has the same, empty.
 func (r *Rollout) Mounts() []sandbox.Mount {
 	return []sandbox.Mount{{Host: r.door.Work(), Name: "model"}}
 }

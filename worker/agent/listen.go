@@ -1,34 +1,27 @@
 package agent
 
 import (
-	"errors"
+	"cmp"
+	"context"
 	"io"
 	"log"
 	"net"
 	"net/http"
-	"os"
-	"path/filepath"
+	"strings"
 	"time"
 )
 
-const socketName = "api.sock"
-
 // listen opens the way from the box to the pass, and returns the variables that tell the CLI of it.
-func (s *segment) listen() (map[string]string, error) {
-	access := map[string]string{"ANTHROPIC_API_KEY": s.pass.Token}
-	if !s.shell.Isolated {
-		address, err := s.serveOnLoopback(s.pass)
-		access["ANTHROPIC_BASE_URL"] = address
-		return access, err
-	}
-	listener, err := listenIn(s.door.Work())
+func (s *segment) listen(ctx context.Context) (map[string]string, error) {
+	listener, err := s.shell.Box.Listen(ctx)
 	if err != nil {
 		return nil, err
 	}
-	s.serve(listener, s.pass)
-	// The URL gives only the scheme and the Host header.
-	access["ANTHROPIC_BASE_URL"], access["ANTHROPIC_UNIX_SOCKET"] = "http://127.0.0.1", s.shell.Box.Path(filepath.Join(s.door.Work(), socketName))
-	return access, nil
+	// A proxy that the arm names, as for its setup, is not the way to the gateway.
+	direct := strings.TrimPrefix(cmp.Or(s.shell.Env["no_proxy"], s.shell.Env["NO_PROXY"])+",127.0.0.1", ",")
+	return map[string]string{
+		"ANTHROPIC_API_KEY": s.pass.Token, "ANTHROPIC_BASE_URL": s.serve(listener, s.pass), "NO_PROXY": direct, "no_proxy": direct,
+	}, nil
 }
 
 func (s *segment) serveOnLoopback(handler http.Handler) (url string, err error) {
@@ -36,35 +29,13 @@ func (s *segment) serveOnLoopback(handler http.Handler) (url string, err error) 
 	if err != nil {
 		return "", err
 	}
-	s.serve(listener, handler)
-	return "http://" + listener.Addr().String(), nil
+	return s.serve(listener, handler), nil
 }
 
-func (s *segment) serve(listener net.Listener, handler http.Handler) {
+func (s *segment) serve(listener net.Listener, handler http.Handler) (url string) {
 	server := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
+	server.SetKeepAlivesEnabled(false) // a box may have few connections, and an idle one would keep a request waiting
 	s.servers = append(s.servers, server)
 	go func() { _ = server.Serve(listener) }()
-}
-
-// listenIn makes a socket in a folder, for any user. A socket's address holds about 100 bytes, so it
-// is bound through a short link.
-func listenIn(dir string) (net.Listener, error) {
-	short, err := os.MkdirTemp("/tmp", "assay-")
-	if err != nil {
-		if short, err = os.MkdirTemp("", "assay-"); err != nil {
-			return nil, err
-		}
-	}
-	defer os.RemoveAll(short)
-	if err := os.Symlink(dir, filepath.Join(short, "d")); err != nil {
-		return nil, err
-	}
-	listener, err := net.Listen("unix", filepath.Join(short, "d", socketName))
-	if err != nil {
-		return nil, err
-	}
-	if err := os.Chmod(filepath.Join(dir, socketName), 0o666); err != nil {
-		return nil, errors.Join(err, listener.Close())
-	}
-	return listener, nil
+	return "http://" + listener.Addr().String()
 }

@@ -109,7 +109,7 @@ func (s *segment) run(ctx context.Context) (end ending) {
 	case s.resumed():
 		s.Attempt.Logf("continuing the rollout from its checkpoint after turn %d", at.Turns)
 	}
-	access, err := s.listen()
+	access, err := s.listen(ctx)
 	if err != nil {
 		return ending{cause: err}
 	}

@@ -40,12 +40,8 @@ func serverCommands(arm *proto.Arm) (commands []*proto.Command) {
 
 // Drive puts a query to a claude arm, and returns its rollout with the beginning of its outcome.
 func (s *Session) Drive(ctx context.Context, a *attempt.Attempt, rollout *agent.Rollout, query string) (*proto.Outcome, *agent.Result, error) {
-	sb, err := s.tools.Sandbox(a.Job.Probe.Sandbox)
-	if err != nil {
-		return nil, nil, err
-	}
 	result, err := rollout.Run(ctx, agent.Shell{
-		Box: s.shell.box, Isolated: sb.FixedPaths(), Env: s.shell.env, Values: s.values(a.Job, query), Timeout: limit(s.arm.TimeoutMs, DefaultTimeout),
+		Box: s.shell.box, Env: s.shell.env, Values: s.values(a.Job, query), Timeout: limit(s.arm.TimeoutMs, DefaultTimeout),
 	})
 	if err != nil {
 		return nil, nil, err

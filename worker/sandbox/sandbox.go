@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"net"
 	"os"
 	"path/filepath"
 	"time"
@@ -55,7 +56,7 @@ type Mount struct {
 	// Name is the folder's last element inside a container.
 	Name     string
 	Writable bool
-	// Borrowed says that the folder is the user's, so that its owner must stay as it is.
+	// Borrowed says that the folder is the user's, so that its owner and its SELinux labels must stay as they are.
 	Borrowed bool
 }
 
@@ -65,6 +66,9 @@ type Box interface {
 	Path(host string) string
 	// Start starts a command. For a program that does not exist, it or Wait fails with [ErrNoProgram].
 	Start(ctx context.Context, cmd Cmd) (Process, error)
+	// Listen returns a listener for the box's programs, which need no network to reach it. Its address is a port of 127.0.0.1
+	// as they see it. Closing the box closes the listener. If it fails before that, the attempt of ctx is unsound.
+	Listen(ctx context.Context) (net.Listener, error)
 	// TakeResident returns the most resident memory that any one process which still lives has held
 	// since the last call; 0 if there is none, or it is unknown.
 	TakeResident(ctx context.Context) int64

@@ -3,6 +3,7 @@ package docker
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -23,11 +24,13 @@ const (
 	homePath   = "/home/subject"
 	tempPath   = "/tmp"
 	mountsPath = "/assay"
+	relayPath  = mountsPath + "/relay"
 )
 
 type box struct {
 	sandbox *Sandbox
 	name    string
+	dir     sandbox.Dir
 	mounts  []mount.Mount
 	env     map[string]string
 	// open ends, and with it the box's connections, once the container is dead.
@@ -39,11 +42,11 @@ type box struct {
 
 // Open implements [sandbox.Sandbox]. When the worker is root, the subject owns what the folders hold at this moment.
 func (s *Sandbox) Open(ctx context.Context, spec sandbox.Spec) (sandbox.Box, error) {
-	if err := spec.Dir.Create(); err != nil {
+	if err := errors.Join(spec.Dir.Create(), createRelayFolder(spec.Dir)); err != nil {
 		return nil, err
 	}
 	b := &box{
-		sandbox: s, name: "assay-" + strings.ToLower(rand.Text()[:16]), mounts: mountsOf(spec),
+		sandbox: s, name: "assay-" + strings.ToLower(rand.Text()[:16]), dir: spec.Dir, mounts: mountsOf(spec),
 		env: sandbox.BaseEnv(homePath, tempPath, spec.Network),
 	}
 	if s.user.foreign {
@@ -80,7 +83,10 @@ func mountsOf(spec sandbox.Spec) []mount.Mount {
 	bind := func(host, target string, writable bool) mount.Mount {
 		return mount.Mount{Type: mount.TypeBind, Source: host, Target: target, ReadOnly: !writable}
 	}
-	mounts := []mount.Mount{bind(spec.Dir.Work(), workPath, true), bind(spec.Dir.Home(), homePath, true), bind(spec.Dir.Temp(), tempPath, true)}
+	mounts := []mount.Mount{
+		bind(spec.Dir.Work(), workPath, true), bind(spec.Dir.Home(), homePath, true), bind(spec.Dir.Temp(), tempPath, true),
+		bind(relayFolder(spec.Dir), relayPath, false),
+	}
 	for _, m := range spec.Mounts {
 		mounts = append(mounts, bind(m.Host, path.Join(mountsPath, m.Name), m.Writable))
 	}
@@ -109,6 +115,11 @@ func (b *box) start(ctx context.Context, spec sandbox.Spec) error {
 	}
 	if !spec.Network {
 		host.NetworkMode = "none"
+	}
+	if s.selinux {
+		if err := labelMounts(host, spec, b.mounts); err != nil {
+			return err
+		}
 	}
 	if _, err := s.engine.ContainerCreate(ctx, config, host, nil, nil, b.name); err != nil {
 		return err

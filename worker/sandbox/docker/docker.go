@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -50,6 +51,9 @@ type Sandbox struct {
 	engine *client.Client
 	user   user
 	self   *self
+	// architecture is the engine's processor, and selinux says that the engine must label what it mounts.
+	architecture string
+	selinux      bool
 	// home and worker label the containers.
 	home, worker string
 	alive        *flock.Lock
@@ -91,7 +95,9 @@ func Connect(ctx context.Context, c Config) (*Sandbox, error) {
 	}
 	s := &Sandbox{
 		Version: info.ServerVersion, config: c, engine: engine, user: subjectUser(slices.Contains(info.SecurityOptions, "name=rootless")),
-		worker: strings.ToLower(rand.Text()[:12]),
+		worker: strings.ToLower(rand.Text()[:12]), architecture: info.Architecture,
+		// A Mac's folders have no labels to change; the engine's virtual machine gives them one as it mounts them.
+		selinux: slices.Contains(info.SecurityOptions, "name=selinux") && runtime.GOOS == "linux",
 	}
 	if s.self, err = findSelf(asking, engine); err == nil {
 		s.alive, err = flock.Take(ctx, s.lockOf(s.worker), flock.Exclusive)

@@ -9,7 +9,7 @@ import (
 )
 
 // The ids that own nothing on a host: the subject's when the worker is root, and that of the
-// process which keeps a container open, so that the subject cannot signal it.
+// processes which keep a container open and relay for it, so that the subject cannot signal them.
 const (
 	subjectID = 65532
 	keeper    = "65533:65533"
@@ -56,11 +56,8 @@ func handOver(dir string, writable bool) error {
 	})
 }
 
-// openToAll reports whether anyone can read and run a file, or connect to a socket, as its owner can.
+// openToAll reports whether anyone can read and run a file as its owner can.
 func openToAll(mode fs.FileMode) bool {
 	needed := mode >> 6 & 0o5
-	if mode&fs.ModeSocket != 0 {
-		needed = 0o2
-	}
 	return mode&needed == needed
 }

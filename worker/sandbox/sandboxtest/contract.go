@@ -16,7 +16,7 @@ import (
 	"assay/worker/sandbox"
 )
 
-// Contract tests a sandbox. Its default image needs a POSIX shell, coreutils and setsid.
+// Contract tests a sandbox. Its default image needs bash, coreutils and setsid.
 func Contract(t *testing.T, sb sandbox.Sandbox) {
 	image, err := sb.Image(t.Context(), "")
 	testenv.Check(t, err)
@@ -25,6 +25,7 @@ func Contract(t *testing.T, sb sandbox.Sandbox) {
 	for name, test := range map[string]func(*box){
 		"environment": environment, "home": home, "streams": streams, "absent program": absent, "output cap": outputCap,
 		"timeout": timeout, "cancel": cancelled, "daemon": daemon, "dialogue": dialogue,
+		"connections": connections, "large body": largeBody, "closes": closes, "listener ends with its box": listenerEndsWithBox,
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := sandbox.Dir(testenv.TempDir(t))
