@@ -28,6 +28,10 @@ func (a *app) checkDocker(ctx context.Context, l limits) (findings []finding, sa
 	}
 	defer containers.Close()
 	engine.Version, engine.Status = containers.Version, statusOK
+	if containers.Uncapped {
+		engine = engine.is(statusWarning, "the engine does not cap a container's memory and processes, so one job can exhaust the machine",
+			"turn on the memory and pids cgroup controllers; a rootless engine needs cgroup v2")
+	}
 	name := containers.DefaultImage()
 	switch id, err := containers.Find(ctx, name); {
 	case err != nil:

@@ -46,6 +46,8 @@ type Config struct {
 type Sandbox struct {
 	// Version is the engine's.
 	Version string
+	// Uncapped says that the engine ignores the caps on memory and processes, as a rootless one does with cgroup v1.
+	Uncapped bool
 
 	config Config
 	engine *client.Client
@@ -85,6 +87,10 @@ func Connect(ctx context.Context, c Config) (*Sandbox, error) {
 	asking, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
 	info, err := engine.Info(asking)
+	var rootless bool
+	if err == nil {
+		rootless, err = isRootless(asking, engine, info)
+	}
 	if err != nil {
 		_ = engine.Close()
 		return nil, fmt.Errorf("no Docker engine answers: %w", err)
@@ -94,8 +100,9 @@ func Connect(ctx context.Context, c Config) (*Sandbox, error) {
 		c.Say = func(string) {}
 	}
 	s := &Sandbox{
-		Version: info.ServerVersion, config: c, engine: engine, user: subjectUser(slices.Contains(info.SecurityOptions, "name=rootless")),
-		worker: strings.ToLower(rand.Text()[:12]), architecture: info.Architecture,
+		Version: info.ServerVersion, config: c, engine: engine, user: subjectUser(rootless),
+		Uncapped: !info.MemoryLimit || !info.PidsLimit || (rootless && info.CgroupVersion == "1"),
+		worker:   strings.ToLower(rand.Text()[:12]), architecture: info.Architecture,
 		// A Mac's folders have no labels to change; the engine's virtual machine gives them one as it mounts them.
 		selinux: slices.Contains(info.SecurityOptions, "name=selinux") && runtime.GOOS == "linux",
 	}
