@@ -1,6 +1,7 @@
 package docker
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -126,7 +127,8 @@ func (b *box) start(ctx context.Context, spec sandbox.Spec) error {
 	}
 	lifeline, err := s.engine.ContainerAttach(ctx, b.name, container.AttachOptions{Stream: true, Stdin: true})
 	if err != nil {
-		return err
+		// Podman sets a container up when it is attached, and says why that failed only when asked to start it.
+		return cmp.Or(s.engine.ContainerStart(ctx, b.name, container.StartOptions{}), err)
 	}
 	context.AfterFunc(b.open, lifeline.Close)
 	return s.engine.ContainerStart(ctx, b.name, container.StartOptions{})

@@ -59,7 +59,8 @@ func TestConfinement(t *testing.T) {
 
 	c.prints(`[ "$(id -u)" != 0 ] && grep -E '^(CapBnd|NoNewPrivs)' /proc/self/status`, "CapBnd: 0000000000000000 NoNewPrivs: 1")
 	c.prints(`cat /assay/shared/private`, "readable")
-	c.prints(`for d in /assay/shared /assay/out /var/tmp /tmp; do touch $d/new && echo $d; done`, "/assay/out /tmp")
+	c.prints(`for d in /assay/shared /assay/out /assay/relay /tmp; do touch $d/new && echo $d; done`, "/assay/out /tmp")
+	c.prints(`grep -o ' / [^ ]* r[ow]' /proc/mounts | cut -d ' ' -f 4`, "ro")
 	c.prints(`test -e link || echo dangling`, "dangling")
 	c.prints(`tail -n +2 /proc/net/route | wc -l`, "0")
 	if got := c.Path(filepath.Join(shared, "private")) + " " + c.Path(dir.Home()); got != "/assay/shared/private /home/subject" {

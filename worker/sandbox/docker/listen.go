@@ -42,13 +42,16 @@ func (b *box) Listen(ctx context.Context) (net.Listener, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start the relay: %w", err)
 	}
-	listener, err := relay.Listen(ctx, arch, stream, func(err error) {
+	died := func(err error) {
 		if b.closing.Err() == nil {
-			soundness.Report(ctx, &soundness.Fault{Reason: soundness.ReasonSandboxDied, Detail: "the container's relay ended: " + err.Error()})
+			soundness.Report(ctx, &soundness.Fault{Reason: soundness.ReasonSandboxDied, Detail: err.Error()})
 		}
-	})
+	}
+	listener, err := relay.Listen(ctx, arch, stream, func(err error) { died(fmt.Errorf("the container's relay ended: %w", err)) })
 	if err != nil {
-		return nil, fmt.Errorf("start the relay: %w", err)
+		err = fmt.Errorf("start the relay from %s, whose disk must not be mounted noexec: %w", filepath.Dir(string(b.dir)), err)
+		died(err)
+		return nil, err
 	}
 	context.AfterFunc(b.closing, func() { _ = listener.Close() })
 	return listener, nil
@@ -94,7 +97,7 @@ func (b *box) startRelay(ctx context.Context, program string) (io.ReadWriteClose
 		stderr := &sandbox.Capped{Limit: 1000}
 		_, err := stdcopy.StdCopy(stdout, stderr, attached.Reader)
 		if said := bytes.TrimSpace(stderr.Bytes()); len(said) > 0 {
-			err = fmt.Errorf("%s; the disk that holds %s must let programs run", said, filepath.Dir(string(b.dir)))
+			err = errors.New(string(said))
 		} else if err == nil {
 			err = errors.New("it was killed, or its container was")
 		}

@@ -10,7 +10,8 @@ import (
 	"assay/worker/soundness"
 )
 
-const killRelay = `for p in /proc/[0-9]*; do read -r name <$p/comm; case $name in relay-*) kill -9 ${p#/proc/} || echo refused ;; esac; done`
+const killRelay = `for p in /proc/[0-9]*; do read -r name <$p/comm
+	case $name in relay-*) kill -9 ${p#/proc/} || echo refused ;; esac; done`
 
 func TestTheRelayIsNotTheSubjects(t *testing.T) {
 	engine := testenv.Docker(t)

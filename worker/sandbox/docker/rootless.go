@@ -12,7 +12,8 @@ import (
 	"github.com/docker/docker/client"
 )
 
-// isRootless reports whether the engine runs as an ordinary user. Podman 4.3 says so only in a field of its own, which Docker's client drops.
+// isRootless reports whether the engine runs as an ordinary user.
+// Podman 4.3 says so only in a field of its own, which Docker's client drops.
 func isRootless(ctx context.Context, engine *client.Client, info system.Info) (bool, error) {
 	if slices.Contains(info.SecurityOptions, "name=rootless") {
 		return true, nil

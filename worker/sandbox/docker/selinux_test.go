@@ -19,7 +19,8 @@ func labelled(dir sandbox.Dir, mounts ...sandbox.Mount) (*container.HostConfig, 
 func TestOwnFoldersArePrivateAndCachesShared(t *testing.T) {
 	host, err := labelled("/a", sandbox.Mount{Host: "/cache/p", Name: "packages"})
 	want := []string{
-		"/a/work:/workspace:rw,Z", "/a/home:/home/subject:rw,Z", "/a/tmp:/tmp:rw,Z", "/a/relay:/assay/relay:ro,Z", "/cache/p:/assay/packages:ro,z",
+		"/a/work:/workspace:rw,Z", "/a/home:/home/subject:rw,Z", "/a/tmp:/tmp:rw,Z", "/a/relay:/assay/relay:ro,Z",
+		"/cache/p:/assay/packages:ro,z",
 	}
 	if err != nil || len(host.Mounts) > 0 || !slices.Equal(host.Binds, want) {
 		t.Errorf("binds %q and mounts %v, %v", host.Binds, host.Mounts, err)

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"sync"
+	"sync/atomic"
 )
 
 // MaxConnections is how many connections are open at once. Further ones wait in the container's kernel, as do the bytes of
@@ -27,16 +28,17 @@ type listener struct {
 }
 
 // Listen opens a port on 127.0.0.1 where the program runs, given its input and output. The listener's address is that port.
-// If the program ends or fails before the listener is closed, died is called, and then its connections end.
-// Closing the listener closes them too, and the stream, as a failure of Listen does.
+// If the program ends or fails after that, and before the listener is closed, died is called, and then its connections
+// end. Closing the listener closes them too, and the stream, as a failure of Listen does.
 func Listen(ctx context.Context, arch *Arch, stream io.ReadWriteCloser, died func(error)) (net.Listener, error) {
 	p := &program{Arch: arch, stream: stream, waits: make(chan wait), latest: make(chan struct{})}
 	close(p.latest)
 	life, end := context.WithCancelCause(context.Background())
 	var ending sync.Once
+	var listening atomic.Bool
 	p.life, p.end = life, func(cause error) {
 		ending.Do(func() {
-			if cause != net.ErrClosed { //nolint:errorlint // the stream's own error may wrap it
+			if listening.Load() && cause != net.ErrClosed { //nolint:errorlint // the stream's own error may wrap it
 				died(cause)
 			}
 			end(cause)
@@ -49,6 +51,7 @@ func Listen(ctx context.Context, arch *Arch, stream io.ReadWriteCloser, died fun
 		_ = l.Close()
 		return nil, err
 	}
+	listening.Store(true)
 	l.start(l.poll)
 	return l, nil
 }

@@ -74,10 +74,10 @@ func (a *Arch) Program() []byte {
 		instruction, _ := hex.DecodeString(digits) // a comment has none
 		code = append(code, instruction...)
 	}
-	const headerSize, segmentSize, largestPage = 64, 56, 64 << 10
+	const headerSize, segmentSize, page = 64, 56, 64 << 10
 	segments := []elf.Prog64{
-		{Type: uint32(elf.PT_LOAD), Flags: uint32(elf.PF_R | elf.PF_X), Vaddr: codeAddress, Align: largestPage},
-		{Type: uint32(elf.PT_LOAD), Flags: uint32(elf.PF_R | elf.PF_W), Vaddr: messageAddress, Memsz: headSize + maxData, Align: largestPage},
+		{Type: uint32(elf.PT_LOAD), Flags: uint32(elf.PF_R | elf.PF_X), Vaddr: codeAddress, Align: page},
+		{Type: uint32(elf.PT_LOAD), Flags: uint32(elf.PF_R | elf.PF_W), Vaddr: messageAddress, Memsz: headSize + maxData, Align: page},
 		{Type: uint32(elf.PT_GNU_STACK), Flags: uint32(elf.PF_R | elf.PF_W)},
 	}
 	start := headerSize + len(segments)*segmentSize
