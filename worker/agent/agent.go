@@ -60,7 +60,7 @@ type Task struct {
 // Shell is the arm's box, with what its settings make of the job.
 type Shell struct {
 	Box sandbox.Box
-	// Deprecated: Isolated is not read. Every box is reached through [sandbox.Box.Listen].
+	// Deprecated: Isolated is not read. Every box is reached through [sandbox.Listen].
 	Isolated bool
 	Env      map[string]string
 	Values   placeholder.Values

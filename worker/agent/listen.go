@@ -9,11 +9,13 @@ import (
 	"net/http"
 	"strings"
 	"time"
+
+	"assay/worker/sandbox"
 )
 
 // listen opens the way from the box to the pass, and returns the variables that tell the CLI of it.
 func (s *segment) listen(ctx context.Context) (map[string]string, error) {
-	listener, err := s.shell.Box.Listen(ctx)
+	listener, err := sandbox.Listen(ctx, s.shell.Box)
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"net"
 	"os"
 	"os/exec"
 	"sync"
@@ -46,15 +45,12 @@ func (Processes) Open(_ context.Context, spec Spec) (Box, error) {
 	return &processBox{dir: spec.Dir, env: env}, spec.Dir.Create()
 }
 
-var errClosed = errors.New("the sandbox is closed")
-
 type processBox struct {
 	dir Dir
 	env map[string]string
 
-	mu        sync.Mutex
-	closed    bool
-	listeners []net.Listener
+	mu     sync.Mutex
+	closed bool
 	// lifelines keep the supervisors from killing their commands; supervisors counts those alive.
 	lifelines   []*os.File
 	supervisors sync.WaitGroup
@@ -68,7 +64,7 @@ func (b *processBox) Start(ctx context.Context, c Cmd) (Process, error) {
 	defer b.mu.Unlock()
 	self, err := ownProgram()
 	if err != nil || b.closed {
-		return nil, cmp.Or(err, errClosed)
+		return nil, cmp.Or(err, errors.New("the sandbox is closed"))
 	}
 	var ours, theirs pipeEnds
 	defer func() { theirs.close() }()
@@ -107,29 +103,13 @@ func (b *processBox) Start(ctx context.Context, c Cmd) (Process, error) {
 	}, nil
 }
 
-func (b *processBox) Listen(context.Context) (net.Listener, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.closed {
-		return nil, errClosed
-	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err == nil {
-		b.listeners = append(b.listeners, listener)
-	}
-	return listener, err
-}
-
 func (b *processBox) Close() error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for _, listener := range b.listeners {
-		_ = listener.Close()
-	}
 	for _, lifeline := range b.lifelines {
 		_ = lifeline.Close()
 	}
-	b.closed, b.listeners, b.lifelines = true, nil, nil
+	b.closed, b.lifelines = true, nil
 	b.supervisors.Wait()
 	return nil
 }

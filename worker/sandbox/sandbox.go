@@ -60,15 +60,27 @@ type Mount struct {
 	Borrowed bool
 }
 
+// Listener is a [Box] that has a loopback interface of its own.
+type Listener interface {
+	// Listen is [Listen]. Closing the box closes the listener. If it fails before that, the attempt of ctx is unsound.
+	Listen(ctx context.Context) (net.Listener, error)
+}
+
+// Listen returns a listener for a box's programs, which need no network to reach it.
+// Its address is a port of 127.0.0.1 as they see it.
+func Listen(ctx context.Context, box Box) (net.Listener, error) {
+	if own, ok := box.(Listener); ok {
+		return own.Listen(ctx)
+	}
+	return net.Listen("tcp", "127.0.0.1:0")
+}
+
 // Box is one sandbox. Its commands share files, and their children live until it closes.
 type Box interface {
 	// Path returns how the box's programs name a host path that lies in its folder or in a mount.
 	Path(host string) string
 	// Start starts a command. For a program that does not exist, it or Wait fails with [ErrNoProgram].
 	Start(ctx context.Context, cmd Cmd) (Process, error)
-	// Listen returns a listener for the box's programs, which need no network to reach it. Its address is a port of 127.0.0.1
-	// as they see it. Closing the box closes the listener. If it fails before that, the attempt of ctx is unsound.
-	Listen(ctx context.Context) (net.Listener, error)
 	// TakeResident returns the most resident memory that any one process which still lives has held
 	// since the last call; 0 if there is none, or it is unknown.
 	TakeResident(ctx context.Context) int64

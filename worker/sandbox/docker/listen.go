@@ -27,7 +27,7 @@ func createRelayFolder(dir sandbox.Dir) error {
 	return errors.Join(os.MkdirAll(relayFolder(dir), 0o755), os.Chmod(relayFolder(dir), 0o755))
 }
 
-// Listen implements [sandbox.Box]. The relay runs as the keeper, so the subject can neither signal it nor reach its stream.
+// Listen implements [sandbox.Listener]. The relay runs as the keeper, so the subject can neither signal it nor reach its stream.
 // It is built for the engine's processor, which need not be the image's.
 func (b *box) Listen(ctx context.Context) (net.Listener, error) {
 	arch, err := relay.ArchOf(b.sandbox.architecture)

@@ -17,7 +17,7 @@ func TestTheRelayIsNotTheSubjects(t *testing.T) {
 	engine := testenv.Docker(t)
 	c := open(t, engine, sandbox.Spec{})
 	ctx, watch := new(soundness.Monitor).Begin(t.Context())
-	listener, err := c.Listen(ctx)
+	listener, err := sandbox.Listen(ctx, c.Box)
 	testenv.Check(t, err)
 	port := listener.Addr().(*net.TCPAddr).Port
 

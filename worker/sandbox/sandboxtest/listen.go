@@ -20,11 +20,12 @@ type caller struct {
 }
 
 func (b *box) listen() net.Listener {
-	listener, err := b.box.Listen(b.Context())
+	listener, err := sandbox.Listen(b.Context(), b.box)
 	testenv.Check(b, err)
 	if !strings.HasPrefix(listener.Addr().String(), "127.0.0.1:") {
 		b.Fatalf("it listens on %s", listener.Addr())
 	}
+	b.Cleanup(func() { _ = listener.Close() })
 	return listener
 }
 
@@ -92,8 +93,12 @@ func closes(b *box) {
 }
 
 func listenerEndsWithBox(b *box) {
+	own, ok := b.box.(sandbox.Listener)
+	if !ok {
+		return // the listener is the worker's
+	}
 	ctx, watch := new(soundness.Monitor).Begin(b.Context())
-	listener, err := b.box.Listen(ctx)
+	listener, err := own.Listen(ctx)
 	testenv.Check(b, err)
 	testenv.Check(b, b.box.Close())
 	if _, err := listener.Accept(); err == nil {
@@ -102,7 +107,7 @@ func listenerEndsWithBox(b *box) {
 	if fault := watch.End(false); fault != nil && fault.Reason == soundness.ReasonSandboxDied {
 		b.Errorf("closing a box is no fault: %v", fault)
 	}
-	if _, err := b.box.Listen(b.Context()); err == nil {
+	if _, err := own.Listen(b.Context()); err == nil {
 		b.Error("a closed box listens")
 	}
 }
