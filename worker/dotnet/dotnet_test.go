@@ -112,3 +112,10 @@ func TestCommitsThatDifferInCodeShareARestore(t *testing.T) {
 		t.Error("a restore must depend on the project file, and not on the code")
 	}
 }
+
+func TestADisplacedFrameworkIsNamedOnce(t *testing.T) {
+	tree := &Tree{build: map[string]string{"a.csproj": `net6.0;net8.0 <PackageDownload Include="x"/> lib/net60/a.dll net11.0`}}
+	if got := tree.displacedFrameworks("10.0.100"); !slices.Equal(got, []string{"net6.0", "net8.0"}) {
+		t.Errorf("%q", got)
+	}
+}

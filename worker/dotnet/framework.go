@@ -62,6 +62,11 @@ func (t *Tree) displacedFrameworks(sdk string) []string {
 		return nil
 	}
 	frameworks := portable.FindAllString(strings.Join(texts, "\n"), -1)
+	for i, name := range frameworks {
+		if !strings.Contains(name, ".") { // a project that lists both net60 and net6.0 does not restore
+			frameworks[i] = strings.TrimSuffix(name, "0") + ".0"
+		}
+	}
 	slices.Sort(frameworks)
 	return slices.DeleteFunc(slices.Compact(frameworks), func(f string) bool { return !sdkKnows(sdk, f) })
 }
