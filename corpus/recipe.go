@@ -58,10 +58,8 @@ func (r *Recipe) check(doc *strict.Doc, at strict.Place) error {
 			return doc.Errorf(at.In("properties", name), "%q cannot name an MSBuild property", name)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(r.Env)) {
-		if !EnvName.MatchString(name) {
-			return doc.Errorf(at.In("env", name), "%q cannot name an environment variable", name)
-		}
+	if err := CheckEnv(doc, at, r.Env); err != nil {
+		return err
 	}
 	return r.checkTest(doc, at)
 }
@@ -112,4 +110,20 @@ func (c Commands) Proto() []*proto.Command {
 		all = append(all, argv.Proto())
 	}
 	return all
+}
+
+// maxEnv is the most variables in an env. A shell takes time with their square to start, and every command has them all.
+const maxEnv = 1000
+
+// CheckEnv checks the env of the entry at a place.
+func CheckEnv(doc *strict.Doc, at strict.Place, env map[string]string) error {
+	if len(env) > maxEnv {
+		return doc.Errorf(at.In("env"), "env has %d variables, and the limit is %d; put such settings in a file", len(env), maxEnv)
+	}
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		if !EnvName.MatchString(name) {
+			return doc.Errorf(at.In("env", name), "%q cannot name an environment variable", name)
+		}
+	}
+	return nil
 }

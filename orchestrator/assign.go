@@ -2,6 +2,7 @@ package orchestrator
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"go.uber.org/zap"
@@ -25,24 +26,31 @@ func (d *Dispatcher) dispatch(ctx context.Context) (busy map[string]bool, err er
 			loads[i].Alone = loads[i].Alone || run.timed[l.Toolset]
 		}
 	}
-	assignments, busy, err := d.chooser.choose(d.runs, loads, time.Now(), func(run *activeRun, toolsets []string, limit int) ([]ledger.Candidate, error) {
+	runOf := map[int64]*activeRun{}
+	ready := func(run *activeRun, toolsets []string, limit int) (jobs []ledger.Candidate, err error) {
 		if !d.Queue.Connected() { // publishing would only hold up the pass
 			return nil, nil
 		}
-		jobs, err := d.ready(ctx, run, toolsets, limit)
+		err = d.isolate(ctx, run, "choosing jobs", func() (err error) {
+			jobs, err = d.ready(ctx, run, toolsets, limit)
+			return err
+		})
 		for i, j := range jobs {
-			jobs[i].Alone = j.Alone || run.timed[j.Toolset]
+			jobs[i].Alone, runOf[j.ID] = j.Alone || run.timed[j.Toolset], run
 		}
 		return jobs, err
-	})
+	}
+	assignments, busy, err := d.chooser.choose(d.runs, loads, time.Now(), ready)
 	if err != nil || len(assignments) == 0 {
 		return busy, err
 	}
 	chosen := len(assignments)
-	if assignments, err = d.Ledger.Assign(ctx, assignments); err != nil {
+	if assignments, err = d.assign(ctx, assignments, runOf); err != nil {
 		return nil, err
 	} else if len(assignments) < chosen { // their slots are still free, and no worker will say so
-		d.surveyed = time.Time{}
+		if len(d.failures) == 0 { // a survey would put a failing run first in line again
+			d.surveyed = time.Time{}
+		}
 		d.Queue.Signal(queue.Orchestrators, d.Pool)
 	}
 	letters := make([]queue.Letter, len(assignments))
@@ -53,6 +61,33 @@ func (d *Dispatcher) dispatch(ctx context.Context) (busy map[string]bool, err er
 		d.Log.Warn("publishing failed; the jobs will be published again", zap.Error(err))
 	}
 	return busy, nil
+}
+
+// assign queues jobs for their workers: in one statement, or run by run once that has failed, to tell whose jobs are the cause.
+func (d *Dispatcher) assign(ctx context.Context, all []ledger.Assignment, runOf map[int64]*activeRun) ([]ledger.Assignment, error) {
+	if len(d.failures) == 0 {
+		if queued, err := d.Ledger.Assign(ctx, all); err == nil || ledger.Outage(err) {
+			return queued, err
+		}
+	}
+	var queued []ledger.Assignment
+	for _, run := range d.runs {
+		own := slices.DeleteFunc(slices.Clone(all), func(a ledger.Assignment) bool { return runOf[a.Job] != run })
+		if len(own) == 0 {
+			continue
+		}
+		err := d.isolate(ctx, run, "handing out jobs", func() error {
+			more, err := d.Ledger.Assign(ctx, own)
+			if err == nil {
+				queued = append(queued, more...)
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return queued, nil
 }
 
 // nextInLine reads on from where the line last began: until Postgres vacuums, the jobs that have left it

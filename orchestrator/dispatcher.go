@@ -11,6 +11,7 @@ import (
 
 	"assay/internal/ledger"
 	"assay/internal/queue"
+	"assay/internal/retry"
 )
 
 // Dispatcher moves the runs of one pool forward. It keeps no state that matters: any dispatcher can
@@ -25,11 +26,13 @@ type Dispatcher struct {
 	// Patience is how long jobs wait for a worker that can run them before they are skipped.
 	// At zero they are skipped as soon as every worker has said that it cannot.
 	Patience time.Duration
-	// Finished, if set, is told of each run that this dispatcher marks done, or pauses for its budget.
+	// Finished, if set, is told of each run that this dispatcher marks done, or pauses.
 	Finished func(run string)
 
 	runs    []*activeRun
 	chooser chooser
+	// failures are the steps that keep failing for one run.
+	failures map[runStep]*failure
 	// surveyed is when runs and workers were last read, and healthy since when the ledger has answered.
 	surveyed, healthy time.Time
 	// surveyTook is how long the last survey was, which grows with a run.
@@ -56,6 +59,8 @@ type activeRun struct {
 	// agents are the toolsets that a model drives, and spent says that the budget for them is.
 	agents []string
 	spent  bool
+	// failed says that a step has failed for it, so that it is left alone until the next survey.
+	failed bool
 }
 
 const (
@@ -65,7 +70,7 @@ const (
 
 // Run dispatches until ctx ends or the lead is lost. It outlasts outages of Postgres and NATS.
 func (d *Dispatcher) Run(ctx context.Context, lead *ledger.Lead) error {
-	d.Lease = cmp.Or(d.Lease, ledger.DefaultLease)
+	d.Ledger, d.Lease, d.failures = d.Ledger.Reserved(), cmp.Or(d.Lease, ledger.DefaultLease), map[runStep]*failure{}
 	if d.healthy.IsZero() {
 		// It knows of no outage, and a worker that came through one needs far less than a lease to renew.
 		d.healthy = time.Now().Add(-d.Lease / 2)
@@ -77,7 +82,8 @@ func (d *Dispatcher) Run(ctx context.Context, lead *ledger.Lead) error {
 	defer stop()
 	poll := time.NewTicker(pollEvery)
 	defer poll.Stop()
-	for failing := false; ; {
+	streak := retry.Streak{What: "dispatching", Say: retry.Warn(d.Log)}
+	for {
 		again, err := d.pass(ctx, lead)
 		switch {
 		case ctx.Err() != nil:
@@ -85,13 +91,13 @@ func (d *Dispatcher) Run(ctx context.Context, lead *ledger.Lead) error {
 		case errors.Is(err, ErrLeadLost):
 			d.healthy = time.Now()
 			return err
-		case err != nil:
-			if !failing {
-				d.Log.Warn("dispatching failed; trying again", zap.Error(err))
-			}
-			d.healthy, d.surveyed = time.Now(), time.Time{}
+		case ledger.Outage(err):
+			d.healthy = time.Now()
 		}
-		if failing = err != nil; again && !failing {
+		streak.Note(err)
+		if err != nil {
+			d.surveyed = time.Time{}
+		} else if again {
 			continue
 		}
 		select {
@@ -109,23 +115,18 @@ var ErrLeadLost = errors.New("lost the lead")
 // Serve runs the dispatcher whenever it can win the pool's lead, until ctx ends. It starts with the
 // lead given, if any, and releases it.
 func (d *Dispatcher) Serve(ctx context.Context, lead *ledger.Lead) {
-	for ctx.Err() == nil {
+	retry.Streak{What: "leading the dispatch", Say: retry.Warn(d.Log)}.Poll(ctx, pollEvery, func() (err error) {
 		if lead != nil {
-			if err := d.Run(ctx, lead); err != nil {
-				d.Log.Warn("dispatching stopped; waiting for the lead", zap.Error(err))
-			}
+			err = d.Run(ctx, lead)
 			lead.Release()
+			lead = nil
+			return err
 		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(pollEvery):
-		}
-		var err error
 		if lead, err = d.Ledger.TryLead(ctx, d.Pool); err != nil {
 			d.healthy = time.Now()
 		}
-	}
+		return err
+	})
 	if lead != nil {
 		lead.Release()
 	}
@@ -144,23 +145,29 @@ func (d *Dispatcher) pass(ctx context.Context, lead *ledger.Lead) (again bool, e
 		}
 	}
 	for _, run := range d.runs {
-		moved, err := d.admit(ctx, run)
+		err := d.isolate(ctx, run, "admitting jobs", func() error {
+			moved, err := d.admit(ctx, run)
+			again = again || moved
+			return err
+		})
 		if err != nil {
 			return false, err
 		}
-		again = again || moved
 	}
 	busy, err := d.dispatch(ctx)
 	if err != nil {
 		return false, err
 	}
 	for _, run := range d.runs {
-		moved, err := d.advance(ctx, run, busy[run.ID])
+		err := d.isolate(ctx, run, "planning further jobs", func() error {
+			moved, err := d.advance(ctx, run, busy[run.ID])
+			if moved && err == nil {
+				again, d.surveyed = true, time.Time{}
+			}
+			return err
+		})
 		if err != nil {
 			return false, err
-		}
-		if moved {
-			again, d.surveyed = true, time.Time{}
 		}
 	}
 	return again, nil

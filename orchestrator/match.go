@@ -18,6 +18,8 @@ type matched struct {
 	// other is another version that a worker has, and problem why a worker has none.
 	other   *proto.Probe
 	problem string
+	// refusal is why a worker whose steps are of another version takes no jobs.
+	refusal string
 }
 
 // match finds the workers that can take a toolset's jobs. A toolset that is not yet fixed takes the
@@ -51,6 +53,8 @@ func match(t ledger.Toolset, offers []ledger.Offer) matched {
 // whyUnserved explains that no worker can take the toolset's jobs.
 func (m matched) whyUnserved(arm string) *proto.Skip {
 	switch {
+	case m.refusal != "":
+		return &proto.Skip{Reason: proto.ReasonStepVersion, Detail: m.refusal}
 	case m.other != nil:
 		return &proto.Skip{Reason: proto.ReasonToolAbsent,
 			Detail: fmt.Sprintf("the run is fixed to %s %s, and the workers have %s", arm, describe(m.probe), describe(m.other))}

@@ -2,6 +2,8 @@ package orchestrator
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"go.uber.org/zap"
@@ -28,33 +30,13 @@ func (d *Dispatcher) survey(ctx context.Context) error {
 	if err := d.chooser.setWorkers(workers, func(id string) ([]string, error) { return d.Ledger.WorkerRepos(ctx, id) }); err != nil {
 		return err
 	}
+	maps.DeleteFunc(d.failures, func(step runStep, _ *failure) bool {
+		return !slices.ContainsFunc(runs, func(r ledger.Run) bool { return r.ID == step.run })
+	})
 	d.runs, d.surveyed = nil, time.Now()
 	for _, r := range runs {
 		run := &activeRun{Run: r, takers: map[string][]string{}, timed: map[string]bool{}, heads: map[string]int64{}}
-		toolsets, err := d.Ledger.Toolsets(ctx, run.ID)
-		if err != nil {
-			return err
-		}
-		noted, err := d.Ledger.Unserved(ctx, run.ID)
-		if err != nil {
-			return err
-		}
-		for _, t := range toolsets {
-			m := match(t, offers)
-			if err := d.serve(ctx, run, t, m, len(workers)); err != nil {
-				return err
-			}
-			if cause := d.whyWaiting(t, m); cause != noted[t.Digest] {
-				if err := d.Ledger.NoteUnserved(ctx, run.ID, t.Digest, cause); err != nil {
-					return err
-				}
-			}
-			run.timed[t.Digest] = t.Spec.Alone()
-			if t.Spec.Arm.GetAgent() != nil {
-				run.agents = append(run.agents, t.Digest)
-			}
-		}
-		if err := d.holdBackIfSpent(ctx, run, toolsets); err != nil {
+		if err := d.isolate(ctx, run, "matching its tools", func() error { return d.surveyRun(ctx, run, offers) }); err != nil {
 			return err
 		}
 		if err := d.holdBackBaselines(ctx, run, toolsets); err != nil {
@@ -64,6 +46,36 @@ func (d *Dispatcher) survey(ctx context.Context) error {
 	}
 	d.surveyTook = time.Since(d.surveyed)
 	return nil
+}
+
+func (d *Dispatcher) surveyRun(ctx context.Context, run *activeRun, offers []ledger.Offer) error {
+	toolsets, err := d.Ledger.Toolsets(ctx, run.ID)
+	if err != nil {
+		return err
+	}
+	noted, err := d.Ledger.Unserved(ctx, run.ID)
+	if err != nil {
+		return err
+	}
+	for _, t := range toolsets {
+		if err := d.upgradeSteps(ctx, run.ID, t); err != nil {
+			return err
+		}
+		m := d.matchVersions(t, offers)
+		if err := d.serve(ctx, run, t, m, len(d.chooser.workers)); err != nil {
+			return err
+		}
+		if cause := d.whyWaiting(t, m); cause != noted[t.Digest] {
+			if err := d.Ledger.NoteUnserved(ctx, run.ID, t.Digest, cause); err != nil {
+				return err
+			}
+		}
+		run.timed[t.Digest] = t.Spec.Alone()
+		if t.Spec.Arm.GetAgent() != nil {
+			run.agents = append(run.agents, t.Digest)
+		}
+	}
+	return d.holdBackIfSpent(ctx, run, toolsets)
 }
 
 func (d *Dispatcher) serve(ctx context.Context, run *activeRun, t ledger.Toolset, m matched, workers int) error {

@@ -95,7 +95,11 @@ type Job struct {
 	// The outcomes of the jobs that this one reads, by step, and its task's verification, which says how the task builds.
 	Needs map[string]*Outcome `protobuf:"bytes,11,rep,name=needs,proto3" json:"needs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The run's, at the time of the claim.
-	Budget        *Budget `protobuf:"bytes,12,opt,name=budget,proto3" json:"budget,omitempty"`
+	Budget *Budget `protobuf:"bytes,12,opt,name=budget,proto3" json:"budget,omitempty"`
+	// The version of the step that the job was planned for. A worker with another refuses it.
+	StepVersion int32 `protobuf:"varint,20,opt,name=step_version,json=stepVersion,proto3" json:"step_version,omitempty"`
+	// When the run was last started, continued or retried, in microseconds since 1970.
+	ResumedAt     int64 `protobuf:"varint,21,opt,name=resumed_at,json=resumedAt,proto3" json:"resumed_at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -212,6 +216,20 @@ func (x *Job) GetBudget() *Budget {
 		return x.Budget
 	}
 	return nil
+}
+
+func (x *Job) GetStepVersion() int32 {
+	if x != nil {
+		return x.StepVersion
+	}
+	return 0
+}
+
+func (x *Job) GetResumedAt() int64 {
+	if x != nil {
+		return x.ResumedAt
+	}
+	return 0
 }
 
 // Completion is how an attempt ended. A worker that cannot reach the ledger keeps it on disk.
@@ -352,7 +370,7 @@ const file_proto_job_proto_rawDesc = "" +
 	"\x0fproto/job.proto\x12\x05assay\x1a\x11proto/agent.proto\x1a\x0fproto/arm.proto\x1a\x13proto/outcome.proto\x1a\x10proto/plan.proto\x1a\x10proto/task.proto\"6\n" +
 	"\x06Ticket\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\x03R\x03job\x12\x1a\n" +
-	"\bdispatch\x18\x02 \x01(\x05R\bdispatch\"\xb7\x03\n" +
+	"\bdispatch\x18\x02 \x01(\x05R\bdispatch\"\xf9\x03\n" +
 	"\x03Job\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x10\n" +
 	"\x03run\x18\x02 \x01(\tR\x03run\x12\x14\n" +
@@ -366,7 +384,10 @@ const file_proto_job_proto_rawDesc = "" +
 	"\arollout\x18\n" +
 	" \x01(\x05R\arollout\x12+\n" +
 	"\x05needs\x18\v \x03(\v2\x15.assay.Job.NeedsEntryR\x05needs\x12%\n" +
-	"\x06budget\x18\f \x01(\v2\r.assay.BudgetR\x06budget\x1aH\n" +
+	"\x06budget\x18\f \x01(\v2\r.assay.BudgetR\x06budget\x12!\n" +
+	"\fstep_version\x18\x14 \x01(\x05R\vstepVersion\x12\x1d\n" +
+	"\n" +
+	"resumed_at\x18\x15 \x01(\x03R\tresumedAt\x1aH\n" +
 	"\n" +
 	"NeedsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12$\n" +

@@ -16,6 +16,16 @@ type Reason struct {
 	Planned bool
 }
 
+// The reasons that Assay's own engine gives.
+const (
+	// ReasonStepVersion is for a job whose step no worker has in the version that it was planned for.
+	ReasonStepVersion = "step-version"
+	// ReasonDispatchFailed pauses a run that the dispatcher keeps failing on.
+	ReasonDispatchFailed = "dispatch-failed"
+	// ReasonUnrecordable loses an attempt whose outcome the database refuses.
+	ReasonUnrecordable = "unrecordable"
+)
+
 // reasons has every reason for which a job is lost or skipped.
 var reasons = map[string]Reason{
 	// The task cannot be asked of any arm.
@@ -47,6 +57,11 @@ var reasons = map[string]Reason{
 	"need-failed":       {},
 	"no-worker":         {},
 	"fenced":            {},
+
+	// Assay itself could not run or record the job.
+	ReasonStepVersion:    {},
+	ReasonDispatchFailed: {},
+	ReasonUnrecordable:   {},
 
 	// Lost to the tool or its setup.
 	ReasonCrash:      {},

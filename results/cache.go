@@ -36,20 +36,29 @@ func Cache(ctx context.Context, l *ledger.Ledger, run ledger.Run, card *Scorecar
 		}
 		return nil
 	}
+	// The tasks with a model's rollouts wait until the snapshot has given its connection back, since their transcripts take another.
+	var waiting []*ledger.Task
 	e, err := loadEvidence(ctx, l, run.ID)
 	if err != nil {
 		return err
 	}
 	err = l.EachTask(ctx, run.ID, func(task *ledger.Task) error {
 		if slices.ContainsFunc(card.Suites[task.Suite].Arms, func(a Arm) bool { return a.Driven != nil }) {
-			if err := e.read(ctx, l, task.Jobs); err != nil {
-				return err
-			}
+			waiting = append(waiting, task)
+			return nil
 		}
 		return add(task, e)
 	})
 	if err != nil {
 		return err
+	}
+	for _, task := range waiting {
+		if err := e.read(ctx, l, task.Jobs); err != nil {
+			return err
+		}
+		if err := add(task, e); err != nil {
+			return err
+		}
 	}
 	return l.CacheScores(ctx, run.ID, metrics, scores)
 }

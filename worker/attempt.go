@@ -75,6 +75,17 @@ func (w *Worker) attempt(ctx context.Context, job *proto.Job) *proto.Completion 
 	return c
 }
 
+// checkVersion hands back a job that was planned for another version of its step, since the answer would be stored under a wrong key.
+// The dispatcher sends no such job, but an upgrade may come between its choice and the claim.
+func (w *Worker) checkVersion(job *proto.Job) error {
+	own := w.Versions.Of(job.Step, job.Toolset.GetArm().GetKind())
+	if own == job.StepVersion {
+		return nil
+	}
+	err := fmt.Errorf("the job needs version %d of the step %s, and this worker has version %d", job.StepVersion, job.Step, own)
+	return &attempt.Failure{Class: proto.Class_CLASS_LOST, Reason: proto.ReasonStepVersion, Err: err, HandBack: true, Wait: w.Lease / 3}
+}
+
 // runSafely keeps a fault in one job from ending the worker, or from spoiling the commit of others.
 func (w *Worker) runSafely(ctx context.Context, a *attempt.Attempt) (outcome *proto.Outcome, err error) {
 	defer func() {
@@ -83,10 +94,13 @@ func (w *Worker) runSafely(ctx context.Context, a *attempt.Attempt) (outcome *pr
 			err = fmt.Errorf("a bug in assay: %v", p)
 		}
 	}()
+	if err := w.checkVersion(a.Job); err != nil {
+		return nil, err
+	}
 	if outcome, err = w.Runner.Run(ctx, a); err != nil {
 		return nil, err
 	}
-	// These have columns of their own, and one that Postgres refuses would hold up every later outcome.
+	// These have columns of their own, which take only valid text.
 	outcome.Reason, outcome.Detail, outcome.Digest = proto.Text(outcome.Reason), proto.Text(outcome.Detail), proto.Text(outcome.Digest)
 	if b := outcome.Blocks; b != nil {
 		b.Reason, b.Detail = proto.Text(b.Reason), proto.Text(b.Detail)

@@ -5,18 +5,9 @@ import (
 	"maps"
 	"slices"
 	"sync"
-	"time"
-
-	"go.uber.org/zap"
 
 	"assay/internal/queue"
 	"assay/proto"
-)
-
-const (
-	retryEvery = 250 * time.Millisecond
-	// writeTimeout bounds one call to the ledger, so that a dead connection is replaced.
-	writeTimeout = time.Minute
 )
 
 // claim starts jobs as slots come free, until ctx ends. Whatever has arrived is claimed in one statement.
@@ -83,21 +74,16 @@ func (w *Worker) admit(batch map[int64]queue.Delivery, d queue.Delivery, slots <
 }
 
 // claimAll tries until the ledger answers: a claim may have been committed although its answer was lost.
-func (w *Worker) claimAll(ctx context.Context, ids []int64) []*proto.Job {
-	for failed := false; len(ids) > 0; failed = true {
+func (w *Worker) claimAll(ctx context.Context, ids []int64) (jobs []*proto.Job) {
+	if len(ids) == 0 {
+		return nil
+	}
+	_ = w.retrying("claiming jobs").Do(ctx, func() (err error) { // it gives up only when the worker stops
 		// A stop does not cut a claim short, so that what it starts is handed back with its attempt kept.
 		limited, cancel := context.WithTimeout(context.WithoutCancel(ctx), w.Lease)
-		jobs, err := w.Ledger.Claim(limited, w.ID, ids)
-		cancel()
-		if err == nil {
-			return jobs
-		}
-		if !failed {
-			w.Log.Warn("claiming failed; trying again", zap.Error(err))
-		}
-		if !pause(ctx, retryEvery) {
-			break
-		}
-	}
-	return nil
+		defer cancel()
+		jobs, err = w.Ledger.Claim(limited, w.ID, ids)
+		return err
+	})
+	return jobs
 }

@@ -5,150 +5,151 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
+	"slices"
 	"time"
 
 	"go.uber.org/zap"
 
 	"assay/internal/ledger"
 	"assay/internal/queue"
+	"assay/internal/retry"
 	"assay/proto"
 )
+
+// writeTimeout bounds one call to the ledger, so that a dead connection is replaced.
+const writeTimeout = time.Minute
+
+// committer writes a worker's completions to the ledger.
+type committer struct {
+	*Worker
+	pending []*proto.Completion
+	// spooled are those of pending that are on disk.
+	spooled  map[*proto.Completion]bool
+	spooling retry.Streak
+}
 
 // commit writes completions until the channel closes, each time all that finished during the last
 // write. While the ledger is out of reach they wait on disk; if the worker stops meanwhile, they stay there.
 func (w *Worker) commit(ctx context.Context) {
-	var pending []*proto.Completion
-	spooled := 0 // how many of pending are on disk
-	keep := func() {
-		for ; spooled < len(pending); spooled++ {
-			if err := w.spool.write(pending[spooled]); err != nil {
-				w.Log.Error("could not keep an outcome on disk", zap.Int64("job", pending[spooled].Job), zap.Error(err))
-			}
-		}
+	m := committer{Worker: w, spooled: map[*proto.Completion]bool{}}
+	m.spooling = retry.Streak{What: "keeping outcomes on disk", Say: retry.Warn(w.Log)}
+	for c := range w.completions {
+		m.pending = append(m.pending, c)
+		_ = w.retrying("recording outcomes").Do(ctx, func() error { return m.flush(ctx) }) // it gives up only when the worker stops
 	}
-	for open, failing := true, false; open || len(pending) > 0; {
-		if len(pending) == 0 {
-			c, ok := <-w.completions
-			if !ok {
-				return
-			}
-			pending = append(pending, c)
-		}
-		pending, open = w.gather(pending)
-		err := w.record(ctx, pending, keep)
-		if err == nil {
-			w.settle(pending, spooled)
-			pending, spooled, failing = nil, 0, false
-			continue
-		}
-		if !failing {
-			w.Log.Warn("recording outcomes failed; keeping them on disk and trying again", zap.Error(err))
-		}
-		failing = true
-		if keep(); !pause(ctx, retryEvery) {
-			pending, spooled = nil, 0
+	for _, c := range m.pending {
+		if !m.spooled[c] {
+			w.Log.Error("neither the ledger nor the disk took an outcome, so its job will run again", zap.Int64("job", c.Job))
 		}
 	}
 }
 
-// record writes completions to the ledger, and calls slow if that takes long: a network that drops
+// flush records what is pending or waiting, and keeps on disk what it could not.
+func (m *committer) flush(ctx context.Context) error {
+	for len(m.completions) > 0 {
+		m.pending = append(m.pending, <-m.completions)
+	}
+	batch := slices.Clone(m.pending)
+	err := m.write(ctx, func(ctx context.Context) error { return m.Ledger.Complete(ctx, batch) })
+	if err == nil {
+		m.settle(batch...)
+	} else if !ledger.Outage(err) {
+		err = m.flushEach(ctx, batch)
+	}
+	if err != nil {
+		m.keep()
+	}
+	return err
+}
+
+// flushEach is for a batch that the ledger refused, so that only the completion at fault is held up.
+func (m *committer) flushEach(ctx context.Context, batch []*proto.Completion) (failures error) {
+	for _, c := range batch {
+		err := m.write(ctx, func(ctx context.Context) error { return m.recordAlone(ctx, c) })
+		if err == nil {
+			m.settle(c)
+			continue
+		}
+		failures = errors.Join(failures, fmt.Errorf("job %d: %w", c.Job, err))
+		if ledger.Outage(err) {
+			break
+		}
+	}
+	return failures
+}
+
+// recordAlone records one completion. If the ledger refuses it, it is set aside on disk, and the attempt is recorded as lost.
+func (w *Worker) recordAlone(ctx context.Context, c *proto.Completion) error {
+	refusal := w.Ledger.Complete(ctx, []*proto.Completion{c})
+	if !ledger.Refused(refusal) {
+		return refusal
+	}
+	lost := &proto.Completion{Run: c.Run, Job: c.Job, Fence: c.Fence, Worker: c.Worker, ElapsedMs: c.ElapsedMs, Spend: c.Spend}
+	lost.Outcome = &proto.Outcome{Class: proto.Class_CLASS_LOST, Reason: proto.ReasonUnrecordable, Detail: proto.Text(refusal.Error())}
+	err := w.Ledger.Complete(ctx, []*proto.Completion{lost})
+	if ledger.Refused(err) {
+		lost.Spend = nil // it may be what is refused
+		err = w.Ledger.Complete(ctx, []*proto.Completion{lost})
+	}
+	if err != nil {
+		return err
+	}
+	aside := w.spool.path(c) + refusedSuffix
+	w.Log.Error("the ledger refuses an outcome, so its attempt is lost", zap.Int64("job", c.Job), zap.String("file", aside),
+		zap.Error(errors.Join(refusal, w.spool.write(aside, c))))
+	return nil
+}
+
+// write calls the ledger, and keeps what is pending on disk if that takes long: a network that drops
 // packets gives no error for a minute, in which the worker may be killed. A stop shortens that minute.
-func (w *Worker) record(ctx context.Context, cs []*proto.Completion, slow func()) error {
+func (m *committer) write(ctx context.Context, call func(context.Context) error) error {
 	limited, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
 	defer cancel()
 	defer context.AfterFunc(ctx, func() {
-		pause(limited, w.Lease/3)
+		retry.Sleep(limited, m.Lease/3)
 		cancel()
 	})()
 	done := make(chan error, 1)
-	go func() { done <- w.Ledger.Complete(limited, cs) }()
+	go func() { done <- call(limited) }()
 	select {
 	case err := <-done:
 		return err
-	case <-time.After(w.Lease / renewals):
-		slow()
+	case <-time.After(m.Lease / renewals):
+		m.keep()
 		return <-done
 	}
 }
 
-// gather adds the completions that are waiting, and reports whether more may come.
-func (w *Worker) gather(pending []*proto.Completion) ([]*proto.Completion, bool) {
-	for {
-		select {
-		case c, open := <-w.completions:
-			if !open {
-				return pending, false
-			}
-			pending = append(pending, c)
-		default:
-			return pending, true
+// keep spools the pending completions that are not on disk yet.
+func (m *committer) keep() {
+	var failure error
+	for _, c := range m.pending {
+		if m.spooled[c] {
+			continue
+		}
+		if err := m.spool.write(m.spool.path(c), c); err != nil {
+			failure = err
+		} else {
+			m.spooled[c] = true
 		}
 	}
+	m.spooling.Note(failure)
 }
 
 // settle forgets jobs whose completions are committed. Only now are their tickets acknowledged.
-func (w *Worker) settle(committed []*proto.Completion, spooled int) {
-	w.mu.Lock()
+func (m *committer) settle(committed ...*proto.Completion) {
+	m.mu.Lock()
 	for _, c := range committed {
-		w.held[c.Job].delivery.Ack()
-		delete(w.held, c.Job)
+		m.held[c.Job].delivery.Ack()
+		delete(m.held, c.Job)
 	}
-	w.mu.Unlock()
-	for _, c := range committed[:spooled] {
-		_ = os.Remove(w.spool.path(c)) // replaying it would change nothing
-	}
-	w.Queue.Signal(queue.Orchestrators, w.Pool)
-}
-
-// spool is the folder of completions that are not yet in the ledger.
-type spool string
-
-func spoolIn(home string) spool { return spool(filepath.Join(home, "spool")) }
-
-func (s spool) path(c *proto.Completion) string {
-	return filepath.Join(string(s), fmt.Sprintf("%s-%d-%d.pb", c.Run, c.Job, c.Fence))
-}
-
-func (s spool) write(c *proto.Completion) error {
-	if err := os.MkdirAll(string(s), 0o700); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(string(s), "partial-")
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(proto.Encode(c))
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		_ = os.Remove(file.Name())
-		return err
-	}
-	return os.Rename(file.Name(), s.path(c))
-}
-
-// replay records the completions that earlier workers left in the spool.
-func (w *Worker) replay(ctx context.Context) error {
-	entries, _ := os.ReadDir(string(w.spool))
-	for _, entry := range entries {
-		path := filepath.Join(string(w.spool), entry.Name())
-		data, err := os.ReadFile(path)
-		if filepath.Ext(path) != ".pb" || os.IsNotExist(err) {
-			continue
-		} else if err != nil {
-			return err
+	m.mu.Unlock()
+	for _, c := range committed {
+		if m.spooled[c] {
+			_ = os.Remove(m.spool.path(c)) // replaying it would change nothing
+			delete(m.spooled, c)
 		}
-		c, err := proto.Decode[proto.Completion](data)
-		if err != nil || c.Outcome == nil {
-			w.Log.Warn("an outcome on disk is unreadable; leaving it there", zap.String("file", path), zap.Error(err))
-			continue
-		}
-		if _, err := w.Ledger.FindRun(ctx, c.Run); errors.Is(err, ledger.ErrNotFound) {
-			continue // another ledger's
-		}
-		if err := w.Ledger.Complete(ctx, []*proto.Completion{c}); err != nil {
-			return err
-		}
-		_ = os.Remove(path)
 	}
-	return nil
+	m.pending = slices.DeleteFunc(m.pending, func(c *proto.Completion) bool { return slices.Contains(committed, c) })
+	m.Queue.Signal(queue.Orchestrators, m.Pool)
 }

@@ -16,6 +16,7 @@ import (
 
 	"assay/internal/ledger"
 	"assay/internal/queue"
+	"assay/internal/retry"
 	"assay/proto"
 	"assay/worker/attempt"
 	"assay/worker/soundness"
@@ -47,6 +48,8 @@ type Config struct {
 	Monitor *soundness.Monitor
 	// JobMemory, if set, is the bytes that a job is expected to take. The worker offers only the slots that its memory covers.
 	JobMemory int64
+	// Versions are those of the runner's steps; [proto.OwnVersions] if nil.
+	Versions proto.Versions
 }
 
 // Why an attempt is interrupted. A runner finds them in [context.Cause].
@@ -83,6 +86,10 @@ type holding struct {
 // Register adds a worker to its pool, after recording any outcomes that an earlier one left on disk.
 func Register(ctx context.Context, c Config) (*Worker, error) {
 	c.Lease, c.Monitor = cmp.Or(c.Lease, ledger.DefaultLease), cmp.Or(c.Monitor, new(soundness.Monitor))
+	c.Ledger = c.Ledger.Reserved()
+	if c.Versions == nil {
+		c.Versions = proto.OwnVersions
+	}
 	w := &Worker{
 		Config: c, ID: "w-" + strings.ToLower(rand.Text()[:10]), spool: spoolIn(c.Home),
 		deliveries: make(chan queue.Delivery, 4096), completions: make(chan *proto.Completion, c.Slots), held: map[int64]*holding{},
@@ -105,9 +112,7 @@ func (w *Worker) Run(ctx context.Context) {
 	leasing.Go(func() { w.keepLease(lasting) })
 	committing.Go(func() { w.commit(ctx) })
 	intake.Go(func() { w.keepProbing(ctx) })
-	intake.Go(func() {
-		w.Queue.Receive(ctx, w.ID, 2*w.Lease, w.deliveries, func(err error) { w.Log.Debug("reconnecting to the stream", zap.Error(err)) })
-	})
+	intake.Go(func() { w.Queue.Receive(ctx, w.ID, 2*w.Lease, w.deliveries, retry.Warn(w.Log)) })
 	w.claim(ctx, w.deliveries, &attempts)
 
 	w.mu.Lock()
@@ -129,12 +134,7 @@ func (w *Worker) Run(ctx context.Context) {
 	w.Queue.Signal(queue.Orchestrators, w.Pool)
 }
 
-// pause waits before a retry, and reports whether ctx is still alive.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
+// retrying is how the worker repeats a call to the ledger, for as long as that fails.
+func (w *Worker) retrying(what string) retry.Policy {
+	return retry.Policy{What: what, Say: retry.Warn(w.Log), First: 250 * time.Millisecond, Longest: time.Second}
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -33,6 +34,8 @@ type app struct {
 	closers []func()
 	// databaseURL is that of the opened ledger.
 	databaseURL string
+	// postgres ends, with the cause, if the embedded server has died and cannot be started again. It is nil without one.
+	postgres context.Context
 }
 
 func (a *app) onClose(fn func()) { a.closers = append(a.closers, fn) }
@@ -62,7 +65,7 @@ func home() (string, error) {
 // ledger connects to ASSAY_DATABASE_URL, or else to the home's own Postgres.
 func (a *app) ledger(ctx context.Context) (*ledger.Ledger, error) {
 	if a.opened != nil {
-		return a.opened, nil
+		return a.opened, a.postgresLost()
 	}
 	url, hint := os.Getenv("ASSAY_DATABASE_URL"), "\nCheck ASSAY_DATABASE_URL, or unset it to use the embedded server."
 	if url == "" && isRemote() {
@@ -81,6 +84,7 @@ func (a *app) ledger(ctx context.Context) (*ledger.Ledger, error) {
 				a.console.say("assay: " + err.Error())
 			}
 		})
+		a.keep(postgres)
 		url, hint = postgres.URL, ""
 	}
 	l, err := ledger.Open(ctx, url)
@@ -90,6 +94,40 @@ func (a *app) ledger(ctx context.Context) (*ledger.Ledger, error) {
 	a.onClose(l.Close)
 	a.opened, a.databaseURL = l, url
 	return l, nil
+}
+
+// postgresPatience is how long the embedded server may fail to start again before the command ends.
+const postgresPatience = 5 * time.Minute
+
+// keep starts the embedded server again whenever it dies, until the command ends.
+func (a *app) keep(postgres *embedded.Postgres) {
+	keeping, stop := context.WithCancel(context.Background())
+	var lose context.CancelCauseFunc
+	a.postgres, lose = context.WithCancelCause(context.Background())
+	var done sync.WaitGroup
+	done.Go(func() {
+		if err := postgres.Keep(keeping, postgresPatience, a.console.say); err != nil {
+			lose(err)
+		}
+	})
+	a.onClose(func() { stop(); done.Wait() })
+}
+
+// postgresLost returns why the embedded server is gone for good, if it is.
+func (a *app) postgresLost() error {
+	if a.postgres == nil {
+		return nil
+	}
+	return context.Cause(a.postgres)
+}
+
+// whilePostgresLasts returns a context that also ends when the embedded server is gone for good.
+func (a *app) whilePostgresLasts(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	if a.postgres != nil {
+		context.AfterFunc(a.postgres, cancel)
+	}
+	return ctx, cancel
 }
 
 // queue connects to ASSAY_NATS_URL, or else to a server in this process.

@@ -12,6 +12,7 @@ import (
 
 	"assay/internal/fault"
 	"assay/internal/ledger"
+	"assay/internal/retry"
 	"assay/orchestrator/access"
 	"assay/orchestrator/api"
 )
@@ -40,6 +41,7 @@ func (a *app) backend(ctx context.Context) (_ api.Backend, err error) {
 		if a.client, err = api.NewClient(os.Getenv("ASSAY_SERVER"), cmp.Or(tokens.Full, tokens.Read)); err != nil {
 			return nil, err
 		}
+		a.client.Say = a.console.say
 	}
 	return a.client, nil
 }
@@ -58,29 +60,21 @@ func ask[In, Out any](ctx context.Context, a *app, op api.Op[In, Out], in In) (n
 }
 
 // insist is [ask] for a command that follows. It rides out an outage, as the workers and the dispatcher do.
-func insist[In, Out any](ctx context.Context, a *app, op api.Op[In, Out], in In) (Out, error) {
-	for tries := 0; ; tries++ {
-		out, err := ask(ctx, a, op, in)
-		if err == nil || ctx.Err() != nil || fault.IsInput(err) || errors.Is(err, ledger.ErrNotFound) {
-			return out, err
+func insist[In, Out any](ctx context.Context, a *app, op api.Op[In, Out], in In) (out Out, err error) {
+	reading := retry.Policy{What: "reading the run", Say: a.console.say, First: 500 * time.Millisecond, Longest: 2 * time.Second}
+	err = reading.Do(ctx, func() (err error) {
+		out, err = ask(ctx, a, op, in)
+		if err != nil && (fault.IsInput(err) || errors.Is(err, ledger.ErrNotFound) || a.postgresLost() != nil) {
+			return retry.Permanent(err)
 		}
-		if tries == 0 {
-			a.console.say("the run cannot be read for now; trying until it can")
-			a.log().Debug("following failed", zap.Error(err))
-		}
-		if err := sleep(ctx, time.Second); err != nil {
-			return out, err
-		}
-	}
+		return err
+	})
+	return out, err
 }
 
 func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
+	retry.Sleep(ctx, d)
+	return ctx.Err()
 }
 
 // runRef is the run that the first argument names, or the latest.

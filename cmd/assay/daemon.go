@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"assay/internal/fault"
 	"assay/internal/ledger"
 	"assay/internal/queue"
+	"assay/internal/retry"
 )
 
 // registerLogging is for a command that runs unattended, and so says all that it says through its log.
@@ -39,29 +41,32 @@ func (a *app) registerLogging(cmd *cobra.Command) {
 
 // awaitLedger is [app.ledger], waiting for a Postgres that is not up yet.
 func (a *app) awaitLedger(ctx context.Context, notReady func(string)) (*ledger.Ledger, error) {
-	return await(ctx, a.log(), "waiting for Postgres", notReady, a.ledger, func(err error) bool {
+	return await(ctx, a.log(), "Postgres", notReady, a.ledger, func(err error) bool {
 		return os.Getenv("ASSAY_DATABASE_URL") != "" && ledger.Unreachable(err)
 	})
 }
 
 // awaitQueue is [app.queue], waiting for a NATS that is not up yet.
 func (a *app) awaitQueue(ctx context.Context, notReady func(string)) (*queue.Queue, error) {
-	return await(ctx, a.log(), "waiting for NATS", notReady, a.queue, func(err error) bool {
+	return await(ctx, a.log(), "NATS", notReady, a.queue, func(err error) bool {
 		return !errors.Is(err, nats.ErrAuthorization) && !fault.IsInput(err)
 	})
 }
 
-func await[T any](ctx context.Context, log *zap.Logger, doing string, notReady func(string), open func(context.Context) (T, error), passes func(error) bool) (T, error) {
-	for tries := 0; ; tries++ {
-		opened, err := open(ctx)
-		if err == nil || ctx.Err() != nil || !passes(err) {
-			return opened, err
+func await[T any](ctx context.Context, log *zap.Logger, server string, notReady func(string),
+	open func(context.Context) (T, error), passes func(error) bool,
+) (opened T, err error) {
+	waiting := "waiting for " + server
+	connecting := retry.Policy{What: "connecting", First: 250 * time.Millisecond, Longest: time.Second}
+	connecting.Say = func(text string) { log.Warn(waiting + ": " + text) }
+	err = connecting.Do(ctx, func() (err error) {
+		if opened, err = open(ctx); err == nil {
+			return nil
+		} else if !passes(err) {
+			return retry.Permanent(err)
 		}
-		if notReady(doing); tries%60 == 0 {
-			log.Warn(doing, zap.Error(errors.Unwrap(err)))
-		}
-		if err := sleep(ctx, 500*time.Millisecond); err != nil {
-			return opened, err
-		}
-	}
+		notReady(waiting)
+		return cmp.Or(errors.Unwrap(err), err) // without the advice to change a variable
+	})
+	return opened, err
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 
+	"assay/internal/deadline"
 	"assay/internal/fault"
 	"assay/internal/monitor"
 	"assay/orchestrator/access"
@@ -81,7 +82,10 @@ func (a *app) listen(ctx context.Context, f *listenFlags, probesOnly bool) (*sit
 	errorLog, _ := zap.NewStdLogAt(a.log(), zap.DebugLevel)
 	server := &http.Server{
 		Handler: s.Probes(s.CountRequests(guard.Handler(http.HandlerFunc(s.route)))), ErrorLog: errorLog,
-		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, BaseContext: func(net.Listener) context.Context { return ctx },
+		BaseContext: func(net.Listener) context.Context { return ctx },
+		// The API and the dashboard replace these two limits by each request's own.
+		ReadTimeout: deadline.Stall, WriteTimeout: deadline.Stall,
+		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
 	}
 	served := make(chan error)
 	go func() { served <- server.Serve(listener) }()

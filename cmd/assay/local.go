@@ -1,12 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"maps"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
+	"assay/internal/flock"
 	"assay/internal/ledger"
 	"assay/orchestrator"
 	"assay/orchestrator/plan"
@@ -77,27 +80,38 @@ func (a *app) startLocal(ctx context.Context, pool string, p *proto.Plan, f *wor
 	return c, nil
 }
 
+// awaitLead first takes a lock in the home. The lead itself ends when Postgres restarts, and a command that waits must not win it then.
 func (a *app) awaitLead(ctx context.Context, l *ledger.Ledger, pool string) (*ledger.Lead, error) {
-	for tries := 0; ; tries++ {
+	dir, err := home()
+	if err != nil {
+		return nil, err
+	}
+	ctx, stop := a.whilePostgresLasts(ctx)
+	defer stop()
+	notice := time.AfterFunc(time.Second, func() { a.console.say("another assay command is running this sweep; waiting for it to end") })
+	defer notice.Stop()
+	turn, err := flock.Take(ctx, filepath.Join(dir, "pools", pool+".lock"), flock.Exclusive)
+	if err != nil {
+		return nil, cmp.Or(a.postgresLost(), err)
+	}
+	a.onClose(turn.Release)
+	for {
 		if lead, err := l.TryLead(ctx, pool); lead != nil || err != nil {
 			return lead, err
 		}
-		if tries == 2 {
-			a.console.say("another assay command is running this sweep; waiting for it to end")
-		}
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(250 * time.Millisecond):
+		if err := sleep(ctx, 250*time.Millisecond); err != nil {
+			return nil, err
 		}
 	}
 }
 
 // submit probes the plan's tools and commits its run, or continues the unfinished one.
 func (c *local) submit(ctx context.Context, p *proto.Plan) (string, error) {
+	ctx, stop := c.app.whilePostgresLasts(ctx)
+	defer stop()
 	probes, err := c.worker.Offer(ctx, slices.Collect(maps.Values(plan.Toolsets(p))))
 	if err != nil {
-		return "", err
+		return "", cmp.Or(c.app.postgresLost(), err)
 	}
 	for _, digest := range slices.Sorted(maps.Keys(probes)) {
 		if problem := probes[digest].Problem; problem != "" {

@@ -47,7 +47,7 @@ func (a *app) serve(ctx context.Context, listen *listenFlags) error {
 	if err != nil {
 		return err
 	}
-	ctx, stop := context.WithCancel(ctx)
+	ctx, stop := a.whilePostgresLasts(ctx)
 	var dispatching sync.WaitGroup
 	defer func() { stop(); dispatching.Wait() }()
 	var q *queue.Queue
@@ -80,5 +80,5 @@ func (a *app) serve(ctx context.Context, listen *listenFlags) error {
 	a.log().Info("serving", zap.String("url", s.url), zap.String("version", assayVersion()))
 	fmt.Println(s.url)
 	<-ctx.Done()
-	return nil
+	return a.postgresLost()
 }

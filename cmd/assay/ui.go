@@ -42,14 +42,14 @@ func (a *app) uiCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			ctx, stop := context.WithCancel(cmd.Context())
+			ctx, stop := a.whilePostgresLasts(cmd.Context())
 			d := &driver{ctx: ctx, app: a, ledger: l, flags: &flags}
 			defer func() { stop(); d.driving.Wait() }()
 			s.routes.Handle("/", dashboard.New(dashboard.Config{Ledger: l, Log: a.log(), Revive: d.revive}))
 			s.ReadyWith(l, nil)
 			fmt.Println(s.url)
 			<-ctx.Done()
-			return nil
+			return a.postgresLost()
 		},
 	}
 	flags.register(cmd)
@@ -85,7 +85,7 @@ func (d *driver) revive(ctx context.Context, run ledger.Run, reopen func(context
 		return err
 	}
 	// The run's lead, worker and queue end with the run, and the ledger with the command.
-	own := &app{verbose: d.app.verbose, opened: d.ledger}
+	own := &app{verbose: d.app.verbose, opened: d.ledger, postgres: d.app.postgres}
 	c, err := own.startLocal(d.ctx, run.Pool, p, d.flags)
 	if err == nil {
 		err = reopen(ctx)

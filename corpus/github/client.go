@@ -2,6 +2,7 @@
 package github
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -19,6 +20,7 @@ import (
 	"github.com/hashicorp/go-retryablehttp"
 
 	"assay/internal/fault"
+	"assay/internal/retry"
 )
 
 // The variables that configure the client.
@@ -32,6 +34,8 @@ const (
 	longestWait = 5 * time.Minute
 	maxAnswer   = 32 << 20
 	maxPages    = 20
+	// apiVersion is one that still gives a pull request's merge_commit_sha.
+	apiVersion = "2022-11-28"
 )
 
 // Client is safe for concurrent use.
@@ -41,7 +45,7 @@ type Client struct {
 	http  *retryablehttp.Client
 }
 
-// FromEnvironment returns a client, or nil if there is no token. It tells say of each wait for a rate limit.
+// FromEnvironment returns a client, or nil if there is no token. It tells say of each wait for a rate limit, and of requests that it repeats.
 func FromEnvironment(say func(string)) (*Client, error) {
 	token := strings.TrimSpace(os.Getenv(TokenVariable))
 	if token == "" {
@@ -57,13 +61,15 @@ func New(address, token string, say func(string)) (*Client, error) {
 		return nil, fault.Inputf("%s must be the API's address without a password, such as https://github.example.com/api/v3", URLVariable)
 	}
 	client := retryablehttp.NewClient()
-	client.Logger, client.ErrorHandler, client.HTTPClient.Timeout = nil, retryablehttp.PassthroughErrorHandler, time.Minute
+	client.ErrorHandler, client.HTTPClient.Timeout = retryablehttp.PassthroughErrorHandler, time.Minute
 	client.RetryWaitMin = 250 * time.Millisecond
+	retry.Streak{What: "asking GitHub", Say: say}.Watch(client)
+	watched := client.CheckRetry
 	client.CheckRetry = func(ctx context.Context, r *http.Response, err error) (bool, error) {
 		if wait, limited := rateLimit(r); limited {
 			return wait <= longestWait, ctx.Err()
 		}
-		return retryablehttp.DefaultRetryPolicy(ctx, r, err)
+		return watched(ctx, r, err)
 	}
 	client.Backoff = func(least, most time.Duration, try int, r *http.Response) time.Duration {
 		wait, limited := rateLimit(r)
@@ -91,7 +97,23 @@ func rateLimit(r *http.Response) (time.Duration, bool) {
 		}
 		return max(time.Unix(reset, 0).Sub(now), time.Second), true
 	}
-	return time.Minute, r.StatusCode == http.StatusTooManyRequests
+	if r.StatusCode == http.StatusForbidden && !namesRateLimit(r) {
+		return 0, false
+	}
+	r.Header.Set("Retry-After", "60") // for the next look, when the body is gone
+	return time.Minute, true
+}
+
+var rateLimitWords = regexp.MustCompile(`(?i)rate limit|abuse detection`)
+
+// namesRateLimit tells a secondary rate limit, which may come without a header, from a lack of permission. The body stays readable.
+func namesRateLimit(r *http.Response) bool {
+	start, _ := io.ReadAll(io.LimitReader(r.Body, 4<<10))
+	r.Body = struct {
+		io.Reader
+		io.Closer
+	}{io.MultiReader(bytes.NewReader(start), r.Body), r.Body}
+	return rateLimitWords.Match(start)
 }
 
 // refusal is an answer other than 200.
@@ -121,16 +143,18 @@ func (c *Client) get(ctx context.Context, address *url.URL, into any) (next *url
 	}
 	request.Header.Set("Authorization", "Bearer "+c.token)
 	request.Header.Set("Accept", "application/vnd.github+json")
+	request.Header.Set("X-Github-Api-Version", apiVersion)
 	request.Header.Set("User-Agent", "assay")
 	response, err := c.http.Do(request)
 	if err != nil {
 		return nil, fmt.Errorf("ask GitHub: %w", err)
 	}
 	defer response.Body.Close()
-	body := json.NewDecoder(io.LimitReader(response.Body, maxAnswer))
 	if wait, limited := rateLimit(response); limited {
 		return nil, fmt.Errorf("GitHub's rate limit for this token is reached; try again in %s", max(wait, time.Minute).Round(time.Minute))
-	} else if response.StatusCode != http.StatusOK {
+	}
+	body := json.NewDecoder(io.LimitReader(response.Body, maxAnswer))
+	if response.StatusCode != http.StatusOK {
 		r := &refusal{status: response.StatusCode}
 		_ = body.Decode(r) // a proxy's answer has no message
 		return nil, r

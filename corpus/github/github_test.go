@@ -25,7 +25,7 @@ func ok(body string, headers ...string) []answer { return []answer{{http.StatusO
 func serve(t *testing.T, answers map[string][]answer) (repo *Repo, said *[]string) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		path := strings.TrimPrefix(r.URL.Path, "/api/v3/repos/shop/till/") + r.URL.Query().Get("page")
-		if len(answers[path]) == 0 || r.Header.Get("Authorization") != "Bearer t0ken" {
+		if len(answers[path]) == 0 || r.Header.Get("Authorization") != "Bearer t0ken" || r.Header.Get("X-Github-Api-Version") != "2022-11-28" {
 			http.NotFound(w, r)
 			return
 		}
@@ -70,7 +70,8 @@ func TestAPullRequestIsFoundThroughPagesAndRateLimits(t *testing.T) {
 	if want := (Pull{7, "Round once", "Totals are off\n\nBy a cent.\nAlways.\n\nTax too"}); pull == nil || *pull != want {
 		t.Errorf("got %+v", pull)
 	}
-	if got := strings.Join(*said, "; "); got != "waiting 1s for GitHub's rate limit; waiting 0s for GitHub's rate limit" {
+	if got, _, _ := strings.Cut(strings.Join(*said, "; "), " after "); got != "waiting 1s for GitHub's rate limit; waiting 0s for GitHub's rate limit; "+
+		"asking GitHub failed; trying again: it answered 502 Bad Gateway; asking GitHub works again" {
 		t.Error(got)
 	}
 }
@@ -91,6 +92,7 @@ func TestFailuresSayWhatToDo(t *testing.T) {
 	defer elsewhere.Close()
 	for want, answers := range map[string][]answer{
 		"401: Bad credentials; give ASSAY_GITHUB_TOKEN": {{status: http.StatusUnauthorized, body: `{"message": "Bad credentials"}`}},
+		"403: Resource not accessible":                  {{status: http.StatusForbidden, body: `{"message": "Resource not accessible by token"}`}},
 		"issues of shop/till":                           nil,
 		"try again in 50m":                              {{http.StatusForbidden, "{}", []string{"Retry-After: 3000"}}},
 		"is not GitHub's":                               ok("<html>"),
@@ -100,6 +102,19 @@ func TestFailuresSayWhatToDo(t *testing.T) {
 		if _, err := repo.Pull(t.Context(), merge); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "t0ken") {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestASecondaryRateLimitWithoutHeadersIsWaitedOut(t *testing.T) {
+	repo, said := serve(t, map[string][]answer{"commits/c/pulls": {
+		{status: http.StatusForbidden, body: `{"message": "You have exceeded a secondary rate limit."}`}, ok("[]")[0],
+	}})
+	backoff := repo.client.http.Backoff
+	repo.client.http.Backoff = func(least, most time.Duration, try int, r *http.Response) time.Duration {
+		return backoff(least, most, try, r) / 1000
+	}
+	if _, err := repo.Pull(t.Context(), merge); err != nil || fmt.Sprint(*said) != "[waiting 1m0s for GitHub's rate limit]" {
+		t.Errorf("got %v after %q", err, *said)
 	}
 }
 

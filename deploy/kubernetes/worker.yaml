@@ -17,7 +17,9 @@ spec:
         - name: engine
           image: docker:28-dind
           restartPolicy: Always
-          args: [dockerd, "--host=unix:///run/engine/docker.sock"]
+          # Containers get the pod's MTU. With Docker's own 1500, restores stall on an overlay network that has less.
+          command: [sh, -ec]
+          args: ['exec dockerd-entrypoint.sh dockerd --host=unix:///run/engine/docker.sock --mtu="$(cat /sys/class/net/eth0/mtu)"']
           startupProbe:
             exec: {command: [docker, "--host=unix:///run/engine/docker.sock", version]}
             periodSeconds: 2

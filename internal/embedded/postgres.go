@@ -1,6 +1,7 @@
 package embedded
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -15,24 +16,21 @@ import (
 	"time"
 
 	"assay/internal/flock"
+	"assay/internal/retry"
 )
 
 // Postgres is a share in the server that keeps its data under one home. The first share starts the
 // server, or adopts one that a killed command left running, and the last one stops it.
 // The server listens only on a socket in a private folder, and asks for a password.
 type Postgres struct {
-	// URL connects to the server.
+	// URL connects to the server, also once any share has started it again.
 	URL string
 
-	dir   string
-	share *flock.Lock
+	dir, socketDir string
+	share          *flock.Lock
 }
 
-const (
-	databaseUser = "assay"
-	socketPrefix = "assay-pg-"
-	socketName   = ".s.PGSQL.5432"
-)
+const databaseUser = "assay"
 
 // StartPostgres takes a share in the server of a home. It tells the user of slow steps through say.
 func StartPostgres(ctx context.Context, home string, say func(string)) (*Postgres, error) {
@@ -46,13 +44,39 @@ func StartPostgres(ctx context.Context, home string, say func(string)) (*Postgre
 		return nil, err
 	}
 	defer turn.Release()
-	if err := p.ensureRunning(ctx, say); err != nil {
+	if err := p.start(ctx, say); err != nil {
 		return nil, fmt.Errorf("start Postgres in %s: %w", dir, err)
 	}
 	if p.share, err = flock.Take(context.WithoutCancel(ctx), p.path("users.lock"), flock.Shared); err != nil {
 		return nil, err
 	}
 	return p, nil
+}
+
+// start has the server run, and learns its address.
+func (p *Postgres) start(ctx context.Context, say func(string)) (err error) {
+	if p.socketDir, err = p.chooseSocketDir(); err != nil {
+		return err
+	}
+	// The backends of a postmaster that was killed just now take a moment to end, and no server starts until they have.
+	starting := retry.Policy{What: "starting Postgres", Say: say, First: 250 * time.Millisecond, Longest: time.Second, Limit: 10 * time.Second}
+	err = starting.Do(ctx, func() error {
+		err := p.ensureRunning(ctx, say)
+		if err != nil && !strings.Contains(err.Error(), "is still in use") {
+			return retry.Permanent(err)
+		}
+		return err
+	})
+	if err != nil {
+		_ = os.Remove(p.socketDir) // if it is empty
+		return err
+	}
+	password, err := os.ReadFile(p.path("password"))
+	p.URL = (&url.URL{
+		Scheme: "postgres", User: url.UserPassword(databaseUser, string(password)), Path: "/postgres",
+		RawQuery: url.Values{"host": {p.socketDir}, "port": {"5432"}, "sslmode": {"disable"}}.Encode(),
+	}).String()
+	return err
 }
 
 // Close gives up the share, and stops the server if it was the last.
@@ -68,7 +92,11 @@ func (p *Postgres) Close() error {
 		return err
 	}
 	defer last.Release()
-	return p.stop()
+	if err := p.stop(); err != nil {
+		return err
+	}
+	removeSocketDir(p.socketDir)
+	return nil
 }
 
 func (p *Postgres) path(names ...string) string {
@@ -83,7 +111,7 @@ type postmaster struct {
 }
 
 // running returns the server that answers on the socket in the pid file, or nil.
-// The socket's folder is unique to one start, so an answer also proves that the pid is the server's.
+// The socket's folder is this home's alone, so an answer also proves that the pid is the server's.
 func (p *Postgres) running() *postmaster {
 	data, err := os.ReadFile(p.path("cluster", "data", "postmaster.pid"))
 	lines := strings.Split(string(data), "\n")
@@ -107,12 +135,10 @@ func (p *Postgres) ensureRunning(ctx context.Context, say func(string)) error {
 	for {
 		m := p.running()
 		if m != nil && m.status == "ready" {
-			password, err := os.ReadFile(p.path("password"))
-			p.URL = (&url.URL{
-				Scheme: "postgres", User: url.UserPassword(databaseUser, string(password)), Path: "/postgres",
-				RawQuery: url.Values{"host": {m.socketDir}, "port": {"5432"}, "sslmode": {"disable"}}.Encode(),
-			}).String()
-			return err
+			if m.socketDir != p.socketDir {
+				return fmt.Errorf("another command has started it with its socket in %s; run this one again", m.socketDir)
+			}
+			return nil
 		}
 		if m == nil && exited == nil {
 			var err error
@@ -124,10 +150,19 @@ func (p *Postgres) ensureRunning(ctx context.Context, say func(string)) error {
 		select {
 		case err := <-exited:
 			log, _ := os.ReadFile(p.path("postgres.log"))
-			return fmt.Errorf("the server ended (%w); its log ends:\n%s", err, log[max(0, len(log)-800):])
+			return fmt.Errorf("the server ended (%w)%s; its log ends:\n%s", err, p.ifFull(), bytes.TrimSpace(log[max(0, len(log)-800):]))
 		case <-time.After(5 * time.Millisecond):
 		}
 	}
+}
+
+// ifFull says so if the data's disk lacks room for a segment of the write-ahead log, since the server's own log may then be cut short.
+func (p *Postgres) ifFull() string {
+	var disk syscall.Statfs_t
+	if syscall.Statfs(p.path("cluster"), &disk) != nil || float64(disk.Bavail)*float64(disk.Bsize) >= 16<<20 {
+		return ""
+	}
+	return ", and its disk is full"
 }
 
 // launch starts the server, with a new cluster if there is none, and returns a channel for its end.
@@ -150,12 +185,7 @@ func (p *Postgres) launch(ctx context.Context, say func(string)) (<-chan error, 
 			return nil, err
 		}
 	}
-	// Socket paths are limited to about 100 bytes, which a home may exceed.
-	socketDir, err := os.MkdirTemp("/tmp", socketPrefix)
-	if err != nil {
-		return nil, err
-	}
-	if err := as.own(socketDir); err != nil {
+	if err := as.makePrivate(p.socketDir); err != nil {
 		return nil, err
 	}
 	log, err := os.OpenFile(p.path("postgres.log"), os.O_CREATE|os.O_WRONLY|os.O_TRUNC, 0o600)
@@ -163,7 +193,7 @@ func (p *Postgres) launch(ctx context.Context, say func(string)) (<-chan error, 
 		return nil, err
 	}
 	defer log.Close()
-	cmd := as.command(filepath.Join(bin, "postgres"), "-D", as.path("data"), "-k", socketDir, "-p", "5432",
+	cmd := as.command(filepath.Join(bin, "postgres"), "-D", as.path("data"), "-k", p.socketDir, "-p", "5432",
 		"-c", "listen_addresses=", "-c", "max_connections=200", "-c", "max_wal_size=2GB")
 	cmd.Stdout, cmd.Stderr = log, log
 	if err := cmd.Start(); err != nil {
@@ -172,7 +202,6 @@ func (p *Postgres) launch(ctx context.Context, say func(string)) (<-chan error, 
 	exited := make(chan error, 1)
 	go func() {
 		_ = cmd.Wait()
-		_ = os.Remove(socketDir)
 		exited <- errors.New(cmd.ProcessState.String())
 	}()
 	return exited, nil
@@ -204,7 +233,6 @@ func (p *Postgres) stop() error {
 	}
 	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
 		if _, err := os.Stat(p.path("cluster", "data", "postmaster.pid")); err != nil {
-			_ = os.Remove(m.socketDir)
 			return nil
 		}
 	}

@@ -29,7 +29,7 @@ func NewLink(t testing.TB, databaseURL string) *Link {
 	return linkToPostgres(t, func() string { return databaseURL })
 }
 
-// linkToPostgres asks for the database's URL at each connection, since a restart moves its socket.
+// linkToPostgres asks for the database's URL at each connection, since a stop and a start move its socket.
 func linkToPostgres(t testing.TB, databaseURL func() string) *Link {
 	t.Helper()
 	config, err := pgconn.ParseConfig(databaseURL())

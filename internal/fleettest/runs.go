@@ -80,14 +80,22 @@ func (f *Fleet) Jobs(run string) (jobs []ledger.Job) {
 	return jobs
 }
 
+// AwaitState waits until a run is in a state, and returns it.
+func (f *Fleet) AwaitState(id, state string) (run ledger.Run) {
+	f.t.Helper()
+	testenv.Eventually(f.t, "the run is "+state, func() bool {
+		var err error
+		run, err = f.Ledger.FindRun(f.t.Context(), id)
+		testenv.Check(f.t, err)
+		return run.State == state
+	})
+	return run
+}
+
 // Await waits until a run is done, checks that every job has an outcome, and returns the jobs.
 func (f *Fleet) Await(run string) []ledger.Job {
 	f.t.Helper()
-	testenv.Eventually(f.t, "the run is done", func() bool {
-		r, err := f.Ledger.FindRun(f.t.Context(), run)
-		testenv.Check(f.t, err)
-		return r.State == ledger.RunDone
-	})
+	f.AwaitState(run, ledger.RunDone)
 	jobs := f.Jobs(run)
 	for _, j := range jobs {
 		if j.Outcome == nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path/filepath"
 	"strconv"
 	"strings"
 )
@@ -141,8 +142,23 @@ func (r Repo) Pack(ctx context.Context, commits []string, w io.Writer) error {
 
 // PackInto is [Repo.Pack] into another repository's pack folder, with the pack's index.
 func (r Repo) PackInto(ctx context.Context, commits []string, packDir string) error {
-	_, err := r.Filter(ctx, commits, packArgs(packDir+"/pack")...)
-	return err
+	return r.packTo(ctx, commits, packDir, packArgs(packDir+"/pack"))
+}
+
+// packTo runs pack-objects with the other repository's objects as its own, and this one's as borrowed.
+// Git writes a pack among its own objects and then renames it, which it cannot do to another disk.
+func (r Repo) packTo(ctx context.Context, ids []string, packDir string, args []string) error {
+	objects, err := r.Output(ctx, "rev-parse", "--path-format=absolute", "--git-path", "objects")
+	if err != nil {
+		return err
+	}
+	// Unquoted, a colon in the path would split it.
+	quoted := `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(strings.TrimSuffix(objects, "\n")) + `"`
+	c := Cmd{Args: args, Env: []string{"GIT_OBJECT_DIRECTORY=" + filepath.Dir(packDir), "GIT_ALTERNATE_OBJECT_DIRECTORIES=" + quoted}}
+	if len(ids) > 0 {
+		c.Stdin = strings.NewReader(strings.Join(ids, "\n") + "\n")
+	}
+	return r.Run(ctx, c)
 }
 
 // packArgs reuses the deltas that exist and searches for no new ones, which would take most of the time.
@@ -152,8 +168,7 @@ func packArgs(target string) []string {
 
 // PackContents copies the contents of entries into another repository's pack folder.
 func (r Repo) PackContents(ctx context.Context, entries []Entry, packDir string) error {
-	_, err := r.Filter(ctx, contentIDs(entries), "pack-objects", "--quiet", "--window=0", packDir+"/pack")
-	return err
+	return r.packTo(ctx, contentIDs(entries), packDir, []string{"pack-objects", "--quiet", "--window=0", packDir + "/pack"})
 }
 
 func contentIDs(entries []Entry) (ids []string) {

@@ -23,6 +23,8 @@ type Toolset struct {
 	Unserved time.Duration
 	// Wanted says whether any of its jobs has yet to start.
 	Wanted bool
+	// Steps are those of its jobs.
+	Steps []Step
 }
 
 // Toolsets returns a run's toolsets. It looks for one job in each unstarted state: given a plain EXISTS, Postgres reads them all.
@@ -32,17 +34,19 @@ func (l *Ledger) Toolsets(ctx context.Context, run string) ([]Toolset, error) {
 		Spec, Probe []byte
 		Unserved    time.Duration
 		Wanted      bool
+		Steps       []Step
 	}](ctx, l.pool, `
 		SELECT digest, pin, spec, probe, now() - served_at,
 		       EXISTS (SELECT FROM unnest('{waiting,ready,new}'::text[]) unstarted, LATERAL (
-		           SELECT FROM jobs WHERE run = $1 AND state <> 'done' AND state = unstarted AND toolset = digest ORDER BY id LIMIT 1) first)
+		           SELECT FROM jobs WHERE run = $1 AND state <> 'done' AND state = unstarted AND toolset = digest ORDER BY id LIMIT 1) first),
+		       (SELECT jsonb_agg(s ORDER BY step, version) FROM steps s WHERE run = $1 AND toolset = digest)
 		FROM toolsets WHERE run = $1 ORDER BY digest`, run)
 	if err != nil {
 		return nil, err
 	}
 	toolsets := make([]Toolset, len(rows))
 	for i, r := range rows {
-		t := Toolset{Digest: r.Digest, Unserved: r.Unserved, Wanted: r.Wanted}
+		t := Toolset{Digest: r.Digest, Unserved: r.Unserved, Wanted: r.Wanted, Steps: r.Steps}
 		if t.Spec, err = proto.Decode[proto.Toolset](r.Spec); err != nil {
 			return nil, err
 		}
@@ -112,16 +116,20 @@ func admit(ctx context.Context, tx pgx.Tx, run string) (bool, error) {
 	return moved, results.Close()
 }
 
-// announceSQL wakes the jobs that wait for one that is now done.
-const announceSQL = `
+// announceSQL wakes the jobs that wait for one that is now done, and those that were skipped for one whose answer came late.
+var announceSQL = `
 	WITH done AS (
 		UPDATE jobs SET announced = true
-		WHERE run = $1 AND state = 'done' AND needed AND NOT announced RETURNING task, n),
-	woken AS (
-		UPDATE jobs SET state = 'new' WHERE id = ANY (ARRAY (
-			SELECT w.id FROM done d, LATERAL (
-				SELECT id, state, needs FROM jobs WHERE run = $1 AND task = d.task OFFSET 0) w
-			WHERE w.state = 'waiting' AND d.n = ANY (w.needs))))
+		WHERE run = $1 AND state = 'done' AND needed AND NOT announced RETURNING task, n, late),
+	needing AS (
+		SELECT w.id, w.state, d.late FROM done d, LATERAL (
+			SELECT id, state, needs FROM jobs WHERE run = $1 AND task = d.task OFFSET 0) w
+		WHERE d.n = ANY (w.needs)),
+	woken AS (UPDATE jobs SET state = 'new' WHERE id = ANY (ARRAY (SELECT id FROM needing WHERE state = 'waiting'))),
+	unskipped AS (
+		DELETE FROM outcomes WHERE job = ANY (ARRAY (SELECT id FROM needing WHERE late))
+		AND class = 'skipped' AND reason NOT IN (` + plannedSkips + `) RETURNING job),
+	revived AS (UPDATE jobs SET state = 'new', announced = false, late = true WHERE id = ANY (ARRAY (SELECT job FROM unskipped)))
 	SELECT count(*) FROM done`
 
 // checkNeedsSQL skips the new jobs with a failed need, and parks those with an unfinished one.

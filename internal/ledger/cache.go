@@ -22,7 +22,8 @@ type CachedScores struct {
 func (l *Ledger) CacheScores(ctx context.Context, run string, metrics []CachedMetrics, scores []CachedScores) error {
 	return l.inTx(ctx, func(tx pgx.Tx) error {
 		var b pgx.Batch
-		b.Queue(`SELECT FROM runs WHERE id = $1 FOR NO KEY UPDATE`, run) // two writers take turns
+		// Two writers take turns. A lock on the run's row would hold up the dispatcher too.
+		b.Queue(`SELECT pg_advisory_xact_lock(hashtextextended(current_schema() || ':cache:' || $1, 0))`, run)
 		b.Queue(`DELETE FROM cached_metrics WHERE run = $1`, run)
 		b.Queue(`DELETE FROM cached_scores WHERE run = $1`, run)
 		for _, m := range metrics {

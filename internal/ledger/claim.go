@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"assay/proto"
 )
@@ -11,6 +12,7 @@ import (
 // Claim starts an attempt at each of the jobs that is queued for the worker, and raises its fence.
 // The rest were redelivered, taken back or finished, and are left out. A job that the worker has
 // claimed already comes back with the same fence, so a claim whose answer was lost can be repeated.
+// A job that cannot be read loses its attempt, and is left out too.
 func (l *Ledger) Claim(ctx context.Context, worker string, ids []int64) ([]*proto.Job, error) {
 	rows, err := list[struct {
 		ID                             int64
@@ -21,6 +23,8 @@ func (l *Ledger) Claim(ctx context.Context, worker string, ids []int64) ([]*prot
 		NeedSteps                      []string
 		Needs                          [][]byte
 		ReadsNeeds                     bool
+		StepVersion                    int32
+		ResumedAt                      time.Time
 	}](ctx, l.pool, `
 		WITH claimed AS (
 			UPDATE jobs j SET state = 'running', fence = fence + (state = 'queued')::integer, at = now()
@@ -31,7 +35,9 @@ func (l *Ledger) Claim(ctx context.Context, worker string, ids []int64) ([]*prot
 		SELECT j.id, j.run, j.step, j.arm, j.fence, j.rollout,
 		       (SELECT data FROM tasks WHERE run = j.run AND n = j.task),
 		       (SELECT settings FROM suites WHERE run = j.run AND n = j.suite),
-		       t.spec, t.probe, (SELECT budget FROM runs WHERE id = j.run), need.steps, need.outcomes, j.reads_needs
+		       t.spec, t.probe, (SELECT budget FROM runs WHERE id = j.run), need.steps, need.outcomes, j.reads_needs,
+		       (SELECT coalesce(max(version), 0) FROM steps WHERE run = j.run AND toolset = j.toolset AND step = j.step),
+		       (SELECT resumed_at FROM runs WHERE id = j.run)
 		FROM claimed j
 		JOIN toolsets t ON t.run = j.run AND t.digest = j.toolset,
 		LATERAL (
@@ -42,9 +48,10 @@ func (l *Ledger) Claim(ctx context.Context, worker string, ids []int64) ([]*prot
 	if err != nil {
 		return nil, fmt.Errorf("claim jobs: %w", err)
 	}
-	jobs := make([]*proto.Job, len(rows))
-	for i, r := range rows {
+	var jobs []*proto.Job
+	for _, r := range rows {
 		job := &proto.Job{Id: r.ID, Run: r.Run, Fence: r.Fence, Step: r.Step, Arm: r.Arm, Rollout: r.Rollout, Needs: map[string]*proto.Outcome{}}
+		job.StepVersion, job.ResumedAt = r.StepVersion, r.ResumedAt.UnixMicro()
 		errs := make([]error, 5+len(r.Needs))
 		job.Task, errs[0] = proto.Decode[proto.Task](r.Task)
 		job.Settings, errs[1] = proto.Decode[proto.Settings](r.Settings)
@@ -55,13 +62,17 @@ func (l *Ledger) Claim(ctx context.Context, worker string, ids []int64) ([]*prot
 			job.Needs[step], errs[5+n] = proto.Decode[proto.Outcome](r.Needs[n])
 		}
 		if err := errors.Join(errs...); err != nil {
-			return nil, fmt.Errorf("read job %d: %w", r.ID, err)
+			lost := &proto.Outcome{Class: proto.Class_CLASS_LOST, Reason: "error", Detail: proto.Text("the stored job is damaged: " + err.Error())}
+			if err := l.Complete(ctx, []*proto.Completion{{Run: r.Run, Job: r.ID, Fence: r.Fence, Worker: worker, Outcome: lost}}); err != nil {
+				return nil, err
+			}
+			continue
 		}
 		job.Task.Truth = nil
 		if verified := job.Needs[proto.StepVerify]; verified != nil && !r.ReadsNeeds {
 			job.Needs[proto.StepVerify] = &proto.Outcome{Verification: verified.Verification.BuildOnly()}
 		}
-		jobs[i] = job
+		jobs = append(jobs, job)
 	}
 	return jobs, nil
 }

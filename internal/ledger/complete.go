@@ -107,7 +107,7 @@ func complete(ctx context.Context, tx pgx.Tx, cs []*proto.Completion) error {
 			continue
 		}
 		if job.Unanswered {
-			b.Queue(`DELETE FROM outcomes WHERE job = $1`, job.ID)
+			queueLateAnswer(&b, job)
 		}
 		results[c] = c.Outcome.Class.Word()
 		if c.HandedBack {
@@ -137,6 +137,17 @@ func complete(ctx context.Context, tx pgx.Tx, cs []*proto.Completion) error {
 		}
 	}
 	return tx.SendBatch(ctx, &b).Close()
+}
+
+// queueLateAnswer makes way for the answer to a job that was given up. If other jobs need it,
+// the dispatcher is to put them back in line, so a run that has finished without them goes on.
+func queueLateAnswer(b *pgx.Batch, job *lockedJob) {
+	b.Queue(`DELETE FROM outcomes WHERE job = $1`, job.ID)
+	b.Queue(`
+		WITH answered AS (UPDATE jobs SET late = true, announced = false WHERE id = $1 AND needed RETURNING run)
+		UPDATE runs SET state = CASE state WHEN 'done' THEN 'active' ELSE state END,
+		                finished_at = CASE WHEN state <> 'done' THEN finished_at END
+		WHERE id = (SELECT run FROM answered)`, job.ID)
 }
 
 func decide(c *proto.Completion, job *lockedJob, secondOpinion bool) transition {

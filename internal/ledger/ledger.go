@@ -24,8 +24,17 @@ var ErrNotFound = errors.New("not found")
 // Ledger is a pool of connections to one database. It is safe for concurrent use.
 type Ledger struct {
 	pool *pgxpool.Pool
-	// turns are the connections that hold or wait for a submission's lock. They must not use up those that it needs.
+	// turns are the connections that hold a lock while their caller uses others, which they must not use up.
 	turns *pgxpool.Pool
+	// reserved are those of [Ledger.Reserved], and leases those that renew leases.
+	reserved, leases *pgxpool.Pool
+}
+
+// Reserved returns the ledger on connections that no reader uses, for dispatching, claiming and recording jobs.
+func (l *Ledger) Reserved() *Ledger {
+	reserved := *l
+	reserved.pool = l.reserved
+	return &reserved
 }
 
 // Open connects and brings the schema up to date.
@@ -44,20 +53,18 @@ func Open(ctx context.Context, url string) (*Ledger, error) {
 		_, err := conn.Exec(ctx, `SET jit = off; SET enable_seqscan = off; SET enable_bitmapscan = off`)
 		return err
 	}
-	pool, err := pgxpool.NewWithConfig(ctx, cfg)
-	if err != nil {
-		return nil, fmt.Errorf("connect to Postgres: %w", err)
+	// A pool opens no connection before it is needed, so one that is never used costs nothing.
+	l := new(Ledger)
+	for _, pool := range []**pgxpool.Pool{&l.pool, &l.turns, &l.reserved, &l.leases} {
+		if *pool, err = pgxpool.NewWithConfig(ctx, cfg.Copy()); err != nil {
+			return nil, fmt.Errorf("connect to Postgres: %w", err)
+		}
 	}
-	if err := migrate(ctx, pool); err != nil {
-		pool.Close()
+	if err := migrate(ctx, l.pool); err != nil {
+		l.Close()
 		return nil, err
 	}
-	turns, err := pgxpool.NewWithConfig(ctx, cfg.Copy())
-	if err != nil {
-		pool.Close()
-		return nil, fmt.Errorf("connect to Postgres: %w", err)
-	}
-	return &Ledger{pool, turns}, nil
+	return l, nil
 }
 
 func migrate(ctx context.Context, pool *pgxpool.Pool) error {
@@ -91,6 +98,8 @@ func migrate(ctx context.Context, pool *pgxpool.Pool) error {
 func (l *Ledger) Close() {
 	l.turns.Close()
 	l.pool.Close()
+	l.reserved.Close()
+	l.leases.Close()
 }
 
 // Ping reports whether Postgres answers.

@@ -77,7 +77,8 @@ type Task struct {
 	Jobs  []Job
 }
 
-// EachTask calls fn for each task of a run, from one snapshot. It holds a connection meanwhile.
+// EachTask calls fn for each task of a run, from one snapshot. It holds a connection meanwhile, so fn must not use
+// the ledger: enough such callers at once would each wait for another's connection.
 func (l *Ledger) EachTask(ctx context.Context, run string, fn func(*Task) error) error {
 	return l.eachTask(ctx, fn, `j.run = $1`, run)
 }

@@ -104,7 +104,7 @@ func amend(ctx context.Context, tx pgx.Tx, run string, change func(*proto.Plan))
 		return err
 	}
 	var data []byte
-	if err := tx.QueryRow(ctx, `SELECT plan FROM runs WHERE id = $1 FOR UPDATE`, run).Scan(&data); err != nil {
+	if err := tx.QueryRow(ctx, `SELECT plan FROM runs WHERE id = $1 FOR NO KEY UPDATE`, run).Scan(&data); err != nil {
 		return err
 	}
 	plan, err := proto.Decode[proto.Plan](data)
@@ -124,6 +124,9 @@ func (l *Ledger) Resume(ctx context.Context, run string) error {
 		return err
 	})
 }
+
+// plannedSkips lists, for SQL, the reasons for which a plan itself skips jobs.
+var plannedSkips = "'" + strings.Join(proto.PlannedSkips(), "', '") + "'"
 
 // reopen activates run $1 and takes back the outcomes o of its jobs j that meet a condition.
 // Their attempts stay. Jobs that the plan itself skipped would only be skipped again, and are left.
@@ -145,7 +148,7 @@ func reopen(ctx context.Context, tx pgx.Tx, run, condition string, args ...any) 
 		WITH taken AS (
 			DELETE FROM outcomes o USING jobs j
 			WHERE j.run = $1 AND o.job = j.id AND (`+condition+`)
-			  AND NOT (j.key IS NULL AND o.reason IN ('`+strings.Join(proto.PlannedSkips(), "', '")+`'))
+			  AND NOT (j.key IS NULL AND o.reason IN (`+plannedSkips+`))
 			RETURNING o.job)
 		UPDATE jobs SET state = 'new', announced = false, failures = 0, deaths = 0, lost_on = '{}', at = now()
 		WHERE id IN (SELECT job FROM taken)`, append([]any{run}, args...)...)
@@ -167,13 +170,14 @@ const stopRun = `
 func (l *Ledger) Finish(ctx context.Context, run string) (finished bool, err error) {
 	err = l.inTx(ctx, func(tx pgx.Tx) error {
 		// Locking first gives the next statement a snapshot that sees a concurrent resume's jobs.
-		if _, err := tx.Exec(ctx, `SELECT FROM runs WHERE id = $1 FOR UPDATE`, run); err != nil {
+		if _, err := tx.Exec(ctx, `SELECT FROM runs WHERE id = $1 FOR NO KEY UPDATE`, run); err != nil {
 			return err
 		}
 		tag, err := tx.Exec(ctx, `
 			UPDATE runs SET state = 'done', finished_at = now()
 			WHERE id = $1 AND state = 'active'
 			  AND NOT EXISTS (SELECT FROM jobs WHERE run = $1 AND state <> 'done')
+			  AND NOT EXISTS (SELECT FROM jobs WHERE run = $1 AND state = 'done' AND needed AND NOT announced AND late)
 			  AND NOT EXISTS (SELECT FROM suites WHERE run = $1 AND open)`, run)
 		finished = tag.RowsAffected() > 0
 		return err

@@ -84,14 +84,18 @@ func createRun(ctx context.Context, tx pgx.Tx, r NewRun) error {
 	return addWork(ctx, tx, r.ID, r.Work)
 }
 
-// Grow adds work to an open suite, replaces the run's plan, and closes the suite unless more will come.
+// Grow adds work to an open suite, stores that suite as the plan given has it, and closes it unless more will come.
+// The rest of the stored plan stays, since a user may have changed its budget meanwhile.
 func (l *Ledger) Grow(ctx context.Context, run string, suite int, plan *proto.Plan, w Work, more bool) error {
 	return l.inTx(ctx, func(tx pgx.Tx) error {
+		if _, err := tx.Exec(ctx, `SELECT FROM runs WHERE id = $1 FOR NO KEY UPDATE`, run); err != nil { // first, as everywhere
+			return err
+		}
 		tag, err := tx.Exec(ctx, `UPDATE suites SET open = $3 WHERE run = $1 AND n = $2 AND open`, run, suite, more)
 		if err != nil || tag.RowsAffected() == 0 {
 			return err
 		}
-		if _, err := tx.Exec(ctx, `UPDATE runs SET plan = $2 WHERE id = $1`, run, proto.Encode(plan)); err != nil {
+		if err := amend(ctx, tx, run, func(stored *proto.Plan) { stored.Suites[suite] = plan.Suites[suite] }); err != nil {
 			return err
 		}
 		return addWork(ctx, tx, run, w)
@@ -104,6 +108,8 @@ const copyRows = 10_000
 func addWork(ctx context.Context, tx pgx.Tx, run string, w Work) error {
 	var tasks, jobs [][]any
 	var b pgx.Batch // what must follow the rows
+	type use struct{ toolset, step string }
+	uses := map[use]bool{}
 	flush := func() error {
 		if _, err := tx.CopyFrom(ctx, pgx.Identifier{"tasks"}, []string{"run", "n", "suite", "id", "repo", "data"}, pgx.CopyFromRows(tasks)); err != nil {
 			return err
@@ -139,6 +145,7 @@ func addWork(ctx context.Context, tx pgx.Tx, run string, w Work) error {
 				return fmt.Errorf("stem of a job of %s: %w", t.Task.Id, err)
 			}
 			n := t.Stored + i
+			uses[use{j.Toolset, j.Step}] = true
 			jobs = append(jobs, []any{run, t.Suite, t.N, n, j.Step, j.Arm, j.Rollout, j.Toolset, nonNil(j.Needs), j.ReadsNeeds, needed[n], stem, j.Scope})
 		}
 		if len(jobs) >= copyRows {
@@ -153,6 +160,10 @@ func addWork(ctx context.Context, tx pgx.Tx, run string, w Work) error {
 	for digest, t := range w.Toolsets {
 		b.Queue(`INSERT INTO toolsets (run, digest, spec, agent) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
 			run, digest, proto.Encode(t), t.Arm.GetAgent() != nil)
+	}
+	for u := range uses { // this program made the stems, so they have its versions
+		b.Queue(`INSERT INTO steps VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
+			run, u.toolset, u.step, proto.OwnVersions.Of(u.step, w.Toolsets[u.toolset].GetArm().GetKind()))
 	}
 	return flush()
 }

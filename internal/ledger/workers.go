@@ -21,6 +21,8 @@ type Worker struct {
 	Resting string `json:"resting,omitempty"`
 	// Doubted says that it has been losing jobs, and gets more only where no other worker can take them.
 	Doubted bool `json:"doubted,omitempty"`
+	// Versions are those of its steps.
+	Versions proto.Versions `json:"-"`
 	// Repos are the repositories that it last worked on. [Ledger.WorkerRepos] reads them.
 	Repos []string `json:"-" db:"-"`
 }
@@ -33,16 +35,18 @@ type Hold struct {
 }
 
 // Renew registers a worker or extends its lease, and returns the jobs that are still its own.
+// It has connections of its own, so nothing else that the process does can cost it its jobs.
 func (l *Ledger) Renew(ctx context.Context, w Worker, lease time.Duration) ([]Hold, error) {
-	_, err := l.pool.Exec(ctx, `
-		INSERT INTO workers (id, pool, host, slots, resting, lease_until, repos) VALUES ($1, $2, $3, $4, $5, now() + $6::interval, $7)
+	_, err := l.leases.Exec(ctx, `
+		INSERT INTO workers (id, pool, host, slots, resting, lease_until, repos, versions)
+		VALUES ($1, $2, $3, $4, $5, now() + $6::interval, $7, $8)
 		ON CONFLICT (id) DO UPDATE SET (slots, resting, lease_until, repos, renewed_at) =
 			(excluded.slots, excluded.resting, excluded.lease_until, excluded.repos, now())`,
-		w.ID, w.Pool, w.Host, w.Slots, proto.Text(w.Resting), lease, nonNil(w.Repos))
+		w.ID, w.Pool, w.Host, w.Slots, proto.Text(w.Resting), lease, nonNil(w.Repos), w.Versions)
 	if err != nil {
 		return nil, err
 	}
-	return list[Hold](ctx, l.pool, `
+	return list[Hold](ctx, l.leases, `
 		SELECT j.id, j.fence, r.state FROM jobs j JOIN runs r ON r.id = j.run
 		WHERE j.worker = $1 AND j.state IN ('queued', 'running') AND j.state = 'running'`, w.ID)
 }
@@ -59,7 +63,7 @@ func (l *Ledger) Workers(ctx context.Context, pool string) ([]Worker, error) {
 		SELECT id, pool, host, slots, CASE
 			WHEN now() - renewed_at > (lease_until - renewed_at) / 3 THEN 'it has stopped renewing its lease'
 			WHEN out_until > now() THEN out_detail || to_char(out_until AT TIME ZONE 'UTC', '"; it is tried again at "HH24:MI:SS" UTC"')
-			ELSE resting END, `+doubtedSQL+`
+			ELSE resting END, `+doubtedSQL+`, versions
 		FROM workers w WHERE pool = $1 AND lease_until > now() ORDER BY started_at, id`, pool)
 }
 
@@ -69,23 +73,20 @@ func (l *Ledger) WorkerRepos(ctx context.Context, worker string) (repos []string
 	return repos, err
 }
 
-// Unprobed returns the toolsets of active runs that a worker has not looked for, or not since the
+// Unprobed is a toolset of a run that a worker should look for.
+type Unprobed struct {
+	Run, Digest string
+	// Spec is an encoded [proto.Toolset].
+	Spec []byte
+}
+
+// Unprobed returns the toolsets of a pool's active runs that a worker has not looked for, or not since the
 // time given, so that a tool installed or upgraded meanwhile is noticed.
-func (l *Ledger) Unprobed(ctx context.Context, w Worker, maxAge time.Duration) ([]*proto.Toolset, error) {
-	rows, err := list[struct{ Spec []byte }](ctx, l.pool, `
-		SELECT DISTINCT ON (t.digest) t.spec FROM runs r JOIN toolsets t ON t.run = r.id
+func (l *Ledger) Unprobed(ctx context.Context, pool, worker string, maxAge time.Duration) ([]Unprobed, error) {
+	return list[Unprobed](ctx, l.pool, `
+		SELECT r.id, t.digest, t.spec FROM runs r JOIN toolsets t ON t.run = r.id
 		WHERE r.pool = $1 AND r.state = 'active' AND NOT EXISTS (
-			SELECT FROM probes p WHERE p.worker = $2 AND p.toolset = t.digest AND p.at > now() - $3::interval)`, w.Pool, w.ID, maxAge)
-	if err != nil {
-		return nil, err
-	}
-	toolsets := make([]*proto.Toolset, len(rows))
-	for i, r := range rows {
-		if toolsets[i], err = proto.Decode[proto.Toolset](r.Spec); err != nil {
-			return nil, err
-		}
-	}
-	return toolsets, nil
+			SELECT FROM probes p WHERE p.worker = $2 AND p.toolset = t.digest AND p.at > now() - $3::interval)`, pool, worker, maxAge)
 }
 
 // AddProbe records what a worker found when it looked for a toolset.

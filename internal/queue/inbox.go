@@ -7,6 +7,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"assay/internal/retry"
 	"assay/proto"
 )
 
@@ -31,16 +32,15 @@ func (d Delivery) Extend() {
 }
 
 // Receive sends a worker's tickets to out until ctx ends. It outlives a wiped stream and a restarted
-// server, and reports each such failure to failed. The orchestrator's window bounds what is in
+// server, and tells say of them. The orchestrator's window bounds what is in
 // the stream, so there is no prefetched backlog to grow stale.
-func (q *Queue) Receive(ctx context.Context, worker string, ackWait time.Duration, out chan<- Delivery, failed func(error)) {
+func (q *Queue) Receive(ctx context.Context, worker string, ackWait time.Duration, out chan<- Delivery, say func(string)) {
+	streak := retry.Streak{What: "receiving jobs from NATS", Say: say}
 	for ctx.Err() == nil {
-		if err := q.consume(ctx, worker, ackWait, out); err != nil && ctx.Err() == nil {
-			failed(err)
-			select {
-			case <-ctx.Done():
-			case <-time.After(200 * time.Millisecond):
-			}
+		err := q.consume(ctx, worker, ackWait, out, func() { streak.Note(nil) })
+		if ctx.Err() == nil {
+			streak.Note(err)
+			retry.Sleep(ctx, 200*time.Millisecond)
 		}
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
@@ -48,7 +48,8 @@ func (q *Queue) Receive(ctx context.Context, worker string, ackWait time.Duratio
 	_ = q.js.DeleteConsumer(ctx, Stream, worker) // else it expires by itself
 }
 
-func (q *Queue) consume(ctx context.Context, worker string, ackWait time.Duration, out chan<- Delivery) error {
+// consume calls subscribed once tickets can arrive, and returns when they no longer can.
+func (q *Queue) consume(ctx context.Context, worker string, ackWait time.Duration, out chan<- Delivery, subscribed func()) error {
 	if err := q.createStream(ctx); err != nil {
 		return err
 	}
@@ -88,6 +89,7 @@ func (q *Queue) consume(ctx context.Context, worker string, ackWait time.Duratio
 		return fmt.Errorf("consume: %w", err)
 	}
 	defer consuming.Stop()
+	subscribed()
 	select {
 	case <-ctx.Done():
 		return nil

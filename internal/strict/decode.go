@@ -38,6 +38,17 @@ type walker struct {
 	loose bool
 	left  int
 	depth int
+	// decoded is the memory that it has filled.
+	decoded int
+}
+
+// reserve accounts for n more values of a type, before they are made.
+func (w *walker) reserve(node *yaml.Node, n int, t reflect.Type) error {
+	w.decoded += n * int(t.Size())
+	if w.decoded > maxDecoded {
+		return w.doc.tooManyValues(node.Line)
+	}
+	return nil
 }
 
 var durationType = reflect.TypeFor[time.Duration]()
@@ -64,6 +75,9 @@ func (w *walker) value(node *yaml.Node, name string, v reflect.Value) error {
 	}
 	switch v.Kind() {
 	case reflect.Pointer:
+		if err := w.reserve(node, 1, v.Type().Elem()); err != nil {
+			return err
+		}
 		v.Set(reflect.New(v.Type().Elem()))
 		return w.value(node, name, v.Elem())
 	case reflect.Struct, reflect.Map:
@@ -93,6 +107,9 @@ func (w *walker) mismatch(node *yaml.Node, name, want string) error {
 func (w *walker) list(node *yaml.Node, name string, v reflect.Value) error {
 	if node.Kind != yaml.SequenceNode {
 		return w.mismatch(node, name, "a list, as in [a, b]")
+	}
+	if err := w.reserve(node, len(node.Content), v.Type().Elem()); err != nil {
+		return err
 	}
 	v.Set(reflect.MakeSlice(v.Type(), len(node.Content), len(node.Content)))
 	for i, item := range node.Content {
@@ -158,6 +175,9 @@ func (w *walker) mapping(node *yaml.Node, name string, v reflect.Value) error {
 	}
 	if v.Kind() == reflect.Struct {
 		return w.fields(pairs, v)
+	}
+	if err := w.reserve(node, len(pairs), v.Type().Elem()); err != nil {
+		return err
 	}
 	v.Set(reflect.MakeMapWithSize(v.Type(), len(pairs)))
 	for _, pair := range pairs {

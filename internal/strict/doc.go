@@ -23,24 +23,39 @@ type Doc struct {
 	Root *yaml.Node
 }
 
-// Read parses a YAML or JSON file of at most limit bytes.
+// Read parses a YAML or JSON file of at most limit bytes, with all that its aliases repeat, and never more than [MaxDoc].
 func Read(path string, limit int64) (*Doc, error) {
+	limit = min(limit, MaxDoc)
 	text, err := ReadText(path, limit)
 	if err != nil {
 		return nil, err
 	}
-	return Parse(path, text)
+	return parse(path, text, int(limit))
 }
 
 // Parse parses the text of a YAML or JSON file.
 func Parse(path string, text []byte) (*Doc, error) {
+	if len(text) > MaxDoc {
+		return &Doc{Path: path}, tooLarge(path, MaxDoc)
+	}
+	return parse(path, text, MaxDoc)
+}
+
+func parse(path string, text []byte, limit int) (*Doc, error) {
 	d := &Doc{Path: path, Text: text}
 	var err error
 	if json.Valid(text) {
-		d.Root, err = parseJSON(text)
+		d.Root, err = d.parseJSON()
 		return d, err
 	}
-	if d.Root, err = d.parseYAML(); err != nil && strings.EqualFold(filepath.Ext(path), ".json") {
+	// The parser builds its whole tree before anything can be counted, so the count comes first.
+	if line := lineOfTooMany(text); line > 0 {
+		return d, d.tooManyValues(line)
+	}
+	if d.Root, err = d.parseYAML(); err == nil {
+		return d, d.checkAliases(limit)
+	}
+	if strings.EqualFold(filepath.Ext(path), ".json") {
 		// Its author meant JSON, so JSON's complaint is the useful one.
 		if syntax := new(json.SyntaxError); errors.As(json.Unmarshal(text, new(json.RawMessage)), &syntax) {
 			line, mend := likelySlip(text, jsonSlips, lineAt(text, int(syntax.Offset)), "check the commas, quotes and brackets, and that the file is whole")
@@ -84,7 +99,8 @@ func (d *Doc) syntaxError(err error) error {
 }
 
 // parseJSON builds the tree that the YAML parser would, which itself stumbles over some of JSON's escapes.
-func parseJSON(text []byte) (*yaml.Node, error) {
+func (d *Doc) parseJSON() (*yaml.Node, error) {
+	text, values := d.Text, 0
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.UseNumber()
 	top := &yaml.Node{}
@@ -99,6 +115,10 @@ func parseJSON(text []byte) (*yaml.Node, error) {
 		if token == json.Delim('}') || token == json.Delim(']') {
 			open = open[:len(open)-1]
 			continue
+		}
+		values++
+		if values > MaxValues {
+			return nil, d.tooManyValues(line)
 		}
 		node := &yaml.Node{Kind: yaml.ScalarNode, Line: line}
 		parent := open[len(open)-1]

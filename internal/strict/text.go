@@ -52,15 +52,17 @@ func readAtMost(path string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	tooLarge := fault.Inputf("%s is larger than the limit of %d MB for such a file", path, limit>>20)
+	var data bytes.Buffer
 	if info, err := file.Stat(); err == nil && info.Size() > limit {
-		return nil, tooLarge
+		return nil, tooLarge(path, limit)
+	} else if err == nil {
+		data.Grow(int(info.Size()) + bytes.MinRead) // growing as it reads would take several times the size
 	}
-	data, err := io.ReadAll(io.LimitReader(file, limit+1))
-	if err == nil && int64(len(data)) > limit {
-		return nil, tooLarge
+	size, err := data.ReadFrom(io.LimitReader(file, limit+1))
+	if err == nil && size > limit {
+		return nil, tooLarge(path, limit)
 	}
-	return data, err
+	return data.Bytes(), err
 }
 
 func lineAt(data []byte, offset int) int {

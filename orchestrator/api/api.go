@@ -11,9 +11,11 @@ import (
 	"net/http"
 	"reflect"
 	"strings"
+	"time"
 
 	"go.uber.org/zap"
 
+	"assay/internal/deadline"
 	"assay/internal/ledger"
 	"assay/internal/queue"
 )
@@ -88,6 +90,14 @@ func define[In, Out any](pattern, summary string, do func(context.Context, *Serv
 }
 
 func (r *route) hasBody() bool { return r.method != http.MethodGet && r.method != http.MethodDelete }
+
+// limit is how long a request may take.
+func (r *route) limit() time.Duration {
+	if r.in == reflect.TypeFor[Upload]() || r.in == reflect.TypeFor[ledger.Collection]() || r.out == reflect.TypeFor[Download]() {
+		return deadline.Transfer
+	}
+	return deadline.Request
+}
 
 // parameter is a field of an input that travels in the URL.
 type parameter struct {

@@ -14,14 +14,18 @@ import (
 
 	"github.com/hashicorp/go-retryablehttp"
 
+	"assay/internal/deadline"
 	"assay/internal/fault"
 	"assay/internal/ledger"
+	"assay/internal/retry"
 )
 
 // Client carries out operations through a server. It repeats a failed request for about 12 seconds.
 type Client struct {
 	// URL is the server's, without a slash at its end.
-	URL   string
+	URL string
+	// Say, if set, is told of requests that fail and are repeated.
+	Say   func(string)
 	token string
 	http  *retryablehttp.Client
 }
@@ -33,10 +37,24 @@ func NewClient(address, token string) (*Client, error) {
 		return nil, fault.Inputf("ASSAY_SERVER must be the URL that `assay serve` prints, such as http://127.0.0.1:7420; the token goes in ASSAY_TOKEN")
 	}
 	c := retryablehttp.NewClient()
-	c.Logger, c.RetryMax, c.RetryWaitMin, c.RetryWaitMax = nil, 6, 250*time.Millisecond, 4*time.Second
+	c.RetryMax, c.RetryWaitMin, c.RetryWaitMax = 6, 250*time.Millisecond, 4*time.Second
 	c.ErrorHandler = retryablehttp.PassthroughErrorHandler
 	c.HTTPClient.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Client{strings.TrimRight(address, "/"), token, c}, nil
+	c.CheckRetry = func(ctx context.Context, r *http.Response, err error) (bool, error) {
+		if err == nil && r.StatusCode == http.StatusGatewayTimeout { // it would take as long again
+			return false, nil
+		}
+		return retryablehttp.DefaultRetryPolicy(ctx, r, err)
+	}
+	client := &Client{URL: strings.TrimRight(address, "/"), token: token, http: c}
+	retry.Streak{What: "asking the server", Say: client.say}.Watch(c)
+	return client, nil
+}
+
+func (c *Client) say(text string) {
+	if c.Say != nil {
+		c.Say(text)
+	}
 }
 
 func (c *Client) call(ctx context.Context, r *route, in, out any) error {
@@ -50,6 +68,8 @@ func (c *Client) call(ctx context.Context, r *route, in, out any) error {
 }
 
 func (c *Client) send(ctx context.Context, r *route, in any, read func(io.Reader) error) error {
+	ctx, cancel := context.WithTimeout(ctx, r.limit()+deadline.Stall) // for a server that is frozen
+	defer cancel()
 	request, err := c.request(ctx, r, in)
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"assay/internal/deadline"
 	"assay/internal/fault"
 	"assay/internal/ledger"
 	"assay/internal/strict"
@@ -25,13 +27,14 @@ const maxUpload = 16 << 30
 func (s *Service) Handler() http.Handler {
 	mux := http.NewServeMux()
 	for _, r := range routes {
-		mux.HandleFunc(r.method+" "+r.path, func(w http.ResponseWriter, request *http.Request) {
+		handle := func(w http.ResponseWriter, request *http.Request) {
 			if err := s.serve(w, request, r); err != nil {
 				s.fail(w, request, r, err)
 			} else if r.hasBody() {
 				s.Log.Info("request served", zap.String("method", r.method), zap.String("path", request.URL.EscapedPath()), zap.String("from", request.RemoteAddr))
 			}
-		})
+		}
+		mux.Handle(r.method+" "+r.path, deadline.Handler(r.limit(), http.HandlerFunc(handle)))
 	}
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		refuse(w, fmt.Sprintf("assay %s has no route %s %s; %s/openapi.json lists them", s.Version, r.Method, r.URL.EscapedPath(), Prefix), http.StatusNotImplemented)
@@ -125,6 +128,9 @@ func (s *Service) fail(w http.ResponseWriter, request *http.Request, r *route, e
 	switch {
 	case errors.As(err, &tooLarge):
 		refuse(w, fmt.Sprintf("the request exceeds the limit of %d MB; split the sweep or the files", tooLarge.Limit>>20), http.StatusRequestEntityTooLarge)
+	case errors.Is(request.Context().Err(), context.DeadlineExceeded):
+		s.Log.Warn("a request took too long", zap.String("route", r.method+" "+r.path), zap.Error(err))
+		refuse(w, fmt.Sprintf("the request took longer than its limit of %s: %v", r.limit(), err), http.StatusGatewayTimeout)
 	case request.Context().Err() != nil:
 		refuse(w, "the server is stopping", http.StatusServiceUnavailable)
 	case errors.Is(err, ledger.ErrNotFound):

@@ -13,6 +13,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"assay/internal/deadline"
 	"assay/internal/fault"
 	"assay/internal/ledger"
 	"assay/orchestrator/access"
@@ -46,6 +47,8 @@ var templates = template.Must(template.New("").Funcs(functions).ParseFS(files, "
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
+const downloads = "GET /jobs/{job}/artifacts/{blob}"
+
 // New returns the dashboard. It belongs behind an [access.Guard].
 func New(c Config) http.Handler {
 	s := &server{Config: c, standings: newCache[standing](keptRuns, nil), summaries: newCache[*results.Scorecard](keptRuns, nil), cards: newCache(keptJobs, weigh)}
@@ -71,7 +74,7 @@ func New(c Config) http.Handler {
 	mux.HandleFunc("POST /runs/{run}/cancel", s.act(s.cancel))
 	mux.HandleFunc("POST /runs/{run}/resume", s.act(s.resume))
 	mux.HandleFunc("POST /runs/{run}/retry", s.act(s.retry))
-	mux.HandleFunc("GET /jobs/{job}/artifacts/{blob}", s.artifact)
+	mux.HandleFunc(downloads, s.artifact)
 	open := http.NewServeMux() // to strangers too
 	open.Handle("/", s.admit(mux))
 	open.HandleFunc("POST /signin", s.signIn)
@@ -87,7 +90,11 @@ func New(c Config) http.Handler {
 		w.Header().Set("Cross-Origin-Resource-Policy", "same-origin")
 		w.Header().Set("Referrer-Policy", "same-origin")
 		w.Header().Set("Cache-Control", "no-cache")
-		open.ServeHTTP(w, r)
+		limit := deadline.Request
+		if _, pattern := mux.Handler(r); pattern == downloads {
+			limit = deadline.Transfer
+		}
+		deadline.Handler(limit, open).ServeHTTP(w, r)
 	})
 }
 
@@ -143,6 +150,8 @@ func (s *server) render(w http.ResponseWriter, r *http.Request, status int, v *v
 func (s *server) fail(w http.ResponseWriter, r *http.Request, err error) {
 	status, title := http.StatusInternalServerError, "Something went wrong"
 	switch {
+	case errors.Is(r.Context().Err(), context.DeadlineExceeded):
+		status, title = http.StatusGatewayTimeout, "That took too long"
 	case r.Context().Err() != nil:
 		return
 	case errors.Is(err, ledger.ErrNotFound):

@@ -11,11 +11,6 @@ import (
 	"assay/proto"
 )
 
-const (
-	healthVersion = 2
-	indexVersion  = 1
-)
-
 // health restores, builds and tests each repository's pinned commit, and has each arm index it.
 var health = definition{
 	question: "retrieval",
@@ -30,7 +25,7 @@ var health = definition{
 	},
 	finish: func(context.Context, *repository, *sweep.Suite, *proto.Task) error { return nil },
 	jobs: func(d *drafter) {
-		d.add(job{step: proto.StepHealth, version: healthVersion, tool: oracle, dotnet: true, unprompted: true, scope: ledger.ScopeAny})
+		d.add(job{step: proto.StepHealth, tool: oracle, dotnet: true, unprompted: true, scope: ledger.ScopeAny})
 		for arm, rollout := range d.cells() {
 			if rollout == 1 {
 				d.addIndex(arm, arm)
@@ -41,7 +36,7 @@ var health = definition{
 
 // addIndex drafts the job that has a tool index the task's tree, for an arm's scorecard or for none.
 func (d *drafter) addIndex(arm, tool *proto.Arm) {
-	d.add(job{step: proto.StepIndex, version: indexVersion, arm: arm, rollout: 1, tool: tool, dotnet: true, unprompted: true, scope: reuseOf(tool)})
+	d.add(job{step: proto.StepIndex, arm: arm, rollout: 1, tool: tool, dotnet: true, unprompted: true, scope: reuseOf(tool)})
 }
 
 // addMinimums gives the sweep's minimums to each suite that asks for edits.

@@ -18,8 +18,6 @@ import (
 // job is a job as a suite describes it.
 type job struct {
 	step string
-	// version is the step's own, for the key.
-	version int
 	// arm is the arm whose scorecard the job belongs to; nil for a preparing job.
 	arm     *proto.Arm
 	rollout int
@@ -90,10 +88,6 @@ func (d *drafter) cells() iter.Seq2[*proto.Arm, int] {
 	}
 }
 
-// mcpReaderVersion is in the keys of an mcp arm's jobs. Raise it when a server's result could be read differently.
-// A verdict on an edit needs none, since one that cannot be read is lost and so never reused.
-const mcpReaderVersion = 2
-
 // add drafts a job and returns the number by which later ones need it.
 func (d *drafter) add(j job) int {
 	runs, repo := cmp.Or(j.tool, j.arm), d.Task.Repo
@@ -103,13 +97,14 @@ func (d *drafter) add(j job) int {
 		rollout, query, settings = 0, "", nil
 	}
 	// The sandbox and the image reach the key through the probe, so asking for the default by name changes nothing.
-	parts := []string{j.step, fmt.Sprint(j.version, rollout), tool.arm, d.Task.Commit, query,
+	parts := []string{j.step, fmt.Sprint(proto.OwnVersions[j.step], rollout), tool.arm, d.Task.Commit, query,
 		fmt.Sprint(repo.GetName(), repo.GetExtensions()), string(proto.Encode(settings))}
 	if j.dotnet {
 		parts = append(parts, string(proto.Encode(repo.GetRecipe())))
 	}
+	// A verdict on an edit needs no reader's version, since one that cannot be read is lost and so never reused.
 	if runs.Kind == proto.KindMCP && d.Task.Proposal == nil {
-		parts = append(parts, fmt.Sprint("mcp reader ", mcpReaderVersion))
+		parts = append(parts, fmt.Sprint("mcp reader ", proto.OwnVersions[proto.ReaderMCP]))
 	}
 	if twin := d.Task.Twins[runs.Name]; twin > 0 && runs == j.arm {
 		parts = append(parts, fmt.Sprint("twin ", twin))

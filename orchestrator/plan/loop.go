@@ -14,17 +14,6 @@ import (
 	"assay/proto"
 )
 
-// The steps' versions are in their jobs' keys. Raise one when its step could answer differently.
-const (
-	verifyVersion = 2
-	editVersion   = 1
-	gradeVersion  = 2
-)
-
-// freeEditVersion is that of the edits which are read from a command's workspace or from a prediction. It can be
-// raised where editVersion cannot, since nobody pays for them again.
-const freeEditVersion = "2"
-
 // oracle is the tool of the jobs that build and test.
 var oracle = &proto.Arm{Name: proto.KindOracle, Kind: proto.KindOracle}
 
@@ -99,26 +88,26 @@ func screen(ctx context.Context, r *repository, _ *sweep.Suite, t *proto.Task) e
 const verifyJob = 0
 
 func (d *drafter) addVerify() {
-	d.add(job{step: proto.StepVerify, version: verifyVersion, tool: oracle, dotnet: true, unprompted: true,
+	d.add(job{step: proto.StepVerify, tool: oracle, dotnet: true, unprompted: true,
 		inputs: realChange(d.Task), scope: ledger.ScopeAny})
 }
 
 // addRollouts drafts an edit and its grading for each arm and rollout.
 func (d *drafter) addRollouts() {
-	head := realChange(d.Task)
+	head, reader := realChange(d.Task), fmt.Sprint(proto.OwnVersions[proto.ReaderEdit])
 	for arm, rollout := range d.cells() {
-		edit := job{step: proto.StepEdit, version: editVersion, arm: arm, rollout: rollout, dotnet: true,
+		edit := job{step: proto.StepEdit, arm: arm, rollout: rollout, dotnet: true,
 			needs: []int{verifyJob}, readsNeeds: d.suite.Settings.GetHintNames(), scope: reuseOf(arm)}
 		switch arm.Kind {
 		case proto.KindGold:
 			edit.inputs = head
 		case proto.KindPredictions:
-			edit.inputs = []string{d.Task.Id, freeEditVersion}
+			edit.inputs = []string{d.Task.Id, reader}
 		case proto.KindCommand:
-			edit.inputs = []string{freeEditVersion}
+			edit.inputs = []string{reader}
 		}
 		edited := d.add(edit)
-		d.add(job{step: proto.StepGrade, version: gradeVersion, arm: arm, rollout: rollout, tool: oracle, dotnet: true, unprompted: true,
+		d.add(job{step: proto.StepGrade, arm: arm, rollout: rollout, tool: oracle, dotnet: true, unprompted: true,
 			inputs: head, needs: []int{verifyJob, edited}, readsNeeds: true, scope: ledger.ScopeAny})
 	}
 }

@@ -11,9 +11,6 @@ import (
 	"assay/proto"
 )
 
-// answerVersion is in the key of every job that asks for text. Raise it when the step could answer differently.
-const answerVersion = 1
-
 // needle asks questions whose answers a rule can check.
 var needle = definition{
 	question: "agent",
@@ -71,5 +68,5 @@ var needle = definition{
 
 func (d *drafter) addAnswer(arm *proto.Arm, rollout int) int {
 	subjects := string(proto.Encode(&proto.Task{Subjects: d.Task.Subjects}))
-	return d.add(job{step: proto.StepAnswer, version: answerVersion, arm: arm, rollout: rollout, inputs: []string{subjects}, scope: reuseOf(arm)})
+	return d.add(job{step: proto.StepAnswer, arm: arm, rollout: rollout, inputs: []string{subjects}, scope: reuseOf(arm)})
 }

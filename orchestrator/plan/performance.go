@@ -18,8 +18,6 @@ import (
 	"assay/proto"
 )
 
-const measureVersion = 1
-
 // performance times each arm's cold index and warm operations on a repository's pinned commit.
 var performance = definition{
 	question: "performance",
@@ -34,7 +32,7 @@ var performance = definition{
 	finish:  setSubjects,
 	jobs: func(d *drafter) {
 		for arm, rollout := range d.cells() {
-			d.add(job{step: proto.StepMeasure, version: measureVersion, arm: arm, rollout: rollout, dotnet: d.restores(arm),
+			d.add(job{step: proto.StepMeasure, arm: arm, rollout: rollout, dotnet: d.restores(arm),
 				inputs: []string{d.Task.Subjects["file"], d.Task.Subjects["symbol"]}, scope: ledger.ScopeNone})
 		}
 	},

@@ -12,9 +12,6 @@ import (
 	"assay/proto"
 )
 
-// assessVersion is in the key of every grading by a rubric. Raise it when the judge is asked or read differently.
-const assessVersion = 1
-
 const defaultJudge = "claude-sonnet-4-6"
 
 // qna asks free-text questions, and has a model grade each answer by its rubric.
@@ -54,7 +51,7 @@ var qna = definition{
 		asked := []string{string(proto.Encode(&proto.Task{Query: d.Task.Query, Rubric: d.Task.Rubric}))}
 		for arm, rollout := range d.cells() {
 			answer := d.addAnswer(arm, rollout)
-			d.add(job{step: proto.StepAssess, version: assessVersion, arm: arm, rollout: rollout, tool: d.suite.Judge, unprompted: true,
+			d.add(job{step: proto.StepAssess, arm: arm, rollout: rollout, tool: d.suite.Judge, unprompted: true,
 				inputs: asked, needs: []int{answer}, readsNeeds: true})
 		}
 	},

@@ -10,11 +10,6 @@ import (
 	"assay/proto"
 )
 
-const (
-	reduceVersion  = 1
-	surfaceVersion = 1
-)
-
 // reduce has each arm shorten the C# of a repository's pinned commit, and Roslyn find what is kept.
 var reduce = definition{
 	question: "reduce",
@@ -40,8 +35,8 @@ var reduce = definition{
 	},
 	jobs: func(d *drafter) {
 		for arm, rollout := range d.cells() {
-			reduced := d.add(job{step: proto.StepReduce, version: reduceVersion, arm: arm, rollout: rollout, scope: reuseOf(arm)})
-			d.add(job{step: proto.StepSurface, version: surfaceVersion, arm: arm, rollout: rollout, tool: oracle, dotnet: true, unprompted: true,
+			reduced := d.add(job{step: proto.StepReduce, arm: arm, rollout: rollout, scope: reuseOf(arm)})
+			d.add(job{step: proto.StepSurface, arm: arm, rollout: rollout, tool: oracle, dotnet: true, unprompted: true,
 				needs: []int{reduced}, readsNeeds: true, scope: ledger.ScopeAny})
 		}
 	},

@@ -11,9 +11,6 @@ import (
 	"assay/proto"
 )
 
-// retrieveVersion is in every retrieval job's key. Raise it when the step could answer differently.
-const retrieveVersion = 1
-
 // retrieval defines a suite that asks for the files of a change, given its title.
 func retrieval(truth func([]string) []string) definition {
 	return definition{
@@ -39,7 +36,7 @@ func retrieval(truth func([]string) []string) definition {
 		},
 		jobs: func(d *drafter) {
 			for arm, rollout := range d.cells() {
-				d.add(job{step: proto.StepRetrieve, version: retrieveVersion, arm: arm, rollout: rollout, dotnet: d.restores(arm),
+				d.add(job{step: proto.StepRetrieve, arm: arm, rollout: rollout, dotnet: d.restores(arm),
 					scope: reuseOf(arm)})
 			}
 		},

@@ -28,7 +28,7 @@ var review = definition{
 	finish:    finishReview,
 	jobs: func(d *drafter) {
 		for arm, rollout := range d.cells() {
-			d.add(job{step: proto.StepRetrieve, version: retrieveVersion, arm: arm, rollout: rollout, dotnet: d.restores(arm),
+			d.add(job{step: proto.StepRetrieve, arm: arm, rollout: rollout, dotnet: d.restores(arm),
 				inputs: []string{d.Task.Change.Base}, scope: reuseOf(arm)})
 		}
 	},

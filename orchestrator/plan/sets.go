@@ -15,9 +15,6 @@ import (
 	"assay/proto"
 )
 
-// setVersion is in the key of every job that asks for a set. Raise it when the step could answer differently.
-const setVersion = 1
-
 // setSuite defines a suite that asks each repository's pinned tree for one set. Its truth is nil for a repository that has none.
 func setSuite(name string, truth func(corpus.Sets, *sweep.Suite) *proto.Truth) definition {
 	return definition{
@@ -58,7 +55,7 @@ func setSuite(name string, truth func(corpus.Sets, *sweep.Suite) *proto.Truth) d
 		finish: checkExpectedFiles,
 		jobs: func(d *drafter) {
 			for arm, rollout := range d.cells() {
-				d.add(job{step: name, version: setVersion, arm: arm, rollout: rollout, dotnet: d.restores(arm), scope: reuseOf(arm)})
+				d.add(job{step: name, arm: arm, rollout: rollout, dotnet: d.restores(arm), scope: reuseOf(arm)})
 			}
 		},
 	}

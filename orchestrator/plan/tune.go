@@ -17,7 +17,7 @@ var proposal = definition{
 		return s.Doc.Errorf(e.Place.In("suite"), "only `assay tune` runs this suite; set search: model under tune:")
 	},
 	jobs: func(d *drafter) {
-		d.add(job{step: proto.StepPropose, version: 1, arm: d.suite.Arms[0], rollout: 1, unprompted: true, inputs: []string{d.Task.Id}})
+		d.add(job{step: proto.StepPropose, arm: d.suite.Arms[0], rollout: 1, unprompted: true, inputs: []string{d.Task.Id}})
 	},
 }
 

@@ -13,12 +13,6 @@ import (
 	"assay/proto"
 )
 
-const (
-	mutateVersion = 2
-	checkVersion  = 1
-	judgeVersion  = 1
-)
-
 const questionVerdict = "verdict"
 
 // checkgate asks whether mutants and curated edits compile.
@@ -31,7 +25,7 @@ func checkgate() definition {
 // diagbench asks the same of typos, and builds what each suggested repair comes to.
 func diagbench() definition {
 	def := verdicts(&proto.Mutation{Mutants: 20, Typos: true}, func(d *drafter, arm *proto.Arm, rollout int) {
-		d.add(job{step: proto.StepJudge, version: judgeVersion, arm: arm, rollout: rollout, tool: judge(), dotnet: true, unprompted: true,
+		d.add(job{step: proto.StepJudge, arm: arm, rollout: rollout, tool: judge(), dotnet: true, unprompted: true,
 			inputs: []string{string(proto.Encode(d.Task.Proposal))}, needs: []int{d.addCheck(arm, rollout)}, readsNeeds: true, scope: ledger.ScopeAny})
 	})
 	def.graded = true
@@ -97,12 +91,12 @@ func (d *drafter) addMutate() {
 	seed, _ := strconv.ParseInt(proto.Hash(fmt.Sprint(d.plan.Seed), d.Task.Repo.GetName())[:7], 16, 32)
 	d.Task = proto.Clone(d.Task)
 	d.Task.Mutation.Seed = int32(seed)
-	d.add(job{step: proto.StepMutate, version: mutateVersion, tool: oracle, dotnet: true, unprompted: true,
+	d.add(job{step: proto.StepMutate, tool: oracle, dotnet: true, unprompted: true,
 		inputs: []string{string(proto.Encode(d.Task.Mutation))}, scope: ledger.ScopeAny})
 }
 
 func (d *drafter) addCheck(arm *proto.Arm, rollout int) int {
-	check := job{step: proto.StepCheck, version: checkVersion, arm: arm, rollout: rollout, dotnet: true,
+	check := job{step: proto.StepCheck, arm: arm, rollout: rollout, dotnet: true,
 		inputs: []string{string(proto.Encode(d.Task.Proposal))}, scope: reuseOf(arm)}
 	if d.Task.Proposal == nil {
 		check.needs = []int{mutateJob}

@@ -12,6 +12,8 @@ import (
 
 	"assay/internal/fault"
 	"assay/internal/ledger"
+	"assay/internal/panics"
+	"assay/internal/retry"
 	"assay/orchestrator"
 	"assay/proto"
 )
@@ -63,22 +65,15 @@ const (
 
 // Run ticks by Postgres's clock until ctx ends. It outlasts outages.
 func (t Ticker) Run(ctx context.Context) {
-	for failing := false; ; {
+	retry.Streak{What: "starting scheduled runs", Say: retry.Warn(t.Log)}.Poll(ctx, pollEvery, func() error {
 		pass, cancel := context.WithTimeout(ctx, passTimeout)
+		defer cancel()
 		now, err := t.Ledger.Now(pass)
-		if err == nil {
-			err = t.Pass(pass, now)
+		if err != nil {
+			return err
 		}
-		if cancel(); err != nil && !failing && ctx.Err() == nil {
-			t.Log.Warn("starting scheduled runs failed; trying again", zap.Error(err))
-		}
-		failing = err != nil
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(pollEvery):
-		}
-	}
+		return t.Pass(pass, now)
+	})
 }
 
 // Pass takes one tick of each schedule that is due, however many were missed.
@@ -88,7 +83,7 @@ func (t Ticker) Pass(ctx context.Context, now time.Time) error {
 		if s.Next.After(now) {
 			continue
 		}
-		if failure := t.tick(ctx, s, now); failure != nil {
+		if failure := panics.Catch(func() error { return t.tick(ctx, s, now) }); failure != nil {
 			err = errors.Join(err, fmt.Errorf("schedule %s: %w", s.Name, failure))
 		}
 	}

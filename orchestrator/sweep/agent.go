@@ -92,7 +92,7 @@ func (s *Sweep) checkServer(name string, server Server, at strict.Place) error {
 			return s.Doc.Errorf(at.In("tools", i), "%q cannot name a tool; give the server's own name for it, such as find_symbol", tool)
 		}
 	}
-	return s.checkEnv(server.Env, at)
+	return corpus.CheckEnv(s.Doc, at, server.Env)
 }
 
 // serverTexts returns the servers' arguments and variables, which may hold placeholders.

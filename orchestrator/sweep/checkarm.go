@@ -75,7 +75,7 @@ func (s *Sweep) checkArm(name string, a Arm, question string, at strict.Place) e
 	if _, err := regexp.Compile(a.Extract); err != nil {
 		return s.Doc.Errorf(at.In("extract"), "extract is not a pattern in Go's syntax: %w", err)
 	}
-	if err := cmp.Or(s.checkEnv(a.Env, at), s.checkAgent(a, at), s.checkOperations(a, at)); err != nil {
+	if err := cmp.Or(corpus.CheckEnv(s.Doc, at, a.Env), s.checkAgent(a, at), s.checkOperations(a, at)); err != nil {
 		return err
 	}
 	for i, call := range a.Calls {
@@ -87,15 +87,6 @@ func (s *Sweep) checkArm(name string, a Arm, question string, at strict.Place) e
 		return s.checkBM25(a, at)
 	}
 	return s.checkPlaceholders(a, slices.Concat(jobPlaceholders, questionPlaceholders[question]), at)
-}
-
-func (s *Sweep) checkEnv(env map[string]string, at strict.Place) error {
-	for key := range env {
-		if !corpus.EnvName.MatchString(key) {
-			return s.Doc.Errorf(at.In("env", key), "%q cannot name an environment variable", key)
-		}
-	}
-	return nil
 }
 
 func (s *Sweep) checkBM25(a Arm, at strict.Place) error {

@@ -18,6 +18,9 @@ import (
 // MaxCells is the most settings in one matrix or grid.
 const MaxCells = 1000
 
+// maxVariedSize is the most that the settings of all arms may take, once each combination is an arm.
+const maxVariedSize = 32 << 20
+
 // Entry is an entry of a sweep's arms, which may stand for several.
 type Entry struct {
 	Arm
@@ -99,11 +102,17 @@ func Cells(values map[string]strict.Strings) []Params {
 // vary fills in Arms, and has each suite list the arms that its entries stand for.
 func (s *Sweep) vary() error {
 	s.Arms = map[string]Arm{}
-	variants := map[string][]string{}
+	variants, size := map[string][]string{}, 0
 	for _, name := range slices.Sorted(maps.Keys(s.Entries)) {
 		e := s.Entries[name]
 		if len(e.Matrix) == 0 {
 			s.Arms[name] = e.Arm
+		}
+		settings, _ := json.Marshal(e.Arm) // only for its size
+		size += len(settings) * max(len(Cells(e.Matrix)), 1) * (1 + len(e.Ablations.off))
+		if size > maxVariedSize {
+			return s.Doc.Errorf(strict.Place{"arms", name},
+				"with their matrices and ablations written out, the arms exceed %d MB; move long texts to files:, or list fewer values", maxVariedSize>>20)
 		}
 		var err error
 		if variants[name], err = s.variantsOf(name, e); err != nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/hashicorp/go-retryablehttp"
 
 	"assay/internal/fault"
+	"assay/internal/retry"
 	"assay/proto"
 )
 
@@ -33,7 +34,7 @@ type Hook struct {
 	url *url.URL
 	// stall is how long a run may go without progress.
 	stall  time.Duration
-	client *retryablehttp.Client
+	client *http.Client
 }
 
 // FromEnvironment returns the hook that the environment names, or nil.
@@ -55,12 +56,8 @@ func New(address string, stall time.Duration) (*Hook, error) {
 	if err != nil || (u.Scheme != "https" && u.Scheme != "http") || u.Hostname() == "" {
 		return nil, fault.Inputf("%s is not a URL that starts with https:// or http://; copy it again, or unset it", URLVariable)
 	}
-	client := retryablehttp.NewClient()
-	// The library's log and its last error would both hold the URL.
-	client.Logger, client.ErrorHandler = nil, retryablehttp.PassthroughErrorHandler
-	client.RetryMax, client.RetryWaitMin = 2, 250*time.Millisecond
 	// A redirect would turn the POST into a GET, whose success delivers nothing.
-	client.HTTPClient.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	client := &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	return &Hook{url: u, stall: stall, client: client}, nil
 }
 
@@ -72,7 +69,7 @@ func (h *Hook) ID() string {
 	return proto.Hash("webhook", h.url.String())[:16]
 }
 
-func (h *Hook) post(ctx context.Context, m Message) error {
+func (h *Hook) post(ctx context.Context, m Message, say func(string)) error {
 	ctx, cancel := context.WithTimeout(ctx, postTimeout)
 	defer cancel()
 	body, err := json.Marshal(m)
@@ -85,7 +82,11 @@ func (h *Hook) post(ctx context.Context, m Message) error {
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Idempotency-Key", m.ID)
-	response, err := h.client.Do(request)
+	client := retryablehttp.NewClient()
+	client.HTTPClient, client.RetryMax, client.RetryWaitMin = h.client, 2, 250*time.Millisecond
+	client.ErrorHandler = retryablehttp.PassthroughErrorHandler // the library's own error would hold the URL
+	retry.Streak{What: "calling the webhook", Say: func(text string) { say(h.hide(text)) }}.Watch(client)
+	response, err := client.Do(request)
 	if err != nil {
 		return h.redact(err)
 	}
@@ -96,10 +97,15 @@ func (h *Hook) post(ctx context.Context, m Message) error {
 	return nil
 }
 
-// redact keeps only an error's innermost cause. Some services put the secret in the host's name, so that goes too.
+// redact keeps only an error's innermost cause.
 func (h *Hook) redact(err error) error {
 	for errors.Unwrap(err) != nil {
 		err = errors.Unwrap(err)
 	}
-	return errors.New(strings.NewReplacer(h.url.String(), "its URL", h.url.Hostname(), "its host").Replace(err.Error()))
+	return errors.New(h.hide(err.Error()))
+}
+
+// hide takes the URL out of a text. Some services put the secret in the host's name, so that goes too.
+func (h *Hook) hide(text string) string {
+	return strings.NewReplacer(h.url.String(), "its URL", h.url.Hostname(), "its host").Replace(text)
 }

@@ -8,6 +8,8 @@ import (
 	"go.uber.org/zap"
 
 	"assay/internal/ledger"
+	"assay/internal/panics"
+	"assay/internal/retry"
 )
 
 // Reporter empties the ledger's outbox into a hook. Any number may work on one ledger.
@@ -35,18 +37,7 @@ const (
 
 // Run reports by Postgres's clock until ctx ends. It outlasts outages.
 func (r *Reporter) Run(ctx context.Context) {
-	for failing := false; ; {
-		err := r.Flush(ctx)
-		if err != nil && !failing && ctx.Err() == nil {
-			r.Log.Warn("reading the webhook's events failed; trying again", zap.Error(err))
-		}
-		failing = err != nil
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(pollEvery):
-		}
-	}
+	retry.Streak{What: "reading the webhook's events", Say: retry.Warn(r.Log)}.Poll(ctx, pollEvery, func() error { return r.Flush(ctx) })
 }
 
 // Flush is a [Reporter.Pass] by Postgres's clock.
@@ -107,11 +98,15 @@ func (r *Reporter) send(ctx context.Context, e ledger.Event, now time.Time) *tim
 		}
 		return nil
 	}
-	m, err := compose(ctx, r.Ledger, e, now)
+	var m *Message
+	err := panics.Catch(func() (err error) { // it scores the run
+		m, err = compose(ctx, r.Ledger, e, now)
+		return err
+	})
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return &now
 	} else if err == nil && m != nil {
-		err = r.Hook.post(context.WithoutCancel(ctx), *m)
+		err = r.Hook.post(context.WithoutCancel(ctx), *m, retry.Warn(log))
 	}
 	if err == nil {
 		return nil

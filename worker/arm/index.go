@@ -11,9 +11,11 @@ import (
 	"time"
 
 	"assay/internal/files"
+	"assay/internal/retry"
 	"assay/proto"
 	"assay/worker/attempt"
 	"assay/worker/sandbox"
+	"assay/worker/soundness"
 )
 
 // Index is what building a tree's index showed.
@@ -35,8 +37,11 @@ var errBusy = errors.New("the tool is busy")
 // How often, and after how long at first, a busy tool is asked again within one attempt.
 const (
 	busyRetries = 5
-	busyWait    = 100 * time.Millisecond
+	busyWait    = 250 * time.Millisecond
 )
+
+// indexBuilds is how often a worker builds an index that fails, for all of a run's jobs on the tree. One that times out is built once.
+const indexBuilds = 2
 
 // indexKey leaves out how the index is queried, so that arms which differ only in that share it.
 func indexKey(job *proto.Job, ground Ground) string {
@@ -49,7 +54,14 @@ func indexKey(job *proto.Job, ground Ground) string {
 // job builds it in a box of its own, so that every job starts alike, with no daemon from the build.
 func (s *Session) restoreOrBuildIndex(ctx context.Context, a *attempt.Attempt, ground Ground, open func() (*shell, error)) error {
 	s.Index = new(Index)
-	entry, err := s.tools.Workspaces.Cache.Get(ctx, "index-"+indexKey(a.Job, ground), func(dir string) error {
+	store, name := s.tools.Workspaces.Cache, "index-"+indexKey(a.Job, ground)
+	// A failure holds for one run, until that is continued or retried.
+	failureKey := fmt.Sprintln(name, a.Job.Run, a.Job.ResumedAt, s.arm.IndexTimeoutMs)
+	entry, err := store.Get(ctx, name, func(dir string) error {
+		if failed := store.Failures.Of(failureKey); failed.Times >= indexBuilds || errors.Is(failed.Err, ErrIndexTimeout) {
+			a.Logf("not building the index again, since it failed for an earlier attempt on this tree")
+			return failed.Err
+		}
 		if err := s.checkout(ctx, a.Job, ground); err != nil {
 			return err
 		}
@@ -57,7 +69,13 @@ func (s *Session) restoreOrBuildIndex(ctx context.Context, a *attempt.Attempt, g
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(s.buildIndex(ctx, a, sh), sh.box.Close()); err != nil {
+		isToolsFault := blame(ctx)
+		failure := s.buildIndex(ctx, a, sh)
+		closing := sh.box.Close()
+		if closing == nil && isToolsFault(failure) {
+			store.Failures.Add(failureKey, failure)
+		}
+		if err := errors.Join(failure, closing); err != nil {
 			return err
 		}
 		facts, _ := json.Marshal(s.Index)
@@ -76,6 +94,21 @@ func (s *Session) restoreOrBuildIndex(ctx context.Context, a *attempt.Attempt, g
 		return err
 	}
 	return errors.Join(json.Unmarshal(facts, s.Index), copyState(sandbox.Dir(entry.Dir), s.scratch.Dir))
+}
+
+// blame is called as a build begins. What it returns reports whether the build's error is the tool's own, and not the machine's.
+func blame(ctx context.Context) (isToolsFault func(error) bool) {
+	running := soundness.Clock(ctx)
+	began, beganRunning := time.Now(), running()
+	return func(err error) bool {
+		switch {
+		case err == nil, ctx.Err() != nil, soundness.Check(ctx) != nil, errors.Is(err, errBusy):
+			return false
+		case errors.Is(err, ErrIndexTimeout): // the worker's short stops may have taken its time
+			return running().Sub(beganRunning) >= time.Since(began)*9/10
+		}
+		return attempt.Classify(err, "").Reason == reasonIndex
+	}
 }
 
 func copyState(from, to sandbox.Dir) error {
@@ -121,16 +154,14 @@ func (s *Session) buildIndex(ctx context.Context, a *attempt.Attempt, sh *shell)
 const reasonIndex = "index-failed"
 
 func whileBusy(ctx context.Context, a *attempt.Attempt, fn func() error) error {
-	for try := 0; ; try++ {
+	asking := retry.Policy{What: "asking the tool", Say: func(text string) { a.Logf("%s", text) }, First: busyWait, Longest: time.Second}
+	tries := 0
+	return asking.Do(ctx, func() error {
 		err := fn()
-		if !errors.Is(err, errBusy) || try == busyRetries {
-			return err
+		tries++
+		if err != nil && (!errors.Is(err, errBusy) || tries > busyRetries) {
+			return retry.Permanent(err)
 		}
-		a.Logf("%v; asking again", err)
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(busyWait << try):
-		}
-	}
+		return err
+	})
 }

@@ -23,6 +23,8 @@ type Cache struct {
 	Dir string
 	// MaxBytes caps its size: beyond it, the entries unused for longest are removed.
 	MaxBytes int64
+	// Failures are for callers whose builds are too costly to repeat for each job.
+	Failures Failures
 }
 
 // Entry is a built folder. It is not removed before it is released.
@@ -122,6 +124,8 @@ func (c *Cache) shed(tooMuch func(total int64) bool) {
 			text, _ := os.ReadFile(done)
 			s.size, _ = strconv.ParseInt(string(text), 10, 64)
 			s.used = info.ModTime()
+		} else if _, err := os.Stat(c.lock(s.name, "use")); err != nil {
+			continue // not an entry: the folder may be a whole disk
 		}
 		all, total = append(all, s), total+s.size
 	}

@@ -68,7 +68,7 @@ func TestTrimsLeastRecentlyUsedAndKeepsWhatIsInUse(t *testing.T) {
 	for i, name := range []string{"a", "b", "c"} {
 		testenv.Check(t, os.Chtimes(filepath.Join(c.Dir, name+doneSuffix), time.Time{}, time.Unix(int64(i+1), 0)))
 	}
-	testenv.Write(t, c.Dir, map[string]string{"half/data": ""})
+	testenv.Write(t, c.Dir, map[string]string{"half/data": "", ".locks/half.use": ""})
 	get("b").Release()
 	get("d").Release()
 	want("a b d")
@@ -77,4 +77,12 @@ func TestTrimsLeastRecentlyUsedAndKeepsWhatIsInUse(t *testing.T) {
 	held.Release()
 	c.Trim(0)
 	want("")
+}
+
+func TestTrimLeavesFoldersThatAreNoEntries(t *testing.T) {
+	c := &Cache{Dir: t.TempDir()}
+	testenv.Write(t, c.Dir, map[string]string{"photos/a": ""})
+	c.Trim(0)
+	_, err := os.Stat(filepath.Join(c.Dir, "photos", "a"))
+	testenv.Check(t, err)
 }

@@ -3,6 +3,8 @@ package suite
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -74,20 +76,14 @@ type Runner struct {
 
 // New returns a runner, after removing the scratch space that dead workers left in its home.
 func New(c Config) (*Runner, error) {
-	if err := os.MkdirAll(c.Home, 0o700); err != nil {
-		return nil, err
-	}
-	// Tools print real paths, which must start with the workspace's as we know it.
-	home, err := filepath.EvalSymlinks(c.Home)
-	if err == nil {
-		home, err = filepath.Abs(home)
-	}
-	if err != nil {
+	mirrors, errMirrors := realPath(string(git.MirrorsIn(c.Home)))
+	scratch, errScratch := realPath(filepath.Join(c.Home, "scratch"))
+	cached, errCache := realPath(filepath.Join(c.Home, "cache"))
+	if err := errors.Join(errMirrors, errScratch, errCache); err != nil {
 		return nil, err
 	}
 	workspaces := &workspace.Manager{
-		Mirrors: git.MirrorsIn(home), Blobs: c.Blobs, ScratchDir: filepath.Join(home, "scratch"),
-		Cache: &cache.Cache{Dir: filepath.Join(home, "cache"), MaxBytes: c.CacheBytes},
+		Mirrors: git.Mirrors(mirrors), Blobs: c.Blobs, ScratchDir: scratch, Cache: &cache.Cache{Dir: cached, MaxBytes: c.CacheBytes},
 	}
 	workspaces.Reap()
 	return &Runner{
@@ -95,6 +91,22 @@ func New(c Config) (*Runner, error) {
 		dotnet: dotnet.SDK{Workspaces: workspaces, NuGetConfig: c.NuGetConfig, ReplaceFeeds: c.ReplaceFeeds, Feeds: &feed.Checker{Warn: c.Warn}},
 		agents: c.Agents, turns: semaphore.NewWeighted(allTurns),
 	}, nil
+}
+
+// realPath makes a folder, which may be a link to another disk, and returns where it is.
+// Tools print real paths, and those must start with the workspace's as we know it.
+func realPath(dir string) (string, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		if target, _ := os.Readlink(dir); target != "" {
+			return "", fmt.Errorf("%s is a link to %s, which is no folder; mount its disk, or remove the link", dir, target)
+		}
+		return "", err
+	}
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(dir)
 }
 
 // Probe says whether this machine can run a toolset, and with which version.

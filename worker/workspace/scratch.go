@@ -64,21 +64,21 @@ func locked(dir string, lock *flock.Lock) *Scratch {
 // Close removes the folder. Nothing may be running in it.
 func (s *Scratch) Close() {
 	s.unneeded()
-	_ = files.Remove(string(s.Dir)) // what stays is reaped later
-	if !s.named {                   // another may be waiting for a named one's lock
+	// What stays keeps its lock, and is reaped later. Another may be waiting for a named one's lock.
+	if err := files.Remove(string(s.Dir)); err == nil && !s.named {
 		_ = os.Remove(string(s.Dir) + lockSuffix)
 	}
 	s.lock.Release()
 }
 
-// Reap removes the folders that no live worker holds.
+// Reap removes the folders that no live worker holds. One without a lock is not ours: the folder may be a whole disk.
 func (m *Manager) Reap() {
 	entries, _ := os.ReadDir(m.ScratchDir)
 	for _, entry := range entries {
-		if !entry.IsDir() {
+		dir := filepath.Join(m.ScratchDir, entry.Name())
+		if _, err := os.Lstat(dir + lockSuffix); err != nil || !entry.IsDir() {
 			continue
 		}
-		dir := filepath.Join(m.ScratchDir, entry.Name())
 		if lock, _ := flock.Try(dir+lockSuffix, flock.Exclusive); lock != nil {
 			locked(dir, lock).Close()
 		}

@@ -40,8 +40,10 @@ func TestReapKeepsLiveScratch(t *testing.T) {
 	m := &Manager{ScratchDir: t.TempDir()}
 	live, err := m.Scratch(t.Context())
 	testenv.Check(t, err)
-	testenv.Write(t, m.ScratchDir, map[string]string{"dead/work/a": ""})
+	testenv.Write(t, m.ScratchDir, map[string]string{"dead/work/a": "", "dead.lock": "", "photos/a": ""})
 	m.Reap()
+	testenv.Check(t, os.Remove(filepath.Join(m.ScratchDir, "photos", "a"))) // which is not ours to reap
+	testenv.Check(t, os.Remove(filepath.Join(m.ScratchDir, "photos")))
 	if left, _ := filepath.Glob(filepath.Join(m.ScratchDir, "*", "work")); !slices.Equal(left, []string{live.Work()}) {
 		t.Errorf("left %v", left)
 	}
