@@ -151,7 +151,10 @@ func (c *Corpus) addQuestionRows(in *input) error {
 		}
 		return err
 	}
-	for rest, line := in.text, 1; ; {
+	if len(in.text) > strict.MaxDoc {
+		return fault.Inputf("%s is larger than the limit of %d MB for such a file", in.path, strict.MaxDoc>>20)
+	}
+	for rest, line, values := in.text, 1, 0; ; {
 		row := bytes.TrimLeft(rest, " \t\r\n")
 		if line += bytes.Count(rest[:len(rest)-len(row)], []byte("\n")); len(row) == 0 {
 			return nil
@@ -161,10 +164,13 @@ func (c *Corpus) addQuestionRows(in *input) error {
 			return fault.Inputf("%s:%d: not valid JSON: %w; each line holds one whole question", in.path, line, err)
 		}
 		var q question
-		doc, err := strict.Parse(in.path, raw)
+		doc, err := strict.ParseFile(in.path, raw)
 		if err == nil {
-			moveDown(doc.Root, line-1)
+			values += moveDown(doc.Root, line-1)
 			err = doc.DecodeLoose(&q)
+		}
+		if err == nil && values > strict.MaxValues { // each question keeps its row
+			err = doc.Errorf(nil, "the file has more keys and values than can be read in 1 GB of memory; split it")
 		}
 		if err == nil {
 			err = c.addQuestion(doc, nil, q, answers)
@@ -176,12 +182,13 @@ func (c *Corpus) addQuestionRows(in *input) error {
 	}
 }
 
-// moveDown gives a row's values the lines that they have in the file.
-func moveDown(node *yaml.Node, lines int) {
+// moveDown gives a row's values the lines that they have in the file, and returns how many they are.
+func moveDown(node *yaml.Node, lines int) (values int) {
 	node.Line += lines
 	for _, child := range node.Content {
-		moveDown(child, lines)
+		values += moveDown(child, lines)
 	}
+	return values + 1
 }
 
 // questionFolders finds the folders with a task.toml and a rubric, at any depth.

@@ -59,7 +59,7 @@ func (k setKeys) read(manifest *strict.Doc, at strict.Place) (Sets, error) {
 		if err != nil {
 			return s, manifest.Errorf(at.In(file.key), "%w; paths are relative to the manifest", err)
 		}
-		doc, err := strict.Parse(path, text)
+		doc, err := strict.ParseFile(path, text)
 		if err == nil {
 			err = file.add(doc)
 		}

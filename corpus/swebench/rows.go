@@ -35,10 +35,22 @@ type row struct {
 
 const idKey = "instance_id"
 
+// maxRows keeps a file of short rows from taking many times its size in memory.
+const maxRows = 100_000
+
+func appendRow(rows []row, r row) ([]row, error) {
+	if len(rows) == maxRows {
+		return nil, r.Errorf("the file has more than the limit of 100,000 rows; split it")
+	}
+	return append(rows, r), nil
+}
+
 // plainKey reads "FAIL_TO_PASS" and "Fail to pass" alike.
 func plainKey(key string) string {
-	return strings.NewReplacer(" ", "_", "-", "_").Replace(strings.ToLower(strings.TrimSpace(key)))
+	return underscores.Replace(strings.ToLower(strings.TrimSpace(key)))
 }
+
+var underscores = strings.NewReplacer(" ", "_", "-", "_")
 
 func (r row) value(key string) string { return r.values[plainKey(key)] }
 
@@ -111,7 +123,7 @@ func (f *jsonFile) rows() (rows []row, err error) {
 		case value[0] == '[' || one.holdsRows():
 			rows, err = f.appendInner(rows, value)
 		default:
-			rows = append(rows, one)
+			rows, err = appendRow(rows, one)
 		}
 		if err != nil {
 			return nil, err
@@ -157,7 +169,9 @@ func (f *jsonFile) appendInner(rows []row, outer []byte) ([]row, error) {
 		if id, keyed := key.(string); keyed && one.value(idKey) == "" {
 			one.values[idKey] = id
 		}
-		rows = append(rows, one)
+		if rows, err = appendRow(rows, one); err != nil {
+			return nil, err
+		}
 	}
 	return rows, nil
 }
@@ -230,7 +244,9 @@ func tableRows(path string, text []byte) (rows []row, err error) {
 			for i, key := range header {
 				r.values[plainKey(key)] = strings.ReplaceAll(cells[i], "\x00", "\r")
 			}
-			rows = append(rows, r)
+			if rows, err = appendRow(rows, r); err != nil {
+				return nil, err
+			}
 		}
 	}
 }

@@ -113,7 +113,7 @@ func TestADamagedJobIsLostAndItsWorkerGoesOn(t *testing.T) {
 
 func TestReadersStarveNeitherTheDispatcherNorAWorker(t *testing.T) {
 	f := slowFleet(t)
-	read := f.Submit(Run{})
+	read := f.Submit(Run{Tasks: 2})
 	shared := testenv.OpenLedger(t, f.DatabaseURL)
 	reading, stop := context.WithCancel(t.Context())
 	var readers sync.WaitGroup

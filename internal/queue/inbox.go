@@ -2,6 +2,7 @@ package queue
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -38,10 +39,11 @@ func (q *Queue) Receive(ctx context.Context, worker string, ackWait time.Duratio
 	streak := retry.Streak{What: "receiving jobs from NATS", Say: say}
 	for ctx.Err() == nil {
 		err := q.consume(ctx, worker, ackWait, out, func() { streak.Note(nil) })
-		if ctx.Err() == nil {
+		// A busy machine misses heartbeats too. If NATS is gone, the next subscription says so.
+		if ctx.Err() == nil && !errors.Is(err, jetstream.ErrNoHeartbeat) {
 			streak.Note(err)
-			retry.Sleep(ctx, 200*time.Millisecond)
 		}
+		retry.Sleep(ctx, 200*time.Millisecond)
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()

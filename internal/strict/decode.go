@@ -45,7 +45,7 @@ type walker struct {
 // reserve accounts for n more values of a type, before they are made.
 func (w *walker) reserve(node *yaml.Node, n int, t reflect.Type) error {
 	w.decoded += n * int(t.Size())
-	if w.decoded > maxDecoded {
+	if w.decoded > w.doc.maxDecoded {
 		return w.doc.tooManyValues(node.Line)
 	}
 	return nil

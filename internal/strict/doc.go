@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -21,6 +22,9 @@ type Doc struct {
 	Path string
 	Text []byte
 	Root *yaml.Node
+
+	// maxValues and maxDecoded bound the memory that it takes.
+	maxValues, maxDecoded int
 }
 
 // Read parses a YAML or JSON file of at most limit bytes, with all that its aliases repeat, and never more than [MaxDoc].
@@ -30,26 +34,33 @@ func Read(path string, limit int64) (*Doc, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parse(path, text, int(limit))
+	return parseFile(path, text, int(limit))
 }
 
-// Parse parses the text of a YAML or JSON file.
-func Parse(path string, text []byte) (*Doc, error) {
-	if len(text) > MaxDoc {
-		return &Doc{Path: path}, tooLarge(path, MaxDoc)
+// ParseFile is [Read] for a file's text.
+func ParseFile(path string, text []byte) (*Doc, error) { return parseFile(path, text, MaxDoc) }
+
+func parseFile(path string, text []byte, limit int) (*Doc, error) {
+	if len(text) > limit {
+		return nil, tooLarge(path, int64(limit))
 	}
-	return parse(path, text, MaxDoc)
+	return (&Doc{Path: path, Text: text, maxValues: MaxValues, maxDecoded: maxDecoded}).parse(limit)
 }
 
-func parse(path string, text []byte, limit int) (*Doc, error) {
-	d := &Doc{Path: path, Text: text}
+// Parse parses YAML or JSON whose size its caller has bounded, such as a tool's output. Only what its aliases repeat is limited.
+func Parse(path string, text []byte) (*Doc, error) {
+	return (&Doc{Path: path, Text: text, maxValues: math.MaxInt, maxDecoded: math.MaxInt}).parse(MaxDoc)
+}
+
+func (d *Doc) parse(limit int) (*Doc, error) {
+	path, text := d.Path, d.Text
 	var err error
 	if json.Valid(text) {
 		d.Root, err = d.parseJSON()
 		return d, err
 	}
 	// The parser builds its whole tree before anything can be counted, so the count comes first.
-	if line := lineOfTooMany(text); line > 0 {
+	if line := lineOfTooMany(text, d.maxValues); line > 0 {
 		return d, d.tooManyValues(line)
 	}
 	if d.Root, err = d.parseYAML(); err == nil {
@@ -117,7 +128,7 @@ func (d *Doc) parseJSON() (*yaml.Node, error) {
 			continue
 		}
 		values++
-		if values > MaxValues {
+		if values > d.maxValues {
 			return nil, d.tooManyValues(line)
 		}
 		node := &yaml.Node{Kind: yaml.ScalarNode, Line: line}

@@ -6,12 +6,12 @@ import (
 	"assay/internal/fault"
 )
 
-// The limits of a YAML or JSON document. Together they keep reading one within 1 GB of memory.
+// The limits of a YAML or JSON file. Together they keep reading one within 1 GB of memory.
 const (
 	// MaxDoc is its size.
-	MaxDoc = 64 << 20
+	MaxDoc = 32 << 20
 	// MaxValues counts its keys, values, lists and mappings.
-	MaxValues = 1_500_000
+	MaxValues = 1_000_000
 	// maxDecoded is the memory of the lists and mappings that it fills, where a short entry may stand for a large struct.
 	maxDecoded = 128 << 20
 )
@@ -24,9 +24,9 @@ func (d *Doc) tooManyValues(line int) error {
 	return d.errorAt(line, "the file has more keys and values than can be read in 1 GB of memory; split it")
 }
 
-// lineOfTooMany returns the line at which YAML may have more than [MaxValues], or 0. It goes by
+// lineOfTooMany returns the line at which YAML may have more than so many values, or 0. It goes by
 // the punctuation that a value or a comment cannot do without, so it errs on the high side.
-func lineOfTooMany(text []byte) int {
+func lineOfTooMany(text []byte, most int) int {
 	values := 0
 	for i, c := range text {
 		switch c {
@@ -39,7 +39,7 @@ func lineOfTooMany(text []byte) int {
 				values++
 			}
 		}
-		if values > MaxValues {
+		if values > most {
 			return lineAt(text, i)
 		}
 	}

@@ -11,19 +11,19 @@ import (
 func TestWhatWouldNotFitInMemoryIsRefused(t *testing.T) {
 	long := strings.Repeat("x", 1<<20)
 	for name, c := range map[string]struct{ text, says string }{
-		"aliases of a text":    {"a: &a " + long + "\nb: [" + strings.Repeat("*a,", 64) + "]", ":2: the file nests or repeats too much"},
-		"aliases of a mapping": {"a: &a {? " + long + ": b}\nb: [" + strings.Repeat("{<<: *a},", 64) + "]", ":2: the file nests or repeats too much"},
+		"aliases of a text":    {"a: &a " + long + "\nb: [" + strings.Repeat("*a,", 32) + "]", ":2: the file nests or repeats too much"},
+		"aliases of a mapping": {"a: &a {? " + long + ": b}\nb: [" + strings.Repeat("{<<: *a},", 32) + "]", ":2: the file nests or repeats too much"},
 		"its own alias":        {"a: &a [*a]", ":1: the file nests or repeats too much"},
 		"a YAML list":          {strings.Repeat("-\n", strict.MaxValues+1), "more keys and values"},
 		"a YAML mapping":       {"{" + strings.Repeat("a,", strict.MaxValues/2) + "}", "more keys and values"},
 		"a JSON list":          {"[" + strings.Repeat("1,", strict.MaxValues) + "1]", "more keys and values"},
-		"bytes":                {strings.Repeat(long, 65), "the limit of 64 MB"},
+		"bytes":                {strings.Repeat(long, 33), "the limit of 32 MB"},
 	} {
-		if _, err := strict.Parse("big.yaml", []byte(c.text)); err == nil || !strings.Contains(err.Error(), c.says) {
+		if _, err := strict.ParseFile("big.yaml", []byte(c.text)); err == nil || !strings.Contains(err.Error(), c.says) {
 			t.Errorf("%s: got %.200v", name, err)
 		}
 	}
-	doc, err := strict.Parse("big.yaml", []byte("a: &a "+long+"\nb: ["+strings.Repeat("*a,", 60)+"]\nc: ["+strings.Repeat("{},", 200)+"]"))
+	doc, err := strict.ParseFile("big.yaml", []byte("a: &a "+long+"\nb: ["+strings.Repeat("*a,", 30)+"]\nc: ["+strings.Repeat("{},", 200)+"]"))
 	testenv.Check(t, err)
 	var large struct {
 		C []struct{ Room [1 << 20]byte } `yaml:"c"`

@@ -83,7 +83,7 @@ func TestRefusalsNameLineCauseAndMend(t *testing.T) {
 		{"f.yaml", "# nothing\n", "f.yaml:1: the file is empty"},
 		{"f.yaml", "name: a\n---\nname: b\n", "f.yaml:2: a second YAML document"},
 		{"f.yaml", "count: 1\nname: caf\xe9\n", "f.yaml:2: byte 0xE9 is not UTF-8"},
-		{"f.yaml", "env: &a {<<: *a}", "must be a mapping"},
+		{"f.yaml", "env: &a {<<: *a}", "repeats too much"},
 		{"f.json", "{\n\"name\": \"a\"\n\"count\": 1}", "f.json:3: not valid JSON"},
 	} {
 		_, err := read(t, c.file, c.text)
@@ -114,5 +114,5 @@ func TestFilesThatCannotBeRead(t *testing.T) {
 	testenv.Refused(t, err, `did you mean "large.json"?`)
 	testenv.Check(t, os.Truncate(path, strict.MaxInput+1))
 	_, err = strict.Read(path, strict.MaxInput)
-	testenv.Refused(t, err, "limit of 256 MB")
+	testenv.Refused(t, err, "limit of 32 MB")
 }
