@@ -78,7 +78,8 @@ func TestAFailedIndexIsNotBuiltForEachJob(t *testing.T) {
 	}
 	b.run(4, "--slots", "4")
 	if builds("crash") != 2 || builds("hang") > 2 || b.arm("crash").Jobs.Lost != 5 || b.arm("hang").Jobs.Scored != 5 {
-		t.Errorf("%d builds that crash and %d that hang; jobs %+v and %+v", builds("crash"), builds("hang"), b.arm("crash").Jobs, b.arm("hang").Jobs)
+		t.Errorf("%d builds that crash and %d that hang; jobs %+v and %+v",
+			builds("crash"), builds("hang"), b.arm("crash").Jobs, b.arm("hang").Jobs)
 	}
 	b.Write(map[string]string{"fixed": ""})
 	b.Run(0, "retry", b.card.Run, "--sandbox", "process")

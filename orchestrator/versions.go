@@ -55,7 +55,8 @@ func (d *Dispatcher) matchVersions(t ledger.Toolset, offers []ledger.Offer) matc
 func otherVersion(w ledger.Worker, t ledger.Toolset) string {
 	for _, step := range t.Steps {
 		if has := w.Versions.Of(step.Name, t.Spec.Arm.GetKind()); has != step.Version {
-			return fmt.Sprintf("the jobs need version %d of the step %s, and worker %s on %s has version %d; run one version of assay everywhere",
+			return fmt.Sprintf("the jobs need version %d of the step %s, and worker %s on %s has version %d; "+
+				"run one version of assay everywhere",
 				step.Version, step.Name, w.ID, w.Host, has)
 		}
 	}

@@ -45,7 +45,7 @@ type Client struct {
 	http  *retryablehttp.Client
 }
 
-// FromEnvironment returns a client, or nil if there is no token. It tells say of each wait for a rate limit, and of requests that it repeats.
+// FromEnvironment returns a client, or nil if there is no token. It tells say of each request that it repeats.
 func FromEnvironment(say func(string)) (*Client, error) {
 	token := strings.TrimSpace(os.Getenv(TokenVariable))
 	if token == "" {

@@ -25,7 +25,8 @@ func ok(body string, headers ...string) []answer { return []answer{{http.StatusO
 func serve(t *testing.T, answers map[string][]answer) (repo *Repo, said *[]string) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		path := strings.TrimPrefix(r.URL.Path, "/api/v3/repos/shop/till/") + r.URL.Query().Get("page")
-		if len(answers[path]) == 0 || r.Header.Get("Authorization") != "Bearer t0ken" || r.Header.Get("X-Github-Api-Version") != "2022-11-28" {
+		version := r.Header.Get("X-Github-Api-Version")
+		if len(answers[path]) == 0 || r.Header.Get("Authorization") != "Bearer t0ken" || version != "2022-11-28" {
 			http.NotFound(w, r)
 			return
 		}
@@ -70,7 +71,8 @@ func TestAPullRequestIsFoundThroughPagesAndRateLimits(t *testing.T) {
 	if want := (Pull{7, "Round once", "Totals are off\n\nBy a cent.\nAlways.\n\nTax too"}); pull == nil || *pull != want {
 		t.Errorf("got %+v", pull)
 	}
-	if got, _, _ := strings.Cut(strings.Join(*said, "; "), " after "); got != "waiting 1s for GitHub's rate limit; waiting 0s for GitHub's rate limit; "+
+	got, _, _ := strings.Cut(strings.Join(*said, "; "), " after ")
+	if got != "waiting 1s for GitHub's rate limit; waiting 0s for GitHub's rate limit; "+
 		"asking GitHub failed; trying again: it answered 502 Bad Gateway; asking GitHub works again" {
 		t.Error(got)
 	}
@@ -92,7 +94,7 @@ func TestFailuresSayWhatToDo(t *testing.T) {
 	defer elsewhere.Close()
 	for want, answers := range map[string][]answer{
 		"401: Bad credentials; give ASSAY_GITHUB_TOKEN": {{status: http.StatusUnauthorized, body: `{"message": "Bad credentials"}`}},
-		"403: Resource not accessible":                  {{status: http.StatusForbidden, body: `{"message": "Resource not accessible by token"}`}},
+		"403: Resource not accessible":                  {{status: http.StatusForbidden, body: `{"message": "Resource not accessible"}`}},
 		"issues of shop/till":                           nil,
 		"try again in 50m":                              {{http.StatusForbidden, "{}", []string{"Retry-After: 3000"}}},
 		"is not GitHub's":                               ok("<html>"),

@@ -59,7 +59,7 @@ func (p *Postgres) start(ctx context.Context, say func(string)) (err error) {
 		return err
 	}
 	// The backends of a postmaster that was killed just now take a moment to end, and no server starts until they have.
-	starting := retry.Policy{What: "starting Postgres", Say: say, First: 250 * time.Millisecond, Longest: time.Second, Limit: 10 * time.Second}
+	starting := retry.Policy{What: "starting Postgres", Say: say, First: time.Second, Longest: time.Second, Limit: 10 * time.Second}
 	err = starting.Do(ctx, func() error {
 		err := p.ensureRunning(ctx, say)
 		if err != nil && !strings.Contains(err.Error(), "is still in use") {

@@ -65,7 +65,8 @@ func TestARunThatKeepsFailingIsPausedAndTheOthersGoOn(t *testing.T) {
 			bad, good := f.Submit(Run{Jobs: []ledger.Draft{{Arm: "bad"}}}), f.Submit(Run{Tasks: 3})
 			expect(t, "the other run", endings(f.Await(good)), "[scored scored scored]")
 			paused := f.AwaitState(bad, ledger.RunPaused)
-			if paused.Reason != proto.ReasonDispatchFailed || !strings.HasPrefix(paused.Detail, doing) || !strings.Contains(paused.Detail, "not this row") {
+			if paused.Reason != proto.ReasonDispatchFailed || !strings.HasPrefix(paused.Detail, doing) ||
+				!strings.Contains(paused.Detail, "not this row") {
 				t.Errorf("it was paused for %s: %s", paused.Reason, paused.Detail)
 			}
 			allow()

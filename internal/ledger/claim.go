@@ -62,8 +62,10 @@ func (l *Ledger) Claim(ctx context.Context, worker string, ids []int64) ([]*prot
 			job.Needs[step], errs[5+n] = proto.Decode[proto.Outcome](r.Needs[n])
 		}
 		if err := errors.Join(errs...); err != nil {
-			lost := &proto.Outcome{Class: proto.Class_CLASS_LOST, Reason: "error", Detail: proto.Text("the stored job is damaged: " + err.Error())}
-			if err := l.Complete(ctx, []*proto.Completion{{Run: r.Run, Job: r.ID, Fence: r.Fence, Worker: worker, Outcome: lost}}); err != nil {
+			lost := &proto.Completion{Run: r.Run, Job: r.ID, Fence: r.Fence, Worker: worker, Outcome: &proto.Outcome{
+				Class: proto.Class_CLASS_LOST, Reason: "error", Detail: proto.Text("the stored job is damaged: " + err.Error()),
+			}}
+			if err := l.Complete(ctx, []*proto.Completion{lost}); err != nil {
 				return nil, err
 			}
 			continue

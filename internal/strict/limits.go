@@ -59,7 +59,8 @@ func (d *Doc) checkAliases(limit int) error {
 			repeated, whole := anchored[node.Alias] // one that is not whole yet holds its own alias
 			total = extent{total.values + repeated.values, total.bytes + repeated.bytes}
 			if !whole || total.values > MaxValues || total.bytes > limit {
-				return d.errorAt(node.Line, "the file nests or repeats too much; check its aliases, which count towards its limit of %d MB", limit>>20)
+				return d.errorAt(node.Line,
+					"the file nests or repeats too much; check its aliases, which count towards its limit of %d MB", limit>>20)
 			}
 			return nil
 		}

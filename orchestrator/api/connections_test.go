@@ -29,7 +29,8 @@ func TestAReportNeedsOnlyOneConnection(t *testing.T) {
 	run := ledger.Finished{ID: "paid", Plan: p}
 	for n := range 2 {
 		task := &proto.Task{Id: strings.Repeat("t", n+1), Repo: &proto.Repo{Name: "lib"}, Truth: &proto.Truth{Files: []string{"A.cs"}}}
-		run.Tasks = append(run.Tasks, ledger.TaskDraft{N: n, Task: task, Jobs: []ledger.Draft{{Step: proto.StepRetrieve, Arm: "grep", Rollout: 1}}})
+		jobs := []ledger.Draft{{Step: proto.StepRetrieve, Arm: "grep", Rollout: 1}}
+		run.Tasks = append(run.Tasks, ledger.TaskDraft{N: n, Task: task, Jobs: jobs})
 		run.Outcomes = append(run.Outcomes,
 			[]*proto.Outcome{{Class: proto.Class_CLASS_SCORED, Artifacts: map[string]string{proto.ArtifactTranscript: transcript}}})
 	}

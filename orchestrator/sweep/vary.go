@@ -112,7 +112,8 @@ func (s *Sweep) vary() error {
 		size += len(settings) * max(len(Cells(e.Matrix)), 1) * (1 + len(e.Ablations.off))
 		if size > maxVariedSize {
 			return s.Doc.Errorf(strict.Place{"arms", name},
-				"with their matrices and ablations written out, the arms exceed %d MB; move long texts to files:, or list fewer values", maxVariedSize>>20)
+				"with their matrices and ablations written out, the arms exceed %d MB; move long texts to files:, or list fewer values",
+				maxVariedSize>>20)
 		}
 		var err error
 		if variants[name], err = s.variantsOf(name, e); err != nil {

@@ -126,7 +126,9 @@ func TestAnEventOutlastsAHookThatFailsAndTheURLIsNotLogged(t *testing.T) {
 	for _, entry := range c.logged.All() {
 		log += fmt.Sprintln(entry.Message, entry.ContextMap())
 	}
-	for text, want := range map[string]int{"404 Not Found": 1, "302 Found": 1, "connection refused": 2, "giving it up": 1, "s3cret": 0, "127.0.0.1": 0} {
+	for text, want := range map[string]int{
+		"404 Not Found": 1, "302 Found": 1, "503 Service": 1, "connection refused": 2, "giving it up": 1, "s3cret": 0, "127.0.0.1": 0,
+	} {
 		if strings.Count(log, text) != want {
 			t.Errorf("want %q %d times in:\n%s", text, want, log)
 		}
