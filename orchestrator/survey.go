@@ -39,9 +39,6 @@ func (d *Dispatcher) survey(ctx context.Context) error {
 		if err := d.isolate(ctx, run, "matching its tools", func() error { return d.surveyRun(ctx, run, offers) }); err != nil {
 			return err
 		}
-		if err := d.holdBackBaselines(ctx, run, toolsets); err != nil {
-			return err
-		}
 		d.runs = append(d.runs, run)
 	}
 	d.surveyTook = time.Since(d.surveyed)
@@ -75,7 +72,10 @@ func (d *Dispatcher) surveyRun(ctx context.Context, run *activeRun, offers []led
 			run.agents = append(run.agents, t.Digest)
 		}
 	}
-	return d.holdBackIfSpent(ctx, run, toolsets)
+	if err := d.holdBackIfSpent(ctx, run, toolsets); err != nil {
+		return err
+	}
+	return d.holdBackBaselines(ctx, run, toolsets)
 }
 
 func (d *Dispatcher) serve(ctx context.Context, run *activeRun, t ledger.Toolset, m matched, workers int) error {

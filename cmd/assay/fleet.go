@@ -73,7 +73,7 @@ func (a *app) work(ctx context.Context, flags *workerFlags, listen *listenFlags)
 	if err != nil {
 		return err
 	}
-	runner, err := a.runner(ctx, l, flags)
+	runner, err := a.runner(ctx, l.Reserved(), flags)
 	if err != nil {
 		return err
 	}

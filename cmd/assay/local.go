@@ -43,7 +43,7 @@ func (a *app) startLocal(ctx context.Context, pool string, p *proto.Plan, f *wor
 	if err != nil {
 		return nil, err
 	}
-	runner, err := a.runner(ctx, l, f)
+	runner, err := a.runner(ctx, l.Reserved(), f)
 	if err != nil {
 		return nil, err
 	}

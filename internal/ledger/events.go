@@ -50,7 +50,7 @@ func (l *Ledger) NoteStalls(ctx context.Context, pool string, since time.Time) e
 // Send returns when to try again, or nil if the event is dealt with. The event is locked meanwhile,
 // so no one else sends it, and it is free again as soon as this process dies.
 func (l *Ledger) Deliver(ctx context.Context, hooks []string, now time.Time, send func(Event) *time.Time) (found bool, err error) {
-	err = l.inTx(ctx, func(tx pgx.Tx) error {
+	err = pgx.BeginFunc(ctx, l.turns, func(tx pgx.Tx) error {
 		events, err := list[Event](ctx, tx, `
 			SELECT id, run, kind, reason, detail, at, failures FROM events
 			WHERE due_at IS NOT NULL AND due_at <= $2 AND hook = ANY ($1) ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED`, hooks, now)
