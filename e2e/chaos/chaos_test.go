@@ -133,7 +133,7 @@ suites: [{suite: localize, tree: head, rollouts: 15, arms: [grep, bm25, {arm: %[
 // submit starts a run, and returns what waits for its scorecard. The command that follows it must outlast the faults too.
 func (f *fleet) submit() (await func() results.Scorecard) {
 	var stdout, stderr strings.Builder
-	cmd := f.Command("run", "sweep.yaml", "--fleet", "--fresh", "--json")
+	cmd := f.Command("run", "sweep.yaml", "--fleet", "--sandbox", "process", "--fresh", "--json")
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	testenv.Check(f.t, cmd.Start())
 	ended := make(chan error, 1)
