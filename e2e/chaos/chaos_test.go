@@ -33,7 +33,8 @@ type fleet struct {
 	database               string
 	ledger                 *ledger.Ledger
 	orchestrators, workers []*member
-	// slowArm is the arm whose jobs a fault waits for, or "" for any job. compared matches the metrics that must be those of a calm run.
+	// slowArm is the arm whose jobs a fault waits for, or "" for any arm's.
+	// compared matches the metrics that must be those of a calm run.
 	slowArm  string
 	compared *regexp.Regexp
 	// prepareHome, if set, is called before a member first starts.

@@ -156,7 +156,7 @@ func (f *fleet) checkAttempts(calm string) {
 		} else {
 			undisturbed = append(undisturbed, r.Again.Sub(from))
 		}
-		if took := r.Again.Sub(from); took > rerunWithin {
+		if took := r.Again.Sub(from); took > rerunWithin && f.slowArm != "" { // a rollout may have run for long before the death
 			f.t.Errorf("job %d ran again only after %s", r.Job, took)
 		}
 	}

@@ -87,7 +87,8 @@ func TestPaidRolloutsComeThroughChaos(t *testing.T) {
 		f.slowArm, f.compared = "", regexp.MustCompile(`^(pass_at_1|false_done|failure_.*|.*_rate)$`)
 		f.Env = append(f.Env, "ASSAY_ANTHROPIC_URL="+server.URL, "ASSAY_ANTHROPIC_KEY=scripted", "ASSAY_MIN_FREE=20MB")
 		f.prepareHome = func(m *member) { disks[m] = testenv.NewDisk(t, m.home) }
-		f.Write(map[string]string{"corpus.yaml": testenv.ShellTasks(t, *paidTasks, model.slowly), "sweep.yaml": fmt.Sprintf(`name: chaos
+		corpus := testenv.ShellTasks(t, *paidTasks, "[ -e notes ] && "+model.slowly) // gradings are slow, and verifications not
+		f.Write(map[string]string{"corpus.yaml": corpus, "sweep.yaml": fmt.Sprintf(`name: chaos
 corpus: corpus.yaml
 budget: {usd: 1000, per_rollout_usd: %v}
 arms:
