@@ -37,11 +37,12 @@ func (t *table) differenceOf(e stats.Estimate) Value {
 
 // Disagreement says why a difference's test and its interval point different ways, or is empty where they agree.
 func (v Value) Disagreement() string {
-	if v.P == nil || v.Decided() == (*v.Low > 0 || *v.High < 0) {
+	switch {
+	case v.P == nil || v.Decided() == (*v.Low > 0 || *v.High < 0):
 		return ""
-	} else if v.Decided() {
+	case v.Decided():
 		return "The interval includes 0, but it is only approximate for so few tasks, and the exact test decides."
-	} else if *v.P < stats.Alpha {
+	case *v.P < stats.Alpha:
 		return "The interval excludes 0, but it does not allow for the other comparisons."
 	}
 	return "The interval excludes 0, but it is only approximate where so few tasks differ, and the exact test decides."

@@ -76,7 +76,9 @@ func (f *fleet) awaitBusy(m *member) *member {
 		id := m.awaitReady()
 		running, _ := f.ledger.Running(f.t.Context(), f.run)
 		mark, err := f.ledger.Mark(f.t.Context(), f.run)
-		isSlow := func(j ledger.RunningJob) bool { return j.Worker == id && j.Arm != "" && (f.slowArm == "" || j.Arm == f.slowArm) }
+		isSlow := func(j ledger.RunningJob) bool {
+			return j.Worker == id && j.Arm != "" && (f.slowArm == "" || j.Arm == f.slowArm)
+		}
 		return err == nil && (mark.Unfinished == mark.Running || slices.ContainsFunc(running, isSlow))
 	})
 	return m

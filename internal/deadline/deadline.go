@@ -50,7 +50,7 @@ type body struct {
 func (b body) Read(p []byte) (int, error) {
 	_ = b.conn.SetReadDeadline(time.Now().Add(min(time.Until(b.conn.end), Stall)))
 	n, err := b.ReadCloser.Read(p)
-	if err == io.EOF { //nolint:errorlint // a reader returns it unwrapped
+	if err == io.EOF {
 		// The server then reads on to notice a client that leaves, and would take a timeout for that.
 		_ = b.conn.SetReadDeadline(time.Time{})
 	}

@@ -37,7 +37,7 @@ func TestARequestEndsAtItsLimit(t *testing.T) {
 		if err := <-ended; !errors.Is(err, want) {
 			t.Errorf("%q ended with %v, want %v", request, err, want)
 		}
-		conn.Close()
+		_ = conn.Close()
 	}
 }
 

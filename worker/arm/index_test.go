@@ -10,7 +10,7 @@ import (
 
 func TestOnlyTheToolsOwnFailureOfAnIndexIsRemembered(t *testing.T) {
 	ctx, watch := new(soundness.Monitor).Begin(t.Context())
-	defer watch.End(false)
+	defer func() { _ = watch.End(false) }()
 	isToolsFault, crash := blame(ctx), attempt.Lost(reasonIndex, "exit status 1")
 	if !isToolsFault(crash) {
 		t.Error("a crash is not the tool's")

@@ -88,11 +88,12 @@ func (m *mender) take(c rune) {
 	case c == '>' && (!m.inTag || m.quote != 0):
 		m.out.WriteString("&gt;")
 	default:
-		if c == '>' {
+		switch {
+		case c == '>':
 			m.inTag = false
-		} else if c == m.quote {
+		case c == m.quote:
 			m.quote = 0
-		} else if m.inTag && m.quote == 0 && (c == '"' || c == '\'') {
+		case m.inTag && m.quote == 0 && (c == '"' || c == '\''):
 			m.quote = c
 		}
 		m.out.WriteRune(c)

@@ -21,10 +21,10 @@ const (
 	pollIn       = 1
 	pollOut      = 4
 	pollfdSize   = 8
-
-	errAgain errno = 11
-	maxErrno       = 4095
+	maxErrno     = 4095
 )
+
+const errAgain errno = 11
 
 // errno is how a system call failed.
 type errno int
