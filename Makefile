@@ -64,11 +64,12 @@ lint:
 	for module in . bench; do (cd $$module && go vet ./... && $(TOOLS) golangci-lint run) || exit; done
 
 generate:
-	scripts/tools.sh buf
+	scripts/tools.sh buf sqlc
 	$(TOOLS) buf generate
+	$(TOOLS) sqlc generate
 	go mod tidy && go -C bench mod tidy
 	go generate ./orchestrator/api
 
 check-generated: generate
-	@test -z "$$(git status --porcelain -- '*.pb.go' docs/openapi.json '*go.mod' '*go.sum')" || \
+	@test -z "$$(git status --porcelain -- '*.pb.go' '*.sql.go' docs/openapi.json '*go.mod' '*go.sum')" || \
 		{ git status --short; echo "generated code is not current: run make generate and commit"; exit 1; }

@@ -18,6 +18,7 @@ usable() {
 	dotnet) [[ $(dotnet --list-sdks 2>/dev/null) =~ (^|$'\n')10\. ]] ;;
 	claude) [ -x "$tools/bin/claude" ] && grep -qsF "\"version\": \"$(pin CLAUDE_CODE)\"" "$tools/npm/claude/node_modules/@anthropic-ai/claude-code/package.json" ;;
 	docker-compose) [[ $(docker-compose version --short 2>/dev/null) =~ ^(v?[2-9]|dev) ]] || docker compose version >/dev/null 2>&1 ;;
+	sqlc) [ "$(sqlc version 2>/dev/null)" = v1.31.1 ] ;; # the generated files name the version
 	*) has "$1" ;;
 	esac
 }
@@ -54,6 +55,8 @@ install() {
 	docker-compose) from_conda docker-compose=5.5.1 docker-compose ;;
 	golangci-lint) from_conda golangci-lint=2.12.2 golangci-lint || GOBIN="$tools/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2 ;;
 	buf) from_conda buf=1.66.0 buf || GOBIN="$tools/bin" go install github.com/bufbuild/buf/cmd/buf@v1.66.0 ;;
+	# conda-forge has no sqlc. Without cgo, building it needs no C compiler.
+	sqlc) CGO_ENABLED=0 GOBIN="$tools/bin" go install github.com/sqlc-dev/sqlc/cmd/sqlc@v1.31.1 ;;
 	*) echo "no way to install $1 is known" >&2; return 1 ;;
 	esac
 }

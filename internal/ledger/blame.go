@@ -50,7 +50,7 @@ func deservesSecondOpinion(ctx context.Context, tx pgx.Tx, c *proto.Completion, 
 	return deserves, err
 }
 
-func queueLosses(b *pgx.Batch, ts []transition) {
+func queueLosses(b *pgx.Batch, ts []move) {
 	scorers := map[string]bool{}
 	for _, t := range ts {
 		switch {

@@ -17,7 +17,7 @@ var ErrFenced = errors.New("a later attempt has the job")
 func (l *Ledger) PutCheckpoint(ctx context.Context, job *proto.Job, c *proto.Checkpoint) error {
 	tag, err := l.pool.Exec(ctx, `
 		INSERT INTO checkpoints (job, key, scope, endpoint, data)
-		SELECT id, key, scope, `+endpointOfJob+`, $3 FROM jobs j WHERE id = $1 AND fence = $2 AND state <> 'done' FOR SHARE
+		SELECT id, key, scope, endpoint_of(j.run, j.toolset), $3 FROM jobs j WHERE id = $1 AND fence = $2 AND state <> 'done' FOR SHARE
 		ON CONFLICT (job) DO UPDATE SET data = excluded.data, endpoint = excluded.endpoint, at = now()`,
 		job.Id, job.Fence, nonNil(proto.Encode(c)))
 	if err == nil && tag.RowsAffected() == 0 {
@@ -31,7 +31,7 @@ func (l *Ledger) PutCheckpoint(ctx context.Context, job *proto.Job, c *proto.Che
 func (l *Ledger) Checkpoint(ctx context.Context, job *proto.Job) (*proto.Checkpoint, error) {
 	_, err := l.pool.Exec(ctx, `
 		INSERT INTO checkpoints AS own (job, key, scope, endpoint, data, earlier, at)
-		SELECT j.id, w.key, w.scope, `+endpointOfJob+`, w.data, w.earlier || w.job, w.at
+		SELECT j.id, w.key, w.scope, endpoint_of(j.run, j.toolset), w.data, w.earlier || w.job, w.at
 		FROM jobs j JOIN checkpoints w ON `+continuesFrom+` WHERE j.id = $1 AND w.job <> j.id
 		ORDER BY w.at DESC LIMIT 1
 		ON CONFLICT (job) DO UPDATE SET data = excluded.data, at = excluded.at,

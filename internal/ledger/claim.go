@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
+	"assay/internal/ledger/jobsql"
 	"assay/proto"
 )
 
@@ -14,37 +14,7 @@ import (
 // claimed already comes back with the same fence, so a claim whose answer was lost can be repeated.
 // A job that cannot be read loses its attempt, and is left out too.
 func (l *Ledger) Claim(ctx context.Context, worker string, ids []int64) ([]*proto.Job, error) {
-	rows, err := list[struct {
-		ID                             int64
-		Run, Step, Arm                 string
-		Fence, Rollout                 int32
-		Task, Settings, Toolset, Probe []byte
-		Budget                         []byte
-		NeedSteps                      []string
-		Needs                          [][]byte
-		ReadsNeeds                     bool
-		StepVersion                    int32
-		ResumedAt                      time.Time
-	}](ctx, l.pool, `
-		WITH claimed AS (
-			UPDATE jobs j SET state = 'running', fence = fence + (state = 'queued')::integer, at = now()
-			WHERE id = ANY ($2) AND worker || '' = $1 AND state || '' IN ('queued', 'running')
-			  AND EXISTS (SELECT FROM workers WHERE id = $1)
-			  AND (state = 'running' OR (SELECT r.state FROM runs r WHERE r.id = j.run) = 'active')
-			RETURNING *)
-		SELECT j.id, j.run, j.step, j.arm, j.fence, j.rollout,
-		       (SELECT data FROM tasks WHERE run = j.run AND n = j.task),
-		       (SELECT settings FROM suites WHERE run = j.run AND n = j.suite),
-		       t.spec, t.probe, (SELECT budget FROM runs WHERE id = j.run), need.steps, need.outcomes, j.reads_needs,
-		       (SELECT coalesce(max(version), 0) FROM steps WHERE run = j.run AND toolset = j.toolset AND step = j.step),
-		       (SELECT resumed_at FROM runs WHERE id = j.run)
-		FROM claimed j
-		JOIN toolsets t ON t.run = j.run AND t.digest = j.toolset,
-		LATERAL (
-			SELECT array_agg(d.step) AS steps, array_agg(o.data) AS outcomes FROM jobs d JOIN outcomes o ON o.job = d.id
-			WHERE j.needs <> '{}' AND d.run = j.run AND d.task = j.task AND d.n = ANY (j.needs)
-			  AND (j.reads_needs OR d.step = '`+proto.StepVerify+`')) need
-		ORDER BY j.id`, worker, ids)
+	rows, err := transitions.ClaimJobs(ctx, l.pool, jobsql.ClaimJobsParams{IDs: ids, Worker: worker, VerifyStep: proto.StepVerify})
 	if err != nil {
 		return nil, fmt.Errorf("claim jobs: %w", err)
 	}

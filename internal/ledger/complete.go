@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"assay/internal/ledger/jobsql"
 	"assay/proto"
 )
 
@@ -48,8 +49,8 @@ func (j *lockedJob) takes(c *proto.Completion) bool {
 	return j.State != "done" || (j.Unanswered && c.Outcome.Class == proto.Class_CLASS_SCORED && !c.HandedBack)
 }
 
-// transition is a completion that holds the fence, with its effect on the job.
-type transition struct {
+// move is a completion that holds the fence, with its effect on the job.
+type move struct {
 	*proto.Completion
 	job   *lockedJob
 	state string
@@ -78,7 +79,7 @@ func complete(ctx context.Context, tx pgx.Tx, cs []*proto.Completion) error {
 		SELECT id, run, state, scope, fence, reported, failures, (SELECT attempts FROM runs r WHERE r.id = run), key,
 		       state = 'done' AND coalesce((SELECT class <> 'scored' FROM outcomes WHERE job = j.id), false),
 		       EXISTS (SELECT FROM toolsets t WHERE t.run = j.run AND t.digest = j.toolset AND t.agent),
-		       coalesce(`+endpointOfJob+`, '')
+		       coalesce((SELECT endpoint FROM toolsets t WHERE t.run = j.run AND t.digest = j.toolset), '')
 		FROM jobs j WHERE id = ANY ($1) ORDER BY id FOR UPDATE`, column(cs, (*proto.Completion).GetJob))
 	if err != nil {
 		return err
@@ -88,7 +89,7 @@ func complete(ctx context.Context, tx pgx.Tx, cs []*proto.Completion) error {
 		jobs[locked[i].ID] = &locked[i]
 	}
 	var b pgx.Batch
-	var moves, finals []transition
+	var moves, finals []move
 	var kept []*proto.Completion
 	results := map[*proto.Completion]string{}
 	seen := map[[2]int64]bool{}
@@ -150,8 +151,8 @@ func queueLateAnswer(b *pgx.Batch, job *lockedJob) {
 		WHERE id = (SELECT run FROM answered)`, job.ID)
 }
 
-func decide(c *proto.Completion, job *lockedJob, secondOpinion bool) transition {
-	t := transition{Completion: c, job: job, state: "done", wait: time.Duration(c.WaitMs) * time.Millisecond}
+func decide(c *proto.Completion, job *lockedJob, secondOpinion bool) move {
+	t := move{Completion: c, job: job, state: "done", wait: time.Duration(c.WaitMs) * time.Millisecond}
 	switch {
 	case c.HandedBack:
 		t.state = "ready"
@@ -179,41 +180,36 @@ func queueAttempts(b *pgx.Batch, cs []*proto.Completion, results map[*proto.Comp
 		column(cs, func(c *proto.Completion) []byte { return nonNil(proto.Encode(c.Outcome)) }))
 }
 
-// queueMoves finds each row's values by position: a join on unnest turns quadratic under stale statistics.
-func queueMoves(b *pgx.Batch, ts []transition) {
-	b.Queue(`
-		UPDATE jobs SET reported = fence, worker = '',
-			state = ($2::text[])[array_position($1, id)],
-			failures = ($3::integer[])[array_position($1, id)],
-			at = now() + ($4::interval[])[array_position($1, id)]
-		WHERE id = ANY ($1::bigint[])`,
-		column(ts, transition.GetJob),
-		column(ts, func(t transition) string { return t.state }),
-		column(ts, func(t transition) int32 { return t.job.Failures }),
-		column(ts, func(t transition) time.Duration { return t.wait }))
+func queueMoves(b *pgx.Batch, ts []move) {
+	queue(b, transitions.CompleteJobs, jobsql.CompleteJobsParams{
+		IDs:      column(ts, move.GetJob),
+		States:   column(ts, func(t move) string { return t.state }),
+		Failures: column(ts, func(t move) int32 { return t.job.Failures }),
+		Waits:    column(ts, func(t move) time.Duration { return t.wait }),
+	})
 }
 
-func queueOutcomes(b *pgx.Batch, ts []transition) {
+func queueOutcomes(b *pgx.Batch, ts []move) {
 	b.Queue(`
 		INSERT INTO outcomes (job, class, reason, detail, blocks_reason, blocks_detail, digest, data, key, scope, endpoint)
 		SELECT * FROM unnest($1::bigint[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[],
 		                     $8::bytea[], $9::bytea[], $10::text[], $11::text[])`,
-		column(ts, transition.GetJob),
-		column(ts, func(t transition) string { return t.Outcome.Class.Word() }),
-		column(ts, func(t transition) string { return t.Outcome.Reason }),
-		column(ts, func(t transition) string { return t.Outcome.Detail }),
-		column(ts, func(t transition) string { return t.Outcome.Blocks.GetReason() }),
-		column(ts, func(t transition) string { return t.Outcome.Blocks.GetDetail() }),
-		column(ts, func(t transition) string { return t.Outcome.Digest }),
-		column(ts, func(t transition) []byte { return proto.Encode(t.Outcome) }),
-		column(ts, transition.reusableKey),
-		column(ts, func(t transition) string { return t.job.Scope }),
-		column(ts, func(t transition) string { return t.job.Endpoint }))
+		column(ts, move.GetJob),
+		column(ts, func(t move) string { return t.Outcome.Class.Word() }),
+		column(ts, func(t move) string { return t.Outcome.Reason }),
+		column(ts, func(t move) string { return t.Outcome.Detail }),
+		column(ts, func(t move) string { return t.Outcome.Blocks.GetReason() }),
+		column(ts, func(t move) string { return t.Outcome.Blocks.GetDetail() }),
+		column(ts, func(t move) string { return t.Outcome.Digest }),
+		column(ts, func(t move) []byte { return proto.Encode(t.Outcome) }),
+		column(ts, move.reusableKey),
+		column(ts, func(t move) string { return t.job.Scope }),
+		column(ts, func(t move) string { return t.job.Endpoint }))
 }
 
 // reusableKey is the job's key if later runs may take this outcome as their own, else nil.
 // A timeout says as much about the machine as about the tool, so only a paid one is kept.
-func (t transition) reusableKey() []byte {
+func (t move) reusableKey() []byte {
 	o, scope := t.Outcome, t.job.Scope
 	if o.Class != proto.Class_CLASS_SCORED || scope == ScopeNone || (o.TimedOut && scope == ScopeAny) {
 		return nil

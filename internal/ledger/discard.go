@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"assay/internal/fault"
+	"assay/internal/ledger/jobsql"
 	"assay/proto"
 )
 
@@ -36,16 +37,13 @@ func (l *Ledger) Discard(ctx context.Context, run string, jobs []int64, why stri
 		for _, statement := range discardWork {
 			b.Queue(statement, affected)
 		}
-		b.Queue(`UPDATE jobs SET state = 'new' WHERE run = $1 AND state = 'ready' AND task IN `+tasksOfJobs, run, affected)
+		queue(&b, transitions.ReadmitTasks, jobsql.ReadmitTasksParams{Run: run, IDs: affected})
 		if err := tx.SendBatch(ctx, &b).Close(); err != nil {
 			return fmt.Errorf("throw out the outcomes: %w", err)
 		}
-		_, err = reopen(ctx, tx, run, `j.id = ANY ($2) OR (o.class = 'skipped' AND j.needs <> '{}' AND j.task IN `+tasksOfJobs+`)`, affected)
-		return err
+		return reopen(ctx, tx, run, "discard", affected)
 	})
 }
-
-const tasksOfJobs = `(SELECT task FROM jobs WHERE id = ANY ($2))`
 
 // affectedSQL finds the jobs $2 of run $1, those that share their outcomes, and those that read any of these.
 // A paid rollout is not given up for the sake of its task's verification.
@@ -56,7 +54,7 @@ const affectedSQL = `
 		  AND coalesce(o.source, j.id) IN (SELECT coalesce(source, job) FROM outcomes WHERE job = ANY ($2))
 		UNION
 		SELECT j.id, j.task, j.n, j.arm FROM affected a JOIN jobs j ON j.run = $1 AND j.task = a.task AND a.n = ANY (j.needs)
-		WHERE j.reads_needs AND (a.arm <> '' OR NOT ` + isPaid + `))
+		WHERE j.reads_needs AND (a.arm <> '' OR NOT is_paid(j.scope)))
 	SELECT id FROM affected ORDER BY id`
 
 // checkDiscard locks the jobs of the affected tasks, so that none starts on an outcome that is about to go.
@@ -69,8 +67,8 @@ func checkDiscard(ctx context.Context, tx pgx.Tx, run string, chosen, affected [
 	jobs, err := list[struct {
 		ID   int64
 		Held bool
-	}](ctx, tx, `SELECT id, state IN ('queued', 'running') FROM jobs WHERE run = $1 AND task IN `+tasksOfJobs+` ORDER BY id FOR UPDATE`,
-		run, affected)
+	}](ctx, tx, `SELECT id, state IN ('queued', 'running') FROM jobs
+		WHERE run = $1 AND task IN (SELECT task FROM jobs WHERE id = ANY ($2)) ORDER BY id FOR UPDATE`, run, affected)
 	for _, j := range jobs {
 		if j.Held {
 			return fault.Inputf("job %d of the same task is running; let it end, or stop the run with `assay pause %s`", j.ID, run)

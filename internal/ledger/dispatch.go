@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"assay/internal/ledger/jobsql"
 	"assay/proto"
 )
 
@@ -91,34 +92,15 @@ func (l *Ledger) Assign(ctx context.Context, as []Assignment) (queued []Assignme
 	ids := column(as, func(a Assignment) int64 { return a.Job })
 	var b pgx.Batch // one transaction, in which each statement sees what was committed before it
 	b.Queue(`SELECT pg_advisory_xact_lock(hashtextextended(current_schema() || ':assign paid jobs', 0))
-		WHERE EXISTS (SELECT FROM jobs j WHERE j.id = ANY ($1::bigint[]) AND `+isPaid+`)`, ids)
-	b.Queue(assignSQL, ids, column(as, func(a Assignment) string { return a.Worker })).Query(func(rows pgx.Rows) (err error) {
-		queued, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Assignment])
+		WHERE EXISTS (SELECT FROM jobs j WHERE j.id = ANY ($1::bigint[]) AND is_paid(j.scope))`, ids)
+	params := jobsql.AssignJobsParams{IDs: ids, Workers: column(as, func(a Assignment) string { return a.Worker })}
+	queue(&b, transitions.AssignJobs, params).Query(func(rows pgx.Rows) (err error) {
+		queued, err = pgx.CollectRows(rows, pgx.RowToStructByName[Assignment])
 		return err
 	})
 	err = l.pool.SendBatch(ctx, &b).Close()
 	return queued, err
 }
-
-// followsItsBuyer holds if an earlier one of the jobs $1 is about to pay for the outcome that j would reuse.
-const followsItsBuyer = `CASE WHEN ` + isPaid + ` AND ` + mayReuse + ` THEN EXISTS (
-	SELECT FROM (
-		SELECT earlier.key, earlier.scope, t.endpoint FROM jobs earlier
-		JOIN toolsets t ON t.run = earlier.run AND t.digest = earlier.toolset
-		WHERE earlier.id = ANY (($1::bigint[])[:array_position($1, j.id) - 1])) w
-	WHERE ` + isSameWork + `) ELSE false END`
-
-// assignSQL has OFFSET 0 so that the next state is worked out once, and hides the state from the
-// planner so that it goes by the jobs' numbers and not by the index of all that are ready.
-const assignSQL = `
-	WITH moved AS (
-		UPDATE jobs j SET dispatch = dispatch + 1, (state, worker, at) = (
-			SELECT next, CASE next WHEN 'queued' THEN ($2::text[])[array_position($1, j.id)] ELSE '' END,
-			       now() + CASE next WHEN 'ready' THEN interval '2 seconds' ELSE '0' END
-			FROM (SELECT CASE WHEN ` + reusableOutcome + ` IS NOT NULL THEN 'new'
-			                  WHEN ` + isBeingBought + ` OR ` + followsItsBuyer + ` THEN 'ready' ELSE 'queued' END AS next OFFSET 0) decided)
-		WHERE id = ANY ($1::bigint[]) AND state || '' = 'ready' RETURNING id, worker, dispatch)
-	SELECT * FROM moved WHERE worker <> '' ORDER BY array_position($1, id)`
 
 // Load is how many jobs of a run and toolset a worker has queued or running.
 type Load struct {
@@ -139,55 +121,28 @@ func (l *Ledger) Loads(ctx context.Context, pool string) ([]Load, error) {
 // Requeue makes ready again the jobs that were published this long ago and never claimed:
 // the stream was wiped, the publish failed, or the worker is busy or gone.
 func (l *Ledger) Requeue(ctx context.Context, pool string, after time.Duration) error {
-	_, err := l.pool.Exec(ctx, `
-		UPDATE jobs SET state = 'ready', worker = '' WHERE id IN (
-			SELECT id FROM jobs WHERE state IN ('queued', 'running') AND state = 'queued' AND at < now() - $2::interval
-			AND run IN (SELECT id FROM runs WHERE pool = $1) FOR UPDATE SKIP LOCKED)`, pool, after)
-	return err
+	return transitions.RequeueJobs(ctx, l.pool, jobsql.RequeueJobsParams{Pool: pool, After: after})
 }
 
 // Reclaim takes back the jobs of the pool's workers whose leases have run out, and returns how many.
 // It does nothing for one lease after Postgres starts, since no worker could renew while it was down.
 func (l *Ledger) Reclaim(ctx context.Context, pool string, lease time.Duration) (int, error) {
-	return l.reclaim(ctx, 1, `pool = $3 AND lease_until < now() AND pg_postmaster_start_time() < now() - $4::interval`, pool, lease)
+	return l.reclaim(ctx, jobsql.ReclaimJobsParams{Pool: &pool, ExpiredOnly: true, Lease: lease})
 }
 
 // Evict takes back the jobs of all the pool's workers at once. It is for a command that has just won
 // the lead of its own pool, whose earlier workers ended with the command that led it before.
 func (l *Ledger) Evict(ctx context.Context, pool string) (int, error) {
-	return l.reclaim(ctx, 0, `pool = $3`, pool)
+	return l.reclaim(ctx, jobsql.ReclaimJobsParams{Pool: &pool})
 }
 
-// reclaim removes the workers that meet a condition, and counts deaths against each of their running jobs.
-func (l *Ledger) reclaim(ctx context.Context, deaths int, condition string, args ...any) (int, error) {
-	var n int
-	err := l.pool.QueryRow(ctx, `
-		WITH dead AS (DELETE FROM workers WHERE `+condition+` RETURNING id),
-		forgotten AS (DELETE FROM losses WHERE worker = ANY (ARRAY (SELECT id FROM dead))),
-		locked AS (
-			SELECT id, fence, worker, at, deaths, state = 'running' AS ran FROM jobs
-			WHERE state IN ('queued', 'running') AND worker = ANY (ARRAY (SELECT id FROM dead)) ORDER BY id FOR UPDATE),
-		held AS (
-			SELECT *, ran AND $1 > 0 AND deaths + $1 >= $2 AND count(*) FILTER (WHERE ran) OVER (PARTITION BY worker) = 1 AS fatal
-			FROM locked),
-		freed AS (
-			UPDATE jobs j SET state = CASE WHEN h.fatal THEN 'done' ELSE 'ready' END, worker = '',
-			       deaths = j.deaths + CASE WHEN h.ran THEN $1 ELSE 0 END
-			FROM held h WHERE j.id = h.id),
-		kept AS (
-			INSERT INTO attempts (job, fence, worker, elapsed_ms, result, reason, detail, outcome)
-			SELECT id, fence, worker, extract(epoch FROM now() - at) * 1000, 'expired', '`+ReasonWorkerDied+`',
-			       'the worker stopped without reporting', ''
-			FROM held WHERE ran ON CONFLICT DO NOTHING),
-		lost AS (
-			INSERT INTO outcomes (job, class, reason, detail)
-			SELECT id, 'lost', '`+ReasonWorkerDied+`', format('%s workers died while running this job, and the last ran nothing else', deaths + 1)
-			FROM held WHERE fatal)
-		SELECT count(*) FROM held`, append([]any{deaths, maxDeaths}, args...)...).Scan(&n)
+func (l *Ledger) reclaim(ctx context.Context, workers jobsql.ReclaimJobsParams) (int, error) {
+	workers.MaxDeaths, workers.Reason = maxDeaths, ReasonWorkerDied
+	n, err := transitions.ReclaimJobs(ctx, l.pool, workers)
 	if err != nil {
 		return 0, fmt.Errorf("reclaim jobs: %w", err)
 	}
-	return n, nil
+	return int(n), nil
 }
 
 // Offer is a worker's answer to whether it can run a toolset.

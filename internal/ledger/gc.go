@@ -113,7 +113,7 @@ func (l *Ledger) checkCollection(ctx context.Context, c Collection) error {
 const superseded = `c.data <> '' AND EXISTS (
 	SELECT FROM jobs j JOIN runs r ON r.id = j.run WHERE j.id = c.job AND r.state IN ('done', 'cancelled') AND (
 		EXISTS (SELECT FROM outcomes o WHERE o.job = c.job AND o.class = 'scored') OR
-		` + reusableOutcome + ` IS NOT NULL))`
+		(SELECT job FROM reusable_outcome(j.id, j.key, j.scope, j.run, j.toolset)) IS NOT NULL))`
 
 // unnamed are the blobs for which no use has been found so far.
 type unnamed map[string]bool

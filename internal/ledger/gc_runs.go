@@ -33,7 +33,7 @@ const whyKept = `
 		(SELECT 'run ' || j.run || ' continued its rollouts' FROM checkpoints c JOIN jobs j ON j.id = c.job, unnest(c.earlier) began
 		 WHERE began IN (SELECT id FROM own) AND j.run <> r.id AND j.run <> ALL ($2) LIMIT 1),
 		(SELECT 'it holds paid work that its sweep would reuse' FROM jobs j
-		 WHERE j.run = r.id AND starts_with(j.scope, '` + sweepScope + `') AND NOT r.rehearsal AND NOT starts_with(r.name, '` + TryPrefix + `')
+		 WHERE j.run = r.id AND is_paid(j.scope) AND NOT r.rehearsal AND NOT starts_with(r.name, '` + TryPrefix + `')
 		   AND coalesce(j.id = (SELECT max(w.job) FROM outcomes w WHERE ` + isSameWork + `),
 		                EXISTS (SELECT FROM checkpoints c WHERE c.job = j.id AND c.data <> '')) LIMIT 1),
 		'')

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"assay/internal/ledger/jobsql"
 	"assay/proto"
 )
 
@@ -31,7 +32,7 @@ func (l *Ledger) Import(ctx context.Context, f Finished) (added bool, err error)
 		if err := createRun(ctx, tx, NewRun{ID: f.ID, Identity: f.ID, Pool: f.ID, Plan: f.Plan, Work: Work{Tasks: slices.Values(f.Tasks)}}); err != nil {
 			return err
 		}
-		jobs, err := list[struct{ ID, Task, N int64 }](ctx, tx, `UPDATE jobs SET state = 'done' WHERE run = $1 RETURNING id, task, n`, f.ID)
+		jobs, err := transitions.FinishImportedJobs(ctx, tx, jobsql.FinishImportedJobsParams{Run: f.ID})
 		if err != nil {
 			return err
 		}

@@ -10,11 +10,13 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/lock"
 
+	"assay/internal/ledger/jobsql"
 	"assay/migrations"
 )
 
@@ -47,8 +49,9 @@ func Open(ctx context.Context, url string) (*Ledger, error) {
 	if cfg.ConnConfig.ConnectTimeout == 0 {
 		cfg.ConnConfig.ConnectTimeout = 10 * time.Second
 	}
-	// The tables grow a thousandfold within a run, faster than statistics follow. Every query here
-	// has an index made for it, so a sequential scan or a compiled plan is always the wrong guess.
+	// Planner: the tables grow a thousandfold within a run, faster than their statistics follow, and every query has an index made
+	// for it. A sequential scan would be planned for a table that has since grown. A bitmap scan never marks dead index entries,
+	// so it would revisit each job that has left a state. JIT takes longer to compile a query than these take to run.
 	cfg.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
 		_, err := conn.Exec(ctx, `SET jit = off; SET enable_seqscan = off; SET enable_bitmapscan = off`)
 		return err
@@ -112,6 +115,26 @@ func (l *Ledger) inTx(ctx context.Context, fn func(pgx.Tx) error) error {
 type querier interface {
 	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
 	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
+}
+
+// transitions are the statements that change a job's state.
+var transitions = jobsql.New()
+
+// queue adds a transition to a batch, and returns it for a caller that wants its rows.
+func queue[P any](b *pgx.Batch, transition func(context.Context, jobsql.DBTX, P) error, params P) *pgx.QueuedQuery {
+	_ = transition(context.Background(), batchWriter{batch: b}, params) // queueing cannot fail
+	return b.QueuedQueries[b.Len()-1]
+}
+
+// batchWriter queues the statement that it is asked to execute.
+type batchWriter struct {
+	jobsql.DBTX
+	batch *pgx.Batch
+}
+
+func (w batchWriter) Exec(_ context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
+	w.batch.Queue(sql, args...)
+	return pgconn.CommandTag{}, nil
 }
 
 // list runs a query and reads each row into the fields of a T, by position.

@@ -95,6 +95,7 @@ func (l *Ledger) TaskOfJob(ctx context.Context, job int64) (*Task, error) {
 }
 
 func (l *Ledger) eachTask(ctx context.Context, fn func(*Task) error, condition string, args ...any) error {
+	// Planner: OFFSET 0 looks each outcome up by its job, where a join could read the outcomes of all runs.
 	rows, err := l.pool.Query(ctx, `
 		SELECT j.task, j.suite, CASE WHEN j.n = 0 THEN (SELECT data FROM tasks t WHERE t.run = j.run AND t.n = j.task) END,
 		       j.id, j.run, j.step, j.arm, j.rollout, j.toolset, j.state, j.worker, coalesce(o.source, 0),

@@ -103,7 +103,9 @@ func (l *Ledger) Restore(ctx context.Context, r io.Reader) (run string, added bo
 }
 
 func restore(ctx context.Context, tx pgx.Tx, run string, removed []string, a *archive) (bool, error) {
-	_, err := tx.Exec(ctx, `SET LOCAL enable_seqscan = on; CREATE TEMPORARY TABLE staged (line bigint, kind text, fields jsonb) ON COMMIT DROP`)
+	// Planner: the staged rows have no index, and are meant to be read whole.
+	_, err := tx.Exec(ctx, `SET LOCAL enable_seqscan = on;
+		CREATE TEMPORARY TABLE staged (line bigint, kind text, fields jsonb) ON COMMIT DROP`)
 	if err == nil {
 		_, err = tx.CopyFrom(ctx, pgx.Identifier{"staged"}, []string{"line", "kind", "fields"}, pgx.CopyFromFunc(a.row))
 	}

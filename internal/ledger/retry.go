@@ -25,10 +25,6 @@ func (l *Ledger) Lost(ctx context.Context, run string) ([]LostJob, error) {
 // Retry makes a run active again, and puts back in line those of the jobs that are lost and the jobs that were skipped for them.
 // What they need keeps its outcome, so a lost grading repeats no rollout.
 func (l *Ledger) Retry(ctx context.Context, run string, jobs []int64) error {
-	return l.inTx(ctx, func(tx pgx.Tx) error {
-		// A job that was skipped for another lost job of the task is only skipped again.
-		_, err := reopen(ctx, tx, run, `(o.class = 'lost' AND j.id = ANY ($2)) OR
-			(o.class = 'skipped' AND o.reason = '`+ReasonNeedFailed+`' AND j.task IN (SELECT task FROM jobs WHERE id = ANY ($2)))`, jobs)
-		return err
-	})
+	// A job that was skipped for another lost job of the task is only skipped again.
+	return l.inTx(ctx, func(tx pgx.Tx) error { return reopen(ctx, tx, run, "retry", jobs) })
 }

@@ -61,11 +61,11 @@ func (l *Ledger) PauseIfSpent(ctx context.Context, run string) (paused bool, err
 		var stuck bool
 		err := tx.QueryRow(ctx, `
 			SELECT `+spentSQL+`, budget_usd,
-			       (SELECT count(*) FROM jobs WHERE run = $1 AND starts_with(scope, '`+sweepScope+`') AND state <> 'done'),
+			       (SELECT count(*) FROM jobs WHERE run = $1 AND is_paid(scope) AND state <> 'done'),
 			       state = 'active' AND NOT EXISTS (SELECT FROM jobs WHERE run = $1 AND state = 'done' AND needed AND NOT announced)
 			       AND NOT EXISTS (
 			           SELECT FROM jobs WHERE run = $1 AND state <> 'done' AND state <> 'waiting'
-			           AND NOT (state = 'ready' AND starts_with(scope, '`+sweepScope+`')))
+			           AND NOT (state = 'ready' AND is_paid(scope)))
 			FROM runs r WHERE id = $1`, run).Scan(&a.Spent, &a.Budget, &left, &stuck)
 		if paused = err == nil && stuck && left > 0 && a.Empty(); paused {
 			_, err = tx.Exec(ctx, stopRun, run, RunPaused, proto.ReasonBudgetSpent, fmt.Sprintf(

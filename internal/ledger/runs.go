@@ -3,11 +3,11 @@ package ledger
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
+	"assay/internal/ledger/jobsql"
 	"assay/proto"
 )
 
@@ -19,7 +19,7 @@ const (
 	RunDone      = "done"
 )
 
-// TryPrefix starts the name of a run that only tries one job, and so is never the latest.
+// TryPrefix starts the name of a run that only tries one job, and so is never the latest. The SQL function may_reuse knows it too.
 const TryPrefix = "try:"
 
 // Run is one execution of a sweep.
@@ -91,10 +91,10 @@ func (l *Ledger) Continue(ctx context.Context, run string, submitted *proto.Plan
 		err := amend(ctx, tx, run, func(p *proto.Plan) {
 			p.Budget, p.Priority, p.Attempts, p.Sweep = submitted.Budget, submitted.Priority, submitted.Attempts, submitted.Sweep
 		})
-		if err == nil {
-			_, err = reopen(ctx, tx, run, `o.class = 'skipped'`)
+		if err != nil {
+			return err
 		}
-		return err
+		return reopen(ctx, tx, run, "resume", nil)
 	})
 }
 
@@ -119,40 +119,21 @@ func amend(ctx context.Context, tx pgx.Tx, run string, change func(*proto.Plan))
 
 // Resume makes a run active again and gives its skipped jobs another chance.
 func (l *Ledger) Resume(ctx context.Context, run string) error {
-	return l.inTx(ctx, func(tx pgx.Tx) error {
-		_, err := reopen(ctx, tx, run, `o.class = 'skipped'`)
-		return err
-	})
+	return l.inTx(ctx, func(tx pgx.Tx) error { return reopen(ctx, tx, run, "resume", nil) })
 }
 
-// plannedSkips lists, for SQL, the reasons for which a plan itself skips jobs.
-var plannedSkips = "'" + strings.Join(proto.PlannedSkips(), "', '") + "'"
-
-// reopen activates run $1 and takes back the outcomes o of its jobs j that meet a condition.
-// Their attempts stay. Jobs that the plan itself skipped would only be skipped again, and are left.
-func reopen(ctx context.Context, tx pgx.Tx, run, condition string, args ...any) (int64, error) {
+// reopen activates a run, and puts back in line the jobs that an action of [jobsql.Queries.ReopenJobs] selects.
+func reopen(ctx context.Context, tx pgx.Tx, run, action string, jobs []int64) error {
 	if err := refuseCopy(ctx, tx, run); err != nil {
-		return 0, err
+		return err
 	}
-	if _, err := tx.Exec(ctx, `UPDATE runs SET state = 'active', reason = '', detail = '', finished_at = NULL, resumed_at = now() WHERE id = $1`, run); err != nil {
-		return 0, err
-	}
-	if _, err := tx.Exec(ctx, `UPDATE toolsets SET served_at = now(), unserved = '' WHERE run = $1`, run); err != nil {
-		return 0, err
-	}
-	// Admitted again, because another run of the sweep may have bought them meanwhile.
-	if _, err := tx.Exec(ctx, `UPDATE jobs SET state = 'new' WHERE run = $1 AND state = 'ready' AND starts_with(scope, '`+sweepScope+`')`, run); err != nil {
-		return 0, err
-	}
-	tag, err := tx.Exec(ctx, `
-		WITH taken AS (
-			DELETE FROM outcomes o USING jobs j
-			WHERE j.run = $1 AND o.job = j.id AND (`+condition+`)
-			  AND NOT (j.key IS NULL AND o.reason IN (`+plannedSkips+`))
-			RETURNING o.job)
-		UPDATE jobs SET state = 'new', announced = false, failures = 0, deaths = 0, lost_on = '{}', at = now()
-		WHERE id IN (SELECT job FROM taken)`, append([]any{run}, args...)...)
-	return tag.RowsAffected(), err
+	var b pgx.Batch
+	b.Queue(`UPDATE runs SET state = 'active', reason = '', detail = '', finished_at = NULL, resumed_at = now() WHERE id = $1`, run)
+	b.Queue(`UPDATE toolsets SET served_at = now(), unserved = '' WHERE run = $1`, run)
+	queue(&b, transitions.ReadmitPaidJobs, jobsql.ReadmitPaidJobsParams{Run: run})
+	queue(&b, transitions.ReopenJobs,
+		jobsql.ReopenJobsParams{Run: run, Action: action, IDs: jobs, PlannedSkips: plannedSkips, LostNeedReason: ReasonNeedFailed})
+	return tx.SendBatch(ctx, &b).Close()
 }
 
 // Stop pauses or cancels an unfinished run, and reports whether it was unfinished.

@@ -47,7 +47,7 @@ func (l *Ledger) ChargeUnanswered(ctx context.Context, job *proto.Job) error {
 		       coalesce(last.cache_write, 0), coalesce(last.input_usd, r.usd), true
 		FROM (SELECT * FROM sent WHERE NOT EXISTS (SELECT FROM spend WHERE spend.id = sent.id)) r LEFT JOIN LATERAL (
 			SELECT s.* FROM jobs j JOIN spend s ON s.job = j.id
-			WHERE j.run = r.run AND `+isPaid+` AND s.model = r.model AND s.input_usd IS NOT NULL
+			WHERE j.run = r.run AND is_paid(j.scope) AND s.model = r.model AND s.input_usd IS NOT NULL
 			ORDER BY s.job = r.job DESC, s.at DESC LIMIT 1) last ON true
 		ON CONFLICT DO NOTHING`, job.Id, job.Fence)
 	return err

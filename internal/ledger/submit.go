@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"assay/internal/ledger/jobsql"
 	"assay/proto"
 )
 
@@ -106,16 +107,17 @@ func (l *Ledger) Grow(ctx context.Context, run string, suite int, plan *proto.Pl
 const copyRows = 10_000
 
 func addWork(ctx context.Context, tx pgx.Tx, run string, w Work) error {
-	var tasks, jobs [][]any
+	var tasks [][]any
+	var jobs []jobsql.AddJobsParams
 	var b pgx.Batch // what must follow the rows
 	type use struct{ toolset, step string }
 	uses := map[use]bool{}
 	flush := func() error {
-		if _, err := tx.CopyFrom(ctx, pgx.Identifier{"tasks"}, []string{"run", "n", "suite", "id", "repo", "data"}, pgx.CopyFromRows(tasks)); err != nil {
+		columns := []string{"run", "n", "suite", "id", "repo", "data"}
+		if _, err := tx.CopyFrom(ctx, pgx.Identifier{"tasks"}, columns, pgx.CopyFromRows(tasks)); err != nil {
 			return err
 		}
-		columns := []string{"run", "suite", "task", "n", "step", "arm", "rollout", "toolset", "needs", "reads_needs", "needed", "stem", "scope"}
-		if _, err := tx.CopyFrom(ctx, pgx.Identifier{"jobs"}, columns, pgx.CopyFromRows(jobs)); err != nil {
+		if _, err := transitions.AddJobs(ctx, tx, jobs); err != nil {
 			return err
 		}
 		err := tx.SendBatch(ctx, &b).Close()
@@ -126,8 +128,8 @@ func addWork(ctx context.Context, tx pgx.Tx, run string, w Work) error {
 		if t.Stored == 0 {
 			tasks = append(tasks, []any{run, t.N, t.Suite, t.Task.Id, t.Task.Repo.GetName(), proto.Encode(t.Task)})
 		}
-		if t.Task.Skip != nil {
-			b.Queue(skipJobs(`task = $4`), run, t.Task.Skip.Reason, t.Task.Skip.Detail, t.N)
+		if why := t.Task.Skip; why != nil {
+			queue(&b, transitions.SkipTask, jobsql.SkipTaskParams{Run: run, Task: int32(t.N), Reason: why.Reason, Detail: why.Detail})
 		}
 		needed := map[int]bool{}
 		for _, j := range t.Jobs {
@@ -146,7 +148,11 @@ func addWork(ctx context.Context, tx pgx.Tx, run string, w Work) error {
 			}
 			n := t.Stored + i
 			uses[use{j.Toolset, j.Step}] = true
-			jobs = append(jobs, []any{run, t.Suite, t.N, n, j.Step, j.Arm, j.Rollout, j.Toolset, nonNil(j.Needs), j.ReadsNeeds, needed[n], stem, j.Scope})
+			jobs = append(jobs, jobsql.AddJobsParams{
+				Run: run, Suite: int32(t.Suite), Task: int32(t.N), N: int32(n), Step: j.Step, Arm: j.Arm, Rollout: int32(j.Rollout),
+				Needs: column(j.Needs, func(n int) int32 { return int32(n) }), ReadsNeeds: j.ReadsNeeds, Needed: needed[n],
+				Toolset: j.Toolset, Stem: stem, Scope: j.Scope,
+			})
 		}
 		if len(jobs) >= copyRows {
 			if err := flush(); err != nil {
@@ -168,15 +174,6 @@ func addWork(ctx context.Context, tx pgx.Tx, run string, w Work) error {
 	return flush()
 }
 
-// skipJobs is the statement that skips run $1's unstarted jobs that meet a condition,
-// with reason $2 and detail $3.
-func skipJobs(condition string) string {
-	return `WITH skipped AS (
-			UPDATE jobs SET state = 'done'
-			WHERE run = $1 AND state IN ('new', 'waiting', 'ready') AND ` + condition + ` RETURNING id)
-		INSERT INTO outcomes (job, class, reason, detail) SELECT id, 'skipped', $2, $3 FROM skipped`
-}
-
 // Preview says what a run would do, without keeping it. The run is created and admitted with the
 // given probes in a transaction that is rolled back, so that a preview and a run cannot disagree.
 func (l *Ledger) Preview(ctx context.Context, r NewRun, probes map[string]*proto.Probe) ([]Count, error) {
@@ -185,10 +182,7 @@ func (l *Ledger) Preview(ctx context.Context, r NewRun, probes map[string]*proto
 
 // PreviewContinued is [Ledger.Preview] for what [Ledger.Continue] would do with a run that nobody works on.
 func (l *Ledger) PreviewContinued(ctx context.Context, run string, probes map[string]*proto.Probe) ([]Count, error) {
-	return l.preview(ctx, run, probes, func(tx pgx.Tx) error {
-		_, err := reopen(ctx, tx, run, `o.class = 'skipped'`)
-		return err
-	})
+	return l.preview(ctx, run, probes, func(tx pgx.Tx) error { return reopen(ctx, tx, run, "resume", nil) })
 }
 
 func (l *Ledger) preview(ctx context.Context, run string, probes map[string]*proto.Probe, start func(pgx.Tx) error) ([]Count, error) {
@@ -202,7 +196,8 @@ func (l *Ledger) preview(ctx context.Context, run string, probes map[string]*pro
 	}
 	for digest, p := range probes {
 		if p.Problem != "" {
-			_, err = tx.Exec(ctx, skipJobs(`toolset = $4`), run, proto.ReasonToolAbsent, p.Problem, digest)
+			err = transitions.SkipToolset(ctx, tx,
+				jobsql.SkipToolsetParams{Run: run, Toolset: digest, Reason: proto.ReasonToolAbsent, Detail: p.Problem})
 		} else {
 			_, err = tx.Exec(ctx, pinToolset, run, digest, p.Pin(), proto.Encode(p), p.Endpoint)
 		}

@@ -54,7 +54,8 @@ const waitsSQL = `
 		           (SELECT 'no worker takes jobs: ' || min(resting) FROM workers WHERE pool = r.pool AND lease_until > now()
 		            HAVING bool_and(resting <> '')),
 		           (SELECT 'another run of the sweep is paying for the same rollouts' FROM jobs j
-		            WHERE j.run = r.id AND j.state = 'ready' AND ` + isPaid + ` AND ` + isBeingBought + ` LIMIT 1),
+		            WHERE j.run = r.id AND j.state = 'ready' AND is_paid(j.scope)
+		            AND is_paid_by_another(j.id, j.key, j.scope, j.run, j.toolset, '{}') LIMIT 1),
 		           (SELECT 'the workers are setting up a tool or an image' FROM toolsets t WHERE t.run = r.id AND t.pin = ''
 		            AND EXISTS (SELECT FROM workers WHERE pool = r.pool AND lease_until > now())
 		            AND EXISTS (SELECT FROM jobs WHERE run = r.id AND state = 'new' AND toolset = t.digest) LIMIT 1),

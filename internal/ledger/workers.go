@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"assay/internal/ledger/jobsql"
 	"assay/proto"
 )
 
@@ -46,6 +47,7 @@ func (l *Ledger) Renew(ctx context.Context, w Worker, lease time.Duration) ([]Ho
 	if err != nil {
 		return nil, err
 	}
+	// Planner: the first test of the state repeats the condition of jobs_held, the small index that this is meant to read.
 	return list[Hold](ctx, l.leases, `
 		SELECT j.id, j.fence, r.state FROM jobs j JOIN runs r ON r.id = j.run
 		WHERE j.worker = $1 AND j.state IN ('queued', 'running') AND j.state = 'running'`, w.ID)
@@ -53,7 +55,7 @@ func (l *Ledger) Renew(ctx context.Context, w Worker, lease time.Duration) ([]Ho
 
 // Leave removes a worker and frees whatever it still holds.
 func (l *Ledger) Leave(ctx context.Context, worker string) error {
-	_, err := l.reclaim(ctx, 0, `id = $3`, worker)
+	_, err := l.reclaim(ctx, jobsql.ReclaimJobsParams{Worker: &worker})
 	return err
 }
 

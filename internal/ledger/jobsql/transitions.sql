@@ -1,0 +1,217 @@
+-- name: AddJobs :copyfrom
+-- AddJobs stores jobs as new.
+INSERT INTO jobs (run, suite, task, n, step, arm, rollout, toolset, needs, reads_needs, needed, stem, scope)
+VALUES (@run, @suite, @task, @n, @step, @arm, @rollout, @toolset, @needs, @reads_needs, @needed, @stem, @scope);
+
+-- name: CheckNeeds :exec
+-- CheckNeeds skips the new jobs with a failed need, makes those with an unfinished one wait, and counts both.
+-- A skipped need passes its own reason on, so that the user reads the first cause.
+-- The lost job's number must be the first number in the detail, where restoring an archive replaces it.
+--
+-- Planner: = ANY (ARRAY (...)) looks each row up by its primary key, where IN (...) could become a join over the whole table.
+WITH stuck AS (
+    SELECT j.id, need.failed, need.reason, need.detail FROM jobs j, LATERAL (
+        SELECT o.class IS NOT NULL AS failed,
+               CASE WHEN o.blocks_reason <> '' THEN o.blocks_reason
+                    WHEN o.class = 'skipped' THEN o.reason
+                    ELSE @lost_need_reason::text END AS reason,
+               CASE WHEN o.blocks_reason <> '' THEN o.blocks_detail
+                    WHEN o.class = 'skipped' THEN o.detail
+                    ELSE format('its %s job %s was lost: %s', d.step, d.id, o.reason) END AS detail
+        FROM jobs d LEFT JOIN outcomes o ON o.job = d.id
+        WHERE d.run = @run::text AND d.task = j.task AND d.n = ANY (j.needs)
+          AND (o.class IS DISTINCT FROM 'scored' OR o.blocks_reason <> '')
+        ORDER BY failed DESC, d.n LIMIT 1) need
+    WHERE j.run = @run::text AND j.state = 'new' AND j.needs <> '{}'),
+waiting AS (UPDATE jobs SET state = 'waiting' WHERE id = ANY (ARRAY (SELECT id FROM stuck WHERE NOT failed))),
+skipped AS (UPDATE jobs SET state = 'done' WHERE id = ANY (ARRAY (SELECT id FROM stuck WHERE failed))),
+recorded AS (INSERT INTO outcomes (job, class, reason, detail) SELECT id, 'skipped', reason, detail FROM stuck WHERE failed)
+SELECT count(*) FROM stuck;
+
+-- name: WakeJobs :exec
+-- WakeJobs makes new again the jobs that wait for one that is done, and those that were skipped for one whose answer came late.
+-- It counts the needed jobs that have ended since it last ran.
+WITH done AS (
+    UPDATE jobs SET announced = true
+    WHERE run = @run::text AND state = 'done' AND needed AND NOT announced RETURNING task, n, late),
+needing AS (
+    -- Planner: OFFSET 0 keeps the subquery apart, so that it reads the few jobs of each task and not all jobs of the run.
+    SELECT w.id, w.state, d.late FROM done d, LATERAL (
+        SELECT id, state, needs FROM jobs WHERE run = @run::text AND task = d.task OFFSET 0) w
+    WHERE d.n = ANY (w.needs)),
+woken AS (UPDATE jobs SET state = 'new' WHERE id = ANY (ARRAY (SELECT id FROM needing WHERE state = 'waiting'))),
+unskipped AS (
+    DELETE FROM outcomes WHERE job = ANY (ARRAY (SELECT id FROM needing WHERE late))
+    AND class = 'skipped' AND reason <> ALL (@planned_skips::text[]) RETURNING job),
+revived AS (UPDATE jobs SET state = 'new', announced = false, late = true WHERE id = ANY (ARRAY (SELECT job FROM unskipped)))
+SELECT count(*) FROM done;
+
+-- name: KeyJobs :exec
+-- KeyJobs gives a batch of new jobs their keys, and with them an earlier outcome or a place in line. It counts them.
+-- It checks the needs again, because a resume may have added new jobs since CheckNeeds.
+-- A need that gives no digest is identified by its whole outcome, so that two answers never share a key.
+--
+-- Planner: MATERIALIZED computes each key and each look-up once, however often the later parts name them.
+WITH keyed AS MATERIALIZED (
+    SELECT j.id, j.run, j.toolset, j.scope, sha256(j.stem || convert_to(t.pin || CASE WHEN j.reads_needs THEN (
+        SELECT coalesce(string_agg(coalesce(nullif(o.digest, ''), encode(sha256(o.data), 'hex')), ',' ORDER BY d.n), '')
+        FROM jobs d JOIN outcomes o ON o.job = d.id
+        WHERE d.run = @run::text AND d.task = j.task AND d.n = ANY (j.needs)) ELSE '' END, 'UTF8')) AS key
+    FROM toolsets t, LATERAL (
+        SELECT j.id, j.run, j.task, j.toolset, j.scope, j.stem, j.needs, j.reads_needs
+        FROM jobs j WHERE j.run = @run::text AND j.state = 'new' AND j.toolset = t.digest
+        AND (j.needs = '{}' OR cardinality(j.needs) = (
+            SELECT count(*) FROM jobs d JOIN outcomes o ON o.job = d.id
+            WHERE d.run = @run::text AND d.task = j.task AND d.n = ANY (j.needs) AND o.class = 'scored' AND o.blocks_reason = ''))
+        ORDER BY j.id LIMIT 5000) j
+    WHERE t.run = @run::text AND t.pin <> ''),
+found AS MATERIALIZED (
+    SELECT j.id, j.key, (SELECT job FROM reusable_outcome(j.id, j.key, j.scope, j.run, j.toolset))::bigint AS source FROM keyed j),
+reused AS (
+    INSERT INTO outcomes (job, class, reason, detail, blocks_reason, blocks_detail, digest, data, source)
+    SELECT f.id, o.class, o.reason, o.detail, o.blocks_reason, o.blocks_detail, o.digest, o.data, o.job
+    FROM found f JOIN outcomes o ON o.job = f.source),
+moved AS (
+    -- Planner: state || '' matches no index, so the jobs are found by their primary keys and not among all that are new.
+    UPDATE jobs j SET key = f.key, state = CASE WHEN f.source IS NULL THEN 'ready' ELSE 'done' END
+    FROM found f WHERE j.id = f.id AND j.state || '' = 'new')
+SELECT count(*) FROM keyed;
+
+-- name: AssignJobs :exec
+-- AssignJobs queues each ready job for the worker at the same position, and returns the queued ones in that order.
+-- A job whose key has got an outcome becomes new, to reuse it. One that another job is paying for stays ready.
+WITH moved AS (
+    UPDATE jobs j SET dispatch = j.dispatch + 1, (state, worker, at) = (
+        SELECT next, CASE next WHEN 'queued' THEN given.workers[array_position(given.ids, j.id)] ELSE '' END,
+               now() + CASE next WHEN 'ready' THEN interval '2 seconds' ELSE '0' END
+        -- Planner: OFFSET 0 computes the next state once, and not for each of its three uses. is_paid spares a free job the call.
+        FROM (SELECT CASE
+            WHEN (SELECT job FROM reusable_outcome(j.id, j.key, j.scope, j.run, j.toolset)) IS NOT NULL THEN 'new'
+            WHEN is_paid(j.scope) AND is_paid_by_another(j.id, j.key, j.scope, j.run, j.toolset,
+                given.ids[1:array_position(given.ids, j.id) - 1]) THEN 'ready'
+            ELSE 'queued' END AS next OFFSET 0) decided)
+    FROM (SELECT @ids::bigint[] AS ids, @workers::text[] AS workers) given -- sqlc takes no parameter in an assignment to several columns
+    -- Planner: state || '' matches no index, so the jobs are found by their primary keys and not among all that are ready.
+    WHERE j.id = ANY (@ids::bigint[]) AND j.state || '' = 'ready' RETURNING j.id, j.worker, j.dispatch)
+SELECT id AS job, worker, dispatch FROM moved WHERE worker <> '' ORDER BY array_position(@ids::bigint[], id);
+
+-- name: RequeueJobs :exec
+-- RequeueJobs makes ready again the pool's jobs that were queued some time ago and never claimed.
+UPDATE jobs SET state = 'ready', worker = '' WHERE id IN (
+    -- Planner: the first test of the state repeats the condition of jobs_held, the small index that this is meant to read.
+    SELECT j.id FROM jobs j WHERE j.state IN ('queued', 'running') AND j.state = 'queued' AND j.at < now() - @after::interval
+    AND j.run IN (SELECT r.id FROM runs r WHERE r.pool = @pool::text) FOR UPDATE SKIP LOCKED);
+
+-- name: ClaimJobs :many
+-- ClaimJobs starts the jobs that are queued for a registered worker, raises their fences, and returns what an attempt needs.
+-- A job that already runs on the worker comes back with the same fence.
+WITH claimed AS (
+    UPDATE jobs j SET state = 'running', fence = j.fence + (j.state = 'queued')::integer, at = now()
+    -- Planner: || '' matches no index, so the jobs are found by their primary keys and not among all that the worker has had.
+    WHERE j.id = ANY (@ids::bigint[]) AND j.worker || '' = @worker::text AND j.state || '' IN ('queued', 'running')
+      AND EXISTS (SELECT FROM workers w WHERE w.id = @worker::text)
+      AND (j.state = 'running' OR (SELECT r.state FROM runs r WHERE r.id = j.run) = 'active')
+    RETURNING j.id, j.run, j.suite, j.task, j.step, j.arm, j.fence, j.rollout, j.toolset, j.needs, j.reads_needs)
+SELECT j.id, j.run, j.step, j.arm, j.fence, j.rollout, j.reads_needs, t.spec AS toolset, t.probe,
+       (SELECT k.data FROM tasks k WHERE k.run = j.run AND k.n = j.task) AS task,
+       (SELECT s.settings FROM suites s WHERE s.run = j.run AND s.n = j.suite) AS settings,
+       (SELECT r.budget FROM runs r WHERE r.id = j.run) AS budget,
+       (SELECT r.resumed_at FROM runs r WHERE r.id = j.run) AS resumed_at,
+       (SELECT coalesce(max(s.version), 0) FROM steps s
+        WHERE s.run = j.run AND s.toolset = j.toolset AND s.step = j.step)::integer AS step_version,
+       need.steps::text[] AS need_steps, need.outcomes::bytea[] AS needs
+FROM claimed j
+JOIN toolsets t ON t.run = j.run AND t.digest = j.toolset,
+LATERAL (
+    SELECT array_agg(d.step) AS steps, array_agg(o.data) AS outcomes FROM jobs d JOIN outcomes o ON o.job = d.id
+    WHERE j.needs <> '{}' AND d.run = j.run AND d.task = j.task AND d.n = ANY (j.needs)
+      AND (j.reads_needs OR d.step = @verify_step::text)) need
+ORDER BY j.id;
+
+-- name: CompleteJobs :exec
+-- CompleteJobs makes each job done, or ready for another attempt after its wait. The caller has locked the jobs and checked their fences.
+--
+-- Planner: each row finds its values by position, because a join on unnest turns quadratic under stale statistics.
+UPDATE jobs SET reported = fence, worker = '',
+    state = (@states::text[])[array_position(@ids::bigint[], id)],
+    failures = (@failures::integer[])[array_position(@ids::bigint[], id)],
+    at = now() + (@waits::interval[])[array_position(@ids::bigint[], id)]
+WHERE id = ANY (@ids::bigint[]);
+
+-- name: ReclaimJobs :one
+-- ReclaimJobs removes workers, makes their jobs ready again, and counts the jobs. It removes one worker, or those of a pool.
+-- With expired_only it takes only workers whose leases have run out, once Postgres has been up for a lease, and counts a death
+-- against each running job. A job is lost if it has reached max_deaths and was the only one running on its worker.
+WITH dead AS (
+    DELETE FROM workers w WHERE (w.id = sqlc.narg(worker)::text OR w.pool = sqlc.narg(pool)::text)
+    AND (NOT @expired_only::boolean OR (w.lease_until < now() AND pg_postmaster_start_time() < now() - @lease::interval))
+    RETURNING w.id),
+forgotten AS (DELETE FROM losses WHERE worker = ANY (ARRAY (SELECT id FROM dead))),
+locked AS (
+    SELECT j.id, j.fence, j.worker, j.at, j.deaths, j.state = 'running' AS ran FROM jobs j
+    WHERE j.state IN ('queued', 'running') AND j.worker = ANY (ARRAY (SELECT id FROM dead)) ORDER BY j.id FOR UPDATE),
+held AS (
+    SELECT l.id, l.fence, l.worker, l.at, l.deaths, l.ran,
+           l.ran AND @expired_only::boolean AND l.deaths + 1 >= @max_deaths::integer
+           AND count(*) FILTER (WHERE l.ran) OVER (PARTITION BY l.worker) = 1 AS fatal
+    FROM locked l),
+freed AS (
+    UPDATE jobs j SET state = CASE WHEN h.fatal THEN 'done' ELSE 'ready' END, worker = '',
+           deaths = j.deaths + (h.ran AND @expired_only::boolean)::integer
+    FROM held h WHERE j.id = h.id),
+kept AS (
+    INSERT INTO attempts (job, fence, worker, elapsed_ms, result, reason, detail, outcome)
+    SELECT id, fence, worker, extract(epoch FROM now() - at) * 1000, 'expired', @reason::text, 'the worker stopped without reporting', ''
+    FROM held WHERE ran ON CONFLICT DO NOTHING),
+lost AS (
+    INSERT INTO outcomes (job, class, reason, detail)
+    SELECT id, 'lost', @reason::text, format('%s workers died while running this job, and the last ran nothing else', deaths + 1)
+    FROM held WHERE fatal)
+SELECT count(*) FROM held;
+
+-- name: SkipToolset :exec
+-- SkipToolset skips a run's unstarted jobs of one toolset.
+WITH skipped AS (
+    UPDATE jobs SET state = 'done'
+    WHERE run = @run::text AND state IN ('new', 'waiting', 'ready') AND toolset = @toolset::text RETURNING id)
+INSERT INTO outcomes (job, class, reason, detail) SELECT id, 'skipped', @reason::text, @detail::text FROM skipped;
+
+-- name: SkipTask :exec
+-- SkipTask skips a run's unstarted jobs of one task.
+WITH skipped AS (
+    UPDATE jobs SET state = 'done'
+    WHERE run = @run::text AND state IN ('new', 'waiting', 'ready') AND task = @task::integer RETURNING id)
+INSERT INTO outcomes (job, class, reason, detail) SELECT id, 'skipped', @reason::text, @detail::text FROM skipped;
+
+-- name: ReadmitPaidJobs :exec
+-- ReadmitPaidJobs makes a run's ready paid jobs new, because another run of the sweep may have finished the same rollouts.
+UPDATE jobs SET state = 'new' WHERE run = @run::text AND state = 'ready' AND is_paid(scope);
+
+-- name: ReadmitTasks :exec
+-- ReadmitTasks makes new the ready jobs of the tasks that the given jobs belong to, whose needs are about to lose their outcomes.
+UPDATE jobs j SET state = 'new'
+WHERE j.run = @run::text AND j.state = 'ready' AND j.task IN (SELECT given.task FROM jobs given WHERE given.id = ANY (@ids::bigint[]));
+
+-- name: ReopenJobs :exec
+-- ReopenJobs deletes outcomes of a run and makes their jobs new. Their attempts stay. The action says which outcomes go:
+-- "resume" takes all skipped ones, "retry" the given lost ones, and "discard" the given ones, each with what was skipped for them.
+-- A job that the plan itself skipped would only be skipped again, and is left.
+WITH taken AS (
+    DELETE FROM outcomes o USING jobs j
+    WHERE j.run = @run::text AND o.job = j.id AND NOT (j.key IS NULL AND o.reason = ANY (@planned_skips::text[]))
+      AND CASE @action::text
+          WHEN 'resume' THEN o.class = 'skipped'
+          WHEN 'retry' THEN (o.class = 'lost' AND j.id = ANY (@ids::bigint[])) OR (
+              o.class = 'skipped' AND o.reason = @lost_need_reason::text
+              AND j.task IN (SELECT given.task FROM jobs given WHERE given.id = ANY (@ids::bigint[])))
+          WHEN 'discard' THEN j.id = ANY (@ids::bigint[]) OR (
+              o.class = 'skipped' AND j.needs <> '{}'
+              AND j.task IN (SELECT given.task FROM jobs given WHERE given.id = ANY (@ids::bigint[])))
+          END
+    RETURNING o.job)
+UPDATE jobs SET state = 'new', announced = false, failures = 0, deaths = 0, lost_on = '{}', at = now()
+WHERE id IN (SELECT job FROM taken);
+
+-- name: FinishImportedJobs :many
+-- FinishImportedJobs makes all jobs of a run done. The caller stores their outcomes in the same transaction.
+UPDATE jobs SET state = 'done' WHERE run = @run::text RETURNING id, task, n;
