@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"context"
 	"errors"
 	"regexp"
 	"strings"
@@ -11,7 +12,8 @@ import (
 	"assay/internal/fault"
 )
 
-var errAddress = fault.Inputf("the database URL must look like postgres://user:password@host:5432/database; in a password, write / ? @ and %% as %%2F %%3F %%40 and %%25")
+var errAddress = fault.Inputf("the database URL must look like postgres://user:password@host:5432/database; " +
+	"in a password, write / ? @ and %% as %%2F %%3F %%40 and %%25")
 
 var (
 	anyScheme = regexp.MustCompile(`^\s*[^\s=]*:/`)
@@ -39,4 +41,18 @@ func parseAddress(address string) (*pgxpool.Config, error) {
 		return nil, errAddress
 	}
 	return nil, fault.Inputf("read the database URL: %s", why)
+}
+
+// ServerVersion connects to a database and returns its server's version. Unlike [Open], it changes nothing.
+func ServerVersion(ctx context.Context, url string) (string, error) {
+	config, err := parseAddress(url)
+	if err != nil {
+		return "", err
+	}
+	conn, err := pgconn.ConnectConfig(ctx, &config.ConnConfig.Config)
+	if err != nil {
+		return "", err
+	}
+	version := conn.ParameterStatus("server_version")
+	return version, conn.Close(ctx)
 }

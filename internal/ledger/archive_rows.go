@@ -25,7 +25,8 @@ var kinds = []kind{{
 	"run", `name text, state text, reason text, detail text, plan bytea, priority integer, fresh boolean, attempts integer,
 		budget bytea, budget_usd float8, rehearsal boolean, created_at timestamptz, finished_at timestamptz`,
 	`runs WHERE id = $1`,
-	`INSERT INTO runs (name, state, reason, detail, plan, priority, fresh, attempts, budget, budget_usd, rehearsal, created_at, finished_at, id, identity, pool, copied)
+	`INSERT INTO runs (name, state, reason, detail, plan, priority, fresh, attempts, budget, budget_usd, rehearsal,
+		created_at, finished_at, id, identity, pool, copied)
 	 SELECT x.*, $1, '', 'copy', 'archive' FROM x`,
 }, {
 	"suite", `n integer, name text, settings bytea`, `suites WHERE run = $1 ORDER BY n`,
@@ -37,21 +38,27 @@ var kinds = []kind{{
 	"task", `n integer, suite integer, id text, repo text, data bytea`, `tasks WHERE run = $1 ORDER BY n`,
 	`INSERT INTO tasks (n, suite, id, repo, data, run) SELECT x.*, $1 FROM x`,
 }, {
-	"job", `id bigint, suite integer, task integer, n integer, step text, arm text, rollout integer, toolset text, needs integer[], scope text, state text`,
+	"job", `id bigint, suite integer, task integer, n integer, step text, arm text, rollout integer, toolset text,
+		needs integer[], scope text, state text`,
 	`jobs WHERE run = $1 ORDER BY id`,
-	`INSERT INTO jobs (id, run, suite, task, n, step, arm, rollout, toolset, needs, scope, state, reads_needs, needed, stem) OVERRIDING SYSTEM VALUE
-	 SELECT ids.new, $1, suite, task, n, step, arm, rollout, toolset, needs, scope, CASE state WHEN 'done' THEN state ELSE 'new' END, false, false, ''
+	`INSERT INTO jobs (id, run, suite, task, n, step, arm, rollout, toolset, needs, scope, state, reads_needs, needed, stem)
+	 OVERRIDING SYSTEM VALUE
+	 SELECT ids.new, $1, suite, task, n, step, arm, rollout, toolset, needs, scope,
+	     CASE state WHEN 'done' THEN state ELSE 'new' END, false, false, ''
 	 FROM x JOIN ids ON ids.old = x.id`,
 }, {
-	"outcome", `job bigint, class text, reason text, detail text, blocks_reason text, blocks_detail text, digest text, data bytea, source bigint`,
+	// The first number in the detail of a job whose need was lost is that need's, and is renumbered too.
+	"outcome", `job bigint, class text, reason text, detail text, blocks_reason text, blocks_detail text,
+		digest text, data bytea, source bigint`,
 	`outcomes WHERE job IN (SELECT id FROM jobs WHERE run = $1) ORDER BY job`,
 	`INSERT INTO outcomes (job, class, reason, blocks_reason, blocks_detail, digest, data, source, detail)
 	 SELECT ids.new, class, reason, blocks_reason, blocks_detail, digest, data, (SELECT new FROM ids WHERE old = source),
-	        coalesce((SELECT replace(detail, ' job ' || old || ' ', ' job ' || new || ' ') FROM ids
-	                  WHERE old = substring(detail FROM '^its \S+ job (\d{1,18}) was lost')::bigint), detail)
+	        coalesce((SELECT regexp_replace(detail, '\d+', new::text) FROM ids
+	                  WHERE reason = '` + ReasonNeedFailed + `' AND old = substring(detail FROM '\d{1,18}')::bigint), detail)
 	 FROM x JOIN ids ON ids.old = x.job`,
 }, {
-	"attempt", `job bigint, fence integer, worker text, ended_at timestamptz, elapsed_ms bigint, result text, reason text, detail text, outcome bytea`,
+	"attempt", `job bigint, fence integer, worker text, ended_at timestamptz, elapsed_ms bigint, result text,
+		reason text, detail text, outcome bytea`,
 	`attempts WHERE job IN (` + origins + `) ORDER BY job, fence`,
 	`INSERT INTO attempts (job, fence, worker, ended_at, elapsed_ms, result, reason, detail, outcome)
 	 SELECT ids.new, fence, worker, ended_at, elapsed_ms, result, reason, detail, outcome FROM x JOIN ids ON ids.old = x.job`,
@@ -61,7 +68,8 @@ var kinds = []kind{{
 		usd float8, estimated boolean, at timestamptz, repeated boolean, discarded boolean`,
 	`spend WHERE job IN (` + payers + `) ORDER BY job, ctid`,
 	`INSERT INTO spend (id, run, job, fence, model, input, output, cache_read, cache_write, usd, estimated, at, repeated, discarded)
-	 SELECT $1 || '/' || id, $1, (SELECT new FROM ids WHERE old = job), fence, model, input, output, cache_read, cache_write, usd, estimated, at, repeated,
+	 SELECT $1 || '/' || id, $1, (SELECT new FROM ids WHERE old = job), fence, model, input, output, cache_read, cache_write,
+	     usd, estimated, at, repeated,
 	        coalesce(discarded, false) FROM x`,
 }, {
 	"discard", `job bigint, at timestamptz, why text, data bytea`, `discards WHERE job IN (` + origins + `) ORDER BY job, at`,
@@ -86,7 +94,8 @@ func (k kind) export() string {
 	for field := range strings.SplitSeq(k.fields, ",") {
 		names = append(names, strings.Fields(field)[0])
 	}
-	return `SELECT '{"kind":"` + k.name + `","row":' || row_to_json(x) || '}' FROM (SELECT ` + strings.Join(names, ", ") + ` FROM ` + k.from + `) x`
+	return `SELECT '{"kind":"` + k.name + `","row":' || row_to_json(x) || '}' FROM (SELECT ` +
+		strings.Join(names, ", ") + ` FROM ` + k.from + `) x`
 }
 
 // staged begins a statement in which x are the kind's rows, as read from an archive. $1 is the run.

@@ -9,6 +9,9 @@ import (
 	"assay/proto"
 )
 
+// BaselineStore keeps the names of the runs that later runs are compared with.
+type BaselineStore struct{ pools }
+
 // BaselineNames says what [IsBaselineName] accepts.
 const BaselineNames = "a name has up to 200 letters, digits and the signs . _ / -, and starts with a letter or a digit"
 
@@ -17,7 +20,7 @@ var baselineName = regexp.MustCompile(`^[\pL\pN][\pL\pN._/-]{0,199}$`)
 // IsBaselineName reports whether a baseline may be called so.
 func IsBaselineName(name string) bool { return baselineName.MatchString(name) }
 
-// Baseline is a name for a run that later runs are held against.
+// Baseline is a name for a run that later runs are compared with.
 type Baseline struct {
 	Name  string    `json:"baseline"`
 	Run   string    `json:"run"`
@@ -26,19 +29,20 @@ type Baseline struct {
 }
 
 // SetBaseline gives a run a name, which another may have had.
-func (l *Ledger) SetBaseline(ctx context.Context, name, run string) error {
-	_, err := l.pool.Exec(ctx, `INSERT INTO baselines VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET run = $2, set_at = now() WHERE baselines.run <> $2`, name, run)
+func (s BaselineStore) SetBaseline(ctx context.Context, name, run string) error {
+	_, err := s.pool.Exec(ctx, `INSERT INTO baselines VALUES ($1, $2)
+		ON CONFLICT (name) DO UPDATE SET run = $2, set_at = now() WHERE baselines.run <> $2`, name, run)
 	return err
 }
 
 // Baselines returns all baselines, by name.
-func (l *Ledger) Baselines(ctx context.Context) ([]Baseline, error) {
-	return list[Baseline](ctx, l.pool, `SELECT b.name, b.run, r.name, b.set_at FROM baselines b JOIN runs r ON r.id = b.run ORDER BY b.name`)
+func (s BaselineStore) Baselines(ctx context.Context) ([]Baseline, error) {
+	return list[Baseline](ctx, s.pool, `SELECT b.name, b.run, r.name, b.set_at FROM baselines b JOIN runs r ON r.id = b.run ORDER BY b.name`)
 }
 
 // Baseline returns the run that has a name.
-func (l *Ledger) Baseline(ctx context.Context, name string) (Run, error) {
-	runs, err := list[Run](ctx, l.pool, selectRuns+`WHERE id = (SELECT run FROM baselines b WHERE b.name = $1)`, proto.Text(name))
+func (s BaselineStore) Baseline(ctx context.Context, name string) (Run, error) {
+	runs, err := list[Run](ctx, s.pool, selectRuns+`WHERE id = (SELECT run FROM baselines b WHERE b.name = $1)`, proto.Text(name))
 	if err != nil {
 		return Run{}, err
 	} else if len(runs) == 0 {

@@ -12,7 +12,13 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/klauspost/compress/zstd"
+
+	"assay/internal/fault"
+	"assay/proto"
 )
+
+// BlobStore stores files under the hashes of their contents.
+type BlobStore struct{ pools }
 
 const chunkSize = 1 << 20
 
@@ -26,7 +32,7 @@ var (
 const touchBlob = `UPDATE blobs SET used_at = now() WHERE id = $1 AND used_at < now() - interval '1 minute'`
 
 // PutBlob stores the reader's contents, unless they are there already, and returns their address.
-func (l *Ledger) PutBlob(ctx context.Context, r io.ReadSeeker) (string, error) {
+func (s BlobStore) PutBlob(ctx context.Context, r io.ReadSeeker) (string, error) {
 	hash := sha256.New()
 	size, err := io.Copy(hash, r)
 	if err != nil {
@@ -36,7 +42,7 @@ func (l *Ledger) PutBlob(ctx context.Context, r io.ReadSeeker) (string, error) {
 		return "", fmt.Errorf("read a blob: %w", err)
 	}
 	id := hex.EncodeToString(hash.Sum(nil))
-	err = l.inTx(ctx, func(tx pgx.Tx) error {
+	err = s.inTx(ctx, func(tx pgx.Tx) error {
 		var b pgx.Batch
 		var added bool
 		b.Queue(touchBlob, id)
@@ -66,8 +72,8 @@ func (l *Ledger) PutBlob(ctx context.Context, r io.ReadSeeker) (string, error) {
 }
 
 // CopyBlob writes a blob to w, and fails at the end if it is not what its address says.
-func (l *Ledger) CopyBlob(ctx context.Context, id string, w io.Writer) error {
-	return copyBlob(ctx, l.pool, id, w)
+func (s BlobStore) CopyBlob(ctx context.Context, id string, w io.Writer) error {
+	return copyBlob(ctx, s.pool, id, w)
 }
 
 func copyBlob(ctx context.Context, db querier, id string, w io.Writer) error {
@@ -89,7 +95,8 @@ func copyBlob(ctx context.Context, db querier, id string, w io.Writer) error {
 		} else if err != nil {
 			return fmt.Errorf("blob %.12s: %w", id, err)
 		}
-		if data, err = decompressor.DecodeAll(data, nil); err != nil {
+		data, err = decompressor.DecodeAll(data, nil)
+		if err != nil {
 			return fmt.Errorf("blob %.12s: %w", id, err)
 		}
 		if _, err := w.Write(data); err != nil {
@@ -103,16 +110,16 @@ func copyBlob(ctx context.Context, db querier, id string, w io.Writer) error {
 }
 
 // Blob returns a blob that fits in memory.
-func (l *Ledger) Blob(ctx context.Context, id string) ([]byte, error) {
+func (s BlobStore) Blob(ctx context.Context, id string) ([]byte, error) {
 	var buf bytes.Buffer
-	err := l.CopyBlob(ctx, id, &buf)
+	err := s.CopyBlob(ctx, id, &buf)
 	return buf.Bytes(), err
 }
 
-// FindBundle returns a stored git pack of the repository that holds all the commits, or "".
-func (l *Ledger) FindBundle(ctx context.Context, repo string, commits []string) (string, error) {
+// FindBundle returns a stored git pack of the repository that contains all the commits, or "".
+func (s BlobStore) FindBundle(ctx context.Context, repo string, commits []string) (string, error) {
 	var blob string
-	err := l.pool.QueryRow(ctx, `
+	err := s.pool.QueryRow(ctx, `
 		WITH touched AS (
 			UPDATE blobs SET used_at = now() WHERE id = (SELECT min(blob) FROM bundles WHERE repo = $1 AND commits @> $2) RETURNING id)
 		SELECT coalesce(min(id), '') FROM touched`, repo, commits).Scan(&blob)
@@ -120,7 +127,73 @@ func (l *Ledger) FindBundle(ctx context.Context, repo string, commits []string) 
 }
 
 // AddBundle records that a blob is a git pack with these commits and their ancestors.
-func (l *Ledger) AddBundle(ctx context.Context, repo, blob string, commits []string) error {
-	_, err := l.pool.Exec(ctx, `INSERT INTO bundles VALUES ($1, $2, $3)`, repo, blob, commits)
+func (s BlobStore) AddBundle(ctx context.Context, repo, blob string, commits []string) error {
+	_, err := s.pool.Exec(ctx, `INSERT INTO bundles VALUES ($1, $2, $3)`, repo, blob, commits)
 	return err
+}
+
+// RequireBlobs refuses addresses that nothing is stored under, and keeps the others from being collected for now.
+func (s BlobStore) RequireBlobs(ctx context.Context, ids []string) error {
+	for _, id := range ids {
+		if _, err := s.pool.Exec(ctx, touchBlob, proto.Text(id)); err != nil {
+			return err
+		}
+	}
+	missing, err := list[struct{ ID string }](ctx, s.pool, `
+		SELECT wanted FROM unnest($1::text[]) wanted WHERE NOT EXISTS (SELECT FROM blobs WHERE id = wanted) LIMIT 1`, column(ids, proto.Text))
+	if len(missing) > 0 {
+		return fault.Inputf("blob %.64q is not stored; upload it first", missing[0].ID)
+	}
+	return err
+}
+
+// absentBlobs returns those of the blobs that the ledger does not have.
+func absentBlobs(ctx context.Context, db querier, blobs []string) ([]string, error) {
+	absent, err := list[struct{ ID string }](ctx, db,
+		`SELECT unnest($1::text[]) EXCEPT SELECT id FROM blobs WHERE id = ANY ($1) ORDER BY 1`, blobs)
+	return column(absent, func(b struct{ ID string }) string { return b.ID }), err
+}
+
+// RemovedNote stands in for an artifact that a collection removed.
+const RemovedNote = "(removed by assay gc)"
+
+// Artifact is [BlobStore.Blob] for showing evidence, which may have been removed. It then returns [RemovedNote].
+func (s BlobStore) Artifact(ctx context.Context, id string) ([]byte, error) {
+	data, err := s.Blob(ctx, id)
+	if errors.Is(err, ErrNotFound) {
+		return []byte(RemovedNote), nil
+	}
+	return data, err
+}
+
+// Joined returns the file that some blobs make up.
+func Joined(ctx context.Context, store interface {
+	Blob(ctx context.Context, id string) ([]byte, error)
+}, pieces *proto.Pieces) ([]byte, error) {
+	whole := []byte{}
+	for i, id := range pieces.Blobs {
+		piece, err := store.Blob(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		if n := i - (len(pieces.Blobs) - len(pieces.Parts)); n >= 0 {
+			part := pieces.Parts[n]
+			if part.Start < 0 || part.Start > part.End || part.End > int64(len(piece)) {
+				return nil, fmt.Errorf("a checkpoint is damaged: blob %.12s has no bytes from %d to %d", id, part.Start, part.End)
+			}
+			piece = piece[part.Start:part.End]
+		}
+		whole = append(whole, piece...)
+	}
+	return whole, nil
+}
+
+// ArtifactOf is [BlobStore.Artifact] for one that may be of a checkpoint, and so be stored in pieces. The checkpoint may be nil.
+func (s BlobStore) ArtifactOf(ctx context.Context, c *proto.Checkpoint, id string) ([]byte, error) {
+	for name := range c.GetPieces() {
+		if c.Artifacts[name] == id {
+			return Joined(ctx, s, c.PiecesOf(name))
+		}
+	}
+	return s.Artifact(ctx, id)
 }

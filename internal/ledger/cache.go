@@ -6,6 +6,9 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
+// ScoreCache keeps the scores that the SQL views show.
+type ScoreCache struct{ pools }
+
 // CachedMetrics are an arm's metrics, or its differences from a baseline arm, as a scorecard's JSON has them.
 type CachedMetrics struct {
 	Suite, Arm, Baseline string
@@ -19,8 +22,8 @@ type CachedScores struct {
 }
 
 // CacheScores replaces what the SQL views show of a run's metrics and scores. Nothing in Assay reads them back.
-func (l *Ledger) CacheScores(ctx context.Context, run string, metrics []CachedMetrics, scores []CachedScores) error {
-	return l.inTx(ctx, func(tx pgx.Tx) error {
+func (s ScoreCache) CacheScores(ctx context.Context, run string, metrics []CachedMetrics, scores []CachedScores) error {
+	return s.inTx(ctx, func(tx pgx.Tx) error {
 		var b pgx.Batch
 		// Two writers take turns. A lock on the run's row would hold up the dispatcher too.
 		b.Queue(`SELECT pg_advisory_xact_lock(hashtextextended(current_schema() || ':cache:' || $1, 0))`, run)

@@ -3,11 +3,9 @@ package ledger
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -16,10 +14,13 @@ import (
 	"assay/proto"
 )
 
+// Collector removes old runs, and the blobs that nothing needs.
+type Collector struct{ pools }
+
 // SafeGrace is the shortest grace that a collection may have beside running work.
 const SafeGrace = time.Hour
 
-// Collection says what [Ledger.Collect] removes.
+// Collection says what [Collector.Collect] removes.
 type Collection struct {
 	// OlderThan is how long ago a run must have ended to be old.
 	OlderThan time.Duration `json:"older_than_ns"`
@@ -45,45 +46,48 @@ type Collected struct {
 }
 
 // Collect removes the blobs that nothing needs any more. It is safe beside running work, because a new reference
-// to a blob is either copied from a row that the collection saw, or follows a [Ledger.PutBlob] or a look-up, which start its grace anew.
-func (l *Ledger) Collect(ctx context.Context, now time.Time, c Collection) (Collected, error) {
+// to a blob is either copied from a row that the collection saw, or follows a [BlobStore.PutBlob] or a look-up, which start its grace anew.
+func (s Collector) Collect(ctx context.Context, now time.Time, c Collection) (Collected, error) {
 	done := Collected{DryRun: c.DryRun, Runs: []OldRun{}, Kept: []OldRun{}}
-	if err := l.checkCollection(ctx, c); err != nil {
+	if err := s.checkCollection(ctx, c); err != nil {
 		return done, err
 	}
 	ended, used := now.Add(-c.OlderThan), now.Add(-c.Grace)
 	if c.Runs {
-		if err := l.removeRuns(ctx, ended, &done); err != nil {
+		if err := s.removeRuns(ctx, ended, &done); err != nil {
 			return done, fmt.Errorf("remove old runs: %w", err)
 		}
 	}
 	gone := column(done.Runs, func(r OldRun) string { return r.ID })
 	// The row stays, since a rollout's cost is found through it.
-	clearing := `WITH cleared AS (UPDATE checkpoints c SET key = '', data = '' WHERE ` + superseded + ` RETURNING job) SELECT count(*) FROM cleared c`
+	clearing := `WITH cleared AS (UPDATE checkpoints c SET key = '', data = '' WHERE ` + superseded + ` RETURNING job)
+		SELECT count(*) FROM cleared c`
 	if c.DryRun {
 		clearing = `SELECT count(*) FROM (SELECT job FROM checkpoints c WHERE ` + superseded + `) c`
 	}
-	if err := l.pool.QueryRow(ctx, clearing+` JOIN jobs j ON j.id = c.job WHERE j.run <> ALL ($1)`, gone).Scan(&done.Checkpoints); err != nil {
+	if err := s.pool.QueryRow(ctx, clearing+` JOIN jobs j ON j.id = c.job WHERE j.run <> ALL ($1)`, gone).Scan(&done.Checkpoints); err != nil {
 		return done, fmt.Errorf("clear superseded checkpoints: %w", err)
 	}
-	var loose unnamed
-	err := pgx.BeginTxFunc(ctx, l.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) (err error) {
-		loose, err = findUnnamed(ctx, tx, ended, gone)
+	var unused unreferenced
+	err := pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) (err error) {
+		unused, err = findUnreferenced(ctx, tx, ended, gone)
 		return err
 	})
 	if err != nil {
 		return done, fmt.Errorf("find the blobs in use: %w", err)
 	}
 	// Locking checks the time again, after any writer that came between.
-	removal := `WITH gone AS (DELETE FROM blobs WHERE id IN (SELECT id FROM blobs WHERE id = ANY ($1) AND used_at < $2 FOR UPDATE SKIP LOCKED) RETURNING id)`
+	removal := `WITH gone AS (DELETE FROM blobs
+		WHERE id IN (SELECT id FROM blobs WHERE id = ANY ($1) AND used_at < $2 FOR UPDATE SKIP LOCKED) RETURNING id)`
 	if c.DryRun {
 		removal = `WITH gone AS (SELECT id FROM blobs WHERE id = ANY ($1) AND used_at < $2)`
 	}
-	for batch := range slices.Chunk(slices.Collect(maps.Keys(loose)), 500) {
+	for batch := range slices.Chunk(slices.Collect(maps.Keys(unused)), 500) {
 		var blobs int
 		var size int64
-		err := l.pool.QueryRow(ctx, removal+`
-			SELECT count(*), coalesce(sum((SELECT sum(length(data)) FROM blob_chunks WHERE blob = gone.id)), 0) FROM gone`, batch, used).Scan(&blobs, &size)
+		err := s.pool.QueryRow(ctx, removal+`
+			SELECT count(*), coalesce(sum((SELECT sum(length(data)) FROM blob_chunks WHERE blob = gone.id)), 0) FROM gone`,
+			batch, used).Scan(&blobs, &size)
 		if err != nil {
 			return done, fmt.Errorf("remove blobs: %w", err)
 		}
@@ -92,7 +96,7 @@ func (l *Ledger) Collect(ctx context.Context, now time.Time, c Collection) (Coll
 	return done, nil
 }
 
-func (l *Ledger) checkCollection(ctx context.Context, c Collection) error {
+func (s Collector) checkCollection(ctx context.Context, c Collection) error {
 	if c.OlderThan < 0 || c.Grace < 0 {
 		return fault.Inputf("--older-than and --grace cannot be negative")
 	}
@@ -100,56 +104,57 @@ func (l *Ledger) checkCollection(ctx context.Context, c Collection) error {
 		return nil
 	}
 	var busy bool
-	err := l.pool.QueryRow(ctx, `
-		SELECT EXISTS (SELECT FROM workers WHERE lease_until > now()) OR EXISTS (SELECT FROM jobs WHERE state IN ('queued', 'running'))`).Scan(&busy)
+	err := s.pool.QueryRow(ctx, `
+		SELECT EXISTS (SELECT FROM workers WHERE lease_until > now())
+		    OR EXISTS (SELECT FROM jobs WHERE state IN ('queued', 'running'))`).Scan(&busy)
 	if err == nil && busy {
-		return fault.Inputf("a --grace under 1h could remove what a worker has just stored, and a worker is running or holds a job; leave --grace out")
+		return fault.Inputf("a --grace under 1h could remove what a worker has just stored, " +
+			"and a worker is running or has a job; leave --grace out")
 	}
 	return err
 }
 
-// superseded holds for a checkpoint c from which nothing will continue: its rollout was scored, in its own job
+// superseded is true for a checkpoint c from which nothing will continue: its rollout was scored, in its own job
 // or in one that took it over. A run that reuses no paid work may yet be resumed from its own.
 const superseded = `c.data <> '' AND EXISTS (
 	SELECT FROM jobs j JOIN runs r ON r.id = j.run WHERE j.id = c.job AND r.state IN ('done', 'cancelled') AND (
 		EXISTS (SELECT FROM outcomes o WHERE o.job = c.job AND o.class = 'scored') OR
 		(SELECT job FROM reusable_outcome(j.id, j.key, j.scope, j.run, j.toolset)) IS NOT NULL))`
 
-// unnamed are the blobs for which no use has been found so far.
-type unnamed map[string]bool
+// unreferenced are the blobs for which no use has been found so far.
+type unreferenced map[string]bool
 
-// strike takes out every blob that an encoded message names, in whichever field. It looks for strings of 64 bytes,
+// markUsed takes out every blob that an encoded message names, in whichever field. It looks for strings of 64 bytes,
 // not for fields, so that a field which is added later, even by a newer assay, cannot be forgotten.
-func (u unnamed) strike(message []byte) error {
+func (u unreferenced) markUsed(message []byte) error {
 	const length = 64
 	for {
 		at := bytes.IndexByte(message, length)
-		if message = message[at+1:]; at < 0 || len(message) < length {
+		message = message[at+1:]
+		if at < 0 || len(message) < length {
 			return nil
 		}
 		delete(u, string(message[:length]))
 	}
 }
 
-// strikeLasting is strike for an outcome of an old run. Of an answer's artifacts, scores, later jobs and exports may read all but logs and raw output.
-func (u unnamed) strikeLasting(message []byte) error {
+// markUsedByOldRun is markUsed for an outcome of an old run, whose logs and raw output may go.
+func (u unreferenced) markUsedByOldRun(message []byte) error {
 	outcome, err := proto.Decode[proto.Outcome](message)
 	if err != nil {
 		return err
 	}
-	maps.DeleteFunc(outcome.Artifacts, func(name, _ string) bool {
-		return name == "log" || name == "printed" || name == "output" || strings.HasPrefix(name, "output of ")
-	})
-	return u.strike(proto.Encode(outcome))
+	maps.DeleteFunc(outcome.Artifacts, func(name, _ string) bool { return proto.IsRawOutput(name) })
+	return u.markUsed(proto.Encode(outcome))
 }
 
-// findUnnamed returns the blobs that nothing needs once the runs that are gone are left out.
-func findUnnamed(ctx context.Context, tx pgx.Tx, ended time.Time, gone []string) (unnamed, error) {
-	u := unnamed{}
+// findUnreferenced returns the blobs that nothing needs once the runs that are gone are left out.
+func findUnreferenced(ctx context.Context, tx pgx.Tx, ended time.Time, gone []string) (unreferenced, error) {
+	u := unreferenced{}
 	if err := eachValue(ctx, tx, func(id []byte) error { u[string(id)] = true; return nil }, `SELECT id FROM blobs`); err != nil {
 		return nil, err
 	}
-	err := eachValue(ctx, tx, u.strike, `
+	err := eachValue(ctx, tx, u.markUsed, `
 		SELECT plan FROM schedules UNION ALL
 		SELECT data FROM checkpoints c WHERE NOT (`+superseded+`) AND NOT EXISTS (SELECT FROM jobs WHERE id = c.job AND run = ANY ($1))`, gone)
 	if err != nil {
@@ -164,35 +169,17 @@ func findUnnamed(ctx context.Context, tx pgx.Tx, ended time.Time, gone []string)
 	}
 	const outcomes = `SELECT data FROM outcomes WHERE job IN (SELECT id FROM jobs WHERE run = $1)`
 	for _, run := range runs {
-		err := eachValue(ctx, tx, u.strike, `
+		err := eachValue(ctx, tx, u.markUsed, `
 			SELECT plan FROM runs WHERE id = $1 UNION ALL SELECT settings FROM suites WHERE run = $1 UNION ALL
 			SELECT data FROM tasks WHERE run = $1 UNION ALL SELECT spec FROM toolsets WHERE run = $1`, run.ID)
 		if err == nil && run.Old {
-			err = eachValue(ctx, tx, u.strikeLasting, outcomes+` AND class = 'scored'`, run.ID)
+			err = eachValue(ctx, tx, u.markUsedByOldRun, outcomes+` AND class = 'scored'`, run.ID)
 		} else if err == nil {
-			err = eachValue(ctx, tx, u.strike, outcomes+` UNION ALL SELECT outcome FROM attempts WHERE job IN (`+origins+`)`, run.ID)
+			err = eachValue(ctx, tx, u.markUsed, outcomes+` UNION ALL SELECT outcome FROM attempts WHERE job IN (`+origins+`)`, run.ID)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("run %s: %w", run.ID, err)
 		}
 	}
 	return u, nil
-}
-
-// RemovedNote stands in for an artifact that a collection removed.
-const RemovedNote = "(removed by assay gc)"
-
-// Artifact is [Ledger.Blob] for showing evidence, which may have been removed. It then returns [RemovedNote].
-func (l *Ledger) Artifact(ctx context.Context, id string) ([]byte, error) {
-	data, err := l.Blob(ctx, id)
-	if errors.Is(err, ErrNotFound) {
-		return []byte(RemovedNote), nil
-	}
-	return data, err
-}
-
-// absentBlobs returns those of the blobs that the ledger does not have.
-func absentBlobs(ctx context.Context, db querier, blobs []string) ([]string, error) {
-	absent, err := list[struct{ ID string }](ctx, db, `SELECT unnest($1::text[]) EXCEPT SELECT id FROM blobs WHERE id = ANY ($1) ORDER BY 1`, blobs)
-	return column(absent, func(b struct{ ID string }) string { return b.ID }), err
 }

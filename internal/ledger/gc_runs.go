@@ -15,13 +15,15 @@ type OldRun struct {
 	Because string `json:"because,omitempty"`
 }
 
-// isOld holds for a run r that ended before $1.
+// isOld is true for a run r that ended before $1.
 const isOld = `coalesce(r.state IN ('done', 'cancelled') AND r.finished_at < $1, false)`
 
 // ownJobs are the jobs of run $1. An archive brings attempts and spend of jobs that have no row, and those are its own too.
-const ownJobs = `SELECT id FROM jobs WHERE run = $1 UNION SELECT * FROM (` + payers + `) p WHERE (SELECT copied FROM runs WHERE id = $1) = 'archive'`
+const ownJobs = `SELECT id FROM jobs WHERE run = $1
+	UNION SELECT * FROM (` + payers + `) p WHERE (SELECT copied FROM runs WHERE id = $1) = 'archive'`
 
-// whyKept says why run $1 must stay although the runs $2 go, or nothing. Of paid outcomes with one key and endpoint, only the newest is ever reused.
+// whyKept says why run $1 must stay although the runs $2 go, or nothing.
+// Of paid outcomes with one key and endpoint, only the newest is ever reused.
 const whyKept = `
 	WITH own (id) AS MATERIALIZED (` + ownJobs + `)
 	SELECT coalesce(
@@ -40,17 +42,17 @@ const whyKept = `
 	FROM runs r WHERE id = $1`
 
 // removeRuns goes from the newest to the oldest, so that a run which only removed ones reused goes too.
-func (l *Ledger) removeRuns(ctx context.Context, ended time.Time, done *Collected) error {
-	runs, err := list[OldRun](ctx, l.pool, `SELECT id, name, '' FROM runs r WHERE `+isOld+` ORDER BY created_at DESC`, ended)
+func (s Collector) removeRuns(ctx context.Context, ended time.Time, done *Collected) error {
+	runs, err := list[OldRun](ctx, s.pool, `SELECT id, name, '' FROM runs r WHERE `+isOld+` ORDER BY created_at DESC`, ended)
 	if err != nil {
 		return err
 	}
 	gone := []string{}
 	for _, run := range runs {
 		// Another collection may have removed it meanwhile.
-		err := l.pool.QueryRow(ctx, `SELECT coalesce((`+whyKept+`), '')`, run.ID, gone).Scan(&run.Because)
+		err := s.pool.QueryRow(ctx, `SELECT coalesce((`+whyKept+`), '')`, run.ID, gone).Scan(&run.Because)
 		if err == nil && run.Because == "" && !done.DryRun {
-			err = l.inTx(ctx, func(tx pgx.Tx) (err error) {
+			err = s.inTx(ctx, func(tx pgx.Tx) (err error) {
 				run.Because, err = removeRun(ctx, tx, run.ID, ended)
 				return err
 			})

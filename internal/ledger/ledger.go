@@ -1,6 +1,6 @@
 // Package ledger is Assay's record: runs, jobs, attempts, outcomes and blobs in Postgres.
-// All SQL lives here. Each transition of a job is guarded by its state or its fence, and all
-// times are Postgres's.
+// All SQL lives here. The transitions of a job are in jobsql/transitions.sql, each guarded by
+// its state or its fence. All times are Postgres's.
 package ledger
 
 import (
@@ -10,33 +10,57 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/lock"
 
-	"assay/internal/ledger/jobsql"
 	"assay/migrations"
 )
 
 // ErrNotFound is wrapped by the errors for a run, job or blob that does not exist.
 var ErrNotFound = errors.New("not found")
 
-// Ledger is a pool of connections to one database. It is safe for concurrent use.
+// Ledger is the connections to one database, and the stores that use them. Code that needs one store takes only that.
+// It is safe for concurrent use.
 type Ledger struct {
+	pools
+	JobStore
+	ToolsetStore
+	WorkerStore
+	RunStore
+	Reader
+	SpendStore
+	CheckpointStore
+	BlobStore
+	EventStore
+	ScheduleStore
+	BaselineStore
+	ScoreCache
+	ArchiveStore
+	Collector
+}
+
+type pools struct {
 	pool *pgxpool.Pool
-	// turns are the connections that hold a lock while their caller uses others, which they must not use up.
+	// turns are the connections that keep a lock while their caller uses others, which they must not use up.
 	turns *pgxpool.Pool
 	// reserved are those of [Ledger.Reserved], and leases those that renew leases.
 	reserved, leases *pgxpool.Pool
 }
 
+func newLedger(p pools) *Ledger {
+	return &Ledger{
+		p, JobStore{p}, ToolsetStore{p}, WorkerStore{p}, RunStore{p}, Reader{p}, SpendStore{p}, CheckpointStore{p}, BlobStore{p},
+		EventStore{p}, ScheduleStore{p}, BaselineStore{p}, ScoreCache{p}, ArchiveStore{p}, Collector{p},
+	}
+}
+
 // Reserved returns the ledger on connections that no reader uses, for dispatching, claiming and recording jobs.
 func (l *Ledger) Reserved() *Ledger {
-	reserved := *l
-	reserved.pool = l.reserved
-	return &reserved
+	p := l.pools
+	p.pool = p.reserved
+	return newLedger(p)
 }
 
 // Open connects and brings the schema up to date.
@@ -57,12 +81,14 @@ func Open(ctx context.Context, url string) (*Ledger, error) {
 		return err
 	}
 	// A pool opens no connection before it is needed, so one that is never used costs nothing.
-	l := new(Ledger)
-	for _, pool := range []**pgxpool.Pool{&l.pool, &l.turns, &l.reserved, &l.leases} {
-		if *pool, err = pgxpool.NewWithConfig(ctx, cfg.Copy()); err != nil {
+	var p pools
+	for _, pool := range []**pgxpool.Pool{&p.pool, &p.turns, &p.reserved, &p.leases} {
+		*pool, err = pgxpool.NewWithConfig(ctx, cfg.Copy())
+		if err != nil {
 			return nil, fmt.Errorf("connect to Postgres: %w", err)
 		}
 	}
+	l := newLedger(p)
 	if err := migrate(ctx, l.pool); err != nil {
 		l.Close()
 		return nil, err
@@ -108,57 +134,8 @@ func (l *Ledger) Close() {
 // Ping reports whether Postgres answers.
 func (l *Ledger) Ping(ctx context.Context) error { return l.pool.Ping(ctx) }
 
-func (l *Ledger) inTx(ctx context.Context, fn func(pgx.Tx) error) error {
-	return pgx.BeginFunc(ctx, l.pool, fn)
-}
-
-type querier interface {
-	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
-	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
-}
-
-// transitions are the statements that change a job's state.
-var transitions = jobsql.New()
-
-// queue adds a transition to a batch, and returns it for a caller that wants its rows.
-func queue[P any](b *pgx.Batch, transition func(context.Context, jobsql.DBTX, P) error, params P) *pgx.QueuedQuery {
-	_ = transition(context.Background(), batchWriter{batch: b}, params) // queueing cannot fail
-	return b.QueuedQueries[b.Len()-1]
-}
-
-// batchWriter queues the statement that it is asked to execute.
-type batchWriter struct {
-	jobsql.DBTX
-	batch *pgx.Batch
-}
-
-func (w batchWriter) Exec(_ context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
-	w.batch.Queue(sql, args...)
-	return pgconn.CommandTag{}, nil
-}
-
-// list runs a query and reads each row into the fields of a T, by position.
-func list[T any](ctx context.Context, db querier, sql string, args ...any) ([]T, error) {
-	rows, err := db.Query(ctx, sql, args...)
-	if err != nil {
-		return nil, err
-	}
-	return pgx.CollectRows(rows, pgx.RowToStructByPos[T])
-}
-
-// column collects one value from each element, for the array parameters of a statement.
-func column[E, V any](elements []E, value func(E) V) []V {
-	values := make([]V, len(elements))
-	for i, e := range elements {
-		values[i] = value(e)
-	}
-	return values
-}
-
-// nonNil keeps an empty slice from being sent as NULL.
-func nonNil[T any](s []T) []T {
-	if s == nil {
-		return []T{}
-	}
-	return s
+// Now is the time by Postgres's clock, on which all orchestrators agree.
+func (l *Ledger) Now(ctx context.Context) (now time.Time, err error) {
+	err = l.pool.QueryRow(ctx, `SELECT now()`).Scan(&now)
+	return now, err
 }

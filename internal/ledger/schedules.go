@@ -12,6 +12,9 @@ import (
 	"assay/proto"
 )
 
+// ScheduleStore keeps schedules and starts their runs.
+type ScheduleStore struct{ pools }
+
 // Schedule starts a sweep at the times that a cron expression names.
 type Schedule struct {
 	Name  string `json:"schedule"`
@@ -26,29 +29,23 @@ type Schedule struct {
 	LastState string `json:"last_state,omitempty"`
 }
 
-// Now is the time by Postgres's clock, on which all orchestrators agree.
-func (l *Ledger) Now(ctx context.Context) (now time.Time, err error) {
-	err = l.pool.QueryRow(ctx, `SELECT now()`).Scan(&now)
-	return now, err
-}
-
 // AddSchedule stores a schedule with its shipped plan. One that differs from it under the same name is refused,
 // unless it is to be replaced. A tick that is due stays due if the times remain the same.
-func (l *Ledger) AddSchedule(ctx context.Context, s Schedule, plan *proto.Plan, replace bool) error {
-	tag, err := l.pool.Exec(ctx, `
+func (s ScheduleStore) AddSchedule(ctx context.Context, sch Schedule, plan *proto.Plan, replace bool) error {
+	tag, err := s.pool.Exec(ctx, `
 		INSERT INTO schedules AS s (name, cron, zone, sweep, plan, next_at) VALUES ($1, $2, $3, $4, $5, $6)
 		ON CONFLICT (name) DO UPDATE SET cron = $2, zone = $3, sweep = $4, plan = $5,
 			next_at = CASE WHEN (s.cron, s.zone) = ($2, $3) THEN s.next_at ELSE $6 END
-		WHERE $7 OR (s.cron, s.zone, s.plan) = ($2, $3, $5)`, s.Name, s.Cron, s.Zone, plan.Name, proto.Encode(plan), s.Next, replace)
+		WHERE $7 OR (s.cron, s.zone, s.plan) = ($2, $3, $5)`, sch.Name, sch.Cron, sch.Zone, plan.Name, proto.Encode(plan), sch.Next, replace)
 	if err == nil && tag.RowsAffected() == 0 {
-		return fault.Inputf("there is a schedule called %q already; pass --replace, or choose another --name", s.Name)
+		return fault.Inputf("there is a schedule called %q already; pass --replace, or choose another --name", sch.Name)
 	}
 	return err
 }
 
 // Schedules returns all schedules, by name.
-func (l *Ledger) Schedules(ctx context.Context) ([]Schedule, error) {
-	return list[Schedule](ctx, l.pool, `
+func (s ScheduleStore) Schedules(ctx context.Context) ([]Schedule, error) {
+	return list[Schedule](ctx, s.pool, `
 		SELECT s.name, cron, zone, sweep, next_at, skipped, coalesce(r.id, ''), coalesce(r.state, '')
 		FROM schedules s LEFT JOIN LATERAL (
 			SELECT id, state FROM runs WHERE schedule = s.name AND schedule <> '' ORDER BY created_at DESC LIMIT 1) r ON true
@@ -60,9 +57,9 @@ func noSchedule(name string) error {
 }
 
 // SchedulePlan returns what a schedule runs.
-func (l *Ledger) SchedulePlan(ctx context.Context, name string) (*proto.Plan, error) {
+func (s ScheduleStore) SchedulePlan(ctx context.Context, name string) (*proto.Plan, error) {
 	var data []byte
-	if err := l.pool.QueryRow(ctx, `SELECT plan FROM schedules WHERE name = $1`, name).Scan(&data); errors.Is(err, pgx.ErrNoRows) {
+	if err := s.pool.QueryRow(ctx, `SELECT plan FROM schedules WHERE name = $1`, name).Scan(&data); errors.Is(err, pgx.ErrNoRows) {
 		return nil, noSchedule(name)
 	} else if err != nil {
 		return nil, err
@@ -71,36 +68,41 @@ func (l *Ledger) SchedulePlan(ctx context.Context, name string) (*proto.Plan, er
 }
 
 // RemoveSchedule ends a schedule. Its runs stay, and one that is active goes on.
-func (l *Ledger) RemoveSchedule(ctx context.Context, name string) error {
-	tag, err := l.pool.Exec(ctx, `DELETE FROM schedules WHERE name = $1`, proto.Text(name))
+func (s ScheduleStore) RemoveSchedule(ctx context.Context, name string) error {
+	tag, err := s.pool.Exec(ctx, `DELETE FROM schedules WHERE name = $1`, proto.Text(name))
 	if err == nil && tag.RowsAffected() == 0 {
 		return noSchedule(name)
 	}
 	return err
 }
 
-// Tick takes the tick s.Next, moves the schedule on to next and creates the run, all or nothing. It reports false
+// Tick takes the tick sch.Next, moves the schedule on to next and creates the run, all or nothing. It reports false
 // if another orchestrator had the tick, or if a run of the schedule is still active, which becomes an event.
-func (l *Ledger) Tick(ctx context.Context, s Schedule, next time.Time, r NewRun) (started bool, err error) {
-	err = l.inTx(ctx, func(tx pgx.Tx) error {
-		tag, err := tx.Exec(ctx, `UPDATE schedules SET next_at = $3, skipped = skipped + 1 WHERE name = $1 AND next_at = $2`, s.Name, s.Next, next)
+func (s ScheduleStore) Tick(ctx context.Context, sch Schedule, next time.Time, r NewRun) (started bool, err error) {
+	err = s.inTx(ctx, func(tx pgx.Tx) error {
+		tag, err := tx.Exec(ctx, `UPDATE schedules SET next_at = $3, skipped = skipped + 1 WHERE name = $1 AND next_at = $2`,
+			sch.Name, sch.Next, next)
 		if err != nil || tag.RowsAffected() == 0 {
 			return err
 		}
-		active, err := list[struct{ ID string }](ctx, tx, `SELECT id FROM runs WHERE schedule = $1 AND schedule <> '' AND state = 'active'`, s.Name)
+		active, err := list[struct{ ID string }](ctx, tx, `SELECT id FROM runs WHERE schedule = $1 AND schedule <> '' AND state = 'active'`,
+			sch.Name)
 		if err != nil {
 			return err
 		}
-		if started = len(active) == 0; !started {
+		started = len(active) == 0
+		if !started {
 			// Only the first in a row, or a frequent schedule would flood the channel.
-			_, err := tx.Exec(ctx, `INSERT INTO events (run, hook, kind, detail) SELECT $2, '', $3, name FROM schedules WHERE name = $1 AND skipped = 1`,
-				s.Name, active[0].ID, EventTickSkipped)
+			_, err := tx.Exec(ctx, `INSERT INTO events (run, hook, kind, detail)
+				SELECT $2, '', $3, name FROM schedules WHERE name = $1 AND skipped = 1`,
+				sch.Name, active[0].ID, EventTickSkipped)
 			return err
 		}
 		if err := createRun(ctx, tx, r); err != nil {
 			return err
 		}
-		_, err = tx.Exec(ctx, `WITH reset AS (UPDATE schedules SET skipped = 0 WHERE name = $1) UPDATE runs SET schedule = $1 WHERE id = $2`, s.Name, r.ID)
+		_, err = tx.Exec(ctx, `WITH reset AS (UPDATE schedules SET skipped = 0 WHERE name = $1) UPDATE runs SET schedule = $1 WHERE id = $2`,
+			sch.Name, r.ID)
 		return err
 	})
 	return started && err == nil, err

@@ -8,6 +8,9 @@ import (
 	"assay/proto"
 )
 
+// SpendStore records what requests to the model cost, and says whether more may be sent.
+type SpendStore struct{ pools }
+
 // addSpend never lowers a row, so a request's first and final figures may arrive in any order.
 const addSpend = `
 	INSERT INTO spend (id, run, job, fence, model, input, output, cache_read, cache_write, usd, estimated, input_usd)
@@ -21,26 +24,26 @@ func spendArgs(run string, job int64, fence int32, s *proto.Spend) []any {
 }
 
 // AddSpend records what a request cost, whether or not its attempt still holds the job.
-func (l *Ledger) AddSpend(ctx context.Context, job *proto.Job, s *proto.Spend) error {
-	if s.Unbilled { // a later attempt may have charged it as unanswered meanwhile
-		_, err := l.pool.Exec(ctx, `WITH gone AS (DELETE FROM requests WHERE id = $1) DELETE FROM spend WHERE id = $1`, s.Id)
+func (s SpendStore) AddSpend(ctx context.Context, job *proto.Job, spend *proto.Spend) error {
+	if spend.Unbilled { // a later attempt may have charged it as unanswered meanwhile
+		_, err := s.pool.Exec(ctx, `WITH gone AS (DELETE FROM requests WHERE id = $1) DELETE FROM spend WHERE id = $1`, spend.Id)
 		return err
 	}
-	_, err := l.pool.Exec(ctx, addSpend, spendArgs(job.Run, job.Id, job.Fence, s)...)
+	_, err := s.pool.Exec(ctx, addSpend, spendArgs(job.Run, job.Id, job.Fence, spend)...)
 	return err
 }
 
 // AddRequest notes a request that is about to be sent, with an estimate of its input. It costs nothing yet.
-func (l *Ledger) AddRequest(ctx context.Context, job *proto.Job, s *proto.Spend) error {
-	_, err := l.pool.Exec(ctx, `INSERT INTO requests (id, run, job, fence, model, input, usd) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
-		s.Id, job.Run, job.Id, job.Fence, s.Model, s.Input, s.Usd)
+func (s SpendStore) AddRequest(ctx context.Context, job *proto.Job, spend *proto.Spend) error {
+	_, err := s.pool.Exec(ctx, `INSERT INTO requests (id, run, job, fence, model, input, usd) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+		spend.Id, job.Run, job.Id, job.Fence, spend.Model, spend.Input, spend.Usd)
 	return err
 }
 
 // ChargeUnanswered charges each request of this attempt and of earlier ones that has no spend. Its size does not show how much
 // of it the cache held, so it is charged the input of the job's last answer, or else of the run's. A late answer replaces that.
-func (l *Ledger) ChargeUnanswered(ctx context.Context, job *proto.Job) error {
-	_, err := l.pool.Exec(ctx, `
+func (s SpendStore) ChargeUnanswered(ctx context.Context, job *proto.Job) error {
+	_, err := s.pool.Exec(ctx, `
 		WITH sent AS (DELETE FROM requests WHERE job = $1 AND fence <= $2 RETURNING *)
 		INSERT INTO spend (id, run, job, fence, model, input, output, cache_read, cache_write, usd, estimated)
 		SELECT r.id, r.run, r.job, r.fence, r.model, coalesce(last.input, r.input), 0, coalesce(last.cache_read, 0),
@@ -61,8 +64,8 @@ type Cost struct {
 }
 
 // Costs returns the cost of each job of a run that has any.
-func (l *Ledger) Costs(ctx context.Context, run string) (map[int64]Cost, error) {
-	rows, err := list[Cost](ctx, l.pool, `SELECT job, usd, kept_usd FROM job_costs WHERE run = $1`, run)
+func (s SpendStore) Costs(ctx context.Context, run string) (map[int64]Cost, error) {
+	rows, err := list[Cost](ctx, s.pool, `SELECT job, usd, kept_usd FROM job_costs WHERE run = $1`, run)
 	costs := make(map[int64]Cost, len(rows))
 	for _, r := range rows {
 		costs[r.Job] = r
@@ -84,8 +87,8 @@ func (a Account) String() string { return fmt.Sprintf("$%.2f of $%.2f", a.Spent,
 const spentSQL = `(SELECT coalesce(sum(usd), 0) FROM job_costs WHERE run = r.id)`
 
 // Account returns what a run has spent.
-func (l *Ledger) Account(ctx context.Context, run string) (a Account, err error) {
-	err = l.pool.QueryRow(ctx, `SELECT `+spentSQL+`, budget_usd FROM runs r WHERE id = $1`, run).Scan(&a.Spent, &a.Budget)
+func (s SpendStore) Account(ctx context.Context, run string) (a Account, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT `+spentSQL+`, budget_usd FROM runs r WHERE id = $1`, run).Scan(&a.Spent, &a.Budget)
 	return a, err
 }
 
@@ -103,8 +106,8 @@ type Allowance struct {
 }
 
 // Allowance is read before every request to the model.
-func (l *Ledger) Allowance(ctx context.Context, job *proto.Job) (a Allowance, err error) {
-	err = l.pool.QueryRow(ctx, `
+func (s SpendStore) Allowance(ctx context.Context, job *proto.Job) (a Allowance, err error) {
+	err = s.pool.QueryRow(ctx, `
 		SELECT `+spentSQL+`, r.budget_usd, coalesce((SELECT kept_usd FROM job_costs WHERE job = $1), 0), j.fence = $2 AND j.state = 'running',
 		       EXISTS (SELECT FROM workers WHERE id = j.worker AND lease_until > now()), r.state, t.count, greatest(t.until - now(), '0')
 		FROM jobs j JOIN runs r ON r.id = j.run, throttle t WHERE j.id = $1 AND t.one`, job.Id, job.Fence).
@@ -114,8 +117,8 @@ func (l *Ledger) Allowance(ctx context.Context, job *proto.Job) (a Allowance, er
 
 // Throttle makes all workers pause their requests and send fewer at once. Refusals that come
 // during one pause count as one.
-func (l *Ledger) Throttle(ctx context.Context, wait time.Duration) error {
-	_, err := l.pool.Exec(ctx, `
+func (s SpendStore) Throttle(ctx context.Context, wait time.Duration) error {
+	_, err := s.pool.Exec(ctx, `
 		UPDATE throttle SET count = count + (until <= now())::integer, until = greatest(until, now() + $1::interval) WHERE one`, wait)
 	return err
 }

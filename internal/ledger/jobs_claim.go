@@ -13,8 +13,8 @@ import (
 // The rest were redelivered, taken back or finished, and are left out. A job that the worker has
 // claimed already comes back with the same fence, so a claim whose answer was lost can be repeated.
 // A job that cannot be read loses its attempt, and is left out too.
-func (l *Ledger) Claim(ctx context.Context, worker string, ids []int64) ([]*proto.Job, error) {
-	rows, err := transitions.ClaimJobs(ctx, l.pool, jobsql.ClaimJobsParams{IDs: ids, Worker: worker, VerifyStep: proto.StepVerify})
+func (s JobStore) Claim(ctx context.Context, worker string, ids []int64) ([]*proto.Job, error) {
+	rows, err := transitions.ClaimJobs(ctx, s.pool, jobsql.ClaimJobsParams{IDs: ids, Worker: worker, VerifyStep: proto.StepVerify})
 	if err != nil {
 		return nil, fmt.Errorf("claim jobs: %w", err)
 	}
@@ -35,7 +35,7 @@ func (l *Ledger) Claim(ctx context.Context, worker string, ids []int64) ([]*prot
 			lost := &proto.Completion{Run: r.Run, Job: r.ID, Fence: r.Fence, Worker: worker, Outcome: &proto.Outcome{
 				Class: proto.Class_CLASS_LOST, Reason: "error", Detail: proto.Text("the stored job is damaged: " + err.Error()),
 			}}
-			if err := l.Complete(ctx, []*proto.Completion{lost}); err != nil {
+			if err := s.Complete(ctx, []*proto.Completion{lost}); err != nil {
 				return nil, err
 			}
 			continue

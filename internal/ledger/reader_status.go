@@ -23,10 +23,13 @@ type Tally struct {
 // TallyOf sums counts.
 func TallyOf(counts []Count) Tally {
 	var t Tally
-	byStatus := map[string]*int{"scored": &t.Scored, "lost": &t.Lost, "skipped": &t.Skipped, StatusRunning: &t.Running, StatusPending: &t.Pending}
+	byStatus := map[string]*int{
+		"scored": &t.Scored, "lost": &t.Lost, "skipped": &t.Skipped, StatusRunning: &t.Running, StatusPending: &t.Pending,
+	}
 	for _, c := range counts {
 		t.Planned += c.Jobs
-		if *byStatus[c.Status] += c.Jobs; c.Reused {
+		*byStatus[c.Status] += c.Jobs
+		if c.Reused {
 			t.Reused += c.Jobs
 		}
 		if c.Status == StatusPending && c.Reason == ReasonNoWorker {
@@ -80,18 +83,19 @@ type Status struct {
 }
 
 // Status reads how a run stands.
-func (l *Ledger) Status(ctx context.Context, run Run) (Status, error) {
-	counts, err := l.Counts(ctx, run.ID)
+func (s Reader) Status(ctx context.Context, run Run) (Status, error) {
+	counts, err := s.Counts(ctx, run.ID)
 	if err != nil {
 		return Status{}, err
 	}
 	status := Status{Run: run, Jobs: TallyOf(counts), Counts: counts}
 	if run.State == RunActive {
-		if status.Waits, err = l.Waits(ctx, run.ID); err != nil {
+		status.Waits, err = s.Waits(ctx, run.ID)
+		if err != nil {
 			return status, err
 		}
 	}
-	account, err := l.Account(ctx, run.ID)
+	account, err := SpendStore(s).Account(ctx, run.ID)
 	if account.Budget > 0 && !run.Rehearsal {
 		status.Account = &account
 	}

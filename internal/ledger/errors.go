@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"slices"
+	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
 )
@@ -29,3 +30,11 @@ func Outage(err error) bool {
 
 // Refused reports whether Postgres itself has turned down what it was given, as it would again.
 func Refused(err error) bool { return errors.As(err, new(*pgconn.PgError)) && !Outage(err) }
+
+// Unreachable reports whether [Open] failed in a way that passes when Postgres comes up. A wrong password does not.
+func Unreachable(err error) bool {
+	if refusal := new(pgconn.PgError); errors.As(err, &refusal) {
+		return strings.HasPrefix(refusal.Code, "57P") || refusal.Code == "53300" // starting, stopping, or full
+	}
+	return errors.As(err, new(*pgconn.ConnectError))
+}

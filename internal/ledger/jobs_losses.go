@@ -69,23 +69,33 @@ func queueLosses(b *pgx.Batch, ts []move) {
 	}
 }
 
-// Out is a worker that was taken out.
-type Out struct{ Worker, Detail string }
+// ReasonArmFailing is why a run is paused when one of its agents keeps losing attempts.
+const ReasonArmFailing = "arm-failing"
 
-// TakeOutFailing rests the pool's workers that keep losing jobs which others score, and gives the
-// unfinished jobs that they lost those attempts back.
-func (l *Ledger) TakeOutFailing(ctx context.Context, pool string) ([]Out, error) {
-	return list[Out](ctx, l.pool, `
-		WITH proven AS (
-			SELECT l.worker, count(*) AS jobs, (array_agg(format('job %s (%s)', l.job, l.cause) ORDER BY l.at DESC))[1] AS last
-			FROM losses l WHERE (SELECT class FROM outcomes WHERE job = l.job) = 'scored'
-			GROUP BY 1 HAVING count(*) >= `+lossesInARow+`),
-		taken AS (
-			UPDATE workers w SET outs = outs + 1, out_until = now() + least($2::interval * 2 ^ least(outs, 10), $3::interval),
-				out_detail = format('it lost %s jobs in a row that other workers then scored, the last of them %s', p.jobs, p.last)
-			FROM proven p WHERE w.id = p.worker AND w.pool = $1 RETURNING w.id, w.out_detail),
-		settled AS (DELETE FROM losses WHERE worker = ANY (ARRAY (SELECT id FROM taken)) RETURNING job),
-		refunded AS (
-			UPDATE jobs SET failures = greatest(failures - 1, 0) WHERE id = ANY (ARRAY (SELECT job FROM settled)) AND state <> 'done')
-		SELECT * FROM taken`, pool, firstOut, lastOut)
+// lostInARow is how many attempts of one agent may be lost, with none scored between, before the run is paused.
+const lostInARow = 5
+
+// queueStreakCheck pauses the run if a lost attempt ends such a streak, unless the arm has nothing
+// left to waste. It is part of the completion's transaction, so a scored attempt that follows cannot hide the streak.
+// A streak on one worker may be that worker's fault, so it counts only if no other could take the job.
+func queueStreakCheck(b *pgx.Batch, c *proto.Completion) {
+	b.Queue(`
+		UPDATE runs r SET state = 'paused', reason = '`+ReasonArmFailing+`',
+			detail = format('arm %s lost %s attempts in a row, the last of them in job %s (%s: %s); '
+			                'fix the cause, and the same command or `+"`assay resume`"+` goes on',
+			                lost.arm, $2::integer, lost.id, $3::text, left($4::text, 300))
+		FROM jobs lost
+		WHERE lost.id = $1 AND r.id = lost.run AND r.state = 'active'
+		  AND EXISTS (
+			SELECT FROM jobs j JOIN toolsets t ON t.run = j.run AND t.digest = j.toolset AND t.agent
+			WHERE j.run = r.id AND j.suite = lost.suite AND j.arm = lost.arm AND j.state <> 'done')
+		  AND (
+			SELECT count(*) FILTER (WHERE result = 'lost') = $2 AND (count(DISTINCT worker) > 1 OR NOT EXISTS (
+				SELECT FROM jobs j WHERE j.id = $1 AND EXISTS (`+ableSQL+` AND w.id <> $5)))
+			FROM (
+				SELECT a.result, a.worker FROM jobs j JOIN attempts a ON a.job = j.id
+				WHERE j.run = r.id AND j.suite = lost.suite AND j.arm = lost.arm AND j.step = lost.step
+				  AND a.result IN ('scored', 'lost') AND a.ended_at > r.resumed_at
+				ORDER BY a.ended_at DESC, a.result DESC LIMIT $2) latest)`,
+		c.Job, lostInARow, c.Outcome.Reason, c.Outcome.Detail, c.Worker)
 }

@@ -60,15 +60,15 @@ type move struct {
 // Complete records how attempts ended, in one transaction. Every attempt is kept, but only one that
 // holds its job's fence moves the job: to its outcome, or back in line while it has attempts left.
 // Repeating a call changes nothing.
-func (l *Ledger) Complete(ctx context.Context, cs []*proto.Completion) error {
+func (s JobStore) Complete(ctx context.Context, cs []*proto.Completion) error {
 	for _, c := range cs {
 		for _, blob := range c.Blobs {
-			if _, err := l.PutBlob(ctx, bytes.NewReader(blob)); err != nil {
+			if _, err := BlobStore(s).PutBlob(ctx, bytes.NewReader(blob)); err != nil {
 				return err
 			}
 		}
 	}
-	if err := l.inTx(ctx, func(tx pgx.Tx) error { return complete(ctx, tx, cs) }); err != nil {
+	if err := s.inTx(ctx, func(tx pgx.Tx) error { return complete(ctx, tx, cs) }); err != nil {
 		return fmt.Errorf("record outcomes: %w", err)
 	}
 	return nil
@@ -157,7 +157,8 @@ func decide(c *proto.Completion, job *lockedJob, secondOpinion bool) move {
 	case c.HandedBack:
 		t.state = "ready"
 	case c.Outcome.Class == proto.Class_CLASS_LOST:
-		if job.Failures++; job.Failures < job.Attempts || secondOpinion {
+		job.Failures++
+		if job.Failures < job.Attempts || secondOpinion {
 			t.state = "ready"
 			t.wait = max(t.wait, min(firstRetryWait<<(2*min(job.Failures-1, 8)), lastRetryWait))
 		}

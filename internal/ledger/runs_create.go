@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -61,8 +60,8 @@ type NewRun struct {
 }
 
 // CreateRun commits a run with all its jobs, or nothing.
-func (l *Ledger) CreateRun(ctx context.Context, r NewRun) error {
-	err := l.inTx(ctx, func(tx pgx.Tx) error { return createRun(ctx, tx, r) })
+func (s RunStore) CreateRun(ctx context.Context, r NewRun) error {
+	err := s.inTx(ctx, func(tx pgx.Tx) error { return createRun(ctx, tx, r) })
 	if err != nil {
 		return fmt.Errorf("store the run: %w", err)
 	}
@@ -87,8 +86,8 @@ func createRun(ctx context.Context, tx pgx.Tx, r NewRun) error {
 
 // Grow adds work to an open suite, stores that suite as the plan given has it, and closes it unless more will come.
 // The rest of the stored plan stays, since a user may have changed its budget meanwhile.
-func (l *Ledger) Grow(ctx context.Context, run string, suite int, plan *proto.Plan, w Work, more bool) error {
-	return l.inTx(ctx, func(tx pgx.Tx) error {
+func (s RunStore) Grow(ctx context.Context, run string, suite int, plan *proto.Plan, w Work, more bool) error {
+	return s.inTx(ctx, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, `SELECT FROM runs WHERE id = $1 FOR NO KEY UPDATE`, run); err != nil { // first, as everywhere
 			return err
 		}
@@ -139,7 +138,8 @@ func addWork(ctx context.Context, tx pgx.Tx, run string, w Work) error {
 		}
 		// A stored job may yet end, or end again after a resume, and must then wake those that need it.
 		if t.Stored > 0 && len(needed) > 0 {
-			b.Queue(`UPDATE jobs SET needed = true WHERE run = $1 AND task = $2 AND n = ANY ($3) AND NOT needed`, run, t.N, slices.Collect(maps.Keys(needed)))
+			b.Queue(`UPDATE jobs SET needed = true WHERE run = $1 AND task = $2 AND n = ANY ($3) AND NOT needed`,
+				run, t.N, slices.Collect(maps.Keys(needed)))
 		}
 		for i, j := range t.Jobs {
 			stem, err := hex.DecodeString(j.Stem)
@@ -174,61 +174,35 @@ func addWork(ctx context.Context, tx pgx.Tx, run string, w Work) error {
 	return flush()
 }
 
-// Preview says what a run would do, without keeping it. The run is created and admitted with the
-// given probes in a transaction that is rolled back, so that a preview and a run cannot disagree.
-func (l *Ledger) Preview(ctx context.Context, r NewRun, probes map[string]*proto.Probe) ([]Count, error) {
-	return l.preview(ctx, r.ID, probes, func(tx pgx.Tx) error { return createRun(ctx, tx, r) })
-}
-
-// PreviewContinued is [Ledger.Preview] for what [Ledger.Continue] would do with a run that nobody works on.
-func (l *Ledger) PreviewContinued(ctx context.Context, run string, probes map[string]*proto.Probe) ([]Count, error) {
-	return l.preview(ctx, run, probes, func(tx pgx.Tx) error { return reopen(ctx, tx, run, "resume", nil) })
-}
-
-func (l *Ledger) preview(ctx context.Context, run string, probes map[string]*proto.Probe, start func(pgx.Tx) error) ([]Count, error) {
-	tx, err := l.pool.Begin(ctx)
+// Once calls submit, unless a submission with this key and identity has led to a run. It returns the run, and
+// whether that is older than the submission. Submissions of one identity take turns.
+func (s RunStore) Once(
+	ctx context.Context, pool, identity, key string, submit func() (string, error),
+) (run string, continued bool, err error) {
+	conn, err := s.turns.Acquire(ctx)
 	if err != nil {
-		return nil, err
+		return "", false, err
 	}
-	defer func() { _ = tx.Rollback(context.WithoutCancel(ctx)) }()
-	if err := start(tx); err != nil {
-		return nil, err
-	}
-	for digest, p := range probes {
-		if p.Problem != "" {
-			err = transitions.SkipToolset(ctx, tx,
-				jobsql.SkipToolsetParams{Run: run, Toolset: digest, Reason: proto.ReasonToolAbsent, Detail: p.Problem})
-		} else {
-			_, err = tx.Exec(ctx, pinToolset, run, digest, p.Pin(), proto.Encode(p), p.Endpoint)
+	defer func() {
+		if _, err := conn.Exec(ctx, `SELECT pg_advisory_unlock_all()`); err != nil {
+			_ = conn.Conn().Close(context.WithoutCancel(ctx)) // which frees the lock too
 		}
-		if err != nil {
-			return nil, err
-		}
+		conn.Release()
+	}()
+	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock(hashtextextended(current_schema() || ':submit:' || $1, 0))`, identity); err != nil {
+		return "", false, err
 	}
-	for moved := true; moved; {
-		if moved, err = admit(ctx, tx, run); err != nil {
-			return nil, err
-		}
+	// The key is stored first. If the orchestrator dies before it has noted the run, that is the one which began since.
+	err = conn.QueryRow(ctx, `
+		INSERT INTO submissions AS s (key, identity) VALUES ($1, $2) ON CONFLICT (key, identity) DO UPDATE SET run = coalesce(s.run,
+			(SELECT id FROM runs WHERE pool = $3 AND identity = $2 AND resumed_at >= s.at ORDER BY resumed_at LIMIT 1))
+		RETURNING coalesce(run, '')`, key, identity, pool).Scan(&run)
+	if err == nil && run == "" {
+		run, err = submit()
 	}
-	return counts(ctx, tx, run)
-}
-
-// TaskTimes returns how long each task's longest job took in the newest finished run of a sweep.
-func (l *Ledger) TaskTimes(ctx context.Context, sweep string) (map[string]time.Duration, error) {
-	rows, err := list[struct {
-		Task string
-		MS   int64
-	}](ctx, l.pool, `
-		SELECT t.id, max(a.elapsed_ms)
-		FROM jobs j
-		JOIN tasks t ON t.run = j.run AND t.n = j.task
-		JOIN outcomes o ON o.job = j.id
-		JOIN attempts a ON a.job = coalesce(o.source, j.id) AND a.result = 'scored'
-		WHERE j.run = (SELECT id FROM runs WHERE name = $1 AND state = 'done' ORDER BY created_at DESC LIMIT 1)
-		GROUP BY t.id`, sweep)
-	times := make(map[string]time.Duration, len(rows))
-	for _, r := range rows {
-		times[r.Task] = time.Duration(r.MS) * time.Millisecond
+	if err == nil {
+		err = conn.QueryRow(ctx, `UPDATE submissions SET run = $3 WHERE key = $1 AND identity = $2
+			RETURNING at > (SELECT created_at FROM runs WHERE id = $3)`, key, identity, run).Scan(&continued)
 	}
-	return times, err
+	return run, continued, err
 }

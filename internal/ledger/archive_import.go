@@ -21,15 +21,16 @@ type Finished struct {
 }
 
 // Import stores a finished run, whose outcomes no other run reuses. It reports false if the run is there already.
-func (l *Ledger) Import(ctx context.Context, f Finished) (added bool, err error) {
-	err = l.inTx(ctx, func(tx pgx.Tx) error {
+func (s ArchiveStore) Import(ctx context.Context, f Finished) (added bool, err error) {
+	err = s.inTx(ctx, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtextextended($1, 0))`, f.ID); err != nil {
 			return err
 		}
 		if err := tx.QueryRow(ctx, `SELECT NOT EXISTS (SELECT FROM runs WHERE id = $1)`, f.ID).Scan(&added); err != nil || !added {
 			return err
 		}
-		if err := createRun(ctx, tx, NewRun{ID: f.ID, Identity: f.ID, Pool: f.ID, Plan: f.Plan, Work: Work{Tasks: slices.Values(f.Tasks)}}); err != nil {
+		run := NewRun{ID: f.ID, Identity: f.ID, Pool: f.ID, Plan: f.Plan, Work: Work{Tasks: slices.Values(f.Tasks)}}
+		if err := createRun(ctx, tx, run); err != nil {
 			return err
 		}
 		jobs, err := transitions.FinishImportedJobs(ctx, tx, jobsql.FinishImportedJobsParams{Run: f.ID})
@@ -50,4 +51,18 @@ func (l *Ledger) Import(ctx context.Context, f Finished) (added bool, err error)
 		return false, fmt.Errorf("store the imported run: %w", err)
 	}
 	return added, nil
+}
+
+// Sound reports whether the run has the shape that [ArchiveStore.Import] and a report rely on.
+func (f Finished) Sound() bool {
+	if !runID.MatchString(f.ID) || f.Plan == nil || slices.Contains(f.Plan.Suites, nil) || len(f.Tasks) != len(f.Outcomes) {
+		return false
+	}
+	for n, t := range f.Tasks {
+		if t.N != n || t.Task == nil || t.Stored != 0 || t.Suite < 0 || t.Suite >= len(f.Plan.Suites) ||
+			len(t.Jobs) != len(f.Outcomes[n]) || slices.Contains(f.Outcomes[n], nil) {
+			return false
+		}
+	}
+	return true
 }

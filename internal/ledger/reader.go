@@ -10,6 +10,9 @@ import (
 	"assay/proto"
 )
 
+// Reader reads a run's jobs, outcomes and progress. It changes nothing.
+type Reader struct{ pools }
+
 // Count is how many jobs of a suite, step and arm stand the same way.
 type Count struct {
 	Suite string `json:"suite"`
@@ -34,8 +37,8 @@ const (
 const ReasonNoWorker = "no-worker"
 
 // Counts accounts for every job of a run.
-func (l *Ledger) Counts(ctx context.Context, run string) ([]Count, error) {
-	return counts(ctx, l.pool, run)
+func (s Reader) Counts(ctx context.Context, run string) ([]Count, error) {
+	return counts(ctx, s.pool, run)
 }
 
 func counts(ctx context.Context, db querier, run string) ([]Count, error) {
@@ -44,7 +47,8 @@ func counts(ctx context.Context, db querier, run string) ([]Count, error) {
 			SELECT digest, unserved AS cause FROM toolsets WHERE run = $1 AND unserved <> '' AND (SELECT state FROM runs WHERE id = $1) = 'active')
 		SELECT (SELECT name FROM suites WHERE run = $1 AND n = j.suite), j.step, j.arm,
 		       coalesce(o.class, CASE WHEN j.state = 'running' THEN 'running' ELSE 'pending' END),
-		       CASE WHEN o.class <> 'scored' THEN o.reason WHEN u.cause <> '' THEN '`+ReasonNoWorker+`' ELSE '' END, o.source IS NOT NULL, count(*),
+		       CASE WHEN o.class <> 'scored' THEN o.reason WHEN u.cause <> '' THEN '`+ReasonNoWorker+`' ELSE '' END,
+		       o.source IS NOT NULL, count(*),
 		       coalesce(min(o.detail) FILTER (WHERE o.class <> 'scored'), min(u.cause), '')
 		FROM jobs j LEFT JOIN outcomes o ON o.job = j.id
 		LEFT JOIN unserved u ON u.digest = j.toolset AND j.state IN ('new', 'waiting', 'ready')
@@ -79,14 +83,14 @@ type Task struct {
 
 // EachTask calls fn for each task of a run, from one snapshot. It holds a connection meanwhile, so fn must not use
 // the ledger: enough such callers at once would each wait for another's connection.
-func (l *Ledger) EachTask(ctx context.Context, run string, fn func(*Task) error) error {
-	return l.eachTask(ctx, fn, `j.run = $1`, run)
+func (s Reader) EachTask(ctx context.Context, run string, fn func(*Task) error) error {
+	return s.eachTask(ctx, fn, `j.run = $1`, run)
 }
 
 // TaskOfJob returns the task that a job belongs to, with all the task's jobs.
-func (l *Ledger) TaskOfJob(ctx context.Context, job int64) (*Task, error) {
+func (s Reader) TaskOfJob(ctx context.Context, job int64) (*Task, error) {
 	var task *Task
-	err := l.eachTask(ctx, func(t *Task) error { task = t; return nil },
+	err := s.eachTask(ctx, func(t *Task) error { task = t; return nil },
 		`j.run = (SELECT run FROM jobs WHERE id = $1) AND j.task = (SELECT task FROM jobs WHERE id = $1)`, job)
 	if err == nil && task == nil {
 		err = fmt.Errorf("job %d %w: `assay status RUN --jobs` lists a run's jobs", job, ErrNotFound)
@@ -94,13 +98,14 @@ func (l *Ledger) TaskOfJob(ctx context.Context, job int64) (*Task, error) {
 	return task, err
 }
 
-func (l *Ledger) eachTask(ctx context.Context, fn func(*Task) error, condition string, args ...any) error {
+func (s Reader) eachTask(ctx context.Context, fn func(*Task) error, condition string, args ...any) error {
 	// Planner: OFFSET 0 looks each outcome up by its job, where a join could read the outcomes of all runs.
-	rows, err := l.pool.Query(ctx, `
+	rows, err := s.pool.Query(ctx, `
 		SELECT j.task, j.suite, CASE WHEN j.n = 0 THEN (SELECT data FROM tasks t WHERE t.run = j.run AND t.n = j.task) END,
 		       j.id, j.run, j.step, j.arm, j.rollout, j.toolset, j.state, j.worker, coalesce(o.source, 0),
 		       coalesce(o.class, ''), coalesce(o.reason, ''), coalesce(o.detail, ''), o.data,
-		       coalesce(CASE WHEN j.state IN ('new', 'waiting', 'ready') THEN (SELECT unserved FROM toolsets WHERE run = j.run AND digest = j.toolset) END, '')
+		       coalesce(CASE WHEN j.state IN ('new', 'waiting', 'ready')
+		           THEN (SELECT unserved FROM toolsets WHERE run = j.run AND digest = j.toolset) END, '')
 		FROM jobs j LEFT JOIN LATERAL (SELECT * FROM outcomes WHERE job = j.id OFFSET 0) o ON true
 		WHERE `+condition+` ORDER BY j.task, j.n`, args...)
 	if err != nil {
@@ -122,11 +127,13 @@ func (l *Ledger) eachTask(ctx context.Context, fn func(*Task) error, condition s
 				}
 			}
 			task = &Task{N: n, Suite: suite}
-			if task.Task, err = proto.Decode[proto.Task](taskData); err != nil {
+			task.Task, err = proto.Decode[proto.Task](taskData)
+			if err != nil {
 				return err
 			}
 		}
-		if j.Outcome, err = decodeOutcome(class, reason, detail, outcomeData); err != nil {
+		j.Outcome, err = decodeOutcome(class, reason, detail, outcomeData)
+		if err != nil {
 			return fmt.Errorf("outcome of job %d: %w", j.ID, err)
 		}
 		task.Jobs = append(task.Jobs, j)
@@ -165,7 +172,46 @@ type Attempt struct {
 }
 
 // Attempts returns a job's ended attempts, oldest first.
-func (l *Ledger) Attempts(ctx context.Context, job int64) ([]Attempt, error) {
-	return list[Attempt](ctx, l.pool, `
+func (s Reader) Attempts(ctx context.Context, job int64) ([]Attempt, error) {
+	return list[Attempt](ctx, s.pool, `
 		SELECT fence, worker, ended_at, elapsed_ms, result, reason, detail, outcome FROM attempts WHERE job = $1 ORDER BY fence`, job)
+}
+
+// LostJob is a job that was lost, with what a user may pick it by.
+type LostJob struct {
+	ID     int64  `json:"job"`
+	Reason string `json:"reason"`
+	Arm    string `json:"arm"`
+	Repo   string `json:"repo"`
+}
+
+// Lost returns a run's lost jobs, in the order planned.
+func (s Reader) Lost(ctx context.Context, run string) ([]LostJob, error) {
+	return list[LostJob](ctx, s.pool, `
+		SELECT j.id, o.reason, j.arm, t.repo
+		FROM jobs j JOIN outcomes o ON o.job = j.id JOIN tasks t ON t.run = j.run AND t.n = j.task
+		WHERE j.run = $1 AND o.class = 'lost' ORDER BY j.id`, run)
+}
+
+// Discarded is an outcome that was thrown out.
+type Discarded struct {
+	// Job has the outcome that took its place.
+	Job   int64
+	Suite int
+	Task  string
+	Step  string
+	Arm   string
+	At    time.Time
+	Why   string
+	// Was is the encoded outcome.
+	Was []byte
+}
+
+// Discards returns what was thrown out on the way to a run's outcomes, also to those that it reuses.
+func (s Reader) Discards(ctx context.Context, run string) ([]Discarded, error) {
+	return list[Discarded](ctx, s.pool, `
+		SELECT j.id, j.suite, t.id, j.step, j.arm, d.at, d.why, d.data
+		FROM discards d, LATERAL (SELECT d.job UNION SELECT job FROM outcomes WHERE source = d.job) sharing (job)
+		JOIN jobs j ON j.id = sharing.job JOIN tasks t ON t.run = j.run AND t.n = j.task
+		WHERE j.run = $1 ORDER BY j.id, d.at`, run)
 }

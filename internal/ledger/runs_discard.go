@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -18,8 +17,8 @@ const AttemptDiscarded = "discarded"
 
 // Discard throws out the outcomes of scored jobs of a run, and of the jobs that read them, and puts those jobs back in
 // line. Lost jobs among them are only retried. No later run reuses what is thrown out; one that already has keeps it.
-func (l *Ledger) Discard(ctx context.Context, run string, jobs []int64, why string) error {
-	return l.inTx(ctx, func(tx pgx.Tx) error {
+func (s RunStore) Discard(ctx context.Context, run string, jobs []int64, why string) error {
+	return s.inTx(ctx, func(tx pgx.Tx) error {
 		if err := refuseCopy(ctx, tx, run); err != nil {
 			return err
 		}
@@ -105,27 +104,4 @@ var discardWork = []string{
 	`DELETE FROM checkpoints WHERE job IN ` + thrownOut + ` OR job IN (
 		SELECT j.id FROM jobs j JOIN jobs need ON need.run = j.run AND need.task = j.task AND need.n = ANY (j.needs)
 		WHERE j.id = ANY ($1) AND need.id IN ` + thrownOut + `)`,
-}
-
-// Discarded is an outcome that was thrown out.
-type Discarded struct {
-	// Job has the outcome that took its place.
-	Job   int64
-	Suite int
-	Task  string
-	Step  string
-	Arm   string
-	At    time.Time
-	Why   string
-	// Was is the encoded outcome.
-	Was []byte
-}
-
-// Discards returns what was thrown out on the way to a run's outcomes, also to those that it reuses.
-func (l *Ledger) Discards(ctx context.Context, run string) ([]Discarded, error) {
-	return list[Discarded](ctx, l.pool, `
-		SELECT j.id, j.suite, t.id, j.step, j.arm, d.at, d.why, d.data
-		FROM discards d, LATERAL (SELECT d.job UNION SELECT job FROM outcomes WHERE source = d.job) sharing (job)
-		JOIN jobs j ON j.id = sharing.job JOIN tasks t ON t.run = j.run AND t.n = j.task
-		WHERE j.run = $1 ORDER BY j.id, d.at`, run)
 }

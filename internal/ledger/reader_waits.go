@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"assay/internal/term"
-	"assay/proto"
 )
 
 const (
@@ -15,9 +14,6 @@ const (
 	// WaitRefresh is how often a waiting attempt says so. A wait that is not repeated five times as long is over.
 	WaitRefresh = 2 * time.Second
 )
-
-// EventWaiting is the kind of event for a long wait. Its detail is the cause.
-const EventWaiting = "waiting"
 
 // Wait is jobs of a run that have waited long for one cause.
 type Wait struct {
@@ -29,15 +25,6 @@ type Wait struct {
 
 func (w Wait) String() string {
 	return fmt.Sprintf("%s waiting for %.0f min: %s", term.Count(w.Jobs, "job"), w.Seconds/60, term.Brief(w.Cause, 300))
-}
-
-// NoteWait records that a running attempt has been held for some time.
-func (l *Ledger) NoteWait(ctx context.Context, job *proto.Job, lasted time.Duration, cause string) error {
-	_, err := l.pool.Exec(ctx, `
-		INSERT INTO waits (job, run, since, cause) VALUES ($1, $2, now() - $3::interval, $4)
-		ON CONFLICT (job) DO UPDATE SET since = excluded.since, cause = excluded.cause, at = now()`,
-		job.Id, job.Run, lasted, proto.Text(cause))
-	return err
 }
 
 // waitsSQL finds the long waits of the active run r, whose length is $2: those of its running jobs, and
@@ -65,19 +52,8 @@ const waitsSQL = `
 	WHERE idle.since <= now() - $2::interval AND idle.cause IS NOT NULL`
 
 // Waits returns why jobs of a run have waited for over [LongWait], the longest wait first.
-func (l *Ledger) Waits(ctx context.Context, run string) ([]Wait, error) {
-	return list[Wait](ctx, l.pool, `
+func (s Reader) Waits(ctx context.Context, run string) ([]Wait, error) {
+	return list[Wait](ctx, s.pool, `
 		SELECT w.jobs, round(extract(epoch FROM now() - w.since))::float8, w.cause FROM runs r, LATERAL (`+waitsSQL+`) w
 		WHERE r.id = $1 AND r.state = 'active' ORDER BY w.since, w.cause`, run, LongWait, 5*WaitRefresh)
-}
-
-// NoteWaits adds an event for each active run of a pool that has a long wait, once for each wait and at most twice an hour.
-func (l *Ledger) NoteWaits(ctx context.Context, pool string) error {
-	_, err := l.pool.Exec(ctx, `
-		INSERT INTO events (run, hook, kind, detail)
-		SELECT r.id, r.hook, $4, w.cause FROM runs r, LATERAL (SELECT * FROM (`+waitsSQL+`) w ORDER BY since LIMIT 1) w
-		WHERE r.pool = $1 AND r.state = 'active' AND (r.pool = '' OR r.hook <> '') AND NOT EXISTS (
-			SELECT FROM events e WHERE e.run = r.id AND e.kind = $4 AND e.at > least(w.since, now() - interval '30 minutes'))`,
-		pool, LongWait, 5*WaitRefresh, EventWaiting)
-	return err
 }

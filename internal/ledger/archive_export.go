@@ -17,6 +17,9 @@ import (
 	"assay/proto"
 )
 
+// ArchiveStore exports runs, and stores copies: restored, imported and rescored ones.
+type ArchiveStore struct{ pools }
+
 // archiveFormat is raised when an older assay would misread an archive.
 const archiveFormat = 1
 
@@ -32,9 +35,9 @@ type archiveLine struct {
 }
 
 // Export writes a run as an archive, from one snapshot and without the values of its arms' variables.
-// With repos, it holds the git packs of local repositories too.
-func (l *Ledger) Export(ctx context.Context, run string, repos bool, w io.Writer) error {
-	return pgx.BeginTxFunc(ctx, l.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
+// With repos, it contains the git packs of local repositories too.
+func (s ArchiveStore) Export(ctx context.Context, run string, repos bool, w io.Writer) error {
+	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
 		var state string
 		if err := tx.QueryRow(ctx, `SELECT state FROM runs WHERE id = $1`, run).Scan(&state); err != nil {
 			return err
@@ -82,17 +85,6 @@ func (l *Ledger) Export(ctx context.Context, run string, repos bool, w io.Writer
 		}
 		return zipped.Close()
 	})
-}
-
-// eachValue calls fn for each row of a query with one column.
-func eachValue(ctx context.Context, db querier, fn func([]byte) error, sql string, args ...any) error {
-	rows, err := db.Query(ctx, sql, args...)
-	if err != nil {
-		return err
-	}
-	var value []byte
-	_, err = pgx.ForEachRow(rows, []any{&value}, func() error { return fn(value) })
-	return err
 }
 
 // outcomesAndAttempts selects the encoded outcomes of run $1, and those of the attempts that did its work.

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"bufio"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"crypto/sha256"
@@ -40,20 +41,19 @@ type archive struct {
 }
 
 func (a *archive) next() (line archiveLine, err error) {
-	if a.n++; !a.lines.Scan() {
-		if err = a.lines.Err(); err == nil {
-			err = io.ErrUnexpectedEOF
-		}
-		return line, err
+	a.n++
+	if !a.lines.Scan() {
+		return line, cmp.Or(a.lines.Err(), io.ErrUnexpectedEOF)
 	}
-	if err = json.Unmarshal(a.lines.Bytes(), &line); line.SHA256 == "" {
+	err = json.Unmarshal(a.lines.Bytes(), &line)
+	if line.SHA256 == "" {
 		a.hash.Write(a.lines.Bytes())
 		a.hash.Write([]byte{'\n'})
 	}
 	return line, err
 }
 
-// row returns the next row to stage, or nil at a sound end.
+// row returns the next row to stage, or nil at a valid end.
 func (a *archive) row() ([]any, error) {
 	line, err := a.next()
 	switch {
@@ -73,7 +73,7 @@ func (a *archive) row() ([]any, error) {
 
 // Restore stores the run of an archive, whole or not at all, and reports whether the ledger lacked it.
 // The run keeps its id, and its jobs get new numbers.
-func (l *Ledger) Restore(ctx context.Context, r io.Reader) (run string, added bool, err error) {
+func (s ArchiveStore) Restore(ctx context.Context, r io.Reader) (run string, added bool, err error) {
 	unzipped, err := gzip.NewReader(r)
 	if err != nil {
 		return "", false, damaged(err)
@@ -89,7 +89,7 @@ func (l *Ledger) Restore(ctx context.Context, r io.Reader) (run string, added bo
 	case err != nil || header.Format < 1 || !runID.MatchString(header.Run):
 		return "", false, fault.Inputf("this is compressed, but is no archive of `assay export`; if it holds a result file, unpack that")
 	}
-	err = l.inTx(ctx, func(tx pgx.Tx) error {
+	err = s.inTx(ctx, func(tx pgx.Tx) error {
 		added, err = restore(ctx, tx, header.Run, header.Removed, a)
 		return err
 	})
@@ -120,7 +120,8 @@ func restore(ctx context.Context, tx pgx.Tx, run string, removed []string, a *ar
 	if err != nil || (len(known) > 0 && known[0].Same) {
 		return false, err
 	} else if len(known) > 0 {
-		return false, fault.Inputf("this ledger has run %s as it stood at another time, and keeps it; import the archive under another ASSAY_HOME", run)
+		return false, fault.Inputf("this ledger has run %s as it stood at another time, and keeps it; "+
+			"import the archive under another ASSAY_HOME", run)
 	}
 	if err := checkChunks(ctx, tx, run); err != nil {
 		return false, err
@@ -165,7 +166,8 @@ func checkChunks(ctx context.Context, tx pgx.Tx, run string) error {
 			return damaged(fmt.Sprintf("blob %.12q has a bad chunk", id))
 		}
 		sum.Write(plain)
-		if open, read = id, read+int64(len(plain)); read < size {
+		open, read = id, read+int64(len(plain))
+		if read < size {
 			return nil
 		}
 		if hex.EncodeToString(sum.Sum(nil)) != id {
@@ -220,7 +222,7 @@ func checkRestored(ctx context.Context, tx pgx.Tx, run string, removed []string)
 	return err
 }
 
-// IsArchive reports whether a file starts as those for [Ledger.Restore] do.
+// IsArchive reports whether a file starts as those for [ArchiveStore.Restore] do.
 func IsArchive(file io.Reader) bool {
 	start, _ := io.ReadAll(io.LimitReader(file, 2))
 	return string(start) == "\x1f\x8b"

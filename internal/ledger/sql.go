@@ -1,0 +1,76 @@
+package ledger
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"assay/internal/ledger/jobsql"
+)
+
+func (s pools) inTx(ctx context.Context, fn func(pgx.Tx) error) error {
+	return pgx.BeginFunc(ctx, s.pool, fn)
+}
+
+type querier interface {
+	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
+	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
+}
+
+// transitions are the statements that change a job's state.
+var transitions = jobsql.New()
+
+// queue adds a transition to a batch, and returns it for a caller that wants its rows.
+func queue[P any](b *pgx.Batch, transition func(context.Context, jobsql.DBTX, P) error, params P) *pgx.QueuedQuery {
+	_ = transition(context.Background(), batchWriter{batch: b}, params) // queueing cannot fail
+	return b.QueuedQueries[b.Len()-1]
+}
+
+// batchWriter queues the statement that it is asked to execute.
+type batchWriter struct {
+	jobsql.DBTX
+	batch *pgx.Batch
+}
+
+func (w batchWriter) Exec(_ context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
+	w.batch.Queue(sql, args...)
+	return pgconn.CommandTag{}, nil
+}
+
+// list runs a query and reads each row into the fields of a T, by position.
+func list[T any](ctx context.Context, db querier, sql string, args ...any) ([]T, error) {
+	rows, err := db.Query(ctx, sql, args...)
+	if err != nil {
+		return nil, err
+	}
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[T])
+}
+
+// eachValue calls fn for each row of a query with one column.
+func eachValue(ctx context.Context, db querier, fn func([]byte) error, sql string, args ...any) error {
+	rows, err := db.Query(ctx, sql, args...)
+	if err != nil {
+		return err
+	}
+	var value []byte
+	_, err = pgx.ForEachRow(rows, []any{&value}, func() error { return fn(value) })
+	return err
+}
+
+// column collects one value from each element, for the array parameters of a statement.
+func column[E, V any](elements []E, value func(E) V) []V {
+	values := make([]V, len(elements))
+	for i, e := range elements {
+		values[i] = value(e)
+	}
+	return values
+}
+
+// nonNil keeps an empty slice from being sent as NULL.
+func nonNil[T any](s []T) []T {
+	if s == nil {
+		return []T{}
+	}
+	return s
+}
