@@ -36,7 +36,8 @@ func (d *Dispatcher) grow(ctx context.Context, run string, suites []int) (bool, 
 	if err != nil {
 		return false, err
 	}
-	if suites = slices.DeleteFunc(suites, func(n int) bool { return plan.Waits(p, n) }); len(suites) == 0 {
+	suites = slices.DeleteFunc(suites, func(n int) bool { return plan.Waits(p, n) })
+	if len(suites) == 0 {
 		return false, nil
 	}
 	suite := suites[0]

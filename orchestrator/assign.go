@@ -28,7 +28,7 @@ func (d *Dispatcher) dispatch(ctx context.Context) (busy map[string]bool, err er
 	}
 	runOf := map[int64]*activeRun{}
 	ready := func(run *activeRun, toolsets []string, limit int) (jobs []ledger.Candidate, err error) {
-		if !d.Queue.Connected() { // publishing would only hold up the pass
+		if !d.Queue.Connected() { // publishing would only delay the round
 			return nil, nil
 		}
 		err = d.isolate(ctx, run, "choosing jobs", func() (err error) {
@@ -45,9 +45,11 @@ func (d *Dispatcher) dispatch(ctx context.Context) (busy map[string]bool, err er
 		return busy, err
 	}
 	chosen := len(assignments)
-	if assignments, err = d.assign(ctx, assignments, runOf); err != nil {
+	assignments, err = d.assign(ctx, assignments, runOf)
+	if err != nil {
 		return nil, err
-	} else if len(assignments) < chosen { // their slots are still free, and no worker will say so
+	}
+	if len(assignments) < chosen { // their slots are still free, and no worker will say so
 		if len(d.failures) == 0 { // a survey would put a failing run first in line again
 			d.surveyed = time.Time{}
 		}

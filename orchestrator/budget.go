@@ -7,9 +7,9 @@ import (
 	"assay/internal/ledger"
 )
 
-// holdBackIfSpent keeps a run's paid jobs from starting once its budget is spent. Its other jobs go on.
-// This only spares workers the trouble: it is the gateway that holds the budget.
-func (d *Dispatcher) holdBackIfSpent(ctx context.Context, run *activeRun, toolsets []ledger.Toolset) error {
+// delayPaidIfSpent keeps a run's paid jobs from starting once its budget is spent. Its other jobs go on.
+// This only spares workers the trouble: it is the gateway that enforces the budget.
+func (d *Dispatcher) delayPaidIfSpent(ctx context.Context, run *activeRun, toolsets []ledger.Toolset) error {
 	if !slices.ContainsFunc(toolsets, func(t ledger.Toolset) bool { return t.Spec.Paid() }) {
 		return nil
 	}
@@ -26,7 +26,7 @@ func (d *Dispatcher) holdBackIfSpent(ctx context.Context, run *activeRun, toolse
 	return nil
 }
 
-// ready returns a run's next jobs. Rollouts that were begun come first, so that a budget buys answers and not beginnings.
+// ready returns a run's next jobs. Rollouts that were begun come first, so that a budget pays for finished rollouts.
 func (d *Dispatcher) ready(ctx context.Context, run *activeRun, toolsets []string, limit int) ([]ledger.Candidate, error) {
 	jobs, err := d.nextInLine(ctx, run, toolsets, limit)
 	agents := slices.DeleteFunc(slices.Clone(toolsets), func(digest string) bool { return !slices.Contains(run.agents, digest) })

@@ -14,7 +14,7 @@ import (
 // plan's order chooses the job, and cache affinity chooses the worker. What it remembers only
 // makes its choices better; a new one starts from nothing.
 type chooser struct {
-	workers map[string]*seat
+	workers map[string]*workerState
 	chosen  time.Time
 	// passed is how many of each run's next jobs were left to wait for a certain worker, and must be looked past.
 	passed map[string]int
@@ -22,11 +22,11 @@ type chooser struct {
 	emptying bool
 }
 
-// seat is what the chooser knows of a worker.
-type seat struct {
+// workerState is what the chooser knows of a worker.
+type workerState struct {
 	ledger.Worker
-	// held is how many jobs it has, queued or running.
-	held int
+	// assigned is how many jobs it has, queued or running.
+	assigned int
 	// pace is how many jobs it finished in about the last paceSpan.
 	pace float64
 	// repos are those that it has worked on or been sent, and so has mirrored, restored and indexed.
@@ -42,21 +42,21 @@ const (
 	maxWindow = 2000
 )
 
-func (s *seat) room() int {
+func (s *workerState) room() int {
 	if s == nil || s.Resting != "" || s.reserved {
 		return 0
 	}
-	return max(0, s.Slots+min(int(s.pace), maxWindow)-s.held)
+	return max(0, s.Slots+min(int(s.pace), maxWindow)-s.assigned)
 }
 
-// setWorkers keeps the seats of known workers, and asks which repositories the new ones have.
+// setWorkers keeps the states of known workers, and asks which repositories the new ones have.
 func (c *chooser) setWorkers(workers []ledger.Worker, reposOf func(worker string) ([]string, error)) error {
 	known := c.workers
-	c.workers = make(map[string]*seat, len(workers))
+	c.workers = make(map[string]*workerState, len(workers))
 	for _, w := range workers {
 		s := known[w.ID]
 		if s == nil {
-			s = &seat{repos: map[string]bool{}}
+			s = &workerState{repos: map[string]bool{}}
 			repos, err := reposOf(w.ID)
 			if err != nil {
 				return err
@@ -90,7 +90,7 @@ func (c *chooser) whyAllRest(workers []string) string {
 	return ""
 }
 
-// observe brings the seats up to date, and returns how many jobs each run has with workers.
+// observe brings the workers' states up to date, and returns how many jobs each run has with workers.
 func (c *chooser) observe(loads []ledger.Load, now time.Time) map[string]int {
 	byWorker, byRun, alone := map[string]int{}, map[string]int{}, map[string]bool{}
 	for _, l := range loads {
@@ -101,8 +101,8 @@ func (c *chooser) observe(loads []ledger.Load, now time.Time) map[string]int {
 	fade := math.Exp(-float64(now.Sub(c.chosen)) / float64(paceSpan))
 	c.chosen, c.emptying = now, false
 	for id, s := range c.workers {
-		s.pace = s.pace*fade + float64(max(0, s.held-byWorker[id]))
-		s.held, s.reserved = byWorker[id], alone[id]
+		s.pace = s.pace*fade + float64(max(0, s.assigned-byWorker[id]))
+		s.assigned, s.reserved = byWorker[id], alone[id]
 	}
 	return byRun
 }
@@ -116,7 +116,9 @@ type line struct {
 type readyFunc func(run *activeRun, toolsets []string, limit int) ([]ledger.Candidate, error)
 
 // choose assigns ready jobs to the workers that have room, and says which runs then have jobs out.
-func (c *chooser) choose(runs []*activeRun, loads []ledger.Load, now time.Time, ready readyFunc) ([]ledger.Assignment, map[string]bool, error) {
+func (c *chooser) choose(
+	runs []*activeRun, loads []ledger.Load, now time.Time, ready readyFunc,
+) ([]ledger.Assignment, map[string]bool, error) {
 	out := c.observe(loads, now)
 	room := 0
 	for _, s := range c.workers {
@@ -143,7 +145,8 @@ func (c *chooser) choose(runs []*activeRun, loads []ledger.Load, now time.Time, 
 	var assignments []ledger.Assignment
 	c.passed = map[string]int{}
 	for {
-		if lines = slices.DeleteFunc(lines, func(l *line) bool { return len(l.jobs) == 0 }); len(lines) == 0 {
+		lines = slices.DeleteFunc(lines, func(l *line) bool { return len(l.jobs) == 0 })
+		if len(lines) == 0 {
 			break
 		}
 		// Among equals the newer run goes first: a small run must not wait behind a large one's every job.
@@ -152,8 +155,8 @@ func (c *chooser) choose(runs []*activeRun, loads []ledger.Load, now time.Time, 
 		})
 		job := next.jobs[0]
 		next.jobs = next.jobs[1:]
-		if s := c.seatFor(job, next.takers[job.Toolset]); s != nil {
-			s.held++
+		if s := c.workerFor(job, next.takers[job.Toolset]); s != nil {
+			s.assigned++
 			s.repos[job.Repo] = true
 			out[next.ID]++
 			assignments = append(assignments, ledger.Assignment{Job: job.ID, Worker: s.ID})
@@ -168,21 +171,21 @@ func (c *chooser) choose(runs []*activeRun, loads []ledger.Load, now time.Time, 
 	return assignments, busy, nil
 }
 
-// seatFor prefers a free slot to a place in a window, then a worker that knows the repository, then the emptiest.
+// workerFor prefers a free slot to a place in a window, then a worker that knows the repository, then the emptiest.
 // A job that was lost waits for a worker that has not lost it, if there is one.
-func (c *chooser) seatFor(job ledger.Candidate, takers []string) *seat {
+func (c *chooser) workerFor(job ledger.Candidate, takers []string) *workerState {
 	if len(job.LostOn) > 0 {
 		others := slices.DeleteFunc(slices.Clone(takers), func(id string) bool { return slices.Contains(job.LostOn, id) })
 		if slices.ContainsFunc(others, c.working) {
 			takers = others
 		}
 	}
-	var best *seat
-	rank := func(s *seat) []int {
+	var best *workerState
+	rank := func(s *workerState) []int {
 		if job.Alone {
-			return []int{-s.held}
+			return []int{-s.assigned}
 		}
-		return []int{count(s.held < s.Slots), count(s.repos[job.Repo]), s.room()}
+		return []int{count(s.assigned < s.Slots), count(s.repos[job.Repo]), s.room()}
 	}
 	for _, id := range takers {
 		if s := c.workers[id]; s.room() > 0 && (best == nil || slices.Compare(rank(s), rank(best)) > 0) {
@@ -191,7 +194,7 @@ func (c *chooser) seatFor(job ledger.Candidate, takers []string) *seat {
 	}
 	switch {
 	case best == nil || !job.Alone:
-	case best.held == 0:
+	case best.assigned == 0:
 		best.reserved = true
 	default: // one worker at a time is emptied, so that the rest go on
 		best.reserved, c.emptying = !c.emptying, true

@@ -21,7 +21,7 @@ type Dispatcher struct {
 	Queue  *queue.Queue
 	Log    *zap.Logger
 	Pool   string
-	// Lease is how long the pool's workers hold jobs without renewing; [ledger.DefaultLease] if zero.
+	// Lease is how long the pool's workers keep jobs without renewing; [ledger.DefaultLease] if zero.
 	Lease time.Duration
 	// Patience is how long jobs wait for a worker that can run them before they are skipped.
 	// At zero they are skipped as soon as every worker has said that it cannot.
@@ -37,7 +37,7 @@ type Dispatcher struct {
 	surveyed, healthy time.Time
 	// surveyTook is how long the last survey was, which grows with a run.
 	surveyTook time.Duration
-	// compared are the runs whose baselines need no more holding back.
+	// compared are the runs whose baselines are not to be delayed.
 	compared map[string]bool
 }
 
@@ -64,8 +64,8 @@ type activeRun struct {
 }
 
 const (
-	pollEvery   = 200 * time.Millisecond
-	passTimeout = 2 * time.Minute
+	pollEvery    = 200 * time.Millisecond
+	roundTimeout = 2 * time.Minute
 )
 
 // Run dispatches until ctx ends or the lead is lost. It outlasts outages of Postgres and NATS.
@@ -84,7 +84,7 @@ func (d *Dispatcher) Run(ctx context.Context, lead *ledger.Lead) error {
 	defer poll.Stop()
 	streak := retry.Streak{What: "dispatching", Say: retry.Warn(d.Log)}
 	for {
-		again, err := d.pass(ctx, lead)
+		again, err := d.round(ctx, lead)
 		switch {
 		case ctx.Err() != nil:
 			return nil
@@ -122,7 +122,8 @@ func (d *Dispatcher) Serve(ctx context.Context, lead *ledger.Lead) {
 			lead = nil
 			return err
 		}
-		if lead, err = d.Ledger.TryLead(ctx, d.Pool); err != nil {
+		lead, err = d.Ledger.TryLead(ctx, d.Pool)
+		if err != nil {
 			d.healthy = time.Now()
 		}
 		return err
@@ -132,9 +133,9 @@ func (d *Dispatcher) Serve(ctx context.Context, lead *ledger.Lead) {
 	}
 }
 
-// pass does all that is due, and reports whether more may be.
-func (d *Dispatcher) pass(ctx context.Context, lead *ledger.Lead) (again bool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, passTimeout)
+// round does all that is due, and reports whether more may be.
+func (d *Dispatcher) round(ctx context.Context, lead *ledger.Lead) (again bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, roundTimeout)
 	defer cancel()
 	if d.surveyDue() {
 		if err := lead.Check(ctx); err != nil {
@@ -180,7 +181,8 @@ func (d *Dispatcher) admit(ctx context.Context, run *activeRun) (moved bool, err
 		}
 	}
 	moved, err = d.Ledger.Admit(ctx, run.ID)
-	if run.admitted = !moved; moved {
+	run.admitted = !moved
+	if moved {
 		clear(run.heads)
 	}
 	return moved, err

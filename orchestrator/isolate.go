@@ -43,10 +43,10 @@ func (d *Dispatcher) isolate(ctx context.Context, run *activeRun, doing string, 
 		return nil
 	}
 	timedOut := errors.Is(ctx.Err(), context.DeadlineExceeded)
-	// The pass may have no time left.
+	// The round may have no time left.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), ledger.DefaultLease/3)
 	defer cancel()
-	// A step that takes a whole pass, while Postgres answers, is the run's own.
+	// A step that takes a whole round, while Postgres answers, is the run's own.
 	if ledger.Outage(err) && (!timedOut || d.Ledger.Ping(ctx) != nil) {
 		return err
 	}

@@ -2,9 +2,11 @@ package orchestrator
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 
 	"assay/internal/ledger"
+	"assay/orchestrator/plan"
 	"assay/proto"
 )
 
@@ -75,4 +77,18 @@ func describe(p *proto.Probe) string {
 		text += " at " + p.Endpoint
 	}
 	return text
+}
+
+// Probes returns what a pool's workers found for a plan's toolsets, by digest. Those that none has looked for are left out.
+func Probes(ctx context.Context, l *ledger.Ledger, pool string, p *proto.Plan) (map[string]*proto.Probe, error) {
+	offers, err := l.Offers(ctx, pool)
+	probes := map[string]*proto.Probe{}
+	for digest := range plan.Toolsets(p) {
+		if m := match(ledger.Toolset{Digest: digest}, offers); m.probe != nil {
+			probes[digest] = m.probe
+		} else if m.problem != "" {
+			probes[digest] = &proto.Probe{Problem: m.problem}
+		}
+	}
+	return probes, err
 }

@@ -31,7 +31,7 @@ func Submit(ctx context.Context, l *ledger.Ledger, pool string, p *proto.Plan) (
 		return Submitted{}, err
 	}
 	for _, run := range unfinished {
-		outdated, err := outdatedTool(ctx, l, run, offers)
+		outdated, err := outdatedTool(ctx, l.ToolsetStore, run, offers)
 		if err != nil {
 			return Submitted{}, err
 		}
@@ -52,7 +52,9 @@ func Submit(ctx context.Context, l *ledger.Ledger, pool string, p *proto.Plan) (
 
 // Preview counts what submitting the plan would lead to, given what a worker found for its toolsets.
 // It names the unfinished run that would be continued, if there is one.
-func Preview(ctx context.Context, l *ledger.Ledger, pool string, p *proto.Plan, probes map[string]*proto.Probe) (string, []ledger.Count, error) {
+func Preview(
+	ctx context.Context, l *ledger.Ledger, pool string, p *proto.Plan, probes map[string]*proto.Probe,
+) (string, []ledger.Count, error) {
 	unfinished, err := l.Unfinished(ctx, pool, plan.Identity(p))
 	if err != nil {
 		return "", nil, err
@@ -62,9 +64,9 @@ func Preview(ctx context.Context, l *ledger.Ledger, pool string, p *proto.Plan, 
 		offers = append(offers, ledger.Offer{Toolset: digest, Probe: probe})
 	}
 	for _, run := range unfinished {
-		if outdated, err := outdatedTool(ctx, l, run, offers); err != nil {
+		if outdated, err := outdatedTool(ctx, l.ToolsetStore, run, offers); err != nil {
 			return "", nil, err
-		} else if outdated == "" && run.Workers > 0 { // a preview would hold up the jobs that it locks
+		} else if outdated == "" && run.Workers > 0 { // a preview would delay the jobs that it locks
 			counts, err := l.Counts(ctx, run.ID)
 			return run.ID, counts, err
 		} else if outdated == "" {
@@ -91,8 +93,8 @@ func newRun(ctx context.Context, l *ledger.Ledger, p *proto.Plan) (ledger.NewRun
 }
 
 // outdatedTool describes a tool of the run that the pool has only in another version, if there is one.
-func outdatedTool(ctx context.Context, l *ledger.Ledger, run ledger.Run, offers []ledger.Offer) (string, error) {
-	toolsets, err := l.Toolsets(ctx, run.ID)
+func outdatedTool(ctx context.Context, store ledger.ToolsetStore, run ledger.Run, offers []ledger.Offer) (string, error) {
+	toolsets, err := store.Toolsets(ctx, run.ID)
 	if err != nil {
 		return "", err
 	}
@@ -102,4 +104,21 @@ func outdatedTool(ctx context.Context, l *ledger.Ledger, run ledger.Run, offers 
 		}
 	}
 	return "", nil
+}
+
+// SubmitOnce is [Submit] for a submission that may arrive again, later or at another orchestrator at the
+// same moment. Under the same key it gets the first one's run, however that stands by then.
+func SubmitOnce(ctx context.Context, l *ledger.Ledger, pool, key string, p *proto.Plan) (s Submitted, err error) {
+	s.Run, s.Continued, err = l.Once(ctx, pool, plan.Identity(p), key, func() (string, error) {
+		first, err := Submit(ctx, l, pool, p)
+		return first.Run, err
+	})
+	return s, err
+}
+
+// RunApart drafts a run for the fleet that continues no other, and that no later submission continues.
+func RunApart(ctx context.Context, l *ledger.Ledger, p *proto.Plan) (ledger.NewRun, error) {
+	run, err := newRun(ctx, l, p)
+	run.Identity = run.ID
+	return run, err
 }

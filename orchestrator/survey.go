@@ -72,10 +72,10 @@ func (d *Dispatcher) surveyRun(ctx context.Context, run *activeRun, offers []led
 			run.agents = append(run.agents, t.Digest)
 		}
 	}
-	if err := d.holdBackIfSpent(ctx, run, toolsets); err != nil {
+	if err := d.delayPaidIfSpent(ctx, run, toolsets); err != nil {
 		return err
 	}
-	return d.holdBackBaselines(ctx, run, toolsets)
+	return d.delayBaselines(ctx, run, toolsets)
 }
 
 func (d *Dispatcher) serve(ctx context.Context, run *activeRun, t ledger.Toolset, m matched, workers int) error {

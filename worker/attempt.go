@@ -49,7 +49,9 @@ func (w *Worker) attempt(ctx context.Context, job *proto.Job) *proto.Completion 
 	if fault := watch.End(timed); fault != nil {
 		err = unsound(job, fault, err)
 	}
-	c := &proto.Completion{Run: job.Run, Job: job.Id, Fence: job.Fence, Worker: w.ID, ElapsedMs: time.Since(began).Milliseconds(), Outcome: outcome}
+	c := &proto.Completion{
+		Run: job.Run, Job: job.Id, Fence: job.Fence, Worker: w.ID, ElapsedMs: time.Since(began).Milliseconds(), Outcome: outcome,
+	}
 	if err != nil {
 		failure := attempt.Classify(err, reasonError)
 		if ctx.Err() != nil { // whatever broke, the interruption may have broken it
@@ -97,7 +99,8 @@ func (w *Worker) runSafely(ctx context.Context, a *attempt.Attempt) (outcome *pr
 	if err := w.checkVersion(a.Job); err != nil {
 		return nil, err
 	}
-	if outcome, err = w.Runner.Run(ctx, a); err != nil {
+	outcome, err = w.Runner.Run(ctx, a)
+	if err != nil {
 		return nil, err
 	}
 	// These have columns of their own, which take only valid text.

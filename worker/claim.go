@@ -22,18 +22,18 @@ func (w *Worker) claim(ctx context.Context, deliveries <-chan queue.Delivery, at
 		}
 		select {
 		case d := <-deliveries:
-			w.admit(batch, d, slots)
+			w.addTicket(batch, d, slots)
 		case <-ctx.Done():
 			return
 		}
 		for len(deliveries) > 0 && len(slots) < cap(slots) {
 			slots <- struct{}{}
-			w.admit(batch, <-deliveries, slots)
+			w.addTicket(batch, <-deliveries, slots)
 		}
 		for _, job := range w.claimAll(ctx, slices.Collect(maps.Keys(batch))) {
 			jobCtx, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
 			w.mu.Lock()
-			w.held[job.Id] = &holding{job.Fence, batch[job.Id], cancel}
+			w.claimed[job.Id] = &claimedJob{job.Fence, batch[job.Id], cancel}
 			w.noteRepo(job.Task.Repo.GetName())
 			w.mu.Unlock()
 			delete(batch, job.Id)
@@ -59,13 +59,13 @@ func (w *Worker) noteRepo(name string) {
 	w.repos = w.repos[max(0, len(w.repos)-knownRepos):]
 }
 
-// admit adds a ticket, for which a slot is taken, to the batch, unless its job is here already.
+// addTicket adds a ticket, for which a slot is taken, to the batch, unless its job is here already.
 // If that ticket was for the job's next attempt, the orchestrator publishes another.
-func (w *Worker) admit(batch map[int64]queue.Delivery, d queue.Delivery, slots <-chan struct{}) {
+func (w *Worker) addTicket(batch map[int64]queue.Delivery, d queue.Delivery, slots <-chan struct{}) {
 	w.mu.Lock()
-	_, held := w.held[d.Job]
+	_, running := w.claimed[d.Job]
 	w.mu.Unlock()
-	if _, twice := batch[d.Job]; held || twice {
+	if _, twice := batch[d.Job]; running || twice {
 		d.Ack()
 		<-slots
 		return
@@ -82,7 +82,7 @@ func (w *Worker) claimAll(ctx context.Context, ids []int64) (jobs []*proto.Job) 
 		// A stop does not cut a claim short, so that what it starts is handed back with its attempt kept.
 		limited, cancel := context.WithTimeout(context.WithoutCancel(ctx), w.Lease)
 		defer cancel()
-		jobs, err = w.Ledger.Claim(limited, w.ID, ids)
+		jobs, err = w.jobs.Claim(limited, w.ID, ids)
 		return err
 	})
 	return jobs

@@ -50,9 +50,9 @@ func (m *committer) flush(ctx context.Context) error {
 		m.pending = append(m.pending, <-m.completions)
 	}
 	batch := slices.Clone(m.pending)
-	err := m.write(ctx, func(ctx context.Context) error { return m.Ledger.Complete(ctx, batch) })
+	err := m.write(ctx, func(ctx context.Context) error { return m.jobs.Complete(ctx, batch) })
 	if err == nil {
-		m.settle(batch...)
+		m.acknowledge(batch...)
 	} else if !ledger.Outage(err) {
 		err = m.flushEach(ctx, batch)
 	}
@@ -62,12 +62,12 @@ func (m *committer) flush(ctx context.Context) error {
 	return err
 }
 
-// flushEach is for a batch that the ledger refused, so that only the completion at fault is held up.
+// flushEach is for a batch that the ledger refused, so that only the completion at fault is delayed.
 func (m *committer) flushEach(ctx context.Context, batch []*proto.Completion) (failures error) {
 	for _, c := range batch {
 		err := m.write(ctx, func(ctx context.Context) error { return m.recordAlone(ctx, c) })
 		if err == nil {
-			m.settle(c)
+			m.acknowledge(c)
 			continue
 		}
 		failures = errors.Join(failures, fmt.Errorf("job %d: %w", c.Job, err))
@@ -80,16 +80,16 @@ func (m *committer) flushEach(ctx context.Context, batch []*proto.Completion) (f
 
 // recordAlone records one completion. If the ledger refuses it, it is set aside on disk, and the attempt is recorded as lost.
 func (w *Worker) recordAlone(ctx context.Context, c *proto.Completion) error {
-	refusal := w.Ledger.Complete(ctx, []*proto.Completion{c})
+	refusal := w.jobs.Complete(ctx, []*proto.Completion{c})
 	if !ledger.Refused(refusal) {
 		return refusal
 	}
 	lost := &proto.Completion{Run: c.Run, Job: c.Job, Fence: c.Fence, Worker: c.Worker, ElapsedMs: c.ElapsedMs, Spend: c.Spend}
 	lost.Outcome = &proto.Outcome{Class: proto.Class_CLASS_LOST, Reason: proto.ReasonUnrecordable, Detail: proto.Text(refusal.Error())}
-	err := w.Ledger.Complete(ctx, []*proto.Completion{lost})
+	err := w.jobs.Complete(ctx, []*proto.Completion{lost})
 	if ledger.Refused(err) {
 		lost.Spend = nil // it may be what is refused
-		err = w.Ledger.Complete(ctx, []*proto.Completion{lost})
+		err = w.jobs.Complete(ctx, []*proto.Completion{lost})
 	}
 	if err != nil {
 		return err
@@ -136,12 +136,12 @@ func (m *committer) keep() {
 	m.spooling.Note(failure)
 }
 
-// settle forgets jobs whose completions are committed. Only now are their tickets acknowledged.
-func (m *committer) settle(committed ...*proto.Completion) {
+// acknowledge forgets jobs whose completions are committed. Only now are their tickets acknowledged.
+func (m *committer) acknowledge(committed ...*proto.Completion) {
 	m.mu.Lock()
 	for _, c := range committed {
-		m.held[c.Job].delivery.Ack()
-		delete(m.held, c.Job)
+		m.claimed[c.Job].delivery.Ack()
+		delete(m.claimed, c.Job)
 	}
 	m.mu.Unlock()
 	for _, c := range committed {

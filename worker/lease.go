@@ -20,9 +20,9 @@ func (w *Worker) keepLease(ctx context.Context) {
 
 func (w *Worker) registration() ledger.Worker {
 	w.mu.Lock()
-	me, running := ledger.Worker{ID: w.ID, Pool: w.Pool, Host: w.host, Slots: w.Slots, Repos: slices.Clone(w.repos)}, len(w.held)
+	me := ledger.Worker{ID: w.ID, Pool: w.Pool, Host: w.host, Slots: w.Slots, Repos: slices.Clone(w.repos), Versions: w.Versions}
+	running := len(w.claimed)
 	w.mu.Unlock()
-	me.Versions = w.Versions
 	if w.JobMemory > 0 {
 		me.Slots = min(w.Slots, readMemory(os.DirFS("/")).slots(w.JobMemory, running))
 	}
@@ -40,22 +40,23 @@ func (w *Worker) registration() ledger.Worker {
 // renew extends the lease, and interrupts the attempts that are no longer wanted.
 func (w *Worker) renew(ctx context.Context) error {
 	w.mu.Lock()
-	before := maps.Clone(w.held) // a job claimed after this may be missing from the ledger's answer
+	before := maps.Clone(w.claimed) // a job claimed after this may be missing from the ledger's answer
 	w.mu.Unlock()
 	ctx, cancel := context.WithTimeout(ctx, w.Lease/2)
 	defer cancel()
-	holds, err := w.Ledger.Renew(ctx, w.registration(), w.Lease)
+	own, err := w.workers.Renew(ctx, w.registration(), w.Lease)
 	if err != nil {
 		return err
 	}
-	for _, hold := range holds {
-		if h := before[hold.Job]; h != nil && h.fence == hold.Fence {
-			delete(before, hold.Job)
-			if h.delivery.Extend(); hold.RunState == ledger.RunCancelled {
+	for _, job := range own {
+		if h := before[job.Job]; h != nil && h.fence == job.Fence {
+			delete(before, job.Job)
+			h.delivery.Extend()
+			if job.RunState == ledger.RunCancelled {
 				h.cancel(ErrCancelled)
 			}
 		} else if h == nil {
-			w.adopt(hold.Job)
+			w.adopt(job.Job)
 		}
 	}
 	for _, h := range before {

@@ -16,7 +16,8 @@ func readMemory(root fs.FS) (m memory) {
 	for line := range strings.Lines(string(text)) {
 		var name string
 		var kilobytes int64
-		switch _, _ = fmt.Sscan(line, &name, &kilobytes); name {
+		_, _ = fmt.Sscan(line, &name, &kilobytes)
+		switch name {
 		case "MemTotal:":
 			m.total = kilobytes << 10
 		case "MemAvailable:":

@@ -33,7 +33,7 @@ func (w *Worker) keepProbing(ctx context.Context) {
 	streak := retry.Streak{What: "looking for new runs", Say: retry.Warn(w.Log)}
 	for {
 		limited, cancel := context.WithTimeout(ctx, w.Lease)
-		unprobed, err := w.Ledger.Unprobed(limited, w.Pool, w.ID, probeLife)
+		unprobed, err := w.workers.Unprobed(limited, w.Pool, w.ID, probeLife)
 		cancel()
 		if ctx.Err() != nil {
 			return
@@ -102,6 +102,6 @@ func (w *Worker) offer(ctx context.Context, digest string, spec []byte) (probe *
 	return probe, w.retrying("recording a tool's version").Do(ctx, func() error {
 		limited, cancel := context.WithTimeout(ctx, w.Lease)
 		defer cancel()
-		return w.Ledger.AddProbe(limited, w.ID, digest, probe)
+		return w.workers.AddProbe(limited, w.ID, digest, probe)
 	})
 }

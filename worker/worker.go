@@ -64,6 +64,8 @@ type Worker struct {
 	Config
 	ID string
 
+	jobs        ledger.JobStore
+	workers     ledger.WorkerStore
 	host        string
 	spool       spool
 	deliveries  chan queue.Delivery
@@ -71,13 +73,13 @@ type Worker struct {
 	stopping    atomic.Bool
 
 	mu sync.Mutex
-	// held are the jobs from their claim until their completion is in the ledger.
-	held map[int64]*holding
+	// claimed are the jobs from their claim until their completion is in the ledger.
+	claimed map[int64]*claimedJob
 	// repos are those of its latest jobs, the latest last.
 	repos []string
 }
 
-type holding struct {
+type claimedJob struct {
 	fence    int32
 	delivery queue.Delivery
 	cancel   context.CancelCauseFunc
@@ -92,7 +94,9 @@ func Register(ctx context.Context, c Config) (*Worker, error) {
 	}
 	w := &Worker{
 		Config: c, ID: "w-" + strings.ToLower(rand.Text()[:10]), spool: spoolIn(c.Home),
-		deliveries: make(chan queue.Delivery, 4096), completions: make(chan *proto.Completion, c.Slots), held: map[int64]*holding{},
+		jobs: c.Ledger.JobStore, workers: c.Ledger.WorkerStore,
+		deliveries: make(chan queue.Delivery, 4096), completions: make(chan *proto.Completion, c.Slots),
+		claimed: map[int64]*claimedJob{},
 	}
 	w.host, _ = os.Hostname()
 	w.Log = c.Log.With(zap.String("worker", w.ID))
@@ -116,7 +120,7 @@ func (w *Worker) Run(ctx context.Context) {
 	w.claim(ctx, w.deliveries, &attempts)
 
 	w.mu.Lock()
-	for _, h := range w.held {
+	for _, h := range w.claimed {
 		h.cancel(ErrStopping)
 	}
 	w.mu.Unlock()
@@ -128,7 +132,7 @@ func (w *Worker) Run(ctx context.Context) {
 	leasing.Wait()
 	leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), w.Lease/3)
 	defer cancel()
-	if err := w.Ledger.Leave(leaving, w.ID); err != nil {
+	if err := w.workers.Leave(leaving, w.ID); err != nil {
 		w.Log.Warn("could not leave the ledger; the lease will run out instead", zap.Error(err))
 	}
 	w.Queue.Signal(queue.Orchestrators, w.Pool)

@@ -86,7 +86,8 @@ func TestAPaidRunIsArchivedRestoredAndRescored(t *testing.T) {
 		want, err := results.LoadJob(ctx, here.Ledger, job.ID)
 		testenv.Check(t, err)
 		got, err := results.LoadJob(ctx, there.Ledger, restored[i].ID)
-		if testenv.Check(t, err); withoutNumbers(t, got) != withoutNumbers(t, want) {
+		testenv.Check(t, err)
+		if withoutNumbers(t, got) != withoutNumbers(t, want) {
 			t.Errorf("job %d is restored as %s", job.ID, withoutNumbers(t, got))
 		}
 	}
@@ -101,7 +102,8 @@ func TestAPaidRunIsArchivedRestoredAndRescored(t *testing.T) {
 	testenv.Check(t, err)
 	rescored, err := there.Ledger.Rescore(ctx, card.Run, ledger.Rescored{Plan: plan})
 	testenv.Check(t, err)
-	if again := there.scorecard(rescored); withoutNumbers(t, again.Suites) != withoutNumbers(t, card.Suites) || *again.Account != *card.Account {
+	again := there.scorecard(rescored)
+	if withoutNumbers(t, again.Suites) != withoutNumbers(t, card.Suites) || *again.Account != *card.Account {
 		t.Errorf("rescored as %s", withoutNumbers(t, again))
 	}
 }
@@ -118,7 +120,8 @@ func TestPredictionsAndViewsOfAPaidRun(t *testing.T) {
 		patches = append(patches, p.Model+p.Patch)
 		return nil
 	})
-	if testenv.Check(t, err); strings.Join(patches, " ") != "native+wrong native+wrong" {
+	testenv.Check(t, err)
+	if strings.Join(patches, " ") != "native+wrong native+wrong" {
 		t.Errorf("predictions: %q", patches)
 	}
 
@@ -128,19 +131,20 @@ func TestPredictionsAndViewsOfAPaidRun(t *testing.T) {
 	conn, err := pgx.Connect(ctx, f.DatabaseURL)
 	testenv.Check(t, err)
 	defer conn.Close(ctx)
-	for query, want := range map[string]string{
-		`SELECT count(*), min(spent_usd), max(budget_usd) FROM report.runs`:                                                                       "(2,1.5,10)",
-		`SELECT count(*), sum(usd), min(arm) FROM report.spend`:                                                                                   "(6,1.5,native)",
-		`SELECT count(*), sum(cost_usd), count(reused_from) FROM report.jobs WHERE run = '` + run.ID + `' AND step = 'edit' AND class = 'scored'`: "(4,1.5,4)",
-		`SELECT DISTINCT class FROM report.jobs WHERE arm = 'native' AND reason = '` + proto.RejectFlaky + `'`:                                    "(skipped)",
-		`SELECT count(*), min(reason) FROM report.attempts WHERE result = 'lost'`:                                                                 "(2,crash)",
-		`SELECT value, n, median FROM report.metrics WHERE metric = 'wall_ms'`:                                                                    "(1000,2,1000)",
-		`SELECT count(*), avg(value), count(DISTINCT task) FROM report.scores WHERE metric = 'cost_usd'`:                                          "(4,0.375,2)",
-		`SELECT sum(value) FROM report.scores WHERE metric = 'builds' AND rollout = 1`:                                                            "(2)",
+	for _, c := range []struct{ want, query string }{
+		{"(2,1.5,10)", `SELECT count(*), min(spent_usd), max(budget_usd) FROM report.runs`},
+		{"(6,1.5,native)", `SELECT count(*), sum(usd), min(arm) FROM report.spend`},
+		{"(4,1.5,4)", `SELECT count(*), sum(cost_usd), count(reused_from) FROM report.jobs
+			WHERE run = '` + run.ID + `' AND step = 'edit' AND class = 'scored'`},
+		{"(skipped)", `SELECT DISTINCT class FROM report.jobs WHERE arm = 'native' AND reason = '` + proto.RejectFlaky + `'`},
+		{"(2,crash)", `SELECT count(*), min(reason) FROM report.attempts WHERE result = 'lost'`},
+		{"(1000,2,1000)", `SELECT value, n, median FROM report.metrics WHERE metric = 'wall_ms'`},
+		{"(4,0.375,2)", `SELECT count(*), avg(value), count(DISTINCT task) FROM report.scores WHERE metric = 'cost_usd'`},
+		{"(2)", `SELECT sum(value) FROM report.scores WHERE metric = 'builds' AND rollout = 1`},
 	} {
 		var got string
-		if err := conn.QueryRow(ctx, `SELECT q::text FROM (`+query+`) q`).Scan(&got); err != nil || got != want {
-			t.Errorf("%s: %s and %v, want %s", query, got, err, want)
+		if err := conn.QueryRow(ctx, `SELECT q::text FROM (`+c.query+`) q`).Scan(&got); err != nil || got != c.want {
+			t.Errorf("%s: %s and %v, want %s", c.query, got, err, c.want)
 		}
 	}
 }

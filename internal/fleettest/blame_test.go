@@ -33,8 +33,8 @@ func listed(f *Fleet, w *Worker) ledger.Worker {
 
 func TestAWorkerThatFailsEverythingIsTakenOutAndComesBack(t *testing.T) {
 	f := slowFleet(t)
-	var mended atomic.Bool
-	broken := losing(func(*proto.Job) bool { return !mended.Load() })
+	var fixed atomic.Bool
+	broken := losing(func(*proto.Job) bool { return !fixed.Load() })
 	healthy, release := Held("")
 	bad, good := f.Work(worker.Config{Runner: broken}), f.Work(worker.Config{Runner: healthy})
 	// Agents with one attempt each: no job may be lost to the worker, nor the run paused for its arm.
@@ -50,7 +50,7 @@ func TestAWorkerThatFailsEverythingIsTakenOutAndComesBack(t *testing.T) {
 	})
 
 	good.Stop()
-	mended.Store(true)
+	fixed.Store(true)
 	run = f.Submit(Run{Name: "next"})
 	awaitUnserved(t, f, run, "every worker that could is resting; "+bad.ID+" because it lost")
 	testenv.Exec(t, f.DatabaseURL, `UPDATE workers SET out_until = now()`)

@@ -41,7 +41,8 @@ func (f *Fleet) awaitPause(t *testing.T, id string) (run ledger.Run) {
 		var err error
 		run, err = f.Ledger.FindRun(t.Context(), id)
 		testenv.Check(t, err)
-		return run.State != ledger.RunActive && !slices.ContainsFunc(f.Jobs(id), func(j ledger.Job) bool { return j.State == ledger.StatusRunning })
+		return run.State != ledger.RunActive &&
+			!slices.ContainsFunc(f.Jobs(id), func(j ledger.Job) bool { return j.State == ledger.StatusRunning })
 	})
 	expect(t, "state", run.State, ledger.RunPaused)
 	return run
@@ -119,7 +120,7 @@ func TestBegunRolloutsGoFirst(t *testing.T) {
 	f.Work(worker.Config{Runner: spender(f)})
 	run := f.Submit(described)
 	f.awaitPause(t, run)
-	expect(t, "what the dollar bought", endings(f.Jobs(run)), "[unspecified unspecified scored]")
+	expect(t, "what the dollar paid for", endings(f.Jobs(run)), "[unspecified unspecified scored]")
 }
 
 func TestFiveLostAttemptsInARowPauseAnAgentsRun(t *testing.T) {
@@ -141,7 +142,8 @@ func TestFiveLostAttemptsInARowPauseAnAgentsRun(t *testing.T) {
 	if before < 10 {
 		t.Errorf("paused after %d attempts, not after four lost, one scored and five lost", before)
 	}
-	if paused.Reason != ledger.ReasonArmFailing || !strings.Contains(paused.Detail, "arm agent lost 5 attempts in a row") || !strings.Contains(paused.Detail, "it broke") {
+	if paused.Reason != ledger.ReasonArmFailing || !strings.Contains(paused.Detail, "arm agent lost 5 attempts in a row") ||
+		!strings.Contains(paused.Detail, "it broke") {
 		t.Errorf("paused for %s: %s", paused.Reason, paused.Detail)
 	}
 	testenv.Check(t, f.Ledger.Resume(t.Context(), run))
@@ -158,7 +160,9 @@ func TestABadKeyPausesAtOnceAndUsesNoAttempt(t *testing.T) {
 	f.Dispatch(forever)
 	script := &Script{Do: func(_ context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
 		if a.Job.Task.Id == "t0" && a.Job.Fence <= Attempts {
-			return nil, &attempt.Failure{Class: proto.Class_CLASS_SKIPPED, Reason: proto.ReasonBadKey, Err: errors.New("refused"), HandBack: true, Pause: true}
+			return nil, &attempt.Failure{
+				Class: proto.Class_CLASS_SKIPPED, Reason: proto.ReasonBadKey, Err: errors.New("refused"), HandBack: true, Pause: true,
+			}
 		}
 		return Scored(""), nil
 	}}
@@ -177,9 +181,9 @@ func TestABadKeyPausesAtOnceAndUsesNoAttempt(t *testing.T) {
 func TestRetryRepeatsOnlyWhatWasLost(t *testing.T) {
 	f := slowFleet(t)
 	f.Dispatch(forever)
-	var mended atomic.Bool
+	var fixed atomic.Bool
 	script := &Script{Do: func(_ context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
-		if id := a.Job.Task.Id + " " + a.Job.Step; !mended.Load() && (id == "t0 grade" || id == "t1 edit" || id == "t2 edit") {
+		if id := a.Job.Task.Id + " " + a.Job.Step; !fixed.Load() && (id == "t0 grade" || id == "t1 edit" || id == "t2 edit") {
 			return nil, errBroken
 		}
 		return Scored(""), nil
@@ -191,7 +195,7 @@ func TestRetryRepeatsOnlyWhatWasLost(t *testing.T) {
 	testenv.Check(t, err)
 	expect(t, "lost jobs", len(lost), "3")
 	before := len(script.Started())
-	mended.Store(true)
+	fixed.Store(true)
 	testenv.Check(t, f.Ledger.Retry(t.Context(), run, []int64{lost[0].ID, lost[1].ID}))
 	expect(t, "jobs", endings(f.Await(run)), "[scored scored scored scored lost:crash skipped:need-failed]")
 	expect(t, "a grading, and an edit with its own", len(script.Started())-before, "3")

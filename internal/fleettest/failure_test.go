@@ -251,7 +251,9 @@ func TestEveryWayToFailEndsInAClass(t *testing.T) {
 		}
 		return Scored(a.Job.Task.Truth.String()), nil
 	}}})
-	jobs := f.Await(f.Submit(Run{Jobs: []ledger.Draft{{Step: "flaky"}, {Step: "crash"}, {Step: "panic"}, {Step: "no class"}, {Step: "skip"}, {Step: "odd text"}}}))
+	jobs := f.Await(f.Submit(Run{Jobs: []ledger.Draft{
+		{Step: "flaky"}, {Step: "crash"}, {Step: "panic"}, {Step: "no class"}, {Step: "skip"}, {Step: "odd text"},
+	}}))
 	expect(t, "jobs", endings(jobs), "[scored lost:crash lost:error lost:error skipped:task-invalid scored:a\uFFFD]")
 	expect(t, "the truth that a worker sees", jobs[0].Outcome.Detail, "<nil>")
 	expect(t, "attempts of a flaky job", f.Results(jobs[0].ID), "[lost scored]")

@@ -1,5 +1,5 @@
 // Package fleettest runs a dispatcher and workers inside a test, on real Postgres and NATS, and
-// lets the test break them. Its own tests hold Assay to its promises about jobs.
+// lets the test break them. Its own tests check Assay's promises about jobs.
 package fleettest
 
 import (
@@ -53,7 +53,9 @@ func New(t testing.TB) *Fleet {
 // ListenNATS starts a JetStream server on a free loopback port and returns its URL.
 func ListenNATS(t testing.TB) string {
 	t.Helper()
-	s, err := server.NewServer(&server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true, NoLog: true, JetStream: true, StoreDir: t.TempDir()})
+	s, err := server.NewServer(&server.Options{
+		Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true, NoLog: true, JetStream: true, StoreDir: t.TempDir(),
+	})
 	testenv.Check(t, err)
 	s.Start()
 	t.Cleanup(func() { s.Shutdown(); s.WaitForShutdown() })
@@ -121,7 +123,7 @@ func (f *Fleet) Work(c worker.Config) *Worker {
 }
 
 // Vanish cuts the worker off and ends its lease, and returns once a dispatcher has taken its jobs back.
-// To the ledger that is a killed worker. Mending its link makes it a stale one.
+// To the ledger that is a killed worker. Restoring its link makes it a stale one.
 func (w *Worker) Vanish() {
 	f := w.fleet
 	f.t.Helper()

@@ -49,7 +49,8 @@ func TestABlobComesBackWholeOrNotAtAll(t *testing.T) {
 			t.Errorf("a blob of %d bytes came back as %d, %v", size, len(got), err)
 		}
 	}
-	testenv.Exec(t, f.DatabaseURL, `UPDATE blob_chunks SET data = (SELECT data FROM blob_chunks WHERE blob = $1 AND n = 0) WHERE blob = $1`, id)
+	testenv.Exec(t, f.DatabaseURL,
+		`UPDATE blob_chunks SET data = (SELECT data FROM blob_chunks WHERE blob = $1 AND n = 0) WHERE blob = $1`, id)
 	if _, err := f.Ledger.Blob(t.Context(), id); err == nil || !strings.Contains(err.Error(), "damaged") {
 		t.Errorf("a damaged blob: got %v", err)
 	}

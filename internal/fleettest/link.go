@@ -34,7 +34,9 @@ func linkToPostgres(t testing.TB, databaseURL func() string) *Link {
 	t.Helper()
 	config, err := pgconn.ParseConfig(databaseURL())
 	testenv.Check(t, err)
-	through := url.URL{Scheme: "postgres", User: url.UserPassword(config.User, config.Password), Path: "/" + config.Database, RawQuery: "sslmode=disable"}
+	through := url.URL{
+		Scheme: "postgres", User: url.UserPassword(config.User, config.Password), Path: "/" + config.Database, RawQuery: "sslmode=disable",
+	}
 	return newLink(t, through, func() (network, address string) {
 		config, _ := pgconn.ParseConfig(databaseURL())
 		return pgconn.NetworkAddress(config.Host, config.Port)

@@ -53,7 +53,9 @@ func answerLoop(_ context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
 	switch job.Step {
 	case proto.StepVerify:
 		o.Labels = map[string]string{proto.LabelNewAPI: "no"}
-		o.Verification = &proto.Verification{Projects: []*proto.TestProject{{Expected: []*proto.ExpectedTest{{Name: "T.Trims", FailToPass: true}}}}}
+		o.Verification = &proto.Verification{Projects: []*proto.TestProject{
+			{Expected: []*proto.ExpectedTest{{Name: "T.Trims", FailToPass: true}}},
+		}}
 		switch job.Task.Query {
 		case "New names":
 			o.Verification.NewApi, o.Labels[proto.LabelNewAPI] = true, "yes"
@@ -61,13 +63,17 @@ func answerLoop(_ context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
 			o.Blocks = &proto.Skip{Reason: proto.RejectFlaky, Detail: "T.Waits"}
 		}
 	case proto.StepEdit:
-		if o.Digest = "wrong"; job.Arm == "gold" || (job.Arm != "noop" && job.Rollout == 1) {
+		o.Digest = "wrong"
+		if job.Arm == "gold" || (job.Arm != "noop" && job.Rollout == 1) {
 			o.Digest = "right"
 		}
 		a.Keep(proto.ArtifactPatch, []byte("+"+o.Digest))
 	case proto.StepGrade:
-		if o.Grade = (&proto.Grade{Passed: true}); job.Needs[proto.StepEdit].Digest != "right" {
-			o.Grade = &proto.Grade{Failure: proto.FailureTests, Failed: []*proto.FailedTest{{Name: "T.Trims", Status: "failed"}}, EditedTests: []string{"tests/T.cs"}}
+		o.Grade = &proto.Grade{Passed: true}
+		if job.Needs[proto.StepEdit].Digest != "right" {
+			o.Grade = &proto.Grade{
+				Failure: proto.FailureTests, Failed: []*proto.FailedTest{{Name: "T.Trims", Status: "failed"}}, EditedTests: []string{"tests/T.cs"},
+			}
 		}
 	case proto.StepHealth:
 		o.Health = &proto.Health{Restored: true, Built: job.Task.Repo.Name == "a", TestsPassed: 3}
@@ -80,7 +86,9 @@ func answerLoop(_ context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
 // run submits a sweep and returns its scorecard once the run is no longer active.
 func (f *loopFleet) run(text string) *results.Scorecard {
 	ctx := f.t.Context()
-	testenv.Write(f.t, f.dir, map[string]string{"sweep.yaml": "corpus: corpus.yaml\narms: {mine: {kind: command, run: [x], version: v1}}\n" + text})
+	testenv.Write(f.t, f.dir, map[string]string{
+		"sweep.yaml": "corpus: corpus.yaml\narms: {mine: {kind: command, run: [x], version: v1}}\n" + text,
+	})
 	s, err := sweep.Load(filepath.Join(f.dir, "sweep.yaml"))
 	testenv.Check(f.t, err)
 	draft, err := plan.Compile(ctx, s, corpus.Locator{})
@@ -131,7 +139,9 @@ func mentions(t *testing.T, text string, wanted ...string) {
 func TestALoopIsScoredAndAnEqualPatchGradedOnce(t *testing.T) {
 	f := newLoopFleet(t)
 	card := f.run("suites: [{suite: loop, arms: [noop, gold]}]")
-	f.says(card, "pass_at_1 by new-api", "10 candidates: 4 hold, 2 of them new-api; 6 rejected (2 flaky, 2 no-tests, 2 title-says-nothing)", "noop fails by: tests 100.0%")
+	f.says(card, "pass_at_1 by new-api",
+		"10 candidates: 4 hold, 2 of them new-api; 6 rejected (2 flaky, 2 no-tests, 2 title-says-nothing)",
+		"noop fails by: tests 100.0%")
 	for i, arm := range card.Suites[0].Arms {
 		if arm.Jobs != (results.Jobs{Planned: 10, Scored: 4, Skipped: 6}) || arm.Metrics["pass_at_1"].Value != float64(i) {
 			t.Errorf("got %+v", arm)
@@ -147,7 +157,8 @@ func TestALoopIsScoredAndAnEqualPatchGradedOnce(t *testing.T) {
 
 	f.resume(card.Run)
 	m := f.run("suites: [{suite: loop, arms: [mine], rollouts: 2, new_api: hint}]").Suites[0].Arms[0].Metrics
-	if got := fmt.Sprint(m["pass_at_1"].Value, m["pass_at_2"].Value, m["pass_all_2"].Value, m["failure_tests"].Value, m["edited_tests_rate"].Value); got != "0.5 1 0 0.5 0.5" {
+	if got := fmt.Sprint(m["pass_at_1"].Value, m["pass_at_2"].Value, m["pass_all_2"].Value,
+		m["failure_tests"].Value, m["edited_tests_rate"].Value); got != "0.5 1 0 0.5 0.5" {
 		t.Errorf("got %s", got)
 	}
 	if got := fmt.Sprint(f.started(proto.StepVerify), f.started(proto.StepEdit), f.started(proto.StepGrade)); got != "6 16 8" {
@@ -174,7 +185,8 @@ func TestExcludedTasksAreSkippedForAllArmsForGood(t *testing.T) {
 func TestAQuotaVerifiesOnlyUntilItIsMet(t *testing.T) {
 	f := newLoopFleet(t)
 	s := f.run("suites: [{suite: loop, arms: [gold], tasks: 2}]").Suites[0]
-	if v := s.Verified; s.Tasks != 2 || v.Hold != 2 || v.Untried == 0 || v.Shortfall != 0 || s.Arms[0].Jobs != (results.Jobs{Planned: 2, Scored: 2}) {
+	if v := s.Verified; s.Tasks != 2 || v.Hold != 2 || v.Untried == 0 || v.Shortfall != 0 ||
+		s.Arms[0].Jobs != (results.Jobs{Planned: 2, Scored: 2}) {
 		t.Errorf("got %+v, %+v", s, v)
 	}
 }
@@ -202,8 +214,11 @@ func TestBelowItsMinimumsARunRefusesOrIsLabelled(t *testing.T) {
 	if edits := f.started(proto.StepEdit); edits != 0 {
 		t.Fatalf("%d edits in a refused run", edits)
 	}
-	for minimums, reduced := range map[string]bool{"{verified_tasks: 5, below: reduced-scope}": true, "{verified_tasks: 4, semantic_repos: 1}": false} {
-		if card = f.run(suites + "minimums: " + minimums); card.Suites[0].ReducedScope != reduced || card.Suites[0].Arms[0].Jobs.Scored != 4 {
+	for minimums, reduced := range map[string]bool{
+		"{verified_tasks: 5, below: reduced-scope}": true, "{verified_tasks: 4, semantic_repos: 1}": false,
+	} {
+		card = f.run(suites + "minimums: " + minimums)
+		if card.Suites[0].ReducedScope != reduced || card.Suites[0].Arms[0].Jobs.Scored != 4 {
 			t.Errorf("%s: %+v", minimums, card.Suites[0])
 		}
 	}
@@ -213,7 +228,8 @@ func TestACorpusIsVerifiedAndItsHealthListed(t *testing.T) {
 	f := newLoopFleet(t)
 	card := f.run("suites: [{suite: verify}, {suite: health, arms: [fuse]}]")
 	f.says(card, "holds, new-api", "rejected (flaky)", "holds, text too thin", "T.Waits", "3 passed", "semantic", "syntax")
-	if tasks, repos := card.Suites[0].Verified.Tasks, card.Suites[1].Health; len(tasks) != 10 || len(repos) != 2 || !repos[0].Built || repos[1].Built {
+	tasks, repos := card.Suites[0].Verified.Tasks, card.Suites[1].Health
+	if len(tasks) != 10 || len(repos) != 2 || !repos[0].Built || repos[1].Built {
 		t.Errorf("got %+v and %+v", tasks, repos)
 	}
 }

@@ -19,7 +19,8 @@ import (
 )
 
 const editsAndBuilds = `{"type":"system","subtype":"init","model":"claude-sonnet-4-6","claude_code_version":"9.9"}
-{"type":"assistant","message":{"id":"1","content":[{"type":"tool_use","id":"a","name":"Bash","input":{"command":"sed -i s/a/b/ A.cs && dotnet build"}}]}}
+{"type":"assistant","message":{"id":"1","content":[{"type":"tool_use","id":"a","name":"Bash",` +
+	`"input":{"command":"sed -i s/a/b/ A.cs && dotnet build"}}]}}
 {"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"a","content":"Build succeeded."}]}}
 {"type":"assistant","message":{"id":"2","content":[{"type":"text","text":"Done."}]}}
 {"type":"result","subtype":"success","stop_reason":"end_turn"}`
@@ -75,7 +76,8 @@ func TestLoopMetricsComeFromStoredTranscriptsAndSpend(t *testing.T) {
 	testenv.Check(t, err)
 	var text bytes.Buffer
 	report.Job(&text, shown, false)
-	mentions(t, text.String(), "1 resume", "$0.5000 in all attempts", "Turn 1\n    > Bash sed -i", "| Build succeeded.", "+wrong", "false_done")
+	mentions(t, text.String(), "1 resume", "$0.5000 in all attempts",
+		"Turn 1\n    > Bash sed -i", "| Build succeeded.", "+wrong", "false_done")
 }
 
 func TestARehearsalIsLabelledInEveryOutput(t *testing.T) {
@@ -83,7 +85,8 @@ func TestARehearsalIsLabelledInEveryOutput(t *testing.T) {
 	f := fleettest.New(t)
 	work := fleettest.Run{}.Work(0)
 	testenv.Check(t, f.Ledger.CreateRun(t.Context(), ledger.NewRun{ID: "r", Pool: fleettest.Pool, Work: work, Plan: &proto.Plan{
-		Name: "sweep", Rehearsal: true, Suites: []*proto.Suite{{Suite: "agent", Name: "agent", Arms: []*proto.Arm{{Name: "a", Agent: &proto.Agent{}}}}},
+		Name: "sweep", Rehearsal: true,
+		Suites: []*proto.Suite{{Suite: "agent", Name: "agent", Arms: []*proto.Arm{{Name: "a", Agent: &proto.Agent{}}}}},
 	}}))
 	run, err := f.Ledger.FindRun(t.Context(), "r")
 	testenv.Check(t, err)

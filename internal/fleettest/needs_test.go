@@ -1,6 +1,7 @@
 package fleettest
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"sync/atomic"
@@ -16,20 +17,24 @@ import (
 func TestAFailedNeedSkipsWhatFollowsWithTheReason(t *testing.T) {
 	f := slowFleet(t)
 	f.Dispatch(forever)
-	var mended atomic.Bool
+	var fixed atomic.Bool
 	script := &Script{Do: func(_ context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
 		switch id := a.Job.Task.Id + " " + a.Job.Step; {
 		case id == "t1 verify":
 			return nil, attempt.Lost(proto.ReasonCrash, "it broke")
-		case id == "t2 verify" && !mended.Load():
+		case id == "t2 verify" && !fixed.Load():
 			return nil, attempt.Skipped("no-sdk", "install it")
 		case id == "t3 verify":
-			return &proto.Outcome{Class: proto.Class_CLASS_SCORED, Blocks: &proto.Skip{Reason: proto.ReasonTaskInvalid, Detail: "no test fails"}}, nil
+			return &proto.Outcome{
+				Class: proto.Class_CLASS_SCORED, Blocks: &proto.Skip{Reason: proto.ReasonTaskInvalid, Detail: "no test fails"},
+			}, nil
 		}
 		return Scored(a.Job.Step + "<" + a.Job.Needs["rollout"].GetDetail()), nil
 	}}
 	f.Work(worker.Config{Runner: script, Slots: 4})
-	run := f.Submit(Run{Tasks: 4, Jobs: []ledger.Draft{{Step: "verify"}, {Step: "rollout", Needs: []int{0}}, {Step: "grade", Needs: []int{1}, ReadsNeeds: true}}})
+	run := f.Submit(Run{Tasks: 4, Jobs: []ledger.Draft{
+		{Step: "verify"}, {Step: "rollout", Needs: []int{0}}, {Step: "grade", Needs: []int{1}, ReadsNeeds: true},
+	}})
 	jobs := f.Await(run)
 	expect(t, "sound", endings(jobs[0:3]), "[scored scored scored]")
 	expect(t, "what grading read", jobs[2].Outcome.Detail, "grade<rollout<")
@@ -39,8 +44,17 @@ func TestAFailedNeedSkipsWhatFollowsWithTheReason(t *testing.T) {
 	expect(t, "blocked", endings(jobs[9:]), "[scored skipped:task-invalid skipped:task-invalid]")
 	expect(t, "cause", jobs[11].Outcome.Detail, "no test fails")
 
+	var archive bytes.Buffer
+	testenv.Check(t, f.Ledger.Export(t.Context(), run, false, &archive))
+	other := New(t)
+	other.Submit(Run{Tasks: 20}) // uses up the numbers that the jobs have here
+	_, _, err := other.Ledger.Restore(t.Context(), &archive)
+	testenv.Check(t, err)
+	restored := other.Jobs(run)
+	expect(t, "restored cause", restored[5].Outcome.Detail, fmt.Sprintf("its verify job %d was lost: crash", restored[3].ID))
+
 	before := len(script.Started())
-	mended.Store(true)
+	fixed.Store(true)
 	testenv.Check(t, f.Ledger.Resume(t.Context(), run))
 	expect(t, "resumed", endings(f.Await(run)[3:]),
 		"[lost:crash skipped:need-failed skipped:need-failed scored scored scored scored skipped:task-invalid skipped:task-invalid]")

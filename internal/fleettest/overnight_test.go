@@ -187,7 +187,9 @@ func TestOldRunsGoOnlyIfNothingLeansOnThem(t *testing.T) {
 	add(f.Submit(paid)) // reuses that tick
 	add(f.tick(paid))
 	add(f.tick(free))
-	want := fmt.Sprint([]string{"run " + runs[1] + " reuses", "it is the baseline main", "", "", "it holds paid work", "it is the last run of the schedule night"})
+	want := fmt.Sprint([]string{
+		"run " + runs[1] + " reuses", "it is the baseline main", "", "", "it holds paid work", "it is the last run of the schedule night",
+	})
 	for _, dry := range []bool{true, false} {
 		done, reasons := f.collect(ledger.Collection{Runs: true, DryRun: dry}), make([]string, len(runs))
 		for _, kept := range done.Kept {

@@ -61,7 +61,8 @@ func (r Run) Work(stored int) ledger.Work {
 func (f *Fleet) Submit(r Run) string {
 	f.t.Helper()
 	run := ledger.NewRun{ID: rand.Text(), Pool: Pool, Work: r.Work(0), Plan: &proto.Plan{
-		Name: r.name(), Budget: &proto.Budget{Usd: r.Budget}, Priority: r.Priority, Fresh: r.Fresh, Attempts: Attempts, Suites: []*proto.Suite{{Name: "suite"}},
+		Name: r.name(), Budget: &proto.Budget{Usd: r.Budget}, Priority: r.Priority, Fresh: r.Fresh, Attempts: Attempts,
+		Suites: []*proto.Suite{{Name: "suite"}},
 	}}
 	if r.Open {
 		run.Open = []int{0}

@@ -89,9 +89,12 @@ func init() {
 	if len(os.Args) != 2 || os.Args[0] != natsName {
 		return
 	}
-	s, err := server.NewServer(&server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT, NoLog: true, JetStream: true, StoreDir: os.Args[1]})
+	s, err := server.NewServer(&server.Options{
+		Host: "127.0.0.1", Port: server.RANDOM_PORT, NoLog: true, JetStream: true, StoreDir: os.Args[1],
+	})
 	if err == nil {
-		if s.Start(); s.ReadyForConnections(time.Minute) {
+		s.Start()
+		if s.ReadyForConnections(time.Minute) {
 			fmt.Println(s.Addr())
 			_, _ = io.Copy(io.Discard, os.Stdin) // which closes when the test ends, however it does
 		}

@@ -12,8 +12,10 @@ import (
 
 // These errors quote nothing of the address: a password with a stray delimiter may end up in any part of it.
 var (
-	errServers = fault.Inputf("the URL must look like tls://user:password@host:4222; in a password, write / ? # , and %% as %%2F %%3F %%23 %%2C and %%25")
-	errFiles   = fault.Inputf("after its ?, the URL may have only ca=FILE, cert=FILE with key=FILE, and creds=FILE, joined by &; in a password, write ? as %%3F")
+	errServers = fault.Inputf("the URL must look like tls://user:password@host:4222; " +
+		"in a password, write / ? # , and %% as %%2F %%3F %%23 %%2C and %%25")
+	errFiles = fault.Inputf("after its ?, the URL may have only ca=FILE, cert=FILE with key=FILE, and creds=FILE, joined by &; " +
+		"in a password, write ? as %%3F")
 )
 
 // parseAddress splits an address into its servers and the options for the files that it names,
@@ -43,7 +45,8 @@ func parseAddress(address string) (servers string, options []nats.Option, err er
 	}
 	list := strings.Split(servers, ",")
 	for _, server := range list {
-		if server = strings.TrimSpace(server); !strings.Contains(server, "://") {
+		server = strings.TrimSpace(server)
+		if !strings.Contains(server, "://") {
 			// Among servers with passwords, this is more likely the rest of one.
 			if len(list) > 1 && strings.Contains(server, "@") {
 				return "", nil, errServers

@@ -39,7 +39,9 @@ func Connect(ctx context.Context, address string, options ...nats.Option) (*Queu
 		return nil, fmt.Errorf("connect to NATS: %w", err)
 	}
 	// A server that comes back with the wrong passwords for a while must not close the connection for good.
-	lasting := []nats.Option{nats.Name("assay"), nats.MaxReconnects(-1), nats.ReconnectWait(250 * time.Millisecond), nats.IgnoreAuthErrorAbort()}
+	lasting := []nats.Option{
+		nats.Name("assay"), nats.MaxReconnects(-1), nats.ReconnectWait(250 * time.Millisecond), nats.IgnoreAuthErrorAbort(),
+	}
 	// A network that drops packets gives no error. Until the pings miss, a worker is sent jobs that it never gets.
 	lasting = append(lasting, nats.PingInterval(3*time.Second))
 	conn, err := nats.Connect(servers, slices.Concat(lasting, files, options)...)
@@ -49,7 +51,8 @@ func Connect(ctx context.Context, address string, options ...nats.Option) (*Queu
 	js, err := jetstream.New(conn, jetstream.WithPublishAsyncTimeout(requestTimeout))
 	if err == nil {
 		q := &Queue{conn, js}
-		if err = q.createStream(ctx); err == nil {
+		err = q.createStream(ctx)
+		if err == nil {
 			return q, nil
 		}
 	}
@@ -102,7 +105,8 @@ func (q *Queue) publish(ctx context.Context, letters []Letter) error {
 	acks := make([]jetstream.PubAckFuture, len(letters))
 	for i, l := range letters {
 		var err error
-		if acks[i], err = q.js.PublishAsync(ticketPrefix+l.Worker, proto.Encode(l.Ticket)); err != nil {
+		acks[i], err = q.js.PublishAsync(ticketPrefix+l.Worker, proto.Encode(l.Ticket))
+		if err != nil {
 			return fmt.Errorf("publish a job: %w", err)
 		}
 	}

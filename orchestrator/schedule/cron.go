@@ -16,7 +16,8 @@ type Times struct {
 	zone *time.Location
 }
 
-const cronHelp = `give minute, hour, day, month and weekday (0 is Sunday), such as "30 2 * * mon-fri", or @hourly, @daily, @weekly or @monthly`
+const cronHelp = `give minute, hour, day, month and weekday (0 is Sunday), such as "30 2 * * mon-fri", ` +
+	`or @hourly, @daily, @weekly or @monthly`
 
 // Parse reads a cron expression of five fields and the IANA name of a time zone.
 func Parse(expression, zone string) (Times, error) {
@@ -57,9 +58,11 @@ func (t Times) Next(after time.Time) time.Time {
 	_, offset := t.In(after).Zone()
 	shown := after.UTC().Add(time.Duration(offset) * time.Second)
 	for {
-		if shown = t.spec.Next(shown); shown.IsZero() {
+		shown = t.spec.Next(shown)
+		if shown.IsZero() {
 			return shown
-		} else if at := t.reached(shown); at.After(after) {
+		}
+		if at := t.reached(shown); at.After(after) {
 			return t.In(at)
 		}
 	}

@@ -49,7 +49,8 @@ func Add(ctx context.Context, l *ledger.Ledger, now time.Time, r Request, p *pro
 	if err != nil {
 		return err
 	}
-	return l.AddSchedule(ctx, ledger.Schedule{Name: r.Name, Cron: strings.Join(strings.Fields(r.Cron), " "), Zone: r.Zone, Next: times.Next(now)}, p, r.Replace)
+	s := ledger.Schedule{Name: r.Name, Cron: strings.Join(strings.Fields(r.Cron), " "), Zone: r.Zone, Next: times.Next(now)}
+	return l.AddSchedule(ctx, s, p, r.Replace)
 }
 
 // Ticker starts the runs that are due. Any number may work on one ledger.
@@ -59,25 +60,25 @@ type Ticker struct {
 }
 
 const (
-	pollEvery   = 2 * time.Second
-	passTimeout = 10 * time.Minute
+	pollEvery    = 2 * time.Second
+	startTimeout = 10 * time.Minute
 )
 
 // Run ticks by Postgres's clock until ctx ends. It outlasts outages.
 func (t Ticker) Run(ctx context.Context) {
 	retry.Streak{What: "starting scheduled runs", Say: retry.Warn(t.Log)}.Poll(ctx, pollEvery, func() error {
-		pass, cancel := context.WithTimeout(ctx, passTimeout)
+		limited, cancel := context.WithTimeout(ctx, startTimeout)
 		defer cancel()
-		now, err := t.Ledger.Now(pass)
+		now, err := t.Ledger.Now(limited)
 		if err != nil {
 			return err
 		}
-		return t.Pass(pass, now)
+		return t.StartDue(limited, now)
 	})
 }
 
-// Pass takes one tick of each schedule that is due, however many were missed.
-func (t Ticker) Pass(ctx context.Context, now time.Time) error {
+// StartDue takes one tick of each schedule that is due, however many were missed.
+func (t Ticker) StartDue(ctx context.Context, now time.Time) error {
 	schedules, err := t.Ledger.Schedules(ctx)
 	for _, s := range schedules {
 		if s.Next.After(now) {

@@ -65,7 +65,8 @@ func TestBadRequestsAreRefused(t *testing.T) {
 func TestEachTickStartsOneRun(t *testing.T) {
 	ctx, url := t.Context(), testenv.DatabaseURL(t)
 	l, other := testenv.OpenLedger(t, url), testenv.OpenLedger(t, url)
-	request, plan := Request{Name: "night", Cron: "30 2 * * *", Zone: "Europe/Berlin"}, &proto.Plan{Name: "sweep", Budget: &proto.Budget{Usd: 5}}
+	request := Request{Name: "night", Cron: "30 2 * * *", Zone: "Europe/Berlin"}
+	plan := &proto.Plan{Name: "sweep", Budget: &proto.Budget{Usd: 5}}
 	testenv.Check(t, Add(ctx, l, at(t, "2026-10-24 12:00Z"), request, plan))
 	var newest ledger.Schedule
 	// Every pass is that of new tickers, as after a restart.
@@ -74,7 +75,7 @@ func TestEachTickStartsOneRun(t *testing.T) {
 		var passes sync.WaitGroup
 		for _, l := range []*ledger.Ledger{l, other, l, other} {
 			passes.Go(func() {
-				if err := (Ticker{l, zaptest.NewLogger(t)}).Pass(ctx, at(t, now)); err != nil {
+				if err := (Ticker{l, zaptest.NewLogger(t)}).StartDue(ctx, at(t, now)); err != nil {
 					t.Error(err)
 				}
 			})

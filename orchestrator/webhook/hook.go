@@ -84,7 +84,7 @@ func (h *Hook) post(ctx context.Context, m Message, say func(string)) error {
 	request.Header.Set("Idempotency-Key", m.ID)
 	client := retryablehttp.NewClient()
 	client.HTTPClient, client.RetryMax, client.RetryWaitMin = h.client, 2, 250*time.Millisecond
-	client.ErrorHandler = retryablehttp.PassthroughErrorHandler // the library's own error would hold the URL
+	client.ErrorHandler = retryablehttp.PassthroughErrorHandler // the library's own error would contain the URL
 	retry.Streak{What: "calling the webhook", Say: func(text string) { say(h.hide(text)) }}.Watch(client)
 	response, err := client.Do(request)
 	if err != nil {

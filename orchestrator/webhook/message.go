@@ -49,7 +49,8 @@ func compose(ctx context.Context, l *ledger.Ledger, e ledger.Event, now time.Tim
 		}
 		lines = append([]string{title + " is done: " + status.Progress()}, headlines(card)...)
 	case ledger.EventGateFailed:
-		if lines, err = failedGates(ctx, l, run); len(lines) == 0 {
+		lines, err = failedGates(ctx, l, run)
+		if len(lines) == 0 {
 			return nil, err
 		}
 		lines = append([]string{title + " failed " + term.Count(len(lines), "gate")}, lines...)
@@ -67,7 +68,9 @@ func compose(ctx context.Context, l *ledger.Ledger, e ledger.Event, now time.Tim
 	default:
 		lines = []string{fmt.Sprintf("%s is %s: %s", title, e.Kind, status.Progress()), fmt.Sprintf("Cause (%s): %s", e.Reason, e.Detail)}
 	}
-	return &Message{Text: slackText(lines), ID: fmt.Sprint(run.ID, "/", e.ID), Event: e.Kind, Run: run.ID, Name: run.Name, Reason: e.Reason}, nil
+	return &Message{
+		Text: slackText(lines), ID: fmt.Sprint(run.ID, "/", e.ID), Event: e.Kind, Run: run.ID, Name: run.Name, Reason: e.Reason,
+	}, nil
 }
 
 // headlines gives the warnings first, so that no cut can part a figure from them.

@@ -40,7 +40,7 @@ func (r *Reporter) Run(ctx context.Context) {
 	retry.Streak{What: "reading the webhook's events", Say: retry.Warn(r.Log)}.Poll(ctx, pollEvery, func() error { return r.Flush(ctx) })
 }
 
-// Flush is a [Reporter.Pass] by Postgres's clock.
+// Flush is [Reporter.SendDue] by Postgres's clock.
 func (r *Reporter) Flush(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, eventTimeout)
 	defer cancel()
@@ -48,11 +48,11 @@ func (r *Reporter) Flush(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return r.Pass(ctx, now)
+	return r.SendDue(ctx, now)
 }
 
-// Pass looks for stalls and sends the events that are due, oldest first, until the hook refuses one.
-func (r *Reporter) Pass(ctx context.Context, now time.Time) error {
+// SendDue looks for stalls and sends the events that are due, oldest first, until the hook refuses one.
+func (r *Reporter) SendDue(ctx context.Context, now time.Time) error {
 	if now.Sub(r.watched) >= min(r.Hook.stall/4, time.Minute) {
 		if err := r.Ledger.NoteStalls(ctx, r.Pool, now.Add(-r.Hook.stall)); err != nil {
 			return err
@@ -77,7 +77,8 @@ func (r *Reporter) Pass(ctx context.Context, now time.Time) error {
 			again = r.send(ctx, e, now)
 			return again
 		})
-		if cancel(); err != nil {
+		cancel()
+		if err != nil {
 			return err
 		}
 		more = found && again == nil

@@ -65,13 +65,13 @@ func newChannel(t *testing.T) *channel {
 	return c
 }
 
-// pass lets so many new reporters work at once, some time from now, and checks which events arrive.
-func (c *channel) pass(reporters int, later time.Duration, want string) (text string) {
+// sendDue lets so many new reporters work at once, some time from now, and checks which events arrive.
+func (c *channel) sendDue(reporters int, later time.Duration, want string) (text string) {
 	c.t.Helper()
 	var passes sync.WaitGroup
 	for range reporters {
 		passes.Go(func() {
-			if err := (&Reporter{Hook: c.hook, Ledger: c.Ledger, Log: c.log}).Pass(c.t.Context(), time.Now().Add(later)); err != nil {
+			if err := (&Reporter{Hook: c.hook, Ledger: c.Ledger, Log: c.log}).SendDue(c.t.Context(), time.Now().Add(later)); err != nil {
 				c.t.Error(err)
 			}
 		})
@@ -83,7 +83,8 @@ func (c *channel) pass(reporters int, later time.Duration, want string) (text st
 	for _, m := range c.got {
 		events, text = append(events, m.Event), text+m.Text
 	}
-	if c.got = nil; strings.Join(events, " ") != want {
+	c.got = nil
+	if strings.Join(events, " ") != want {
 		c.t.Fatalf("after %s: got %q, want %q", later, events, want)
 	}
 	return text
@@ -99,29 +100,30 @@ func TestEachPauseIsReportedOnceAndUsersTextStaysText(t *testing.T) {
 	run := c.Submit(fleettest.Run{Name: "<!channel> & @here"})
 	c.pause(run, "see <https://x.test|this>\nDone")
 	c.pause(run, "it is paused already")
-	want := "&lt;!channel&gt; &amp; @\u2060here (run " + run + ") is paused: 0/1 jobs\nCause (budget-spent): see &lt;https://x.test|this&gt; Done"
-	if text := c.pass(4, 0, "paused"); text != want {
+	want := "&lt;!channel&gt; &amp; @\u2060here (run " + run + ") is paused: 0/1 jobs\n" +
+		"Cause (budget-spent): see &lt;https://x.test|this&gt; Done"
+	if text := c.sendDue(4, 0, "paused"); text != want {
 		t.Errorf("got %q, want %q", text, want)
 	}
-	c.pass(1, 2*time.Hour, "")
+	c.sendDue(1, 2*time.Hour, "")
 	testenv.Check(t, c.Ledger.Resume(t.Context(), run))
 	c.pause(run, "again")
-	c.pass(4, 0, "paused")
+	c.sendDue(4, 0, "paused")
 }
 
 func TestAnEventOutlastsAHookThatFailsAndTheURLIsNotLogged(t *testing.T) {
 	c := newChannel(t)
 	c.pause(c.Submit(fleettest.Run{}), "")
 	c.refusals = []int{http.StatusNotFound, http.StatusFound, http.StatusServiceUnavailable}
-	c.pass(1, 0, "")
-	c.pass(1, time.Second, "") // it is not due yet
-	c.pass(1, time.Minute, "")
-	c.pass(1, time.Hour, "paused")
+	c.sendDue(1, 0, "")
+	c.sendDue(1, time.Second, "") // it is not due yet
+	c.sendDue(1, time.Minute, "")
+	c.sendDue(1, time.Hour, "paused")
 
 	c.server.Close()
 	c.pause(c.Submit(fleettest.Run{}), "")
-	c.pass(1, 0, "")
-	c.pass(1, 25*time.Hour, "")
+	c.sendDue(1, 0, "")
+	c.sendDue(1, 25*time.Hour, "")
 	var log string
 	for _, entry := range c.logged.All() {
 		log += fmt.Sprintln(entry.Message, entry.ContextMap())
@@ -134,7 +136,8 @@ func TestAnEventOutlastsAHookThatFailsAndTheURLIsNotLogged(t *testing.T) {
 		}
 	}
 	_, err := New("hooks.test"+secret, time.Hour)
-	if testenv.Refused(t, err, URLVariable); strings.Contains(err.Error(), secret) {
+	testenv.Refused(t, err, URLVariable)
+	if strings.Contains(err.Error(), secret) {
 		t.Error(err)
 	}
 }
@@ -142,21 +145,22 @@ func TestAnEventOutlastsAHookThatFailsAndTheURLIsNotLogged(t *testing.T) {
 func TestAStallIsReportedOnceUntilThereIsProgress(t *testing.T) {
 	c := newChannel(t)
 	run := c.Submit(fleettest.Run{})
-	c.pass(1, 59*time.Minute, "")
-	if text := c.pass(4, 61*time.Minute, "stalled"); !strings.Contains(text, "no progress for 1h1m") || !strings.HasSuffix(text, "0/1 jobs, 0 workers") {
-		t.Error(text)
+	c.sendDue(1, 59*time.Minute, "")
+	stalled := c.sendDue(4, 61*time.Minute, "stalled")
+	if !strings.Contains(stalled, "no progress for 1h1m") || !strings.HasSuffix(stalled, "0/1 jobs, 0 workers") {
+		t.Error(stalled)
 	}
-	c.pass(4, 5*time.Hour, "")
+	c.sendDue(4, 5*time.Hour, "")
 
 	script, _ := fleettest.Held("")
 	c.Dispatch(time.Hour)
 	c.Work(worker.Config{Runner: script})
 	script.AwaitStarted(t, 1)
-	c.pass(1, 5*time.Hour, "") // to start is no progress
+	c.sendDue(1, 5*time.Hour, "") // to start is no progress
 	testenv.Exec(t, c.DatabaseURL, `UPDATE runs SET resumed_at = resumed_at - interval '2 hours' WHERE id = $1`, run)
 	testenv.Check(t, c.Ledger.PutCheckpoint(t.Context(), script.Started()[0], &proto.Checkpoint{}))
-	c.pass(1, 59*time.Minute, "")
-	c.pass(1, 61*time.Minute, "stalled")
+	c.sendDue(1, 59*time.Minute, "")
+	c.sendDue(1, 61*time.Minute, "stalled")
 }
 
 func TestALongMessageIsCutBetweenLines(t *testing.T) {

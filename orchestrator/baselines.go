@@ -9,9 +9,9 @@ import (
 	"assay/proto"
 )
 
-// holdBackBaselines keeps a suite's paid baseline from starting until one of the other arms is known to start,
-// and pauses the run if none of them can: the baseline would then be bought for nothing.
-func (d *Dispatcher) holdBackBaselines(ctx context.Context, run *activeRun, toolsets []ledger.Toolset) error {
+// delayBaselines keeps a suite's paid baseline from starting until one of the other arms is known to start,
+// and pauses the run if none of them can: the baseline would then have nothing to be compared with.
+func (d *Dispatcher) delayBaselines(ctx context.Context, run *activeRun, toolsets []ledger.Toolset) error {
 	if d.compared[run.ID] || !slices.ContainsFunc(toolsets, func(t ledger.Toolset) bool { return t.Spec.Paid() }) {
 		return nil
 	}
@@ -23,7 +23,7 @@ func (d *Dispatcher) holdBackBaselines(ctx context.Context, run *activeRun, tool
 	if err != nil {
 		return err
 	}
-	held, awaited, settled := map[string]bool{}, map[string]bool{}, true
+	delayed, awaited, settled := map[string]bool{}, map[string]bool{}, true
 	for n, suite := range p.Suites {
 		if len(suite.Arms) < 2 || len(suite.Agents()) == 0 {
 			continue
@@ -31,15 +31,15 @@ func (d *Dispatcher) holdBackBaselines(ctx context.Context, run *activeRun, tool
 		c := comparisonOf(suite, n, starts, toolsets)
 		settled = settled && c.proven
 		switch {
-		case c.proven || len(c.unbought) == 0:
+		case c.proven || len(c.unpaid) == 0:
 		case len(c.awaited) > 0:
-			addAll(held, c.unbought)
+			addAll(delayed, c.unpaid)
 			addAll(awaited, c.awaited)
 		case c.failure != "":
 			return d.pauseForTreatment(ctx, run, suite, c.failure)
 		}
 	}
-	for digest := range held {
+	for digest := range delayed {
 		if !awaited[digest] { // one suite's baseline may be what another waits for
 			delete(run.takers, digest)
 		}
@@ -65,8 +65,8 @@ func addAll(set map[string]bool, keys []string) {
 
 // comparison is how a suite's baseline and its other arms stand.
 type comparison struct {
-	// unbought are the toolsets of the baseline's paid jobs that are left, and awaited those of the other arms' jobs.
-	unbought, awaited []string
+	// unpaid are the toolsets of the baseline's paid jobs that are left, and awaited those of the other arms' jobs.
+	unpaid, awaited []string
 	// proven says that another arm has started, or has nothing that could fail to.
 	proven  bool
 	failure string
@@ -78,7 +78,7 @@ func comparisonOf(suite *proto.Suite, n int, starts []ledger.ArmStart, toolsets 
 		case s.Suite != n:
 		case s.Arm == suite.Arms[0].Name:
 			if s.Paid && s.Left {
-				c.unbought = append(c.unbought, s.Toolset)
+				c.unpaid = append(c.unpaid, s.Toolset)
 			}
 		case s.Started || slices.ContainsFunc(toolsets, func(t ledger.Toolset) bool { return t.Digest == s.Toolset && isSure(t) }):
 			c.proven = true
@@ -107,7 +107,7 @@ func (d *Dispatcher) pauseForTreatment(ctx context.Context, run *activeRun, suit
 	return err
 }
 
-// NoTreatment says why a suite's baseline is not bought.
+// NoTreatment says why a suite's baseline is not run.
 func NoTreatment(suite *proto.Suite, failure string) string {
 	return fmt.Sprintf("in %s, no arm but the baseline %s can start, so it is not paid for (%.600s); correct that, or run %[2]s alone",
 		suite.Name, suite.Arms[0].Name, failure)
