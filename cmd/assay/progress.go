@@ -9,6 +9,7 @@ import (
 	"assay/internal/ledger"
 	"assay/internal/term"
 	"assay/orchestrator/api"
+	"assay/results/report"
 )
 
 // progress shows how a run goes: a line that changes on a terminal, and a line now and then in a pipe.
@@ -28,7 +29,7 @@ func (p *progress) show(status ledger.Status, final bool) {
 	if p.began.IsZero() {
 		p.began, p.before = time.Now(), t.Worked()
 	}
-	elapsed, line := time.Since(p.began), status.Progress()
+	elapsed, line := time.Since(p.began), report.Progress(status)
 	if worked := t.Worked() - p.before; worked > 0 && t.Left() > 0 && !final && len(status.Waits) == 0 {
 		line += fmt.Sprintf(", ETA %s", (elapsed / time.Duration(worked) * time.Duration(t.Left())).Round(time.Second))
 	}
@@ -43,9 +44,9 @@ func (p *progress) show(status ledger.Status, final bool) {
 		const width = 24
 		filled := width * (t.Planned - t.Left()) / max(t.Planned, 1)
 		p.console.setStatus(fmt.Sprintf("%s%s %s  %s", strings.Repeat("█", filled), strings.Repeat("░", width-filled), elapsed.Round(time.Second), line))
-	case time.Since(p.printed) >= plainEvery && status.Progress() != p.last:
+	case time.Since(p.printed) >= plainEvery && report.Progress(status) != p.last:
 		p.console.say(line)
-		p.printed, p.last = time.Now(), status.Progress()
+		p.printed, p.last = time.Now(), report.Progress(status)
 	}
 }
 

@@ -43,9 +43,9 @@ func (a *app) statusCommand() *cobra.Command {
 			if run.Detail != "" {
 				fmt.Println(term.Brief(run.Detail, 600))
 			}
-			fmt.Println(status.Progress())
+			fmt.Println(report.Progress(status))
 			for _, wait := range status.Waits[min(1, len(status.Waits)):] {
-				fmt.Println(wait)
+				fmt.Println(report.Waiting(wait))
 			}
 			fmt.Println()
 			printCounts(status.Counts, []any{"scored", "lost", "skipped", "running", "pending"},
@@ -70,7 +70,7 @@ func (a *app) listRuns(ctx context.Context, limit uint16, asJSON bool) error {
 		if statuses[i], err = ask(ctx, a, api.Status, api.RunRef{Run: run.ID}); err != nil {
 			return err
 		}
-		table.Add(run.ID, run.Name, run.CreatedAt.Local().Format(time.DateTime), statuses[i].Word(), statuses[i].Progress())
+		table.Add(run.ID, run.Name, run.CreatedAt.Local().Format(time.DateTime), statuses[i].Word(), report.Progress(statuses[i]))
 	}
 	switch {
 	case asJSON:

@@ -9,6 +9,7 @@ import (
 	"assay/internal/ledger"
 	"assay/internal/testenv"
 	"assay/proto"
+	"assay/results/report"
 	"assay/worker"
 	"assay/worker/attempt"
 )
@@ -35,7 +36,7 @@ func TestAJobThatNoWorkerCanTakeIsShownAsSuch(t *testing.T) {
 	awaitUnserved(t, f, run, "no worker is running")
 	f.Work(worker.Config{Runner: lacking("b")})
 	testenv.Eventually(t, "only the arm without a tool is left", func() bool {
-		return awaitUnserved(t, f, run, "b is not installed").Progress() == "2/4 jobs, 2 that no worker can take"
+		return report.Progress(awaitUnserved(t, f, run, "b is not installed")) == "2/4 jobs, 2 that no worker can take"
 	})
 	script, _ := Held("")
 	f.Work(worker.Config{Runner: script})

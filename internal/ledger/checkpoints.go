@@ -12,10 +12,10 @@ import (
 // CheckpointStore keeps the latest checkpoint of each rollout.
 type CheckpointStore struct{ pools }
 
-// ErrFenced is the error of a write by an attempt that no longer holds its job.
+// ErrFenced is the error of a write by an attempt that no longer has its job.
 var ErrFenced = errors.New("a later attempt has the job")
 
-// PutCheckpoint replaces a job's checkpoint, if the attempt still holds its fence. Its blobs must be stored.
+// PutCheckpoint replaces a job's checkpoint, if the attempt still has the current fence. Its blobs must be stored.
 func (s CheckpointStore) PutCheckpoint(ctx context.Context, job *proto.Job, c *proto.Checkpoint) error {
 	tag, err := s.pool.Exec(ctx, `
 		INSERT INTO checkpoints (job, key, scope, endpoint, data)

@@ -49,7 +49,7 @@ func (j *lockedJob) takes(c *proto.Completion) bool {
 	return j.State != "done" || (j.Unanswered && c.Outcome.Class == proto.Class_CLASS_SCORED && !c.HandedBack)
 }
 
-// move is a completion that holds the fence, with its effect on the job.
+// move is a completion with the current fence, with its effect on the job.
 type move struct {
 	*proto.Completion
 	job   *lockedJob
@@ -58,7 +58,7 @@ type move struct {
 }
 
 // Complete records how attempts ended, in one transaction. Every attempt is kept, but only one that
-// holds its job's fence moves the job: to its outcome, or back in line while it has attempts left.
+// has its job's current fence moves the job: to its outcome, or back in line while it has attempts left.
 // Repeating a call changes nothing.
 func (s JobStore) Complete(ctx context.Context, cs []*proto.Completion) error {
 	for _, c := range cs {

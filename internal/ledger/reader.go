@@ -42,6 +42,7 @@ func (s Reader) Counts(ctx context.Context, run string) ([]Count, error) {
 }
 
 func counts(ctx context.Context, db querier, run string) ([]Count, error) {
+	// Planner: MATERIALIZED reads the toolsets once, and not for each job.
 	return list[Count](ctx, db, `
 		WITH unserved AS MATERIALIZED (
 			SELECT digest, unserved AS cause FROM toolsets WHERE run = $1 AND unserved <> '' AND (SELECT state FROM runs WHERE id = $1) = 'active')
@@ -81,7 +82,7 @@ type Task struct {
 	Jobs  []Job
 }
 
-// EachTask calls fn for each task of a run, from one snapshot. It holds a connection meanwhile, so fn must not use
+// EachTask calls fn for each task of a run, from one snapshot. It occupies a connection meanwhile, so fn must not use
 // the ledger: enough such callers at once would each wait for another's connection.
 func (s Reader) EachTask(ctx context.Context, run string, fn func(*Task) error) error {
 	return s.eachTask(ctx, fn, `j.run = $1`, run)

@@ -87,6 +87,7 @@ type Effort struct {
 
 // Efforts covers a run's scored and lost jobs. A reused one counts with what it took at first.
 func (s Reader) Efforts(ctx context.Context, run string) ([]Effort, error) {
+	// Planner: MATERIALIZED sums the costs once, and not for each job.
 	return list[Effort](ctx, s.pool, `
 		WITH costs AS MATERIALIZED (SELECT job, kept_usd AS usd FROM job_costs WHERE run = $1)
 		SELECT j.suite, j.step, j.arm, count(*), avg(a.ms)::float8, avg(coalesce(c.usd, 0))

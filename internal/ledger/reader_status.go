@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"context"
-	"fmt"
 	"iter"
 )
 
@@ -61,16 +60,6 @@ func (t Tally) Left() int { return t.Running + t.Pending }
 // Worked counts the jobs that took a worker's time.
 func (t Tally) Worked() int { return t.Scored + t.Lost - t.Reused }
 
-func (t Tally) String() string {
-	text := fmt.Sprintf("%d/%d jobs", t.Planned-t.Left(), t.Planned)
-	for i, n := range []int{t.Running, t.Reused, t.Lost, t.Skipped, t.Unserved} {
-		if n > 0 {
-			text += fmt.Sprintf(", %d %s", n, []string{"running", "reused", "lost", "skipped", "that no worker can take"}[i])
-		}
-	}
-	return text
-}
-
 // Status is how a run stands.
 type Status struct {
 	Run
@@ -100,21 +89,6 @@ func (s Reader) Status(ctx context.Context, run Run) (Status, error) {
 		status.Account = &account
 	}
 	return status, err
-}
-
-// Progress is the run's jobs, its spend and its longest wait.
-func (s Status) Progress() string {
-	text := s.Jobs.String()
-	switch {
-	case s.Rehearsal:
-		text += ", rehearsal"
-	case s.Account != nil:
-		text += ", " + s.Account.String()
-	}
-	if len(s.Waits) > 0 {
-		text += ", " + s.Waits[0].String()
-	}
-	return text
 }
 
 // Word is the run's state as a person would put it.

@@ -2,10 +2,7 @@ package ledger
 
 import (
 	"context"
-	"fmt"
 	"time"
-
-	"assay/internal/term"
 )
 
 const (
@@ -21,10 +18,6 @@ type Wait struct {
 	// Seconds is how long the first of them has waited.
 	Seconds float64 `json:"seconds"`
 	Cause   string  `json:"cause"`
-}
-
-func (w Wait) String() string {
-	return fmt.Sprintf("%s waiting for %.0f min: %s", term.Count(w.Jobs, "job"), w.Seconds/60, term.Brief(w.Cause, 300))
 }
 
 // waitsSQL finds the long waits of the active run r, whose length is $2: those of its running jobs, and

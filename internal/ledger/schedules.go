@@ -45,6 +45,7 @@ func (s ScheduleStore) AddSchedule(ctx context.Context, sch Schedule, plan *prot
 
 // Schedules returns all schedules, by name.
 func (s ScheduleStore) Schedules(ctx context.Context) ([]Schedule, error) {
+	// Planner: here and in Tick, schedule <> '' repeats the condition of the index runs_scheduled.
 	return list[Schedule](ctx, s.pool, `
 		SELECT s.name, cron, zone, sweep, next_at, skipped, coalesce(r.id, ''), coalesce(r.state, '')
 		FROM schedules s LEFT JOIN LATERAL (

@@ -23,7 +23,7 @@ func spendArgs(run string, job int64, fence int32, s *proto.Spend) []any {
 	return []any{s.Id, run, job, fence, s.Model, s.Input, s.Output, s.CacheRead, s.CacheWrite, s.Usd, s.Estimated, s.InputUsd}
 }
 
-// AddSpend records what a request cost, whether or not its attempt still holds the job.
+// AddSpend records what a request cost, whether or not its attempt still has the job.
 func (s SpendStore) AddSpend(ctx context.Context, job *proto.Job, spend *proto.Spend) error {
 	if spend.Unbilled { // a later attempt may have charged it as unanswered meanwhile
 		_, err := s.pool.Exec(ctx, `WITH gone AS (DELETE FROM requests WHERE id = $1) DELETE FROM spend WHERE id = $1`, spend.Id)

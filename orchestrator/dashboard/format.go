@@ -35,6 +35,7 @@ var functions = template.FuncMap{
 	"minus":    func(a, b int) int { return a - b },
 	"bar":      bar,
 	"word":     func(run *ledger.Run) string { return ledger.Status{Run: *run}.Word() },
+	"waiting":  report.Waiting,
 	"gist":     gist,
 	"options":  func(values []string, chosen string) any { return map[string]any{"Values": values, "Chosen": chosen} },
 

@@ -41,13 +41,17 @@ func compose(ctx context.Context, l *ledger.Ledger, e ledger.Event, now time.Tim
 	}
 	title := fmt.Sprintf("%s (run %s)", term.Brief(run.Name, 100), run.ID)
 	var lines []string
+	if e.Kind == ledger.EventWaiting {
+		status.Waits = nil // the event has the cause
+	}
+	progress := report.Progress(status)
 	switch e.Kind {
 	case ledger.RunDone:
 		card, err := results.Load(ctx, l, run)
 		if err != nil {
 			return nil, err
 		}
-		lines = append([]string{title + " is done: " + status.Progress()}, headlines(card)...)
+		lines = append([]string{title + " is done: " + progress}, headlines(card)...)
 	case ledger.EventGateFailed:
 		lines, err = failedGates(ctx, l, run)
 		if len(lines) == 0 {
@@ -59,14 +63,13 @@ func compose(ctx context.Context, l *ledger.Ledger, e ledger.Event, now time.Tim
 			return nil, nil
 		}
 		lines = []string{fmt.Sprintf("%s has made no progress for %s: %s, %s",
-			title, now.Sub(e.At).Round(time.Second), status.Progress(), term.Count(run.Workers, "worker"))}
+			title, now.Sub(e.At).Round(time.Second), progress, term.Count(run.Workers, "worker"))}
 	case ledger.EventWaiting:
-		status.Waits = nil
-		lines = []string{fmt.Sprintf("%s has jobs that have waited for over a minute: %s", title, status.Progress()), "Cause: " + e.Detail}
+		lines = []string{fmt.Sprintf("%s has jobs that have waited for over a minute: %s", title, progress), "Cause: " + e.Detail}
 	case ledger.EventTickSkipped:
-		lines = []string{fmt.Sprintf("Schedule %s skips its ticks while %s is active: %s", e.Detail, title, status.Progress())}
+		lines = []string{fmt.Sprintf("Schedule %s skips its ticks while %s is active: %s", e.Detail, title, progress)}
 	default:
-		lines = []string{fmt.Sprintf("%s is %s: %s", title, e.Kind, status.Progress()), fmt.Sprintf("Cause (%s): %s", e.Reason, e.Detail)}
+		lines = []string{fmt.Sprintf("%s is %s: %s", title, e.Kind, progress), fmt.Sprintf("Cause (%s): %s", e.Reason, e.Detail)}
 	}
 	return &Message{
 		Text: slackText(lines), ID: fmt.Sprint(run.ID, "/", e.ID), Event: e.Kind, Run: run.ID, Name: run.Name, Reason: e.Reason,

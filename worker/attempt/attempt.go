@@ -69,7 +69,7 @@ func (a *Attempt) Artifacts() map[string][]byte {
 	defer a.mu.Unlock()
 	all := maps.Clone(a.artifacts)
 	if a.log.Len() > 0 {
-		all["log"] = bytes.Clone(a.log.Bytes())
+		all[proto.ArtifactLog] = bytes.Clone(a.log.Bytes())
 	}
 	return all
 }

@@ -90,7 +90,8 @@ WITH moved AS (
             WHEN is_paid(j.scope) AND is_paid_by_another(j.id, j.key, j.scope, j.run, j.toolset,
                 given.ids[1:array_position(given.ids, j.id) - 1]) THEN 'ready'
             ELSE 'queued' END AS next OFFSET 0) decided)
-    FROM (SELECT @ids::bigint[] AS ids, @workers::text[] AS workers) given -- sqlc takes no parameter in an assignment to several columns
+    -- sqlc accepts no parameter in an assignment to several columns.
+    FROM (SELECT @ids::bigint[] AS ids, @workers::text[] AS workers) given
     -- Planner: state || '' matches no index, so the jobs are found by their primary keys and not among all that are ready.
     WHERE j.id = ANY (@ids::bigint[]) AND j.state || '' = 'ready' RETURNING j.id, j.worker, j.dispatch)
 SELECT id AS job, worker, dispatch FROM moved WHERE worker <> '' ORDER BY array_position(@ids::bigint[], id);

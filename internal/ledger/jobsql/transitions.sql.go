@@ -37,7 +37,8 @@ WITH moved AS (
             WHEN is_paid(j.scope) AND is_paid_by_another(j.id, j.key, j.scope, j.run, j.toolset,
                 given.ids[1:array_position(given.ids, j.id) - 1]) THEN 'ready'
             ELSE 'queued' END AS next OFFSET 0) decided)
-    FROM (SELECT $1::bigint[] AS ids, $2::text[] AS workers) given -- sqlc takes no parameter in an assignment to several columns
+    -- sqlc accepts no parameter in an assignment to several columns.
+    FROM (SELECT $1::bigint[] AS ids, $2::text[] AS workers) given
     -- Planner: state || '' matches no index, so the jobs are found by their primary keys and not among all that are ready.
     WHERE j.id = ANY ($1::bigint[]) AND j.state || '' = 'ready' RETURNING j.id, j.worker, j.dispatch)
 SELECT id AS job, worker, dispatch FROM moved WHERE worker <> '' ORDER BY array_position($1::bigint[], id)
