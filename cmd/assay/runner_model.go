@@ -16,7 +16,7 @@ func agents(l *ledger.Ledger, warn func(string)) (*agent.Driver, error) {
 	if err != nil {
 		return nil, err
 	}
-	driver := &agent.Driver{Gateway: &gateway.Gateway{Upstream: upstream, Books: l, Warn: warn}, Store: l}
+	driver := &agent.Driver{Gateway: &gateway.Gateway{Upstream: upstream, Ledger: l, Warn: warn}, Store: l}
 	if text := os.Getenv("ASSAY_REHEARSAL_STALL"); text != "" {
 		if driver.StallShare, err = strconv.ParseFloat(text, 64); err != nil || !(driver.StallShare >= 0 && driver.StallShare <= 1) {
 			return nil, fault.Inputf("ASSAY_REHEARSAL_STALL must be a share from 0 to 1, such as 0.1, not %q", text)

@@ -67,8 +67,8 @@ func (s *segment) checkpoint(ctx context.Context, at *proto.Rollout, answered []
 }
 
 func (s *segment) warnOfWait(text string) {
-	s.pass.Warn(text)
-	s.pass.Waiting(text)
+	s.proxy.Warn(text)
+	s.proxy.Waiting(text)
 }
 
 func newCheckpoint(at *proto.Rollout, said []byte, patch *workspace.Patch) *proto.Checkpoint {

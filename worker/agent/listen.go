@@ -13,7 +13,7 @@ import (
 	"assay/worker/sandbox"
 )
 
-// listen opens the way from the box to the pass, and returns the variables that tell the CLI of it.
+// listen opens the way from the box to the proxy, and returns the variables that tell the CLI of it.
 func (s *segment) listen(ctx context.Context) (map[string]string, error) {
 	listener, err := sandbox.Listen(ctx, s.shell.Box)
 	if err != nil {
@@ -22,7 +22,7 @@ func (s *segment) listen(ctx context.Context) (map[string]string, error) {
 	// A proxy that the arm names, as for its setup, is not the way to the gateway.
 	direct := strings.TrimPrefix(cmp.Or(s.shell.Env["no_proxy"], s.shell.Env["NO_PROXY"])+",127.0.0.1", ",")
 	return map[string]string{
-		"ANTHROPIC_API_KEY": s.pass.Token, "ANTHROPIC_BASE_URL": s.serve(listener, s.pass), "NO_PROXY": direct, "no_proxy": direct,
+		"ANTHROPIC_API_KEY": s.proxy.Token, "ANTHROPIC_BASE_URL": s.serve(listener, s.proxy), "NO_PROXY": direct, "no_proxy": direct,
 	}, nil
 }
 

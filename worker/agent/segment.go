@@ -26,7 +26,7 @@ type segment struct {
 	id       string
 	limitUSD float64
 
-	pass    *gateway.Pass
+	proxy    *gateway.Proxy
 	servers []*http.Server
 	output  *output
 	stderr  *sandbox.Capped
@@ -62,7 +62,7 @@ func (r *Rollout) newSegment(ctx context.Context, shell Shell) (_ *segment, err 
 		terms.LimitUSD = s.limitUSD
 	}
 	if err == nil {
-		s.pass, err = r.driver.Gateway.Open(ctx, terms)
+		s.proxy, err = r.driver.Gateway.Open(ctx, terms)
 	}
 	if err != nil {
 		s.close()
@@ -72,8 +72,8 @@ func (r *Rollout) newSegment(ctx context.Context, shell Shell) (_ *segment, err 
 }
 
 func (s *segment) close() {
-	if s.pass != nil {
-		s.pass.Close()
+	if s.proxy != nil {
+		s.proxy.Close()
 	}
 	for _, server := range s.servers {
 		_ = server.Close()
@@ -98,7 +98,7 @@ func (s *segment) run(ctx context.Context) (end ending) {
 		if err := s.shell.Box.Close(); err != nil {
 			end.cause = err
 		}
-		s.pass.Close()
+		s.proxy.Close()
 	}()
 	s.took = time.Duration(s.from.Rollout.ElapsedMs) * time.Millisecond
 	switch at := s.from.Rollout; {
@@ -125,7 +125,7 @@ func (s *segment) run(ctx context.Context) (end ending) {
 		end.exit, err = process.Wait()
 	}()
 	cause := s.watch(exited)
-	s.took = s.elapsed(s.pass.Usage())
+	s.took = s.elapsed(s.proxy.Usage())
 	if cause != nil {
 		s.output.freeze()
 		_ = s.shell.Box.Close()
@@ -136,7 +136,7 @@ func (s *segment) run(ctx context.Context) (end ending) {
 	}
 	s.output.with((*transcript.Transcript).Flush)
 	// The CLI may be quicker to end on the gateway's refusal than the watchdog is to see it.
-	end.cause = cmp.Or(cause, s.pass.Err(), err)
+	end.cause = cmp.Or(cause, s.proxy.Err(), err)
 	return end
 }
 
@@ -151,7 +151,7 @@ func (s *segment) elapsed(u gateway.Usage) time.Duration {
 
 // counted is the rollout's account, from its start up to now.
 func (s *segment) counted(elapsed time.Duration) *proto.Rollout {
-	at, u := proto.Clone(s.from.Rollout), s.pass.Usage()
+	at, u := proto.Clone(s.from.Rollout), s.proxy.Usage()
 	at.Model, at.Session, at.UsdLimit, at.ElapsedMs = s.agent.Model, s.id, s.limitUSD, elapsed.Milliseconds()
 	at.Turns, at.Usd, at.Tokens = at.Turns+int32(u.Turns), at.Usd+u.USD, at.Tokens+u.Tokens
 	if s.resumed() {
@@ -166,7 +166,7 @@ func (s *segment) counted(elapsed time.Duration) *proto.Rollout {
 func (s *segment) progress(limit string) *proto.Rollout {
 	at := s.counted(s.took)
 	at.Limit = limit
-	switch wasted := s.pass.Usage().JobUSD - at.Usd; {
+	switch wasted := s.proxy.Usage().JobUSD - at.Usd; {
 	case limit == proto.LimitTime:
 		at.ElapsedMs = s.shell.Timeout.Milliseconds()
 	case limit == proto.LimitUSD && at.Usd < s.limitUSD && wasted > 1e-9:
@@ -193,7 +193,7 @@ func (s *segment) beforeTurn(ctx context.Context, turn gateway.Turn) error {
 	if first && s.resumed() && turn.Messages == 1 {
 		return &restartError{transcript.ReasonNoSession, "Claude Code resumed the session without its history"}
 	}
-	at := s.counted(s.elapsed(s.pass.Usage()))
+	at := s.counted(s.elapsed(s.proxy.Usage()))
 	if s.agent.MaxTurns > 0 && at.Turns >= s.agent.MaxTurns {
 		return limitError(proto.LimitTurns)
 	}

@@ -68,8 +68,8 @@ func (s *segment) watch(exited <-chan struct{}) error {
 		select {
 		case <-exited:
 			return nil
-		case <-s.pass.Stopped():
-			return s.pass.Err()
+		case <-s.proxy.Stopped():
+			return s.proxy.Err()
 		case <-ticker.C:
 		}
 		if s.stalled.Load() {
@@ -78,7 +78,7 @@ func (s *segment) watch(exited <-chan struct{}) error {
 		if s.output.kept.Cut() {
 			return limitError(proto.LimitOutput)
 		}
-		if err := s.signs(s.pass.Usage()).verdict(s.shell.Timeout, stall); err != nil {
+		if err := s.signs(s.proxy.Usage()).verdict(s.shell.Timeout, stall); err != nil {
 			return err
 		}
 	}

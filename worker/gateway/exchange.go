@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"crypto/rand"
-	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"time"
 
 	"assay/proto"
+	"assay/worker/gateway/dialect"
 )
 
 // answer is all that the API said to a request. The subject gets none of it before its end, so that
@@ -20,30 +20,31 @@ type answer struct {
 	status                  int
 	contentType, retryAfter string
 	body                    []byte
+	problem                 dialect.Problem
 }
 
-func failed(status int, format string, args ...any) answer {
-	return answer{status: status, contentType: "application/json", body: errorBody("api_error", fmt.Sprintf(format, args...))}
+func (p *Proxy) failed(message string) answer {
+	return answer{status: http.StatusBadGateway, body: p.upstream.Dialect.ErrorBody(http.StatusBadGateway, message)}
 }
 
-// exchange sends a request once, and meters it. An error has stopped the pass.
-func (p *Pass) exchange(ctx context.Context, r *http.Request, req request, isTurn bool) (answer, error) {
-	m := &meter{id: rand.Text(), model: req.model}
-	paid := p.terms.Rehearsal == nil && r.URL.Path == messagesPath
+// exchange sends a request once, and meters it. An error has stopped the proxy.
+func (p *Proxy) exchange(ctx context.Context, r *http.Request, req request) (answer, error) {
+	m := &meter{id: rand.Text(), model: req.Model, dialect: p.upstream.Dialect}
+	paid := p.terms.Rehearsal == nil && req.Billed
 	if paid {
-		m.price = p.terms.Attempt.Job.Budget.GetPrices()[req.model]
+		m.price = p.terms.Attempt.Job.Budget.GetPrices()[req.Model]
 		if m.price == nil {
 			return answer{}, p.halt(handBack(ReasonNoPrice, true,
-				"the run has no price for %s, so no budget could hold; add it under prices: and repeat the command", req.model))
+				"the run has no price for %s, so no budget can be enforced; add it under prices: and repeat the command", req.Model))
 		}
-		p.announce(m.spend(len(req.body)))
+		p.announce(m.spend(len(req.Body)))
 	}
-	resp, err := p.upstream.send(ctx, r, req.body)
+	resp, err := p.upstream.send(ctx, r, req.Body)
 	if err != nil {
 		if paid && neverSent(err) {
 			p.record(&proto.Spend{Id: m.id, Unbilled: true})
 		}
-		return failed(http.StatusBadGateway, "the model's API did not answer: %s", p.upstream.scrub(err.Error())), nil
+		return p.failed("the model's API did not answer: " + p.upstream.scrub(err.Error())), nil
 	}
 	defer resp.Body.Close()
 	a := answer{status: resp.StatusCode, contentType: resp.Header.Get("Content-Type"), retryAfter: resp.Header.Get("Retry-After")}
@@ -57,30 +58,31 @@ func (p *Pass) exchange(ctx context.Context, r *http.Request, req request, isTur
 	}
 	isStream := strings.HasPrefix(a.contentType, "text/event-stream")
 	if isStream {
-		a.body = p.readStream(resp.Body, m, len(req.body))
+		a.body = p.readStream(resp.Body, m, len(req.Body))
 	} else {
 		a.body, err = io.ReadAll(io.LimitReader(resp.Body, maxRequest))
 		m.event(a.body)
 	}
-	if r.URL.Path != messagesPath {
+	if !req.Billed {
 		return a, nil
 	}
 	got := m.read()
-	whole := got.failure == nil && (got.ended || (!isStream && err == nil))
+	whole := got.Failure == nil && (got.Ended || (!isStream && err == nil))
 	// The total is recorded before the subject sees the answer, so that its next request meets the true balance.
-	if got.started || got.streamed+got.hidden > 0 || whole {
-		p.settle(m.spend(len(req.body)), isTurn && whole)
-	} else if paid && got.failure != nil {
+	if got.started() || got.Streamed+got.Hidden > 0 || whole {
+		p.settle(m.spend(len(req.Body)), req.IsTurn && whole)
+	} else if paid && got.Failure != nil {
 		p.record(&proto.Spend{Id: m.id, Unbilled: true})
 	}
 	switch {
-	case got.failure != nil:
-		return answer{status: statusOf(got.failure), body: []byte(p.upstream.scrub(string(got.failure)))}, nil
+	case got.Failure != nil:
+		return answer{status: got.Status, body: []byte(p.upstream.scrub(string(got.Failure)))}, nil
 	case !whole:
-		return failed(http.StatusBadGateway, "the model's answer was cut off"), nil
-	case paid && !(got.started && got.final):
+		return p.failed("the model's answer was cut off"), nil
+	case paid && !(got.started() && got.Final):
 		return a, p.halt(handBack(ReasonUnmetered, true, "the API at %s answered without saying how many tokens it used, so no budget "+
-			"could hold; set %s to one that passes the usage on. Its answer began: %.200q", p.upstream.Endpoint(), URLVariable, p.upstream.scrub(string(a.body))))
+			"can be enforced; set %s to one that passes the usage on. Its answer began: %.200q",
+			p.upstream.Endpoint(), URLVariable, p.upstream.scrub(string(a.body))))
 	}
 	return a, nil
 }
@@ -89,7 +91,7 @@ func (p *Pass) exchange(ctx context.Context, r *http.Request, req request, isTur
 const recordEvery = time.Second
 
 // readStream reads an answer to its end, and meanwhile keeps the ledger's estimate of its cost current.
-func (p *Pass) readStream(body io.Reader, m *meter, requestBytes int) (stream []byte) {
+func (p *Proxy) readStream(body io.Reader, m *meter, requestBytes int) (stream []byte) {
 	reading, done := context.WithCancel(context.Background())
 	var recording sync.WaitGroup
 	defer recording.Wait()
@@ -104,17 +106,17 @@ func (p *Pass) readStream(body io.Reader, m *meter, requestBytes int) (stream []
 			p.update(func(*Usage) {})
 		}
 		got := m.read()
-		if got.started {
+		if got.started() {
 			begin()
 		}
-		if err != nil || got.failure != nil || (got.ended && len(strings.TrimSpace(string(line))) == 0) {
+		if err != nil || got.Failure != nil || (got.Ended && len(strings.TrimSpace(string(line))) == 0) {
 			return stream
 		}
 	}
 }
 
 // keepRecording writes an answer's input as soon as it is stated, and then its output as that grows.
-func (p *Pass) keepRecording(ctx context.Context, begun <-chan struct{}, m *meter, requestBytes int) {
+func (p *Proxy) keepRecording(ctx context.Context, begun <-chan struct{}, m *meter, requestBytes int) {
 	select {
 	case <-ctx.Done():
 		return

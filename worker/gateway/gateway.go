@@ -1,8 +1,9 @@
 // Package gateway is the sandbox's only way to the model. It keeps the credential, opens nothing
-// but the messages endpoints, meters every request, and stops at the budget.
+// but the endpoints of the API's dialect, meters every request, and stops at the budget.
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -13,11 +14,12 @@ import (
 	"assay/internal/retry"
 	"assay/proto"
 	"assay/worker/attempt"
+	"assay/worker/gateway/dialect"
 	"assay/worker/soundness"
 )
 
-// Books is the part of the ledger that the gateway uses.
-type Books interface {
+// Ledger is the part of the ledger that the gateway uses.
+type Ledger interface {
 	Allowance(context.Context, *proto.Job) (ledger.Allowance, error)
 	AddSpend(context.Context, *proto.Job, *proto.Spend) error
 	AddRequest(context.Context, *proto.Job, *proto.Spend) error
@@ -30,7 +32,9 @@ type Books interface {
 type Gateway struct {
 	// Upstream is nil on a worker without a key.
 	Upstream *Upstream
-	Books    Books
+	Ledger   Ledger
+	// Deprecated: Set Ledger.
+	Books Ledger
 	// Warn, if set, is told of the failures that requests are held for.
 	Warn func(string)
 
@@ -46,33 +50,30 @@ type Terms struct {
 	// Rehearsal, if set, answers in place of the model. Nothing is then charged, and no budget is needed.
 	Rehearsal *Upstream
 	// BeforeTurn, if set, is called when the agent asks for its next turn and before that is paid for:
-	// its tools have ended, and it is waiting. An error stops the pass. Its time counts as waiting.
+	// its tools have ended, and it is waiting. An error stops the proxy. Its time counts as waiting.
 	BeforeTurn func(context.Context, Turn) error
 	// Hides, if set, names the tools that are taken out of requests, so that the model never learns of them.
 	Hides func(tool string) bool
 }
 
 // Turn is what a request shows of the agent's history.
-type Turn struct {
-	Messages int
-	// Answered has the ids of the tool calls whose results the model has not yet seen.
-	Answered []string
-}
+type Turn = dialect.Turn
 
-// ErrRolloutLimit stops a pass that has spent its LimitUSD. That is the subject's own limit, so the rollout is scored.
+// ErrRolloutLimit stops a proxy that has spent its LimitUSD. That is the subject's own limit, so the rollout is scored.
 var ErrRolloutLimit = errors.New("the rollout's dollar limit is reached")
 
-// Pass is one attempt's access to the model, and the [net/http.Handler] that serves it.
-type Pass struct {
-	// Token is the key that the subject is given. It is worth nothing once the pass has stopped.
+// Proxy is one attempt's access to the model, and the [net/http.Handler] that serves it.
+type Proxy struct {
+	// Token is the key that the subject is given. It is worth nothing once the proxy has stopped.
 	Token string
 
 	gateway  *Gateway
+	ledger   Ledger
 	upstream *Upstream
 	terms    Terms
 	// now is the attempt's clock, which leaves out the worker's stops.
 	now func() time.Time
-	// stopped ends with the cause, and life when the pass is closed: a stop lets paid responses finish.
+	// stopped ends with the cause, and life when the proxy is closed: a stop lets paid responses finish.
 	stopped, life context.Context //nolint:containedctx // requests come from the subject, not from a caller
 	stop          context.CancelCauseFunc
 	end           context.CancelFunc
@@ -92,7 +93,7 @@ type Pass struct {
 	closeOnce      sync.Once
 }
 
-// Usage is what a pass has done so far.
+// Usage is what a proxy has done so far.
 type Usage struct {
 	USD    float64
 	Tokens int64
@@ -108,10 +109,10 @@ type Usage struct {
 	Active time.Time
 }
 
-// Open returns a pass, which must be closed. Without an upstream, only a rehearsal may open one.
-func (g *Gateway) Open(ctx context.Context, terms Terms) (*Pass, error) {
-	p := &Pass{Token: "assay-" + rand.Text(), gateway: g, upstream: g.Upstream, terms: terms, now: soundness.Clock(ctx)}
-	p.usage.Active = time.Now()
+// Open returns a proxy, which must be closed. Without an upstream, only a rehearsal may open one.
+func (g *Gateway) Open(ctx context.Context, terms Terms) (*Proxy, error) {
+	p := &Proxy{Token: "assay-" + rand.Text(), gateway: g, upstream: g.Upstream, terms: terms, now: soundness.Clock(ctx)}
+	p.ledger, p.usage.Active = cmp.Or(g.Ledger, g.Books), time.Now()
 	if terms.Rehearsal != nil {
 		p.upstream = terms.Rehearsal
 	}
@@ -131,15 +132,15 @@ func (g *Gateway) Open(ctx context.Context, terms Terms) (*Pass, error) {
 	return p, nil
 }
 
-// Stopped is closed when the pass will serve no more requests; the agent should then be ended.
-func (p *Pass) Stopped() <-chan struct{} { return p.stopped.Done() }
+// Stopped is closed when the proxy will serve no more requests; the agent should then be ended.
+func (p *Proxy) Stopped() <-chan struct{} { return p.stopped.Done() }
 
-// Err says why the pass stopped: [ErrRolloutLimit], BeforeTurn's error, the context's, or an
+// Err says why the proxy stopped: [ErrRolloutLimit], BeforeTurn's error, the context's, or an
 // [attempt.Failure] that hands the job back for a spent budget, a bad key or a stopped run.
-func (p *Pass) Err() error { return context.Cause(p.stopped) }
+func (p *Proxy) Err() error { return context.Cause(p.stopped) }
 
 // Close cuts the requests in flight and returns once their cost is noted.
-func (p *Pass) Close() {
+func (p *Proxy) Close() {
 	p.mu.Lock()
 	p.end()
 	p.mu.Unlock()
@@ -151,8 +152,8 @@ func (p *Pass) Close() {
 	})
 }
 
-// Usage returns what the pass has done so far.
-func (p *Pass) Usage() Usage {
+// Usage returns what the proxy has done so far.
+func (p *Proxy) Usage() Usage {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	u := p.usage
@@ -162,7 +163,7 @@ func (p *Pass) Usage() Usage {
 	return u
 }
 
-func (p *Pass) update(fn func(*Usage)) {
+func (p *Proxy) update(fn func(*Usage)) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	fn(&p.usage)
@@ -170,15 +171,17 @@ func (p *Pass) update(fn func(*Usage)) {
 }
 
 // hold stops the rollout's clock until the returned function is called.
-func (p *Pass) hold() (release func()) {
+func (p *Proxy) hold() (release func()) {
 	p.update(func(*Usage) {
-		if p.waiting++; p.waiting == 1 {
+		p.waiting++
+		if p.waiting == 1 {
 			p.waitingSince = p.now()
 		}
 	})
 	return func() {
 		p.update(func(u *Usage) {
-			if p.waiting--; p.waiting == 0 {
+			p.waiting--
+			if p.waiting == 0 {
 				u.Waited += p.now().Sub(p.waitingSince)
 			}
 		})

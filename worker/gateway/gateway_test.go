@@ -57,18 +57,18 @@ func newWorld(t *testing.T, budget float64, model script.Model) *world {
 	t.Cleanup(api.Close)
 	upstream, err := gateway.NewUpstream(api.URL, key)
 	testenv.Check(t, err)
-	return &world{t, l, jobs[0], &gateway.Gateway{Upstream: upstream, Books: l}, api.URL}
+	return &world{t, l, jobs[0], &gateway.Gateway{Upstream: upstream, Ledger: l}, api.URL}
 }
 
-// open returns a pass, and a function that posts to it as the subject would.
-func (w *world) open(terms gateway.Terms) (*gateway.Pass, func(path, body string) (int, string)) {
+// open returns a proxy, and a function that posts to it as the subject would.
+func (w *world) open(terms gateway.Terms) (*gateway.Proxy, func(path, body string) (int, string)) {
 	terms.Attempt, terms.Models = attempt.New(w.job), []string{"m"}
-	pass, err := w.gateway.Open(w.Context(), terms)
+	proxy, err := w.gateway.Open(w.Context(), terms)
 	testenv.Check(w, err)
-	server, token := httptest.NewServer(pass), pass.Token
+	server, token := httptest.NewServer(proxy), proxy.Token
 	w.Cleanup(server.Close)
-	w.Cleanup(pass.Close)
-	return pass, func(path, body string) (int, string) {
+	w.Cleanup(proxy.Close)
+	return proxy, func(path, body string) (int, string) {
 		req, _ := http.NewRequestWithContext(w.Context(), http.MethodPost, server.URL+path, strings.NewReader(body))
 		req.Header.Set("X-Api-Key", token)
 		resp, err := http.DefaultClient.Do(req)
@@ -103,17 +103,17 @@ func TestMetersUntilTheBudgetIsSpent(t *testing.T) {
 		}
 		return script.Reply{Text: "ok"}
 	})
-	pass, post := w.open(gateway.Terms{})
+	proxy, post := w.open(gateway.Terms{})
 	for i, body := range []string{turn, strings.Replace(turn, "true", "false", 1), turn} {
 		if status, text := post("/v1/messages", body); status != http.StatusOK || !strings.Contains(text, "ok") {
 			t.Fatalf("request %d: %d %s", i, status, text)
 		}
 	}
 	status, _ := post("/v1/messages", turn)
-	if f := attempt.Classify(pass.Err(), ""); status == http.StatusOK || f.Reason != proto.ReasonBudgetSpent || !f.HandBack {
+	if f := attempt.Classify(proxy.Err(), ""); status == http.StatusOK || f.Reason != proto.ReasonBudgetSpent || !f.HandBack {
 		t.Errorf("beyond the budget: status %d, %+v", status, f)
 	}
-	if u := pass.Usage(); u.Turns != 3 || u.Tokens != 3150 {
+	if u := proxy.Usage(); u.Turns != 3 || u.Tokens != 3150 {
 		t.Errorf("usage %+v", u)
 	}
 	w.wantSpent(3 * cost)
@@ -124,7 +124,7 @@ func TestOpensOnlyMessagesForTheArmsModels(t *testing.T) {
 		t.Errorf("a request for %q got through", r.Model)
 		return script.Reply{}
 	})
-	pass, post := w.open(gateway.Terms{})
+	proxy, post := w.open(gateway.Terms{})
 	for _, c := range [][2]string{
 		{"/v1/files", turn},
 		{"/v1/messages/batches", turn},
@@ -138,7 +138,7 @@ func TestOpensOnlyMessagesForTheArmsModels(t *testing.T) {
 			t.Errorf("%v: status %d", c, status)
 		}
 	}
-	pass.Close()
+	proxy.Close()
 	if status, _ := post("/v1/messages", turn); status != http.StatusUnauthorized {
 		t.Errorf("the token outlived its attempt: status %d", status)
 	}
@@ -160,10 +160,10 @@ func TestRateLimitsAreWaitedOutWithFewerAtOnce(t *testing.T) {
 	})
 	var group sync.WaitGroup
 	for range subjects {
-		pass, post := w.open(gateway.Terms{})
+		proxy, post := w.open(gateway.Terms{})
 		group.Go(func() {
-			if status, text := post("/v1/messages", turn); status != http.StatusOK || pass.Usage().Waited == 0 {
-				t.Errorf("status %d after waiting %s: %s", status, pass.Usage().Waited, text)
+			if status, text := post("/v1/messages", turn); status != http.StatusOK || proxy.Usage().Waited == 0 {
+				t.Errorf("status %d after waiting %s: %s", status, proxy.Usage().Waited, text)
 			}
 		})
 	}
@@ -174,7 +174,7 @@ func TestRateLimitsAreWaitedOutWithFewerAtOnce(t *testing.T) {
 	w.wantSpent(subjects * cost)
 }
 
-func TestWhatOnlyAUserCanMendPausesTheRun(t *testing.T) {
+func TestWhatOnlyAUserCanFixPausesTheRun(t *testing.T) {
 	for reply, reason := range map[*script.Reply]string{
 		{Status: 401, ErrorType: "authentication_error", Text: "invalid key " + key}:                  proto.ReasonBadKey,
 		{Status: 400, ErrorType: "invalid_request_error", Text: "anthropic-workspace-id is required"}: proto.ReasonBadKey,
@@ -183,9 +183,9 @@ func TestWhatOnlyAUserCanMendPausesTheRun(t *testing.T) {
 		{ErrorType: "billing_error", Text: "in the stream, with " + key}:                              proto.ReasonNoCredit,
 	} {
 		w := newWorld(t, 10, func(context.Context, script.Request) script.Reply { return *reply })
-		pass, post := w.open(gateway.Terms{})
+		proxy, post := w.open(gateway.Terms{})
 		_, text := post("/v1/messages", turn)
-		if f := attempt.Classify(pass.Err(), ""); f.Reason != reason || !f.Pause || !f.HandBack || strings.Contains(text+f.Error(), key) {
+		if f := attempt.Classify(proxy.Err(), ""); f.Reason != reason || !f.Pause || !f.HandBack || strings.Contains(text+f.Error(), key) {
 			t.Errorf("%s: %+v; the subject read %s", reason, f, text)
 		}
 	}
@@ -193,29 +193,29 @@ func TestWhatOnlyAUserCanMendPausesTheRun(t *testing.T) {
 
 func TestACutAnswerIsCountedOnce(t *testing.T) {
 	w := newWorld(t, 10, func(context.Context, script.Request) script.Reply { return script.Reply{Stall: true} })
-	pass, post := w.open(gateway.Terms{})
+	proxy, post := w.open(gateway.Terms{})
 	go post("/v1/messages", turn)
 	testenv.Eventually(t, "the input is recorded", func() bool { return w.spent() > 0 })
-	pass.Close()
-	if w.wantSpent(0.1005); pass.Usage().Turns != 0 {
-		t.Errorf("usage %+v", pass.Usage())
+	proxy.Close()
+	if w.wantSpent(0.1005); proxy.Usage().Turns != 0 {
+		t.Errorf("usage %+v", proxy.Usage())
 	}
 }
 
 func TestStopsAtTheRolloutsLimitAndTheFence(t *testing.T) {
 	w := newWorld(t, 10, answer)
 	turns := 0
-	pass, post := w.open(gateway.Terms{LimitUSD: 0.2, BeforeTurn: func(context.Context, gateway.Turn) error { turns++; return nil }})
+	proxy, post := w.open(gateway.Terms{LimitUSD: 0.2, BeforeTurn: func(context.Context, gateway.Turn) error { turns++; return nil }})
 	for range 3 {
 		post("/v1/messages", turn)
 	}
-	if w.wantSpent(2 * cost); !errors.Is(pass.Err(), gateway.ErrRolloutLimit) || turns != 3 {
-		t.Errorf("%v after %d checkpoints", pass.Err(), turns)
+	if w.wantSpent(2 * cost); !errors.Is(proxy.Err(), gateway.ErrRolloutLimit) || turns != 3 {
+		t.Errorf("%v after %d checkpoints", proxy.Err(), turns)
 	}
 	testenv.Check(t, w.ledger.Leave(t.Context(), "w"))
-	pass, post = w.open(gateway.Terms{})
-	if post("/v1/messages", turn); !errors.Is(pass.Err(), ledger.ErrFenced) {
-		t.Errorf("a stale attempt: %v", pass.Err())
+	proxy, post = w.open(gateway.Terms{})
+	if post("/v1/messages", turn); !errors.Is(proxy.Err(), ledger.ErrFenced) {
+		t.Errorf("a stale attempt: %v", proxy.Err())
 	}
 }
 

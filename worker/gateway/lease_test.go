@@ -25,13 +25,13 @@ func TestRequestsAreHeldUntilTheLeaseIsRenewed(t *testing.T) {
 		testenv.Check(t, err)
 	}
 	renew(-time.Second)
-	pass, post := w.open(gateway.Terms{})
+	proxy, post := w.open(gateway.Terms{})
 	answered := make(chan int, 1)
 	go func() {
 		status, _ := post("/v1/messages", turn)
 		answered <- status
 	}()
-	testenv.Eventually(t, "the request has waited or ended", func() bool { return pass.Usage().Waited > time.Second || len(answered) > 0 })
+	testenv.Eventually(t, "the request has waited or ended", func() bool { return proxy.Usage().Waited > time.Second || len(answered) > 0 })
 	if asked.Load() != 0 {
 		t.Fatal("the model was asked without a lease")
 	}

@@ -37,20 +37,20 @@ func TestNothingCostsNothing(t *testing.T) {
 	w := newWorld(t, 10, func(context.Context, script.Request) script.Reply { return script.Reply{Text: "ok", NoUsage: true} })
 	for _, body := range []string{turn, strings.Replace(turn, "true", "false", 1)} {
 		before := w.spent()
-		pass, post := w.open(gateway.Terms{})
+		proxy, post := w.open(gateway.Terms{})
 		status, _ := post("/v1/messages", body)
-		if f := attempt.Classify(pass.Err(), ""); status == http.StatusOK || f.Reason != gateway.ReasonUnmetered || !f.Pause || w.spent() <= before {
+		if f := attempt.Classify(proxy.Err(), ""); status == http.StatusOK || f.Reason != gateway.ReasonUnmetered || !f.Pause || w.spent() <= before {
 			t.Errorf("without usage: status %d, %+v, and $%v spent", status, f, w.spent())
 		}
 	}
 	before := w.spent()
 	delete(w.job.Budget.Prices, "m")
-	pass, post := w.open(gateway.Terms{})
+	proxy, post := w.open(gateway.Terms{})
 	post("/v1/messages", turn)
-	if f := attempt.Classify(pass.Err(), ""); f.Reason != gateway.ReasonNoPrice || !f.Pause {
+	if f := attempt.Classify(proxy.Err(), ""); f.Reason != gateway.ReasonNoPrice || !f.Pause {
 		t.Errorf("without a price: %+v", f)
 	}
-	pass.Close()
+	proxy.Close()
 	w.wantSpent(before)
 }
 
@@ -58,14 +58,14 @@ func TestHiddenThinkingIsLifeAndIsInTheLedgerBeforeItsEnd(t *testing.T) {
 	w := newWorld(t, 10, func(context.Context, script.Request) script.Reply {
 		return script.Reply{Thinking: []int64{400, 600}, Pause: 50 * time.Millisecond, Stall: true}
 	})
-	pass, post := w.open(gateway.Terms{})
+	proxy, post := w.open(gateway.Terms{})
 	sent := time.Now()
 	go post("/v1/messages", turn)
 	testenv.Eventually(t, "the thinking is charged, as it must be should the worker be killed", func() bool { return w.spent() > 0.59 })
-	if active := pass.Usage().Active.Sub(sent); active < 100*time.Millisecond {
+	if active := proxy.Usage().Active.Sub(sent); active < 100*time.Millisecond {
 		t.Errorf("the last sign of life came %s after the request", active)
 	}
-	pass.Close()
+	proxy.Close()
 	w.wantSpent(0.1 + 0.5)
 }
 
@@ -103,10 +103,10 @@ func TestAnOverloadInAStreamIsWaitedOut(t *testing.T) {
 		}
 		return script.Reply{Text: "whole"}
 	})
-	pass, _ := w.open(gateway.Terms{})
-	reply, err := pass.Ask(t.Context(), gateway.Question{Model: "m", Prompt: "hi"})
+	proxy, _ := w.open(gateway.Terms{})
+	reply, err := proxy.Ask(t.Context(), gateway.Question{Model: "m", Prompt: "hi"})
 	a, _ := w.ledger.Allowance(t.Context(), w.job)
-	if u := pass.Usage(); err != nil || reply.Text != "whole" || u.Turns != 1 || u.Waited == 0 || a.Throttles != 1 {
+	if u := proxy.Usage(); err != nil || reply.Text != "whole" || u.Turns != 1 || u.Waited == 0 || a.Throttles != 1 {
 		t.Errorf("%+v, %v; usage %+v after %d throttles", reply, err, u, a.Throttles)
 	}
 	w.wantSpent(0.1005 + cost)

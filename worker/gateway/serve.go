@@ -3,50 +3,60 @@ package gateway
 import (
 	"context"
 	"crypto/subtle"
-	"encoding/json"
 	"io"
 	"net/http"
 	"strconv"
 	"strings"
 	"time"
+
+	"assay/worker/gateway/dialect"
 )
 
+const maxRequest = 32 << 20
+
+// request is one that the dialect lets through.
+type request struct {
+	dialect.Request
+	dialect.Route
+}
+
 // ServeHTTP answers the subject.
-func (p *Pass) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	token := r.Header.Get("X-Api-Key")
 	if token == "" {
 		token = strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
 	}
 	if subtle.ConstantTimeCompare([]byte(token), []byte(p.Token)) != 1 || !p.begin() {
-		refuse(w, http.StatusUnauthorized, "authentication_error", "this token is not valid")
+		p.refuse(w, http.StatusUnauthorized, "this token is not valid")
 		return
 	}
 	defer p.requests.Done()
-	if r.Method != http.MethodPost || (r.URL.Path != messagesPath && r.URL.Path != countPath) {
-		refuse(w, http.StatusNotFound, "not_found_error", "only the messages endpoints are open")
+	route, open := p.upstream.Dialect.Route(r)
+	if !open {
+		p.refuse(w, http.StatusNotFound, "this endpoint is not open")
 		return
 	}
-	// Closing the pass must also end a request whose subject neither sends nor reads.
+	// Closing the proxy must also end a request whose subject neither sends nor reads.
 	defer context.AfterFunc(p.life, func() {
 		_, _ = http.NewResponseController(w).SetReadDeadline(time.Now()), http.NewResponseController(w).SetWriteDeadline(time.Now())
 	})()
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequest))
-	var req request
+	req := request{Route: route}
 	if err == nil {
-		req, err = vet(body, p.terms)
+		req.Request, err = p.upstream.Dialect.Vet(body, p.terms.Models, p.terms.Hides)
 	}
 	if err != nil {
 		p.terms.Attempt.Logf("the gateway refused a request: %v", err)
-		refuse(w, http.StatusBadRequest, "invalid_request_error", err.Error())
+		p.refuse(w, http.StatusBadRequest, err.Error())
 		return
 	}
 	if err := p.forward(w, r, req); err != nil {
-		refuse(w, http.StatusForbidden, "permission_error", err.Error())
+		p.refuse(w, http.StatusForbidden, err.Error())
 	}
 }
 
-// begin counts a request, unless the pass has stopped.
-func (p *Pass) begin() bool {
+// begin counts a request, unless the proxy has stopped.
+func (p *Proxy) begin() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.stopped.Err() != nil {
@@ -56,16 +66,11 @@ func (p *Pass) begin() bool {
 	return true
 }
 
-func refuse(w http.ResponseWriter, status int, kind, message string) {
+func (p *Proxy) refuse(w http.ResponseWriter, status int, message string) {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("X-Should-Retry", strconv.FormatBool(status >= http.StatusInternalServerError))
 	w.WriteHeader(status)
-	_, _ = w.Write(errorBody(kind, message))
-}
-
-func errorBody(kind, message string) []byte {
-	body, _ := json.Marshal(map[string]any{"type": "error", "error": map[string]string{"type": kind, "message": message}})
-	return body
+	_, _ = w.Write(p.upstream.Dialect.ErrorBody(status, message))
 }
 
 // until returns a context that ends with either.
@@ -77,16 +82,15 @@ func until(a, b context.Context) (context.Context, func()) {
 
 // forward sends a request until the API takes it. The subject never sees a rate limit or an overload: it only waits.
 // An error means that nothing was written.
-func (p *Pass) forward(w http.ResponseWriter, r *http.Request, req request) error {
+func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, req request) error {
 	held, stopHolding := until(p.stopped, r.Context())
 	defer stopHolding()
 	sending, stopSending := until(p.life, r.Context())
 	defer stopSending()
 	defer p.endWait()
-	isTurn := r.URL.Path == messagesPath && r.Header.Get(agentHeader) == ""
-	if isTurn && p.terms.BeforeTurn != nil {
+	if req.IsTurn && p.terms.BeforeTurn != nil {
 		release := p.hold()
-		err := p.terms.BeforeTurn(sending, req.turn)
+		err := p.terms.BeforeTurn(sending, req.Turn)
 		release()
 		if err != nil && sending.Err() == nil {
 			p.stop(err)
@@ -96,11 +100,11 @@ func (p *Pass) forward(w http.ResponseWriter, r *http.Request, req request) erro
 		}
 	}
 	for refusals := 0; ; refusals++ {
-		a, err := p.sendOnce(held, sending, r, req, isTurn)
+		a, err := p.sendOnce(held, sending, r, req)
 		if err != nil {
 			return err
 		}
-		if !a.pushesBack() {
+		if !a.problem.RateLimited {
 			a.write(w)
 			return nil
 		}
@@ -110,16 +114,16 @@ func (p *Pass) forward(w http.ResponseWriter, r *http.Request, req request) erro
 }
 
 // sendOnce waits for the request's turn, and sends it. Only the time of an answer that succeeds is the subject's.
-func (p *Pass) sendOnce(held, sending context.Context, r *http.Request, req request, isTurn bool) (answer, error) {
+func (p *Proxy) sendOnce(held, sending context.Context, r *http.Request, req request) (answer, error) {
 	release := p.hold()
-	err := p.admit(held)
+	err := p.waitToSend(held)
 	release()
 	if err != nil {
 		return answer{}, err
 	}
 	began, waited := p.now(), p.Usage().Waited
 	p.update(func(u *Usage) { u.InFlight++ })
-	a, err := p.exchange(sending, r, req, isTurn)
+	a, err := p.exchange(sending, r, req)
 	p.gateway.limiter.release(err == nil && a.status == http.StatusOK)
 	p.update(func(u *Usage) {
 		u.InFlight--
@@ -130,17 +134,18 @@ func (p *Pass) sendOnce(held, sending context.Context, r *http.Request, req requ
 	if err != nil || a.status == http.StatusOK {
 		return a, err
 	}
+	a.problem = p.upstream.Dialect.Problem(a.status, a.body)
 	p.terms.Attempt.Logf("%s", a.describe())
-	if fatal := a.fatal(req.model); fatal != nil && r.URL.Path == messagesPath {
+	if fatal := a.fatal(req.Model); fatal != nil && req.Billed {
 		return a, p.halt(fatal)
 	}
 	return a, nil
 }
 
-func (p *Pass) throttle(ctx context.Context, wait time.Duration) {
+func (p *Proxy) throttle(ctx context.Context, wait time.Duration) {
 	defer p.hold()()
-	if p.terms.Rehearsal == nil && p.gateway.Books.Throttle(ctx, wait) == nil {
-		return // admit waits, as every worker's does
+	if p.terms.Rehearsal == nil && p.ledger.Throttle(ctx, wait) == nil {
+		return // waitToSend waits, as every worker's does
 	}
 	select {
 	case <-ctx.Done():

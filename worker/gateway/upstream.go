@@ -15,6 +15,8 @@ import (
 
 	"assay/internal/fault"
 	"assay/proto"
+	"assay/worker/gateway/dialect"
+	"assay/worker/gateway/messages"
 )
 
 // The only places that the model's credential and address come from.
@@ -26,12 +28,11 @@ const (
 	WorkspaceVariable = "ASSAY_ANTHROPIC_WORKSPACE"
 )
 
-const workspaceHeader = "Anthropic-Workspace-Id"
-
 // Upstream is the model's API with the credential for it.
 type Upstream struct {
 	// Source says in words which variables it came from.
-	Source string
+	Source  string
+	Dialect dialect.Dialect
 
 	url       *url.URL
 	workspace string
@@ -41,7 +42,7 @@ type Upstream struct {
 	client *retryablehttp.Client
 }
 
-// withdrawn holds the variables that Withdraw took.
+// withdrawn has the variables that Withdraw took.
 var withdrawn = map[string]string{}
 
 // Withdraw takes the credential out of the environment, so that no program which this one starts
@@ -61,11 +62,13 @@ func FromEnvironment() (*Upstream, error) {
 	if file := variable(KeyFileVariable); file != "" && key == "" {
 		source = "in the file that " + KeyFileVariable + " names"
 		data, err := os.ReadFile(file)
-		if key = strings.TrimSpace(strings.TrimPrefix(string(data), "\uFEFF")); err != nil || key == "" {
-			return nil, fault.Inputf("%s must name a file that holds the key: %w", KeyFileVariable, cmp.Or(err, errors.New("it is empty")))
+		key = strings.TrimSpace(strings.TrimPrefix(string(data), "\uFEFF"))
+		if err != nil || key == "" {
+			return nil, fault.Inputf("%s must name a file that contains the key: %w", KeyFileVariable, cmp.Or(err, errors.New("it is empty")))
 		}
 	}
-	if key = strings.TrimSpace(key); key == "" {
+	key = strings.TrimSpace(key)
+	if key == "" {
 		return nil, nil
 	}
 	u, err := NewUpstream(cmp.Or(variable(URLVariable), proto.DefaultEndpoint), key)
@@ -125,7 +128,7 @@ func parseAddress(address string) (*url.URL, error) {
 	return u, nil
 }
 
-// NewUpstream returns an upstream. A credential that starts with "Bearer " is sent as a bearer
+// NewUpstream returns an upstream of the Messages API. A credential that starts with "Bearer " is sent as a bearer
 // token, and any other as an API key.
 func NewUpstream(address, credential string) (*Upstream, error) {
 	u, err := parseAddress(address)
@@ -144,7 +147,7 @@ func NewUpstream(address, credential string) (*Upstream, error) {
 		return neverSent(err), ctx.Err()
 	}
 	client.HTTPClient.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Upstream{url: u, secret: func() string { return secret }, bearer: bearer, client: client}, nil
+	return &Upstream{Dialect: messages.Dialect{}, url: u, secret: func() string { return secret }, bearer: bearer, client: client}, nil
 }
 
 func neverSent(err error) bool {
@@ -152,30 +155,14 @@ func neverSent(err error) bool {
 	return errors.As(err, &op) && op.Op == "dial"
 }
 
-// send forwards a request, with the few headers that the API reads and the real credential.
+// send forwards a request with the real credential.
 func (u *Upstream) send(ctx context.Context, from *http.Request, body []byte) (*http.Response, error) {
-	target := u.url.JoinPath(from.URL.Path)
-	if from.URL.Query().Get("beta") == "true" {
-		target.RawQuery = "beta=true"
-	}
-	req, err := retryablehttp.NewRequestWithContext(ctx, http.MethodPost, target.String(), body)
+	req, err := retryablehttp.NewRequestWithContext(ctx, http.MethodPost, u.url.JoinPath(from.URL.Path).String(), body)
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range []string{"Accept", "Anthropic-Version", "Anthropic-Beta", "User-Agent", "X-App", "X-Claude-Code-Session-Id", agentHeader} {
-		if values := from.Header.Values(name); len(values) > 0 {
-			req.Header[name] = values
-		}
-	}
 	req.Header.Set("Content-Type", "application/json")
-	if u.workspace != "" {
-		req.Header.Set(workspaceHeader, u.workspace)
-	}
-	if u.bearer {
-		req.Header.Set("Authorization", "Bearer "+u.secret())
-	} else {
-		req.Header.Set("X-Api-Key", u.secret())
-	}
+	u.Dialect.Forward(req.Request, from, dialect.Credential{Secret: u.secret(), Workspace: u.workspace, Bearer: u.bearer})
 	return u.client.Do(req)
 }
 

@@ -7,14 +7,14 @@ import (
 	"assay/internal/ledger"
 )
 
-// wait is the time since a pass first had to hold a request that is still not answered.
+// wait is the time since a proxy first had to hold a request that is still not answered.
 type wait struct {
 	since time.Time
 	cause string
 }
 
-// Waiting says why the pass's request is held. If that lasts, the run's status shows it.
-func (p *Pass) Waiting(cause string) {
+// Waiting says why the proxy's request is held. If that lasts, the run's status shows it.
+func (p *Proxy) Waiting(cause string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.wait.cause == "" {
@@ -23,8 +23,8 @@ func (p *Pass) Waiting(cause string) {
 	p.wait.cause = cause
 }
 
-// waitingAnyway is [Pass.Waiting] for a cause that says less than any other.
-func (p *Pass) waitingAnyway(cause string) {
+// waitingAnyway is [Proxy.Waiting] for a cause that says less than any other.
+func (p *Proxy) waitingAnyway(cause string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.wait.cause == "" {
@@ -32,14 +32,14 @@ func (p *Pass) waitingAnyway(cause string) {
 	}
 }
 
-func (p *Pass) endWait() {
+func (p *Proxy) endWait() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.wait = wait{}
 }
 
 // Warn tells the attempt's log and the worker's user of a failure that is being tried again.
-func (p *Pass) Warn(text string) {
+func (p *Proxy) Warn(text string) {
 	p.terms.Attempt.Logf("%s", text)
 	if p.gateway.Warn != nil {
 		p.gateway.Warn(text)
@@ -47,14 +47,14 @@ func (p *Pass) Warn(text string) {
 }
 
 // noteLedger takes the result of a call to the ledger.
-func (p *Pass) noteLedger(err error) {
+func (p *Proxy) noteLedger(err error) {
 	p.ledgerMu.Lock()
 	defer p.ledgerMu.Unlock()
 	p.ledgerFailures.Note(err)
 }
 
 // showWaits keeps the ledger told of the wait, for as long as a request is held.
-func (p *Pass) showWaits() {
+func (p *Proxy) showWaits() {
 	ticker := time.NewTicker(ledger.WaitRefresh)
 	defer ticker.Stop()
 	for {
@@ -68,7 +68,7 @@ func (p *Pass) showWaits() {
 		p.mu.Unlock()
 		if w.cause != "" && held {
 			ctx, cancel := context.WithTimeout(p.life, ledgerTimeout)
-			_ = p.gateway.Books.NoteWait(ctx, p.terms.Attempt.Job, time.Since(w.since), w.cause) // the held request tells of an outage
+			_ = p.ledger.NoteWait(ctx, p.terms.Attempt.Job, time.Since(w.since), w.cause) // the held request tells of an outage
 			cancel()
 		}
 	}

@@ -25,14 +25,14 @@ type exhibit struct {
 
 var errUnreadable = errors.New("the judge ended with neither YES nor NO")
 
-func ask(ctx context.Context, pass *gateway.Pass, model string, e exhibit) (*proto.Judgement, error) {
+func ask(ctx context.Context, proxy *gateway.Proxy, model string, e exhibit) (*proto.Judgement, error) {
 	var shown strings.Builder
 	encoder := json.NewEncoder(&shown)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(e); err != nil {
 		return nil, err
 	}
-	reply, err := pass.Ask(ctx, gateway.Question{Model: model, System: instructions, Prompt: shown.String(), MaxTokens: gateway.ReplyTokens})
+	reply, err := proxy.Ask(ctx, gateway.Question{Model: model, System: instructions, Prompt: shown.String(), MaxTokens: gateway.ReplyTokens})
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +44,7 @@ func read(reply gateway.Reply) (*proto.Judgement, error) {
 	said := strings.TrimSpace(proto.Text(reply.Text))
 	last := strings.LastIndexByte(said, '\n') + 1
 	verdict := strings.ToUpper(strings.Trim(said[last:], " \t*_."))
-	if reply.Stop != "end_turn" || (verdict != "YES" && verdict != "NO") {
+	if !reply.Finished || (verdict != "YES" && verdict != "NO") {
 		return nil, fmt.Errorf("%w: %.300q", errUnreadable, said)
 	}
 	return &proto.Judgement{Yes: verdict == "YES", Reason: strings.Join(strings.Fields(said[:last]), " ")}, nil

@@ -50,15 +50,15 @@ func Assess(ctx context.Context, a *attempt.Attempt, g *gateway.Gateway, store S
 			return nil, err
 		}
 	}
-	pass, err := g.Open(ctx, terms)
+	proxy, err := g.Open(ctx, terms)
 	if err != nil {
 		return nil, err
 	}
-	defer pass.Close()
+	defer proxy.Close()
 	done := earlier.GetJudgements()
 	defer func() { a.Keep("model-judged items", account(job.Task.Rubric, done)) }()
 	for _, item := range job.Task.Rubric[len(done):] {
-		judgement, err := judge(ctx, a, pass, exhibit{job.Task.Query, answer, item.Text})
+		judgement, err := judge(ctx, a, proxy, exhibit{job.Task.Query, answer, item.Text})
 		if err != nil {
 			return nil, fmt.Errorf("item %d: %w", len(done)+1, err)
 		}
@@ -79,9 +79,9 @@ func save(ctx context.Context, store Store, job *proto.Job, done []*proto.Judgem
 }
 
 // judge asks about one item until the reply can be read.
-func judge(ctx context.Context, a *attempt.Attempt, pass *gateway.Pass, e exhibit) (judgement *proto.Judgement, err error) {
+func judge(ctx context.Context, a *attempt.Attempt, proxy *gateway.Proxy, e exhibit) (judgement *proto.Judgement, err error) {
 	for range tries {
-		if judgement, err = ask(ctx, pass, a.Job.Toolset.Arm.Agent.Model, e); !errors.Is(err, errUnreadable) {
+		if judgement, err = ask(ctx, proxy, a.Job.Toolset.Arm.Agent.Model, e); !errors.Is(err, errUnreadable) {
 			return judgement, err
 		}
 		a.Logf("%v", err)

@@ -20,15 +20,15 @@ func handBack(reason string, pause bool, format string, args ...any) error {
 	return &attempt.Failure{Class: proto.Class_CLASS_SKIPPED, Reason: reason, Err: fmt.Errorf(format, args...), HandBack: true, Pause: pause}
 }
 
-// halt stops the pass, and returns the cause.
-func (p *Pass) halt(cause error) error {
+// halt stops the proxy, and returns the cause.
+func (p *Proxy) halt(cause error) error {
 	p.stop(cause)
 	return cause
 }
 
-// admit returns once a request may be sent, with a place among those in flight. The budget is read
+// waitToSend returns once a request may be sent, with a place among those in flight. The budget is read
 // last, after any waiting, so that only the requests in flight can overshoot it.
-func (p *Pass) admit(ctx context.Context) error {
+func (p *Proxy) waitToSend(ctx context.Context) error {
 	p.waitingAnyway("the model's API has asked for fewer requests (a rate limit or an overload)")
 	for {
 		if err := p.gateway.limiter.acquire(ctx); err != nil {
@@ -50,8 +50,8 @@ func (p *Pass) admit(ctx context.Context) error {
 	}
 }
 
-// allowed says how long to wait before asking again, or why the pass must stop.
-func (p *Pass) allowed(ctx context.Context) (time.Duration, error) {
+// allowed says how long to wait before asking again, or why the proxy must stop.
+func (p *Proxy) allowed(ctx context.Context) (time.Duration, error) {
 	a, err := p.allowance(ctx)
 	if ctx.Err() == nil {
 		p.noteLedger(err)
@@ -80,13 +80,13 @@ func (p *Pass) allowed(ctx context.Context) (time.Duration, error) {
 	return min(a.Wait, 2*time.Second), nil
 }
 
-func (p *Pass) allowance(ctx context.Context) (ledger.Allowance, error) {
+func (p *Proxy) allowance(ctx context.Context) (ledger.Allowance, error) {
 	ctx, cancel := context.WithTimeout(ctx, ledgerTimeout)
 	defer cancel()
 	if err := p.flush(ctx); err != nil {
 		return ledger.Allowance{}, err
 	}
-	a, err := p.gateway.Books.Allowance(ctx, p.terms.Attempt.Job)
+	a, err := p.ledger.Allowance(ctx, p.terms.Attempt.Job)
 	if err == nil {
 		p.update(func(u *Usage) { u.JobUSD = a.JobSpent })
 	}

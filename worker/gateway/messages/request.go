@@ -1,4 +1,4 @@
-package gateway
+package messages
 
 import (
 	"bytes"
@@ -6,34 +6,20 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"assay/worker/gateway/dialect"
 )
 
-const (
-	messagesPath = "/v1/messages"
-	countPath    = "/v1/messages/count_tokens"
-	// agentHeader marks the requests of a subagent.
-	agentHeader = "X-Claude-Code-Agent-Id"
-	maxRequest  = 32 << 20
-)
-
-// request is a body that the gateway has checked.
-type request struct {
-	model string
-	turn  Turn
-	// body is written anew from what was checked, so the API cannot read it another way.
-	body []byte
-}
-
-// vet admits a request for one of the models that makes the API do nothing but answer. Tools that
-// run at the API, and sources given as URLs, would lend the subject a network that could fetch the real change.
-func vet(body []byte, terms Terms) (request, error) {
+// Vet also refuses the settings that cost more than the list price.
+func (Dialect) Vet(body []byte, models []string, hides func(string) bool) (dialect.Request, error) {
+	var r dialect.Request
 	var fields map[string]json.RawMessage
 	if err := json.Unmarshal(body, &fields); err != nil {
-		return request{}, fmt.Errorf("the body is not a JSON object: %w", err)
+		return r, fmt.Errorf("the body is not a JSON object: %w", err)
 	}
-	var r request
-	if _ = json.Unmarshal(fields["model"], &r.model); !slices.Contains(terms.Models, r.model) {
-		return r, fmt.Errorf("this arm may not call the model %q", r.model)
+	_ = json.Unmarshal(fields["model"], &r.Model)
+	if !slices.Contains(models, r.Model) {
+		return r, fmt.Errorf("this arm may not call the model %q", r.Model)
 	}
 	for _, key := range []string{"mcp_servers", "container", "speed"} {
 		if value := string(fields[key]); value != "" && value != "null" && value != "[]" && value != `"standard"` {
@@ -53,14 +39,14 @@ func vet(body []byte, terms Terms) (request, error) {
 	if json.Unmarshal(fields["messages"], &messages) != nil || hasRemoteSource(messages) {
 		return r, errors.New("messages must be a list, and name no URL or stored file as a source")
 	}
-	if terms.Hides != nil && len(tools) > 0 {
-		fields["tools"] = withoutHidden(fields["tools"], terms.Hides)
+	if hides != nil && len(tools) > 0 {
+		fields["tools"] = withoutHidden(fields["tools"], hides)
 	}
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(fields)
-	r.turn, r.body = Turn{len(messages), answered(messages)}, out.Bytes()
+	r.Turn, r.Body = dialect.Turn{Messages: len(messages), Answered: answered(messages)}, out.Bytes()
 	return r, err
 }
 
@@ -71,7 +57,8 @@ func withoutHidden(list json.RawMessage, hides func(string) bool) json.RawMessag
 	var kept [][]byte
 	for _, raw := range tools {
 		var tool struct{ Name string }
-		if _ = json.Unmarshal(raw, &tool); !hides(tool.Name) {
+		_ = json.Unmarshal(raw, &tool)
+		if !hides(tool.Name) {
 			kept = append(kept, raw)
 		}
 	}
