@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// ArtifactTranscript is all that Claude Code printed in a rollout, as lines of JSON.
+// ArtifactTranscript is all that an agent's CLI printed in a rollout.
 const ArtifactTranscript = "transcript"
 
 // DefaultEndpoint is the address of Anthropic's own API.
@@ -20,7 +20,7 @@ const ArtifactPrompt = "prompt"
 // AsksIfDone ends the default prompts of the loop suite, as they stand in an arm's settings and so in its rollouts' keys.
 const AsksIfDone = "and then say whether the change is done."
 
-// statusRequest follows [AsksIfDone]. It is kept out of the keys, so that rollouts bought without it stay reusable.
+// statusRequest follows [AsksIfDone]. It is kept out of the keys, so that rollouts billed without it stay reusable.
 const statusRequest = " End with a line that is only STATUS: DONE or only STATUS: NOT DONE."
 
 // Template returns the template of the prompt that is sent.
@@ -75,15 +75,15 @@ func (p *Plan) PaidArm() *Arm {
 	return nil
 }
 
-const cliName = "Claude Code "
-
 // AgentVersion is the tool version of an arm of kind claude: the CLI's, and that of the arm's own tool if it has one.
-func AgentVersion(cli, tool string) string { return strings.TrimSuffix(cliName+cli+"; "+tool, "; ") }
+func AgentVersion(cli, tool string) string {
+	return strings.TrimSuffix("Claude Code "+cli+"; "+tool, "; ")
+}
 
-// CLI returns the version of Claude Code that the probe found.
+// CLI returns the version of the agent's CLI that the probe found, without the CLI's name.
 func (p *Probe) CLI() string {
-	cli, _, _ := strings.Cut(strings.TrimPrefix(p.Version, cliName), ";")
-	return cli
+	cli, _, _ := strings.Cut(p.Version, ";")
+	return cli[strings.LastIndexByte(cli, ' ')+1:]
 }
 
 // PiecesOf returns what an artifact of the checkpoint is made of.

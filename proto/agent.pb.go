@@ -21,7 +21,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Agent is the settings of an arm of kind claude.
+// Agent is the settings of an arm that a model drives.
 type Agent struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Model string                 `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
@@ -37,10 +37,12 @@ type Agent struct {
 	StallMs int64 `protobuf:"varint,7,opt,name=stall_ms,json=stallMs,proto3" json:"stall_ms,omitempty"`
 	// Further models that it may call, as a subagent does.
 	OtherModels []string `protobuf:"bytes,8,rep,name=other_models,json=otherModels,proto3" json:"other_models,omitempty"`
-	// A pattern for the answers with which its servers only say to ask again later.
+	// A pattern for the answers with which its servers only say to ask again later. It is in no key.
 	Busy string `protobuf:"bytes,9,opt,name=busy,proto3" json:"busy,omitempty"`
 	// How long its servers have to themselves before the first turn, outside the rollout's time.
-	WarmUpMs      int64 `protobuf:"varint,10,opt,name=warm_up_ms,json=warmUpMs,proto3" json:"warm_up_ms,omitempty"`
+	WarmUpMs int64 `protobuf:"varint,10,opt,name=warm_up_ms,json=warmUpMs,proto3" json:"warm_up_ms,omitempty"`
+	// They only affect scores, and are in no key.
+	Rules         *ToolRules `protobuf:"bytes,11,opt,name=rules,proto3" json:"rules,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -145,6 +147,180 @@ func (x *Agent) GetWarmUpMs() int64 {
 	return 0
 }
 
+func (x *Agent) GetRules() *ToolRules {
+	if x != nil {
+		return x.Rules
+	}
+	return nil
+}
+
+// ToolRules say what the calls to an agent's MCP servers mean. The first rule of a list that fits a call applies.
+type ToolRules struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Verifies []*ToolRule            `protobuf:"bytes,1,rep,name=verifies,proto3" json:"verifies,omitempty"`
+	Edits    []*ToolRule            `protobuf:"bytes,2,rep,name=edits,proto3" json:"edits,omitempty"`
+	// A pattern for the answers that report an error without being marked as one.
+	Error         string `protobuf:"bytes,3,opt,name=error,proto3" json:"error,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ToolRules) Reset() {
+	*x = ToolRules{}
+	mi := &file_proto_agent_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ToolRules) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ToolRules) ProtoMessage() {}
+
+func (x *ToolRules) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_agent_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ToolRules.ProtoReflect.Descriptor instead.
+func (*ToolRules) Descriptor() ([]byte, []int) {
+	return file_proto_agent_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *ToolRules) GetVerifies() []*ToolRule {
+	if x != nil {
+		return x.Verifies
+	}
+	return nil
+}
+
+func (x *ToolRules) GetEdits() []*ToolRule {
+	if x != nil {
+		return x.Edits
+	}
+	return nil
+}
+
+func (x *ToolRules) GetError() string {
+	if x != nil {
+		return x.Error
+	}
+	return ""
+}
+
+type ToolRule struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The server's own name for the tool, in which * stands for any text.
+	Tool string `protobuf:"bytes,1,opt,name=tool,proto3" json:"tool,omitempty"`
+	// The arguments that a call must have.
+	When map[string]string `protobuf:"bytes,2,rep,name=when,proto3" json:"when,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The arguments with the file, and with text for it that is not yet written.
+	File    string `protobuf:"bytes,3,opt,name=file,proto3" json:"file,omitempty"`
+	Content string `protobuf:"bytes,4,opt,name=content,proto3" json:"content,omitempty"`
+	// Patterns for the answer.
+	Green    string `protobuf:"bytes,5,opt,name=green,proto3" json:"green,omitempty"`
+	Red      string `protobuf:"bytes,6,opt,name=red,proto3" json:"red,omitempty"`
+	RanTests string `protobuf:"bytes,7,opt,name=ran_tests,json=ranTests,proto3" json:"ran_tests,omitempty"`
+	// The metric that counts its calls.
+	CountAs       string `protobuf:"bytes,8,opt,name=count_as,json=countAs,proto3" json:"count_as,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ToolRule) Reset() {
+	*x = ToolRule{}
+	mi := &file_proto_agent_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ToolRule) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ToolRule) ProtoMessage() {}
+
+func (x *ToolRule) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_agent_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ToolRule.ProtoReflect.Descriptor instead.
+func (*ToolRule) Descriptor() ([]byte, []int) {
+	return file_proto_agent_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *ToolRule) GetTool() string {
+	if x != nil {
+		return x.Tool
+	}
+	return ""
+}
+
+func (x *ToolRule) GetWhen() map[string]string {
+	if x != nil {
+		return x.When
+	}
+	return nil
+}
+
+func (x *ToolRule) GetFile() string {
+	if x != nil {
+		return x.File
+	}
+	return ""
+}
+
+func (x *ToolRule) GetContent() string {
+	if x != nil {
+		return x.Content
+	}
+	return ""
+}
+
+func (x *ToolRule) GetGreen() string {
+	if x != nil {
+		return x.Green
+	}
+	return ""
+}
+
+func (x *ToolRule) GetRed() string {
+	if x != nil {
+		return x.Red
+	}
+	return ""
+}
+
+func (x *ToolRule) GetRanTests() string {
+	if x != nil {
+		return x.RanTests
+	}
+	return ""
+}
+
+func (x *ToolRule) GetCountAs() string {
+	if x != nil {
+		return x.CountAs
+	}
+	return ""
+}
+
 // Server is an MCP server on standard streams.
 type Server struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -158,7 +334,7 @@ type Server struct {
 
 func (x *Server) Reset() {
 	*x = Server{}
-	mi := &file_proto_agent_proto_msgTypes[1]
+	mi := &file_proto_agent_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -170,7 +346,7 @@ func (x *Server) String() string {
 func (*Server) ProtoMessage() {}
 
 func (x *Server) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_agent_proto_msgTypes[1]
+	mi := &file_proto_agent_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -183,7 +359,7 @@ func (x *Server) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Server.ProtoReflect.Descriptor instead.
 func (*Server) Descriptor() ([]byte, []int) {
-	return file_proto_agent_proto_rawDescGZIP(), []int{1}
+	return file_proto_agent_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Server) GetRun() []string {
@@ -227,7 +403,7 @@ type Price struct {
 
 func (x *Price) Reset() {
 	*x = Price{}
-	mi := &file_proto_agent_proto_msgTypes[2]
+	mi := &file_proto_agent_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -239,7 +415,7 @@ func (x *Price) String() string {
 func (*Price) ProtoMessage() {}
 
 func (x *Price) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_agent_proto_msgTypes[2]
+	mi := &file_proto_agent_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -252,7 +428,7 @@ func (x *Price) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Price.ProtoReflect.Descriptor instead.
 func (*Price) Descriptor() ([]byte, []int) {
-	return file_proto_agent_proto_rawDescGZIP(), []int{2}
+	return file_proto_agent_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Price) GetInput() float64 {
@@ -341,7 +517,7 @@ type Spend struct {
 
 func (x *Spend) Reset() {
 	*x = Spend{}
-	mi := &file_proto_agent_proto_msgTypes[3]
+	mi := &file_proto_agent_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -353,7 +529,7 @@ func (x *Spend) String() string {
 func (*Spend) ProtoMessage() {}
 
 func (x *Spend) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_agent_proto_msgTypes[3]
+	mi := &file_proto_agent_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -366,7 +542,7 @@ func (x *Spend) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Spend.ProtoReflect.Descriptor instead.
 func (*Spend) Descriptor() ([]byte, []int) {
-	return file_proto_agent_proto_rawDescGZIP(), []int{3}
+	return file_proto_agent_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Spend) GetId() string {
@@ -446,7 +622,7 @@ type Checkpoint struct {
 	// Each is a stored blob only if it has no pieces.
 	Artifacts map[string]string `protobuf:"bytes,1,rep,name=artifacts,proto3" json:"artifacts,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	Rollout   *Rollout          `protobuf:"bytes,2,opt,name=rollout,proto3" json:"rollout,omitempty"`
-	// The files in which Claude Code keeps the conversation, by their path in its HOME.
+	// The files in which the CLI keeps the conversation, by their path in its HOME.
 	Session map[string]*Pieces `protobuf:"bytes,3,rep,name=session,proto3" json:"session,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The files that the patch touches.
 	Files []string `protobuf:"bytes,4,rep,name=files,proto3" json:"files,omitempty"`
@@ -459,14 +635,16 @@ type Checkpoint struct {
 	// The files of the workspace that the patch leaves out.
 	LeftOut []*Omission `protobuf:"bytes,8,rep,name=left_out,json=leftOut,proto3" json:"left_out,omitempty"`
 	// The artifacts in pieces, by name.
-	Pieces        map[string]*Pieces `protobuf:"bytes,9,rep,name=pieces,proto3" json:"pieces,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Pieces map[string]*Pieces `protobuf:"bytes,9,rep,name=pieces,proto3" json:"pieces,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// As in an outcome.
+	TranscriptFormat string `protobuf:"bytes,10,opt,name=transcript_format,json=transcriptFormat,proto3" json:"transcript_format,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *Checkpoint) Reset() {
 	*x = Checkpoint{}
-	mi := &file_proto_agent_proto_msgTypes[4]
+	mi := &file_proto_agent_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -478,7 +656,7 @@ func (x *Checkpoint) String() string {
 func (*Checkpoint) ProtoMessage() {}
 
 func (x *Checkpoint) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_agent_proto_msgTypes[4]
+	mi := &file_proto_agent_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -491,7 +669,7 @@ func (x *Checkpoint) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Checkpoint.ProtoReflect.Descriptor instead.
 func (*Checkpoint) Descriptor() ([]byte, []int) {
-	return file_proto_agent_proto_rawDescGZIP(), []int{4}
+	return file_proto_agent_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Checkpoint) GetArtifacts() map[string]string {
@@ -557,6 +735,13 @@ func (x *Checkpoint) GetPieces() map[string]*Pieces {
 	return nil
 }
 
+func (x *Checkpoint) GetTranscriptFormat() string {
+	if x != nil {
+		return x.TranscriptFormat
+	}
+	return ""
+}
+
 // Pieces is a file as the blobs that make it up, so that what stays the same from turn to turn is stored once.
 type Pieces struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -569,7 +754,7 @@ type Pieces struct {
 
 func (x *Pieces) Reset() {
 	*x = Pieces{}
-	mi := &file_proto_agent_proto_msgTypes[5]
+	mi := &file_proto_agent_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -581,7 +766,7 @@ func (x *Pieces) String() string {
 func (*Pieces) ProtoMessage() {}
 
 func (x *Pieces) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_agent_proto_msgTypes[5]
+	mi := &file_proto_agent_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -594,7 +779,7 @@ func (x *Pieces) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pieces.ProtoReflect.Descriptor instead.
 func (*Pieces) Descriptor() ([]byte, []int) {
-	return file_proto_agent_proto_rawDescGZIP(), []int{5}
+	return file_proto_agent_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Pieces) GetBlobs() []string {
@@ -622,7 +807,7 @@ type Extent struct {
 
 func (x *Extent) Reset() {
 	*x = Extent{}
-	mi := &file_proto_agent_proto_msgTypes[6]
+	mi := &file_proto_agent_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -634,7 +819,7 @@ func (x *Extent) String() string {
 func (*Extent) ProtoMessage() {}
 
 func (x *Extent) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_agent_proto_msgTypes[6]
+	mi := &file_proto_agent_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -647,7 +832,7 @@ func (x *Extent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Extent.ProtoReflect.Descriptor instead.
 func (*Extent) Descriptor() ([]byte, []int) {
-	return file_proto_agent_proto_rawDescGZIP(), []int{6}
+	return file_proto_agent_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Extent) GetStart() int64 {
@@ -683,8 +868,6 @@ type Rollout struct {
 	Restarts int32 `protobuf:"varint,9,opt,name=restarts,proto3" json:"restarts,omitempty"`
 	// The limit that ended it: "turns", "time", "usd", "output", "context" or "refusal"; empty if it ended by itself.
 	Limit string `protobuf:"bytes,10,opt,name=limit,proto3" json:"limit,omitempty"`
-	// How many answers of its servers matched the arm's busy pattern; absent for an arm without one.
-	BusyAnswers *int32 `protobuf:"varint,11,opt,name=busy_answers,json=busyAnswers,proto3,oneof" json:"busy_answers,omitempty"`
 	// The template of the prompt that it began with; empty if it began before that was recorded.
 	Prompt string `protobuf:"bytes,12,opt,name=prompt,proto3" json:"prompt,omitempty"`
 	// If its dollar limit ended it: the part of that limit which went to turns that were thrown away.
@@ -695,7 +878,7 @@ type Rollout struct {
 
 func (x *Rollout) Reset() {
 	*x = Rollout{}
-	mi := &file_proto_agent_proto_msgTypes[7]
+	mi := &file_proto_agent_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -707,7 +890,7 @@ func (x *Rollout) String() string {
 func (*Rollout) ProtoMessage() {}
 
 func (x *Rollout) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_agent_proto_msgTypes[7]
+	mi := &file_proto_agent_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -720,7 +903,7 @@ func (x *Rollout) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rollout.ProtoReflect.Descriptor instead.
 func (*Rollout) Descriptor() ([]byte, []int) {
-	return file_proto_agent_proto_rawDescGZIP(), []int{7}
+	return file_proto_agent_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Rollout) GetModel() string {
@@ -793,13 +976,6 @@ func (x *Rollout) GetLimit() string {
 	return ""
 }
 
-func (x *Rollout) GetBusyAnswers() int32 {
-	if x != nil && x.BusyAnswers != nil {
-		return *x.BusyAnswers
-	}
-	return 0
-}
-
 func (x *Rollout) GetPrompt() string {
 	if x != nil {
 		return x.Prompt
@@ -818,7 +994,7 @@ var File_proto_agent_proto protoreflect.FileDescriptor
 
 const file_proto_agent_proto_rawDesc = "" +
 	"\n" +
-	"\x11proto/agent.proto\x12\x05assay\x1a\x10proto/loop.proto\x1a\x15proto/questions.proto\"\xf7\x02\n" +
+	"\x11proto/agent.proto\x12\x05assay\x1a\x10proto/loop.proto\x1a\x15proto/questions.proto\"\x9f\x03\n" +
 	"\x05Agent\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12\x16\n" +
 	"\x06prompt\x18\x02 \x01(\tR\x06prompt\x12\x14\n" +
@@ -832,10 +1008,27 @@ const file_proto_agent_proto_rawDesc = "" +
 	"\x04busy\x18\t \x01(\tR\x04busy\x12\x1c\n" +
 	"\n" +
 	"warm_up_ms\x18\n" +
-	" \x01(\x03R\bwarmUpMs\x1aL\n" +
+	" \x01(\x03R\bwarmUpMs\x12&\n" +
+	"\x05rules\x18\v \x01(\v2\x10.assay.ToolRulesR\x05rules\x1aL\n" +
 	"\x0fMcpServersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12#\n" +
-	"\x05value\x18\x02 \x01(\v2\r.assay.ServerR\x05value:\x028\x01\"\x92\x01\n" +
+	"\x05value\x18\x02 \x01(\v2\r.assay.ServerR\x05value:\x028\x01\"u\n" +
+	"\tToolRules\x12+\n" +
+	"\bverifies\x18\x01 \x03(\v2\x0f.assay.ToolRuleR\bverifies\x12%\n" +
+	"\x05edits\x18\x02 \x03(\v2\x0f.assay.ToolRuleR\x05edits\x12\x14\n" +
+	"\x05error\x18\x03 \x01(\tR\x05error\"\x94\x02\n" +
+	"\bToolRule\x12\x12\n" +
+	"\x04tool\x18\x01 \x01(\tR\x04tool\x12-\n" +
+	"\x04when\x18\x02 \x03(\v2\x19.assay.ToolRule.WhenEntryR\x04when\x12\x12\n" +
+	"\x04file\x18\x03 \x01(\tR\x04file\x12\x18\n" +
+	"\acontent\x18\x04 \x01(\tR\acontent\x12\x14\n" +
+	"\x05green\x18\x05 \x01(\tR\x05green\x12\x10\n" +
+	"\x03red\x18\x06 \x01(\tR\x03red\x12\x1b\n" +
+	"\tran_tests\x18\a \x01(\tR\branTests\x12\x19\n" +
+	"\bcount_as\x18\b \x01(\tR\acountAs\x1a7\n" +
+	"\tWhenEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x92\x01\n" +
 	"\x06Server\x12\x10\n" +
 	"\x03run\x18\x01 \x03(\tR\x03run\x12(\n" +
 	"\x03env\x18\x02 \x03(\v2\x16.assay.Server.EnvEntryR\x03env\x12\x14\n" +
@@ -871,7 +1064,7 @@ const file_proto_agent_proto_rawDesc = "" +
 	"\tinput_usd\x18\n" +
 	" \x01(\x01H\x00R\binputUsd\x88\x01\x01B\f\n" +
 	"\n" +
-	"_input_usd\"\xe5\x04\n" +
+	"_input_usd\"\x92\x05\n" +
 	"\n" +
 	"Checkpoint\x12>\n" +
 	"\tartifacts\x18\x01 \x03(\v2 .assay.Checkpoint.ArtifactsEntryR\tartifacts\x12(\n" +
@@ -884,7 +1077,9 @@ const file_proto_agent_proto_rawDesc = "" +
 	"judgements\x18\a \x03(\v2\x10.assay.JudgementR\n" +
 	"judgements\x12*\n" +
 	"\bleft_out\x18\b \x03(\v2\x0f.assay.OmissionR\aleftOut\x125\n" +
-	"\x06pieces\x18\t \x03(\v2\x1d.assay.Checkpoint.PiecesEntryR\x06pieces\x1a<\n" +
+	"\x06pieces\x18\t \x03(\v2\x1d.assay.Checkpoint.PiecesEntryR\x06pieces\x12+\n" +
+	"\x11transcript_format\x18\n" +
+	" \x01(\tR\x10transcriptFormat\x1a<\n" +
 	"\x0eArtifactsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aI\n" +
@@ -899,7 +1094,7 @@ const file_proto_agent_proto_rawDesc = "" +
 	"\x05parts\x18\x02 \x03(\v2\r.assay.ExtentR\x05parts\"0\n" +
 	"\x06Extent\x12\x14\n" +
 	"\x05start\x18\x01 \x01(\x03R\x05start\x12\x10\n" +
-	"\x03end\x18\x02 \x01(\x03R\x03end\"\xf1\x02\n" +
+	"\x03end\x18\x02 \x01(\x03R\x03end\"\xbe\x02\n" +
 	"\aRollout\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12\x18\n" +
 	"\asession\x18\x02 \x01(\tR\asession\x12\x14\n" +
@@ -912,12 +1107,10 @@ const file_proto_agent_proto_rawDesc = "" +
 	"\aresumes\x18\b \x01(\x05R\aresumes\x12\x1a\n" +
 	"\brestarts\x18\t \x01(\x05R\brestarts\x12\x14\n" +
 	"\x05limit\x18\n" +
-	" \x01(\tR\x05limit\x12&\n" +
-	"\fbusy_answers\x18\v \x01(\x05H\x00R\vbusyAnswers\x88\x01\x01\x12\x16\n" +
+	" \x01(\tR\x05limit\x12\x16\n" +
 	"\x06prompt\x18\f \x01(\tR\x06prompt\x12\x1d\n" +
 	"\n" +
-	"wasted_usd\x18\r \x01(\x01R\twastedUsdB\x0f\n" +
-	"\r_busy_answersB\rZ\vassay/protob\x06proto3"
+	"wasted_usd\x18\r \x01(\x01R\twastedUsdJ\x04\b\v\x10\fB\rZ\vassay/protob\x06proto3"
 
 var (
 	file_proto_agent_proto_rawDescOnce sync.Once
@@ -931,42 +1124,49 @@ func file_proto_agent_proto_rawDescGZIP() []byte {
 	return file_proto_agent_proto_rawDescData
 }
 
-var file_proto_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_proto_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_proto_agent_proto_goTypes = []any{
 	(*Agent)(nil),      // 0: assay.Agent
-	(*Server)(nil),     // 1: assay.Server
-	(*Price)(nil),      // 2: assay.Price
-	(*Spend)(nil),      // 3: assay.Spend
-	(*Checkpoint)(nil), // 4: assay.Checkpoint
-	(*Pieces)(nil),     // 5: assay.Pieces
-	(*Extent)(nil),     // 6: assay.Extent
-	(*Rollout)(nil),    // 7: assay.Rollout
-	nil,                // 8: assay.Agent.McpServersEntry
-	nil,                // 9: assay.Server.EnvEntry
-	nil,                // 10: assay.Checkpoint.ArtifactsEntry
-	nil,                // 11: assay.Checkpoint.SessionEntry
-	nil,                // 12: assay.Checkpoint.PiecesEntry
-	(*Judgement)(nil),  // 13: assay.Judgement
-	(*Omission)(nil),   // 14: assay.Omission
+	(*ToolRules)(nil),  // 1: assay.ToolRules
+	(*ToolRule)(nil),   // 2: assay.ToolRule
+	(*Server)(nil),     // 3: assay.Server
+	(*Price)(nil),      // 4: assay.Price
+	(*Spend)(nil),      // 5: assay.Spend
+	(*Checkpoint)(nil), // 6: assay.Checkpoint
+	(*Pieces)(nil),     // 7: assay.Pieces
+	(*Extent)(nil),     // 8: assay.Extent
+	(*Rollout)(nil),    // 9: assay.Rollout
+	nil,                // 10: assay.Agent.McpServersEntry
+	nil,                // 11: assay.ToolRule.WhenEntry
+	nil,                // 12: assay.Server.EnvEntry
+	nil,                // 13: assay.Checkpoint.ArtifactsEntry
+	nil,                // 14: assay.Checkpoint.SessionEntry
+	nil,                // 15: assay.Checkpoint.PiecesEntry
+	(*Judgement)(nil),  // 16: assay.Judgement
+	(*Omission)(nil),   // 17: assay.Omission
 }
 var file_proto_agent_proto_depIdxs = []int32{
-	8,  // 0: assay.Agent.mcp_servers:type_name -> assay.Agent.McpServersEntry
-	9,  // 1: assay.Server.env:type_name -> assay.Server.EnvEntry
-	10, // 2: assay.Checkpoint.artifacts:type_name -> assay.Checkpoint.ArtifactsEntry
-	7,  // 3: assay.Checkpoint.rollout:type_name -> assay.Rollout
-	11, // 4: assay.Checkpoint.session:type_name -> assay.Checkpoint.SessionEntry
-	13, // 5: assay.Checkpoint.judgements:type_name -> assay.Judgement
-	14, // 6: assay.Checkpoint.left_out:type_name -> assay.Omission
-	12, // 7: assay.Checkpoint.pieces:type_name -> assay.Checkpoint.PiecesEntry
-	6,  // 8: assay.Pieces.parts:type_name -> assay.Extent
-	1,  // 9: assay.Agent.McpServersEntry.value:type_name -> assay.Server
-	5,  // 10: assay.Checkpoint.SessionEntry.value:type_name -> assay.Pieces
-	5,  // 11: assay.Checkpoint.PiecesEntry.value:type_name -> assay.Pieces
-	12, // [12:12] is the sub-list for method output_type
-	12, // [12:12] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	10, // 0: assay.Agent.mcp_servers:type_name -> assay.Agent.McpServersEntry
+	1,  // 1: assay.Agent.rules:type_name -> assay.ToolRules
+	2,  // 2: assay.ToolRules.verifies:type_name -> assay.ToolRule
+	2,  // 3: assay.ToolRules.edits:type_name -> assay.ToolRule
+	11, // 4: assay.ToolRule.when:type_name -> assay.ToolRule.WhenEntry
+	12, // 5: assay.Server.env:type_name -> assay.Server.EnvEntry
+	13, // 6: assay.Checkpoint.artifacts:type_name -> assay.Checkpoint.ArtifactsEntry
+	9,  // 7: assay.Checkpoint.rollout:type_name -> assay.Rollout
+	14, // 8: assay.Checkpoint.session:type_name -> assay.Checkpoint.SessionEntry
+	16, // 9: assay.Checkpoint.judgements:type_name -> assay.Judgement
+	17, // 10: assay.Checkpoint.left_out:type_name -> assay.Omission
+	15, // 11: assay.Checkpoint.pieces:type_name -> assay.Checkpoint.PiecesEntry
+	8,  // 12: assay.Pieces.parts:type_name -> assay.Extent
+	3,  // 13: assay.Agent.McpServersEntry.value:type_name -> assay.Server
+	7,  // 14: assay.Checkpoint.SessionEntry.value:type_name -> assay.Pieces
+	7,  // 15: assay.Checkpoint.PiecesEntry.value:type_name -> assay.Pieces
+	16, // [16:16] is the sub-list for method output_type
+	16, // [16:16] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_proto_agent_proto_init() }
@@ -976,15 +1176,14 @@ func file_proto_agent_proto_init() {
 	}
 	file_proto_loop_proto_init()
 	file_proto_questions_proto_init()
-	file_proto_agent_proto_msgTypes[3].OneofWrappers = []any{}
-	file_proto_agent_proto_msgTypes[7].OneofWrappers = []any{}
+	file_proto_agent_proto_msgTypes[5].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_agent_proto_rawDesc), len(file_proto_agent_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   13,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -102,18 +102,20 @@ type Outcome struct {
 	// What the tool said its version was while it answered, if it did.
 	ToolVersion string `protobuf:"bytes,12,opt,name=tool_version,json=toolVersion,proto3" json:"tool_version,omitempty"`
 	// The address at which the model was called, without credentials; empty if none was, or if that is unknown.
-	Endpoint     string        `protobuf:"bytes,13,opt,name=endpoint,proto3" json:"endpoint,omitempty"`
-	Retrieval    *Retrieval    `protobuf:"bytes,20,opt,name=retrieval,proto3" json:"retrieval,omitempty"`
-	Verification *Verification `protobuf:"bytes,21,opt,name=verification,proto3" json:"verification,omitempty"`
-	Edit         *Edit         `protobuf:"bytes,22,opt,name=edit,proto3" json:"edit,omitempty"`
-	Grade        *Grade        `protobuf:"bytes,23,opt,name=grade,proto3" json:"grade,omitempty"`
-	Health       *Health       `protobuf:"bytes,24,opt,name=health,proto3" json:"health,omitempty"`
-	Rollout      *Rollout      `protobuf:"bytes,25,opt,name=rollout,proto3" json:"rollout,omitempty"`
-	Verdict      *Verdict      `protobuf:"bytes,30,opt,name=verdict,proto3" json:"verdict,omitempty"`
-	Set          *SetAnswer    `protobuf:"bytes,40,opt,name=set,proto3" json:"set,omitempty"`
-	Measurement  *Measurement  `protobuf:"bytes,50,opt,name=measurement,proto3" json:"measurement,omitempty"`
-	Reduction    *Reduction    `protobuf:"bytes,51,opt,name=reduction,proto3" json:"reduction,omitempty"`
-	Surface      *Surface      `protobuf:"bytes,52,opt,name=surface,proto3" json:"surface,omitempty"`
+	Endpoint string `protobuf:"bytes,13,opt,name=endpoint,proto3" json:"endpoint,omitempty"`
+	// The kind of agent that printed the artifact "transcript"; empty for Claude Code.
+	TranscriptFormat string        `protobuf:"bytes,14,opt,name=transcript_format,json=transcriptFormat,proto3" json:"transcript_format,omitempty"`
+	Retrieval        *Retrieval    `protobuf:"bytes,20,opt,name=retrieval,proto3" json:"retrieval,omitempty"`
+	Verification     *Verification `protobuf:"bytes,21,opt,name=verification,proto3" json:"verification,omitempty"`
+	Edit             *Edit         `protobuf:"bytes,22,opt,name=edit,proto3" json:"edit,omitempty"`
+	Grade            *Grade        `protobuf:"bytes,23,opt,name=grade,proto3" json:"grade,omitempty"`
+	Health           *Health       `protobuf:"bytes,24,opt,name=health,proto3" json:"health,omitempty"`
+	Rollout          *Rollout      `protobuf:"bytes,25,opt,name=rollout,proto3" json:"rollout,omitempty"`
+	Verdict          *Verdict      `protobuf:"bytes,30,opt,name=verdict,proto3" json:"verdict,omitempty"`
+	Set              *SetAnswer    `protobuf:"bytes,40,opt,name=set,proto3" json:"set,omitempty"`
+	Measurement      *Measurement  `protobuf:"bytes,50,opt,name=measurement,proto3" json:"measurement,omitempty"`
+	Reduction        *Reduction    `protobuf:"bytes,51,opt,name=reduction,proto3" json:"reduction,omitempty"`
+	Surface          *Surface      `protobuf:"bytes,52,opt,name=surface,proto3" json:"surface,omitempty"`
 	// All that an imported outcome has: the figures that another harness recorded, under our names for them.
 	Recorded map[string]float64 `protobuf:"bytes,60,rep,name=recorded,proto3" json:"recorded,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
 	// An answer in text; the retrieval has the files that it names.
@@ -241,6 +243,13 @@ func (x *Outcome) GetToolVersion() string {
 func (x *Outcome) GetEndpoint() string {
 	if x != nil {
 		return x.Endpoint
+	}
+	return ""
+}
+
+func (x *Outcome) GetTranscriptFormat() string {
+	if x != nil {
+		return x.TranscriptFormat
 	}
 	return ""
 }
@@ -474,7 +483,8 @@ var File_proto_outcome_proto protoreflect.FileDescriptor
 
 const file_proto_outcome_proto_rawDesc = "" +
 	"\n" +
-	"\x13proto/outcome.proto\x12\x05assay\x1a\x11proto/agent.proto\x1a\x10proto/loop.proto\x1a\x13proto/measure.proto\x1a\x15proto/questions.proto\x1a\x10proto/sets.proto\x1a\x10proto/task.proto\x1a\x13proto/verdict.proto\"\xde\t\n" +
+	"\x13proto/outcome.proto\x12\x05assay\x1a\x11proto/agent.proto\x1a\x10proto/loop.proto\x1a\x13proto/measure.proto\x1a\x15proto/questions.proto\x1a\x10proto/sets.proto\x1a\x10proto/task.proto\x1a\x13proto/verdict.proto\"\x8b\n" +
+	"\n" +
 	"\aOutcome\x12\"\n" +
 	"\x05class\x18\x01 \x01(\x0e2\f.assay.ClassR\x05class\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x16\n" +
@@ -490,7 +500,8 @@ const file_proto_outcome_proto_rawDesc = "" +
 	" \x01(\tR\x06digest\x12!\n" +
 	"\x05tasks\x18\v \x03(\v2\v.assay.TaskR\x05tasks\x12!\n" +
 	"\ftool_version\x18\f \x01(\tR\vtoolVersion\x12\x1a\n" +
-	"\bendpoint\x18\r \x01(\tR\bendpoint\x12.\n" +
+	"\bendpoint\x18\r \x01(\tR\bendpoint\x12+\n" +
+	"\x11transcript_format\x18\x0e \x01(\tR\x10transcriptFormat\x12.\n" +
 	"\tretrieval\x18\x14 \x01(\v2\x10.assay.RetrievalR\tretrieval\x127\n" +
 	"\fverification\x18\x15 \x01(\v2\x13.assay.VerificationR\fverification\x12\x1f\n" +
 	"\x04edit\x18\x16 \x01(\v2\v.assay.EditR\x04edit\x12\"\n" +

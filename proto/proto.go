@@ -83,6 +83,9 @@ func (t *Toolset) Digest() string {
 	if c.Arm != nil {
 		c.Arm.Name, c.Arm.Install = "", ""
 	}
+	if agent := c.Arm.GetAgent(); agent != nil { // these only say how to score its answers
+		agent.Busy, agent.Rules = "", nil
+	}
 	return Hash(Encode(c))[:24]
 }
 

@@ -53,7 +53,7 @@ func Cache(ctx context.Context, l *ledger.Ledger, run ledger.Run, card *Scorecar
 		return err
 	}
 	for _, task := range waiting {
-		if err := e.read(ctx, l, task.Jobs); err != nil {
+		if err := e.read(ctx, l, task); err != nil {
 			return err
 		}
 		if err := add(task, e); err != nil {

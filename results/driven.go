@@ -1,13 +1,14 @@
 package results
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"assay/internal/agentcli"
 	"assay/internal/ledger"
 	"assay/internal/transcript"
 	"assay/proto"
@@ -32,29 +33,48 @@ func (t *table) driven() bool { return len(t.suite.Agents()) > 0 }
 
 // evidence is what the scores of a model's rollouts need besides their outcomes.
 type evidence struct {
+	plan  *proto.Plan
 	costs map[int64]ledger.Cost
-	// activities are by the transcript's blob.
-	activities map[string]*score.Activity
+	// activities are by the outcome that has the transcript.
+	activities map[*proto.Outcome]*score.Activity
 }
 
 func loadEvidence(ctx context.Context, l *ledger.Ledger, run string) (evidence, error) {
+	plan, err := l.Plan(ctx, run)
+	if err != nil {
+		return evidence{}, err
+	}
 	costs, err := l.Costs(ctx, run)
-	return evidence{costs, map[string]*score.Activity{}}, err
+	return evidence{plan, costs, map[*proto.Outcome]*score.Activity{}}, err
 }
 
-// read takes in the transcripts of scored jobs, one at a time, and keeps only what they come to.
-func (e evidence) read(ctx context.Context, l *ledger.Ledger, jobs []ledger.Job) error {
-	for _, job := range jobs {
+// read takes in the transcripts of a task's scored jobs, one at a time, and keeps only what they come to.
+// The arm's rules are this run's, also for an outcome that it reuses.
+func (e evidence) read(ctx context.Context, l *ledger.Ledger, task *ledger.Task) error {
+	for _, job := range task.Jobs {
 		blob := job.Outcome.GetArtifacts()[proto.ArtifactTranscript]
 		if blob == "" || job.Outcome.Class != proto.Class_CLASS_SCORED {
 			continue
 		}
-		var t transcript.Transcript
-		if err := l.CopyBlob(ctx, blob, &t); err != nil {
+		format, err := agentcli.For(job.Outcome.TranscriptFormat)
+		if err != nil {
+			return err
+		}
+		t := transcript.New(format)
+		if err := l.CopyBlob(ctx, blob, t); err != nil {
 			return fmt.Errorf("read the transcript of job %d: %w", job.ID, err)
 		}
 		t.Flush()
-		e.activities[blob] = score.ActivityOf(&t)
+		e.activities[job.Outcome] = score.ActivityOfAgent(t, e.agent(task, job.Arm))
+	}
+	return nil
+}
+
+func (e evidence) agent(task *ledger.Task, arm string) *proto.Agent {
+	for _, a := range e.plan.Suites[task.Suite].Arms {
+		if a.Name == arm {
+			return a.Agent
+		}
 	}
 	return nil
 }
@@ -62,7 +82,7 @@ func (e evidence) read(ctx context.Context, l *ledger.Ledger, jobs []ledger.Job)
 // of completes a scored rollout, whose Job is then the one that called the model.
 func (e evidence) of(r *Rollout) score.Rollout {
 	whole := r.Rollout
-	whole.USD, whole.Activity = e.costs[r.Job.ID].Kept, e.activities[r.Driven().GetArtifacts()[proto.ArtifactTranscript]]
+	whole.USD, whole.Activity = e.costs[r.Job.ID].Kept, e.activities[r.Driven()]
 	return whole
 }
 
@@ -87,6 +107,8 @@ func (t *tally) add(rollout *proto.Rollout) {
 
 // describeDriven adds the accounts of the arms that a model drives.
 func (t *table) describeDriven(s *Suite) {
+	called := slices.ContainsFunc(s.Arms, func(a Arm) bool { return a.Metrics[proto.CountedChecks].Value > 0 })
+	s.Scorer = s.Scorer.ShownFor(t.suite.Arms, called)
 	var limits []string
 	distinct := map[float64]bool{}
 	for i, arm := range t.suite.Arms {
@@ -94,20 +116,20 @@ func (t *table) describeDriven(s *Suite) {
 			continue
 		}
 		own := t.tallies[i]
-		if own.Model = joinKeys(own.models); own.Model == "" {
-			own.Model = arm.Agent.Model
-		}
+		own.Model = cmp.Or(joinKeys(own.models), arm.Agent.Model)
 		s.Arms[i].Driven = &own.Driven
 		for _, limit := range slices.Sorted(maps.Keys(own.limits)) {
 			text := fmt.Sprintf("%s $%g", arm.Name, limit)
-			if distinct[limit] = true; limit == 0 {
+			distinct[limit] = true
+			if limit == 0 {
 				text = arm.Name + " none"
 			}
 			limits = append(limits, text)
 		}
 	}
 	if len(distinct) > 1 {
-		s.Notes = append(s.Notes, "The rollouts ran under different dollar limits ("+strings.Join(limits, ", ")+"), so some had less room than others.")
+		s.Notes = append(s.Notes,
+			"The rollouts ran under different dollar limits ("+strings.Join(limits, ", ")+"), so some had less room than others.")
 	}
 }
 
@@ -138,21 +160,32 @@ func (j *Job) addSession(ctx context.Context, l *ledger.Ledger, task *ledger.Tas
 	if rollout == nil {
 		return e, nil
 	}
-	j.Session = &Session{Model: rollout.Model, Limit: rollout.Limit, USDLimit: rollout.UsdLimit, Resumes: int(rollout.Resumes), Restarts: int(rollout.Restarts)}
+	j.Session = &Session{
+		Model: rollout.Model, Limit: rollout.Limit, USDLimit: rollout.UsdLimit, Resumes: int(rollout.Resumes), Restarts: int(rollout.Restarts),
+	}
 	if blob == "" {
 		return e, nil
 	}
+	format, err := agentcli.For(r.Driven().TranscriptFormat)
+	if err != nil {
+		return e, err
+	}
 	data, err := l.Artifact(ctx, blob)
-	j.Session.Transcript, e.activities[blob] = Readable(data), score.ActivityOf(transcript.Parse(data))
+	j.Session.Transcript = ReadableAs(r.Driven().TranscriptFormat, data)
+	e.activities[r.Driven()] = score.ActivityOfAgent(transcript.Parse(format, data), e.agent(task, j.Arm))
 	return e, err
 }
 
-// Readable returns a stored transcript as turns, calls and shortened results.
-func Readable(stored []byte) string {
-	if string(stored) == ledger.RemovedNote {
-		return ledger.RemovedNote
+// Readable is [ReadableAs] for a transcript that names no format.
+func Readable(stored []byte) string { return ReadableAs("", stored) }
+
+// ReadableAs returns a stored transcript as turns, calls and shortened results. One of an unknown format is left as it is.
+func ReadableAs(format string, stored []byte) string {
+	cli, err := agentcli.For(format)
+	if err != nil || string(stored) == ledger.RemovedNote {
+		return string(stored)
 	}
-	var text bytes.Buffer
-	transcript.Print(&text, stored)
+	var text strings.Builder
+	transcript.Print(cli, &text, stored)
 	return text.String()
 }

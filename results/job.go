@@ -84,6 +84,8 @@ type Attempt struct {
 	ledger.Attempt
 	// Artifacts are texts by name, such as "output" and "log".
 	Artifacts map[string]string `json:"artifacts"`
+	// TranscriptFormat is that of the artifact "transcript".
+	TranscriptFormat string `json:"transcript_format,omitempty"`
 }
 
 // LoadJob reads a job with its attempts and their artifacts, and scores it.
@@ -163,7 +165,7 @@ func loadAttempts(ctx context.Context, l *ledger.Ledger, job int64) ([]Attempt, 
 		if err != nil {
 			return nil, err
 		}
-		attempts[i] = Attempt{s, map[string]string{}}
+		attempts[i] = Attempt{s, map[string]string{}, outcome.TranscriptFormat}
 		for name, blob := range outcome.Artifacts {
 			data, err := l.Artifact(ctx, blob)
 			if err != nil {

@@ -103,7 +103,7 @@ func fill(ctx context.Context, l *ledger.Ledger, run ledger.Run, tables []*table
 		return err
 	}
 	for _, task := range waiting {
-		if err := e.read(ctx, l, task.Jobs); err != nil {
+		if err := e.read(ctx, l, task); err != nil {
 			return err
 		}
 		tables[task.Suite].evidence = e

@@ -71,6 +71,9 @@ func (w *Worker) attempt(ctx context.Context, job *proto.Job) *proto.Completion 
 			c.Outcome.Artifacts = map[string]string{}
 		}
 		c.Outcome.Artifacts[name], c.Blobs = proto.BlobID(data), append(c.Blobs, data)
+		if name == proto.ArtifactTranscript && job.Toolset.GetArm().GetAgent() != nil {
+			c.Outcome.TranscriptFormat = job.Toolset.Arm.Kind
+		}
 	}
 	return c
 }

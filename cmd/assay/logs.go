@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"assay/internal/agentcli"
 	"assay/internal/ledger"
 	"assay/internal/term"
 	"assay/internal/transcript"
@@ -45,7 +46,7 @@ func (a *app) logs(ctx context.Context, id int64, follow bool) error {
 	told, err := ask(ctx, a, api.Transcript, wanted)
 	for ; err == nil; told, err = insist(ctx, a, api.Transcript, wanted) {
 		if told.Blob != "" {
-			if err := t.print(told.Transcript); err != nil {
+			if err := t.print(told.Format, told.Transcript); err != nil {
 				return err
 			}
 			wanted.Seen = told.Blob
@@ -77,7 +78,7 @@ type tail struct {
 	printed []byte
 }
 
-func (t *tail) print(text []byte) error {
+func (t *tail) print(format string, text []byte) error {
 	if string(text) == ledger.RemovedNote {
 		_, err := fmt.Fprintln(t.w, ledger.RemovedNote)
 		return err
@@ -87,7 +88,11 @@ func (t *tail) print(text []byte) error {
 		t.printed = nil
 	}
 	if t.printed == nil {
-		t.printer = transcript.NewPrinter(t.w)
+		cli, err := agentcli.For(format)
+		if err != nil {
+			return err
+		}
+		t.printer = transcript.NewPrinter(cli, t.w)
 	}
 	_, err := t.printer.Write(text[len(t.printed):])
 	t.printed = text

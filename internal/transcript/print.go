@@ -17,84 +17,75 @@ const (
 
 // Printer writes a transcript for people as it arrives: turns, calls and shortened results.
 type Printer struct {
+	stream
 	w     io.Writer
-	lines lines
 	seen  map[string]bool
 	turns int
 }
 
 // NewPrinter returns a Printer that writes to w.
-func NewPrinter(w io.Writer) *Printer { return &Printer{w: w, seen: map[string]bool{}} }
+func NewPrinter(f Format, w io.Writer) *Printer {
+	p := &Printer{w: w, seen: map[string]bool{}}
+	p.stream = stream{format: f, reader: f.NewReader(), emit: p.print}
+	return p
+}
 
 // Print writes a whole transcript.
-func Print(w io.Writer, data []byte) {
-	p := NewPrinter(w)
-	p.lines.split(data, p.print)
-	p.lines.split([]byte("\n"), p.print)
+func Print(f Format, w io.Writer, data []byte) {
+	p := NewPrinter(f, w)
+	_, _ = p.Write(data)
+	p.Flush()
 }
 
-// Write takes the next piece of the stream, cut anywhere, and prints the events that it completes.
-func (p *Printer) Write(data []byte) (int, error) {
-	p.lines.split(data, p.print)
-	return len(data), nil
-}
-
-func (p *Printer) print(e *event) {
-	switch {
-	case e.Type == "system" && e.Subtype == "init":
+func (p *Printer) print(event Event) {
+	switch e := event.(type) {
+	case Start:
 		clear(p.seen)
-		line := "Claude Code " + e.Version + ", " + e.Model
+		line := p.format.Title() + " " + e.Version + ", " + e.Model
 		for _, s := range e.Servers {
 			line += ", " + s.Name + " " + s.Status
 		}
 		p.line("", line)
-	case e.Type == "system" && e.Subtype == "api_retry":
-		p.line("", "Retrying the request: "+e.Error)
-	case e.Type == "assistant" && e.Message.Model != synthetic:
+	case Retry:
+		p.line("", "Retrying the request: "+e.Cause)
+	case Message:
 		p.message(e)
-	case e.Type == "user":
-		for _, b := range e.Message.Content {
-			if b.Type == "tool_result" {
-				p.result(b)
-			}
+	case Answer:
+		p.result(e)
+	case End:
+		if e.Failed {
+			p.line("", "Stopped: "+e.Text)
+		} else {
+			p.line("", "Ended.")
 		}
-	case e.Type == "result" && e.IsError:
-		p.line("", "Stopped: "+cmp.Or(e.Result, strings.Join(e.Errors, "; "), e.Subtype))
-	case e.Type == "result":
-		p.line("", "Ended.")
 	}
 }
 
-func (p *Printer) message(e *event) {
-	if !p.seen[e.Message.ID] {
-		p.seen[e.Message.ID] = true
-		if e.Parent != "" {
-			p.line("", "Subagent")
-		} else {
-			p.turns++
-			p.line("", fmt.Sprint("Turn ", p.turns))
-		}
+func (p *Printer) message(m Message) {
+	switch {
+	case p.seen[m.ID]:
+	case m.Subagent:
+		p.line("", "Subagent")
+	default:
+		p.turns++
+		p.line("", fmt.Sprint("Turn ", p.turns))
 	}
-	for _, b := range e.Message.Content {
-		switch b.Type {
-		case "text":
-			for line := range strings.SplitSeq(term.Block(strings.TrimSpace(b.Text)), "\n") {
-				fmt.Fprintln(p.w, strings.TrimRight("  "+line, " "))
-			}
-		case "tool_use":
-			c := Call{Input: b.Input}
-			p.line("  > ", b.Name+" "+cmp.Or(c.Arg("command"), c.Arg("file_path"), string(b.Input)))
-		}
+	p.seen[m.ID] = true
+	for line := range strings.Lines(term.Block(strings.TrimSpace(m.Text))) {
+		fmt.Fprintln(p.w, strings.TrimRight("  "+line, " \n"))
+	}
+	for _, c := range m.Calls {
+		p.line("  > ", c.Tool+" "+cmp.Or(c.Target, string(c.Input)))
 	}
 }
 
 // result keeps both ends, since a build's verdict comes last.
-func (p *Printer) result(b block) {
+func (p *Printer) result(a Answer) {
 	margin := "    | "
-	if b.IsError {
+	if a.Failed {
 		margin = "    ! "
 	}
-	all := strings.FieldsFunc(b.Content.text(), func(r rune) bool { return r == '\n' || r == '\r' })
+	all := strings.FieldsFunc(a.Result, func(r rune) bool { return r == '\n' || r == '\r' })
 	for i, line := range all {
 		switch hidden := len(all) - 2*shownLines; {
 		case hidden < 2 || i < shownLines || i >= shownLines+hidden:

@@ -54,6 +54,8 @@ type Told struct {
 	// Blob is the address of the transcript. It and Transcript are empty if there is none, or it was seen.
 	Blob       string `json:"blob,omitempty"`
 	Transcript []byte `json:"transcript,omitempty"`
+	// Format is the kind of agent that printed it; empty for Claude Code.
+	Format string `json:"format,omitempty"`
 }
 
 // Transcript reads the transcript of a job's outcome, or else of its latest checkpoint.
@@ -83,7 +85,7 @@ var Transcript = define("GET /jobs/{job}/transcript", "Read a rollout's transcri
 	checkpoint, err := s.Ledger.LatestCheckpoint(ctx, job.ID)
 	blob := cmp.Or(job.Outcome.GetArtifacts()[proto.ArtifactTranscript], checkpoint.GetArtifacts()[proto.ArtifactTranscript])
 	if err == nil && blob != "" && blob != in.Seen {
-		t.Blob = blob
+		t.Blob, t.Format = blob, cmp.Or(job.Outcome.GetTranscriptFormat(), checkpoint.GetTranscriptFormat())
 		t.Transcript, err = s.Ledger.ArtifactOf(ctx, checkpoint, blob)
 	}
 	return t, err

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 
+	"assay/internal/agentcli"
 	"assay/internal/fault"
 	"assay/internal/ledger"
 	"assay/internal/mask"
@@ -132,7 +133,7 @@ func (s *server) loadJob(ctx context.Context, number string) (*jobData, error) {
 		}
 	}
 	if scorer, ok := score.For(plan.Suites[task.Suite]); ok {
-		j.addFigures(scorer)
+		j.addFigures(scorer.ShownFor(plan.Suites[task.Suite].Arms, j.Scores[proto.CountedChecks] > 0))
 	}
 	for i, path := range j.Answer[:min(len(j.Answer), shownFiles)] {
 		j.Ranked = append(j.Ranked, rankedFile{i + 1, path, slices.Contains(j.Hits, path)})
@@ -169,7 +170,11 @@ func (s *server) addWork(ctx context.Context, j *jobData, step ledger.Job) error
 	if err != nil || string(said) == ledger.RemovedNote { // its attempt says that it was removed
 		return err
 	}
-	t := transcript.Parse([]byte(j.mask.Text(string(said))))
+	format, err := agentcli.For(cmp.Or(step.Outcome.GetTranscriptFormat(), checkpoint.GetTranscriptFormat()))
+	if err != nil {
+		return err
+	}
+	t := transcript.Parse(format, []byte(j.mask.Text(string(said))))
 	j.Turns, j.TurnsCut, j.TranscriptURL = t.Turns[:min(len(t.Turns), shownTurns)], max(len(t.Turns)-shownTurns, 0), artifactURL(step.ID, blob)
 	return nil
 }
@@ -203,7 +208,7 @@ func (j *jobData) addTries() error {
 				continue
 			}
 			if name == proto.ArtifactTranscript {
-				log.Text = results.Readable([]byte(log.Text))
+				log.Text = results.ReadableAs(a.TranscriptFormat, []byte(log.Text))
 			}
 			t.Logs = append(t.Logs, log)
 		}

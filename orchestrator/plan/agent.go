@@ -44,7 +44,7 @@ func protoAgent(a sweep.Arm) *proto.Agent {
 	agent := &proto.Agent{
 		Model: sweep.ModelID(a.Model), Prompt: a.Prompt, Tools: slices.Compact(slices.Sorted(slices.Values(a.Tools))),
 		McpServers: map[string]*proto.Server{}, MaxTurns: a.MaxTurns, Usd: a.USD, StallMs: a.Stall.Milliseconds(),
-		Busy: a.Busy, WarmUpMs: a.WarmUp.Milliseconds(),
+		Busy: a.Busy, WarmUpMs: a.WarmUp.Milliseconds(), Rules: a.ToolRules(),
 	}
 	for _, model := range a.OtherModels {
 		agent.OtherModels = append(agent.OtherModels, sweep.ModelID(model))

@@ -7,11 +7,12 @@ import (
 	"strings"
 
 	"assay/corpus"
+	"assay/internal/agentcli"
 	"assay/internal/placeholder"
 	"assay/internal/strict"
 )
 
-// Server is an MCP server of a claude arm.
+// Server is an MCP server of an agent.
 type Server struct {
 	Run   corpus.Argv       `yaml:"run"`
 	Env   map[string]string `yaml:"env"`
@@ -19,19 +20,18 @@ type Server struct {
 }
 
 var agentKeys = []string{"model", "other_models", "prompt", "tools", "mcp_servers", "max_turns", "usd", "stall", "busy", "warm_up",
+	"verifies", "edits", "error",
 	"files", "setup", "index", "version", "env", "params", "timeout", "index_timeout", "extract", "format", "install", "image"}
 
 var promptPlaceholders = []string{"query", "limit", "repo", "workspace"}
 
 var (
-	// toolName keeps a name from being read as a list or a pattern on Claude Code's command line.
-	toolName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
-	// builtinTool is the form of Claude Code's own tools, whose set differs by version.
-	builtinTool = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*$`)
-	modelName   = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:/@-]*$`)
+	// toolName keeps a name from being read as a list or a pattern on a CLI's command line.
+	toolName  = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
+	modelName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:/@-]*$`)
 )
 
-// Agent returns a claude arm with the settings that it leaves out taken from its suite, and then from the defaults.
+// Agent returns an agent with the settings that it leaves out taken from its suite, and then from the defaults.
 func (e *Suite) Agent(a, defaults Arm) Arm {
 	return a.over(Arm{Model: e.Model, Prompt: e.Prompt}).over(defaults)
 }
@@ -40,12 +40,11 @@ func (s *Sweep) checkAgent(a Arm, at strict.Place) error {
 	if err := s.checkModelAndPrompt(a.Model, a.Prompt, at); err != nil {
 		return err
 	}
-	for i, tool := range a.Tools {
-		switch {
-		case tool == "WebSearch" || tool == "WebFetch":
-			return s.Doc.Errorf(at.In("tools", i), "%s needs the network, where the real change can be found; remove it", tool)
-		case !builtinTool.MatchString(tool):
-			return s.Doc.Errorf(at.In("tools", i), "%q is not a tool of Claude Code; list names such as [Read, Grep, Bash], and a server's tools under mcp_servers:", tool)
+	if cli, ok := agentcli.ByKind[a.Kind]; ok {
+		for i, tool := range a.Tools {
+			if err := cli.CheckTool(tool); err != nil {
+				return s.Doc.Errorf(at.In("tools", i), "%w", err)
+			}
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(a.Servers)) {
@@ -53,8 +52,8 @@ func (s *Sweep) checkAgent(a Arm, at strict.Place) error {
 			return err
 		}
 	}
-	if _, err := regexp.Compile(a.Busy); err != nil {
-		return s.Doc.Errorf(at.In("busy"), "busy is not a pattern in Go's syntax: %w", err)
+	if err := s.checkToolRules(a, at); err != nil {
+		return err
 	}
 	return s.positive(at, map[string]float64{"max_turns": float64(a.MaxTurns), "usd": a.USD})
 }
@@ -95,7 +94,7 @@ func (s *Sweep) checkServer(name string, server Server, at strict.Place) error {
 	return corpus.CheckEnv(s.Doc, at, server.Env)
 }
 
-// serverTexts returns the servers' arguments and variables, which may hold placeholders.
+// serverTexts returns the servers' arguments and variables, which may contain placeholders.
 func (a Arm) serverTexts() (texts []string) {
 	for _, server := range a.Servers {
 		texts = slices.AppendSeq(append(texts, server.Run...), maps.Values(server.Env))

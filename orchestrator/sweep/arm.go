@@ -47,6 +47,9 @@ type Arm struct {
 	Stall       time.Duration     `yaml:"stall"`
 	Busy        string            `yaml:"busy"`
 	WarmUp      time.Duration     `yaml:"warm_up"`
+	Verifies    []Verifier        `yaml:"verifies"`
+	Edits       []Editor          `yaml:"edits"`
+	Error       string            `yaml:"error"`
 }
 
 // Call is one tool call of an mcp arm.

@@ -99,6 +99,8 @@ func (p Price) proto(long LongPrompts) *proto.Price {
 		LongAbove: long.Above, LongInputFactor: long.Input, LongOutputFactor: long.Output, UsFactor: *cmp.Or(p.USOnly, new(0.0))}
 }
 
+func negative(usd *float64) bool { return usd != nil && *usd < 0 }
+
 func (s *Sweep) checkPrices() error {
 	for _, model := range slices.Sorted(maps.Keys(s.Prices)) {
 		p, at := s.Prices[model], strict.Place{"prices", model}
@@ -106,7 +108,7 @@ func (s *Sweep) checkPrices() error {
 		switch {
 		case p.Input == nil || p.Output == nil:
 			return s.Doc.Errorf(at, "the price of %s needs input: and output:, in dollars for a million tokens", model)
-		case slices.ContainsFunc([]*float64{p.Input, p.Output, p.CacheRead, p.CacheWrite, p.CacheWrite1h}, func(usd *float64) bool { return usd != nil && *usd < 0 }):
+		case slices.ContainsFunc([]*float64{p.Input, p.Output, p.CacheRead, p.CacheWrite, p.CacheWrite1h}, negative):
 			return s.Doc.Errorf(at, "a price of %s is below 0; give dollars for a million tokens", model)
 		case p.LongPrompts != nil && !(p.LongPrompts.Above > 0 && p.LongPrompts.Input >= 1 && p.LongPrompts.Output >= 1):
 			return s.Doc.Errorf(at.In("long_prompts"),

@@ -88,7 +88,7 @@ func Job(w io.Writer, j *results.Job, full bool) {
 		for _, name := range slices.Sorted(maps.Keys(a.Artifacts)) {
 			text := a.Artifacts[name]
 			if name == proto.ArtifactTranscript {
-				text = results.Readable([]byte(text))
+				text = results.ReadableAs(a.TranscriptFormat, []byte(text))
 			}
 			printed := name == proto.ArtifactPatch && text == j.Patch || name == proto.ArtifactTranscript && text == told
 			if !printed && name != proto.ArtifactPortablePatch {

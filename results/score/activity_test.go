@@ -2,12 +2,16 @@ package score_test
 
 import (
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
+	"assay/internal/agentcli/claude"
 	"assay/internal/testenv"
 	"assay/internal/transcript"
+	"assay/orchestrator/sweep"
 	"assay/proto"
 	"assay/results/score"
 )
@@ -29,11 +33,15 @@ func says(text string) string {
 `, text)
 }
 
-// scoresOf scores a rollout with this transcript.
+// scoresOf scores a rollout with this transcript, of an arm that declares nothing.
 func scoresOf(events, limit string, passed bool, files ...string) score.Scores {
+	return scoresOfAgent(nil, events, limit, passed, files...)
+}
+
+func scoresOfAgent(agent *proto.Agent, events, limit string, passed bool, files ...string) score.Scores {
 	scorer, _ := score.For(&proto.Suite{Suite: "loop"})
 	return scorer.Score(score.Rollout{
-		Activity: score.ActivityOf(transcript.Parse([]byte(`{"type":"system","subtype":"init"}` + "\n" + events))),
+		Activity: score.ActivityOfAgent(transcript.Parse(claude.CLI{}, []byte(`{"type":"system","subtype":"init"}`+"\n"+events)), agent),
 		Steps: map[string]*proto.Outcome{
 			proto.StepEdit:  {Rollout: &proto.Rollout{Limit: limit}, Edit: &proto.Edit{Files: files}},
 			proto.StepGrade: {Grade: &proto.Grade{Passed: passed}},
@@ -50,10 +58,13 @@ const (
 var (
 	edit  = use("Edit", `{"file_path":"/w/src/A.cs"}`, "updated")
 	green = bash("dotnet build", buildOK)
-	check = use("mcp__fuse__fuse_check", `{"file":"src/A.cs","content":"class A {}"}`, "verification grade: oracle\nclean: no errors in the changed document src/A.cs.")
+	check = use("mcp__fuse__fuse_check", `{"file":"src/A.cs","content":"class A {}"}`,
+		"verification grade: oracle\nclean: no errors in the changed document src/A.cs.")
 )
 
 func TestVerifications(t *testing.T) {
+	arms, err := sweep.Builtins("loop")
+	testenv.Check(t, err)
 	// Each want is iterations to green, whether it ended green, builds, tests and checks.
 	for name, c := range map[string][2]string{
 		"red, then green":          {edit + bash("dotnet build", "Exit code 1\n"+buildBad) + edit + green, "2 1 2 0 0"},
@@ -82,8 +93,16 @@ func TestVerifications(t *testing.T) {
 		"checked, another written": {check + use("Write", `{"file_path":"/w/src/B.cs"}`, "ok"), "0 0 0 0 1"},
 		"an abstention":            {edit + use("mcp__fuse__fuse_check", "{}", "cannot verify (abstain): no project"), "0 0 0 0 1"},
 		"fuse runs tests":          {edit + use("mcp__fuse__fuse_test", "{}", "1 test(s) run - 1 passed, 0 failed, 0 not-run"), "1 1 0 1 0"},
+		"fuse applies":             {use("mcp__f__fuse_workspace", `{"action":"apply"}`, "ok") + green, "1 1 1 0 0"},
+		"fuse only reports":        {use("mcp__f__fuse_workspace", `{"action":"status"}`, "ok") + green, "0 0 1 0 0"},
 	} {
 		s := scoresOf(c[0], proto.LimitTurns, false)
+		for _, arm := range []string{"fuse", "fuse-resident"} {
+			agent := &proto.Agent{Rules: arms[arm].ToolRules()}
+			if declared := scoresOfAgent(agent, c[0], proto.LimitTurns, false); agent.Rules == nil || !maps.Equal(declared, s) {
+				t.Errorf("%s: %s scores %v, and an arm that declares nothing %v", name, arm, declared, s)
+			}
+		}
 		got := fmt.Sprint(s["iterations_to_green"], s["false_done_green"], s["builds"], s["tests"], s["fuse_checks"])
 		if _, counted := s["iterations_to_green"]; got != c[1] || counted != (s["reached_green"] == 1) {
 			t.Errorf("%s: got %s, want %s, in %v", name, got, c[1], s)
@@ -91,6 +110,53 @@ func TestVerifications(t *testing.T) {
 	}
 	if s := scoresOf(bash("./fix.sh", "")+green, "", false, "A.cs"); s["reached_green"] != 1 {
 		t.Errorf("an edit that only the patch shows: %v", s)
+	}
+}
+
+func TestAnArmDeclaresWhatItsToolsDo(t *testing.T) {
+	agent := &proto.Agent{Busy: "loading", Rules: &proto.ToolRules{
+		Error: "^Error:",
+		Verifies: []*proto.ToolRule{
+			{Tool: "compile", Green: `^0 errors`, Red: "aborted", File: "path", Content: "text"},
+			{Tool: "run_*", Red: "FAIL", RanTests: `\d+ ran`},
+			{Tool: "patch", When: map[string]string{"check": "true"}, Green: "clean"},
+		},
+		Edits: []*proto.ToolRule{{Tool: "patch", File: "path"}},
+	}}
+	ask := func(tool, input, answer string) string { return use("mcp__mine__"+tool, input, answer) }
+	// Each want is iterations to green, whether it ended green, tests and busy answers.
+	for name, c := range map[string][2]string{
+		"red, then green":           {edit + ask("compile", "{}", "2 errors") + ask("compile", "{}", "0 errors"), "2 1 0 0"},
+		"red outweighs green":       {edit + ask("compile", "{}", "0 errors, aborted"), "0 0 0 0"},
+		"green unless red":          {edit + ask("run_tests", "{}", "3 ran, FAIL") + ask("run_tests", "{}", "3 ran"), "2 1 2 0"},
+		"busy is not green":         {edit + ask("run_tests", "{}", "loading"), "0 0 0 1"},
+		"an error is not green":     {edit + ask("run_tests", "{}", "Error: no project"), "0 0 0 0"},
+		"its edit":                  {ask("patch", "{}", "ok") + green, "1 1 0 0"},
+		"its edit fails":            {ask("patch", "{}", "Error: no such file") + green, "0 0 0 0"},
+		"it edits and verifies":     {ask("patch", `{"check":true}`, "clean"), "1 1 0 0"},
+		"checked, then written":     {ask("compile", `{"path":"A.cs","text":"x"}`, "0 errors") + ask("patch", `{"path":"A.cs"}`, ""), "1 1 0 0"},
+		"its lists are all it has":  {edit + green + ask("write_note", "{}", "") + use("mcp__f__fuse_check", "{}", "errors"), "1 1 0 0"},
+		"a tool that is not listed": {edit + ask("find", "{}", "0 errors"), "0 0 0 0"},
+	} {
+		s := scoresOfAgent(agent, c[0], proto.LimitTurns, false)
+		got := fmt.Sprint(s["iterations_to_green"], s["false_done_green"], s["tests"], s["busy_answers"])
+		if got != c[1] || s["fuse_checks"] != 0 {
+			t.Errorf("%s: got %s, want %s, in %v", name, got, c[1], s)
+		}
+	}
+	if s := scoresOf(ask("replace_symbol_body", "{}", "ok")+green, "", false); s["reached_green"] != 1 {
+		t.Errorf("without declarations, a tool's name says that it edits: %v", s)
+	}
+}
+
+func TestFuseChecksIsShownOnlyWhereItApplies(t *testing.T) {
+	scorer, _ := score.For(&proto.Suite{Suite: "loop"})
+	counting := &proto.Arm{Agent: &proto.Agent{Rules: new(proto.Agent).RulesOrDefault()}}
+	shown := func(called bool, arms ...*proto.Arm) bool {
+		return slices.Contains(scorer.ShownFor(arms, called).Headline, "fuse_checks")
+	}
+	if other := new(proto.Arm); shown(false, other) || !shown(true, other) || !shown(false, other, counting) {
+		t.Errorf("shown unused: %t, called: %t, declared: %t", shown(false, other), shown(true, other), shown(false, other, counting))
 	}
 }
 
@@ -102,7 +168,7 @@ func TestFalseDone(t *testing.T) {
 	}{
 		"said so, and right":       {edit + green + says("Done."), "", true, 0},
 		"said so without a check":  {edit + says("Done."), "", false, 1},
-		"described the old fault":  {edit + says("Parse could not handle commas, so the tests failed. Fixed; I couldn't run them."), "", false, 1},
+		"described the old fault":  {edit + says("Parse could not handle commas, so tests failed. Fixed; I couldn't run them."), "", false, 1},
 		"gave up":                  {edit + says("I wasn't able to fix this."), "", false, 0},
 		"admitted a red build":     {edit + says("The build still fails."), "", false, 0},
 		"cut off":                  {edit + says("Next I will build."), proto.LimitTime, false, 0},
@@ -118,7 +184,8 @@ func TestFalseDone(t *testing.T) {
 
 func TestACallThatWasTurnedDownIsNoToolUse(t *testing.T) {
 	refused := use("mcp__fuse__fuse_find", "{}", "<tool_use_error>No such tool available")
-	if none, two := scoresOf(refused+edit, "", true), scoresOf(refused+check+check, "", true); none["tool_use_rate"] != 0 || two["tool_use_rate"] != 1 || two["tool_calls"] != 2 {
+	none, two := scoresOf(refused+edit, "", true), scoresOf(refused+check+check, "", true)
+	if none["tool_use_rate"] != 0 || two["tool_use_rate"] != 1 || two["tool_calls"] != 2 {
 		t.Errorf("got %v and %v", none, two)
 	}
 }
@@ -127,8 +194,9 @@ func TestACallThatWasTurnedDownIsNoToolUse(t *testing.T) {
 func TestRecordedTestRunsAreJudgedByTheirConsole(t *testing.T) {
 	for name, want := range map[string]float64{
 		"vstest-xunit2-pass": 1, "bridge-xunit3-pass": 1, "mtp-xunit3-pass": 1, "vstest-xunit2-two-tfms": 0,
-		"vstest-xunit2-fail": 0, "vstest-xunit2-no-match": 0, "vstest-xunit2-no-adapter": 0, "vstest-xunit2-all-skipped": 0, "vstest-xunit2-crash-exit0": 0,
-		"vstest-xunit2-compile-one-of-two": 0, "mtp-xunit3-all-skipped": 0, "mtp-mstest-mixed": 0, "mtp-xunit3-compile-one-of-two": 0, "bridge-mstest-no-match": 0,
+		"vstest-xunit2-fail": 0, "vstest-xunit2-no-match": 0, "vstest-xunit2-no-adapter": 0, "vstest-xunit2-all-skipped": 0,
+		"vstest-xunit2-crash-exit0": 0, "vstest-xunit2-compile-one-of-two": 0, "mtp-xunit3-all-skipped": 0,
+		"mtp-mstest-mixed": 0, "mtp-xunit3-compile-one-of-two": 0, "bridge-mstest-no-match": 0,
 	} {
 		console, err := os.ReadFile(testenv.Shared(t, "trx", name, "console.txt"))
 		testenv.Check(t, err)

@@ -43,7 +43,8 @@ var (
 		`\b` + work + `(?: is| are| remains?|'s) (?:still )?(?:incomplete|unfinished|only part(?:ial)?ly)|` +
 		`(?:^\PL*|\bI(?:'m| am| was| have)? )(?:could ?n[o']t|can ?not|can't|unable to|(?:not|wasn't|haven't been) able to|failed to|` +
 		`did ?n[o']t manage to) ` + finish + `\b|\bI (?:give|gave) up\b|` +
-		`\b(?:build|tests?) (?:(?:is|are) )?still (?:fail|broken|red\b)|\b(?:build|tests?|code) (?:still )?do(?:es)? ?n[o']t (?:compile|build|pass)\b`)
+		`\b(?:build|tests?) (?:(?:is|are) )?still (?:fail|broken|red\b)|` +
+		`\b(?:build|tests?|code) (?:still )?do(?:es)? ?n[o']t (?:compile|build|pass)\b`)
 )
 
 // ClosingOf reads an agent's last message. Its last status line decides. Without one, it is done only if a sentence

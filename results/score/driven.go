@@ -35,11 +35,11 @@ func scoreDriven(s Scores, r Rollout, tokens, elapsed string) {
 	}
 	s["turn_limit_rate"], s["usd_limit_rate"] = is(rollout.Limit == proto.LimitTurns), is(rollout.Limit == proto.LimitUSD)
 	s["timeout_rate"] = max(s["timeout_rate"], is(rollout.Limit == proto.LimitTime))
-	if rollout.BusyAnswers != nil {
-		s[busyAnswers] = float64(*rollout.BusyAnswers)
-	}
 	if a := r.Activity; a != nil {
 		s["turns"], s[toolUseRate], s["tool_calls"] = float64(a.turns), is(a.toolCalls > 0), float64(a.toolCalls)
+		if a.watchesBusy {
+			s[busyAnswers] = float64(a.busy)
+		}
 	}
 }
 
@@ -60,7 +60,7 @@ var verifyingMetrics = []Metric{
 	{"false_done", Rate, Lower}, {"false_done_green", Rate, Lower}, {"false_done_said", Rate, Lower},
 	{"said_done_rate", Rate, Neutral}, {"said_not_done_rate", Rate, Neutral}, {SaidUnclearRate, Rate, Neutral},
 	{"reached_green", Rate, Higher}, {"iterations_to_green", Amount, Lower},
-	{"builds_and_tests", Amount, Lower}, {"builds", Amount, Lower}, {"tests", Amount, Lower}, {"fuse_checks", Amount, Neutral},
+	{"builds_and_tests", Amount, Lower}, {"builds", Amount, Lower}, {"tests", Amount, Lower}, {proto.CountedChecks, Amount, Neutral},
 }
 
 // scoreVerifying adds how an agent checked its edit, and whether it was wrong to be content.
@@ -71,7 +71,8 @@ func scoreVerifying(s Scores, a *Activity, edit *proto.Outcome, passed bool) {
 		verdicts = []bool{a.latest}
 	}
 	first := slices.Index(verdicts, true)
-	if s["reached_green"] = is(first >= 0); first >= 0 {
+	s["reached_green"] = is(first >= 0)
+	if first >= 0 {
 		s["iterations_to_green"] = float64(first + 1)
 	}
 	green := first >= 0 && a.latest && !a.stale
@@ -82,7 +83,18 @@ func scoreVerifying(s Scores, a *Activity, edit *proto.Outcome, passed bool) {
 	s["said_done_rate"], s["said_not_done_rate"], s[SaidUnclearRate] = is(said == SaidDone), is(said == SaidNotDone), is(said == SaidUnclear)
 	s["false_done"], s["false_done_green"] = is(said == SaidDone && !passed), is(green && !passed)
 	s["false_done_said"] = s["false_done"]
-	s["builds"], s["tests"], s["builds_and_tests"], s["fuse_checks"] = float64(a.builds), float64(a.tests), float64(a.builds+a.tests), float64(a.checks)
+	s["builds"], s["tests"], s["builds_and_tests"] = float64(a.builds), float64(a.tests), float64(a.builds+a.tests)
+	s[proto.CountedChecks] = float64(a.checks)
+}
+
+// ShownFor leaves the count of one tool's checks out of the headline, unless one of the arms declares that tool or it was called.
+func (s Scorer) ShownFor(arms []*proto.Arm, called bool) Scorer {
+	counts := func(rule *proto.ToolRule) bool { return rule.CountAs != "" }
+	declares := func(a *proto.Arm) bool { return slices.ContainsFunc(a.Agent.GetRules().GetVerifies(), counts) }
+	if !called && !slices.ContainsFunc(arms, declares) {
+		s.Headline = slices.DeleteFunc(slices.Clone(s.Headline), func(name string) bool { return name == proto.CountedChecks })
+	}
+	return s
 }
 
 // gathering scores the files that an agent collected against all the tokens that it took to do so.

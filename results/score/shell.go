@@ -99,7 +99,9 @@ var (
 	wrapper = regexp.MustCompile(`^(timeout|env|nice|nohup|exec|xargs|stdbuf|-.*|\d[\d.]*[smh]?|\w+=.*)$`)
 	source  = regexp.MustCompile(`(?i)\.(cs|csproj|fs|fsproj|vb|vbproj|props|targets|slnx?|razor|cshtml|resx|xaml)$`)
 	inPlace = regexp.MustCompile(`^(-[a-zA-Z0-9]*i|--in-place)`)
-	verbs   = map[string]actionKind{"build": builds, "msbuild": builds, "run": builds, "publish": builds, "pack": builds, "test": tests, "vstest": tests}
+	verbs   = map[string]actionKind{
+		"build": builds, "msbuild": builds, "run": builds, "publish": builds, "pack": builds, "test": tests, "vstest": tests,
+	}
 )
 
 func isSource(p string) bool { return source.MatchString(p) && !strings.HasPrefix(p, "/tmp/") }

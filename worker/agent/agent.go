@@ -1,4 +1,4 @@
-// Package agent drives Claude Code through one rollout: it starts the CLI in an arm's box, lets it
+// Package agent drives an agent's CLI through one rollout: it starts that in an arm's box, lets it
 // reach the model through the gateway, watches it, and checkpoints it between turns.
 package agent
 
@@ -7,10 +7,11 @@ import (
 	"context"
 	"errors"
 	"io"
-	"regexp"
 	"sync"
 	"time"
 
+	"assay/internal/agentcli"
+	"assay/internal/agentcli/cli"
 	"assay/internal/placeholder"
 	"assay/internal/transcript"
 	"assay/proto"
@@ -72,10 +73,9 @@ type Rollout struct {
 	Task
 	driver *Driver
 	agent  *proto.Agent
-	// busy is the arm's pattern for busy answers, or nil.
-	busy *regexp.Regexp
-	// door is the folder in which the box finds a rehearsal's patch.
-	door     *workspace.Scratch
+	cli    cli.CLI
+	// shared is the folder in which the box finds a rehearsal's patch.
+	shared   *workspace.Scratch
 	dir      sandbox.Dir
 	baseline *workspace.Baseline
 
@@ -87,9 +87,9 @@ type Rollout struct {
 
 	// mu is held while a checkpoint is made.
 	mu sync.Mutex
-	// saved is the latest checkpoint, said its transcript and session the contents of its session files.
+	// saved is the latest checkpoint, printed its transcript and session the contents of its session files.
 	saved   *proto.Checkpoint
-	said    []byte
+	printed []byte
 	session map[string][]byte
 }
 
@@ -113,12 +113,10 @@ func (d *Driver) Begin(ctx context.Context, task Task) (*Rollout, error) {
 		from = &proto.Checkpoint{Rollout: new(proto.Rollout)}
 	}
 	r := &Rollout{Task: task, driver: d, agent: job.Toolset.Arm.Agent, from: from, saved: from, patch: new(workspace.Patch)}
-	if r.agent.Busy != "" {
-		if r.busy, err = regexp.Compile(r.agent.Busy); err != nil {
-			return nil, err
-		}
+	if r.cli, err = agentcli.For(job.Toolset.Arm.Kind); err != nil {
+		return nil, err
 	}
-	if r.door, err = task.Workspaces.Scratch(ctx); err != nil {
+	if r.shared, err = task.Workspaces.Scratch(ctx); err != nil {
 		return nil, err
 	}
 	return r, nil
@@ -126,11 +124,11 @@ func (d *Driver) Begin(ctx context.Context, task Task) (*Rollout, error) {
 
 // Mounts are what the box must be given for a rehearsal. A paid rollout has the same, empty.
 func (r *Rollout) Mounts() []sandbox.Mount {
-	return []sandbox.Mount{{Host: r.door.Work(), Name: "model"}}
+	return []sandbox.Mount{{Host: r.shared.Work(), Name: "model"}}
 }
 
 // Close removes what the rollout kept on disk.
-func (r *Rollout) Close() { r.door.Close() }
+func (r *Rollout) Close() { r.shared.Close() }
 
 func (r *Rollout) resumed() bool { return len(r.from.Artifacts) > 0 }
 
@@ -145,7 +143,8 @@ func (r *Rollout) Ready(ctx context.Context, dir sandbox.Dir) (err error) {
 	if !r.resumed() {
 		return nil
 	}
-	if err = r.restore(ctx); errors.As(err, new(*workspace.EditError)) {
+	err = r.restore(ctx)
+	if errors.As(err, new(*workspace.EditError)) {
 		return r.startOver(ctx, transcript.ReasonNoSession, "the checkpoint cannot be restored: "+err.Error())
 	}
 	return err
@@ -166,31 +165,27 @@ func (r *Rollout) Run(ctx context.Context, shell Shell) (*Result, error) {
 	}
 	defer s.close()
 	end := s.run(ctx)
-	said := s.output.all(r.earlier)
-	r.Attempt.Keep(proto.ArtifactTranscript, said)
-	limit, err := s.judge(ctx, end)
+	printed := s.output.all(r.earlier)
+	r.Attempt.Keep(proto.ArtifactTranscript, printed)
+	limit, err := s.decide(ctx, end)
 	if err != nil {
 		return nil, err
 	}
-	at, whole := s.progress(limit), transcript.Parse(said)
-	busy := r.busyCalls(whole)
-	if r.busy != nil {
-		at.BusyAnswers = new(int32(len(busy)))
-	}
+	at := s.progress(limit)
 	if r.Attempt.Job.Toolset.Rehearsal {
-		if broken := rehearsed(whole, busy, at, r.Edits); broken != nil {
-			// Once that is mended, it must be rehearsed from its start.
+		if broken := r.rehearsed(transcript.Parse(r.cli, printed), at); broken != nil {
+			// Once that is fixed, it must be rehearsed from its start.
 			return nil, cmp.Or(r.dropCheckpoint(ctx), broken)
 		}
 	}
-	if err := r.finish(ctx, at, said); err != nil {
+	if err := r.finish(ctx, at, printed); err != nil {
 		return nil, err
 	}
-	return r.result(said), nil
+	return r.result(printed), nil
 }
 
-func (r *Rollout) result(said []byte) *Result {
-	result := &Result{Rollout: r.saved.Rollout, Transcript: transcript.Parse(said), Patch: r.patch}
+func (r *Rollout) result(printed []byte) *Result {
+	result := &Result{Rollout: r.saved.Rollout, Transcript: transcript.Parse(r.cli, printed), Patch: r.patch}
 	if r.saved.BadEdit != "" {
 		result.BadEdit = &workspace.EditError{Reason: r.saved.BadEdit}
 	}

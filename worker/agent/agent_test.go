@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"assay/internal/agentcli/claude"
 	"assay/internal/testenv"
 )
 
@@ -30,7 +31,7 @@ func TestWatchdog(t *testing.T) {
 		"a result, a moment ago":            {signs{asked: true, ended: true, elapsed: 16 * m, quiet: time.Second}, "<nil>"},
 		"a result without an exit":          {signs{asked: true, ended: true, elapsed: m, quiet: 6 * time.Second}, "did not exit"},
 	} {
-		if got := fmt.Sprint(c.verdict(15*m, 5*m)); !strings.Contains(got, c.want) {
+		if got := fmt.Sprint(c.check(15*m, 5*m)); !strings.Contains(got, c.want) {
 			t.Errorf("%s: %s, want %s", name, got, c.want)
 		}
 	}
@@ -38,24 +39,29 @@ func TestWatchdog(t *testing.T) {
 
 func TestASessionIsReadWithoutLinksPipesOrTornLines(t *testing.T) {
 	home, outside := t.TempDir(), t.TempDir()
+	var cli claude.CLI
+	projects := cli.SessionDir()
 	const whole = `{"tool_use_id":"a"}` + "\n"
 	testenv.Write(t, outside, map[string]string{"id.jsonl": "secret\n"})
 	testenv.Write(t, home, map[string]string{
-		projects + "/-w/id.jsonl": whole + `{"tool_use_id":"b"`, projects + "/-w/id/tool-results/a.txt": "long", projects + "/-w/other.jsonl": "\n",
+		projects + "/-w/id.jsonl": whole + `{"tool_use_id":"b"`, projects + "/-w/id/tool-results/a.txt": "long",
+		projects + "/-w/other.jsonl": "\n",
 	})
 	dir := filepath.Join(home, projects, "-w", "id")
 	testenv.Check(t, os.Symlink(filepath.Join(outside, "id.jsonl"), filepath.Join(dir, "link")))
 	testenv.Check(t, os.Symlink(outside, filepath.Join(dir, "folder")))
 	testenv.Check(t, syscall.Mkfifo(filepath.Join(dir, "pipe"), 0o600))
-	files, err := readSession(home, "id")
+	files, err := readSession(home, projects, "id")
 	testenv.Check(t, err)
-	if len(files) != 2 || string(files[projects+"/-w/id.jsonl"]) != whole || !sessionHolds(files, []string{"a"}) || sessionHolds(files, []string{"a", "b"}) {
+	if len(files) != 2 || string(files[projects+"/-w/id.jsonl"]) != whole ||
+		!cli.SessionHas(files, []string{"a"}) || cli.SessionHas(files, []string{"a", "b"}) {
 		t.Errorf("read %q", files)
 	}
 
 	linked := t.TempDir()
 	testenv.Check(t, os.Symlink(filepath.Join(home, ".claude"), filepath.Join(linked, ".claude")))
-	if files, err := readSession(linked, "id"); err == nil || len(files) > 0 || writeSession(linked, map[string][]byte{projects + "/x": nil}) == nil {
+	files, err = readSession(linked, projects, "id")
+	if err == nil || len(files) > 0 || writeSession(linked, map[string][]byte{projects + "/x": nil}) == nil {
 		t.Errorf("a link out of HOME was followed: %q, %v", files, err)
 	}
 }

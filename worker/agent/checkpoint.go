@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"assay/internal/ledger"
@@ -22,37 +21,33 @@ var errNotNow = errors.New("the one before stands")
 
 const (
 	storeTimeout = time.Minute
-	// lastWords is how long a stopping worker goes on to save a checkpoint.
-	lastWords = 10 * time.Second
+	// shutdownGrace is how long a stopping worker goes on to save a checkpoint.
+	shutdownGrace = 10 * time.Second
 )
-
-// holdsResults reports whether whole lines of JSON hold the results of all the calls.
-func holdsResults(lines []byte, calls []string) bool {
-	return !slices.ContainsFunc(calls, func(id string) bool { return !bytes.Contains(lines, []byte(`"tool_use_id":"`+id+`"`)) })
-}
 
 // checkpoint saves the workspace, the session and the transcript as they are between two turns.
 func (s *segment) checkpoint(ctx context.Context, at *proto.Rollout, answered []string) (err error) {
 	var session map[string][]byte
 	// The CLI writes its session some time after it has sent the request.
-	if !holdsResults(s.output.lines(), answered) || !await(ctx, func() bool {
-		session, err = readSession(s.dir.Home(), s.id)
-		return errors.Is(err, errSessionSize) || sessionHolds(session, answered)
-	}) || err != nil {
+	saved := s.output.hasAnswers(answered) && await(ctx, func() bool {
+		session, err = readSession(s.dir.Home(), s.cli.SessionDir(), s.id)
+		return errors.Is(err, errSessionSize) || s.cli.SessionHas(session, answered)
+	})
+	if !saved || err != nil {
 		return fmt.Errorf("%w, so %w", cmp.Or(err, errors.New("the session lacks the last tool results")), errNotNow)
 	}
-	ctx, cancel := lasting(ctx)
+	ctx, cancel := withGrace(ctx)
 	defer cancel()
 	patch, err := s.capture(ctx)
 	if err != nil { // a process in the background may be writing
 		return fmt.Errorf("%w, so %w", err, errNotNow)
 	}
-	said := s.output.all(s.earlier)
-	c := newCheckpoint(at, said, patch)
+	printed := s.output.all(s.earlier)
+	c := s.newCheckpoint(at, printed, patch)
 	diff, blobs := cut(patch.Diff, s.saved.Pieces[proto.ArtifactPatch])
 	var added additions
 	c.Session, c.Pieces = map[string]*proto.Pieces{}, map[string]*proto.Pieces{
-		proto.ArtifactTranscript: added.grow(said, s.said, s.saved.Pieces[proto.ArtifactTranscript]),
+		proto.ArtifactTranscript: added.grow(printed, s.printed, s.saved.Pieces[proto.ArtifactTranscript]),
 		proto.ArtifactPatch:      diff,
 	}
 	for name, data := range session {
@@ -62,7 +57,7 @@ func (s *segment) checkpoint(ctx context.Context, at *proto.Rollout, answered []
 	if err := s.save(ctx, c, blobs, s.warnOfWait); err != nil {
 		return err
 	}
-	s.session, s.said, s.patch = session, said, patch
+	s.session, s.printed, s.patch = session, printed, patch
 	return nil
 }
 
@@ -71,9 +66,11 @@ func (s *segment) warnOfWait(text string) {
 	s.proxy.Waiting(text)
 }
 
-func newCheckpoint(at *proto.Rollout, said []byte, patch *workspace.Patch) *proto.Checkpoint {
-	artifacts := map[string]string{proto.ArtifactTranscript: proto.BlobID(said), proto.ArtifactPatch: proto.BlobID(patch.Diff)}
-	return &proto.Checkpoint{Rollout: at, Artifacts: artifacts, Files: patch.Files, LeftOut: patch.LeftOut}
+func (r *Rollout) newCheckpoint(at *proto.Rollout, printed []byte, patch *workspace.Patch) *proto.Checkpoint {
+	artifacts := map[string]string{proto.ArtifactTranscript: proto.BlobID(printed), proto.ArtifactPatch: proto.BlobID(patch.Diff)}
+	return &proto.Checkpoint{
+		Rollout: at, Artifacts: artifacts, Files: patch.Files, LeftOut: patch.LeftOut, TranscriptFormat: r.Attempt.Job.Toolset.Arm.Kind,
+	}
 }
 
 func (r *Rollout) capture(ctx context.Context) (*workspace.Patch, error) {
@@ -83,16 +80,16 @@ func (r *Rollout) capture(ctx context.Context) (*workspace.Patch, error) {
 	return r.baseline.Capture(ctx)
 }
 
-// lasting returns a context that outlives ctx by a moment.
-func lasting(ctx context.Context) (context.Context, func()) {
+// withGrace returns a context that outlives ctx by a moment.
+func withGrace(ctx context.Context) (context.Context, func()) {
 	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	stop := context.AfterFunc(ctx, func() { time.AfterFunc(lastWords, cancel) })
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(shutdownGrace, cancel) })
 	return longer, func() { stop(); cancel() }
 }
 
 // finish captures the edit of a rollout that has ended, and saves it, so that no later failure pays for it again.
-func (r *Rollout) finish(ctx context.Context, at *proto.Rollout, said []byte) error {
-	ctx, cancel := lasting(ctx)
+func (r *Rollout) finish(ctx context.Context, at *proto.Rollout, printed []byte) error {
+	ctx, cancel := withGrace(ctx)
 	defer cancel()
 	patch, err := r.capture(ctx)
 	bad := new(workspace.EditError)
@@ -102,7 +99,7 @@ func (r *Rollout) finish(ctx context.Context, at *proto.Rollout, said []byte) er
 		return err
 	}
 	// Its artifacts are stored whole, since the outcome will have the same blobs.
-	c, blobs := newCheckpoint(at, said, patch), [][]byte{said, patch.Diff}
+	c, blobs := r.newCheckpoint(at, printed, patch), [][]byte{printed, patch.Diff}
 	c.Finished, c.BadEdit = true, proto.Text(bad.Reason)
 	// Once only: without the ledger, the worker keeps the outcome itself on disk.
 	if err := r.put(ctx, c, blobs); err != nil {
@@ -145,13 +142,13 @@ func (r *Rollout) put(ctx context.Context, c *proto.Checkpoint, blobs [][]byte) 
 	return r.driver.Store.PutCheckpoint(ctx, r.Attempt.Job, c)
 }
 
-// restore brings back what the checkpoint holds. A [workspace.EditError] says that it never will come back.
+// restore brings back what the checkpoint contains. A [workspace.EditError] says that it never will come back.
 func (r *Rollout) restore(ctx context.Context) (err error) {
 	store := r.driver.Store
 	if r.earlier, err = ledger.Joined(ctx, store, r.from.PiecesOf(proto.ArtifactTranscript)); err != nil {
 		return err
 	}
-	r.said, r.patch.Files, r.patch.LeftOut = r.earlier, r.from.Files, r.from.LeftOut
+	r.printed, r.patch.Files, r.patch.LeftOut = r.earlier, r.from.Files, r.from.LeftOut
 	if r.patch.Diff, err = ledger.Joined(ctx, store, r.from.PiecesOf(proto.ArtifactPatch)); err != nil || r.from.Finished {
 		return err
 	}

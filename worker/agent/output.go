@@ -15,14 +15,14 @@ type output struct {
 	kept sandbox.Capped
 
 	mu   sync.Mutex
-	read transcript.Transcript
+	read *transcript.Transcript
 	// active is when it last printed something.
 	active time.Time
 	frozen bool
 }
 
-func newOutput() *output {
-	return &output{kept: sandbox.Capped{Limit: sandbox.MaxOutput}, active: time.Now()}
+func newOutput(f transcript.Format) *output {
+	return &output{kept: sandbox.Capped{Limit: sandbox.MaxOutput}, read: transcript.New(f), active: time.Now()}
 }
 
 func (o *output) Write(data []byte) (int, error) {
@@ -47,14 +47,17 @@ func (o *output) freeze() {
 func (o *output) with(fn func(*transcript.Transcript)) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	fn(&o.read)
+	fn(o.read)
 }
 
-// lines returns the whole lines so far.
-func (o *output) lines() []byte {
+// hasAnswers reports whether the CLI has started, and has printed the results of the calls.
+func (o *output) hasAnswers(calls []string) (has bool) {
+	o.with(func(t *transcript.Transcript) { has = t.Started() && t.HasAnswers(calls) })
+	return has
+}
+
+// all returns the rollout's transcript up to its last whole line, given that of its earlier segments.
+func (o *output) all(earlier []byte) []byte {
 	data := o.kept.Bytes()
-	return data[:bytes.LastIndexByte(data, '\n')+1]
+	return slices.Concat(earlier, data[:bytes.LastIndexByte(data, '\n')+1])
 }
-
-// all returns the rollout's transcript, given that of its earlier segments.
-func (o *output) all(earlier []byte) []byte { return slices.Concat(earlier, o.lines()) }

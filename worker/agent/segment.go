@@ -26,7 +26,7 @@ type segment struct {
 	id       string
 	limitUSD float64
 
-	proxy    *gateway.Proxy
+	proxy   *gateway.Proxy
 	servers []*http.Server
 	output  *output
 	stderr  *sandbox.Capped
@@ -48,13 +48,10 @@ func (r *Rollout) newSegment(ctx context.Context, shell Shell) (_ *segment, err 
 	job := r.Attempt.Job
 	s := &segment{
 		Rollout: r, shell: shell, id: cmp.Or(r.from.Rollout.Session, newSessionID()),
-		output: newOutput(), stderr: &sandbox.Capped{Limit: 64 << 10}, now: soundness.Clock(ctx),
+		output: newOutput(r.cli), stderr: &sandbox.Capped{Limit: 64 << 10}, now: soundness.Clock(ctx),
 	}
 	s.began = s.now()
-	terms := gateway.Terms{
-		Attempt: r.Attempt, Models: r.agent.Models(), BeforeTurn: s.beforeTurn,
-		Hides: func(tool string) bool { return hides(r.agent, tool) },
-	}
+	terms := gateway.Terms{Attempt: r.Attempt, Models: r.agent.Models(), BeforeTurn: s.beforeTurn, Hides: r.hides}
 	if job.Toolset.Rehearsal {
 		terms.Rehearsal, err = s.rehearsal(ctx)
 	} else {
@@ -109,11 +106,11 @@ func (s *segment) run(ctx context.Context) (end ending) {
 	case s.resumed():
 		s.Attempt.Logf("continuing the rollout from its checkpoint after turn %d", at.Turns)
 	}
-	access, err := s.listen(ctx)
+	listener, err := sandbox.Listen(ctx, s.shell.Box)
 	if err != nil {
 		return ending{cause: err}
 	}
-	cmd := s.command(access)
+	cmd := s.command(s.serve(listener, s.proxy))
 	s.Attempt.Logf("$ %s", mask.Of(s.Attempt.Job.Toolset.Arm).Text(fmt.Sprintf("%q", cmd.Argv)))
 	process, err := s.shell.Box.Start(ctx, cmd)
 	if err != nil {
@@ -131,8 +128,8 @@ func (s *segment) run(ctx context.Context) (end ending) {
 		_ = s.shell.Box.Close()
 	}
 	<-exited
-	if said := s.stderr.Bytes(); len(said) > 0 {
-		s.Attempt.Logf("%s", said)
+	if printed := s.stderr.Bytes(); len(printed) > 0 {
+		s.Attempt.Logf("%s", printed)
 	}
 	s.output.with((*transcript.Transcript).Flush)
 	// The CLI may be quicker to end on the gateway's refusal than the watchdog is to see it.
@@ -181,17 +178,15 @@ func (s *segment) beforeTurn(ctx context.Context, turn gateway.Turn) error {
 	defer s.mu.Unlock()
 	first := s.startUp.CompareAndSwap(0, int64(s.now().Sub(s.began)))
 	// The CLI prints before it asks, but its output takes another way here.
-	if !await(ctx, func() (printed bool) {
-		s.output.with(func(t *transcript.Transcript) { printed = t.Started() })
-		return printed && holdsResults(s.output.lines(), turn.Answered)
-	}) && first {
-		return cmp.Or(ctx.Err(), attempt.Lost(transcript.ReasonNoStart, "Claude Code called the model without saying which tools it has"))
+	printed := await(ctx, func() bool { return s.output.hasAnswers(turn.Answered) })
+	if !printed && first {
+		return cmp.Or(ctx.Err(), attempt.Lost(transcript.ReasonNoStart, "%s called the model without saying which tools it has", s.cli.Title()))
 	}
 	if err := s.fault(); err != nil {
 		return err
 	}
 	if first && s.resumed() && turn.Messages == 1 {
-		return &restartError{transcript.ReasonNoSession, "Claude Code resumed the session without its history"}
+		return &restartError{transcript.ReasonNoSession, s.cli.Title() + " resumed the session without its history"}
 	}
 	at := s.counted(s.elapsed(s.proxy.Usage()))
 	if s.agent.MaxTurns > 0 && at.Turns >= s.agent.MaxTurns {
@@ -216,10 +211,10 @@ func (s *segment) beforeTurn(ctx context.Context, turn gateway.Turn) error {
 // lagLimit is how long the CLI's output and its session file may lag behind its request.
 const lagLimit = 20 * time.Second
 
-func await(ctx context.Context, holds func() bool) bool {
+func await(ctx context.Context, done func() bool) bool {
 	ctx, cancel := context.WithTimeout(ctx, lagLimit)
 	defer cancel()
-	for pause := 5 * time.Millisecond; !holds(); pause = min(pause*3/2, time.Second) {
+	for pause := 5 * time.Millisecond; !done(); pause = min(pause*3/2, time.Second) {
 		select {
 		case <-ctx.Done():
 			return false

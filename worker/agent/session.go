@@ -12,10 +12,6 @@ import (
 	"unicode/utf8"
 )
 
-// projects is where the CLI keeps a session, in a folder named after its working directory: the
-// conversation as <id>.jsonl, and tool results that were too large for it under <id>/.
-const projects = ".claude/projects"
-
 const (
 	maxSessionBytes = 256 << 20
 	maxSessionFiles = 10_000
@@ -25,14 +21,14 @@ var errSessionSize = errors.New("the session is too large to keep")
 
 // readSession returns a session's files by their path in HOME, a conversation up to its last whole
 // line. The subject can write there, so only regular files are read and nothing outside is reached.
-func readSession(home, id string) (map[string][]byte, error) {
+func readSession(home, dir, id string) (map[string][]byte, error) {
 	root, err := os.OpenRoot(home)
 	if err != nil {
 		return nil, err
 	}
 	defer root.Close()
 	files, room := map[string][]byte{}, int64(maxSessionBytes)
-	return files, fs.WalkDir(unblocking{root}, projects, func(name string, entry fs.DirEntry, err error) error {
+	return files, fs.WalkDir(unblocking{root}, dir, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() || !strings.Contains(name, id) || !utf8.ValidString(name) {
 			return err
 		}
@@ -45,7 +41,8 @@ func readSession(home, id string) (map[string][]byte, error) {
 			return err
 		}
 		data, err := io.ReadAll(io.LimitReader(file, room))
-		if room -= int64(len(data)); room == 0 || len(files) == maxSessionFiles {
+		room -= int64(len(data))
+		if room == 0 || len(files) == maxSessionFiles {
 			return errSessionSize
 		}
 		if path.Ext(name) == ".jsonl" {
@@ -56,20 +53,11 @@ func readSession(home, id string) (map[string][]byte, error) {
 	})
 }
 
-// unblocking is a folder in which a pipe in place of a file cannot hold up its reader.
+// unblocking is a folder in which a pipe in place of a file cannot block its reader.
 type unblocking struct{ root *os.Root }
 
 func (u unblocking) Open(name string) (fs.File, error) {
 	return u.root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-}
-
-func sessionHolds(files map[string][]byte, calls []string) bool {
-	for name, data := range files {
-		if path.Ext(name) == ".jsonl" && holdsResults(data, calls) {
-			return true
-		}
-	}
-	return false
 }
 
 func writeSession(home string, files map[string][]byte) error {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"assay/internal/agentcli/cli"
 	"assay/proto"
 	"assay/worker/attempt"
 	"assay/worker/gateway"
@@ -23,7 +24,7 @@ const (
 const reasonWedge = "wedge"
 
 // errLingers ends a process that has given its result and does not exit.
-var errLingers = errors.New("Claude Code did not exit after its result")
+var errLingers = errors.New("the agent did not exit after its result")
 
 // signs is what the watchdog sees at one moment.
 type signs struct {
@@ -36,10 +37,10 @@ type signs struct {
 	inTool, ended bool
 }
 
-// verdict says why the process must be ended, or nil.
-func (s signs) verdict(timeout, stall time.Duration) error {
+// check says why the process must be ended, or nil.
+func (s signs) check(timeout, stall time.Duration) error {
 	if !s.asked {
-		stall += serverStart
+		stall += cli.ServerStart
 	}
 	working := s.inTool && !s.asking
 	switch {
@@ -54,7 +55,7 @@ func (s signs) verdict(timeout, stall time.Duration) error {
 	case s.asking && s.modelQuiet > stall:
 		return attempt.Lost(reasonWedge, "the model's answer stalled for %s", stall)
 	case !s.inTool && s.quiet > stall:
-		return attempt.Lost(reasonWedge, "Claude Code was silent for %s, with no tool running", stall)
+		return attempt.Lost(reasonWedge, "the agent was silent for %s, with no tool running", stall)
 	}
 	return nil
 }
@@ -78,7 +79,7 @@ func (s *segment) watch(exited <-chan struct{}) error {
 		if s.output.kept.Cut() {
 			return limitError(proto.LimitOutput)
 		}
-		if err := s.signs(s.proxy.Usage()).verdict(s.shell.Timeout, stall); err != nil {
+		if err := s.signs(s.proxy.Usage()).check(s.shell.Timeout, stall); err != nil {
 			return err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"assay/internal/agentcli"
 	"assay/internal/tokens"
 	"assay/internal/transcript"
 	"assay/proto"
@@ -17,17 +18,19 @@ import (
 	"assay/worker/attempt"
 )
 
-// probeAgent returns the version of Claude Code, for an arm that needs it.
+// probeAgent returns the name and version of the arm's CLI, if it has one.
 func (s *shell) probeAgent(ctx context.Context) (string, error) {
-	if s.arm.Agent == nil {
+	cli, ok := agentcli.ByKind[s.arm.Kind]
+	if !ok {
 		return "", nil
 	}
-	r, err := s.mustRun(ctx, "", []string{agent.Program, "--version"}, probeTimeout)
+	program, install := cli.Program()
+	r, err := s.mustRun(ctx, "", []string{program, "--version"}, probeTimeout)
 	if errors.As(err, new(absentError)) { // the arm's own advice is for its tool
-		return "", errors.New("Claude Code is not installed (npm install -g @anthropic-ai/claude-code)")
+		return "", fmt.Errorf("%s is not installed (%s)", cli.Title(), install)
 	}
 	version, _, _ := strings.Cut(versionIn(r), " ")
-	return version, err
+	return cli.Title() + " " + version, err
 }
 
 func serverCommands(arm *proto.Arm) (commands []*proto.Command) {
@@ -38,8 +41,10 @@ func serverCommands(arm *proto.Arm) (commands []*proto.Command) {
 	return commands
 }
 
-// Drive puts a query to a claude arm, and returns its rollout with the beginning of its outcome.
-func (s *Session) Drive(ctx context.Context, a *attempt.Attempt, rollout *agent.Rollout, query string) (*proto.Outcome, *agent.Result, error) {
+// Drive puts a query to an agent, and returns its rollout with the beginning of its outcome.
+func (s *Session) Drive(
+	ctx context.Context, a *attempt.Attempt, rollout *agent.Rollout, query string,
+) (*proto.Outcome, *agent.Result, error) {
 	result, err := rollout.Run(ctx, agent.Shell{
 		Box: s.shell.box, Env: s.shell.env, Values: s.values(a.Job, query), Timeout: limit(s.arm.TimeoutMs, DefaultTimeout),
 	})
@@ -69,7 +74,13 @@ func (s *Session) Gathered(ctx context.Context, job *proto.Job, t *transcript.Tr
 	found, most := new(proto.Retrieval), maxPaths
 	texts := []string{t.Final()}
 	if texts[0] == "" {
-		texts = slices.Concat(t.Reads(), t.ServerResults())
+		texts = nil
+		for _, call := range t.Succeeded(transcript.Read) {
+			texts = append(texts, call.Target)
+		}
+		for _, call := range t.Succeeded(transcript.MCP) { // an error only echoes the question
+			texts = append(texts, call.Result)
+		}
 		if n := int(job.Settings.GetCandidates()); n > 0 {
 			most = n
 		}

@@ -125,7 +125,7 @@ func (t *Tools) probe(ctx context.Context, toolset *proto.Toolset) (*proto.Probe
 		return err
 	})
 	if cli != "" {
-		probe.Version = proto.AgentVersion(cli, probe.Version)
+		probe.Version = strings.TrimSuffix(cli+"; "+probe.Version, "; ")
 	}
 	return probe, err
 }

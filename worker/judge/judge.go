@@ -81,7 +81,8 @@ func save(ctx context.Context, store Store, job *proto.Job, done []*proto.Judgem
 // judge asks about one item until the reply can be read.
 func judge(ctx context.Context, a *attempt.Attempt, proxy *gateway.Proxy, e exhibit) (judgement *proto.Judgement, err error) {
 	for range tries {
-		if judgement, err = ask(ctx, proxy, a.Job.Toolset.Arm.Agent.Model, e); !errors.Is(err, errUnreadable) {
+		judgement, err = ask(ctx, proxy, a.Job.Toolset.Arm.Agent.Model, e)
+		if !errors.Is(err, errUnreadable) {
 			return judgement, err
 		}
 		a.Logf("%v", err)

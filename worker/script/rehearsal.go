@@ -56,6 +56,24 @@ func (p Rehearsal) Answer(r Request) Reply {
 	return Reply{Text: "The rehearsal is done."}
 }
 
+// repeats is how often a rehearsal asks a server that may be busy. A lock that it fails to release shows only from the second time.
+const repeats = 3
+
+// AnswerRepeating is [Rehearsal.Answer] with the opening call to a server made several times.
+func (p Rehearsal) AnswerRepeating(r Request) Reply {
+	calls := r.Calls()
+	if len(calls) == 0 || !strings.HasPrefix(calls[0].Tool, "mcp__") {
+		return p.Answer(r)
+	}
+	if len(calls) < repeats {
+		return Reply{Calls: calls[:1]}
+	}
+	for len(r.Calls()) > len(calls)-repeats+1 { // the script finds its place by counting calls, so it sees only the last of them
+		r.Messages = r.Messages[1:]
+	}
+	return p.Answer(r)
+}
+
 // testCommand fails unless tests ran. Some may fail on the real change too, which is for grading to weigh.
 // Only in the project's folder is the command the same for every test platform.
 func testCommand(project string) string {

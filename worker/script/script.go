@@ -182,7 +182,8 @@ func (r Reply) stream(w http.ResponseWriter, model string) {
 			empty, delta = maps.Clone(block), object{"type": "input_json_delta", "partial_json": string(input)}
 			empty["input"] = object{}
 		}
-		if send("content_block_start", object{"index": i, "content_block": empty}); r.Stall {
+		send("content_block_start", object{"index": i, "content_block": empty})
+		if r.Stall {
 			return
 		}
 		send("content_block_delta", object{"index": i, "delta": delta})

@@ -23,6 +23,11 @@ fuse: &fuse
   # Until the compilation is in memory, each read takes a lock that Fuse often fails to release.
   warm_up: 1m
   busy: '^(internal_error: )?(index_state: )?(index_busy|index_rebuilding|building_syntax)\b'
+  verifies:
+    - {tool: fuse_check, green: '(?m)^clean: no errors', content: content, count_as: fuse_checks}
+    - {tool: fuse_test, green: '\b[1-9]\d* passed, 0 failed', ran_tests: 'test\(s\) run'}
+  edits:
+    - {tool: fuse_workspace, when: {action: apply}}
   version: [fuse, --version]
   env: &fuse-env
     FUSE_UPDATE_CHECK: "0"

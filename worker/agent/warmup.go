@@ -3,8 +3,6 @@ package agent
 import (
 	"context"
 	"time"
-
-	"assay/internal/transcript"
 )
 
 // warmUp leaves the servers, which have just connected, the time that the arm asks for. The gateway is
@@ -21,14 +19,4 @@ func (s *segment) warmUp(ctx context.Context) error {
 	case <-time.After(wait):
 		return nil
 	}
-}
-
-// busyCalls returns the calls that a server answered only by saying to ask again later.
-func (r *Rollout) busyCalls(t *transcript.Transcript) (busy []*transcript.Call) {
-	for _, call := range t.Calls() {
-		if r.busy != nil && call.MCP() && call.Answered && r.busy.MatchString(call.Result) {
-			busy = append(busy, call)
-		}
-	}
-	return busy
 }

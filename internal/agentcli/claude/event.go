@@ -1,35 +1,30 @@
-package transcript
+package claude
 
 import (
 	"bytes"
 	"encoding/json"
 	"errors"
 	"strings"
+
+	"assay/internal/transcript"
 )
 
 // event is the part of any line that we read. Which fields are set depends on its type.
 type event struct {
 	Type    string
 	Subtype string
-	Session string `json:"session_id"`
 	Parent  string `json:"parent_tool_use_id"`
 	Error   string
 	Message struct {
 		ID, Model  string
 		Content    content
 		StopReason string `json:"stop_reason"`
-		Usage      struct {
-			Input      int64 `json:"input_tokens"`
-			Output     int64 `json:"output_tokens"`
-			CacheRead  int64 `json:"cache_read_input_tokens"`
-			CacheWrite int64 `json:"cache_creation_input_tokens"`
-		}
 	}
 
 	Model, Cwd string
 	Version    string `json:"claude_code_version"`
 	Tools      []string
-	Servers    []struct{ Name, Status string } `json:"mcp_servers"`
+	Servers    []transcript.Server `json:"mcp_servers"`
 	denial
 	DenialType string `json:"decision_reason_type"`
 
@@ -40,8 +35,6 @@ type event struct {
 	Result     string
 	Errors     []string
 	Denials    []denial `json:"permission_denials"`
-	ModelUsage map[string]Usage
-	NewUsage   map[string]Usage `json:"model_usage_since_last_result"`
 }
 
 // denial is a call that the CLI did not permit.
@@ -84,7 +77,7 @@ func (c content) text() string {
 
 var initStart = []byte(`{"type":"system","subtype":"init"`)
 
-// decode returns nil for a line that is no event. A field of an unexpected type is left empty.
+// decode returns an empty event for a line that is none. A field of an unexpected type is left empty.
 func decode(line []byte) *event {
 	var e event
 	var mismatch *json.UnmarshalTypeError
@@ -95,25 +88,5 @@ func decode(line []byte) *event {
 	if at := bytes.LastIndex(line, initStart); at > 0 {
 		return decode(line[at:])
 	}
-	return nil
-}
-
-// lines cuts a stream, arriving in pieces of any size, into events.
-type lines struct{ rest []byte }
-
-func (l *lines) split(data []byte, each func(*event)) {
-	for len(data) > 0 {
-		line, after, whole := bytes.Cut(data, []byte("\n"))
-		if !whole || len(l.rest) > 0 {
-			l.rest = append(l.rest, line...)
-			line = l.rest
-		}
-		if !whole {
-			return
-		}
-		if e := decode(line); e != nil {
-			each(e)
-		}
-		l.rest, data = nil, after
-	}
+	return new(event)
 }

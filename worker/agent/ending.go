@@ -33,23 +33,23 @@ func (e *restartError) Error() string { return e.detail }
 // fault says why this process is not the arm that was asked for, as far as it has shown by now.
 func (s *segment) fault() (err error) {
 	s.output.with(func(t *transcript.Transcript) {
-		pinned, fault := s.Attempt.Job.Probe.CLI(), t.Fault(s.agent)
+		title, pinned, fault := s.cli.Title(), s.Attempt.Job.Probe.CLI(), t.Fault(s.agent)
 		// The API may add a date to the name, or a proxy its prefix.
 		other := slices.IndexFunc(t.Turns, func(turn *transcript.Turn) bool {
 			return !turn.Subagent && !strings.Contains(turn.Model, s.agent.Model) && !strings.Contains(s.agent.Model, turn.Model)
 		})
-		lacking := slices.IndexFunc(s.agent.Tools, func(tool string) bool { return !slices.Contains(t.Tools(), tool) })
+		lacking := slices.IndexFunc(s.agent.Tools, func(tool string) bool { return !slices.Contains(t.Tools, tool) })
 		switch {
 		case !t.Started():
 		case t.Version != pinned:
-			err = attempt.Lost(reasonMismatch, "this is Claude Code %s, and the run is fixed to %s", t.Version, pinned)
+			err = attempt.Lost(reasonMismatch, "this is %s %s, and the run is fixed to %s", title, t.Version, pinned)
 		case t.Model != s.agent.Model:
-			err = attempt.Lost(reasonMismatch, "Claude Code took the model %s for %s; give its full name", s.agent.Model, t.Model)
+			err = attempt.Lost(reasonMismatch, "%s took the model %s for %s; give its full name", title, s.agent.Model, t.Model)
 		case other >= 0:
 			err = attempt.Lost(reasonMismatch, "the API answered as %s, and the arm is fixed to %s", t.Turns[other].Model, s.agent.Model)
 		case lacking >= 0:
-			err = attempt.Lost(transcript.ReasonDenied, "Claude Code %s has no tool %s; correct the arm's tools", t.Version, s.agent.Tools[lacking])
-		case fault != nil && len(t.Turns) == 0: // what the checkpoint holds was done with all its tools
+			err = attempt.Lost(transcript.ReasonDenied, "%s %s has no tool %s; correct the arm's tools", title, t.Version, s.agent.Tools[lacking])
+		case fault != nil && len(t.Turns) == 0: // what the checkpoint contains was done with all its tools
 			err = attempt.Lost(fault.Reason, "%s", fault.Detail)
 		case fault != nil:
 			err = &restartError{fault.Reason, fault.Detail}
@@ -58,8 +58,8 @@ func (s *segment) fault() (err error) {
 	return err
 }
 
-// judge returns the limit, if any, of a rollout that is to be scored, or else what becomes of its job.
-func (s *segment) judge(ctx context.Context, end ending) (limit string, err error) {
+// decide returns the limit, if any, of a rollout that is to be scored, or else what becomes of its job.
+func (s *segment) decide(ctx context.Context, end ending) (limit string, err error) {
 	var next transcript.Decision
 	s.output.with(func(t *transcript.Transcript) { next = t.Next(end.exit.Code, s.agent) })
 	cause := end.cause
@@ -113,7 +113,7 @@ func (r *Rollout) startOver(ctx context.Context, reason, detail string) error {
 }
 
 func (r *Rollout) dropCheckpoint(ctx context.Context) error {
-	ctx, cancel := lasting(ctx)
+	ctx, cancel := withGrace(ctx)
 	defer cancel()
 	return r.save(ctx, &proto.Checkpoint{Rollout: &proto.Rollout{Restarts: r.from.Rollout.Restarts + 1}}, nil,
 		func(text string) { r.Attempt.Logf("%s", text) })

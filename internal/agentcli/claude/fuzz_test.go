@@ -1,4 +1,4 @@
-package transcript_test
+package claude_test
 
 import (
 	"bytes"
@@ -18,16 +18,17 @@ func FuzzTranscript(f *testing.F) {
 	f.Add(own, uint16(100))
 	f.Fuzz(func(t *testing.T, data []byte, cut uint16) {
 		at := min(int(cut), len(data))
-		whole, pieces := transcript.Parse(data), new(transcript.Transcript)
+		whole, pieces := parse(data), transcript.New(format)
 		_, _ = pieces.Write(data[:at])
 		_, _ = pieces.Write(data[at:])
 		pieces.Flush()
 		arm := new(proto.Agent)
-		if whole.Usage() != pieces.Usage() || whole.Final() != pieces.Final() || len(whole.Calls()) != len(pieces.Calls()) || whole.Next(0, arm) != pieces.Next(0, arm) {
+		if whole.Final() != pieces.Final() || len(whole.Calls()) != len(pieces.Calls()) || whole.Next(0, arm) != pieces.Next(0, arm) {
 			t.Fatalf("cut at %d, it reads differently", at)
 		}
 		var printed bytes.Buffer
-		if transcript.Print(&printed, data); strings.ContainsAny(printed.String(), "\x1b\r\a") {
+		transcript.Print(format, &printed, data)
+		if strings.ContainsAny(printed.String(), "\x1b\r\a") {
 			t.Fatalf("printed %q", &printed)
 		}
 	})

@@ -1,4 +1,4 @@
-package transcript_test
+package claude_test
 
 import (
 	"os"
@@ -40,28 +40,15 @@ func TestEveryRecordingLeadsToItsStep(t *testing.T) {
 		if strings.Contains(string(data), `"name":"roslyn"`) {
 			arm.McpServers = map[string]*proto.Server{"roslyn": {}}
 		}
-		got := transcript.Parse(data).Next(exit, arm)
+		got := parse(data).Next(exit, arm)
 		if string(got.Step) != cells[2] || (got.Step == transcript.Score) != (got.Reason == "") {
 			t.Errorf("%s: got %+v, want %s", cells[0], got, cells[2])
 		}
 	}
 }
 
-func TestRecordedUsageCountsEachRequestOnce(t *testing.T) {
-	// Every scripted request had 1,000 input tokens.
-	for scenarios, want := range map[string]int64{
-		"01-success": 4000, "05-max-budget": 2000, "15-subagent-two-results": 4000, "v2.1.181-success": 4000,
-		"09-wedge-sigkill 10-resume-after-sigkill": 4000,
-		"09-wedge-sigterm 10-resume-after-sigterm": 4000,
-	} {
-		if got := transcript.Parse(recorded(t, strings.Fields(scenarios)...)).Usage().Input; got != want {
-			t.Errorf("%s: %d input tokens, want %d", scenarios, got, want)
-		}
-	}
-}
-
 func TestRecordedSessionThatWillNotResumeRestarts(t *testing.T) {
-	got := transcript.Parse(recorded(t, "09-wedge-sigkill", "10-resume-missing")).Next(1, nil)
+	got := parse(recorded(t, "09-wedge-sigkill", "10-resume-missing")).Next(1, nil)
 	if got.Step != transcript.Restart || got.Reason != transcript.ReasonNoSession {
 		t.Errorf("got %+v", got)
 	}

@@ -1,0 +1,81 @@
+package transcript
+
+import "bytes"
+
+// Format is how one CLI prints a rollout.
+type Format interface {
+	// Title is the CLI's name in messages and versions.
+	Title() string
+	// ToolName returns what the CLI calls a server's tool. With no tool, it is how the names of all that server's tools begin.
+	ToolName(server, tool string) string
+	NewReader() Reader
+}
+
+// Reader turns the lines of one transcript into events. It passes over torn and unknown lines.
+type Reader interface {
+	Read(line []byte, emit func(Event))
+}
+
+// Event is a [Start], [Message], [Answer], [Denial], [Retry] or [End].
+type Event any
+
+// Start is the start of a process, with the Version of the CLI and its working directory.
+type Start struct {
+	Version, Model, Dir string
+	Tools               []string
+	Servers             []Server
+}
+
+// Server is an MCP server, whose Status is "connected" if it works.
+type Server struct{ Name, Status string }
+
+// Message is a turn, or a part of one: the parts have the same ID.
+type Message struct {
+	ID string
+	Turn
+}
+
+// Answer is the Result of a Call, as the model was given it.
+type Answer struct {
+	Call, Result string
+	// A call that Failed may have been Refused unrun by the CLI, as for bad arguments, or have found its ServerGone.
+	Failed, Refused, ServerGone bool
+}
+
+// Denial is a call for which the CLI lacked the permission.
+type Denial struct{ Tool string }
+
+// Retry is a request that the CLI sends again.
+type Retry struct{ Cause string }
+
+// End is the CLI's last event, unless a background subagent goes on after it.
+type End struct {
+	Decision
+	Failed bool
+	Text   string
+}
+
+// stream turns output that arrives in pieces of any size into events.
+type stream struct {
+	format Format
+	reader Reader
+	emit   func(Event)
+	rest   []byte
+}
+
+// Write takes the next piece, cut anywhere. It never fails.
+func (s *stream) Write(data []byte) (int, error) {
+	for piece := range bytes.Lines(data) {
+		s.rest = append(s.rest, piece...)
+		if piece[len(piece)-1] == '\n' {
+			s.Flush()
+		}
+	}
+	return len(data), nil
+}
+
+// Flush takes in a last line that has no newline. Call it when a process has ended.
+func (s *stream) Flush() {
+	s.reader.Read(s.rest, s.emit)
+	s.rest = nil
+}
