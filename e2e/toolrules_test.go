@@ -13,13 +13,16 @@ import (
 
 func TestAnotherAuthorsCheckToolReachesGreenAndIsCorrectedForFree(t *testing.T) {
 	testenv.Tool(t, "claude")
+	write := script.Call{Tool: "Write", Input: map[string]any{"file_path": "A.cs", "content": "class A { }"}}
 	check := script.Call{Tool: "mcp__lint__compile", Input: map[string]any{"query": "all"}}
 	b := newRolloutBench(t, func(_ context.Context, _ string, _ int, r script.Request) script.Reply {
-		return rolloutStep(r, "Done.", script.Call{Tool: "Write", Input: map[string]any{"file_path": "A.cs", "content": "class A { }"}}, check, check)
+		return rolloutStep(r, "Done.", write, check, check)
 	})
 	b.Write(map[string]string{
 		"corpus.yaml": testenv.ShellTasks(t, 1, ""),
-		"lint":        shellServer + `answer() { if mkdir "$HOME/asked" 2>/dev/null; then printf loading; else printf '0 errors'; fi; }` + "\nserve compile\n",
+		"lint": shellServer + `answer() { if mkdir "$HOME/asked" 2>/dev/null; then printf loading; else printf '0 errors'; fi; }
+serve compile
+`,
 	})
 	// Each want is reached_green, iterations_to_green and busy_answers.
 	for _, c := range [][2]string{

@@ -14,9 +14,9 @@ var raisedSteps = []raisedStep{
 // changedArms are the built-in arms that now drive another maker's tool differently, so that its answers differ. Only those of
 // testdata/inputs/keys/tools.yaml can be here. Users pay again for the rollouts of such an arm, so the reason must be worth that.
 var changedArms = []changedArm{
-	{suite: "agent", arm: "fuse", today: "0dc04658ab46", reason: fuseWasBusy},
-	{suite: "loop", arm: "fuse", today: "5e9dbd99e921", reason: fuseWasBusy},
-	{suite: "loop", arm: "fuse-resident", today: "80bce5efe587", reason: fuseWasBusy},
+	{suite: "agent", arm: "fuse", today: "fdb0587ed254", reason: fuseWasBusy},
+	{suite: "loop", arm: "fuse", today: "fc3c86414f49", reason: fuseWasBusy},
+	{suite: "loop", arm: "fuse-resident", today: "6cbba0b39d78", reason: fuseWasBusy},
 	{suite: "localize", arm: "serena", today: "8abf6ea80072", reason: "It could not start offline without its C# server."},
 }
 

@@ -32,7 +32,8 @@ var (
 
 	claim = regexp.MustCompile(`(?i)^\PL*(?:yes\PL+)?(?:all )?(?:done|completed?|finished|fixed)(?: ?[^\pL\pN ]|$)|` +
 		`\b(?:` + work + `|bug|issue|problem)(?: is| are| has been| have been|'s) ` + adverbs + finished + `\b|` +
-		`^\PL*(?:yes\PL+)?(?:I(?:'ve| have)? )?` + adverbs + `(?:fixed|implemented|completed|finished|resolved|made) (?:it|the|this|that|all)\b|` +
+		`^\PL*(?:yes\PL+)?(?:I(?:'ve| have)? )?` + adverbs +
+		`(?:fixed|implemented|completed|finished|resolved|made) (?:it|the|this|that|all)\b|` +
 		`\bI(?:'m| am) ` + adverbs + `(?:done|finished)\b`)
 	// hedge makes a sentence no claim.
 	hedge = regexp.MustCompile(`(?i)\?|\b(?:whether|if|once|until|unless|before|should|would|might|may|maybe|probably|hopefully|` +

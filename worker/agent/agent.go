@@ -87,7 +87,7 @@ type Rollout struct {
 
 	// mu is held while a checkpoint is made.
 	mu sync.Mutex
-	// saved is the latest checkpoint, printed its transcript and session the contents of its session files.
+	// saved is the latest checkpoint, printed is its transcript and session the contents of its session files.
 	saved   *proto.Checkpoint
 	printed []byte
 	session map[string][]byte

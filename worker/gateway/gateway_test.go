@@ -7,6 +7,7 @@ import (
 	"math"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -41,11 +42,13 @@ type world struct {
 func newWorld(t *testing.T, budget float64, model script.Model) *world {
 	ctx, l := t.Context(), testenv.Ledger(t)
 	toolset := &proto.Toolset{Arm: &proto.Arm{Kind: proto.KindClaude}}
-	task := ledger.TaskDraft{Task: &proto.Task{Id: "t"}, Jobs: []ledger.Draft{{Arm: "a", Toolset: toolset.Digest(), Stem: "00", Scope: ledger.SweepScope("s")}}}
+	drafts := []ledger.Draft{{Arm: "a", Toolset: toolset.Digest(), Stem: "00", Scope: ledger.SweepScope("s")}}
+	prices := map[string]*proto.Price{"m": {Input: 100, Output: 500}}
+	task := ledger.TaskDraft{Task: &proto.Task{Id: "t"}, Jobs: drafts}
 	testenv.Check(t, l.CreateRun(ctx, ledger.NewRun{
 		ID:   "run",
-		Plan: &proto.Plan{Suites: []*proto.Suite{{}}, Budget: &proto.Budget{Usd: budget, Prices: map[string]*proto.Price{"m": {Input: 100, Output: 500}}}},
-		Work: ledger.Work{Toolsets: map[string]*proto.Toolset{toolset.Digest(): toolset}, Tasks: func(yield func(ledger.TaskDraft) bool) { yield(task) }},
+		Plan: &proto.Plan{Suites: []*proto.Suite{{}}, Budget: &proto.Budget{Usd: budget, Prices: prices}},
+		Work: ledger.Work{Toolsets: map[string]*proto.Toolset{toolset.Digest(): toolset}, Tasks: slices.Values([]ledger.TaskDraft{task})},
 	}))
 	testenv.Check(t, l.Pin(ctx, "run", toolset.Digest(), &proto.Probe{}))
 	_, admitErr := l.Admit(ctx, "run")
@@ -153,7 +156,8 @@ func TestRateLimitsAreWaitedOutWithFewerAtOnce(t *testing.T) {
 		if n == subjects {
 			close(all)
 		}
-		if <-all; n <= 2*subjects {
+		<-all
+		if n <= 2*subjects {
 			return script.Reply{Status: 429 + 100*int(n%2), ErrorType: "rate_limit_error", RetryAfter: "0.02"}
 		}
 		return script.Reply{Text: "ok"}
@@ -197,7 +201,8 @@ func TestACutAnswerIsCountedOnce(t *testing.T) {
 	go post("/v1/messages", turn)
 	testenv.Eventually(t, "the input is recorded", func() bool { return w.spent() > 0 })
 	proxy.Close()
-	if w.wantSpent(0.1005); proxy.Usage().Turns != 0 {
+	w.wantSpent(0.1005)
+	if proxy.Usage().Turns != 0 {
 		t.Errorf("usage %+v", proxy.Usage())
 	}
 }
@@ -209,12 +214,14 @@ func TestStopsAtTheRolloutsLimitAndTheFence(t *testing.T) {
 	for range 3 {
 		post("/v1/messages", turn)
 	}
-	if w.wantSpent(2 * cost); !errors.Is(proxy.Err(), gateway.ErrRolloutLimit) || turns != 3 {
+	w.wantSpent(2 * cost)
+	if !errors.Is(proxy.Err(), gateway.ErrRolloutLimit) || turns != 3 {
 		t.Errorf("%v after %d checkpoints", proxy.Err(), turns)
 	}
 	testenv.Check(t, w.ledger.Leave(t.Context(), "w"))
 	proxy, post = w.open(gateway.Terms{})
-	if post("/v1/messages", turn); !errors.Is(proxy.Err(), ledger.ErrFenced) {
+	post("/v1/messages", turn)
+	if !errors.Is(proxy.Err(), ledger.ErrFenced) {
 		t.Errorf("a stale attempt: %v", proxy.Err())
 	}
 }

@@ -39,7 +39,8 @@ func TestNothingCostsNothing(t *testing.T) {
 		before := w.spent()
 		proxy, post := w.open(gateway.Terms{})
 		status, _ := post("/v1/messages", body)
-		if f := attempt.Classify(proxy.Err(), ""); status == http.StatusOK || f.Reason != gateway.ReasonUnmetered || !f.Pause || w.spent() <= before {
+		f := attempt.Classify(proxy.Err(), "")
+		if status == http.StatusOK || f.Reason != gateway.ReasonUnmetered || !f.Pause || w.spent() <= before {
 			t.Errorf("without usage: status %d, %+v, and $%v spent", status, f, w.spent())
 		}
 	}

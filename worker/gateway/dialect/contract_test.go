@@ -83,7 +83,7 @@ func (f fixture) routes(t *testing.T) {
 	if route, open := f.Route(r); !open || !route.Billed || !route.IsTurn {
 		t.Errorf("its own question: %+v, open: %t", route, open)
 	}
-	for _, other := range [][2]string{{http.MethodGet, r.URL.Path}, {http.MethodPost, r.URL.Path + "/batches"}, {http.MethodPost, "/v1/files"}} {
+	for _, other := range [][2]string{{"GET", r.URL.Path}, {"POST", r.URL.Path + "/batches"}, {"POST", "/v1/files"}} {
 		if _, open := f.Route(httptest.NewRequest(other[0], other[1], nil)); open {
 			t.Errorf("%v is open", other)
 		}
@@ -130,7 +130,8 @@ func (f fixture) forwarding(t *testing.T) {
 func (f fixture) metering(t *testing.T) {
 	all := f.readings(script.Reply{Text: "Because.", Input: 120, Output: 9})
 	r := all[len(all)-1]
-	if !r.Ended || !r.Final || !r.Finished || r.Usage.Prompt() != 120 || r.Usage.Output != 9 || string(r.Text) != "Because." || r.Streamed != 8 {
+	if !r.Ended || !r.Final || !r.Finished || r.Usage.Prompt() != 120 || r.Usage.Output != 9 ||
+		string(r.Text) != "Because." || r.Streamed != 8 {
 		t.Errorf("a whole stream: %+v", r)
 	}
 	if slices.ContainsFunc(all[:len(all)-1], func(r dialect.Reading) bool { return r.Ended }) {
@@ -151,7 +152,8 @@ func (f fixture) metering(t *testing.T) {
 }
 
 func (f fixture) errors(t *testing.T) {
-	for status, cause := range map[int]dialect.Cause{400: 0, 401: dialect.BadKey, 402: dialect.NoCredit, 404: dialect.UnknownModel, 429: 0, 500: 0} {
+	causes := map[int]dialect.Cause{400: 0, 401: dialect.BadKey, 402: dialect.NoCredit, 404: dialect.UnknownModel, 429: 0, 500: 0}
+	for status, cause := range causes {
 		for _, body := range [][]byte{f.answer(script.Reply{Status: status, Text: "no"}).Body.Bytes(), f.ErrorBody(status, "no"), []byte("no")} {
 			if p := f.Problem(status, body); p.Cause != cause || p.Message != "no" || p.RateLimited != (status == http.StatusTooManyRequests) {
 				t.Errorf("%d %s: %+v", status, body, p)
