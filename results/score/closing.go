@@ -32,7 +32,8 @@ var (
 
 	claim = regexp.MustCompile(`(?i)^\PL*(?:yes\PL+)?(?:all )?(?:done|completed?|finished|fixed)(?: ?[^\pL\pN ]|$)|` +
 		`\b(?:` + work + `|bug|issue|problem)(?: is| are| has been| have been|'s) ` + adverbs + finished + `\b|` +
-		`^\PL*(?:yes\PL+)?(?:I(?:'ve| have)? )?` + adverbs + `(?:fixed|implemented|completed|finished|resolved|made) (?:it|the|this|that|all)\b|` +
+		`^\PL*(?:yes\PL+)?(?:I(?:'ve| have)? )?` + adverbs +
+		`(?:fixed|implemented|completed|finished|resolved|made) (?:it|the|this|that|all)\b|` +
 		`\bI(?:'m| am) ` + adverbs + `(?:done|finished)\b`)
 	// hedge makes a sentence no claim.
 	hedge = regexp.MustCompile(`(?i)\?|\b(?:whether|if|once|until|unless|before|should|would|might|may|maybe|probably|hopefully|` +
@@ -43,7 +44,8 @@ var (
 		`\b` + work + `(?: is| are| remains?|'s) (?:still )?(?:incomplete|unfinished|only part(?:ial)?ly)|` +
 		`(?:^\PL*|\bI(?:'m| am| was| have)? )(?:could ?n[o']t|can ?not|can't|unable to|(?:not|wasn't|haven't been) able to|failed to|` +
 		`did ?n[o']t manage to) ` + finish + `\b|\bI (?:give|gave) up\b|` +
-		`\b(?:build|tests?) (?:(?:is|are) )?still (?:fail|broken|red\b)|\b(?:build|tests?|code) (?:still )?do(?:es)? ?n[o']t (?:compile|build|pass)\b`)
+		`\b(?:build|tests?) (?:(?:is|are) )?still (?:fail|broken|red\b)|` +
+		`\b(?:build|tests?|code) (?:still )?do(?:es)? ?n[o']t (?:compile|build|pass)\b`)
 )
 
 // ClosingOf reads an agent's last message. Its last status line decides. Without one, it is done only if a sentence
