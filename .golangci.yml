@@ -38,14 +38,25 @@ linters:
     depguard:
       rules:
         worker:
-          files: ["${base-path}/worker/**"]
+          files: ["${base-path}/worker/**", "${base-path}/suites/*/run/**", "${base-path}/suites/all/steps/**"]
           deny:
             - {pkg: assay/orchestrator, desc: a worker knows only the job}
             - {pkg: assay/results, desc: a worker never scores}
+            - {pkg: assay/suites$, desc: a worker runs steps and knows no definition}
+            - {pkg: assay/suites/all$, desc: a worker runs steps and knows no definition}
         above-the-worker:
           files: ["${base-path}/orchestrator/**", "${base-path}/results/**", "${base-path}/corpus/**", "!$test"]
           deny:
             - {pkg: assay/worker, desc: only the queue and the ledger lead to a worker}
+            - {pkg: assay/suites/all/steps, desc: only a worker runs steps}
+        definitions:
+          files: ["${base-path}/suites/**", "!${base-path}/suites/*/run/**", "!${base-path}/suites/all/steps/**", "!$test"]
+          list-mode: lax
+          allow: [assay/orchestrator/sweep$, assay/results/score$, assay/results/stats$]
+          deny:
+            - {pkg: assay/worker, desc: a step belongs in the family's package run}
+            - {pkg: assay/orchestrator, desc: the engine calls a suite and not the reverse}
+            - {pkg: assay/results, desc: the engine calls a suite and not the reverse}
         corpus:
           files: ["${base-path}/corpus/**", "${base-path}/results/**", "!$test"]
           deny:

@@ -9,6 +9,7 @@ import (
 	"assay/corpus"
 	"assay/internal/term"
 	"assay/proto"
+	"assay/suites"
 )
 
 // Asked says what a suite's tasks were asked with.
@@ -39,7 +40,7 @@ func askedWith(s *proto.Suite, t *proto.Task) string {
 
 // Add counts a task. A suite that grades no edit is counted only if it asks with something other than titles.
 func (a *Asked) Add(s *proto.Suite, t *proto.Task) {
-	with, graded := askedWith(s, t), s.NewApi != ""
+	with, graded := askedWith(s, t), suites.Named(s.Suite).Edits
 	if s.Imported != "" || (!graded && with == proto.QueryTitle) {
 		return
 	}

@@ -18,7 +18,7 @@ func (a *Authors) add(s score.Scores) {
 }
 
 func (t *table) describeImported(s *Suite) {
-	if s.Imported = t.suite.Imported; s.Imported == "" || s.Suite != "loop" {
+	if s.Imported = t.suite.Imported; s.Imported == "" || !t.def.Edits {
 		return
 	}
 	for i := range s.Arms {

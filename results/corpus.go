@@ -11,6 +11,7 @@ import (
 	"assay/internal/ledger"
 	"assay/internal/term"
 	"assay/proto"
+	"assay/suites"
 )
 
 // Verified accounts for a suite's candidates.
@@ -85,7 +86,7 @@ func (t *table) addVerification(v *Verification) {
 	if v.SaysNothing {
 		all.SaysNothing++
 	}
-	if t.suite.Suite == proto.SuiteVerify {
+	if t.def.Layout == suites.ByTask {
 		all.Tasks = append(all.Tasks, v)
 	}
 }
@@ -101,7 +102,7 @@ func (t *table) describeTasks(s *Suite) {
 		s.Asked, s.Notes = &t.asked, append(s.Notes, t.asked.Notes()...)
 	}
 	v := t.verified
-	if v == nil && t.suite.Suite == proto.SuiteVerify { // it has no job yet
+	if v == nil && t.def.Layout == suites.ByTask { // it has no job yet
 		v = newVerified(t.suite)
 	}
 	if s.Verified = v; v == nil {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"assay/proto"
 	"assay/results/score"
 	"assay/results/stats"
 )
@@ -26,7 +25,10 @@ func (t *table) fold() Suite {
 	s.Breakdowns = t.breakdowns()
 	t.describeTasks(&s)
 	t.describeMeasured(&s)
-	t.describeSets(&s)
+	if t.summary != nil {
+		d := t.summary.Details()
+		s.Notes, s.Sections, s.EdgeTypes, s.Expectations = append(s.Notes, d.Notes...), d.Sections, d.EdgeTypes, d.Expectations
+	}
 	t.describeDriven(&s)
 	t.describeImported(&s)
 	repos, answered := map[string]bool{}, map[string]bool{}
@@ -43,7 +45,7 @@ func (t *table) fold() Suite {
 	} else if few := s.onFewRepos(); len(few) > 0 {
 		s.Notes = append(s.Notes, fmt.Sprintf("With answers from under %d repos, these intervals treat tasks as independent: %s.", stats.MinRepos, strings.Join(few, ", ")))
 	}
-	if t.absent > 0 && s.Suite != proto.SuiteSearch && s.Suite != proto.SuiteNeedle { // their plans name the paths
+	if t.absent > 0 && !t.def.NamesAbsent {
 		s.Notes = append(s.Notes, fmt.Sprintf("%d of %d changed files are not in the %s tree and are left out of the truth.", t.absent, t.absent+t.truth, s.Tree))
 	}
 	return s

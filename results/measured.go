@@ -82,7 +82,7 @@ func (t *table) describeMeasured(s *Suite) {
 	if len(t.machines) > 1 {
 		s.Notes = append(s.Notes, "The machines differ, so a difference between arms may be one between machines.")
 	}
-	if len(t.machines) == 0 && !t.suite.Settings.GetReview() {
+	if len(t.machines) == 0 && !t.def.NotesIndexModes {
 		return
 	}
 	for _, a := range t.suite.Arms {

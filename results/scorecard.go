@@ -12,6 +12,7 @@ import (
 	"assay/results/gate"
 	"assay/results/score"
 	"assay/results/stats"
+	"assay/suites"
 )
 
 // Format is the version of the scorecard's JSON. Fields are added without raising it.
@@ -80,8 +81,8 @@ type Suite struct {
 	// Machines are those on which its jobs were timed.
 	Machines []Machine `json:"machines,omitempty"`
 	// EdgeTypes break a semantics suite down, and Expectations a findings suite.
-	EdgeTypes    []EdgeType    `json:"edge_types,omitempty"`
-	Expectations []Expectation `json:"expectations,omitempty"`
+	EdgeTypes    []suites.EdgeType    `json:"edge_types,omitempty"`
+	Expectations []suites.Expectation `json:"expectations,omitempty"`
 	// Contributions are what the arms' ablations show.
 	Contributions []Contribution `json:"contributions,omitempty"`
 
@@ -90,6 +91,8 @@ type Suite struct {
 
 	// Rows are the tasks that the arms were asked, in the order of their ids.
 	Rows []*Row `json:"-"`
+	// Sections are the tables that the suite adds to a report.
+	Sections []suites.Section `json:"-"`
 	// Scorer describes the metrics.
 	Scorer score.Scorer `json:"-"`
 }

@@ -7,11 +7,14 @@ import (
 	"assay/internal/ledger"
 	"assay/proto"
 	"assay/results/score"
+	"assay/suites"
+	_ "assay/suites/all" // registers the suites
 )
 
 // table is a suite's scores, averaged within each task.
 type table struct {
 	suite  *proto.Suite
+	def    *suites.Definition
 	scorer score.Scorer
 	rows   []*Row
 	// toolsets are the digests that each arm's jobs ran with, and versions what its tool called itself.
@@ -23,7 +26,7 @@ type table struct {
 	verified           *Verified
 	health             []RepoHealth
 	machines           []Machine
-	sets               setTally
+	summary            suites.Summary
 	evidence           evidence
 	tallies            []tally // by arm
 	// untested says that its differences get no p-values.
@@ -31,7 +34,10 @@ type table struct {
 }
 
 func newTable(suite *proto.Suite, scorer score.Scorer) *table {
-	t := &table{suite: suite, scorer: scorer}
+	t := &table{suite: suite, def: suites.Named(suite.Suite), scorer: scorer}
+	if t.def.Summary != nil {
+		t.summary = t.def.Summary(suite)
+	}
 	for range suite.Arms {
 		t.toolsets, t.versions = append(t.toolsets, map[string]bool{}), append(t.versions, map[string]bool{})
 		t.tallies = append(t.tallies, tally{models: map[string]bool{}, limits: map[float64]bool{}})
@@ -45,7 +51,7 @@ func (t *table) add(run ledger.Run, task *ledger.Task) {
 	maps.Copy(r.Labels, task.Task.Labels)
 	if v := verificationOf(run, t.suite, task); v != nil {
 		t.addVerification(v)
-	} else if t.suite.Suite == proto.SuiteHealth {
+	} else if t.def.Layout == suites.ByRepo {
 		t.health = append(t.health, healthOf(run, task))
 	}
 	for _, job := range task.Jobs {
@@ -84,7 +90,9 @@ func (t *table) add(run ledger.Run, task *ledger.Task) {
 		if r.Cells[arm].count(rollout); rollout.Status == statusScored {
 			own := t.scorer.Score(t.evidence.of(rollout))
 			t.learn(own)
-			t.sets.add(rollout)
+			if t.summary != nil {
+				t.summary.Add(rollout.Arm, rollout.Number, rollout.Rollout)
+			}
 			if value, ok := own[t.scorer.Deciding()]; ok {
 				job.Value = &value
 				r.Cells[arm].addToControl(t.scorer.Control, rollout, own)

@@ -16,6 +16,7 @@ import (
 	"assay/proto"
 	"assay/results"
 	"assay/results/report"
+	"assay/suites"
 	"assay/worker/gateway"
 )
 
@@ -74,7 +75,7 @@ func (a *app) preview(ctx context.Context, draft *plan.Draft, flags *workerFlags
 	p := &preview{Notes: map[string][]string{}}
 	for _, s := range draft.Plan.Suites {
 		notes := append(undecided(s), askedNotes(s)...)
-		if s.Suite == proto.SuiteSearch || s.Suite == proto.SuiteNeedle { // faults in a truth file are best mended before the run
+		if suites.Named(s.Suite).NamesAbsent { // faults in a truth file are best fixed before the run
 			notes = s.Notes
 		}
 		if len(notes) > 0 {

@@ -13,7 +13,6 @@ import (
 	"assay/internal/strict"
 	"assay/internal/term"
 	"assay/proto"
-	"assay/results"
 	"assay/results/report"
 	"assay/results/score"
 )
@@ -104,5 +103,5 @@ func (s scoredFindings) print(w io.Writer, rules *proto.FindingTruth, full bool)
 	add("false_proof_rate", s.FalseProofRate, s.FalseProofs, s.Proven, "proven")
 	table.Print(w, "  ")
 	report.Findings(w, s.FindingMatch, full)
-	fmt.Fprintln(w, "\n"+results.MatchingRules(rules))
+	fmt.Fprintln(w, "\n"+score.MatchingRules(rules))
 }

@@ -11,6 +11,7 @@ import (
 	"assay/internal/strict"
 	"assay/proto"
 	"assay/results"
+	"assay/suites"
 )
 
 // PredictionRequest picks one rollout of one arm. Suite and Arm may be left out where there is only one.
@@ -38,16 +39,16 @@ func predict(ctx context.Context, s *Service, run ledger.Run, in PredictionReque
 	if err != nil {
 		return out, err
 	}
-	var suites, arms []string
+	var names, arms []string
 	for _, s := range p.Suites {
-		if s.Suite == "loop" {
-			suites = append(suites, s.Name)
+		if suites.Named(s.Suite).Edits {
+			names = append(names, s.Name)
 		}
 	}
-	if len(suites) == 0 {
+	if len(names) == 0 {
 		return out, fault.Inputf("run %s has no loop suite, so it has no edits to predict with", run.ID)
 	}
-	if in.Suite, err = pickOne("suite", in.Suite, suites); err != nil {
+	if in.Suite, err = pickOne("suite", in.Suite, names); err != nil {
 		return out, err
 	}
 	n := slices.IndexFunc(p.Suites, func(s *proto.Suite) bool { return s.Name == in.Suite })

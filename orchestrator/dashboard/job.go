@@ -30,7 +30,7 @@ type jobData struct {
 	Chain []*results.Job
 	// Others are the task's rollouts, its own among them.
 	Others  []*results.Rollout
-	Figures [][2]string
+	Figures []jobFigure
 	Ranked  []rankedFile
 	Diff    diff
 	Turns   []*transcript.Turn
@@ -174,6 +174,8 @@ func (s *server) addWork(ctx context.Context, j *jobData, step ledger.Job) error
 	return nil
 }
 
+type jobFigure struct{ Name, Text, About string }
+
 // addFigures adds the headline scores.
 func (j *jobData) addFigures(scorer score.Scorer) {
 	for _, name := range scorer.Headline {
@@ -186,7 +188,7 @@ func (j *jobData) addFigures(scorer score.Scorer) {
 		if scorer.Metrics[i].Kind == score.Rate && (value == 0 || value == 1) {
 			text = []string{"no", "yes"}[int(value)]
 		}
-		j.Figures = append(j.Figures, [2]string{name, text})
+		j.Figures = append(j.Figures, jobFigure{name, text, scorer.Metrics[i].About})
 	}
 }
 

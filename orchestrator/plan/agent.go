@@ -4,41 +4,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"assay/internal/strict"
 	"assay/orchestrator/sweep"
 	"assay/proto"
 )
-
-// What a suite's claude arms have unless the sweep says otherwise. No prompt names a tool, since all arms get it.
-var (
-	loopAgent = sweep.Arm{
-		Model: "claude-sonnet-4-6", MaxTurns: 40, Timeout: 15 * time.Minute, Tools: []string{"Read", "Edit", "Write", "Bash", "Grep", "Glob"},
-		Prompt: "Make this change in the .NET repository in the working directory:\n\n{{query}}\n\n" +
-			"Use whichever of your tools suit the work. The packages are restored and there is no network. " +
-			"Check that the code compiles before you finish, " + proto.AsksIfDone,
-	}
-	searchAgent = sweep.Arm{
-		Model: "claude-haiku-4-5-20251001", MaxTurns: 10, Timeout: 5 * time.Minute, Tools: readingTools,
-		Prompt: "Find the source files that must be edited for this change to the repository in the working directory:\n\n{{query}}\n\n" +
-			"Search with your tools, and edit nothing. End with the paths of at most {{limit}} files, one a line, the likeliest first.",
-	}
-	gatherAgent = sweep.Arm{
-		Model: "claude-sonnet-4-6", MaxTurns: 25, Timeout: 10 * time.Minute, Tools: readingTools,
-		Prompt: "Gather the source files that a developer needs for this change to the repository in the working directory:\n\n{{query}}\n\n" +
-			"Look at each of them with your tools, and edit nothing. End with their paths, one a line, the most important first.",
-	}
-	readingTools = []string{"Read", "Grep", "Glob"}
-)
-
-// agentSuite is retrieval by an agent alone, which may read what it finds.
-func agentSuite() definition {
-	def := retrieval(allFiles)
-	def.question, def.kinds, def.agent = "agent", []string{proto.KindClaude}, gatherAgent
-	def.keys = []string{"tree", "candidates", "keep_absent", "query", "model", "prompt", "restore"}
-	return def
-}
 
 func protoAgent(a sweep.Arm) *proto.Agent {
 	agent := &proto.Agent{
@@ -103,9 +73,9 @@ func noteUnlikeAgents(s *proto.Suite) {
 	}
 }
 
-// numberTwins tells apart the agents that are asked the same question in the same way. Their rollouts
+// numberDuplicates tells apart the agents that are asked the same question in the same way. Their rollouts
 // are separate samples, which under one key a later run would replace with copies of one.
-func numberTwins(p *proto.Plan) {
+func numberDuplicates(p *proto.Plan) {
 	seen := map[string]int32{}
 	for _, s := range p.Suites {
 		for _, arm := range s.Arms {

@@ -1,9 +1,6 @@
 package plan
 
 import (
-	"context"
-	"encoding/json"
-	"fmt"
 	"io"
 	"maps"
 	"os"
@@ -15,6 +12,7 @@ import (
 	"assay/internal/strict"
 	"assay/orchestrator/sweep"
 	"assay/proto"
+	"assay/suites"
 )
 
 // armFiles are the files that an arm ships.
@@ -33,16 +31,16 @@ func (f armFiles) pack(w io.Writer) error {
 }
 
 // arm resolves the arm that a suite names at a place.
-func (d *Draft) arm(name string, e *sweep.Suite, def definition, namedAt strict.Place) (*proto.Arm, error) {
-	a, err := d.sweep.Arm(name, def.question, namedAt)
+func (d *Draft) arm(name string, e *sweep.Suite, def *suites.Definition, namedAt strict.Place) (*proto.Arm, error) {
+	a, err := d.sweep.Arm(name, def.Arms.Name, namedAt)
 	if err != nil {
 		return nil, err
 	}
-	if !slices.Contains(def.kinds, a.Kind) {
-		return nil, d.sweep.Doc.Errorf(namedAt, "arm %q is of kind %s, and this suite takes only: %s", name, a.Kind, strings.Join(def.kinds, ", "))
+	if !slices.Contains(def.Kinds, a.Kind) {
+		return nil, d.sweep.Doc.Errorf(namedAt, "arm %q is of kind %s, and this suite takes only: %s", name, a.Kind, strings.Join(def.Kinds, ", "))
 	}
 	if a.Kind == proto.KindClaude {
-		a = e.Agent(a, def.agent)
+		a = e.Agent(a, def.Agent)
 	}
 	arm, err := protoArm(name, a)
 	if err != nil {
@@ -62,12 +60,12 @@ func (d *Draft) arm(name string, e *sweep.Suite, def definition, namedAt strict.
 func (d *Draft) checkUnusedArms() error {
 	for _, name := range slices.Sorted(maps.Keys(d.sweep.Arms)) {
 		var faults []error
-		for _, question := range questions() {
-			a, err := d.sweep.Arm(name, question, strict.Place{"arms", name})
+		for _, set := range armSets() {
+			a, err := d.sweep.Arm(name, set.Name, strict.Place{"arms", name})
 			if err == nil {
 				_, err = d.members(name, a.Files)
 			}
-			// A question that does not know the arm has the least to say about it.
+			// A set that does not know the arm has the least to say about it.
 			if a.Kind == "" {
 				faults = append(faults, err)
 			} else {
@@ -83,9 +81,13 @@ func (d *Draft) checkUnusedArms() error {
 
 // BuiltinArms returns an arm for each tool that a built-in arm uses.
 func BuiltinArms() ([]*proto.Arm, error) {
-	builtins, err := sweep.Builtins(definitions["localize"].question)
-	if err != nil {
-		return nil, err
+	builtins := map[string]sweep.Arm{}
+	for _, set := range slices.DeleteFunc(armSets(), func(set *sweep.ArmSet) bool { return !set.Checked }) {
+		own, err := sweep.Builtins(set.Name)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(builtins, own)
 	}
 	builtins[proto.KindClaude] = sweep.Arm{Kind: proto.KindClaude}
 	var arms []*proto.Arm
@@ -97,26 +99,6 @@ func BuiltinArms() ([]*proto.Arm, error) {
 		arms = append(arms, arm)
 	}
 	return arms, nil
-}
-
-func protoArm(name string, a sweep.Arm) (*proto.Arm, error) {
-	arm := &proto.Arm{
-		Name: name, Kind: a.Kind, Run: a.Run.Proto(), Setup: a.Setup.Proto(), Index: a.Index.Proto(),
-		Version: a.Version.Text, VersionCommand: a.Version.Command.Proto(), Env: a.Env, Params: a.Params,
-		TimeoutMs: a.Timeout.Milliseconds(), IndexTimeoutMs: a.IndexTimeout.Milliseconds(), OkExit: a.OKExit,
-		Extract: a.Extract, Format: a.Format, Session: a.Session != nil && *a.Session, Install: a.Install, Image: a.Image,
-	}
-	if a.Kind == proto.KindClaude {
-		arm.Agent = protoAgent(a)
-	}
-	for _, call := range a.Calls {
-		arguments, err := json.Marshal(call.Arguments)
-		if err != nil {
-			return nil, err
-		}
-		arm.Calls = append(arm.Calls, &proto.Call{Tool: call.Tool, Arguments: string(arguments)})
-	}
-	return arm, nil
 }
 
 // members names each file as the sweep does, or by its last element if it lies outside the sweep's folder.
@@ -146,12 +128,10 @@ func (d *Draft) members(arm string, paths []string) ([]files.Member, error) {
 	return members, nil
 }
 
-// ShipArms stores the arms' files, which is enough to probe the arms and compute keys.
-func (d *Draft) ShipArms(ctx context.Context, store Store) (err error) {
-	for _, f := range d.armFiles {
-		if f.arm.Files, err = put(ctx, store, f.pack); err != nil {
-			return fmt.Errorf("ship the files of arm %s: %w", f.arm.Name, err)
-		}
+func protoArm(name string, a sweep.Arm) (*proto.Arm, error) {
+	arm, err := a.Proto(name)
+	if err == nil && a.Kind == proto.KindClaude {
+		arm.Agent = protoAgent(a)
 	}
-	return nil
+	return arm, err
 }

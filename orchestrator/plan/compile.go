@@ -14,6 +14,7 @@ import (
 	"assay/internal/strict"
 	"assay/orchestrator/sweep"
 	"assay/proto"
+	"assay/suites"
 )
 
 // Store keeps what a plan ships to workers.
@@ -29,7 +30,7 @@ type Draft struct {
 
 	sweep    *sweep.Sweep
 	locator  corpus.Locator
-	repos    map[*corpus.Repo]*repository
+	repos    map[*corpus.Repo]*suites.Repository
 	armFiles []armFiles
 }
 
@@ -46,7 +47,7 @@ func Check(s *sweep.Sweep) (*proto.Plan, error) {
 }
 
 func newDraft(s *sweep.Sweep) (*Draft, error) {
-	d := &Draft{sweep: s, repos: map[*corpus.Repo]*repository{}, Plan: &proto.Plan{
+	d := &Draft{sweep: s, repos: map[*corpus.Repo]*suites.Repository{}, Plan: &proto.Plan{
 		Name: s.Name, Sweep: string(s.Doc.Text), Seed: uint64(s.Seed), Priority: s.Priority, Attempts: s.Attempts, Rehearsal: s.Rehearsal,
 		Budget: &proto.Budget{Usd: s.Budget.USD, PerRolloutUsd: s.Budget.PerRolloutUSD},
 	}}
@@ -79,7 +80,7 @@ func Compile(ctx context.Context, s *sweep.Sweep, locator corpus.Locator) (*Draf
 		if selected[i], err = d.selectRepos(e, corpora[i]); err != nil {
 			return nil, err
 		}
-		if narrow := definitions[e.Suite].repos; narrow != nil {
+		if narrow := suites.Named(e.Suite).Repos; narrow != nil {
 			if selected[i], err = narrow(e, selected[i]); err != nil {
 				return nil, s.Doc.Errorf(e.Place, "%w", err)
 			}
@@ -94,9 +95,8 @@ func Compile(ctx context.Context, s *sweep.Sweep, locator corpus.Locator) (*Draf
 			return nil, err
 		}
 		d.notePredictions(suite)
-		wordForAnyLanguage(suite)
 	}
-	numberTwins(d.Plan)
+	numberDuplicates(d.Plan)
 	d.Plan.CorpusHash = corpusHash(d.Plan)
 	return d, nil
 }
@@ -104,7 +104,7 @@ func Compile(ctx context.Context, s *sweep.Sweep, locator corpus.Locator) (*Draf
 // Change returns the change behind a task, with all that the corpus and git say of it.
 func (d *Draft) Change(repo, task string) corpus.Change {
 	for _, r := range d.repos {
-		if c := r.change(task); c != nil && r.Repo.Name == repo {
+		if c := r.Change(task); c != nil && r.Repo.Name == repo {
 			return *c
 		}
 	}
@@ -116,8 +116,8 @@ func (d *Draft) Ship(ctx context.Context, store Store) error {
 	if err := d.ShipArms(ctx, store); err != nil {
 		return err
 	}
-	return each(ctx, slices.Collect(maps.Values(d.repos)), func(ctx context.Context, _ int, r *repository) error {
-		return r.ship(ctx, store, d.locator.Mirrors)
+	return each(ctx, slices.Collect(maps.Values(d.repos)), func(ctx context.Context, _ int, r *suites.Repository) error {
+		return ship(ctx, r, store, d.locator.Mirrors)
 	})
 }
 
@@ -144,17 +144,17 @@ func (d *Draft) setLocator(given corpus.Locator, c *corpus.Corpus) error {
 // addSuite checks an entry and adds it to the plan, without tasks.
 func (d *Draft) addSuite(e *sweep.Suite) error {
 	doc := d.sweep.Doc
-	def, ok := definitions[e.Suite]
-	if !ok {
+	def := suites.Named(e.Suite)
+	if def.Name == "" {
 		return doc.Errorf(e.Place.In("suite"), "unknown suite %q; %s", e.Suite, strict.Suggest(e.Suite, Suites()))
 	}
 	for _, key := range doc.Keys(e.Place) {
-		if !slices.Contains(commonKeys, key) && !slices.Contains(def.keys, key) {
+		if !slices.Contains(keysOf(def), key) {
 			return doc.Errorf(e.Place.In(key), "suite %s takes no %s; remove it", e.Suite, key)
 		}
 	}
 	suite := &proto.Suite{Name: cmp.Or(e.Name, e.Suite), Suite: e.Suite, Rollouts: cmp.Or(e.Rollouts, 1)}
-	def.settings(e, suite)
+	def.Settings(e, suite)
 	taken := func(other *proto.Suite) bool { return other.Name == suite.Name }
 	if e.Name != "" && slices.ContainsFunc(d.Plan.Suites, taken) {
 		return doc.Errorf(e.Place.In("name"), "two suites are called %q; rename one", e.Name)
@@ -169,8 +169,8 @@ func (d *Draft) addSuite(e *sweep.Suite) error {
 		}
 		suite.Arms = append(suite.Arms, arm)
 	}
-	if def.resolve != nil {
-		if err := def.resolve(d.sweep, e, suite); err != nil {
+	if def.Resolve != nil {
+		if err := def.Resolve(d.sweep, e, suite); err != nil {
 			return err
 		}
 	}

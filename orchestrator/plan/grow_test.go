@@ -5,18 +5,26 @@ import (
 	"testing"
 
 	"assay/internal/ledger"
+	"assay/orchestrator/sweep"
 	"assay/proto"
+	"assay/suites"
 )
 
+func init() {
+	suites.Register(suites.Definition{
+		Name: "growing", Internal: true, Arms: &sweep.ArmSet{},
+		Grows: func(*proto.Plan, *proto.Suite) bool { return true },
+		Grow: func(g *suites.Growth) bool {
+			for _, done := range g.Done {
+				g.Extend(done).Add(suites.Job{Step: "second", Arm: g.Suite.Arms[0], Needs: []int{0}})
+			}
+			g.Begin(g.Suite.Tasks[0]).Add(suites.Job{Step: "first", Arm: g.Suite.Arms[0]})
+			return len(g.Suite.Tasks) > 0
+		},
+	})
+}
+
 func TestAnOpenSuiteGrowsByTasksAndByJobs(t *testing.T) {
-	definitions["growing"] = definition{grow: func(g *growth) bool {
-		for _, done := range g.done {
-			g.extend(done).add(job{step: "second", arm: g.suite.Arms[0], needs: []int{0}})
-		}
-		g.task(g.suite.Tasks[0]).add(job{step: "first", arm: g.suite.Arms[0]})
-		return len(g.suite.Tasks) > 0
-	}}
-	t.Cleanup(func() { delete(definitions, "growing") })
 	suite := &proto.Suite{Suite: "growing", Arms: []*proto.Arm{{Name: "a"}}, Tasks: []*proto.Task{{Id: "x"}, {Id: "y"}}}
 	stored, _, open := Start(&proto.Plan{Suites: []*proto.Suite{suite}}, nil)
 	work, more := Grow(stored, open[0], nil)

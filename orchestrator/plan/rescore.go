@@ -9,6 +9,7 @@ import (
 	"assay/internal/fault"
 	"assay/internal/ledger"
 	"assay/proto"
+	"assay/suites"
 )
 
 // Rescore puts a run's stored plan and tasks under the truth and gates of a newly compiled plan.
@@ -29,7 +30,7 @@ func Rescore(run string, stored *proto.Plan, tasks []*ledger.Task, now *proto.Pl
 		for _, t := range now.Suites[at].Tasks {
 			unmatched[i][t.Id] = t
 		}
-		if definitions[suite.Suite].grow == nil { // the notes of one that grows say what its run found
+		if suites.Named(suite.Suite).Grow == nil { // the notes of one that grows say what its run found
 			suite.Notes = now.Suites[at].Notes
 		}
 		suite.Notes = append(suite.Notes, fmt.Sprintf("Rescored: the answers are those of run %s, with its arms as they were then.", run))
@@ -62,7 +63,7 @@ func Rescore(run string, stored *proto.Plan, tasks []*ledger.Task, now *proto.Pl
 	}
 	for i, left := range unmatched {
 		// A suite that grows may leave candidates untried.
-		if len(left) > 0 && definitions[stored.Suites[i].Suite].grow == nil {
+		if len(left) > 0 && suites.Named(stored.Suites[i].Suite).Grow == nil {
 			return refuse("the sweep has the new task %s", slices.Min(slices.Collect(maps.Keys(left))))
 		}
 	}

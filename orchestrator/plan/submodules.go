@@ -11,6 +11,7 @@ import (
 
 	"assay/internal/git"
 	"assay/proto"
+	"assay/suites"
 )
 
 // superproject is a repository whose submodules workers will need.
@@ -26,8 +27,8 @@ type superproject struct {
 
 // shipSubmodules stores, at any depth, the submodules that workers could not clone from .gitmodules.
 // One that cannot be had here either is left out, and the log of each job that misses it says so.
-func (r *repository) shipSubmodules(ctx context.Context, store Store, mirrors git.Mirrors) error {
-	top := superproject{r.Git, r.proto, r.needed, []string{r.Repo.URL}, r.Public}
+func shipSubmodules(ctx context.Context, r *suites.Repository, store Store, mirrors git.Mirrors) error {
+	top := superproject{r.Git, r.Spec, r.Needed, []string{r.Repo.URL}, r.Public}
 	clone := cmp.Or(r.Lender, r.Git)
 	if dir, err := filepath.Abs(string(clone)); err == nil && filepath.Dir(string(clone)) != string(mirrors) {
 		top.places = []string{dir, r.Repo.URL}

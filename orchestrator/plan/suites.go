@@ -2,91 +2,87 @@
 package plan
 
 import (
-	"context"
-	"maps"
+	"reflect"
 	"slices"
 
-	"assay/corpus"
 	"assay/internal/ledger"
+	"assay/internal/strict"
 	"assay/orchestrator/sweep"
 	"assay/proto"
+	"assay/suites"
+	_ "assay/suites/all" // registers the suites
 )
 
-// definition is how one suite is planned. Its steps run in worker/suite and its scores are in results/score.
-type definition struct {
-	// question names the file of built-in arms.
-	question string
-	// kinds are the kinds of arm that can answer.
-	kinds []string
-	// agent is the defaults of its claude arms.
-	agent sweep.Arm
-	// keys are the settings that the suite takes besides commonKeys.
-	keys []string
-	// settings fills in the suite's defaults.
-	settings func(*sweep.Suite, *proto.Suite)
-	// resolve, if set, checks and completes the suite once it has its arms.
-	resolve func(*sweep.Sweep, *sweep.Suite, *proto.Suite) error
-	// repos, if set, narrows the repositories that the entry selects, or replaces them by snapshots.
-	repos func(*sweep.Suite, []*corpus.Repo) ([]*corpus.Repo, error)
-	// tasks makes one repository's tasks, in the corpus's order. It may leave them rough, for finish.
-	tasks func(context.Context, *repository, *sweep.Suite, *proto.Suite) ([]*proto.Task, error)
-	// perChange says that tasks makes one of each change, so a corpus tells their number before it is mirrored.
-	perChange bool
-	// graded says that a rollout is two jobs, after one that verifies its task.
-	graded bool
-	// finish completes a task that was selected.
-	finish func(context.Context, *repository, *sweep.Suite, *proto.Task) error
-	// review, if set, sees the selected tasks together, once they are finished.
-	review func(*sweep.Suite, *proto.Suite)
-	// jobs drafts a task's jobs. A suite that also has grow uses it unless the plan is [gated].
-	jobs func(*drafter)
-	// grow is for a suite whose tasks depend on what its preparing jobs find. It is called at the
-	// start, and again whenever the suite's jobs are all done, until it says that no more will come.
-	grow func(*growth) (more bool)
+// Suites returns the names of the suites that a sweep can name.
+func Suites() (names []string) {
+	for _, def := range suites.All() {
+		names = append(names, def.Name)
+	}
+	return names
+}
+
+// armSets returns the suites' files of built-in arms.
+func armSets() (sets []*sweep.ArmSet) {
+	for _, def := range suites.All() {
+		if !slices.Contains(sets, def.Arms) {
+			sets = append(sets, def.Arms)
+		}
+	}
+	return sets
 }
 
 var commonKeys = []string{"suite", "name", "corpus", "arms", "rollouts", "repos", "slice", "per_repo", "sample"}
 
-var definitions = map[string]definition{
-	"localize":           retrieval(allFiles),
-	"ranking":            retrieval(withoutTests),
-	"agent":              agentSuite(),
-	"loop":               loop,
-	"review":             review,
-	"reduce":             reduce,
-	"performance":        performance,
-	"checkgate":          checkgate(),
-	"diagbench":          diagbench(),
-	proto.SuiteSemantics: semantics(),
-	proto.SuiteFindings:  findings(),
-	proto.SuiteSearch:    search(),
-	proto.SuiteNeedle:    needle,
-	proto.SuiteQnA:       qna,
-	proto.SuiteProposal:  proposal,
-	proto.SuiteVerify:    verify,
-	proto.SuiteHealth:    health,
-}
-
-// Suites returns the names of the suites, without the one that only tuning plans.
-func Suites() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(definitions)), func(name string) bool { return name == proto.SuiteProposal })
-}
-
-// questions returns the kinds of question that the suites ask.
-func questions() []string {
-	var all []string
-	for _, suite := range Suites() {
-		if q := definitions[suite].question; !slices.Contains(all, q) {
-			all = append(all, q)
+// keysOf returns all the keys that an entry of a suite takes.
+func keysOf(def *suites.Definition) []string {
+	keys := slices.Concat(commonKeys, def.Keys)
+	if def.Options != nil {
+		for _, field := range reflect.VisibleFields(reflect.TypeOf(def.Options).Elem()) {
+			keys = append(keys, field.Tag.Get("yaml"))
 		}
 	}
-	return all
+	return keys
 }
 
-// reuseOf says who may reuse the outcomes of an arm that calls no model.
-func reuseOf(arm *proto.Arm) string {
-	if arm.Versioned() {
-		return ledger.ScopeAny
+// addMinimums gives the sweep's minimums to each suite that takes them.
+func (d *Draft) addMinimums() error {
+	if d.sweep.Minimums == nil {
+		return nil
 	}
-	return ledger.ScopeNone
+	arm := func(name string, as *suites.Definition, at strict.Place) (*proto.Arm, error) {
+		return d.arm(name, nil, as, at)
+	}
+	err := d.sweep.Doc.Errorf(strict.Place{"minimums"}, "minimums hold for loop suites, and the sweep has none; remove them")
+	for _, s := range d.Plan.Suites {
+		if add := suites.Named(s.Suite).Minimums; add != nil {
+			if err = add(d.sweep, s, arm); err != nil {
+				return err
+			}
+		}
+	}
+	return err
+}
+
+// Waits reports whether an open suite must not grow yet.
+func Waits(p *proto.Plan, suite int) bool {
+	waits := suites.Named(p.Suites[suite].Suite).Waits
+	return waits != nil && waits(p, p.Suites[suite])
+}
+
+// Grow returns the next work of an open suite, as [suites.Grow] describes.
+func Grow(p *proto.Plan, suite int, tasks []*ledger.Task) (work ledger.Work, more bool) {
+	return suites.Grow(p, suite, tasks)
+}
+
+// Outline returns the plan as it would go if every candidate were valid and no minimum were missed,
+// so that all its jobs can be counted beforehand.
+func Outline(p *proto.Plan) *proto.Plan {
+	outline := withoutTasks(p)
+	for i, s := range outline.Suites {
+		s.Tasks = p.Suites[i].Tasks
+		if change := suites.Named(s.Suite).Outline; change != nil {
+			change(s)
+		}
+	}
+	return outline
 }

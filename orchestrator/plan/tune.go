@@ -3,23 +3,8 @@ package plan
 import (
 	"slices"
 
-	"assay/orchestrator/sweep"
 	"assay/proto"
 )
-
-// proposal is the suite of [Proposal]. A reply is keyed by its task's id and not by the prompt,
-// whose figures may be timings that differ each time.
-var proposal = definition{
-	question: "retrieval",
-	kinds:    retrieval(allFiles).kinds,
-	settings: func(*sweep.Suite, *proto.Suite) {},
-	resolve: func(s *sweep.Sweep, e *sweep.Suite, _ *proto.Suite) error {
-		return s.Doc.Errorf(e.Place.In("suite"), "only `assay tune` runs this suite; set search: model under tune:")
-	},
-	jobs: func(d *drafter) {
-		d.add(job{step: proto.StepPropose, arm: d.suite.Arms[0], rollout: 1, unprompted: true, inputs: []string{d.Task.Id}})
-	},
-}
 
 // Part returns a plan of one suite with other arms, and with only the tasks of some repositories.
 func Part(p *proto.Plan, arms []*proto.Arm, repos []string) *proto.Plan {

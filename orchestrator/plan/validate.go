@@ -8,6 +8,7 @@ import (
 	"assay/internal/ledger"
 	"assay/orchestrator/sweep"
 	"assay/proto"
+	"assay/suites"
 )
 
 // Validate checks a plan that was compiled elsewhere: that its jobs can be drafted, and that it keeps to the stated limits.
@@ -49,9 +50,8 @@ func Validate(p *proto.Plan) (err error) {
 var errTooManyJobs = fault.Inputf("the plan exceeds the limit of 1,000,000 jobs a run; lower rollouts, or set per_repo or sample")
 
 func validateSuite(s *proto.Suite, earlier []*proto.Suite) error {
-	_, known := definitions[s.Suite]
 	switch {
-	case !known:
+	case suites.Named(s.Suite).Name == "":
 		return fault.Inputf("this server knows no suite %q; upgrade it", s.Suite)
 	case s.Name == "" || s.Name != proto.Text(s.Name) || slices.ContainsFunc(earlier, func(e *proto.Suite) bool { return e.Name == s.Name }):
 		return fault.Inputf("each suite needs a name of its own, and one has %q", s.Name)
@@ -66,7 +66,7 @@ func validateSuite(s *proto.Suite, earlier []*proto.Suite) error {
 	}
 	// Counted without drafting, so that a plan far over the limit is refused at once, also where its suite grows later.
 	cells := 0
-	for _, t := range s.Tasks[:atMost(len(s.Tasks), int(s.Quota))] {
+	for _, t := range s.Tasks[:suites.AtMost(len(s.Tasks), int(s.Quota))] {
 		if cells += max(len(s.Arms)-len(t.WithoutArms), 0) * int(s.Rollouts); cells > sweep.MaxJobs {
 			return errTooManyJobs
 		}

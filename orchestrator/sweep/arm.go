@@ -1,7 +1,9 @@
 package sweep
 
 import (
-	"embed"
+	"encoding/json"
+	"fmt"
+	"io/fs"
 	"maps"
 	"reflect"
 	"slices"
@@ -11,6 +13,7 @@ import (
 
 	"assay/corpus"
 	"assay/internal/strict"
+	"assay/proto"
 )
 
 // Arm is an entry of a sweep's arms.
@@ -91,13 +94,13 @@ func (a Arm) over(base Arm) Arm {
 	return a
 }
 
-//go:embed builtin/*.yaml
-var builtinFiles embed.FS
-
-// Builtins returns the built-in arms for a kind of question, such as "retrieval".
+// Builtins returns the built-in arms of the [ArmSet] with a name.
 func Builtins(question string) (map[string]Arm, error) {
-	path := "builtin/" + question + ".yaml"
-	text, err := builtinFiles.ReadFile(path)
+	set, path := armSets[question], "arms/"+question+".yaml"
+	if set == nil {
+		return nil, fmt.Errorf("no suite has the built-in arms %q", question)
+	}
+	text, err := fs.ReadFile(set.Files, path)
 	if err != nil {
 		return nil, err
 	}
@@ -132,4 +135,22 @@ func (s *Sweep) Arm(name, question string, namedAt strict.Place) (Arm, error) {
 		return Arm{}, s.Doc.Errorf(namedAt, "unknown arm %q for this suite; %s", name, strict.Suggest(name, known))
 	}
 	return arm, s.checkArm(name, arm, question, at)
+}
+
+// Proto returns the arm as a plan stores it, without the settings of an agent.
+func (a Arm) Proto(name string) (*proto.Arm, error) {
+	arm := &proto.Arm{
+		Name: name, Kind: a.Kind, Run: a.Run.Proto(), Setup: a.Setup.Proto(), Index: a.Index.Proto(),
+		Version: a.Version.Text, VersionCommand: a.Version.Command.Proto(), Env: a.Env, Params: a.Params,
+		TimeoutMs: a.Timeout.Milliseconds(), IndexTimeoutMs: a.IndexTimeout.Milliseconds(), OkExit: a.OKExit,
+		Extract: a.Extract, Format: a.Format, Session: a.Session != nil && *a.Session, Install: a.Install, Image: a.Image,
+	}
+	for _, call := range a.Calls {
+		arguments, err := json.Marshal(call.Arguments)
+		if err != nil {
+			return nil, err
+		}
+		arm.Calls = append(arm.Calls, &proto.Call{Tool: call.Tool, Arguments: string(arguments)})
+	}
+	return arm, nil
 }

@@ -68,9 +68,7 @@ func (s *Sweep) checkSuite(e *Suite) error {
 	switch {
 	case e.Suite == "":
 		return s.Doc.Errorf(e.Place, "this entry needs suite: with a suite's name, such as localize")
-	case e.Suite == proto.SuiteVerify && len(e.Arms) > 0:
-		return s.Doc.Errorf(e.Place.In("arms"), "suite verify takes no arms; remove them, or use suite: loop")
-	case len(e.Arms) == 0 && e.Suite != proto.SuiteVerify && e.Suite != proto.SuiteHealth:
+	case len(e.Arms) == 0 && !syntaxes[e.Suite].ArmsOptional:
 		return s.Doc.Errorf(e.Place.In("arms"), "suite %s needs arms: with at least one; the first is the baseline", e.Suite)
 	case e.Tree != "" && !slices.Contains(trees, e.Tree):
 		return s.Doc.Errorf(e.Place.In("tree"), "unknown tree %q; %s", e.Tree, strict.Suggest(e.Tree, trees))

@@ -39,17 +39,6 @@ var (
 	jobPlaceholders   = []string{"arm", "workspace", "query", "limit", "words", "repo", "commit", "rollout"}
 )
 
-// questionPlaceholders are those that a kind of question adds in a job.
-var questionPlaceholders = map[string][]string{
-	"agent":              proto.NeedleSubjects,
-	"review":             {"base", "budget", "diff"},
-	"reduce":             {"level", "file", "files"},
-	"verdict":            {"file", "content", "content_file", "projects"},
-	questionPerformance:  {"symbol", "file"},
-	proto.SuiteSemantics: {"output"},
-	proto.SuiteFindings:  {"output"},
-}
-
 func (s *Sweep) checkArm(name string, a Arm, question string, at strict.Place) error {
 	kinds := slices.Sorted(maps.Keys(kindKeys))
 	keys, known := kindKeys[a.Kind]
@@ -86,7 +75,7 @@ func (s *Sweep) checkArm(name string, a Arm, question string, at strict.Place) e
 	if a.Kind == proto.KindBM25 {
 		return s.checkBM25(a, at)
 	}
-	return s.checkPlaceholders(a, slices.Concat(jobPlaceholders, questionPlaceholders[question]), at)
+	return s.checkPlaceholders(a, slices.Concat(jobPlaceholders, armSets[question].Placeholders), at)
 }
 
 func (s *Sweep) checkBM25(a Arm, at strict.Place) error {
@@ -115,7 +104,7 @@ func (s *Sweep) checkPlaceholders(a Arm, inJob []string, at strict.Place) error 
 	}{
 		{"run", a.Run, runAllows},
 		{"calls", []string{string(calls)}, inJob},
-		{"operations", a.operationTexts(), slices.Concat(jobPlaceholders, questionPlaceholders[questionPerformance])},
+		{"operations", a.operationTexts(), slices.Concat(jobPlaceholders, OperationPlaceholders)},
 		{"mcp_servers", a.serverTexts(), treePlaceholders},
 		{"index", slices.Concat(a.Index...), treePlaceholders},
 		{"env", slices.Collect(maps.Values(a.Env)), treePlaceholders},

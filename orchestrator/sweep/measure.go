@@ -11,21 +11,6 @@ import (
 	"assay/proto"
 )
 
-const questionPerformance = "performance"
-
-// Measuring holds the settings of the review, performance and reduce suites.
-type Measuring struct {
-	// Restore fetches the tree's packages for an arm that builds while it indexes.
-	Restore bool `yaml:"restore"`
-	// Operations are those to time, and Runs how often each is.
-	Operations []string `yaml:"operations"`
-	Runs       int32    `yaml:"runs"`
-	// Query and Symbol are what the operations ask about. In a suite of changes, Query is "title" or "issue".
-	Query  string   `yaml:"query"`
-	Symbol string   `yaml:"symbol"`
-	Levels []string `yaml:"levels"`
-}
-
 // Operation is something that the performance suite times: a command, or calls to the arm's MCP server.
 type Operation struct {
 	Run    corpus.Argv `yaml:"run"`
@@ -35,6 +20,9 @@ type Operation struct {
 	// Runs caps the suite's, for an operation that is slow.
 	Runs int32 `yaml:"runs"`
 }
+
+// OperationPlaceholders are those that an operation has besides the usual ones.
+var OperationPlaceholders = []string{"symbol", "file"}
 
 // maxRuns keeps a job's outcome small.
 const maxRuns = 10_000
@@ -67,7 +55,7 @@ func (s *Sweep) checkRuns(runs int32, at strict.Place) error {
 
 // onlyOperations reports whether an arm's operations stand in for its run or its calls.
 func (a Arm) onlyOperations(question string) bool {
-	return question == questionPerformance && len(a.Operations) > 0
+	return armSets[question].Timed && len(a.Operations) > 0
 }
 
 // operationTexts are the settings of an arm's operations that may hold placeholders.

@@ -104,7 +104,7 @@ type Suite struct {
 	// KeepAbsent leaves in the truth the files that are not in the tree.
 	KeepAbsent bool `yaml:"keep_absent"`
 
-	// Tasks is how many tasks must hold; candidates are verified until they do.
+	// Tasks is the number of valid tasks to use; candidates are verified until there are that many.
 	Tasks  int32  `yaml:"tasks"`
 	NewAPI string `yaml:"new_api"`
 
@@ -116,6 +116,9 @@ type Suite struct {
 	Matching
 	Asking
 	Mutating
+
+	// Options has the keys that the suite declares for itself.
+	Options any
 
 	// Place is where the entry stands in the file.
 	Place strict.Place
@@ -165,8 +168,10 @@ func FromDoc(doc *strict.Doc) (*Sweep, error) {
 	for i := range s.Suites {
 		s.Suites[i].Place = strict.Place{"suites", i}
 		s.resolveCorpus(s.Suites[i].Corpus)
-		if err := s.readMutating(&s.Suites[i]); err != nil {
-			return nil, err
+		if read := syntaxes[s.Suites[i].Suite].Read; read != nil {
+			if err := read(s, &s.Suites[i]); err != nil {
+				return nil, err
+			}
 		}
 	}
 	if err := s.check(); err != nil {

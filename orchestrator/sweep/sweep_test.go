@@ -9,6 +9,7 @@ import (
 
 	"assay/internal/testenv"
 	"assay/orchestrator/sweep"
+	_ "assay/suites/all" // registers the suites
 )
 
 func load(t *testing.T, text string) (*sweep.Sweep, error) {

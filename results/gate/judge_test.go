@@ -10,6 +10,7 @@ import (
 	"assay/proto"
 	"assay/results/score"
 	"assay/results/stats"
+	_ "assay/suites/all" // registers the suites
 )
 
 // cycle returns n tasks in 10 repositories, whose scores repeat the values.

@@ -42,8 +42,8 @@ func (f finding) Class() string {
 }
 
 type figure struct {
-	Title, Hint, Legend string
-	Plots               []Plot
+	Title, Hint, About, Legend string
+	Plots                      []Plot
 }
 
 // negative finds a hyphen that stands for a minus sign, and after which a line could break.
@@ -59,7 +59,7 @@ func viewOf(card *results.Scorecard) view {
 	}
 	for i, s := range card.Suites {
 		suite := suiteView{ID: fmt.Sprint("suite-", i+1), Name: s.Name, Scope: report.Scope(s), Marks: v.Marks, Notes: report.SuiteNotes(s),
-			Figures: figures(s), Accounts: report.Accounts(s), Details: report.Details(s)}
+			Figures: figures(s), Accounts: report.Accounts(s), Details: append(report.Details(s), report.Glossary(s)...)}
 		for _, d := range s.Differences {
 			if c := d.Conclusion; c != nil {
 				suite.Verdicts, v.Judged = append(suite.Verdicts, finding{Word: strings.ReplaceAll(c.Verdict, "_", " "), Text: negative.ReplaceAllString(c.Sentence, "$1−$2")}), true
@@ -84,7 +84,8 @@ func figures(s results.Suite) []figure {
 			}
 			differences.Points = append(differences.Points, Point{Label: d.Arm, Value: d.Metrics[m.Name], Series: series(s, d)})
 		}
-		f := figure{Title: m.Name, Hint: report.Direction(m), Plots: slices.DeleteFunc([]Plot{arms, differences}, Plot.empty)}
+		f := figure{Title: m.Name, Hint: report.Direction(m), About: m.About,
+			Plots: slices.DeleteFunc([]Plot{arms, differences}, Plot.empty)}
 		if i > 0 {
 			all = append(all, f)
 			continue

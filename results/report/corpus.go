@@ -25,7 +25,7 @@ func verifiedSection(v *results.Verified) Section {
 			causes = append(causes, t.Task+": "+term.Brief(t.Detail, 200))
 		}
 	}
-	return Section{"Tasks", table, causes}
+	return Section{Title: "Tasks", Rows: table, Remarks: causes}
 }
 
 func textVerified(w io.Writer, v *results.Verified, full bool) {
@@ -107,7 +107,7 @@ func healthSection(s results.Suite) Section {
 		}
 		table.Add(row...)
 	}
-	return Section{"Repos", table, causes}
+	return Section{Title: "Repos", Rows: table, Remarks: causes}
 }
 
 func healthCells(h results.RepoHealth) []any {

@@ -12,6 +12,7 @@ import (
 	"assay/results"
 	"assay/results/gate"
 	"assay/results/score"
+	"assay/suites"
 )
 
 type junitCounts struct {
@@ -69,7 +70,7 @@ func JUnit(w io.Writer, card *results.Scorecard) error {
 		open("gates").addGates(card.Gates)
 	}
 	for _, s := range card.Suites {
-		if s.Suite == proto.SuiteVerify || s.Suite == proto.SuiteHealth {
+		if layout(s) != suites.ByArm {
 			open(s.Name).addFindings(s)
 			continue
 		}

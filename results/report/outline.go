@@ -159,14 +159,10 @@ func Unit(m score.Metric, difference bool) string {
 		return "points"
 	case m.Kind != score.Amount:
 		return "%"
-	case strings.HasSuffix(m.Name, "_ms"):
-		return "ms"
-	case strings.HasSuffix(m.Name, "_usd"):
-		return "USD"
-	case strings.HasSuffix(m.Name, "tokens"):
-		return "tokens"
+	case m.Unit == "count":
+		return ""
 	}
-	return ""
+	return m.Unit
 }
 
 // Direction says which way a metric is better.

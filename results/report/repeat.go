@@ -5,8 +5,8 @@ import (
 	"io"
 
 	"assay/internal/term"
-	"assay/proto"
 	"assay/results"
+	"assay/suites"
 )
 
 // Repeat follows [Text] with what repeats the run: in a line or, in full, with the arms' facts and the sweep.
@@ -14,7 +14,7 @@ import (
 func Repeat(w io.Writer, card *results.Scorecard, full bool) {
 	textFacts(w, card, full)
 	for _, suite := range card.Suites {
-		if suite.Verified != nil && (suite.Suite == proto.SuiteVerify || card.LostPreparing > 0) {
+		if suite.Verified != nil && (layout(suite) == suites.ByTask || card.LostPreparing > 0) {
 			textCauses(w, suite, len(card.Suites) > 1)
 		}
 	}

@@ -52,7 +52,7 @@ func (d definitions) of(t reflect.Type) *schema {
 	case t.Kind() == reflect.Map:
 		return &schema{Type: "object", Values: d.of(t.Elem())}
 	case t.Kind() == reflect.Struct:
-		name := strings.TrimPrefix(t.String(), "results.")
+		name := strings.TrimPrefix(strings.TrimPrefix(t.String(), "results."), "suites.")
 		if d[name] == nil {
 			d[name] = &schema{} // a type may contain itself
 			d[name] = d.object(t)

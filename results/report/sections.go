@@ -6,17 +6,15 @@ import (
 	"strings"
 
 	"assay/internal/term"
-	"assay/proto"
 	"assay/results"
 	"assay/results/score"
+	"assay/suites"
 )
 
-// Section is a table with its header row, and the sentences that go under it.
-type Section struct {
-	Title   string
-	Rows    term.Table
-	Remarks []string
-}
+// Section is a table of a report.
+type Section = suites.Section
+
+func layout(s results.Suite) suites.Layout { return suites.Named(s.Suite).Layout }
 
 // SuiteNotes returns a suite's notes and, if it is imported, its figures as its authors count them.
 func SuiteNotes(s results.Suite) []string {
@@ -36,22 +34,22 @@ func SuiteNotes(s results.Suite) []string {
 // Accounts returns what became of a suite's jobs, or the findings of a suite that lists them.
 func Accounts(s results.Suite) Section {
 	switch {
-	case s.Suite == proto.SuiteVerify && s.Verified != nil:
+	case layout(s) == suites.ByTask && s.Verified != nil:
 		return verifiedSection(s.Verified)
-	case s.Suite == proto.SuiteHealth:
+	case layout(s) == suites.ByRepo:
 		return healthSection(s)
 	}
 	jobs := Section{Title: "Jobs", Rows: term.Table{{"arm", "planned", "scored", "lost", "skipped", "pending", "reused"}}, Remarks: reasons(s)}
 	for _, a := range s.Arms {
 		j := a.Jobs
 		jobs.Rows.Add(a.Arm, j.Planned, j.Scored, j.Lost, j.Skipped, j.Pending, j.Reused)
-		jobs.addBounds(s, a.Arm, results.MissingNoun(a), a.WithLost, false)
+		addBounds(&jobs, s, a.Arm, results.MissingNoun(a), a.WithLost, false)
 		if a.Driven != nil {
 			jobs.Remarks = append(jobs.Remarks, fmt.Sprintf("%s: spent %s on %s; %d resumed, %d restarted", a.Arm, dollars(a.Spent), a.Model, a.Resumed, a.Restarted))
 		}
 	}
 	for i, d := range s.Differences {
-		jobs.addBounds(s, Pair(d), results.MissingNoun(s.Arms[0], s.Arms[i+1]), d.WithLost, true)
+		addBounds(&jobs, s, Pair(d), results.MissingNoun(s.Arms[0], s.Arms[i+1]), d.WithLost, true)
 	}
 	return jobs
 }
@@ -74,7 +72,7 @@ func reasons(s results.Suite) []string {
 	return lines
 }
 
-func (t *Section) addBounds(s results.Suite, who, noun string, bounds map[string]results.Bounds, difference bool) {
+func addBounds(t *Section, s results.Suite, who, noun string, bounds map[string]results.Bounds, difference bool) {
 	for _, m := range Headlines(s) {
 		if b, ok := bounds[m.Name]; ok {
 			t.Remarks = append(t.Remarks, fmt.Sprintf("%s: whatever the %ss had scored, %s would be from %s to %s",
@@ -90,7 +88,7 @@ func number(m score.Metric, value float64, difference bool) string {
 // Details returns the tables behind the headlines: all metrics, quantiles, p-values and breakdowns.
 func Details(s results.Suite) []Section {
 	all := shown(s, true)
-	sections := []Section{setSection(s), metricSection("All metrics", s, all), quantileSection(s, all), testSection(s)}
+	sections := append(slices.Clone(s.Sections), metricSection("All metrics", s, all), quantileSection(s, all), testSection(s))
 	for _, b := range s.Breakdowns {
 		if headlines := Headlines(s); len(b.Groups) > 1 && len(headlines) > 0 {
 			m := headlines[0]
@@ -169,4 +167,16 @@ func chance(p *float64) string {
 		return "< 0.001"
 	}
 	return fmt.Sprintf("%.3f", *p)
+}
+
+// Glossary returns a table that explains the metrics that were measured, if there are any.
+func Glossary(s results.Suite) []Section {
+	t := Section{Title: "What the metrics mean", Rows: term.Table{{"metric", "unit", "meaning"}}}
+	for _, m := range shown(s, true) {
+		t.Rows.Add(m.Name, m.Unit, m.About)
+	}
+	if len(t.Rows) == 1 {
+		return nil
+	}
+	return []Section{t}
 }

@@ -14,6 +14,7 @@ import (
 	"assay/proto"
 	"assay/results"
 	"assay/results/score"
+	"assay/suites"
 )
 
 // JSON writes a value as indented JSON.
@@ -42,10 +43,10 @@ func Text(w io.Writer, card *results.Scorecard, full bool) {
 	legend := ""
 	for _, suite := range card.Suites {
 		switch {
-		case suite.Suite == proto.SuiteVerify && suite.Verified != nil:
+		case layout(suite) == suites.ByTask && suite.Verified != nil:
 			fmt.Fprintf(w, "\n%s · %s\n\n", term.Line(suite.Name), term.Count(len(suite.Verified.Tasks), "change"))
 			textVerified(w, suite.Verified, full)
-		case suite.Suite == proto.SuiteHealth:
+		case layout(suite) == suites.ByRepo:
 			fmt.Fprintf(w, "\n%s · %s\n\n", term.Line(suite.Name), term.Count(len(suite.Health), "repo"))
 			textHealth(w, suite, full)
 		default:
@@ -92,7 +93,9 @@ func textSuite(w io.Writer, s results.Suite, full, rehearsal bool) {
 		textQuantiles(w, s, metrics)
 	}
 	textJobs(w, s)
-	textSets(w, s, full)
+	for _, own := range s.Sections {
+		textSection(w, own, full)
+	}
 	textFailures(w, s)
 	textAuthors(w, s)
 	textDriven(w, s)
@@ -138,13 +141,10 @@ func textAuthors(w io.Writer, s results.Suite) {
 }
 
 func mainBreakdown(s results.Suite) string {
-	for _, label := range []string{proto.LabelNewAPI, proto.LabelDiagnostic, proto.LabelFamily} {
+	for _, label := range suites.Named(s.Suite).Breakdowns {
 		if slices.ContainsFunc(s.Breakdowns, func(b results.Breakdown) bool { return b.By == label }) {
 			return label
 		}
-	}
-	if s.Suite == proto.SuiteSemantics || s.Suite == proto.SuiteFindings {
-		return proto.LabelCategory
 	}
 	return "bucket"
 }

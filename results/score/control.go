@@ -1,7 +1,5 @@
 package score
 
-import "math"
-
 // Control says how much of its deciding score an answer could have got without regard to the question.
 // It has either Files and Value, or Unearned.
 type Control struct {
@@ -15,7 +13,8 @@ type Control struct {
 	Why string
 }
 
-const anyQuestion = "its lists also score on the repo's other tasks, or by chance"
+// AnyQuestion is the Why of a control on lists of files.
+const AnyQuestion = "its lists also score on the repo's other tasks, or by chance"
 
 // triedPlaces bounds the work of [Control.ByChance] in a large tree.
 const triedPlaces = 100
@@ -37,14 +36,4 @@ func (c *Control) ByChance(length, truth, tree int) float64 {
 		sum += c.Value(ranks, length, truth)
 	}
 	return sum / float64(tries)
-}
-
-// floodFactor is how many times the length of its truth an answer may have before its hits say nothing.
-const floodFactor = 10
-
-// flooding is the control of a suite whose answers are sets. Given names the metric that counts an answer's items.
-func flooding(deciding, given string) *Control {
-	return &Control{Why: "its answers are empty, or over ten times as long as the truth", Unearned: func(s Scores) float64 {
-		return s[deciding] * is(s[given] > floodFactor*math.Max(1, s[expected]))
-	}}
 }

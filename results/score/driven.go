@@ -19,8 +19,8 @@ const (
 
 // drivenMetrics are those of any arm that a model drives.
 var drivenMetrics = []Metric{
-	{costUSD, Amount, Lower}, {"turns", Amount, Lower}, {toolUseRate, Rate, Neutral}, {"tool_calls", Amount, Neutral},
-	{"turn_limit_rate", Rate, Lower}, {"usd_limit_rate", Rate, Lower}, {busyAnswers, Amount, Lower},
+	common(costUSD), common("turns"), common(toolUseRate), common("tool_calls"),
+	common("turn_limit_rate"), common("usd_limit_rate"), common(busyAnswers),
 }
 
 // scoreDriven adds them, with the model's tokens and the subject's time under the suite's names for those.
@@ -57,10 +57,10 @@ func (r Rollout) Driven() *proto.Outcome {
 const SaidUnclearRate = "said_unclear_rate"
 
 var verifyingMetrics = []Metric{
-	{"false_done", Rate, Lower}, {"false_done_green", Rate, Lower}, {"false_done_said", Rate, Lower},
-	{"said_done_rate", Rate, Neutral}, {"said_not_done_rate", Rate, Neutral}, {SaidUnclearRate, Rate, Neutral},
-	{"reached_green", Rate, Higher}, {"iterations_to_green", Amount, Lower},
-	{"builds_and_tests", Amount, Lower}, {"builds", Amount, Lower}, {"tests", Amount, Lower}, {"fuse_checks", Amount, Neutral},
+	common("false_done"), common("false_done_green"), common("false_done_said"),
+	common("said_done_rate"), common("said_not_done_rate"), common(SaidUnclearRate),
+	common("reached_green"), common("iterations_to_green"),
+	common("builds_and_tests"), common("builds"), common("tests"), common("fuse_checks"),
 }
 
 // scoreVerifying adds how an agent checked its edit, and whether it was wrong to be content.
@@ -83,19 +83,4 @@ func scoreVerifying(s Scores, a *Activity, edit *proto.Outcome, passed bool) {
 	s["false_done"], s["false_done_green"] = is(said == SaidDone && !passed), is(green && !passed)
 	s["false_done_said"] = s["false_done"]
 	s["builds"], s["tests"], s["builds_and_tests"], s["fuse_checks"] = float64(a.builds), float64(a.tests), float64(a.builds+a.tests), float64(a.checks)
-}
-
-// gathering scores the files that an agent collected against all the tokens that it took to do so.
-func gathering() Scorer {
-	s := retrieval("recall", "precision", "tokens")
-	s.Headline = append(s.Headline, busyAnswers)
-	s.Score = func(r Rollout) Scores {
-		scores := scoreRetrieval(r)
-		if tokens, driven := scores[modelTokens]; driven {
-			scores["tokens"] = tokens
-			delete(scores, modelTokens)
-		}
-		return scores
-	}
-	return s
 }

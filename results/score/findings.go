@@ -1,33 +1,13 @@
 package score
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
+	"assay/internal/term"
 	"assay/proto"
 )
-
-const strictF1 = "strict_f1"
-
-// findings sums the counts of all tasks before it divides, since most tasks expect one or two things.
-// It decides by a mean over tasks in which every needless finding costs, whatever the sweep's strict says.
-func findings(*proto.Suite) Scorer {
-	return Scorer{
-		Headline: []string{strictF1, "recall", "precision", "false_proof_rate", "findings", "latency_ms"},
-		Control:  flooding(strictF1, "findings"),
-		Metrics: append([]Metric{
-			{strictF1, Share, Higher}, {"recall", Share, Higher}, {"precision", Share, Higher}, {"false_proof_rate", Share, Lower},
-			{"findings", Amount, Neutral}, {"proven", Amount, Neutral}, {"false_proofs", Amount, Lower},
-		}, setMetrics...),
-		Ratios: []Ratio{{"recall", truePositives, expected}, {"precision", truePositives, judged}, {"false_proof_rate", "false_proofs", "proven"}},
-		Score: func(r Rollout) Scores {
-			o := r.Steps[proto.SuiteFindings]
-			m := MatchFindings(o.GetSet().GetFindings(), r.Task.Truth.GetFindings())
-			s := m.addTo(timesOfSet(o))
-			s[strictF1] = m.strictF1() * is(!o.GetTimedOut())
-			return s
-		},
-	}
-}
 
 // What becomes of an expectation.
 const (
@@ -124,8 +104,8 @@ func (m *FindingMatch) add(e *proto.Expectation, hit, proven bool) {
 	m.Expectations, m.FalseProofs = append(m.Expectations, row), m.FalseProofs+int(is(row.FalseProof))
 }
 
-// strictF1 counts each decoy that is hit and each finding that matches nothing as false. With nothing to find and nothing found, it is 1.
-func (m FindingMatch) strictF1() float64 {
+// StrictF1 counts each decoy that is hit and each finding that matches nothing as false. With nothing to find and nothing found, it is 1.
+func (m FindingMatch) StrictF1() float64 {
 	wrong := len(m.Unmatched) + m.FalseNegatives
 	for _, e := range m.Expectations {
 		wrong += int(is(e.Outcome == FalsePositive))
@@ -137,11 +117,42 @@ func (m FindingMatch) strictF1() float64 {
 }
 
 // Scores returns the counts, and each share that has something to divide by.
-func (m FindingMatch) Scores() Scores { return m.addTo(Scores{}) }
-
-func (m FindingMatch) addTo(s Scores) Scores {
+func (m FindingMatch) Scores() Scores {
+	s := Scores{}
 	s["findings"], s["proven"], s["false_proofs"] = float64(m.Active), float64(m.Proven), float64(m.FalseProofs)
-	s.addCounts(m.TruePositives, m.FalsePositives, m.FalseNegatives)
-	s.addShare("false_proof_rate", m.FalseProofs, m.Proven)
+	s.AddCounts(m.TruePositives, m.FalsePositives, m.FalseNegatives)
+	s.AddShare("false_proof_rate", m.FalseProofs, m.Proven)
 	return s
+}
+
+// MatchingRules says how findings were matched.
+func MatchingRules(rules *proto.FindingTruth) string {
+	cwe, others := "with the CWE, where both name one", "is not counted"
+	if rules.IgnoreCwe {
+		cwe = "whatever its CWE"
+	}
+	if rules.Strict {
+		others = "is a false positive"
+	}
+	return fmt.Sprintf("A finding matches within %s, %s; one that matches nothing %s.", term.Count(int(rules.LineTolerance), "line"), cwe, others)
+}
+
+// Result is the outcome, and whether it was claimed as proven.
+func (e Expected) Result() string {
+	if e.FalseProof {
+		return e.Outcome + ", proven"
+	}
+	return e.Outcome
+}
+
+// Where puts the site on one line.
+func (s Site) Where() string {
+	text := cmp.Or(s.File, "no file")
+	if s.Line > 0 {
+		text += fmt.Sprint(":", s.Line)
+	}
+	for _, cwe := range s.CWEs {
+		text += fmt.Sprint(" CWE-", cwe)
+	}
+	return text
 }

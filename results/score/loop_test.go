@@ -6,6 +6,7 @@ import (
 
 	"assay/proto"
 	"assay/results/score"
+	_ "assay/suites/all" // registers the suites
 )
 
 // Weighted by how likely each outcome of n rollouts is, the estimates must come to the true chances.

@@ -3,7 +3,6 @@ package score
 
 import (
 	"cmp"
-	"strings"
 
 	"assay/proto"
 )
@@ -22,38 +21,6 @@ type Rollout struct {
 
 // Scores are values by metric. A metric that does not apply to the rollout is left out.
 type Scores map[string]float64
-
-// Kind decides a metric's interval and how it is printed.
-type Kind int
-
-// A share lies from 0 to 1; a rate is 0 or 1 for each rollout; an amount is anything from 0 up.
-const (
-	Share Kind = iota
-	Rate
-	Amount
-)
-
-// Direction says which way a metric is better.
-type Direction int
-
-// A neutral metric describes an arm without judging it.
-const (
-	Lower   Direction = -1
-	Neutral Direction = 0
-	Higher  Direction = 1
-)
-
-// Metric describes one of a suite's metrics.
-type Metric struct {
-	Name   string
-	Kind   Kind
-	Better Direction
-}
-
-// HasQuantiles reports whether the metric is a time or a count of tokens, whose tail says more than its mean.
-func (m Metric) HasQuantiles() bool {
-	return strings.HasSuffix(m.Name, "_ms") || strings.HasSuffix(m.Name, "tokens")
-}
 
 // Scorer is how a suite is scored.
 type Scorer struct {
@@ -80,9 +47,6 @@ type Scorer struct {
 	Reported func(name string) bool
 }
 
-// Reported describes a number that a tool prints, of which nothing says which way is better.
-func Reported(name string) Metric { return Metric{name, Amount, Neutral} }
-
 // Deciding names the metric by which arms are judged, or is empty for a suite without metrics.
 func (s Scorer) Deciding() string { return cmp.Or(s.Headline...) }
 
@@ -92,38 +56,25 @@ type Ratio struct{ Name, Over, Under string }
 // Saving is a metric of differences only: the share of the baseline's mean of an amount that an arm does without.
 type Saving struct{ Name, Of string }
 
-var scorers = map[string]func(*proto.Suite) Scorer{
-	"localize": func(s *proto.Suite) Scorer {
-		return ranked(s, retrieval("recall", "precision", "f1", "mrr", "tokens", "latency_ms"))
-	},
-	"ranking": func(s *proto.Suite) Scorer {
-		return ranked(s, retrieval("mrr", "recall_at_1", "recall_at_5", "recall_at_10", "latency_ms"))
-	},
-	"agent":              func(s *proto.Suite) Scorer { return ranked(s, gathering()) },
-	"loop":               func(s *proto.Suite) Scorer { return loop(int(s.Rollouts)) },
-	"review":             review,
-	"reduce":             reduce,
-	"performance":        performance,
-	"checkgate":          checkgate,
-	"diagbench":          diagbench,
-	proto.SuiteSemantics: semantics,
-	proto.SuiteFindings:  findings,
-	proto.SuiteSearch:    search,
-	proto.SuiteNeedle:    needle,
-	proto.SuiteQnA:       qna,
-	proto.SuiteProposal:  listed,
-	proto.SuiteVerify:    listed,
-	proto.SuiteHealth:    listed,
+var scorers = map[string]func(*proto.Suite) Scorer{}
+
+// Register adds a suite's scorer, and the one for its imported results. Either may be nil. Only suites.Register calls it.
+func Register(name string, own, imported func(*proto.Suite) Scorer) {
+	scorers[name] = func(suite *proto.Suite) Scorer {
+		switch {
+		case suite.Imported != "" && imported != nil:
+			s := imported(suite)
+			s.Score = recorded
+			return s
+		case own != nil:
+			return own(suite)
+		}
+		return Scorer{Score: func(Rollout) Scores { return nil }}
+	}
 }
 
-// listed is the scorer of a suite whose findings are listed, not averaged.
-func listed(*proto.Suite) Scorer { return Scorer{Score: func(Rollout) Scores { return nil }} }
-
-// For returns the scorer of a suite, and whether there is one.
+// For returns the scorer of a suite, and whether the suite is registered.
 func For(suite *proto.Suite) (Scorer, bool) {
-	if suite.Imported != "" {
-		return imported(suite), true
-	}
 	scorer, ok := scorers[suite.Suite]
 	if !ok {
 		return Scorer{}, false
@@ -131,9 +82,27 @@ func For(suite *proto.Suite) (Scorer, bool) {
 	return scorer(suite), true
 }
 
+// Is returns 1 for true and 0 for false.
+func Is(b bool) float64 { return is(b) }
+
 func is(b bool) float64 {
 	if b {
 		return 1
 	}
 	return 0
 }
+
+// Names returns the names of metrics.
+func Names(metrics []Metric) []string {
+	all := make([]string, len(metrics))
+	for i, m := range metrics {
+		all[i] = m.Name
+	}
+	return all
+}
+
+// FailurePrefix starts the name of the share of rollouts that fail for one of [proto.FailureReasons].
+const FailurePrefix = "failure_"
+
+// PassAt1 names the share of rollouts that pass.
+const PassAt1 = "pass_at_1"

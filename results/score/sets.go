@@ -6,22 +6,17 @@ import (
 	"assay/proto"
 )
 
-// The counts of one answer against its truth. Expected and judged are what recall and precision divide by.
+// The counts of one answer against its truth. The last two are what recall and precision divide by.
 const (
-	truePositives  = "true_positives"
-	falsePositives = "false_positives"
-	falseNegatives = "false_negatives"
-	expected       = "expected"
-	judged         = "judged"
+	TruePositives  = "true_positives"
+	FalsePositives = "false_positives"
+	FalseNegatives = "false_negatives"
+	ExpectedCount  = "expected"
+	JudgedCount    = "judged"
 )
 
-var setMetrics = []Metric{
-	{truePositives, Amount, Higher}, {falsePositives, Amount, Lower}, {falseNegatives, Amount, Lower}, {expected, Amount, Neutral}, {judged, Amount, Neutral},
-	{"latency_ms", Amount, Lower}, {"index_ms", Amount, Lower}, {"timeout_rate", Rate, Lower},
-}
-
-// timesOfSet begins the scores of a set's outcome.
-func timesOfSet(o *proto.Outcome) Scores {
+// Times begins the scores of an outcome with what it took.
+func Times(o *proto.Outcome) Scores {
 	s := Scores{"timeout_rate": is(o.GetTimedOut())}
 	if o.GetLatencyMs() > 0 || !o.GetTimedOut() { // an index that timed out was never asked
 		s["latency_ms"] = o.GetLatencyMs()
@@ -32,28 +27,18 @@ func timesOfSet(o *proto.Outcome) Scores {
 	return s
 }
 
-// addCounts adds the counts, and those of recall and precision that have something to divide by.
-func (s Scores) addCounts(found, wrong, missed int) {
-	s[truePositives], s[falsePositives], s[falseNegatives] = float64(found), float64(wrong), float64(missed)
-	s[expected], s[judged] = float64(found+missed), float64(found+wrong)
-	s.addShare("recall", found, found+missed)
-	s.addShare("precision", found, found+wrong)
+// AddCounts adds the counts, and those of recall and precision that have something to divide by.
+func (s Scores) AddCounts(found, wrong, missed int) {
+	s[TruePositives], s[FalsePositives], s[FalseNegatives] = float64(found), float64(wrong), float64(missed)
+	s[ExpectedCount], s[JudgedCount] = float64(found+missed), float64(found+wrong)
+	s.AddShare("recall", found, found+missed)
+	s.AddShare("precision", found, found+wrong)
 }
 
-func (s Scores) addShare(name string, part, whole int) {
+// AddShare adds a share that has something to divide by.
+func (s Scores) AddShare(name string, part, whole int) {
 	if whole > 0 {
 		s[name] = float64(part) / float64(whole)
-	}
-}
-
-func semantics(*proto.Suite) Scorer {
-	return Scorer{
-		Headline: []string{"f1", "recall", "precision", "edges", "latency_ms"}, Score: scoreEdges, Control: flooding("f1", judged),
-		Metrics: append([]Metric{
-			{"f1", Share, Higher}, {"recall", Share, Higher}, {"precision", Share, Higher},
-			{"pooled_recall", Share, Higher}, {"pooled_precision", Share, Higher}, {"edges", Amount, Neutral},
-		}, setMetrics...),
-		Ratios: []Ratio{{"pooled_recall", truePositives, expected}, {"pooled_precision", truePositives, judged}},
 	}
 }
 
@@ -82,20 +67,4 @@ func MatchEdges(answer []*proto.Edge, truth *proto.EdgeTruth) (m EdgeMatch) {
 	}
 	m.Missed = slices.DeleteFunc(slices.Clone(truth.GetEdges()), func(e *proto.Edge) bool { return has(answer, e) })
 	return m
-}
-
-func scoreEdges(r Rollout) Scores {
-	o := r.Steps[proto.SuiteSemantics]
-	s, answer, truth := timesOfSet(o), o.GetSet().GetEdges(), r.Task.Truth.GetEdges()
-	if s["edges"] = float64(len(answer)); truth == nil {
-		return s
-	}
-	m := MatchEdges(answer, truth)
-	found, wrong, missed := len(m.Found), len(m.False), len(m.Missed)
-	s.addCounts(found, wrong, missed)
-	s.addShare("f1", 2*found, 2*found+wrong+missed)
-	if found+wrong == 0 && missed > 0 {
-		s["precision"] = 0 // or an arm would gain by keeping silent on what is hard
-	}
-	return s
 }

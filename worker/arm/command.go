@@ -58,11 +58,8 @@ func (s *Session) values(job *proto.Job, query string) placeholder.Values {
 func (s *Session) askCommand(ctx context.Context, a *attempt.Attempt, values placeholder.Values) (Reply, error) {
 	argv := values.FillAll(s.arm.Run.Argv)
 	if adjust := formats[s.arm.Format].argv; adjust != nil {
-		argv = adjust(argv)
-	}
-	if s.arm.Format == proto.FormatAstGrep {
 		var err error
-		if argv, err = withLanguages(argv, s.tree.extensions); err != nil {
+		if argv, err = adjust(argv, s.tree.extensions); err != nil {
 			return Reply{}, err
 		}
 	}

@@ -61,3 +61,10 @@ func fuseFailure(output string) error {
 func withoutEmptyTask(argv []string) []string {
 	return slices.DeleteFunc(argv, func(arg string) bool { return strings.TrimSpace(arg) == "--task=" })
 }
+
+var fuseVerdict = verdictFormat{
+	word:   regexp.MustCompile(`(?m)^(?:(clean): |(diagnostics) for |cannot [a-z ]+\((abstain)\))`),
+	grade:  regexp.MustCompile(`(?m)^verification grade: (\w+)`),
+	id:     regexp.MustCompile(`(?m)^  Error (\w+)\b`),
+	repair: regexp.MustCompile(`(?m)^    apply: replace '([^']+)' with '([^']+)'`),
+}

@@ -44,17 +44,17 @@ const (
 const indexBuilds = 2
 
 // indexKey leaves out how the index is queried, so that arms which differ only in that share it.
-func indexKey(job *proto.Job, ground Ground) string {
+func indexKey(job *proto.Job, environment Environment) string {
 	arm := job.Toolset.Arm
 	built := proto.Encode(&proto.Arm{Index: withParams(arm, arm.Index), Env: envWithParams(arm), Format: arm.Format})
-	return proto.Hash(installInputs(arm), string(built), versionOf(job), job.Task.Commit, ground.Key)[:20]
+	return proto.Hash(installInputs(arm), string(built), versionOf(job), job.Task.Commit, environment.Key)[:20]
 }
 
 // restoreOrBuildIndex fills the scratch folder with the tree as it stood after indexing. The first
 // job builds it in a box of its own, so that every job starts alike, with no daemon from the build.
-func (s *Session) restoreOrBuildIndex(ctx context.Context, a *attempt.Attempt, ground Ground, open func() (*shell, error)) error {
+func (s *Session) restoreOrBuildIndex(ctx context.Context, a *attempt.Attempt, environment Environment, open func() (*shell, error)) error {
 	s.Index = new(Index)
-	store, name := s.tools.Workspaces.Cache, "index-"+indexKey(a.Job, ground)
+	store, name := s.tools.Workspaces.Cache, "index-"+indexKey(a.Job, environment)
 	// A failure holds for one run, until that is continued or retried.
 	failureKey := fmt.Sprintln(name, a.Job.Run, a.Job.ResumedAt, s.arm.IndexTimeoutMs)
 	entry, err := store.Get(ctx, name, func(dir string) error {
@@ -62,7 +62,7 @@ func (s *Session) restoreOrBuildIndex(ctx context.Context, a *attempt.Attempt, g
 			a.Logf("not building the index again, since it failed for an earlier attempt on this tree")
 			return failed.Err
 		}
-		if err := s.checkout(ctx, a.Job, ground); err != nil {
+		if err := s.checkout(ctx, a.Job, environment); err != nil {
 			return err
 		}
 		sh, err := open()

@@ -159,17 +159,17 @@ var fileTag = regexp.MustCompile(`(?m)^<file path="[^\n]*">\r?$`)
 
 // codeIn returns the C# in a reply: the matches of the arm's pattern, the bodies of <file> tags, or else all of it.
 func (s *Session) codeIn(text string) ([]string, error) {
-	start := strings.TrimSpace(text)
+	start, f := strings.TrimSpace(text), formats[s.arm.Format]
 	switch {
-	case s.arm.Format == proto.FormatFuse && !strings.HasPrefix(start, "<!-- fuse:manifest"):
-		return nil, fuseFailure(text)
+	case !strings.HasPrefix(start, f.reducedStart):
+		return nil, f.failure(text)
 	case s.arm.Extract != "":
 		return extract(s.arm.Extract, text)
 	case !strings.HasPrefix(start, "<"):
 		return []string{text}, nil
 	}
 	blocks := fileTag.Split(text, -1)[1:]
-	if len(blocks) == 0 && s.arm.Format != proto.FormatFuse {
+	if len(blocks) == 0 && f.reducedStart == "" {
 		return []string{text}, nil
 	}
 	for i, block := range blocks {

@@ -34,23 +34,6 @@ func (s *Session) startBuiltin(ctx context.Context) (err error) {
 	return err
 }
 
-// format is how a known tool's output is read. Each reader demands what a real answer always has,
-// so that a failure can never pass for an empty answer.
-type format struct {
-	// files reads the answer to a query, best first.
-	files func(output string, job *proto.Job) (*proto.Retrieval, error)
-	// index checks the output of an index command, and returns the index's mode.
-	index func(output []byte) (string, error)
-	// argv may adjust the command once it is filled in.
-	argv func([]string) []string
-}
-
-var formats = map[string]format{
-	proto.FormatAstGrep:   {files: readAstGrep},
-	proto.FormatCodeGraph: {files: readCodeGraph},
-	proto.FormatFuse:      {files: readFuseFiles, index: readFuseIndex, argv: withoutEmptyTask},
-}
-
 // Retrieve asks the arm for the files that the job's query needs.
 func (s *Session) Retrieve(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
 	var reply Reply

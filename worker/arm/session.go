@@ -44,9 +44,9 @@ type Session struct {
 	unneeded func()
 }
 
-// Ground is what a suite lays under an arm, such as restored packages. The zero value is a plain checkout.
-type Ground struct {
-	// Key identifies it in the key of the index. A session on a ground with a key serves one job only,
+// Environment is what a suite provides for an arm, such as restored packages. The zero value is a plain checkout.
+type Environment struct {
+	// Key identifies it in the key of the index. A session on an environment with a key serves one job only,
 	// unless it is Shared: then it waits for the next for as long as another arm's build may take.
 	Key    string
 	Shared bool
@@ -68,19 +68,19 @@ type Ground struct {
 }
 
 // Open returns a session for the attempt's arm on its task's tree. Release it when the job is done.
-func (t *Tools) Open(ctx context.Context, a *attempt.Attempt, ground Ground) (*Session, error) {
+func (t *Tools) Open(ctx context.Context, a *attempt.Attempt, environment Environment) (*Session, error) {
 	job, arm := a.Job, a.Job.Toolset.Arm
-	fresh := &Session{tools: t, arm: arm, patient: ground.Shared, endTurn: func() {}, unneeded: func() {}}
+	fresh := &Session{tools: t, arm: arm, patient: environment.Shared, endTurn: func() {}, unneeded: func() {}}
 	fresh.sound = func() bool { return soundness.Check(ctx) == nil }
-	fresh.spoiled = !arm.Session || (ground.Key != "" && !ground.Shared) || ground.Ready != nil || ground.Unindexed
-	fresh.key = proto.Hash(append([]string{job.Toolset.Digest(), versionOf(job), job.Task.Repo.Id, job.Task.Commit, ground.Key}, job.Task.Repo.Extensions...)...)
+	fresh.spoiled = !arm.Session || (environment.Key != "" && !environment.Shared) || environment.Ready != nil || environment.Unindexed
+	fresh.key = proto.Hash(append([]string{job.Toolset.Digest(), versionOf(job), job.Task.Repo.Id, job.Task.Commit, environment.Key}, job.Task.Repo.Extensions...)...)
 	if len(arm.Index) > 0 {
 		sb, err := t.Sandbox(job.Probe.Sandbox)
 		if err != nil {
 			return nil, err
 		}
 		if !sb.FixedPaths() {
-			fresh.folder = indexKey(job, ground)
+			fresh.folder = indexKey(job, environment)
 			if fresh.endTurn, err = t.sessions.turn(ctx, fresh.folder); err != nil {
 				return nil, err
 			}
@@ -94,7 +94,7 @@ func (t *Tools) Open(ctx context.Context, a *attempt.Attempt, ground Ground) (*S
 		idle.endTurn, idle.sound, idle.unneeded = fresh.endTurn, fresh.sound, soundness.Needs(ctx, idle.folders...)
 		return idle, nil
 	}
-	if err := fresh.start(ctx, a, ground); err != nil {
+	if err := fresh.start(ctx, a, environment); err != nil {
 		fresh.spoiled = true
 		fresh.Release()
 		return nil, err
@@ -110,7 +110,7 @@ func versionOf(job *proto.Job) string {
 	return job.Probe.Pin() + job.Run
 }
 
-func (s *Session) start(ctx context.Context, a *attempt.Attempt, ground Ground) error {
+func (s *Session) start(ctx context.Context, a *attempt.Attempt, environment Environment) error {
 	job, workspaces := a.Job, s.tools.Workspaces
 	mirror, err := workspaces.Mirror(ctx, job.Task.Repo, job.Task.Commit)
 	if err == nil {
@@ -136,26 +136,26 @@ func (s *Session) start(ctx context.Context, a *attempt.Attempt, ground Ground) 
 		return err
 	}
 	s.cleanup, s.folders = append(s.cleanup, s.scratch.Close), []string{armDir.Dir, s.scratch.Work()}
-	for _, mount := range ground.Mounts {
+	for _, mount := range environment.Mounts {
 		s.folders = append(s.folders, mount.Host)
 	}
-	if ground.Surround != nil {
-		undo, err := ground.Surround(s.scratch.Dir)
+	if environment.Surround != nil {
+		undo, err := environment.Surround(s.scratch.Dir)
 		if s.cleanup = append(s.cleanup, undo); err != nil {
 			return err
 		}
 	}
-	open := func() (*shell, error) { return s.openOn(ctx, job, ground, armDir.Dir) }
-	if len(s.arm.Index) > 0 && !ground.Unindexed {
-		err = s.restoreOrBuildIndex(ctx, a, ground, open)
+	open := func() (*shell, error) { return s.openOn(ctx, job, environment, armDir.Dir) }
+	if len(s.arm.Index) > 0 && !environment.Unindexed {
+		err = s.restoreOrBuildIndex(ctx, a, environment, open)
 	} else {
-		err = s.checkout(ctx, job, ground)
+		err = s.checkout(ctx, job, environment)
 	}
-	if err == nil && ground.Ready != nil {
-		err = ground.Ready(ctx, s.scratch.Dir)
+	if err == nil && environment.Ready != nil {
+		err = environment.Ready(ctx, s.scratch.Dir)
 	}
 	if err == nil {
-		ground.Mounts = slices.Concat(ground.Mounts, ground.Private)
+		environment.Mounts = slices.Concat(environment.Mounts, environment.Private)
 		s.shell, err = open()
 	}
 	return err
@@ -163,10 +163,10 @@ func (s *Session) start(ctx context.Context, a *attempt.Attempt, ground Ground) 
 
 const reasonCheckout = "checkout-failed"
 
-func (s *Session) checkout(ctx context.Context, job *proto.Job, ground Ground) error {
+func (s *Session) checkout(ctx context.Context, job *proto.Job, environment Environment) error {
 	err := s.tools.Workspaces.Checkout(ctx, job.Task.Repo, job.Task.Commit, s.scratch.Work())
-	if err == nil && ground.Prepare != nil {
-		err = ground.Prepare(ctx, s.scratch.Dir)
+	if err == nil && environment.Prepare != nil {
+		err = environment.Prepare(ctx, s.scratch.Dir)
 	}
 	if err != nil {
 		return attempt.Classify(err, reasonCheckout)
@@ -174,10 +174,10 @@ func (s *Session) checkout(ctx context.Context, job *proto.Job, ground Ground) e
 	return nil
 }
 
-func (s *Session) openOn(ctx context.Context, job *proto.Job, ground Ground, armDir string) (*shell, error) {
-	sh, err := s.tools.openShell(ctx, s.arm, job.Probe, sandbox.Spec{Dir: s.scratch.Dir, Mounts: ground.Mounts}, sandbox.Mount{Host: armDir})
-	if err == nil && ground.Env != nil {
-		env := ground.Env(sh.box, s.scratch.Dir)
+func (s *Session) openOn(ctx context.Context, job *proto.Job, environment Environment, armDir string) (*shell, error) {
+	sh, err := s.tools.openShell(ctx, s.arm, job.Probe, sandbox.Spec{Dir: s.scratch.Dir, Mounts: environment.Mounts}, sandbox.Mount{Host: armDir})
+	if err == nil && environment.Env != nil {
+		env := environment.Env(sh.box, s.scratch.Dir)
 		maps.Copy(env, sh.env)
 		sh.env = env
 	}

@@ -54,7 +54,7 @@ func TestSessionIsSharedOnOneTreeUntilItBreaks(t *testing.T) {
 		for _, task := range []*proto.Task{{Commit: first}, {Commit: first}, {Commit: second}, {Commit: first}, {Commit: first, Query: "die"}, {Commit: first}} {
 			task.Repo = &proto.Repo{Name: "r", Id: "r", Url: repo.Dir}
 			a := attempt.New(&proto.Job{Task: task, Toolset: toolset, Probe: probe, Settings: &proto.Settings{}})
-			s, err := tools.Open(t.Context(), a, Ground{})
+			s, err := tools.Open(t.Context(), a, Environment{})
 			testenv.Check(t, err)
 			if outcome, err := s.Retrieve(t.Context(), a); err != nil {
 				got = append(got, attempt.Classify(err, "").Class.Word())

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"assay/internal/placeholder"
 	"assay/proto"
 	"assay/worker/sandbox"
@@ -85,9 +87,7 @@ func (s *shell) checkPrograms(ctx context.Context) error {
 func quoted(argv []string) string {
 	words := make([]string, len(argv))
 	for i, word := range argv {
-		if words[i] = word; word == "" || strings.ContainsAny(word, " \t\n\"'`$\\{}[]()*?;&|<>#~") {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
+		words[i], _ = syntax.Quote(word, syntax.LangBash) // only a NUL fails, with which no command starts
 	}
 	return strings.Join(words, " ")
 }

@@ -111,8 +111,8 @@ func (s *Session) checkAnswer(op *proto.Operation, reply Reply, job *proto.Job) 
 	switch {
 	case matches || err != nil:
 		return err
-	case s.arm.Format == proto.FormatFuse:
-		return fuseFailure(string(reply.Text))
+	case formats[s.arm.Format].failure != nil:
+		return formats[s.arm.Format].failure(string(reply.Text))
 	}
 	return fmt.Errorf("expected output that matches %s, but got %.200q", op.Expect, reply.Text)
 }

@@ -15,26 +15,18 @@ type verdictFormat struct {
 	word, grade, id, repair *regexp.Regexp
 }
 
-var (
-	plainVerdict = verdictFormat{
-		word:   regexp.MustCompile(`(?im)^[ \t]*verdict:[ \t]*(?:(clean)|(broken)|(abstain))\b`),
-		grade:  regexp.MustCompile(`(?im)^[ \t]*grade:[ \t]*([\w-]+)`),
-		id:     regexp.MustCompile(`(?m)(?:^|:)[ \t]*(?i:error) ([A-Za-z]+\d+)\b`),
-		repair: regexp.MustCompile(`(?im)^[ \t]*repair:[ \t]*(\S+) -> (\S+)`),
-	}
-	fuseVerdict = verdictFormat{
-		word:   regexp.MustCompile(`(?m)^(?:(clean): |(diagnostics) for |cannot [a-z ]+\((abstain)\))`),
-		grade:  regexp.MustCompile(`(?m)^verification grade: (\w+)`),
-		id:     regexp.MustCompile(`(?m)^  Error (\w+)\b`),
-		repair: regexp.MustCompile(`(?m)^    apply: replace '([^']+)' with '([^']+)'`),
-	}
-)
+var plainVerdict = verdictFormat{
+	word:   regexp.MustCompile(`(?im)^[ \t]*verdict:[ \t]*(?:(clean)|(broken)|(abstain))\b`),
+	grade:  regexp.MustCompile(`(?im)^[ \t]*grade:[ \t]*([\w-]+)`),
+	id:     regexp.MustCompile(`(?m)(?:^|:)[ \t]*(?i:error) ([A-Za-z]+\d+)\b`),
+	repair: regexp.MustCompile(`(?im)^[ \t]*repair:[ \t]*(\S+) -> (\S+)`),
+}
 
 // readVerdict demands the line that says the verdict, so that a failure never passes for a clean file.
 func readVerdict(format, output string) (*proto.Verdict, error) {
 	f, output := plainVerdict, proto.Text(colours.ReplaceAllString(proto.WithoutBOM([]byte(output)), ""))
-	if format == proto.FormatFuse {
-		f = fuseVerdict
+	if own := formats[format].verdict; own != nil {
+		f = *own
 	}
 	v := new(proto.Verdict)
 	for _, match := range f.word.FindAllStringSubmatch(output, -1) {
@@ -45,8 +37,8 @@ func readVerdict(format, output string) (*proto.Verdict, error) {
 		v.Word = word
 	}
 	switch {
-	case v.Word == "" && format == proto.FormatFuse:
-		return nil, fuseFailure(output)
+	case v.Word == "" && formats[format].failure != nil:
+		return nil, formats[format].failure(output)
 	case v.Word == "":
 		return nil, fmt.Errorf("the answer has no line `verdict: clean`, `verdict: broken` or `verdict: abstain`: %.300q", strings.TrimSpace(output))
 	case v.Word == proto.VerdictAbstain:

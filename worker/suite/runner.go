@@ -1,4 +1,4 @@
-// Package suite has the steps that yield each suite's raw answers.
+// Package suite runs the jobs of every suite, each by its step.
 package suite
 
 import (
@@ -12,39 +12,17 @@ import (
 
 	"assay/internal/git"
 	"assay/proto"
+	"assay/suites/all/steps"
 	"assay/worker/agent"
 	"assay/worker/arm"
 	"assay/worker/attempt"
 	"assay/worker/cache"
 	"assay/worker/dotnet"
 	"assay/worker/feed"
-	"assay/worker/oracle"
 	"assay/worker/sandbox"
+	"assay/worker/step"
 	"assay/worker/workspace"
 )
-
-// step runs one attempt. An error that is no [attempt.Failure] loses it.
-type step func(*Runner, context.Context, *attempt.Attempt) (*proto.Outcome, error)
-
-var steps = map[string]step{
-	proto.StepRetrieve:   (*Runner).retrieve,
-	proto.StepVerify:     withSDK(oracle.Verify),
-	proto.StepEdit:       (*Runner).edit,
-	proto.StepGrade:      withSDK(oracle.Grade),
-	proto.StepHealth:     withSDK(oracle.Health),
-	proto.StepIndex:      (*Runner).index,
-	proto.StepMeasure:    (*Runner).measure,
-	proto.StepReduce:     (*Runner).reduce,
-	proto.StepSurface:    (*Runner).surface,
-	proto.StepMutate:     withSDK(oracle.Mutate),
-	proto.StepCheck:      (*Runner).check,
-	proto.StepJudge:      (*Runner).judge,
-	proto.StepAnswer:     (*Runner).answer,
-	proto.StepAssess:     (*Runner).assess,
-	proto.StepPropose:    (*Runner).propose,
-	proto.SuiteSemantics: (*Runner).enumerate,
-	proto.SuiteFindings:  (*Runner).enumerate,
-}
 
 // Config is what a runner is made of.
 type Config struct {
@@ -66,11 +44,7 @@ type Config struct {
 
 // Runner runs jobs of every suite on this machine.
 type Runner struct {
-	tools      *arm.Tools
-	workspaces *workspace.Manager
-	// dotnet has what the SDKs of all attempts share.
-	dotnet dotnet.SDK
-	agents *agent.Driver
+	worker *step.Worker
 	turns  *semaphore.Weighted
 }
 
@@ -86,11 +60,10 @@ func New(c Config) (*Runner, error) {
 		Mirrors: git.Mirrors(mirrors), Blobs: c.Blobs, ScratchDir: scratch, Cache: &cache.Cache{Dir: cached, MaxBytes: c.CacheBytes},
 	}
 	workspaces.Reap()
-	return &Runner{
-		tools: &arm.Tools{Sandboxes: c.Sandboxes, Workspaces: workspaces, Warn: c.Warn}, workspaces: workspaces,
-		dotnet: dotnet.SDK{Workspaces: workspaces, NuGetConfig: c.NuGetConfig, ReplaceFeeds: c.ReplaceFeeds, Feeds: &feed.Checker{Warn: c.Warn}},
-		agents: c.Agents, turns: semaphore.NewWeighted(allTurns),
-	}, nil
+	return &Runner{turns: semaphore.NewWeighted(allTurns), worker: &step.Worker{
+		Tools: &arm.Tools{Sandboxes: c.Sandboxes, Workspaces: workspaces, Warn: c.Warn}, Workspaces: workspaces, Agents: c.Agents,
+		Dotnet: dotnet.SDK{Workspaces: workspaces, NuGetConfig: c.NuGetConfig, ReplaceFeeds: c.ReplaceFeeds, Feeds: &feed.Checker{Warn: c.Warn}},
+	}}, nil
 }
 
 // realPath makes a folder, which may be a link to another disk, and returns where it is.
@@ -111,12 +84,12 @@ func realPath(dir string) (string, error) {
 
 // Probe says whether this machine can run a toolset, and with which version.
 func (r *Runner) Probe(ctx context.Context, t *proto.Toolset) *proto.Probe {
-	if problem := r.agents.Problem(t); problem != "" {
+	if problem := r.worker.Agents.Problem(t); problem != "" {
 		return &proto.Probe{Problem: problem}
 	}
 	probe := r.probeTools(ctx, t)
 	if t.Paid() {
-		probe.Endpoint = r.agents.Gateway.Upstream.Endpoint()
+		probe.Endpoint = r.worker.Agents.Gateway.Upstream.Endpoint()
 	}
 	return probe
 }
@@ -130,12 +103,12 @@ func (r *Runner) probeTools(ctx context.Context, t *proto.Toolset) *proto.Probe 
 		return &proto.Probe{Problem: err.Error()}
 	}
 	defer end()
-	return r.tools.Probe(ctx, t)
+	return r.worker.Tools.Probe(ctx, t)
 }
 
 // Run runs an attempt.
 func (r *Runner) Run(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
-	run, ok := steps[a.Job.Step]
+	run, ok := steps.ByName[a.Job.Step]
 	if !ok {
 		return nil, attempt.Lost("unknown-step", "this worker does not know the step %q; upgrade it", a.Job.Step)
 	}
@@ -144,13 +117,21 @@ func (r *Runner) Run(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, e
 		return nil, err
 	}
 	defer end()
-	o, err := run(r, workspace.WithLog(ctx, a.Logf), a)
+	o, err := run(workspace.WithLog(ctx, a.Logf), r.worker, a)
 	// A rollout without a prompt was begun before endpoints were recorded, and its first turns may be another's.
 	if o != nil && a.Job.Toolset.Paid() && (o.Rollout == nil || o.Rollout.Prompt != "") {
-		o.Endpoint = r.agents.Gateway.Upstream.Endpoint()
+		o.Endpoint = r.worker.Agents.Gateway.Upstream.Endpoint()
 	}
 	return o, err
 }
 
 // Close ends what the runner keeps between jobs.
-func (r *Runner) Close() { r.tools.Close() }
+func (r *Runner) Close() { r.worker.Tools.Close() }
+
+// Cache returns the runner's cache.
+func (r *Runner) Cache() *cache.Cache { return r.worker.Workspaces.Cache }
+
+// Dirs returns the folders that its jobs write in.
+func (r *Runner) Dirs() []string {
+	return []string{r.worker.Workspaces.ScratchDir, r.worker.Workspaces.Cache.Dir, string(r.worker.Workspaces.Mirrors)}
+}

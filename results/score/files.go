@@ -1,0 +1,85 @@
+package score
+
+import (
+	"math"
+
+	"assay/proto"
+)
+
+// NDCGAt10 names the metric that [NDCG] computes.
+const NDCGAt10 = "ndcg_at_10"
+
+// Match is an answer set against the truth.
+type Match struct {
+	Hits   []string `json:"hits"`
+	Misses []string `json:"misses"`
+	Extras []string `json:"extras"`
+	// ranks are the hits' places in the answer, from 1.
+	ranks []int
+}
+
+// Compare matches a ranked answer with the truth, ignoring case and repeats.
+func Compare(answer, truth []string) Match {
+	m := Match{Hits: []string{}, Misses: []string{}, Extras: []string{}}
+	wanted, seen := map[string]bool{}, map[string]bool{}
+	for _, p := range truth {
+		wanted[proto.PathKey(p)] = true
+	}
+	for _, p := range answer {
+		key := proto.PathKey(p)
+		if seen[key] {
+			continue
+		}
+		if seen[key] = true; wanted[key] {
+			m.Hits, m.ranks = append(m.Hits, p), append(m.ranks, len(seen))
+		} else {
+			m.Extras = append(m.Extras, p)
+		}
+	}
+	for _, p := range truth {
+		if key := proto.PathKey(p); !seen[key] {
+			m.Misses, seen[key] = append(m.Misses, p), true
+		}
+	}
+	return m
+}
+
+// Ranks returns the places of the hits in the answer, from 1.
+func (m Match) Ranks() []int { return m.ranks }
+
+// Scores returns the set and rank metrics. Precision is 0 for an empty answer. With an empty truth
+// there is nothing to measure, and it returns none.
+func (m Match) Scores() Scores {
+	hits, truth, answer := float64(len(m.Hits)), float64(len(m.Hits)+len(m.Misses)), float64(len(m.Hits)+len(m.Extras))
+	if truth == 0 {
+		return Scores{}
+	}
+	s := make(Scores, 24) // with room for what the suites add
+	s["recall"], s["precision"], s["f1"], s["files"], s["mrr"] = hits/truth, hits/max(answer, 1), 2*hits/(truth+answer), answer, 0
+	if len(m.ranks) > 0 {
+		s["mrr"] = 1 / float64(m.ranks[0])
+	}
+	for k, name := range recallAt {
+		within := 0
+		for within < len(m.ranks) && m.ranks[within] <= k {
+			within++
+		}
+		s[name] = float64(within) / truth
+	}
+	s[NDCGAt10] = NDCG(m.ranks, len(m.Hits)+len(m.Misses))
+	return s
+}
+
+var recallAt = map[int]string{1: "recall_at_1", 5: "recall_at_5", 10: "recall_at_10", 20: "recall_at_20"}
+
+// NDCG is nDCG@10 of hits at these ranks, against a truth that is not empty.
+func NDCG(ranks []int, truth int) float64 {
+	var gain, ideal float64
+	for _, rank := range ranks {
+		gain += is(rank <= proto.RankDepth) / math.Log2(float64(rank+1))
+	}
+	for rank := 1; rank <= min(proto.RankDepth, truth); rank++ {
+		ideal += 1 / math.Log2(float64(rank+1))
+	}
+	return gain / ideal
+}

@@ -1,0 +1,3 @@
+by-size:
+  kind: command
+  run: [sh, -c, 'ls -S -- *"$0" | head -n 1', "{{query}}"]

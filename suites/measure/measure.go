@@ -1,0 +1,17 @@
+// Package measure has the suites that measure a tool on a pinned commit: performance and reduce.
+package measure
+
+import (
+	"embed"
+
+	"assay/results/score"
+	"assay/suites"
+)
+
+//go:embed arms metrics.yaml
+var files embed.FS
+
+var metric = score.Declare(files)
+
+// Suites returns the definitions.
+func Suites() []suites.Definition { return []suites.Definition{performance, reduce} }

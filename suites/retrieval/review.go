@@ -1,0 +1,82 @@
+package retrieval
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"assay/internal/git"
+	"assay/orchestrator/sweep"
+	"assay/proto"
+	"assay/suites"
+)
+
+// review asks for the context of a change's diff, on the tree that the change led to.
+var review = suites.Definition{
+	Name:            "review",
+	About:           "Which context does the reviewer of this diff need?",
+	Arms:            &sweep.ArmSet{Name: "review", Files: files, Placeholders: []string{"base", "budget", "diff"}},
+	Scorer:          reviewScorer,
+	Imported:        imported,
+	NotesIndexModes: true,
+	Kinds:           []string{proto.KindCommand, proto.KindMCP, proto.KindGrep, proto.KindBM25, proto.KindDiff},
+	Keys:            []string{"token_budget", "candidates", "restore"},
+	Settings: func(e *sweep.Suite, s *proto.Suite) {
+		s.Tree = sweep.TreeHead
+		s.Settings = &proto.Settings{Review: true, Restore: e.Restore, Candidates: cmp.Or(e.Candidates, 1000), TokenBudget: cmp.Or(e.TokenBudget, 25_000)}
+		s.Notes = append(s.Notes,
+			"Recall is 1 by construction for an arm that returns the files of the diff, which is both its input and the truth. Only a reading set tells useful context from noise.",
+			fmt.Sprintf("The budget is %d tokens. tokens counts all the text that an arm returned.", s.Settings.TokenBudget))
+	},
+	Tasks:     suites.ChangeTasks,
+	PerChange: true,
+	Finish:    finishReview,
+	Jobs: func(d *suites.Drafter) {
+		for arm, rollout := range d.Cells() {
+			d.Add(suites.Job{Step: proto.StepRetrieve, Arm: arm, Rollout: rollout, Dotnet: d.Restores(arm),
+				Inputs: []string{d.Task.Change.Base}, Scope: suites.ReuseOf(arm)})
+		}
+	},
+}
+
+func finishReview(ctx context.Context, r *suites.Repository, e *sweep.Suite, t *proto.Task) error {
+	if err := setTruth(ctx, r, e, t, allFiles); err != nil || t.Skip != nil {
+		return err
+	}
+	if _, err := r.Git.Output(ctx, "merge-base", "--is-ancestor", t.Change.Base, t.Commit); git.Refused(err) {
+		t.Skip = &proto.Skip{Reason: proto.ReasonTaskInvalid, Detail: "the change's base is no ancestor of it, so the workspace would not hold the base"}
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if err := setReadingSet(ctx, r, t); err != nil {
+		return err
+	}
+	return r.Need(ctx, t, t.Change.Base)
+}
+
+// setReadingSet widens the truth by the source files that the corpus says a reviewer must read.
+func setReadingSet(ctx context.Context, r *suites.Repository, t *proto.Task) error {
+	change := r.Change(t.Id)
+	if len(change.ReadingSet) == 0 {
+		return nil
+	}
+	tree, err := r.Tree(ctx, t.Commit)
+	if err != nil {
+		return err
+	}
+	wider := slices.Clone(t.Truth.Files)
+	for _, given := range change.ReadingSet {
+		key := proto.PathKey(proto.CleanPath(given))
+		at := slices.IndexFunc(tree.Entries, func(e git.Entry) bool { return proto.PathKey(e.Path) == key })
+		if at < 0 && !slices.ContainsFunc(change.Files, func(f git.FileChange) bool { return proto.PathKey(f.Old) == key }) {
+			return change.Errorf("the reading set names %q, which is not in the tree of %.10s; give paths from the repository's root", given, t.Commit)
+		}
+		if at >= 0 && proto.HasExtension(key, t.Repo.Extensions) && !slices.Contains(wider, proto.Text(tree.Entries[at].Path)) {
+			wider = append(wider, proto.Text(tree.Entries[at].Path))
+		}
+	}
+	t.Truth.ReadingSet = wider
+	return nil
+}

@@ -1,0 +1,89 @@
+package retrieval
+
+import (
+	"assay/corpus"
+	"assay/proto"
+	"assay/results/score"
+)
+
+func filesScorer(headline ...string) score.Scorer {
+	return score.Scorer{
+		Headline: append(headline, score.CostUSD, score.ModelTokens, score.ToolUseRate), Score: scoreRetrieval, Derive: lowSignalF1,
+		Metrics: append([]score.Metric{
+			metric("recall"), metric("precision"), metric("f1"),
+			metric("mrr"), metric(score.NDCGAt10),
+			metric("recall_at_1"), metric("recall_at_5"), metric("recall_at_10"), metric("recall_at_20"),
+			metric("files"), metric("tokens"), metric("file_tokens"), metric("claimed_tokens"),
+			metric("latency_ms"), metric("index_ms"), metric("timeout_rate"),
+			metric("refusal_rate"), metric("false_rejection_rate"),
+			metric("precision_answered"), metric("precision_confident"),
+			metric("low_signal_recall"), metric("low_signal_precision"), metric("low_signal_f1"),
+			metric(score.ModelTokens),
+		}, score.DrivenMetrics...),
+	}
+}
+
+func scoreRetrieval(r score.Rollout) score.Scores {
+	outcome := r.Steps[proto.StepRetrieve]
+	found := outcome.GetRetrieval()
+	s := score.Compare(found.GetPaths(), r.Task.Truth.GetFiles()).Scores()
+	s["tokens"], s["file_tokens"], s["timeout_rate"] = float64(found.GetTokens()), float64(found.GetFileTokens()), score.Is(outcome.GetTimedOut())
+	if outcome.GetLatencyMs() > 0 || !outcome.GetTimedOut() { // an index that timed out was never asked
+		s["latency_ms"] = outcome.GetLatencyMs()
+	}
+	if found != nil && found.ClaimedTokens != nil {
+		s["claimed_tokens"] = float64(*found.ClaimedTokens)
+	}
+	if found != nil && found.IndexMs != nil {
+		s["index_ms"] = *found.IndexMs
+	}
+	if !outcome.GetTimedOut() {
+		scoreRefusal(s, found, r.Task.Labels["bucket"] == corpus.NoSignal)
+	}
+	s.AddDriven(r, score.ModelTokens, "latency_ms")
+	return s
+}
+
+// scoreRefusal judges when a tool declines. One that states no grade can only decline by an empty answer.
+func scoreRefusal(s score.Scores, found *proto.Retrieval, noSignal bool) {
+	empty := len(found.GetPaths()) == 0
+	refused, calledNoise := empty, empty
+	if found.GetGrade() != "" {
+		refused, calledNoise = found.Grade == "insufficient", found.LowSignal
+	}
+	s["refusal_rate"] = score.Is(refused)
+	if noSignal {
+		s["low_signal_recall"] = score.Is(calledNoise)
+	} else {
+		s["false_rejection_rate"] = score.Is(refused)
+	}
+	if calledNoise {
+		s["low_signal_precision"] = score.Is(noSignal)
+	}
+	if !refused {
+		s["precision_answered"] = s["precision"]
+	}
+	if found.GetGrade() == "confident" {
+		s["precision_confident"] = s["precision"]
+	}
+}
+
+// lowSignalF1 is left out where no title says nothing, since there is then nothing to detect.
+func lowSignalF1(means score.Scores) score.Scores {
+	recall, defined := means["low_signal_recall"]
+	if !defined {
+		return nil
+	}
+	precision := means["low_signal_precision"]
+	if recall == 0 {
+		return score.Scores{"low_signal_f1": 0}
+	}
+	return score.Scores{"low_signal_f1": 2 * precision * recall / (precision + recall)}
+}
+
+// imported decides by f1, since of the figures that another harness records for a list, only that does not reward its length.
+func imported(*proto.Suite) score.Scorer {
+	s := filesScorer("f1", "recall", "precision", "tokens", "file_tokens", "latency_ms")
+	s.Always = "recall"
+	return s
+}

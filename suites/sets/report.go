@@ -1,0 +1,137 @@
+package sets
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"assay/internal/term"
+	"assay/proto"
+	"assay/results/score"
+	"assay/suites"
+)
+
+// summary collects what a suite that compares sets lists beside its means.
+type summary struct {
+	suite *proto.Suite
+	// types is by edge type and arm.
+	types        map[[2]string]*suites.EdgeType
+	expectations []suites.Expectation
+	// withoutTruth are the tasks whose edges can only be counted.
+	withoutTruth map[string]bool
+	rules        *proto.FindingTruth
+}
+
+func (t *summary) Add(arm string, number int, r score.Rollout) {
+	if o := r.Steps[proto.SuiteFindings]; o != nil {
+		t.rules = r.Task.Truth.GetFindings()
+		for _, e := range score.MatchFindings(o.GetSet().GetFindings(), t.rules).Expectations {
+			t.expectations = append(t.expectations, suites.Expectation{Task: r.Task.Id, Arm: arm, Rollout: number, Expected: e})
+		}
+	} else if o := r.Steps[proto.SuiteSemantics]; o != nil {
+		t.addEdges(arm, r, o.GetSet().GetEdges())
+	}
+}
+
+func (t *summary) addEdges(arm string, r score.Rollout, answer []*proto.Edge) {
+	if t.types == nil {
+		t.types, t.withoutTruth = map[[2]string]*suites.EdgeType{}, map[string]bool{}
+	}
+	if r.Task.Truth.GetEdges() == nil {
+		t.withoutTruth[r.Task.Id] = true
+	}
+	of := func(e *proto.Edge) *suites.EdgeType {
+		key := [2]string{e.Type, arm}
+		if t.types[key] == nil {
+			t.types[key] = &suites.EdgeType{Type: e.Type, Arm: arm}
+		}
+		return t.types[key]
+	}
+	m := score.MatchEdges(answer, r.Task.Truth.GetEdges())
+	for _, e := range m.Found {
+		of(e).Found++
+	}
+	for _, e := range m.Missed {
+		of(e).Missed++
+	}
+	for _, e := range m.False {
+		of(e).False++
+	}
+	for _, e := range m.Unjudged {
+		of(e).Unjudged++
+	}
+}
+
+func (t *summary) armNamed(name string) int {
+	return slices.IndexFunc(t.suite.Arms, func(a *proto.Arm) bool { return a.Name == name })
+}
+
+func (t *summary) Details() (s suites.Details) {
+	for count := range maps.Values(t.types) {
+		s.EdgeTypes = append(s.EdgeTypes, *count)
+	}
+	slices.SortFunc(s.EdgeTypes, func(a, b suites.EdgeType) int {
+		return cmp.Or(cmp.Compare(a.Type, b.Type), t.armNamed(a.Arm)-t.armNamed(b.Arm))
+	})
+	s.Expectations = t.expectations
+	slices.SortStableFunc(s.Expectations, func(a, b suites.Expectation) int {
+		return cmp.Or(cmp.Compare(a.Task, b.Task), cmp.Compare(a.ID, b.ID), t.armNamed(a.Arm)-t.armNamed(b.Arm), a.Rollout-b.Rollout)
+	})
+	if n := len(t.withoutTruth); n > 0 {
+		s.Notes = append(s.Notes, fmt.Sprintf("The corpus has no edges for %s, so those are only counted; `assay edges sample` draws some to adjudicate.", term.Count(n, "repo")))
+	}
+	compiles := func(e suites.EdgeType) bool { return t.suite.Arms[t.armNamed(e.Arm)].Format == proto.FormatFuse }
+	if !t.suite.Settings.GetRestore() && slices.ContainsFunc(s.EdgeTypes, compiles) {
+		s.Notes = append(s.Notes, "No packages were restored, so Fuse may miss the edges that involve their types; restore: true mends that.")
+	}
+	if t.rules != nil {
+		s.Notes = append(s.Notes, "Recall, precision and false_proof_rate divide the sums over all tasks. "+score.MatchingRules(t.rules))
+	}
+	if s.Expectations != nil {
+		s.Sections = []suites.Section{expectationSection(s, t.suite.Arms)}
+	} else if s.EdgeTypes != nil {
+		s.Sections = []suites.Section{edgeSection(s)}
+	}
+	return s
+}
+
+func edgeSection(s suites.Details) suites.Section {
+	t := suites.Section{Title: "Edges by type", Rows: term.Table{{"edge type", "arm", "found", "missed", "false", "recall", "precision", "not judged"}}}
+	for _, e := range s.EdgeTypes {
+		t.Rows.Add(e.Type, e.Arm, e.Found, e.Missed, e.False, percentOf(e.Found, e.Found+e.Missed), percentOf(e.Found, e.Found+e.False), e.Unjudged)
+	}
+	t.Remarks = []string{"Sums over the scored jobs. An edge is judged only where the truth lists its type."}
+	return t
+}
+
+func percentOf(part, whole int) string {
+	if whole == 0 {
+		return "–"
+	}
+	return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(whole))
+}
+
+// expectationSection has a row for each expectation and a column for each arm, with the outcomes that its rollouts had.
+func expectationSection(s suites.Details, arms []*proto.Arm) suites.Section {
+	t := suites.Section{Title: "Expectations", Rows: term.Table{{"task", "expectation", "kind", "where"}}}
+	first := len(t.Rows[0])
+	for _, a := range arms {
+		t.Rows[0] = append(t.Rows[0], a.Name)
+	}
+	var row []string
+	for _, e := range s.Expectations {
+		if row == nil || row[0] != e.Task || row[1] != e.ID {
+			row = append([]string{e.Task, e.ID, e.Kind, e.Site.Where()}, slices.Repeat([]string{"–"}, len(arms))...)
+			t.Rows = append(t.Rows, row)
+		}
+		cell := &row[first+slices.Index(t.Rows[0][first:], e.Arm)]
+		if *cell == "–" {
+			*cell = e.Expected.Result()
+		} else if !slices.Contains(strings.Split(*cell, " / "), e.Expected.Result()) {
+			*cell += " / " + e.Expected.Result()
+		}
+	}
+	return t
+}

@@ -1,0 +1,32 @@
+// Package run has the steps that workers run for the tuning suites.
+package run
+
+import (
+	"context"
+
+	"assay/proto"
+	"assay/worker/attempt"
+	"assay/worker/gateway"
+	"assay/worker/step"
+)
+
+// Steps are by name.
+var Steps = map[string]step.Func{
+	proto.StepPropose: propose,
+}
+
+// propose keeps the model's reply as it is. Whatever it says, it is paid for, so it is scored and never asked again.
+func propose(ctx context.Context, w *step.Worker, a *attempt.Attempt) (*proto.Outcome, error) {
+	model := a.Job.Toolset.Arm.Agent.GetModel()
+	pass, err := w.Agents.Gateway.Open(ctx, gateway.Terms{Attempt: a, Models: []string{model}})
+	if err != nil {
+		return nil, err
+	}
+	defer pass.Close()
+	reply, err := pass.Ask(ctx, gateway.Question{Model: model, Prompt: a.Job.Task.Query, MaxTokens: gateway.ReplyTokens})
+	if err != nil {
+		return nil, err
+	}
+	a.Keep("output", []byte(reply.Text))
+	return &proto.Outcome{Class: proto.Class_CLASS_SCORED}, nil
+}
