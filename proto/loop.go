@@ -37,7 +37,9 @@ const (
 )
 
 // FailureReasons lists the values of a failed grade's Failure.
-var FailureReasons = []string{FailurePatch, FailureRestore, FailureCompile, FailureTests, FailureMissing, FailureCrash, FailureTimeout, FailureNoReport}
+var FailureReasons = []string{
+	FailurePatch, FailureRestore, FailureCompile, FailureTests, FailureMissing, FailureCrash, FailureTimeout, FailureNoReport,
+}
 
 // LabelNewAPI is the label, "yes" or "no", that a verification gives its task.
 const LabelNewAPI = "new-api"

@@ -6,7 +6,8 @@ const RankDepth = 10
 // Admitted counts the files before the first that would exceed a budget of tokens. One always fits.
 func Admitted(sizes []int64, budget int64) int {
 	for i, size := range sizes {
-		if budget -= size; budget < 0 {
+		budget -= size
+		if budget < 0 {
 			return max(i, 1)
 		}
 	}

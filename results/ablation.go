@@ -29,7 +29,9 @@ func (t *table) describeAblations(s *Suite) {
 			pairs[i] = &Row{Repo: r.Repo, Cells: []Cell{r.Cells[a.Ablated], r.Cells[a.Full]}}
 		}
 		full, ablated := s.Arms[a.Full], s.Arms[a.Ablated]
-		c := Contribution{Arm: full.Arm, Parameter: a.Param, Ablated: ablated.Arm, Metrics: t.difference(pairs, 1, func(string) bool { return true })}
+		c := Contribution{
+			Arm: full.Arm, Parameter: a.Param, Ablated: ablated.Arm, Metrics: t.difference(pairs, 1, func(string) bool { return true }),
+		}
 		count := ""
 		if full.bounded() || ablated.bounded() {
 			c.WithLost, count = t.withLost(pairs, 1, true), countMissing(full, ablated)

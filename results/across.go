@@ -29,14 +29,17 @@ func Pair(a, b *Suite, arm string) Across {
 	for _, r := range b.Rows {
 		if was := earlier[r.Task]; was != nil {
 			x, y := &was.Cells[first], &r.Cells[second]
-			across.Rows = append(across.Rows, &Row{Task: r.Task, Repo: r.Repo, Title: r.Title, Cells: []Cell{x.sharing(y, b.Scorer), y.sharing(x, b.Scorer)}})
+			across.Rows = append(across.Rows, &Row{
+				Task: r.Task, Repo: r.Repo, Title: r.Title, Cells: []Cell{x.sharing(y, b.Scorer), y.sharing(x, b.Scorer)},
+			})
 		}
 	}
 	t := newTable(&proto.Suite{Arms: []*proto.Arm{{Name: arm}, {Name: arm}}}, b.Scorer)
 	arms, differences := t.compare(across.Rows, func(string) bool { return true })
 	across.A, across.B, across.Difference = arms[0].Metrics, arms[1].Metrics, differences[0].Metrics
 	anew := slices.DeleteFunc(slices.Clone(across.Rows), (*Row).identical)
-	if across.Identical = len(across.Rows) - len(anew); across.Identical > 0 {
+	across.Identical = len(across.Rows) - len(anew)
+	if across.Identical > 0 {
 		t.narrow(across.Difference, anew)
 	}
 	return across

@@ -12,7 +12,8 @@ import (
 func runOf25(number int64, anew int) *Scorecard {
 	answer := func(i int, tree []string, truth string) *proto.Outcome {
 		o := listing(tree, tree[99], truth)
-		if o.LatencyMs = float64(100 + i); i < anew {
+		o.LatencyMs = float64(100 + i)
+		if i < anew {
 			o.LatencyMs += float64(number) / 1000
 		}
 		if i%2 == 0 {
@@ -67,7 +68,7 @@ func TestTheVerySameOutcomesDifferByExactlyNothing(t *testing.T) {
 			g.Arm, g.Baseline = "new", "main"
 			g.Reference = &proto.Reference{Samples: baseline.evidenceFor(g, g.Arm).Own}
 		}
-		c.run.judge(gates)
+		c.run.decideGates(gates)
 		for _, r := range c.run.Gates {
 			if r.Verdict != c.verdict {
 				t.Errorf("%s: %s: %s", name, r.Verdict, r.Sentence)

@@ -14,11 +14,13 @@ type Authors struct {
 const fuseConvention = "Fuse's convention pools rollouts, and leaves out those whose gold tests did not run. Ours counts them as failures."
 
 func (a *Authors) add(s score.Scores) {
-	a.Passed, a.Judged, a.FalseDone = a.Passed+int(s["pass_at_1"]), a.Judged+int(s[score.AuthorsJudged]), a.FalseDone+int(s[score.AuthorsFalseDone])
+	a.Passed, a.Judged, a.FalseDone = a.Passed+int(s["pass_at_1"]), a.Judged+int(s[score.AuthorsJudged]),
+		a.FalseDone+int(s[score.AuthorsFalseDone])
 }
 
 func (t *table) describeImported(s *Suite) {
-	if s.Imported = t.suite.Imported; s.Imported == "" || !t.def.Edits {
+	s.Imported = t.suite.Imported
+	if s.Imported == "" || !t.def.Edits {
 		return
 	}
 	for i := range s.Arms {

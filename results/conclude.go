@@ -113,7 +113,8 @@ func (t *table) conclusion(s *Suite, i, m int) *Conclusion {
 	c.say(setbackSentence(c.Setbacks))
 	if _, bounded := d.WithLost[metric.Name]; bounded && t.lostCouldOverturn(s, i, m) {
 		effect := "overturn this"
-		if c.LostCouldOverturn = true; c.Verdict == NotDecided {
+		c.LostCouldOverturn = true
+		if c.Verdict == NotDecided {
 			effect = "have decided it"
 		}
 		c.say(fmt.Sprintf("The %s could %s.", countMissing(arm, baseline), effect))
@@ -176,7 +177,8 @@ func evidenceFor(m score.Metric, v Value) string {
 		}
 		text += fmt.Sprintf(" (%s to %s, %s)", number(*v.Low), number(*v.High), p)
 	}
-	if text += " over " + term.Count(v.N, "task"); v.ByTask {
+	text += " over " + term.Count(v.N, "task")
+	if v.ByTask {
 		text += ", in too few repos to speak for others"
 	}
 	return text

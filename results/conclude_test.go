@@ -94,11 +94,13 @@ func TestBoundsRowsAndGroups(t *testing.T) {
 		t.Errorf("bounds %+v", b)
 	}
 	cell := s.Rows[0].Cells[0]
-	if mean, ok := cell.Mean("recall"); !ok || mean != 1 || cell.Jobs[1].Status != "lost" || cell.Jobs[1].Rollout != 2 || cell.Means()["f1"] != 1 {
+	if mean, ok := cell.Mean("recall"); !ok || mean != 1 || cell.Jobs[1].Status != "lost" || cell.Jobs[1].Rollout != 2 ||
+		cell.Means()["f1"] != 1 {
 		t.Errorf("cell %+v", cell)
 	}
 	group := s.Breakdowns[0].Groups[1]
-	if _, minor := group.Arms[0].Metrics["files"]; s.Breakdowns[0].By != "repo" || group.Value != "b" || group.Arms[0].Metrics["recall"].Value != 0.25 || minor {
+	if _, minor := group.Arms[0].Metrics["files"]; s.Breakdowns[0].By != "repo" || group.Value != "b" ||
+		group.Arms[0].Metrics["recall"].Value != 0.25 || minor {
 		t.Errorf("group %+v", group)
 	}
 }

@@ -64,7 +64,8 @@ func (t *table) control() {
 		speaks := slices.ContainsFunc(t.rows, func(r *Row) bool { return r.Cells[arm].empty < r.Cells[arm].tally.Scored })
 		for _, r := range t.rows {
 			c := &r.Cells[arm]
-			if c.lists = nil; c.has(m) && speaks {
+			c.lists = nil
+			if c.has(m) && speaks {
 				c.unearned /= float64(c.counts[m])
 			} else if c.has(m) {
 				c.unearned = c.means[m]

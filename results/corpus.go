@@ -19,9 +19,9 @@ type Verified struct {
 	// Candidates is the sum of Hold, Rejected, Unverified and Untried.
 	Candidates int `json:"candidates"`
 	Hold       int `json:"hold"`
-	// NewAPI counts those that hold and whose tests call names that do not exist yet.
+	// NewAPI counts those that are valid and whose tests call names that do not exist yet.
 	NewAPI int `json:"new_api"`
-	// Thin counts those that hold and whose text is too thin, and SaysNothing those of them that a loop suite does not ask.
+	// Thin counts those that are valid and whose text is too thin, and SaysNothing those of them that a loop suite does not ask.
 	Thin        int `json:"thin,omitempty"`
 	SaysNothing int `json:"says_nothing,omitempty"`
 	// ThinFix is what to do about them.
@@ -39,7 +39,7 @@ type Verified struct {
 	// Tasks are listed by a suite that only verifies.
 	Tasks []*Verification `json:"tasks,omitempty"`
 
-	// narrowed has the jobs of those that hold without some of the tests that they list.
+	// narrowed has the jobs of those that are valid without some of the tests that they list.
 	narrowed []int64
 }
 
@@ -65,7 +65,8 @@ func (t *table) addVerification(v *Verification) {
 		t.verified = newVerified(t.suite)
 	}
 	all := t.verified
-	switch all.Candidates++; {
+	all.Candidates++
+	switch {
 	case v.NewAPI:
 		all.Hold, all.NewAPI = all.Hold+1, all.NewAPI+1
 	case v.Holds:
@@ -77,7 +78,7 @@ func (t *table) addVerification(v *Verification) {
 		all.Unverified[cmp.Or(v.Reason, v.Status)]++
 		all.addCause(StatusUnverified, cmp.Or(v.Reason, v.Status), v)
 	}
-	if v.Holds && v.Detail != "" { // a task that holds has no other remark
+	if v.Holds && v.Detail != "" { // a task that is valid has no other remark
 		all.narrowed = append(all.narrowed, v.Job)
 	}
 	if v.Thin {
@@ -105,7 +106,8 @@ func (t *table) describeTasks(s *Suite) {
 	if v == nil && t.def.Layout == suites.ByTask { // it has no job yet
 		v = newVerified(t.suite)
 	}
-	if s.Verified = v; v == nil {
+	s.Verified = v
+	if v == nil {
 		return
 	}
 	slices.SortFunc(v.Tasks, func(a, b *Verification) int { return cmp.Or(cmp.Compare(a.Repo, b.Repo), cmp.Compare(a.Task, b.Task)) })
@@ -124,7 +126,8 @@ func (t *table) describeTasks(s *Suite) {
 		s.Notes = append(s.Notes, fmt.Sprintf("Shortfall: the candidates give %d of the %d tasks asked for.", usable, v.Quota))
 	}
 	if fate, ok := newAPIFates[s.NewAPI]; ok && (v.NewAPI > 0 || s.NewAPI != proto.NewAPIKeep) {
-		s.Notes = append(s.Notes, fmt.Sprintf("new_api: %s. Where the tests call names that do not exist yet (%s), %s.", s.NewAPI, term.Count(v.NewAPI, "task"), fate))
+		s.Notes = append(s.Notes, fmt.Sprintf("new_api: %s. Where the tests call names that do not exist yet (%s), %s.",
+			s.NewAPI, term.Count(v.NewAPI, "task"), fate))
 	}
 }
 

@@ -38,7 +38,8 @@ func TestCostsAndTimesOfALoop(t *testing.T) {
 		task := &ledger.Task{Task: &proto.Task{Id: fmt.Sprint(n), Truth: &proto.Truth{}}}
 		for arm, try := range tries {
 			id, name, class := int64(10*n+arm+1), table.suite.Arms[arm].Name, proto.Class_CLASS_SCORED
-			if table.evidence.costs[id] = (ledger.Cost{USD: try.usd, Kept: try.usd}); try.end == "lost" {
+			table.evidence.costs[id] = (ledger.Cost{USD: try.usd, Kept: try.usd})
+			if try.end == "lost" {
 				class = proto.Class_CLASS_LOST
 			}
 			task.Jobs = append(task.Jobs,

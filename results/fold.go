@@ -33,20 +33,25 @@ func (t *table) fold() Suite {
 	t.describeImported(&s)
 	repos, answered := map[string]bool{}, map[string]bool{}
 	for _, r := range t.rows {
-		if repos[r.Repo] = true; slices.ContainsFunc(r.Cells, func(c Cell) bool { return c.tally.Scored > 0 }) {
+		repos[r.Repo] = true
+		if slices.ContainsFunc(r.Cells, func(c Cell) bool { return c.tally.Scored > 0 }) {
 			answered[r.Repo] = true
 		}
 	}
-	if s.Repos = len(repos); len(answered) < stats.MinRepos {
+	s.Repos = len(repos)
+	if len(answered) < stats.MinRepos {
 		s.Unit = "task"
 		if len(answered) > 0 && len(t.scorer.Metrics) > 0 {
-			s.Notes = append(s.Notes, fmt.Sprintf("With under %d repos, the intervals treat tasks as independent and hold for these repos only.", stats.MinRepos))
+			s.Notes = append(s.Notes, fmt.Sprintf("With under %d repos, the intervals treat tasks as independent and hold for these repos only.",
+				stats.MinRepos))
 		}
 	} else if few := s.onFewRepos(); len(few) > 0 {
-		s.Notes = append(s.Notes, fmt.Sprintf("With answers from under %d repos, these intervals treat tasks as independent: %s.", stats.MinRepos, strings.Join(few, ", ")))
+		s.Notes = append(s.Notes, fmt.Sprintf("With answers from under %d repos, these intervals treat tasks as independent: %s.",
+			stats.MinRepos, strings.Join(few, ", ")))
 	}
 	if t.absent > 0 && !t.def.NamesAbsent {
-		s.Notes = append(s.Notes, fmt.Sprintf("%d of %d changed files are not in the %s tree and are left out of the truth.", t.absent, t.absent+t.truth, s.Tree))
+		s.Notes = append(s.Notes, fmt.Sprintf("%d of %d changed files are not in the %s tree and are left out of the truth.",
+			t.absent, t.absent+t.truth, s.Tree))
 	}
 	return s
 }
@@ -85,7 +90,9 @@ func (t *table) compare(rows []*Row, wanted func(metric string) bool) ([]Arm, []
 }
 
 var (
-	estimators  = map[score.Kind]func([]stats.Task) stats.Estimate{score.Share: stats.Share, score.Rate: stats.Rate, score.Amount: stats.Amount}
+	estimators = map[score.Kind]func([]stats.Task) stats.Estimate{
+		score.Share: stats.Share, score.Rate: stats.Rate, score.Amount: stats.Amount,
+	}
 	comparators = map[score.Kind]func([]stats.Task) stats.Estimate{
 		score.Share: stats.ShareDifference, score.Rate: stats.ShareDifference, score.Amount: stats.AmountDifference,
 	}

@@ -14,7 +14,9 @@ import (
 // foldOf folds tasks written as "repo rollouts rollouts", for the arms base, new and perhaps third.
 // A rollout is 1 for a hit, 0 for a miss, L if lost, S if skipped and P if it has not ended.
 func foldOf(state string, tasks ...string) Suite {
-	suite := &proto.Suite{Suite: "localize", Arms: []*proto.Arm{{Name: "base"}, {Name: "new"}, {Name: "third"}}[:len(strings.Fields(tasks[0]))-1]}
+	suite := &proto.Suite{
+		Suite: "localize", Arms: []*proto.Arm{{Name: "base"}, {Name: "new"}, {Name: "third"}}[:len(strings.Fields(tasks[0]))-1],
+	}
 	scorer, _ := score.For(suite)
 	outcomes := map[rune]*proto.Outcome{
 		'1': {Class: proto.Class_CLASS_SCORED, Retrieval: &proto.Retrieval{Paths: []string{"a"}}},
@@ -70,7 +72,8 @@ func TestFoldAveragesWithinTasksAndPairsThoseBothAnswered(t *testing.T) {
 
 func TestFoldSaysWhichArmHasTooFewRepos(t *testing.T) {
 	s := foldOf(ledger.RunDone, "a 1 1", "b 0 1", "c 1 0", "d 1 S", "e 0 S")
-	if s.Unit != "repo" || s.Arms[0].Metrics["recall"].ByTask || !strings.HasSuffix(strings.Join(s.Notes, ""), "independent: new, new − base.") {
+	if s.Unit != "repo" || s.Arms[0].Metrics["recall"].ByTask ||
+		!strings.HasSuffix(strings.Join(s.Notes, ""), "independent: new, new − base.") {
 		t.Errorf("unit %s, notes %q", s.Unit, s.Notes)
 	}
 }

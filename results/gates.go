@@ -12,8 +12,8 @@ import (
 	"assay/results/gate"
 )
 
-// judge adds the verdicts on the plan's gates.
-func (c *Scorecard) judge(gates []*proto.Gate) {
+// decideGates adds the verdicts on the plan's gates.
+func (c *Scorecard) decideGates(gates []*proto.Gate) {
 	for _, g := range gates {
 		e := c.evidenceFor(g, g.Arm)
 		switch {
@@ -99,7 +99,8 @@ func FixBaselines(ctx context.Context, l *ledger.Ledger, p *proto.Plan) error {
 			run, err := l.Baseline(ctx, g.Baseline)
 			if errors.Is(err, ledger.ErrNotFound) {
 				g.Reference = &proto.Reference{Problem: fmt.Sprintf(
-					"there was no baseline %s when the run began; name one with `assay baseline set`, and judge anew with `assay rescore RUN SWEEP`", g.Baseline)}
+					"there was no baseline %s when the run began; name one with `assay baseline set`, and judge anew with `assay rescore RUN SWEEP`",
+					g.Baseline)}
 				continue
 			}
 			if err == nil {

@@ -34,7 +34,7 @@ func TestWhatIsNoMeasurementPassesNoGate(t *testing.T) {
 		card := &Scorecard{State: ledger.RunDone, Suites: []Suite{{Name: "s", Scorer: scorer, Arms: []Arm{{Arm: "a"}}, Rows: []*Row{row}}}}
 		g := &proto.Gate{Suite: "s", Arm: "a", Metric: "recall", Statistic: proto.StatisticMean, Form: proto.FormValue, Limit: 0.9, ByValue: true}
 		change(card, g)
-		card.judge([]*proto.Gate{g})
+		card.decideGates([]*proto.Gate{g})
 		if r := card.Gates[0]; !strings.Contains(r.Sentence, says) || (r.Verdict == gate.Pass) != strings.HasPrefix(says, "meets") {
 			t.Errorf("want %q, got %s: %s", says, r.Verdict, r.Sentence)
 		}

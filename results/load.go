@@ -63,13 +63,14 @@ func Load(ctx context.Context, l *ledger.Ledger, run ledger.Run) (*Scorecard, er
 		card.SkippedPreparing += t.skippedPreparing
 	}
 	if slices.ContainsFunc(toolsets, func(t ledger.Toolset) bool { return t.Probe.GetSandbox() == "process" }) {
-		card.Notes = append(card.Notes, "Tools ran in the process sandbox, which isolates neither files nor network: the results hold for honest tools only.")
+		card.Notes = append(card.Notes,
+			"Tools ran in the process sandbox, which isolates neither files nor network: the results hold for honest tools only.")
 	}
 	if err := card.addDiscards(ctx, l); err != nil {
 		return nil, err
 	}
 	card.hideVariables(plan)
-	card.judge(plan.Gates)
+	card.decideGates(plan.Gates)
 	return card, nil
 }
 

@@ -30,7 +30,8 @@ func (t *table) learn(scores score.Scores) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(scores)) {
 		if m := score.Reported(name); t.scorer.Reported(name) && !slices.Contains(t.scorer.Metrics, m) {
-			if t.scorer.Metrics = append(t.scorer.Metrics, m); strings.Count(name, ".") == 1 {
+			t.scorer.Metrics = append(t.scorer.Metrics, m)
+			if strings.Count(name, ".") == 1 {
 				t.scorer.Headline = append(t.scorer.Headline, name)
 			}
 		}
@@ -48,7 +49,8 @@ func (t *table) addMachine(m *proto.Machine) {
 		at, t.machines = len(t.machines), append(t.machines, kind)
 	}
 	known := &t.machines[at]
-	if known.Jobs++; m.Load != nil && (known.Load == nil || *m.Load > *known.Load) {
+	known.Jobs++
+	if m.Load != nil && (known.Load == nil || *m.Load > *known.Load) {
 		known.Load = m.Load
 	}
 }
@@ -68,12 +70,14 @@ func median(rollouts []score.Scores, metric string) float64 {
 func (t *table) describeMeasured(s *Suite) {
 	s.Machines = t.machines
 	for _, m := range t.machines {
-		text := fmt.Sprintf("%s timed on %s, %s", term.Count(m.Jobs, "job"), strings.TrimSpace(m.System+" "+m.Processor), term.Count(m.Cores, "core"))
+		text := fmt.Sprintf("%s timed on %s, %s",
+			term.Count(m.Jobs, "job"), strings.TrimSpace(m.System+" "+m.Processor), term.Count(m.Cores, "core"))
 		if m.MemoryMB > 0 {
 			text += fmt.Sprintf(", %.1f GB", float64(m.MemoryMB)/1024)
 		}
 		if m.Load != nil {
-			if text += fmt.Sprintf(", at a load of up to %.1f", *m.Load); *m.Load > float64(m.Cores)+1 {
+			text += fmt.Sprintf(", at a load of up to %.1f", *m.Load)
+			if *m.Load > float64(m.Cores)+1 {
 				text += ": the machine was busy, so the times are too long"
 			}
 		}

@@ -17,7 +17,9 @@ func TestTimesAreMediansOfRolloutsAndPrintedNumbersAreLearnt(t *testing.T) {
 		for i, scale := range scales {
 			timing := &proto.Timing{Name: "find", ElapsedMs: []float64{30 * scale, 10 * scale, 20 * scale}, Numbers: numbers}
 			task.Jobs = append(task.Jobs, ledger.Job{Step: proto.StepMeasure, Arm: "a", Rollout: i + 1, Outcome: &proto.Outcome{
-				Class: proto.Class_CLASS_SCORED, Measurement: &proto.Measurement{Timings: []*proto.Timing{timing}, Machine: &proto.Machine{Cores: 2, Load: &scale}},
+				Class: proto.Class_CLASS_SCORED, Measurement: &proto.Measurement{
+					Timings: []*proto.Timing{timing}, Machine: &proto.Machine{Cores: 2, Load: &scale},
+				},
 			}})
 		}
 		table.add(ledger.Run{}, task)
@@ -26,7 +28,8 @@ func TestTimesAreMediansOfRolloutsAndPrintedNumbersAreLearnt(t *testing.T) {
 	add("second", map[string]float64{"hits": 7}, 2)
 	s := table.fold()
 	metrics := s.Arms[0].Metrics
-	if metrics["find_p50_ms"].Value != 40 || metrics["find_p95_ms"].Value != 58 || metrics["find.hits"].Value != 7 || metrics["find.hits"].N != 1 {
+	if metrics["find_p50_ms"].Value != 40 || metrics["find_p95_ms"].Value != 58 || metrics["find.hits"].Value != 7 ||
+		metrics["find.hits"].N != 1 {
 		t.Errorf("metrics %+v", metrics)
 	}
 	if _, has := metrics["find_peak_mb"]; has {

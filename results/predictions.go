@@ -46,7 +46,9 @@ func (p *Prediction) UnmarshalJSON(data []byte) error {
 
 // EachPrediction calls fn with the edits of one rollout of an arm, in the order of their tasks' ids,
 // whether or not they were graded. It returns how many tasks have none.
-func EachPrediction(ctx context.Context, l *ledger.Ledger, run ledger.Run, suite int, arm string, rollout int, fn func(Prediction) error) (absent int, err error) {
+func EachPrediction(
+	ctx context.Context, l *ledger.Ledger, run ledger.Run, suite int, arm string, rollout int, fn func(Prediction) error,
+) (absent int, err error) {
 	patches := map[string]string{}
 	err = l.EachTask(ctx, run.ID, func(task *ledger.Task) error {
 		for _, job := range task.Jobs {
@@ -72,7 +74,8 @@ func EachPrediction(ctx context.Context, l *ledger.Ledger, run ledger.Run, suite
 	for _, task := range slices.Sorted(maps.Keys(patches)) {
 		var patch []byte
 		if blob := patches[task]; blob != "" {
-			if patch, err = l.Blob(ctx, blob); err != nil {
+			patch, err = l.Blob(ctx, blob)
+			if err != nil {
 				return 0, err
 			}
 		}

@@ -59,7 +59,9 @@ func (j *Job) addProposal(t *proto.Task) {
 		return
 	}
 	check := j.Steps[proto.StepCheck]
-	j.Proposal = &Proposal{Family: t.Labels[proto.LabelFamily], Class: t.Labels[proto.LabelClass], Compiler: wordOf(truth), Said: wordOf(check.GetVerdict())}
+	j.Proposal = &Proposal{
+		Family: t.Labels[proto.LabelFamily], Class: t.Labels[proto.LabelClass], Compiler: wordOf(truth), Said: wordOf(check.GetVerdict()),
+	}
 	if check.GetVerdict().GetRepair() != nil {
 		j.Proposal.Repaired = wordOf(j.Steps[proto.StepJudge].GetVerdict())
 	}

@@ -50,7 +50,8 @@ func Rollouts(run ledger.Run, task *ledger.Task) []*Rollout {
 			}
 			cells[cell{job.Arm, job.Rollout}], rollouts = r, append(rollouts, r)
 		}
-		if r.Steps[job.Step] = job.Outcome; r.Status == statusScored {
+		r.Steps[job.Step] = job.Outcome
+		if r.Status == statusScored {
 			r.follow(run, job)
 		}
 	}

@@ -103,7 +103,8 @@ func setbacks(rows []*Row, metric score.Metric, arm, other int) (found []Setback
 		for i, n := range c.setbacks {
 			// With some sound rollouts, a task's deficit in a share is only so far the setback's as the others could have lifted it.
 			part := float64(n) / float64(c.tally.Scored)
-			if counts[i] += int(n); metric.Kind == score.Amount {
+			counts[i] += int(n)
+			if metric.Kind == score.Amount {
 				deficits[i] += part * behind
 			} else {
 				deficits[i] += math.Copysign(min(part, math.Abs(behind)), behind)

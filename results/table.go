@@ -87,7 +87,8 @@ func (t *table) add(run ledger.Run, task *ledger.Task) {
 	for _, rollout := range rollouts {
 		arm := t.armNamed(rollout.Arm)
 		job := CellJob{Job: rollout.Job.ID, Rollout: rollout.Number, Status: rollout.Status, Reason: rollout.Reason}
-		if r.Cells[arm].count(rollout); rollout.Status == statusScored {
+		r.Cells[arm].count(rollout)
+		if rollout.Status == statusScored {
 			own := t.scorer.Score(t.evidence.of(rollout))
 			t.learn(own)
 			if t.summary != nil {
@@ -99,7 +100,8 @@ func (t *table) add(run ledger.Run, task *ledger.Task) {
 			}
 			t.addSetback(&r.Cells[arm], arm, rollout.Job.Outcome, own)
 			r.Cells[arm].outcomes += hashOf(proto.Encode(rollout.Job.Outcome))
-			if job.Reason = rollout.Steps[proto.StepGrade].GetGrade().GetFailure(); t.suite.Imported != "" {
+			job.Reason = rollout.Steps[proto.StepGrade].GetGrade().GetFailure()
+			if t.suite.Imported != "" {
 				job.Reason = rollout.Job.Outcome.Reason
 				t.tallies[arm].authors.add(own)
 			}
@@ -132,7 +134,8 @@ func (c *Cell) count(r *Rollout) {
 	c.tally.Planned++
 	switch r.Status {
 	case statusScored:
-		if c.tally.Scored++; r.Reused {
+		c.tally.Scored++
+		if r.Reused {
 			c.tally.Reused++
 		}
 		return

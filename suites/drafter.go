@@ -56,7 +56,9 @@ func NewExpansion(p *proto.Plan) *Expansion {
 
 func (x *Expansion) digestsOf(key tooling) digests {
 	if _, ok := x.digests[key]; !ok {
-		t := &proto.Toolset{Arm: key.arm, Sandbox: x.Plan.Sandbox, Image: key.image, Dotnet: key.dotnet, Rehearsal: x.Plan.Rehearsal && key.arm.Agent != nil}
+		t := &proto.Toolset{
+			Arm: key.arm, Sandbox: x.Plan.Sandbox, Image: key.image, Dotnet: key.dotnet, Rehearsal: x.Plan.Rehearsal && key.arm.Agent != nil,
+		}
 		x.digests[key] = digests{t.Digest(), (&proto.Toolset{Arm: key.arm}).Digest()}
 		x.Toolsets[t.Digest()] = t
 	}

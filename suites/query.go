@@ -24,7 +24,8 @@ func ResolveQuery(s *sweep.Sweep, e *sweep.Suite, suite *proto.Suite) error {
 
 // askWithIssue skips a change that has no issue, since its title would mix two kinds of question in one figure.
 func askWithIssue(t *proto.Task, c corpus.Change) {
-	if t.Query = proto.Text(c.Issue); t.Query == "" && t.Skip == nil {
+	t.Query = proto.Text(c.Issue)
+	if t.Query == "" && t.Skip == nil {
 		t.Skip = &proto.Skip{Reason: proto.ReasonTaskInvalid,
 			Detail: "the change has no issue: in the corpus; `assay corpus mine` adds those that GitHub has, given ASSAY_GITHUB_TOKEN"}
 	}

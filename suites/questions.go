@@ -38,7 +38,8 @@ func PinnedTasks(ctx context.Context, r *Repository, e *sweep.Suite, _ *proto.Su
 	pinned := new(Tree)
 	if r.Pinned != "" {
 		var err error
-		if pinned, err = r.concealing(ctx, asked); err != nil {
+		pinned, err = r.concealing(ctx, asked)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -49,7 +50,8 @@ func PinnedTasks(ctx context.Context, r *Repository, e *sweep.Suite, _ *proto.Su
 	tasks := make([]*proto.Task, len(asked.Tasks))
 	for i, given := range asked.Tasks {
 		t := proto.Clone(given)
-		if tasks[i], t.Repo, t.Commit = t, r.Spec, r.Pinned; r.Pinned == "" {
+		tasks[i], t.Repo, t.Commit = t, r.Spec, r.Pinned
+		if r.Pinned == "" {
 			t.Skip = r.LacksPin()
 		} else if t.Truth != nil {
 			t.Truth.Files = slices.DeleteFunc(t.Truth.Files, func(p string) bool {
@@ -70,7 +72,8 @@ func (r *Repository) concealing(ctx context.Context, asked *corpus.Asked) (*Tree
 	if err != nil || !asked.Reveals(pinned.Entries) {
 		return pinned, err
 	}
-	if r.Source, err = r.Locator.Open(ctx, r.Repo.Without(asked.Files...)); err != nil {
+	r.Source, err = r.Locator.Open(ctx, r.Repo.Without(asked.Files...))
+	if err != nil {
 		return nil, err
 	}
 	r.Spec = r.Proto()
@@ -101,5 +104,6 @@ func ReportAbsent(e *sweep.Suite, s *proto.Suite) {
 	if e.KeepAbsent {
 		fate = "kept, though no arm can find them"
 	}
-	s.Notes = append(s.Notes, fmt.Sprintf("The truth has %s not in the tree (%s): %s.", term.Count(len(absent), "path"), fate, strings.Join(names, ", ")))
+	s.Notes = append(s.Notes, fmt.Sprintf("The truth has %s not in the tree (%s): %s.",
+		term.Count(len(absent), "path"), fate, strings.Join(names, ", ")))
 }

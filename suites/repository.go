@@ -29,7 +29,8 @@ type Repository struct {
 func (r *Repository) AllChanges(ctx context.Context) ([]corpus.Change, error) {
 	if r.byID == nil {
 		var err error
-		if r.read, err = r.Changes(ctx); err != nil {
+		r.read, err = r.Changes(ctx)
+		if err != nil {
 			return nil, err
 		}
 		r.byID = map[string]*corpus.Change{}

@@ -46,7 +46,9 @@ func PinnedTask(_ context.Context, r *Repository, _ *sweep.Suite, _ *proto.Suite
 
 // LacksPin skips a task whose repository does not have its pinned commit.
 func (r *Repository) LacksPin() *proto.Skip {
-	return &proto.Skip{Reason: proto.ReasonTreeMissing, Detail: fmt.Sprintf("the copy of %s lacks the pinned commit %s", r.Repo.Name, r.Repo.Commit)}
+	return &proto.Skip{
+		Reason: proto.ReasonTreeMissing, Detail: fmt.Sprintf("the copy of %s lacks the pinned commit %s", r.Repo.Name, r.Repo.Commit),
+	}
 }
 
 // AtMost applies a cap that is 0 where none is set.

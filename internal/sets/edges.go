@@ -40,8 +40,10 @@ func EdgeTruth(doc *strict.Doc) (*proto.EdgeTruth, error) {
 	for _, e := range edges {
 		types = append(types, e.Type)
 	}
-	if slices.Sort(types); len(types) == 0 {
-		return nil, doc.Errorf(nil, "the file lists no edge, so nothing could be judged; add edges, or name under types those of which there are none")
+	slices.Sort(types)
+	if len(types) == 0 {
+		return nil, doc.Errorf(nil, "the file lists no edge, so nothing could be judged; add edges, or name under types those of which there "+
+			"are none")
 	}
 	return &proto.EdgeTruth{Edges: proto.DistinctEdges(edges), Types: slices.Compact(types)}, nil
 }
@@ -60,7 +62,8 @@ func edgesIn(doc *strict.Doc) (edges []*proto.Edge, types []string, err error) {
 		return callGraph(doc)
 	case doc.Has(strict.Place{"edges"}):
 		place = func(i int) strict.Place { return strict.Place{"edges", i} }
-		if err = doc.DecodeLoose(&file); err != nil && isCallGraph(doc.Root) && !doc.Has(strict.Place{"types"}) && len(doc.Keys(nil)) > 1 {
+		err = doc.DecodeLoose(&file)
+		if err != nil && isCallGraph(doc.Root) && !doc.Has(strict.Place{"types"}) && len(doc.Keys(nil)) > 1 {
 			return callGraph(doc) // of a module called edges
 		}
 	case doc.Has(strict.Place{"from"}):
@@ -71,7 +74,8 @@ func edgesIn(doc *strict.Doc) (edges []*proto.Edge, types []string, err error) {
 	}
 	for i := 0; err == nil && i < len(file.Edges); i++ {
 		edge, whole := file.Edges[i].Proto()
-		if edges = append(edges, edge); !whole {
+		edges = append(edges, edge)
+		if !whole {
 			err = doc.Errorf(place(i), "an edge needs from, to and type")
 		}
 	}
@@ -95,7 +99,8 @@ func callGraph(doc *strict.Doc) (edges []*proto.Edge, types []string, err error)
 	for caller, callees := range graph {
 		for _, callee := range callees {
 			edge, whole := Edge{caller, callee, proto.EdgeCalls}.Proto()
-			if edges = append(edges, edge); !whole {
+			edges = append(edges, edge)
+			if !whole {
 				return nil, nil, doc.Errorf(strict.Place{caller}, "a caller or a callee has no name")
 			}
 		}
@@ -119,7 +124,8 @@ func EdgeAnswer(output []byte) (edges []*proto.Edge, err error) {
 		}
 		fields := append(strings.Split(line, "\t"), "", "")
 		edge, whole := Edge{fields[0], fields[1], fields[2]}.Proto()
-		if edges = append(edges, edge); !whole || len(fields) != 5 {
+		edges = append(edges, edge)
+		if !whole || len(fields) != 5 {
 			return nil, fmt.Errorf("expected JSON, or from, to and type between tabs, but got %.200q", line)
 		}
 	}

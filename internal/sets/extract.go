@@ -17,7 +17,8 @@ var groups = map[string][]string{proto.SuiteSemantics: {"from", "to", "type"}, p
 func Pattern(suite, extract string) (*regexp.Regexp, error) {
 	pattern, err := regexp.Compile("(?m)" + extract)
 	if err == nil && slices.ContainsFunc(groups[suite], func(name string) bool { return pattern.SubexpIndex(name) < 0 }) {
-		err = fmt.Errorf("in suite %s, extract must name the groups %s, as in (?P<%s>\\S+)", suite, strings.Join(groups[suite], ", "), groups[suite][0])
+		err = fmt.Errorf("in suite %s, extract must name the groups %s, as in (?P<%s>\\S+)",
+			suite, strings.Join(groups[suite], ", "), groups[suite][0])
 	}
 	return pattern, err
 }

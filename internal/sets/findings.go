@@ -56,11 +56,13 @@ func Expectations(doc *strict.Doc) ([]*proto.Expectation, error) {
 	}
 	expectations, ids := make([]*proto.Expectation, len(rows)), map[string]bool{}
 	for i, r := range rows {
-		if r.Path = strings.TrimSpace(r.Path); r.Path == "" {
+		r.Path = strings.TrimSpace(r.Path)
+		if r.Path == "" {
 			return nil, doc.Errorf(strict.Place{key, i}, "this expectation has no filePath; the file should look like %s", shape)
 		}
 		e := &proto.Expectation{Safe: word(r.Kind) == "safe", Path: proto.CleanPath(r.Path), Line: max(r.Line, 0), Cwe: CWE(r.CWE)}
-		if e.Id = cmp.Or(strings.TrimSpace(r.ID), fmt.Sprint("#", i+1)); ids[e.Id] {
+		e.Id = cmp.Or(strings.TrimSpace(r.ID), fmt.Sprint("#", i+1))
+		if ids[e.Id] {
 			return nil, doc.Errorf(strict.Place{key, i}, "two expectations have the id %q; rename or remove one", e.Id)
 		}
 		expectations[i], ids[e.Id] = e, true
@@ -87,7 +89,8 @@ func Findings(doc *strict.Doc) ([]*proto.Finding, error) {
 	var err error
 	if doc.Root.Kind == yaml.SequenceNode {
 		err = doc.DecodeLoose(&file.Findings)
-	} else if at = (strict.Place{"findings"}); doc.Has(at) {
+	} else if doc.Has(strict.Place{"findings"}) {
+		at = strict.Place{"findings"}
 		err = doc.DecodeLoose(&file)
 	} else {
 		err = doc.Errorf(nil, "this is neither SARIF nor a findings file%s; one looks like %s", keysOf(doc), findingsShape)
@@ -96,11 +99,13 @@ func Findings(doc *strict.Doc) ([]*proto.Finding, error) {
 		return nil, err
 	}
 	if len(file.Findings) > 0 && !slices.ContainsFunc(file.Findings, func(r findingRow) bool { return r.Evidence != nil }) {
-		return nil, doc.Errorf(at.In(0), "no finding has evidence, so this is another format; a findings file looks like %s, and SARIF is read too", findingsShape)
+		return nil, doc.Errorf(at.In(0),
+			"no finding has evidence, so this is another format; a findings file looks like %s, and SARIF is read too", findingsShape)
 	}
 	findings := make([]*proto.Finding, len(file.Findings))
 	for i, r := range file.Findings {
-		if findings[i] = r.proto(); len(r.Evidence) > 0 && findings[i].Path == "" {
+		findings[i] = r.proto()
+		if len(r.Evidence) > 0 && findings[i].Path == "" {
 			return nil, doc.Errorf(at.In(i, "evidence", 0), "this evidence has no filePath; a findings file looks like %s", findingsShape)
 		}
 	}
@@ -144,7 +149,8 @@ func addCWE(f *proto.Finding, cwe int32) {
 }
 
 func cleanPath(p string) string {
-	if p = strings.TrimSpace(p); p == "" {
+	p = strings.TrimSpace(p)
+	if p == "" {
 		return ""
 	}
 	return proto.CleanPath(p)

@@ -73,13 +73,15 @@ func sarifFindings(doc *strict.Doc) ([]*proto.Finding, error) {
 	wrong, syntax := new(json.UnmarshalTypeError), new(json.SyntaxError)
 	switch {
 	case errors.As(err, &wrong):
-		return nil, fault.Inputf("%s:%d: SARIF allows no %s at %s; have the scanner write SARIF 2.1.0", doc.Path, line(wrong.Offset), wrong.Value, wrong.Field)
+		return nil, fault.Inputf("%s:%d: SARIF allows no %s at %s; have the scanner write SARIF 2.1.0",
+			doc.Path, line(wrong.Offset), wrong.Value, wrong.Field)
 	case errors.As(err, &syntax):
 		return nil, fault.Inputf("%s:%d: SARIF must be valid JSON: %w; use the file as the scanner wrote it", doc.Path, line(syntax.Offset), err)
 	case err != nil:
 		return nil, err
 	case !strings.HasPrefix(log.Version, "2."):
-		return nil, doc.Errorf(strict.Place{"version"}, "a file with runs is read as SARIF 2.1.0, but its version is %q; have the scanner write that", log.Version)
+		return nil, doc.Errorf(strict.Place{"version"},
+			"a file with runs is read as SARIF 2.1.0, but its version is %q; have the scanner write that", log.Version)
 	case len(log.Runs) == 0:
 		return nil, doc.Errorf(strict.Place{"runs"}, "this SARIF log has no run, so no scan was made; scan again")
 	}
@@ -87,11 +89,13 @@ func sarifFindings(doc *strict.Doc) ([]*proto.Finding, error) {
 	for i, run := range log.Runs {
 		for n, invocation := range run.Invocations {
 			if ok := invocation.ExecutionSuccessful; ok != nil && !*ok {
-				return nil, doc.Errorf(strict.Place{"runs", i, "invocations", n}, "the scanner says that this run failed, so its results may be partial; mend the cause and scan again")
+				return nil, doc.Errorf(strict.Place{"runs", i, "invocations", n},
+					"the scanner says that this run failed, so its results may be partial; fix the cause and scan again")
 			}
 		}
 		if run.Results == nil {
-			return nil, doc.Errorf(strict.Place{"runs", i}, `this run has no results, which in SARIF means that no scan was made; a clean scan has "results": []`)
+			return nil, doc.Errorf(strict.Place{"runs", i},
+				`this run has no results, which in SARIF means that no scan was made; a clean scan has "results": []`)
 		}
 		for _, result := range run.Results {
 			findings = append(findings, run.finding(result))
@@ -102,7 +106,9 @@ func sarifFindings(doc *strict.Doc) ([]*proto.Finding, error) {
 
 func (run *sarifRun) finding(r sarifResult) *proto.Finding {
 	suppressed := slices.ContainsFunc(r.Suppressions, func(s struct{ Status string }) bool { return s.Status == "" || s.Status == "accepted" })
-	f := &proto.Finding{Inactive: suppressed || r.BaselineState == "absent" || slices.Contains([]string{"pass", "notApplicable", "informational"}, r.Kind)}
+	f := &proto.Finding{
+		Inactive: suppressed || r.BaselineState == "absent" || slices.Contains([]string{"pass", "notApplicable", "informational"}, r.Kind),
+	}
 	if len(r.Locations) > 0 {
 		at := r.Locations[0].PhysicalLocation
 		uri := at.ArtifactLocation.URI
@@ -145,7 +151,8 @@ func (run *sarifRun) rule(r sarifResult) sarifRule {
 		component = run.Tool.Driver
 	}
 	id := cmp.Or(r.RuleID, r.Rule.ID)
-	if rule, ok := item(component.Rules, cmp.Or(r.RuleIndex, r.Rule.Index)); ok && (id == "" || id == rule.ID || strings.HasPrefix(id, rule.ID+"/")) {
+	if rule, ok := item(component.Rules, cmp.Or(r.RuleIndex, r.Rule.Index)); ok &&
+		(id == "" || id == rule.ID || strings.HasPrefix(id, rule.ID+"/")) {
 		return rule
 	}
 	for _, c := range append([]sarifComponent{component}, run.Tool.Extensions...) {

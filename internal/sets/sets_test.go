@@ -12,7 +12,8 @@ import (
 // check compares what was read with want, or the error with a want that starts with !.
 func check(t *testing.T, input, got string, err error, want string) {
 	t.Helper()
-	if cause, refused := strings.CutPrefix(want, "!"); refused != (err != nil) || (refused && !strings.Contains(err.Error(), cause)) || (!refused && got != want) {
+	if cause, refused := strings.CutPrefix(want, "!"); refused != (err != nil) || (refused && !strings.Contains(err.Error(), cause)) ||
+		(!refused && got != want) {
 		t.Errorf("%s\n got %q, %v\nwant %q", input, got, err, want)
 	}
 }
@@ -26,7 +27,8 @@ func edgeText(edges []*proto.Edge) (text string) {
 
 func findingText(findings []*proto.Finding) (text string) {
 	for _, f := range findings {
-		text += fmt.Sprintf("%s:%d%v", f.Path, f.Line, f.Cwes) + map[bool]string{true: " inactive"}[f.Inactive] + map[bool]string{true: " proven"}[f.Proven] + ";"
+		text += fmt.Sprintf("%s:%d%v", f.Path, f.Line, f.Cwes) + map[bool]string{true: " inactive"}[f.Inactive] +
+			map[bool]string{true: " proven"}[f.Proven] + ";"
 	}
 	return text
 }
@@ -98,15 +100,18 @@ func TestFindingAnswers(t *testing.T) {
 		`{"findings": [{"status": "noise", "poc": {"proofVerdict": "exploited"}, "evidence": [{"filePath": "a"}]}]}`: "a:0[] inactive proven;",
 		`[{"status": "open", "proofState": "proven", "evidence": [{"filePath": "a", "startLine": 2, "line": 7}]}]`:   "a:2[];",
 
-		sarif(`"tool": {"driver": {"rules": [{"id": "r", "properties": {"tags": ["CWE-78: OS 2 (x)", "OWASP-A03:2021"]}}]}},`, `"ruleId": "r", `+at): "a.js:3[78];",
+		sarif(`"tool": {"driver": {"rules": [{"id": "r", "properties": {"tags": ["CWE-78: OS 2 (x)", "OWASP-A03:2021"]}}]}},`,
+			`"ruleId": "r", `+at): "a.js:3[78];",
 		sarif(`"tool": {"extensions": [{"rules": [{"id": "r", "properties": {"tags": ["external/cwe/cwe-022", "external/cwe/cwe-023"]}}]}]},`,
 			`"rule": {"index": 0, "toolComponent": {"index": 0}}, `+at): "a.js:3[22 23];",
-		sarif(`"tool": {"driver": {"rules": [{"id": "G1", "relationships": [{"target": {"id": "89", "toolComponent": {"name": "CWE"}}}]}]}},`, `"ruleIndex": 0, `+at): "a.js:3[89];",
-		sarif("", `"properties": {"cwe": ["CWE-79: 1 thing", 80]}, `+at):                                                                                              "a.js:3[79 80];",
-		sarif("", `"ruleId": "eval-cwe-95", "kind": "pass", `+at):                                                                                                     "a.js:3[95] inactive;",
-		sarif("", `"suppressions": [{"kind": "inSource"}], `+at):                                                                                                      "a.js:3[] inactive;",
-		sarif("", `"suppressions": [{"status": "rejected"}], `+at):                                                                                                    "a.js:3[];",
-		sarif(`"artifacts": [{"location": {"uri": "file:///w/a%20b.js"}}],`, `"locations": [{"physicalLocation": {"artifactLocation": {"index": 0}}}]`):               "/w/a b.js:0[];",
+		sarif(`"tool": {"driver": {"rules": [{"id": "G1", "relationships": [{"target": {"id": "89", "toolComponent": {"name": "CWE"}}}]}]}},`,
+			`"ruleIndex": 0, `+at): "a.js:3[89];",
+		sarif("", `"properties": {"cwe": ["CWE-79: 1 thing", 80]}, `+at): "a.js:3[79 80];",
+		sarif("", `"ruleId": "eval-cwe-95", "kind": "pass", `+at):        "a.js:3[95] inactive;",
+		sarif("", `"suppressions": [{"kind": "inSource"}], `+at):         "a.js:3[] inactive;",
+		sarif("", `"suppressions": [{"status": "rejected"}], `+at):       "a.js:3[];",
+		sarif(`"artifacts": [{"location": {"uri": "file:///w/a%20b.js"}}],`,
+			`"locations": [{"physicalLocation": {"artifactLocation": {"index": 0}}}]`): "/w/a b.js:0[];",
 
 		"": "!expected JSON", "No findings.": "!expected JSON", `{"results": []}`: "!its keys are results",
 		`[{"filePath": "a", "messages": []}]`:                         "!no finding has evidence",
@@ -122,7 +127,8 @@ func TestFindingAnswers(t *testing.T) {
 }
 
 func TestExtract(t *testing.T) {
-	answer, err := Extract(proto.SuiteFindings, `^(?P<file>[^:\n]+):(?P<line>\d+):(?: (?P<cwe>CWE-\d+))?`, "./a.js:3: CWE-78\r\nnoise\nb.js:4:\n")
+	answer, err := Extract(proto.SuiteFindings, `^(?P<file>[^:\n]+):(?P<line>\d+):(?: (?P<cwe>CWE-\d+))?`,
+		"./a.js:3: CWE-78\r\nnoise\nb.js:4:\n")
 	check(t, "findings", findingText(answer.GetFindings()), err, "a.js:3[78];b.js:4[];")
 	answer, err = Extract(proto.SuiteSemantics, `^(?P<from>\S+) -(?P<type>\w+)-> (?P<to>.+)$`, "a -t-> b\r\na -t-> b\n")
 	check(t, "edges", edgeText(answer.GetEdges()), err, "a>b:t;")

@@ -48,14 +48,16 @@ func predict(ctx context.Context, s *Service, run ledger.Run, in PredictionReque
 	if len(names) == 0 {
 		return out, fault.Inputf("run %s has no loop suite, so it has no edits to predict with", run.ID)
 	}
-	if in.Suite, err = pickOne("suite", in.Suite, names); err != nil {
+	in.Suite, err = pickOne("suite", in.Suite, names)
+	if err != nil {
 		return out, err
 	}
 	n := slices.IndexFunc(p.Suites, func(s *proto.Suite) bool { return s.Name == in.Suite })
 	for _, arm := range p.Suites[n].Arms {
 		arms = append(arms, arm.Name)
 	}
-	if in.Arm, err = pickOne("arm", in.Arm, arms); err != nil {
+	in.Arm, err = pickOne("arm", in.Arm, arms)
+	if err != nil {
 		return out, err
 	}
 	if most := int(p.Suites[n].Rollouts); in.Rollout < 1 || in.Rollout > most {
@@ -63,7 +65,8 @@ func predict(ctx context.Context, s *Service, run ledger.Run, in PredictionReque
 	}
 	out.Predictions = []results.Prediction{}
 	out.Absent, err = results.EachPrediction(ctx, s.Ledger, run, n, in.Arm, in.Rollout, func(p results.Prediction) error {
-		if out.Predictions = append(out.Predictions, p); !utf8.ValidString(p.Patch) {
+		out.Predictions = append(out.Predictions, p)
+		if !utf8.ValidString(p.Patch) {
 			out.Garbled = append(out.Garbled, p.Instance)
 		}
 		return nil

@@ -48,7 +48,9 @@ func newCache[T any](limit int, weigh func(T) int) *cache[T] {
 }
 
 // get returns the value for a run, which readers share and must not change.
-func (c *cache[T]) get(ctx context.Context, l *ledger.Ledger, id string, compute func(context.Context, ledger.Run) (T, error)) (value T, err error) {
+func (c *cache[T]) get(
+	ctx context.Context, l *ledger.Ledger, id string, compute func(context.Context, ledger.Run) (T, error),
+) (value T, err error) {
 	e := c.entry(id)
 	e.computing.Lock()
 	defer e.computing.Unlock()
@@ -65,7 +67,8 @@ func (c *cache[T]) get(ctx context.Context, l *ledger.Ledger, id string, compute
 	if err != nil {
 		return value, err
 	}
-	if value, err = compute(ctx, run); err != nil {
+	value, err = compute(ctx, run)
+	if err != nil {
 		return value, err
 	}
 	e.value, e.mark, e.keepUntil = value, mark, time.Time{}
@@ -92,7 +95,8 @@ func (c *cache[T]) trim(filled *entry[T], weight int) {
 	for filled.weight = weight; ; {
 		total, oldest := 0, ""
 		for id, e := range c.entries {
-			if total += e.weight; e != filled && (oldest == "" || e.used.Before(c.entries[oldest].used)) {
+			total += e.weight
+			if e != filled && (oldest == "" || e.used.Before(c.entries[oldest].used)) {
 				oldest = id
 			}
 		}

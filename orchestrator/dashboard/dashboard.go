@@ -51,7 +51,8 @@ const downloads = "GET /jobs/{job}/artifacts/{blob}"
 
 // New returns the dashboard. It belongs behind an [access.Guard].
 func New(c Config) http.Handler {
-	s := &server{Config: c, standings: newCache[standing](keptRuns, nil), summaries: newCache[*results.Scorecard](keptRuns, nil), cards: newCache(keptJobs, weigh)}
+	s := &server{Config: c, standings: newCache[standing](keptRuns, nil), summaries: newCache[*results.Scorecard](keptRuns, nil),
+		cards: newCache(keptJobs, weigh)}
 	mux := http.NewServeMux()
 	for pattern, load := range map[string]func(*http.Request) (*view, error){
 		"GET /{$}":                 s.runs,
@@ -76,7 +77,7 @@ func New(c Config) http.Handler {
 	mux.HandleFunc("POST /runs/{run}/retry", s.act(s.retry))
 	mux.HandleFunc(downloads, s.artifact)
 	open := http.NewServeMux() // to strangers too
-	open.Handle("/", s.admit(mux))
+	open.Handle("/", s.requireSignIn(mux))
 	open.HandleFunc("POST /signin", s.signIn)
 	open.HandleFunc("POST /signout", signOut)
 	open.Handle("GET /static/{file}", http.FileServerFS(files))

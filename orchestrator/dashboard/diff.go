@@ -48,7 +48,8 @@ func parseDiff(patch string) (d diff) {
 		}
 		if starts || file == nil {
 			file, inHunk, binary = &diffFile{Name: "patch"}, false, false
-			if d.Files, lines = append(d.Files, file), lines+1; starts {
+			d.Files, lines = append(d.Files, file), lines+1
+			if starts {
 				file.Name = clip(shownDiffWidth, newName(names))
 				continue
 			}

@@ -40,7 +40,8 @@ func choose(r *http.Request, suites []results.Suite) (c choice, err error) {
 		if len(suite.Arms) == 0 || len(suite.Scorer.Headline) == 0 {
 			continue
 		}
-		if c.Suites = append(c.Suites, suite.Name); c.Suite == nil && (wanted == "" || wanted == suite.Name) {
+		c.Suites = append(c.Suites, suite.Name)
+		if c.Suite == nil && (wanted == "" || wanted == suite.Name) {
 			c.Suite = &suites[i]
 		}
 	}
@@ -57,7 +58,8 @@ func choose(r *http.Request, suites []results.Suite) (c choice, err error) {
 		} else if !slices.ContainsFunc(c.Suite.Arms, func(a results.Arm) bool { return a.Metrics[m.Name].N > 0 }) {
 			continue
 		}
-		if c.Metrics = append(c.Metrics, m.Name); m.Name == param(r, "metric") || (deciding && c.Metric.Name == "") {
+		c.Metrics = append(c.Metrics, m.Name)
+		if m.Name == param(r, "metric") || (deciding && c.Metric.Name == "") {
 			c.Metric = m
 		}
 	}
@@ -98,7 +100,9 @@ func (s *server) grid(r *http.Request, run ledger.Run) (*view, error) {
 	if err != nil {
 		return nil, err
 	}
-	data := &gridData{Statuses: statuses, filter: filter{param(r, "repo"), param(r, "status"), strings.TrimSpace(param(r, "q")), param(r, "disagree") == "1"}}
+	data := &gridData{Statuses: statuses, filter: filter{
+		param(r, "repo"), param(r, "status"), strings.TrimSpace(param(r, "q")), param(r, "disagree") == "1",
+	}}
 	if data.Status != "" && !slices.Contains(statuses, data.Status) {
 		return nil, fault.Inputf("status must be one of %s, not %q", strings.Join(statuses, ", "), data.Status)
 	}
@@ -107,12 +111,14 @@ func (s *server) grid(r *http.Request, run ledger.Run) (*view, error) {
 		return nil, fault.Inputf("page must be a number from 1, not %q", param(r, "page"))
 	}
 	v := &view{Template: "tasks", Title: "Tasks", Data: data}
-	if data.choice, err = choose(r, card.Suites); err != nil || data.Suite == nil {
+	data.choice, err = choose(r, card.Suites)
+	if err != nil || data.Suite == nil {
 		return v, err
 	}
 	found := data.find()
 	last := max(len(found)-1, 0)/tasksPerPage + 1
-	if number = min(number, last); number > 1 {
+	number = min(number, last)
+	if number > 1 {
 		data.Previous = with(r.URL, "page", strconv.Itoa(number-1))
 	}
 	if number < last {
@@ -129,7 +135,8 @@ func (s *server) grid(r *http.Request, run ledger.Run) (*view, error) {
 func (g *gridData) find() (found []*results.Row) {
 	repos, text := map[string]bool{}, strings.ToLower(g.Text)
 	for _, row := range g.Suite.Rows {
-		switch repos[row.Repo] = true; {
+		repos[row.Repo] = true
+		switch {
 		case g.Repo != "" && row.Repo != g.Repo:
 		case g.Status != "" && !g.hasStatus(row):
 		case g.Disagree && dissenter(row, g.Metric.Name) < 0:
@@ -176,7 +183,8 @@ func show(row *results.Row, m score.Metric) gridRow {
 	for _, cell := range row.Cells {
 		c := gridCell{Cell: cell, Text: "–"}
 		if value, ok := cell.Mean(m.Name); ok {
-			if c.Text = figure(m, value); m.Kind != score.Amount {
+			c.Text = figure(m, value)
+			if m.Kind != score.Amount {
 				c.Heat = 1 + int(math.Ceil(4*value))
 			}
 		}

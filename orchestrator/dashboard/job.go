@@ -100,10 +100,12 @@ func (s *server) loadJob(ctx context.Context, number string) (*jobData, error) {
 		return nil, fault.Inputf("%q is not a job's number", number)
 	}
 	j := &jobData{}
-	if j.Job, err = results.LoadJob(ctx, s.Ledger, id); err != nil {
+	j.Job, err = results.LoadJob(ctx, s.Ledger, id)
+	if err != nil {
 		return nil, err
 	}
-	if j.run, err = s.Ledger.FindRun(ctx, j.Run); err != nil {
+	j.run, err = s.Ledger.FindRun(ctx, j.Run)
+	if err != nil {
 		return nil, err
 	}
 	plan, err := s.Ledger.Plan(ctx, j.Run)
@@ -147,13 +149,15 @@ func (s *server) addWork(ctx context.Context, j *jobData, step ledger.Job) error
 	var checkpoint *proto.Checkpoint
 	if step.Outcome.GetClass() != proto.Class_CLASS_SCORED && blobs[proto.ArtifactTranscript] == "" {
 		var err error
-		if checkpoint, err = s.Ledger.LatestCheckpoint(ctx, step.ID); err != nil {
+		checkpoint, err = s.Ledger.LatestCheckpoint(ctx, step.ID)
+		if err != nil {
 			return err
 		}
 		blobs = checkpoint.GetArtifacts()
 	}
 	if blob := blobs[proto.ArtifactPatch]; blob != "" && j.PatchURL == "" {
-		if j.PatchURL = artifactURL(step.ID, blob); j.Patch == "" {
+		j.PatchURL = artifactURL(step.ID, blob)
+		if j.Patch == "" {
 			patch, err := s.Ledger.ArtifactOf(ctx, checkpoint, blob)
 			if err != nil {
 				return err

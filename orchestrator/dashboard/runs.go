@@ -20,7 +20,8 @@ type standing struct {
 
 func (s *server) standing(ctx context.Context, run ledger.Run) (standing, error) {
 	st, err := s.standings.get(ctx, s.Ledger, run.ID, func(ctx context.Context, run ledger.Run) (st standing, err error) {
-		if st.Status, err = s.Ledger.Status(ctx, run); err == nil && run.State == ledger.RunActive {
+		st.Status, err = s.Ledger.Status(ctx, run)
+		if err == nil && run.State == ledger.RunActive {
 			st.pace, err = s.Ledger.Pace(ctx, run.ID)
 		}
 		return st, err

@@ -70,7 +70,8 @@ func (s *site) create(d seed) string {
 	var jobs []ledger.Draft
 	for _, arm := range suite.Arms {
 		job := ledger.Draft{Step: proto.StepRetrieve, Arm: arm.Name, Rollout: 1, Toolset: arm.Name}
-		if work.Toolsets[arm.Name] = (&proto.Toolset{Arm: arm}); d.suite != "loop" {
+		work.Toolsets[arm.Name] = (&proto.Toolset{Arm: arm})
+		if d.suite != "loop" {
 			jobs = append(jobs, job)
 			continue
 		}
@@ -106,7 +107,8 @@ func (s *site) claim(run string, n int) []*proto.Job {
 		testenv.Check(s.t, err)
 		if len(ready) == 0 {
 			moved, err := s.Admit(ctx, run)
-			if testenv.Check(s.t, err); !moved {
+			testenv.Check(s.t, err)
+			if !moved {
 				return nil
 			}
 			continue
@@ -155,7 +157,8 @@ index 1111111..2222222 100644
 
 func seedTranscript(text string) string {
 	quoted, _ := json.Marshal("Looking at the item. " + text)
-	return fmt.Sprintf(`{"type":"assistant","message":{"id":"1","content":[{"type":"text","text":%[1]s},{"type":"tool_use","id":"a","name":"Bash","input":{"command":"dotnet build"}}]}}
+	return fmt.Sprintf(`{"type":"assistant","message":{"id":"1","content":[{"type":"text","text":%[1]s},`+
+		`{"type":"tool_use","id":"a","name":"Bash","input":{"command":"dotnet build"}}]}}
 {"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"a","content":%[1]s}]}}
 {"type":"assistant","message":{"id":"2","content":[{"type":"text","text":"Done."}]}}`, quoted)
 }
@@ -180,7 +183,9 @@ func answer(job *proto.Job) *proto.Completion {
 		artifacts[proto.ArtifactPatch], artifacts[proto.ArtifactTranscript] = fmt.Sprintf(seedPatch, text), seedTranscript(text)
 		c.Spend = []*proto.Spend{{Id: rand.Text(), Usd: 0.25}}
 	case fails:
-		o.Grade = &proto.Grade{Failure: proto.FailureTests, Expected: 1, Failed: []*proto.FailedTest{{Name: "ItemTests.Trims", Status: "failed", Message: "Strings differ" + text}}}
+		o.Grade = &proto.Grade{Failure: proto.FailureTests, Expected: 1, Failed: []*proto.FailedTest{
+			{Name: "ItemTests.Trims", Status: "failed", Message: "Strings differ" + text},
+		}}
 		artifacts["log"] = "1 failed" + text
 	default:
 		o.Grade = &proto.Grade{Passed: true, Expected: 1, ExpectedPassed: 1}
@@ -206,7 +211,8 @@ func (s *site) ask(status int, method, path string, headers ...string) (string, 
 	testenv.Check(s.t, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
-	if testenv.Check(s.t, err); response.StatusCode != status {
+	testenv.Check(s.t, err)
+	if response.StatusCode != status {
 		s.t.Fatalf("%s %s: status %d, want %d\n%s", method, path, response.StatusCode, status, body)
 	}
 	return string(body), response.Header

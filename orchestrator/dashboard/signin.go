@@ -14,8 +14,8 @@ type signInForm struct {
 	Wrong bool
 }
 
-// admit shows a stranger the sign-in page in place of any other, and lets a viewer change nothing.
-func (s *server) admit(next http.Handler) http.HandlerFunc {
+// requireSignIn shows a stranger the sign-in page in place of any other, and lets a viewer change nothing.
+func (s *server) requireSignIn(next http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		switch role := access.VisitorOf(r).Role; {
 		case role == access.Stranger:

@@ -51,7 +51,9 @@ func (s *server) summary(ctx context.Context, run ledger.Run) (*results.Scorecar
 		summary := *card
 		summary.Suites = nil
 		for _, suite := range card.Suites {
-			summary.Suites = append(summary.Suites, results.Suite{Name: suite.Name, Tasks: suite.Tasks, Arms: suite.Arms, Differences: suite.Differences, Scorer: suite.Scorer})
+			summary.Suites = append(summary.Suites, results.Suite{
+				Name: suite.Name, Tasks: suite.Tasks, Arms: suite.Arms, Differences: suite.Differences, Scorer: suite.Scorer,
+			})
 		}
 		return &summary, nil
 	})
@@ -65,7 +67,8 @@ func (s *server) trend(r *http.Request, run ledger.Run) (*view, error) {
 	}
 	data := &trendData{}
 	v := &view{Template: "trend", Title: "Trend", Data: data}
-	if data.choice, err = choose(r, own.Suites); err != nil || data.Suite == nil {
+	data.choice, err = choose(r, own.Suites)
+	if err != nil || data.Suite == nil {
 		return v, err
 	}
 	runs, err := s.Ledger.RunsBefore(r.Context(), "", run.Name, trendRuns)
@@ -114,7 +117,8 @@ func (t *trendData) draw() (err error) {
 			return nil
 		}))
 	}
-	if t.Arms, err = onOneScale(arms, false); err == nil {
+	t.Arms, err = onOneScale(arms, false)
+	if err == nil {
 		t.Differences, err = onOneScale(differences, true)
 	}
 	return err
@@ -131,7 +135,9 @@ func (t *trendData) plot(caption string, series int, metrics func(results.Suite)
 		if len(run.Changed) > 0 {
 			label += " ‡"
 		}
-		p.Points = append(p.Points, page.Point{Label: label, Link: "/runs/" + url.PathEscape(run.Run), Value: metrics(run.Suite)[t.Metric.Name], Series: series})
+		p.Points = append(p.Points, page.Point{
+			Label: label, Link: "/runs/" + url.PathEscape(run.Run), Value: metrics(run.Suite)[t.Metric.Name], Series: series,
+		})
 	}
 	return p
 }

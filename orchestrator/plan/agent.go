@@ -48,7 +48,8 @@ func (d *Draft) addPrices() error {
 		}
 	}
 	if arm := d.Plan.PaidArm(); arm != nil && budget.Usd == 0 {
-		return doc.Errorf(strict.Place{"budget"}, "arm %q calls the model, so the sweep needs a limit, such as budget: {usd: 20}; --rehearse needs none", arm.Name)
+		return doc.Errorf(strict.Place{"budget"},
+			"arm %q calls the model, so the sweep needs a limit, such as budget: {usd: 20}; --rehearse needs none", arm.Name)
 	}
 	return nil
 }
@@ -67,7 +68,8 @@ func noteUnlikeAgents(s *proto.Suite) {
 				unlike = append(unlike, setting)
 			}
 		}
-		if slices.Sort(unlike); len(unlike) > 0 {
+		slices.Sort(unlike)
+		if len(unlike) > 0 {
 			s.Notes = append(s.Notes, fmt.Sprintf("%s differs from %s in more than its tools: %s.", a.Name, b.Name, strings.Join(unlike, ", ")))
 		}
 	}
@@ -88,7 +90,8 @@ func numberDuplicates(p *proto.Plan) {
 					continue
 				}
 				key := proto.Hash(how, t.Repo.GetName(), t.Commit, t.Query)
-				if seen[key]++; seen[key] == 1 {
+				seen[key]++
+				if seen[key] == 1 {
 					continue
 				}
 				if t.Twins == nil {

@@ -45,7 +45,8 @@ func TestBuiltinAgentsDifferInToolsAlone(t *testing.T) {
 			for _, arm := range s.Arms {
 				a := arm.Agent
 				if a.Model != first.Model || a.Prompt != first.Prompt || !slices.Equal(a.Tools, first.Tools) || a.MaxTurns == 0 || arm.TimeoutMs == 0 ||
-					(len(a.McpServers) == 0) != (arm.Name == "native") || (len(a.Tools) == 0) != (s.Suite == "localize") || p.Budget.Prices[a.Model] == nil {
+					(len(a.McpServers) == 0) != (arm.Name == "native") || (len(a.Tools) == 0) != (s.Suite == "localize") ||
+					p.Budget.Prices[a.Model] == nil {
 					t.Errorf("%s, %s: %v", s.Name, arm.Name, arm)
 				}
 			}
@@ -72,7 +73,8 @@ suites: [{suite: agent, arms: [native]}]`, false)
 	for model, want := range map[string][5]float64{
 		"mine": {2, 8, 0.2, 0, 4}, "claude-haiku-4-5-20251001": {1, 5, 0.1, 1.25, 2}, "claude-opus-4-5-20251101": {1, 1, 0.1, 1.25, 2},
 	} {
-		if p := p.Budget.Prices[model]; want != [5]float64{p.GetInput(), p.GetOutput(), p.GetCacheRead(), p.GetCacheWrite(), p.GetCacheWrite_1H()} {
+		if p := p.Budget.Prices[model]; want != [5]float64{p.GetInput(), p.GetOutput(), p.GetCacheRead(), p.GetCacheWrite(),
+			p.GetCacheWrite_1H()} {
 			t.Errorf("%s costs %v, want %v", model, p, want)
 		}
 	}

@@ -37,7 +37,8 @@ func (d *Draft) arm(name string, e *sweep.Suite, def *suites.Definition, namedAt
 		return nil, err
 	}
 	if !slices.Contains(def.Kinds, a.Kind) {
-		return nil, d.sweep.Doc.Errorf(namedAt, "arm %q is of kind %s, and this suite takes only: %s", name, a.Kind, strings.Join(def.Kinds, ", "))
+		return nil, d.sweep.Doc.Errorf(namedAt, "arm %q is of kind %s, and this suite takes only: %s",
+			name, a.Kind, strings.Join(def.Kinds, ", "))
 	}
 	if a.Kind == proto.KindClaude {
 		a = e.Agent(a, def.Agent)
@@ -47,7 +48,8 @@ func (d *Draft) arm(name string, e *sweep.Suite, def *suites.Definition, namedAt
 		return nil, err
 	}
 	f := armFiles{arm: arm}
-	if f.members, err = d.members(name, a.Files); err == nil && a.Kind == proto.KindPredictions {
+	f.members, err = d.members(name, a.Files)
+	if err == nil && a.Kind == proto.KindPredictions {
 		f.predictions, err = d.readPredictions(name, f.members)
 	}
 	if len(f.members) > 0 {
@@ -117,7 +119,8 @@ func (d *Draft) members(arm string, paths []string) ([]files.Member, error) {
 		} else if err != nil {
 			return nil, d.sweep.Doc.Errorf(at, "cannot read %s: %w", m.Path, err)
 		}
-		if size += files.Size(target); size > strict.MaxInput {
+		size += files.Size(target)
+		if size > strict.MaxInput {
 			return nil, d.sweep.Doc.Errorf(at, "the files of arm %q exceed the limit of 256 MB; fetch the large ones in setup: instead", arm)
 		}
 		if slices.ContainsFunc(members, func(other files.Member) bool { return other.Name == m.Name }) {

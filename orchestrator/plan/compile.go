@@ -77,11 +77,13 @@ func Compile(ctx context.Context, s *sweep.Sweep, locator corpus.Locator) (*Draf
 	least := 0
 	for i := range s.Suites {
 		e := &s.Suites[i]
-		if selected[i], err = d.selectRepos(e, corpora[i]); err != nil {
+		selected[i], err = d.selectRepos(e, corpora[i])
+		if err != nil {
 			return nil, err
 		}
 		if narrow := suites.Named(e.Suite).Repos; narrow != nil {
-			if selected[i], err = narrow(e, selected[i]); err != nil {
+			selected[i], err = narrow(e, selected[i])
+			if err != nil {
 				return nil, s.Doc.Errorf(e.Place, "%w", err)
 			}
 		}
@@ -184,7 +186,9 @@ func corpusHash(p *proto.Plan) string {
 	var hashes []string
 	for _, s := range p.Suites {
 		for _, t := range s.Tasks {
-			hashes = append(hashes, proto.Hash(proto.Encode(&proto.Task{Id: t.Id, Commit: t.Commit, Query: t.Query, Change: t.Change, Truth: t.Truth, Rubric: t.Rubric})))
+			hashes = append(hashes, proto.Hash(proto.Encode(&proto.Task{
+				Id: t.Id, Commit: t.Commit, Query: t.Query, Change: t.Change, Truth: t.Truth, Rubric: t.Rubric,
+			})))
 		}
 	}
 	slices.Sort(hashes)

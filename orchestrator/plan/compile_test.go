@@ -108,7 +108,8 @@ func namesOf(tasks []*proto.Task) (names []string) {
 func TestSelection(t *testing.T) {
 	p := threeRepos(t)
 	for settings, want := range map[string]string{
-		"repos: c": "c1 c2 c3", "per_repo: 1": "a3 b3 c3", "slice: two, per_repo: 2": "a2 a3 b2 b3", "repos: [two, a, c], per_repo: 1, sample: 99": "a3 b3 c3",
+		"repos: c": "c1 c2 c3", "per_repo: 1": "a3 b3 c3", "slice: two, per_repo: 2": "a2 a3 b2 b3",
+		"repos: [two, a, c], per_repo: 1, sample: 99": "a3 b3 c3",
 	} {
 		if got := slices.Sorted(slices.Values(namesOf(p.tasks("localize", settings)))); strings.Join(got, " ") != want {
 			t.Errorf("%s: %v", settings, got)

@@ -25,7 +25,8 @@ func loadCorpora(s *sweep.Sweep) ([]*corpus.Corpus, error) {
 	}
 	corpora := make([]*corpus.Corpus, len(s.Suites))
 	for i := 0; err == nil && i < len(corpora); i++ {
-		if corpora[i] = common; len(s.Suites[i].Corpus) > 0 {
+		corpora[i] = common
+		if len(s.Suites[i].Corpus) > 0 {
 			corpora[i], err = load(s.Suites[i].Corpus)
 		}
 	}

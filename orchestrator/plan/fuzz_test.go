@@ -22,7 +22,8 @@ func FuzzSweep(f *testing.F) {
 		testenv.Check(f, err)
 		f.Add(text)
 	}
-	f.Add([]byte(`{corpus: c, arms: {m: &m {kind: mcp, run: [s], calls: [{tool: t, arguments: {q: "{{query}}"}}]}, n: {<<: *m, timeout: 1s}}, suites: [{suite: ranking, arms: [m, {arm: n, sample: 2}]}]}`))
+	f.Add([]byte(`{corpus: c, arms: {m: &m {kind: mcp, run: [s], calls: [{tool: t, arguments: {q: "{{query}}"}}]}, ` +
+		`n: {<<: *m, timeout: 1s}}, suites: [{suite: ranking, arms: [m, {arm: n, sample: 2}]}]}`))
 	path := filepath.Join(f.TempDir(), "sweep.yaml")
 	check := func(text []byte) error {
 		doc, err := strict.Parse(path, text)

@@ -35,7 +35,8 @@ func TestAnOpenSuiteGrowsByTasksAndByJobs(t *testing.T) {
 	done := &ledger.Task{Task: first[0].Task}
 	done.Jobs = slices.Grow(done.Jobs, 1)[:1]
 	work, more = Grow(stored, open[0], []*ledger.Task{done})
-	if next := slices.Collect(work.Tasks); more || len(next) != 2 || next[0].N != 0 || next[0].Stored != 1 || next[1].N != 1 || next[1].Task.Id != "y" {
+	if next := slices.Collect(work.Tasks); more || len(next) != 2 || next[0].N != 0 || next[0].Stored != 1 || next[1].N != 1 ||
+		next[1].Task.Id != "y" {
 		t.Errorf("second growth: %+v, more %v", next, more)
 	}
 }

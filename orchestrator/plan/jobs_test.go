@@ -45,7 +45,8 @@ func TestArmsOfATaskAreAdjacentInSeededRandomOrder(t *testing.T) {
 	if len(orders) != 9 || len(firsts) != 2 || !slices.Equal(orders, ordersOf(p)) {
 		t.Errorf("the order must vary by task, and repeat: %q", orders)
 	}
-	if p.Seed++; slices.Equal(orders, ordersOf(p)) {
+	p.Seed++
+	if slices.Equal(orders, ordersOf(p)) {
 		t.Error("another seed gave the same order")
 	}
 }
@@ -86,7 +87,8 @@ func TestWhatDecidesAStemAndTheIdentity(t *testing.T) {
 		{"v1", "v1, env: {A: b}", false, false},
 	} {
 		other := p.plan(strings.ReplaceAll(text, c.old, c.new))
-		if sameStem, sameIdentity := stem(first) == stem(other), plan.Identity(first) == plan.Identity(other); sameStem != c.sameStem || sameIdentity != c.sameIdentity {
+		if sameStem, sameIdentity := stem(first) == stem(other), plan.Identity(first) == plan.Identity(other); sameStem != c.sameStem ||
+			sameIdentity != c.sameIdentity {
 			t.Errorf("%q: same stem %v, same identity %v", c.new, sameStem, sameIdentity)
 		}
 	}
@@ -94,7 +96,8 @@ func TestWhatDecidesAStemAndTheIdentity(t *testing.T) {
 		"the title": func(s *proto.Suite) { s.Tasks[0].Query = "other" }, "the arm's files": func(s *proto.Suite) { s.Arms[0].Files = "blob" },
 	} {
 		other := proto.Clone(first)
-		if change(other.Suites[0]); stem(first) == stem(other) {
+		change(other.Suites[0])
+		if stem(first) == stem(other) {
 			t.Errorf("%s is not in the stem", what)
 		}
 	}

@@ -26,7 +26,8 @@ func TestWhatDecidesTheKeysOfALoop(t *testing.T) {
 	}
 	const verify, gold, mine, grade = "verify//0", "edit/gold/1", "edit/mine/1", "grade/mine/1"
 	first, toolsets := jobsOf(p), plan.Toolsets(p)
-	if len(first) != 9 || first[grade].Stem != first["grade/gold/2"].Stem || first[mine].Stem == first["edit/mine/2"].Stem || first[mine].ReadsNeeds || !first[grade].ReadsNeeds {
+	if len(first) != 9 || first[grade].Stem != first["grade/gold/2"].Stem || first[mine].Stem == first["edit/mine/2"].Stem ||
+		first[mine].ReadsNeeds || !first[grade].ReadsNeeds {
 		t.Fatalf("got %+v", first)
 	}
 	for job, image := range map[string]string{verify: "repos", gold: "repos", mine: "own", grade: "repos"} {

@@ -16,7 +16,8 @@ import (
 func TestBadMeasuringSuites(t *testing.T) {
 	const timed = "suites: [{suite: performance, arms: [a]}]\narms:\n  a: "
 	for text, says := range map[string]string{
-		"suites: [{suite: performance, arms: [grep], operations: [fnd]}]":               `sweep.yaml:2: no arm of this suite has an operation "fnd"; did you mean "find"?`,
+		"suites: [{suite: performance, arms: [grep], operations: " +
+			"[fnd]}]": `sweep.yaml:2: no arm of this suite has an operation "fnd"; did you mean "find"?`,
 		"suites: [{suite: performance, arms: [grep, codegraph], operations: [impact]}]": `arm "grep" has none of the suite's operations`,
 		"suites: [{suite: performance, arms: [grep], runs: 0}]":                         "runs must be above 0",
 		"suites: [{suite: performance, arms: [grep], runs: 10001}]":                     "10000 at most",
@@ -44,7 +45,8 @@ func TestBadMeasuringSuites(t *testing.T) {
 }
 
 func TestOperationsAddToABuiltinArms(t *testing.T) {
-	suite := threeRepos(t).plan("arms: {grep: {operations: {count: {run: [wc], runs: 2}}}}\nsuites: [{suite: performance, arms: [grep], runs: 4}]").Suites[0]
+	suite := threeRepos(t).plan("arms: {grep: {operations: {count: {run: [wc], runs: 2}}}}\nsuites: [{suite: performance, arms: [grep], " +
+		"runs: 4}]").Suites[0]
 	var got []string
 	for _, op := range suite.Arms[0].Operations {
 		got = append(got, fmt.Sprint(op.Name, op.Runs))

@@ -14,7 +14,8 @@ func TestTasksThatTookLongestStartFirst(t *testing.T) {
 	long, longer := seeded[4].Task.Id, seeded[8].Task.Id
 	_, work, _ := plan.Start(p, map[string]time.Duration{long: time.Minute, longer: time.Hour})
 	tasks := slices.Collect(work.Tasks)
-	if got, want := []string{tasks[0].Task.Id, tasks[1].Task.Id, tasks[2].Task.Id}, []string{longer, long, seeded[0].Task.Id}; !slices.Equal(got, want) {
+	if got, want := []string{tasks[0].Task.Id, tasks[1].Task.Id, tasks[2].Task.Id},
+		[]string{longer, long, seeded[0].Task.Id}; !slices.Equal(got, want) {
 		t.Errorf("the first tasks are %v, want %v", got, want)
 	}
 }

@@ -75,7 +75,8 @@ func (d *Draft) notePredictions(s *proto.Suite) {
 			}
 		}
 		if missing+empty > 0 {
-			s.Notes = append(s.Notes, fmt.Sprintf("%s has no prediction for %s and an empty one for %d; it fails those that hold.", f.arm.Name, term.Count(missing, "task"), empty))
+			s.Notes = append(s.Notes, fmt.Sprintf("%s has no prediction for %s and an empty one for %d; it fails those that hold.",
+				f.arm.Name, term.Count(missing, "task"), empty))
 		}
 		repeated := slices.DeleteFunc(slices.Collect(maps.Keys(f.predictions)), func(task string) bool { return !f.predictions[task].repeated })
 		if len(repeated) > 0 {
@@ -83,7 +84,8 @@ func (d *Draft) notePredictions(s *proto.Suite) {
 				f.arm.Name, term.Count(len(repeated), "task"), slices.Min(repeated)))
 		}
 		if len(unused) > 0 {
-			s.Notes = append(s.Notes, fmt.Sprintf("%s has %s for no task of this suite, such as %s.", f.arm.Name, term.Count(len(unused), "prediction"), slices.Min(slices.Collect(maps.Keys(unused)))))
+			s.Notes = append(s.Notes, fmt.Sprintf("%s has %s for no task of this suite, such as %s.",
+				f.arm.Name, term.Count(len(unused), "prediction"), slices.Min(slices.Collect(maps.Keys(unused)))))
 		}
 	}
 }

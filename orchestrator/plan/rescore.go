@@ -18,7 +18,8 @@ func Rescore(run string, stored *proto.Plan, tasks []*ledger.Task, now *proto.Pl
 	r := ledger.Rescored{Plan: proto.Clone(stored), Tasks: map[int]*proto.Task{}, Skips: map[int]*proto.Skip{}}
 	r.Plan.Sweep, r.Plan.Gates, r.Plan.CorpusHash = now.Sweep, now.Gates, now.CorpusHash
 	refuse := func(format string, args ...any) (ledger.Rescored, error) {
-		return r, fault.Inputf("%s, so run %s cannot be rescored by it; `assay run` asks what is new and reuses the rest", fmt.Sprintf(format, args...), run)
+		return r, fault.Inputf("%s, so run %s cannot be rescored by it; `assay run` asks what is new and reuses the rest",
+			fmt.Sprintf(format, args...), run)
 	}
 	unmatched := make([]map[string]*proto.Task, len(stored.Suites))
 	for i, suite := range r.Plan.Suites {
@@ -48,14 +49,17 @@ func Rescore(run string, stored *proto.Plan, tasks []*ledger.Task, now *proto.Pl
 			continue
 		case is.Skip.GetReason() == proto.ReasonTreeMissing:
 			return r, fault.Inputf("the truth of task %s cannot be read: %s; fetch it, or name a clone with --clones", was.Id, is.Skip.Detail)
-		case is.Commit != was.Commit || is.Query != was.Query || (is.Truth == nil && !bytes.Equal(proto.Encode(is.Change), proto.Encode(was.Change))):
+		case is.Commit != was.Commit || is.Query != was.Query ||
+			(is.Truth == nil && !bytes.Equal(proto.Encode(is.Change), proto.Encode(was.Change))):
 			return refuse("the sweep asks task %s in other words, or on another commit", was.Id)
 		case is.Truth == nil:
 			continue // its truth is its tests, which only a job can apply
 		case is.Skip != nil:
 			r.Skips[task.N] = is.Skip
 		case was.Skip != nil:
-			r.Skips[task.N] = &proto.Skip{Reason: ledger.ReasonNotAsked, Detail: "under its earlier truth the task could not be asked; `assay run` asks it"}
+			r.Skips[task.N] = &proto.Skip{
+				Reason: ledger.ReasonNotAsked, Detail: "under its earlier truth the task could not be asked; `assay run` asks it",
+			}
 		}
 		changed := proto.Clone(was)
 		changed.Truth, changed.Labels, changed.Skip = is.Truth, is.Labels, r.Skips[task.N]

@@ -17,7 +17,8 @@ func ship(ctx context.Context, r *suites.Repository, store Store, mirrors git.Mi
 		return nil
 	}
 	if !r.Public {
-		if r.Spec.Bundle, err = bundle(ctx, store, r.Git, r.Spec, r.Needed); err != nil {
+		r.Spec.Bundle, err = bundle(ctx, store, r.Git, r.Spec, r.Needed)
+		if err != nil {
 			return err
 		}
 	}
@@ -30,7 +31,8 @@ func bundle(ctx context.Context, store Store, from git.Repo, repo *proto.Repo, c
 	if err != nil || blob != "" {
 		return blob, err
 	}
-	if blob, err = put(ctx, store, func(w io.Writer) error { return from.Pack(ctx, commits, w) }); err != nil {
+	blob, err = put(ctx, store, func(w io.Writer) error { return from.Pack(ctx, commits, w) })
+	if err != nil {
 		return "", fmt.Errorf("ship %s (a shallow clone needs `git fetch --unshallow` first): %w", repo.Name, err)
 	}
 	return blob, store.AddBundle(ctx, repo.Id, blob, commits)
@@ -58,7 +60,8 @@ func put(ctx context.Context, store Store, write func(io.Writer) error) (string,
 // ShipArms stores the arms' files, which is enough to probe the arms and compute keys.
 func (d *Draft) ShipArms(ctx context.Context, store Store) (err error) {
 	for _, f := range d.armFiles {
-		if f.arm.Files, err = put(ctx, store, f.pack); err != nil {
+		f.arm.Files, err = put(ctx, store, f.pack)
+		if err != nil {
 			return fmt.Errorf("ship the files of arm %s: %w", f.arm.Name, err)
 		}
 	}

@@ -63,7 +63,8 @@ func (p superproject) ship(ctx context.Context, store Store, mirrors git.Mirrors
 			return err
 		}
 		if !sub.public {
-			if sub.proto.Bundle, err = bundle(ctx, store, sub.git, sub.proto, sub.commits); err != nil {
+			sub.proto.Bundle, err = bundle(ctx, store, sub.git, sub.proto, sub.commits)
+			if err != nil {
 				return err
 			}
 		}
@@ -76,7 +77,9 @@ func (p superproject) ship(ctx context.Context, store Store, mirrors git.Mirrors
 
 // open gathers the commits that one path pins into one mirror, though its URL may have changed between them.
 func (p superproject) open(ctx context.Context, mirrors git.Mirrors, pins []git.Submodule) (superproject, error) {
-	sub := superproject{public: p.public, proto: &proto.Repo{Name: proto.Text(p.proto.Name + "/" + pins[0].Path), Id: pins[0].MirrorID(p.proto.Id)}}
+	sub := superproject{
+		public: p.public, proto: &proto.Repo{Name: proto.Text(p.proto.Name + "/" + pins[0].Path), Id: pins[0].MirrorID(p.proto.Id)},
+	}
 	for _, pin := range pins {
 		sources := p.sources(pin)
 		for _, source := range sources {
@@ -102,7 +105,8 @@ func (p superproject) sources(pin git.Submodule) []string {
 	var sources []string
 	for _, place := range p.places {
 		if filepath.IsAbs(place) {
-			for _, inside := range []string{filepath.Join(pin.Path, ".git"), filepath.Join(".git", "modules", pin.Name), filepath.Join("modules", pin.Name)} {
+			for _, inside := range []string{filepath.Join(pin.Path, ".git"), filepath.Join(".git", "modules", pin.Name),
+				filepath.Join("modules", pin.Name)} {
 				if _, err := os.Stat(filepath.Join(place, inside)); err == nil && filepath.IsLocal(inside) {
 					sources = append(sources, filepath.Join(place, strings.TrimSuffix(inside, "/.git")))
 				}

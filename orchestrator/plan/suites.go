@@ -52,10 +52,11 @@ func (d *Draft) addMinimums() error {
 	arm := func(name string, as *suites.Definition, at strict.Place) (*proto.Arm, error) {
 		return d.arm(name, nil, as, at)
 	}
-	err := d.sweep.Doc.Errorf(strict.Place{"minimums"}, "minimums hold for loop suites, and the sweep has none; remove them")
+	err := d.sweep.Doc.Errorf(strict.Place{"minimums"}, "minimums apply to loop suites, and the sweep has none; remove them")
 	for _, s := range d.Plan.Suites {
 		if add := suites.Named(s.Suite).Minimums; add != nil {
-			if err = add(d.sweep, s, arm); err != nil {
+			err = add(d.sweep, s, arm)
+			if err != nil {
 				return err
 			}
 		}

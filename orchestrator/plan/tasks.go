@@ -40,7 +40,8 @@ func (d *Draft) selectRepos(e *sweep.Suite, c *corpus.Corpus) ([]*corpus.Repo, e
 func (d *Draft) open(ctx context.Context, repos []*corpus.Repo) ([]*suites.Repository, error) {
 	opened := make([]*suites.Repository, len(repos))
 	err := each(ctx, repos, func(ctx context.Context, i int, r *corpus.Repo) error {
-		if opened[i] = d.repos[r]; opened[i] != nil {
+		opened[i] = d.repos[r]
+		if opened[i] != nil {
 			return nil
 		}
 		source, err := d.locator.Open(ctx, r)
@@ -69,15 +70,17 @@ func leastTasks(e *sweep.Suite, repos []*corpus.Repo) int {
 	return max(1, suites.AtMost(tasks, e.Sample))
 }
 
-// countJobs adds the jobs of an entry with so many tasks to the count, and holds that to the limit.
+// countJobs adds the jobs of an entry with so many tasks to the count, and checks that against the limit.
 func (d *Draft) countJobs(e *sweep.Suite, tasks int, jobs *int) error {
 	perTask := int(max(e.Rollouts, 1))
 	if suites.Named(e.Suite).Graded {
 		*jobs, perTask = *jobs+tasks, 2*perTask
 	}
 	for _, ref := range e.Arms {
-		if *jobs += suites.AtMost(suites.AtMost(tasks, int(e.Tasks)), ref.Sample) * perTask; *jobs > sweep.MaxJobs {
-			return d.sweep.Doc.Errorf(e.Place, "the sweep comes to %d jobs or more, and the limit is 1,000,000 a run; lower rollouts, or set per_repo or sample", *jobs)
+		*jobs += suites.AtMost(suites.AtMost(tasks, int(e.Tasks)), ref.Sample) * perTask
+		if *jobs > sweep.MaxJobs {
+			return d.sweep.Doc.Errorf(e.Place,
+				"the sweep comes to %d jobs or more, and the limit is 1,000,000 a run; lower rollouts, or set per_repo or sample", *jobs)
 		}
 	}
 	return nil
@@ -92,7 +95,8 @@ func (d *Draft) addTasks(ctx context.Context, e *sweep.Suite, suite *proto.Suite
 	}
 	byRepo := make([][]*proto.Task, len(repos))
 	err = each(ctx, repos, func(ctx context.Context, i int, r *suites.Repository) (err error) {
-		if byRepo[i], err = def.Tasks(ctx, r, e, suite); e.PerRepo > 0 {
+		byRepo[i], err = def.Tasks(ctx, r, e, suite)
+		if e.PerRepo > 0 {
 			byRepo[i] = byRepo[i][:min(e.PerRepo, len(byRepo[i]))]
 		}
 		return err

@@ -67,7 +67,8 @@ func validateSuite(s *proto.Suite, earlier []*proto.Suite) error {
 	// Counted without drafting, so that a plan far over the limit is refused at once, also where its suite grows later.
 	cells := 0
 	for _, t := range s.Tasks[:suites.AtMost(len(s.Tasks), int(s.Quota))] {
-		if cells += max(len(s.Arms)-len(t.WithoutArms), 0) * int(s.Rollouts); cells > sweep.MaxJobs {
+		cells += max(len(s.Arms)-len(t.WithoutArms), 0) * int(s.Rollouts)
+		if cells > sweep.MaxJobs {
 			return errTooManyJobs
 		}
 	}

@@ -129,7 +129,8 @@ func (s *Sweep) Arm(name, question string, namedAt strict.Place) (Arm, error) {
 		arm = arm.over(builtins[base])
 		arm.Extends = base
 	} else if base != "" {
-		return Arm{}, s.Doc.Errorf(at.In("extends"), "no built-in arm %q for this suite; %s", base, strict.Suggest(base, slices.Collect(maps.Keys(builtins))))
+		return Arm{}, s.Doc.Errorf(at.In("extends"), "no built-in arm %q for this suite; %s",
+			base, strict.Suggest(base, slices.Collect(maps.Keys(builtins))))
 	} else if !own {
 		known := slices.AppendSeq(slices.Collect(maps.Keys(builtins)), maps.Keys(s.Arms))
 		return Arm{}, s.Doc.Errorf(namedAt, "unknown arm %q for this suite; %s", name, strict.Suggest(name, known))

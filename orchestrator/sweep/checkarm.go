@@ -15,7 +15,8 @@ import (
 	"assay/proto"
 )
 
-var processKeys = []string{"run", "files", "setup", "index", "version", "env", "params", "timeout", "index_timeout", "extract", "session", "install", "image", "operations"}
+var processKeys = []string{"run", "files", "setup", "index", "version", "env", "params", "timeout", "index_timeout", "extract", "session",
+	"install", "image", "operations"}
 
 // kindKeys are the settings that each kind of arm takes.
 var kindKeys = map[string][]string{

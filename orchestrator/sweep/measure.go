@@ -37,7 +37,8 @@ func (s *Sweep) checkMeasuring(e *Suite) error {
 		}
 		for i, name := range names {
 			if !metricWord.MatchString(name) {
-				return s.Doc.Errorf(e.Place.In(key, i), "%q cannot be part of a metric's name; start with a letter, and use letters, digits, - and _", name)
+				return s.Doc.Errorf(e.Place.In(key, i), "%q cannot be part of a metric's name; start with a letter, and use letters, digits, - and _",
+					name)
 			} else if slices.Contains(names[:i], name) {
 				return s.Doc.Errorf(e.Place.In(key, i), "%q is listed twice; remove one", name)
 			}

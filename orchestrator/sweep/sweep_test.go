@@ -54,7 +54,8 @@ func TestBadSweeps(t *testing.T) {
 }
 
 func TestAnArmAdjustsOrExtendsABuiltin(t *testing.T) {
-	s, err := load(t, minimal+"arms:\n  codegraph: {timeout: 1m, env: {A: b}}\n  wide: {extends: codegraph, params: {max_files: 40}, session: false}")
+	s, err := load(t, minimal+"arms:\n  codegraph: {timeout: 1m, env: {A: b}}\n  wide: {extends: codegraph, params: {max_files: 40}, "+
+		"session: false}")
 	testenv.Check(t, err)
 	adjusted, err := s.Arm("codegraph", "retrieval", nil)
 	testenv.Check(t, err)

@@ -59,7 +59,8 @@ func (d *Domain) DecodeStrict(node *yaml.Node, decode func(any) error) error {
 
 // Nearest returns the value of a range that is closest to x.
 func (d Domain) Nearest(x float64) string {
-	if x = min(max(x, *d.Min), *d.Max); d.Step > 0 {
+	x = min(max(x, *d.Min), *d.Max)
+	if d.Step > 0 {
 		x = *d.Min + d.Step*min(math.Round((x-*d.Min)/d.Step), d.steps())
 	}
 	// Twelve digits hide what binary fractions add.
@@ -115,7 +116,8 @@ func (s *Sweep) ForTuning(search string) error {
 	case t.Search == SearchModel && s.Budget.USD == 0:
 		return s.Doc.Errorf(at.In("search"), "this search calls the model, so the sweep needs a limit, such as budget: {usd: 2}")
 	case t.Search == SearchModel && s.Price(ModelID(t.Model)) == nil:
-		return s.Doc.Errorf(at.In("model"), "the model %q has no price, so no budget could hold; add it to prices:, or check the name: %s", t.Model, strict.Suggest(t.Model, s.PricedModels()))
+		return s.Doc.Errorf(at.In("model"), "the model %q has no price, so no budget could hold; add it to prices:, or check the name: %s",
+			t.Model, strict.Suggest(t.Model, s.PricedModels()))
 	}
 	if e, own := s.Entries[t.Arm]; own {
 		s.Arms[t.Arm] = e.Arm
@@ -149,7 +151,8 @@ func (s *Sweep) checkDomains() error {
 		}
 	}
 	if len(t.Params) == 0 {
-		return s.Doc.Errorf(strict.Place{"tune", "params"}, "tune needs params:, such as {b: [0.3, 0.75], k1: {min: 0.5, max: 3}}, or an arm with a matrix")
+		return s.Doc.Errorf(strict.Place{"tune", "params"},
+			"tune needs params:, such as {b: [0.3, 0.75], k1: {min: 0.5, max: 3}}, or an arm with a matrix")
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.Params)) {
 		d, at := t.Params[name], from.In(name)

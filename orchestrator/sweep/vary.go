@@ -116,7 +116,8 @@ func (s *Sweep) vary() error {
 				maxVariedSize>>20)
 		}
 		var err error
-		if variants[name], err = s.variantsOf(name, e); err != nil {
+		variants[name], err = s.variantsOf(name, e)
+		if err != nil {
 			return err
 		}
 	}
@@ -148,11 +149,13 @@ func (s *Sweep) variantsOf(name string, e Entry) (names []string, err error) {
 	}
 	cells := Cells(e.Matrix)
 	if cells == nil {
-		return nil, s.Doc.Errorf(at.In("matrix"), "the matrix has more than %d combinations; list fewer values, or search with `assay tune`", MaxCells)
+		return nil, s.Doc.Errorf(at.In("matrix"), "the matrix has more than %d combinations; list fewer values, or search with `assay tune`",
+			MaxCells)
 	}
 	for _, cell := range cells {
 		full := cell.Name(name)
-		if names = append(names, full); len(cell) > 0 {
+		names = append(names, full)
+		if len(cell) > 0 {
 			if _, err := s.derive(name, full, cell, at.In("matrix")); err != nil {
 				return nil, err
 			}
@@ -160,9 +163,11 @@ func (s *Sweep) variantsOf(name string, e Entry) (names []string, err error) {
 		for _, param := range slices.Sorted(maps.Keys(e.Ablations.off)) {
 			off, ablated := e.Ablations.off[param], proto.AblationName(full, param)
 			if _, varied := e.Matrix[param]; varied {
-				return nil, s.Doc.Errorf(at.In("ablations", param), "%s is in the matrix too; list %s among its values there, or take it out", param, off)
+				return nil, s.Doc.Errorf(at.In("ablations", param), "%s is in the matrix too; list %s among its values there, or take it out",
+					param, off)
 			} else if on, set := e.Params[param]; set && SameValue(on, off) {
-				return nil, s.Doc.Errorf(at.In("ablations", param), "%s is %s already, so this switches nothing off; give the value that does, as ablations: {%[1]s: VALUE}", param, on)
+				return nil, s.Doc.Errorf(at.In("ablations", param),
+					"%s is %s already, so this switches nothing off; give the value that does, as ablations: {%[1]s: VALUE}", param, on)
 			}
 			if _, err := s.derive(name, ablated, cell.With(Params{param: off}), at.In("ablations")); err != nil {
 				return nil, err
@@ -212,7 +217,8 @@ func (s *Sweep) derive(base, name string, params Params, from strict.Place) (*ya
 			place = from.In(param)
 			// A built-in arm knows its parameters, and refuses others itself.
 			if arm.Extends == "" && arm.Kind != proto.KindBM25 && !slices.Contains(placeholder.Names(string(settings)), "params."+param) {
-				return nil, s.Doc.Errorf(place, "arm %q has no {{params.%s}}, so its value would change nothing; use it, or check the name", base, param)
+				return nil, s.Doc.Errorf(place, "arm %q has no {{params.%s}}, so its value would change nothing; use it, or check the name",
+					base, param)
 			}
 		}
 		_, line := s.Doc.Node(place)

@@ -37,7 +37,9 @@ func (t *Tuning) propose(ctx context.Context, round int) ([]*Trial, error) {
 		return nil, fmt.Errorf("run %s has %d jobs, not one proposal", id, len(jobs))
 	} else if job := jobs[0]; job.Status != proto.Class_CLASS_SCORED.Word() {
 		// Going on without it would take another path than the next try does, and all that follows would be paid twice.
-		return nil, &StoppedError{fmt.Sprintf("the proposal of round %d was %s (%s): %s", round, job.Status, job.Reason, term.Brief(job.Detail, 300))}
+		return nil, &StoppedError{
+			fmt.Sprintf("the proposal of round %d was %s (%s): %s", round, job.Status, job.Reason, term.Brief(job.Detail, 300)),
+		}
 	}
 	shown, err := api.Show.Call(ctx, t.runner.Backend, api.JobRequest{Job: jobs[0].Job})
 	if err != nil {
@@ -68,7 +70,8 @@ func (t *Tuning) question() string {
 	}
 	settings, _ := json.Marshal([]any{spec.Params, spec.Candidates, objective})
 	part := plan.Part(t.plan, nil, t.result.SearchRepos)
-	parts := []string{string(settings), (&proto.Toolset{Arm: t.arm}).Digest(), part.CorpusHash, part.Suites[0].Suite, string(proto.Encode(part.Suites[0].Settings))}
+	parts := []string{string(settings), (&proto.Toolset{Arm: t.arm}).Digest(), part.CorpusHash, part.Suites[0].Suite,
+		string(proto.Encode(part.Suites[0].Settings))}
 	for _, trial := range t.result.Trials {
 		parts = append(parts, trial.Params.String())
 	}
@@ -82,7 +85,8 @@ func (t *Tuning) prompt(ctx context.Context) (string, error) {
 		text, _ := json.Marshal(value)
 		fmt.Fprintf(&b, "%s\n", text)
 	}
-	fmt.Fprintf(&b, "You are tuning the tool %q (kind %s) on the %s suite of a benchmark of coding tools.\n", t.arm.Name, t.arm.Kind, t.plan.Suites[0].Suite)
+	fmt.Fprintf(&b, "You are tuning the tool %q (kind %s) on the %s suite of a benchmark of coding tools.\n",
+		t.arm.Name, t.arm.Kind, t.plan.Suites[0].Suite)
 	b.WriteString("\nThe objective, of which more is better, weighs these metrics:\n")
 	line(t.result.Objective)
 	b.WriteString("\nThe parameters, and what each may be:\n")
@@ -113,8 +117,10 @@ func (t *Tuning) prompt(ctx context.Context) (string, error) {
 		}
 		line(failure)
 	}
-	fmt.Fprintf(&b, "\nPropose up to %d untried settings that should do better on other repositories too. A parameter that you leave out keeps its best value.\n"+
-		`Reply with a JSON list and nothing else: [{"hypothesis": "why this should help, in a sentence", "params": {"NAME": VALUE}}]`, t.sweep.Tune.Candidates)
+	fmt.Fprintf(&b, "\nPropose up to %d untried settings that should do better on other repositories too. A parameter that you leave out "+
+		"keeps its best value.\n"+
+		`Reply with a JSON list and nothing else: [{"hypothesis": "why this should help, in a sentence", "params": {"NAME": VALUE}}]`,
+		t.sweep.Tune.Candidates)
 	return b.String(), nil
 }
 
@@ -160,7 +166,8 @@ func (t *Tuning) vet(p proposal) (params sweep.Params, fault string) {
 		if !ok {
 			return nil, fmt.Sprintf("%.40q is no parameter of the search", name)
 		}
-		if params[name], ok = domain.Admit(value); !ok {
+		params[name], ok = domain.Admit(value)
+		if !ok {
 			return nil, fmt.Sprintf("%s may not be %.40q", name, value)
 		}
 	}

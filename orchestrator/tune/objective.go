@@ -43,11 +43,14 @@ func newObjective(s *sweep.Sweep, suite *proto.Suite) (objective, error) {
 	for _, name := range slices.Sorted(maps.Keys(weights)) {
 		m, ok := usable[name]
 		if !ok {
-			return nil, s.Doc.Errorf(at.In(name), "suite %s judges no single task by %q; %s", suite.Name, name, strict.Suggest(name, slices.Collect(maps.Keys(usable))))
+			return nil, s.Doc.Errorf(at.In(name), "suite %s judges no single task by %q; %s",
+				suite.Name, name, strict.Suggest(name, slices.Collect(maps.Keys(usable))))
 		} else if !(weights[name] > 0) || math.IsInf(weights[name], 0) {
-			return nil, s.Doc.Errorf(at.In(name), "the weight of %s must be above 0; a metric of which less is better counts that way by itself", name)
+			return nil, s.Doc.Errorf(at.In(name), "the weight of %s must be above 0; a metric of which less is better counts that way by itself",
+				name)
 		}
-		if o = append(o, weighted{m, weights[name]}); m.Kind != score.Amount {
+		o = append(o, weighted{m, weights[name]})
+		if m.Kind != score.Amount {
 			shares += weights[name]
 		}
 	}

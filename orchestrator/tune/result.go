@@ -57,7 +57,8 @@ type HeldOut struct {
 func (t *Tuning) judge(ctx context.Context) (err error) {
 	r := &t.result
 	r.Chosen = t.best
-	if r.YAML, err = t.sweep.Tuned(t.best.Params); err != nil {
+	r.YAML, err = t.sweep.Tuned(t.best.Params)
+	if err != nil {
 		return err
 	}
 	if out := len(slices.DeleteFunc(slices.Clone(r.Trials), func(trial *Trial) bool { return trial.Unanswered == 0 })); out > 0 {
@@ -98,7 +99,8 @@ func (t *Tuning) compare(before, after []api.TaskScore, changed bool) {
 	add := func(m score.Metric, of func(api.TaskScore) float64) {
 		var was, is, gains []stats.Task
 		for _, p := range pairs {
-			was, is = append(was, stats.Task{Repo: p[0].Repo, Value: of(p[0]), Rollouts: p[0].Jobs.Scored}), append(is, stats.Task{Repo: p[0].Repo, Value: of(p[1]), Rollouts: p[1].Jobs.Scored})
+			was, is = append(was, stats.Task{Repo: p[0].Repo, Value: of(p[0]), Rollouts: p[0].Jobs.Scored}),
+				append(is, stats.Task{Repo: p[0].Repo, Value: of(p[1]), Rollouts: p[1].Jobs.Scored})
 			gains = append(gains, stats.Task{Repo: p[0].Repo, Value: of(p[1]) - of(p[0])})
 		}
 		mean, difference := stats.Share, stats.ShareDifference
@@ -106,7 +108,8 @@ func (t *Tuning) compare(before, after []api.TaskScore, changed bool) {
 		case score.Rate:
 			mean = stats.Rate
 		case score.Amount:
-			if mean, difference = stats.Amount, stats.AmountDifference; m == t.objective.metric() {
+			mean, difference = stats.Amount, stats.AmountDifference
+			if m == t.objective.metric() {
 				mean = stats.AmountDifference // it may be below 0
 			}
 		}
@@ -124,7 +127,8 @@ func (t *Tuning) compare(before, after []api.TaskScore, changed bool) {
 		h.Verdict, h.Sentence = "unchanged", "No setting beat the arm's own in the search, so it stays as it is."
 	case missing > 0:
 		t.result.Incomplete = true
-		h.Verdict, h.Sentence = results.NotDecided, fmt.Sprintf("Not decided: the figures leave out %s without a whole answer from both.", term.Count(missing, "held-out task"))
+		h.Verdict, h.Sentence = results.NotDecided,
+			fmt.Sprintf("Not decided: the figures leave out %s without a whole answer from both.", term.Count(missing, "held-out task"))
 	case !gain.Decided():
 		h.Verdict, h.Sentence = results.NotDecided, "Not decided: the held-out repos do not show that the chosen setting is better, or worse."
 	case gain.Value > 0:

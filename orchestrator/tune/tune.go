@@ -78,7 +78,8 @@ func New(s *sweep.Sweep, p *proto.Plan) (*Tuning, error) {
 		return nil, err
 	}
 	t := &Tuning{sweep: s, plan: p, arm: suite.Arms[0], objective: o}
-	t.result = Result{Format: 1, Name: p.Name, Suite: suite.Name, Arm: t.arm.Name, Search: s.Tune.Search, Seed: s.Seed, Objective: map[string]float64{}, Notes: []string{}}
+	t.result = Result{Format: 1, Name: p.Name, Suite: suite.Name, Arm: t.arm.Name, Search: s.Tune.Search, Seed: s.Seed,
+		Objective: map[string]float64{}, Notes: []string{}}
 	for _, w := range o {
 		t.result.Objective[w.Name] = w.weight
 	}
@@ -89,7 +90,8 @@ func New(s *sweep.Sweep, p *proto.Plan) (*Tuning, error) {
 		}
 	}
 	if len(repos) < 2 {
-		return nil, s.Doc.Errorf(strict.Place{"corpus"}, "tuning holds whole repos out, and suite %s has tasks in %s; add more", suite.Name, term.Count(len(repos), "repo"))
+		return nil, s.Doc.Errorf(strict.Place{"corpus"}, "tuning holds whole repos out, and suite %s has tasks in %s; add more",
+			suite.Name, term.Count(len(repos), "repo"))
 	}
 	t.result.SearchRepos, t.result.HeldOutRepos = split(slices.Collect(maps.Keys(repos)), s.Seed, s.Tune.HeldOut)
 	p.Name += "-tune"
@@ -128,7 +130,8 @@ func (t *Tuning) Run(ctx context.Context, r Runner) (*Result, error) {
 			break
 		} else if search == sweep.SearchModel {
 			var err error
-			if trials, err = t.propose(ctx, round); err != nil {
+			trials, err = t.propose(ctx, round)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -180,12 +183,14 @@ func (t *Tuning) left() float64 { return t.sweep.Budget.USD - t.result.Spent }
 // run sees a plan to its end within what is left of the budget.
 func (t *Tuning) run(ctx context.Context, p *proto.Plan) (string, error) {
 	if p.PaidArm() != nil {
-		if p.Budget.Usd = t.left(); t.left() <= 0 {
+		p.Budget.Usd = t.left()
+		if t.left() <= 0 {
 			return "", &StoppedError{fmt.Sprintf("$%.2f of the budget of $%.2f is spent; raise it", t.result.Spent, t.sweep.Budget.USD)}
 		}
 	}
 	id, err := t.runner.Run(ctx, p)
-	if err = cmp.Or(ctx.Err(), err); err != nil {
+	err = cmp.Or(ctx.Err(), err)
+	if err != nil {
 		return "", err
 	}
 	status, err := api.Status.Call(ctx, t.runner.Backend, api.RunRef{Run: id})
@@ -214,9 +219,11 @@ func (t *Tuning) ask(ctx context.Context, trials []*Trial, repos []string) (id s
 	}
 	p := plan.Part(t.plan, arms, repos)
 	if suite := p.Suites[0]; len(arms)*len(suite.Tasks)*int(suite.Rollouts) > sweep.MaxJobs {
-		return "", nil, t.sweep.Doc.Errorf(strict.Place{"tune"}, "%d settings exceed the limit of 1,000,000 jobs a run; try fewer, or set per_repo or sample", len(arms))
+		return "", nil, t.sweep.Doc.Errorf(strict.Place{"tune"},
+			"%d settings exceed the limit of 1,000,000 jobs a run; try fewer, or set per_repo or sample", len(arms))
 	}
-	if id, err = t.run(ctx, p); err != nil {
+	id, err = t.run(ctx, p)
+	if err != nil {
 		return "", nil, err
 	}
 	all, err := api.Scores.Call(ctx, t.runner.Backend, api.RunRef{Run: id})
@@ -238,7 +245,8 @@ func (t *Tuning) try(ctx context.Context, trials []*Trial) error {
 		t.record(trial)
 	}
 	if len(t.tasks) == 0 {
-		return &StoppedError{fmt.Sprintf("%s has the objective's metrics on no task, so there is nothing to improve on; `assay report %s --full` says why", t.arm.Name, id)}
+		return &StoppedError{fmt.Sprintf("%s has the objective's metrics on no task, so there is nothing to improve on; `assay report %s "+
+			"--full` says why", t.arm.Name, id)}
 	}
 	t.runner.Say("%s tried; the best so far is %s", term.Count(len(t.result.Trials), "setting"), term.Line(t.best.Params.String()))
 	return nil
@@ -260,7 +268,8 @@ func (t *Tuning) record(trial *Trial) {
 	}
 	for _, task := range t.tasks {
 		value, whole := values[task]
-		if trial.value += value / float64(len(t.tasks)); !whole {
+		trial.value += value / float64(len(t.tasks))
+		if !whole {
 			trial.Unanswered++
 		}
 	}

@@ -46,7 +46,8 @@ func mustOpen(t *testing.T, text string) *Tuning {
 	return tuning
 }
 
-const ranges = "tune: {arm: bm25, objective: {mrr: 3, recall: 1}, params: {b: {min: 0, max: 1}, k1: {min: 1, max: 2, step: 0.1}, path_weight: [0, 3]}}"
+const ranges = "tune: {arm: bm25, objective: {mrr: 3, recall: 1}, params: {b: {min: 0, max: 1}, k1: {min: 1, max: 2, step: 0.1}, " +
+	"path_weight: [0, 3]}}"
 
 // scored gives each task one value on both metrics. A value below 0 is a lost job.
 func scored(values ...float64) (scores []api.TaskScore) {
@@ -89,7 +90,8 @@ func TestGridAndSplit(t *testing.T) {
 		t.Errorf("the grid is %s", got)
 	}
 	r := tuning.result
-	if all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.SearchRepos, r.HeldOutRepos)))); len(all) != 10 || len(r.SearchRepos) != 7 || len(r.HeldOutRepos) != 3 {
+	if all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.SearchRepos, r.HeldOutRepos)))); len(all) != 10 ||
+		len(r.SearchRepos) != 7 || len(r.HeldOutRepos) != 3 {
 		t.Errorf("the split is %v and %v", r.SearchRepos, r.HeldOutRepos)
 	}
 }
@@ -112,16 +114,20 @@ func TestRandomStepsRepeatAndStayInRange(t *testing.T) {
 		return path
 	}
 	path := walk(ranges)
-	if !slices.Equal(path, walk(ranges)) || slices.Equal(path, walk("seed: 2\n"+ranges)) || len(slices.Compact(slices.Sorted(slices.Values(path)))) != 30 {
+	if !slices.Equal(path, walk(ranges)) || slices.Equal(path, walk("seed: 2\n"+ranges)) ||
+		len(slices.Compact(slices.Sorted(slices.Values(path)))) != 30 {
 		t.Errorf("the steps do not follow from the seed, or repeat: %v", path)
 	}
 }
 
 func TestLostJobsNeverHelp(t *testing.T) {
 	tuning := mustOpen(t, ranges)
-	trials := []*Trial{{scores: scored(0.5, 0.1, -1)}, {scores: scored(1, -1, 1)}, {scores: scored(0.5, 0.1, 1)}, {scores: scored(0.6, 0.2, -1)}}
+	trials := []*Trial{
+		{scores: scored(0.5, 0.1, -1)}, {scores: scored(1, -1, 1)}, {scores: scored(0.5, 0.1, 1)}, {scores: scored(0.6, 0.2, -1)},
+	}
 	for i, want := range []int{0, 0, 0, 3} {
-		if tuning.record(trials[i]); tuning.best != trials[want] {
+		tuning.record(trials[i])
+		if tuning.best != trials[want] {
 			t.Errorf("after trial %d the best is %+v", i, tuning.best)
 		}
 	}
@@ -136,7 +142,8 @@ func TestLostJobsNeverHelp(t *testing.T) {
 	if h.Verdict != results.Better || math.Abs(*gain.Low-(0.5-2.571*math.Sqrt(0.004/6))) > 1e-4 {
 		t.Errorf("%s, from %v", h.Verdict, *gain.Low)
 	}
-	if tuning.compare(before, after, true); tuning.result.HeldOut.Verdict != results.NotDecided || !tuning.result.Incomplete {
+	tuning.compare(before, after, true)
+	if tuning.result.HeldOut.Verdict != results.NotDecided || !tuning.result.Incomplete {
 		t.Errorf("with a held-out job lost: %+v", tuning.result.HeldOut)
 	}
 }

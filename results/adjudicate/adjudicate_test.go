@@ -47,7 +47,8 @@ func TestTypesCountByTheirPools(t *testing.T) {
 		e, err := precisionOf(t, rows)
 		testenv.Check(t, err)
 		p, b := e.Precision, e.Types[1].Precision
-		return fmt.Sprintf("%.3f %.3f %.3f, b %.3f %.3f %.3f, %d %d %v", p.Value, *p.Low, *p.High, b.Value, *b.Low, *b.High, e.Unsure, e.Open, e.LeftOut)
+		return fmt.Sprintf("%.3f %.3f %.3f, b %.3f %.3f %.3f, %d %d %v",
+			p.Value, *p.Low, *p.High, b.Value, *b.Low, *b.High, e.Unsure, e.Open, e.LeftOut)
 	}
 	// 0.9 × 1 + 0.1 × 0.2, at the effective size 10 / (0.81 + 0.01).
 	if got, want := describe(), "0.920 0.653 0.986, b 0.200 0.057 0.510, 1 1 [c]"; got != want {

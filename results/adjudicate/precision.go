@@ -58,14 +58,17 @@ func Precision(path string) (*Estimate, error) {
 	e := &Estimate{Types: types, LeftOut: []string{}, Weighted: !slices.ContainsFunc(types, func(t Tally) bool { return t.Pool == 0 })}
 	var total, sum, squares float64
 	for i, t := range types {
-		e.Tally = Tally{Pool: e.Pool + t.Pool, Correct: e.Correct + t.Correct, Wrong: e.Wrong + t.Wrong, Unsure: e.Unsure + t.Unsure, Open: e.Open + t.Open}
+		e.Tally = Tally{
+			Pool: e.Pool + t.Pool, Correct: e.Correct + t.Correct, Wrong: e.Wrong + t.Wrong, Unsure: e.Unsure + t.Unsure, Open: e.Open + t.Open,
+		}
 		decided := float64(t.Correct + t.Wrong)
 		if decided == 0 {
 			e.LeftOut = append(e.LeftOut, t.Type)
 			continue
 		}
 		p, weight := float64(t.Correct)/decided, decided
-		if types[i].Precision = wilson(p, decided, int(decided)); e.Weighted {
+		types[i].Precision = wilson(p, decided, int(decided))
+		if e.Weighted {
 			weight = float64(t.Pool)
 		}
 		total, sum, squares = total+weight, sum+weight*p, squares+weight*weight/decided
@@ -96,9 +99,11 @@ func tally(doc *strict.Doc) ([]Tally, error) {
 		case seen[key]:
 			return nil, doc.Errorf(at, "this edge stands twice, which would count it twice; remove one")
 		case known && r.Pool != t.Pool:
-			return nil, doc.Errorf(at.In("pool"), "an earlier %s edge has the pool %d, so the two are from different samples; keep each sample in its own file", edge.Type, t.Pool)
+			return nil, doc.Errorf(at.In("pool"),
+				"an earlier %s edge has the pool %d, so the two are from different samples; keep each sample in its own file", edge.Type, t.Pool)
 		case r.Pool != 0 && r.Pool <= t.Correct+t.Wrong+t.Unsure+t.Open:
-			return nil, doc.Errorf(at.In("pool"), "the file has more %s edges than their pool of %d; restore the number that the sample gave", edge.Type, r.Pool)
+			return nil, doc.Errorf(at.In("pool"), "the file has more %s edges than their pool of %d; restore the number that the sample gave",
+				edge.Type, r.Pool)
 		}
 		switch strings.ToLower(strings.TrimSpace(r.Verdict)) {
 		case "correct", "true", "yes":
@@ -110,7 +115,8 @@ func tally(doc *strict.Doc) ([]Tally, error) {
 		case "":
 			t.Open++
 		default:
-			return nil, doc.Errorf(at.In("verdict"), "unknown verdict %q; %s", r.Verdict, strict.Suggest(r.Verdict, []string{"correct", "wrong", "unsure"}))
+			return nil, doc.Errorf(at.In("verdict"), "unknown verdict %q; %s",
+				r.Verdict, strict.Suggest(r.Verdict, []string{"correct", "wrong", "unsure"}))
 		}
 		t.Type, t.Pool = edge.Type, r.Pool
 		byType[edge.Type], seen[key] = t, true

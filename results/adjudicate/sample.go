@@ -34,7 +34,8 @@ func Edges(ctx context.Context, l *ledger.Ledger, run ledger.Run, arm string) (r
 	if err != nil {
 		return nil, nil, err
 	}
-	if arm, err = pickArm(plan, run.ID, arm); err != nil {
+	arm, err = pickArm(plan, run.ID, arm)
+	if err != nil {
 		return nil, nil, err
 	}
 	answered := map[string]bool{}

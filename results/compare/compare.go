@@ -90,20 +90,21 @@ func Runs(a, b *results.Scorecard) (*Comparison, error) {
 		own, other := pair[0], pair[1]
 		c.note(!own.Complete(), "Run %s is incomplete, and the jobs that it lacks are left out.", own.Run)
 		for _, s := range own.Suites {
-			twin := twinIn(other, &s)
-			c.note(twin == nil, "Only run %s has the suite %s.", own.Run, s.Name)
+			counterpart := counterpartIn(other, &s)
+			c.note(counterpart == nil, "Only run %s has the suite %s.", own.Run, s.Name)
 			for _, arm := range s.Arms {
-				c.note(twin != nil && twin.ArmIndex(arm.Arm) < 0, "Only run %s has the arm %s in %s.", own.Run, arm.Arm, s.Name)
+				c.note(counterpart != nil && counterpart.ArmIndex(arm.Arm) < 0, "Only run %s has the arm %s in %s.", own.Run, arm.Arm, s.Name)
 			}
 		}
 	}
 	for _, s := range b.Suites {
-		if was := twinIn(a, &s); was != nil {
+		if was := counterpartIn(a, &s); was != nil {
 			c.addSuite(was, &s)
 		}
 	}
 	if !slices.ContainsFunc(c.Suites, func(s Suite) bool { return s.Shared > 0 }) {
-		return nil, fault.Inputf("runs %s and %s share no task in a suite and an arm of the same names, so there is nothing to compare", a.Run, b.Run)
+		return nil, fault.Inputf("runs %s and %s share no task in a suite and an arm of the same names, so there is nothing to compare",
+			a.Run, b.Run)
 	}
 	return c, nil
 }
@@ -123,16 +124,17 @@ func linesOnlyIn(text, other string) (lines []string) {
 		shared[strings.TrimSpace(line)] = true
 	}
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); !shared[line] && !strings.HasPrefix(line, "#") {
+		line = strings.TrimSpace(line)
+		if !shared[line] && !strings.HasPrefix(line, "#") {
 			lines = append(lines, line)
 		}
 	}
 	return lines
 }
 
-func twinIn(card *results.Scorecard, s *results.Suite) *results.Suite {
-	if twin := card.SuiteNamed(s.Name); twin != nil && twin.Suite == s.Suite {
-		return twin
+func counterpartIn(card *results.Scorecard, s *results.Suite) *results.Suite {
+	if counterpart := card.SuiteNamed(s.Name); counterpart != nil && counterpart.Suite == s.Suite {
+		return counterpart
 	}
 	return nil
 }

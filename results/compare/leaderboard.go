@@ -68,7 +68,8 @@ type Duel struct {
 // OtherArms reports whether two runs have a suite in common, but no arm to hold against itself.
 func OtherArms(a, b *results.Scorecard) (other bool) {
 	for _, s := range a.Suites {
-		if twin := twinIn(b, &s); twin != nil && slices.ContainsFunc(s.Arms, func(arm results.Arm) bool { return twin.ArmIndex(arm.Arm) >= 0 }) {
+		if counterpart := counterpartIn(b, &s); counterpart != nil &&
+			slices.ContainsFunc(s.Arms, func(arm results.Arm) bool { return counterpart.ArmIndex(arm.Arm) >= 0 }) {
 			return false
 		}
 		other = other || counterpart(a, b, &s) != nil
@@ -84,7 +85,7 @@ func counterpart(own, other *results.Scorecard, s *results.Suite) *results.Suite
 	if theirs := alike(other); len(theirs) == 1 && len(alike(own)) == 1 {
 		return &theirs[0]
 	}
-	return twinIn(other, s)
+	return counterpartIn(other, s)
 }
 
 // Rank makes a leaderboard for each suite that all the runs have. Tasks are matched by id.
@@ -108,17 +109,19 @@ func Rank(cards []*results.Scorecard) (*Leaderboard, error) {
 			suites = append(suites, counterpart(first, card, &s))
 		}
 		if !slices.Contains(suites, nil) && l.addBoard(cards, suites) {
-			for i, twin := range suites {
-				ranked[[2]string{cards[i].Run, twin.Name}] = true
+			for i, counterpart := range suites {
+				ranked[[2]string{cards[i].Run, counterpart.Name}] = true
 			}
 		}
 	}
 	if len(l.Boards) == 0 {
-		return nil, fault.Inputf("the runs share no task that all their arms answered in one suite, so there is nothing to rank; leave out the run that differs")
+		return nil, fault.Inputf("the runs share no task that all their arms answered in one suite, so there is nothing to rank; leave out " +
+			"the run that differs")
 	}
 	for _, card := range cards {
 		for _, s := range card.Suites {
-			l.note(!ranked[[2]string{card.Run, s.Name}], "The suite %s of run %s is left out: the runs share no answered task in it.", s.Name, card.Run)
+			l.note(!ranked[[2]string{card.Run, s.Name}], "The suite %s of run %s is left out: the runs share no answered task in it.",
+				s.Name, card.Run)
 		}
 	}
 	return l, nil
@@ -141,7 +144,8 @@ func (l *Leaderboard) addBoard(cards []*results.Scorecard, suites []*results.Sui
 	b.metric = first.Scorer.Metrics[at]
 	tasks := map[string]bool{}
 	for i, s := range suites {
-		l.note(s.Tree != first.Tree || s.NewAPI != first.NewAPI, "In %s, runs %s and %s differ in tree or new_api, so their arms were not asked alike.", b.Name, cards[0].Run, cards[i].Run)
+		l.note(s.Tree != first.Tree || s.NewAPI != first.NewAPI,
+			"In %s, runs %s and %s differ in tree or new_api, so their arms were not asked alike.", b.Name, cards[0].Run, cards[i].Run)
 		l.note(s.Scorer.Deciding() != first.Scorer.Deciding(),
 			"In %s, runs %s and %s are decided by different metrics, so their answers may not be cut alike.",
 			b.Name, cards[0].Run, cards[i].Run)
@@ -156,7 +160,8 @@ func (l *Leaderboard) addBoard(cards []*results.Scorecard, suites []*results.Sui
 					e.cells[r.Task] = r.Cells[n]
 				}
 			}
-			if l.note(len(e.cells) == 0, "In %s, %s of run %s answered no task, and is not ranked.", b.Name, e.Arm, e.Run); len(e.cells) > 0 {
+			l.note(len(e.cells) == 0, "In %s, %s of run %s answered no task, and is not ranked.", b.Name, e.Arm, e.Run)
+			if len(e.cells) > 0 {
 				b.Entries = append(b.Entries, e)
 			}
 		}
@@ -203,7 +208,9 @@ func (b *Board) nameEntries() {
 		for _, other := range b.Entries {
 			if other.Arm != e.Arm || other.Run == e.Run {
 				continue
-			} else if e.Name = e.card.Name + "/" + e.Arm; other.card.Name == e.card.Name {
+			}
+			e.Name = e.card.Name + "/" + e.Arm
+			if other.card.Name == e.card.Name {
 				e.Name = e.Run + "/" + e.Arm
 				break
 			}
@@ -229,7 +236,8 @@ func (b *Board) rank(rows []*results.Row) {
 			e, above := &b.Entries[i], &b.Entries[j]
 			unearned := d.Decided() && results.Unearned(rows, b.Metric, j, i)
 			duel := Duel{Entry: e.Name, Above: above.Name, Difference: d, Tied: !d.Decided() || unearned, Unearned: unearned}
-			if b.Pairs = append(b.Pairs, duel); !duel.Tied {
+			b.Pairs = append(b.Pairs, duel)
+			if !duel.Tied {
 				e.Rank++
 			} else {
 				e.TiedWith, above.TiedWith = append(e.TiedWith, above.Name), append(above.TiedWith, e.Name)

@@ -95,7 +95,8 @@ func (a Arm) text(w io.Writer, s Suite, full bool) {
 			flips.Add(f.Task, point(deciding, f.A), point(deciding, f.B), fmt.Sprint(f.JobsA[0].Job, " → ", f.JobsB[0].Job), term.Brief(f.Title, 50))
 		}
 	}
-	fmt.Fprintf(w, "\n  %s flipped on %s: %d worse, %d better\n", term.Count(len(a.Flipped), "task"), deciding.Name, len(a.Flipped)-better, better)
+	fmt.Fprintf(w, "\n  %s flipped on %s: %d worse, %d better\n",
+		term.Count(len(a.Flipped), "task"), deciding.Name, len(a.Flipped)-better, better)
 	flips.Print(w, "  ")
 	if hidden := len(a.Flipped) + 1 - len(flips); hidden > 0 {
 		fmt.Fprintf(w, "  and %d more; --full lists all\n", hidden)

@@ -78,11 +78,13 @@ func (h *history) spread(ctx context.Context, s *proto.Suite, d *Detectable) (be
 		if len(suites) == 0 {
 			continue
 		}
-		if tried++; tried > triedRuns {
+		tried++
+		if tried > triedRuns {
 			break
 		}
 		if e.card == nil {
-			if e.card, err = results.Load(ctx, h.ledger, e.Run); err != nil {
+			e.card, err = results.Load(ctx, h.ledger, e.Run)
+			if err != nil {
 				return best, err
 			}
 		}

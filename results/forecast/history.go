@@ -85,7 +85,8 @@ func (h *history) effort(ctx context.Context, s *proto.Suite, step, arm string) 
 	for _, e := range h.runs {
 		suites := e.alike(s, arm)
 		if len(suites) > 0 && e.efforts == nil {
-			if e.efforts, err = h.ledger.Efforts(ctx, e.ID); err != nil {
+			e.efforts, err = h.ledger.Efforts(ctx, e.ID)
+			if err != nil {
 				return none, "", err
 			}
 		}

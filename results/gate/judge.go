@@ -25,7 +25,8 @@ type Evidence struct {
 func Judge(g *proto.Gate, e Evidence) Result {
 	r := Result{
 		Suite: g.Suite, Arm: g.Arm, Metric: g.Metric, Statistic: g.Statistic, Criterion: criterion(g, e.Metric), Verdict: Inconclusive,
-		Form: g.Form, Bound: "at_least", Limit: g.Limit, DecidedBy: "interval", Against: g.Against, Baseline: g.Baseline, BaselineRun: g.Reference.GetRun(),
+		Form: g.Form, Bound: "at_least", Limit: g.Limit, DecidedBy: "interval", Against: g.Against, Baseline: g.Baseline,
+		BaselineRun: g.Reference.GetRun(),
 	}
 	r.Name = cmp.Or(g.Name, r.Criterion)
 	if g.AtMost {
@@ -110,7 +111,8 @@ func (m Metric) fill(samples []*proto.Sample, high bool) []*proto.Sample {
 			known = 0
 		}
 		filled[i] = &proto.Sample{
-			Task: s.Task, Repo: s.Repo, Rollouts: s.Rollouts + s.Missing, Value: known*s.Value + (1-known)*value, Under: known*s.Under + (1-known)*under,
+			Task: s.Task, Repo: s.Repo, Rollouts: s.Rollouts + s.Missing, Value: known*s.Value + (1-known)*value,
+			Under:  known*s.Under + (1-known)*under,
 			Values: slices.Concat(s.Values, slices.Repeat([]float64{value}, int(s.Missing))),
 		}
 	}

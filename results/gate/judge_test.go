@@ -17,7 +17,9 @@ import (
 func cycle(n int, values ...float64) (samples []*proto.Sample) {
 	for i := range n {
 		v := values[i%len(values)]
-		samples = append(samples, &proto.Sample{Task: fmt.Sprint(i), Repo: fmt.Sprint(i * 10 / n), Value: v, Under: 0.5, Rollouts: 1, Values: []float64{v}})
+		samples = append(samples, &proto.Sample{
+			Task: fmt.Sprint(i), Repo: fmt.Sprint(i * 10 / n), Value: v, Under: 0.5, Rollouts: 1, Values: []float64{v},
+		})
 	}
 	return samples
 }
@@ -70,10 +72,12 @@ func TestVerdicts(t *testing.T) {
 		"as many":              {half, cycle(70, 3, 4, 2), cycle(70, 3, 4, 2), Fail, "is 1 times"},
 		"against zero":         {half, cycle(70, 3, 4, 2), cycle(70, 0), Fail, "which is 0"},
 		"a lost amount":        {half, losing(1, cycle(60, 1, 1, 2, 0)), cycle(60, 3, 4, 2), Inconclusive, "1 job without"},
-		"a ratio of means":     {times("cost_per_solved_usd", proto.StatisticMean, 1.1), cycle(70, 3, 4, 2), cycle(70, 1, 2), Fail, "cost_per_solved_usd is 2 times"},
-		"slower at P95":        {times("wall_ms", proto.StatisticP95, 1.15), cycle(200, slow...), cycle(200, fast...), Fail, "p95 wall_ms is 2"},
-		"too few for a P95":    {times("wall_ms", proto.StatisticP95, 1.15), cycle(20, fast...), cycle(20, slow...), Inconclusive, "too few"},
-		"the same median":      {times("wall_ms", proto.StatisticMedian, 1.15), losing(1, cycle(200, fast...)), cycle(200, fast...), Pass, "is 1 times"},
+		"a ratio of means": {times("cost_per_solved_usd", proto.StatisticMean, 1.1), cycle(70, 3, 4, 2), cycle(70, 1, 2), Fail,
+			"cost_per_solved_usd is 2 times"},
+		"slower at P95":     {times("wall_ms", proto.StatisticP95, 1.15), cycle(200, slow...), cycle(200, fast...), Fail, "p95 wall_ms is 2"},
+		"too few for a P95": {times("wall_ms", proto.StatisticP95, 1.15), cycle(20, fast...), cycle(20, slow...), Inconclusive, "too few"},
+		"the same median": {times("wall_ms", proto.StatisticMedian, 1.15), losing(1, cycle(200, fast...)), cycle(200, fast...), Pass,
+			"is 1 times"},
 	} {
 		c.gate.Arm, c.gate.Against = "new", "old"
 		r := Judge(c.gate, Evidence{Metric: Metrics(scorer)[c.gate.Metric], Own: c.own, Reference: c.other})
@@ -108,7 +112,8 @@ func TestQuantileIntervalsCover(t *testing.T) {
 				covered++
 			}
 		}
-		if t.Logf("quantile %v: %d of %d", p, covered, runs); covered < 93 {
+		t.Logf("quantile %v: %d of %d", p, covered, runs)
+		if covered < 93 {
 			t.Error("too few intervals hold the true ratio")
 		}
 	}

@@ -92,8 +92,8 @@ func pair(own, other []*proto.Sample) (a, b []*proto.Sample) {
 		byTask[s.Task] = s
 	}
 	for _, s := range own {
-		if twin := byTask[s.Task]; twin != nil {
-			a, b = append(a, s), append(b, twin)
+		if counterpart := byTask[s.Task]; counterpart != nil {
+			a, b = append(a, s), append(b, counterpart)
 		}
 	}
 	return a, b

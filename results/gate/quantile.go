@@ -43,7 +43,8 @@ func resample(own, other []*proto.Sample, p float64) resampled {
 		}
 		units[i] = repos[s.Repo]
 	}
-	if c.units = len(repos); c.units < stats.MinRepos {
+	c.units = len(repos)
+	if c.units < stats.MinRepos {
 		for i := range units {
 			units[i] = i
 		}
@@ -84,7 +85,8 @@ func quantile(sorted []point, weights []int, p float64) float64 {
 	}
 	nth := func(n int) float64 {
 		for _, pt := range sorted {
-			if n -= weights[pt.unit]; n < 0 {
+			n -= weights[pt.unit]
+			if n < 0 {
 				return pt.value
 			}
 		}

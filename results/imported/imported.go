@@ -45,7 +45,8 @@ type cell struct {
 }
 
 func newSuite(doc *strict.Doc, name, step string) *suite {
-	return &suite{Suite: &proto.Suite{Name: name, Suite: name, Rollouts: 1, Imported: harness}, doc: doc, step: step, tasks: map[string]*task{}, spellings: map[string]string{}}
+	return &suite{Suite: &proto.Suite{Name: name, Suite: name, Rollouts: 1, Imported: harness}, doc: doc, step: step,
+		tasks: map[string]*task{}, spellings: map[string]string{}}
 }
 
 func (s *suite) notef(format string, args ...any) {
@@ -96,7 +97,8 @@ func (s *suite) spelledAlike(at strict.Place, what, name string) error {
 func (s *suite) require(at strict.Place, present map[string]bool) error {
 	for _, key := range slices.Sorted(maps.Keys(present)) {
 		if !present[key] {
-			return s.doc.Errorf(at, "this row has no %s, which every row of Fuse's %s results has; import the file as the harness wrote it", key, s.Name)
+			return s.doc.Errorf(at, "this row has no %s, which every row of Fuse's %s results has; import the file as the harness wrote it",
+				key, s.Name)
 		}
 	}
 	return nil
@@ -117,7 +119,8 @@ func Read(paths []string) (ledger.Finished, error) {
 		if slices.Contains(digests, digest) {
 			continue
 		}
-		if count[s.Name]++; count[s.Name] > 1 {
+		count[s.Name]++
+		if count[s.Name] > 1 {
 			s.Name = fmt.Sprint(s.Name, "-", count[s.Name])
 		}
 		for _, t := range tasks {
@@ -130,7 +133,8 @@ func Read(paths []string) (ledger.Finished, error) {
 		run.Plan.Suites, run.Outcomes = append(run.Plan.Suites, s.Suite), append(run.Outcomes, outcomes...)
 		digests, names = append(digests, digest), append(names, s.Name)
 	}
-	run.ID, run.Plan.Name, run.Plan.CorpusHash = "import-"+proto.Hash(digests...)[:12], harness+"-"+strings.Join(names, "-"), proto.Hash(ids...)
+	run.ID, run.Plan.Name, run.Plan.CorpusHash = "import-"+proto.Hash(digests...)[:12], harness+"-"+strings.Join(names, "-"),
+		proto.Hash(ids...)
 	return run, nil
 }
 
@@ -171,7 +175,9 @@ func (s *suite) drafts() (tasks []ledger.TaskDraft, outcomes [][]*proto.Outcome,
 		t := s.tasks[id]
 		draft, own := ledger.TaskDraft{Task: t.Task}, []*proto.Outcome{}
 		parts = append(parts, proto.Encode(t.Task))
-		for _, c := range slices.SortedFunc(maps.Keys(t.outcomes), func(a, b cell) int { return cmp.Or(cmp.Compare(a.arm, b.arm), a.rollout-b.rollout) }) {
+		for _, c := range slices.SortedFunc(maps.Keys(t.outcomes), func(a, b cell) int {
+			return cmp.Or(cmp.Compare(a.arm, b.arm), a.rollout-b.rollout)
+		}) {
 			draft.Jobs, own = append(draft.Jobs, ledger.Draft{Step: s.step, Arm: proto.Text(c.arm), Rollout: c.rollout}), append(own, t.outcomes[c])
 			parts = append(parts, fmt.Append(nil, c), proto.Encode(t.outcomes[c]))
 		}

@@ -24,7 +24,8 @@ func (s *suite) loopOutcome(at strict.Place, r row) (*proto.Outcome, error) {
 		score.FailurePrefix + proto.FailureTests: judged && !passed, score.FailurePrefix + proto.FailureNoReport: !judged,
 		score.AuthorsJudged: judged, score.AuthorsFalseDone: falseDone,
 	} {
-		if o.Recorded[name] = 0; holds {
+		o.Recorded[name] = 0
+		if holds {
 			o.Recorded[name] = 1
 		}
 	}
@@ -41,7 +42,8 @@ func (s *suite) loopOutcome(at strict.Place, r row) (*proto.Outcome, error) {
 		o.Recorded["fuse_checks"] = *r.Checks
 	}
 	if r.LatencyMS > 0 { // 0 is a time that was not taken
-		if o.Recorded["wall_ms"] = r.LatencyMS; passed {
+		o.Recorded["wall_ms"] = r.LatencyMS
+		if passed {
 			o.Recorded["solved_wall_ms"] = r.LatencyMS
 		}
 	}

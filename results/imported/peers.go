@@ -35,13 +35,16 @@ func readPeers(doc *strict.Doc) (*suite, error) {
 			return nil, err
 		}
 		if *r.Hits > min(*r.Truth, *r.Acquired) {
-			return nil, doc.Errorf(at, "%v hits are more than the %v files to find or the %v acquired; import the file as the harness wrote it", *r.Hits, *r.Truth, *r.Acquired)
+			return nil, doc.Errorf(at, "%v hits are more than the %v files to find or the %v acquired; import the file as the harness wrote it",
+				*r.Hits, *r.Truth, *r.Acquired)
 		}
-		o := &proto.Outcome{Recorded: map[string]float64{}, Detail: fmt.Sprintf("Imported: %v of %v files found, among %v named.", *r.Hits, *r.Truth, *r.Acquired)}
+		o := &proto.Outcome{Recorded: map[string]float64{},
+			Detail: fmt.Sprintf("Imported: %v of %v files found, among %v named.", *r.Hits, *r.Truth, *r.Acquired)}
 		if *r.Truth > 0 {
 			o.Recorded = setScores(*r.Hits / *r.Truth, *r.Hits/max(*r.Acquired, 1))
 		}
-		if o.Recorded["files"] = *r.Acquired; *r.Acquired == 0 {
+		o.Recorded["files"] = *r.Acquired
+		if *r.Acquired == 0 {
 			empty++
 		}
 		if r.Arm != harness {
@@ -57,7 +60,8 @@ func readPeers(doc *strict.Doc) (*suite, error) {
 		}
 	}
 	s.Tree = "head"
-	s.notef("Imported from Fuse's harness. The head tree already contains the change. It counts the tokens of fuse's files in full, here file_tokens, and those of the others' output.")
+	s.notef("Imported from Fuse's harness. The head tree already contains the change. It counts the tokens of fuse's files in full, here " +
+		"file_tokens, and those of the others' output.")
 	if len(rows) < len(s.tasks)*len(s.arms) {
 		s.notef("Some arms were asked fewer tasks than others, so compare them by their differences, not their means.")
 	}

@@ -70,14 +70,16 @@ func readResults(doc *strict.Doc) (*suite, error) {
 		s.step, convert = proto.StepEdit, (*suite).loopOutcome
 	case "localize", "review", "agent":
 	default:
-		return nil, doc.Errorf(strict.Place{"suite"}, "these are results of the suite %.60q, whose columns mean other things than their names; %s", head.Suite, readable)
+		return nil, doc.Errorf(strict.Place{"suite"},
+			"these are results of the suite %.60q, whose columns mean other things than their names; %s", head.Suite, readable)
 	}
 	var f resultFile
 	if err := doc.DecodeLoose(&f); err != nil {
 		return nil, err
 	}
 	if len(f.Tasks) == 0 {
-		return nil, doc.Errorf(strict.Place{"tasks"}, "the file has no rows under tasks, and a summary alone gives no intervals; import a run that recorded some")
+		return nil, doc.Errorf(strict.Place{"tasks"},
+			"the file has no rows under tasks, and a summary alone gives no intervals; import a run that recorded some")
 	}
 	s.notef("Imported from Fuse's harness. %s", meanings[f.Suite])
 	s.Tree = map[string]string{"localize": "pinned", "review": "head", "agent": "head"}[f.Suite]
@@ -108,18 +110,21 @@ func readResults(doc *strict.Doc) (*suite, error) {
 		s.describeTask(s.tasks[id], r, driven)
 	}
 	if f.Suite == "loop" && !slices.ContainsFunc(f.Tasks, func(r row) bool { return r.Passed != nil }) {
-		return nil, doc.Errorf(strict.Place{"tasks"}, "no rollout has a verdict under oraclePassed, and a loop's recall only says that a build was green; import a run that was checked against the gold tests")
+		return nil, doc.Errorf(strict.Place{"tasks"}, "no rollout has a verdict under oraclePassed, and a loop's recall only says that a "+
+			"build was green; import a run that was checked against the gold tests")
 	}
 	s.describe(&f, driven)
 	return s, s.addDropped(&f)
 }
 
 var meanings = map[string]string{
-	"loop": "Its false_done is a rollout that once had a green build or test and did not pass; the file does not say what the agent claimed. " +
+	"loop": "Its false_done is a rollout that once had a green build or test and did not pass; the file does not say what the agent " +
+		"claimed. " +
 		"That harness leaves the real change within the agent's reach.",
 	"localize": "Its tokens are Fuse's own estimate, and the pinned tree already contains the change.",
 	"review":   "Its tokens are Fuse's own estimate. The diff is both the question and the truth, so recall is high by construction.",
-	"agent":    "Its answer is the files that the agent read or was shown, its tokens are the model's input, and the head tree already contains the change.",
+	"agent": "Its answer is the files that the agent read or was shown, its tokens are the model's input, and the head tree already " +
+		"contains the change.",
 }
 
 // The ids of a model's rollouts, as in "Scrutor@26049af5/native#1" and "Serilog#1452/fuse/r1".
@@ -127,7 +132,9 @@ var rolloutID = regexp.MustCompile(`^(.+)/([^/#]+)(?:#|/r)([1-9]\d{0,3})$`)
 
 // identify checks a row's common columns and says whose it is.
 func (s *suite) identify(at strict.Place, r row, driven bool) (string, cell, error) {
-	err := s.require(at, map[string]bool{"id": r.ID != "", "repo": r.Repo != "", "recall": r.Recall != nil, "precision": r.Precision != nil, "tokens": r.Tokens != nil})
+	err := s.require(at, map[string]bool{
+		"id": r.ID != "", "repo": r.Repo != "", "recall": r.Recall != nil, "precision": r.Precision != nil, "tokens": r.Tokens != nil,
+	})
 	if err != nil {
 		return "", cell{}, err
 	}
@@ -136,7 +143,8 @@ func (s *suite) identify(at strict.Place, r row, driven bool) (string, cell, err
 	}
 	match := rolloutID.FindStringSubmatch(r.ID)
 	if match == nil || match[2] != r.Category {
-		return "", cell{}, s.doc.Errorf(at, "the id %.100q does not name a task, the arm %.60q and a rollout, as in Repo@1a2b3c4d/native#1 or Repo#12/native/r1", r.ID, r.Category)
+		return "", cell{}, s.doc.Errorf(at,
+			"the id %.100q does not name a task, the arm %.60q and a rollout, as in Repo@1a2b3c4d/native#1 or Repo#12/native/r1", r.ID, r.Category)
 	}
 	number, err := strconv.Atoi(match[3])
 	return match[1], cell{match[2], number}, err
@@ -157,15 +165,18 @@ func (s *suite) filesOutcome(at strict.Place, r row) (*proto.Outcome, error) {
 	hits, truth := float64(len(r.Hit.Hits)), float64(len(r.Hit.Hits)+len(r.Hit.Misses))
 	switch {
 	case *r.Recall > 1 || *r.Precision > 1:
-		return nil, s.doc.Errorf(at, "recall %v and precision %v are not both shares from 0 to 1, so this is no row of the %s suite", *r.Recall, *r.Precision, s.Name)
+		return nil, s.doc.Errorf(at, "recall %v and precision %v are not both shares from 0 to 1, so this is no row of the %s suite",
+			*r.Recall, *r.Precision, s.Name)
 	case truth > 0 && math.Abs(hits/truth-*r.Recall) > 0.001:
-		return nil, s.doc.Errorf(at, "recall is %v, but the row lists %v hits of %v files; import the file as the harness wrote it", *r.Recall, hits, truth)
+		return nil, s.doc.Errorf(at, "recall is %v, but the row lists %v hits of %v files; import the file as the harness wrote it",
+			*r.Recall, hits, truth)
 	}
 	o := &proto.Outcome{Recorded: setScores(*r.Recall, *r.Precision)}
 	if truth == 0 && r.Hit.Misses != nil && *r.Recall == 1 {
 		clear(o.Recorded) // there was nothing to find, which that harness counts as all found
 	}
-	if o.Recorded["tokens"] = *r.Tokens; r.LatencyMS > 0 || s.Name != "agent" {
+	o.Recorded["tokens"] = *r.Tokens
+	if r.LatencyMS > 0 || s.Name != "agent" {
 		o.Recorded["latency_ms"] = r.LatencyMS
 	}
 	o.Retrieval = &proto.Retrieval{Paths: texts(r.Hit.Hits, r.Hit.Extras), Tokens: int64(*r.Tokens)}
@@ -187,7 +198,8 @@ func (s *suite) describe(f *resultFile, driven bool) {
 	if card := f.Scorecard; card.TaskCount != nil && *card.TaskCount != len(f.Tasks) {
 		s.notef("The file's own summary counts %s, and it has %d.", term.Count(*card.TaskCount, "row"), len(f.Tasks))
 	} else if !driven && card.F1 != nil {
-		s.notef("By its authors' convention, recall is %.1f%% (%.1f to %.1f, resampling tasks whatever their repo) and F1, of the two means, %.1f%%.",
+		s.notef("By its authors' convention, recall is %.1f%% (%.1f to %.1f, resampling tasks whatever their repo) and F1, of the two means, "+
+			"%.1f%%.",
 			100*card.Recall, 100*card.Low, 100*card.High, 100**card.F1)
 	}
 	if modes := f.note(`^index modes: (.{1,200})`); modes != "" {
@@ -218,7 +230,8 @@ func (s *suite) addDropped(f *resultFile) error {
 		for _, arm := range s.arms {
 			for n := range int(s.Rollouts) {
 				if c := (cell{arm, n + 1}); t.outcomes[c] == nil {
-					t.outcomes[c] = &proto.Outcome{Class: proto.Class_CLASS_LOST, Reason: "wedged", Detail: "the file has no row for it, since Fuse's harness drops a rollout that wedges"}
+					t.outcomes[c] = &proto.Outcome{Class: proto.Class_CLASS_LOST, Reason: "wedged",
+						Detail: "the file has no row for it, since Fuse's harness drops a rollout that wedges"}
 				}
 			}
 		}

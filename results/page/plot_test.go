@@ -50,7 +50,8 @@ func TestAForestPlotNeedsNoInlineStyle(t *testing.T) {
 	}}.HTML()
 	testenv.Check(t, err)
 	text := html.UnescapeString(string(drawn))
-	for part, want := range map[string]int{"<rect": 1, `points="50.00,5 62.50,2 75.00,5 62.50,8"`: 1, "← better": 1, "(−20.0 to 40.0)": 1, "style": 0, "ZgotmplZ": 0} {
+	for part, want := range map[string]int{"<rect": 1, `points="50.00,5 62.50,2 75.00,5 62.50,8"`: 1, "← better": 1, "(−20.0 to 40.0)": 1,
+		"style": 0, "ZgotmplZ": 0} {
 		if strings.Count(text, part) != want {
 			t.Errorf("want %d of %q in:\n%s", want, part, text)
 		}

@@ -62,7 +62,8 @@ func viewOf(card *results.Scorecard) view {
 			Figures: figures(s), Accounts: report.Accounts(s), Details: append(report.Details(s), report.Glossary(s)...)}
 		for _, d := range s.Differences {
 			if c := d.Conclusion; c != nil {
-				suite.Verdicts, v.Judged = append(suite.Verdicts, finding{Word: strings.ReplaceAll(c.Verdict, "_", " "), Text: negative.ReplaceAllString(c.Sentence, "$1−$2")}), true
+				suite.Verdicts, v.Judged = append(suite.Verdicts,
+					finding{Word: strings.ReplaceAll(c.Verdict, "_", " "), Text: negative.ReplaceAllString(c.Sentence, "$1−$2")}), true
 			}
 		}
 		v.Suites = append(v.Suites, suite)

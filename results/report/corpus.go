@@ -11,7 +11,7 @@ import (
 	"assay/results"
 )
 
-// verifiedSection has a row for each task, and why each that does not hold does not.
+// verifiedSection has a row for each task, and the cause for each that is not valid.
 func verifiedSection(v *results.Verified) Section {
 	var causes []string
 	table := term.Table{{"task", "job", "status", "fail-to-pass", "pass-to-pass", "title"}}

@@ -73,7 +73,8 @@ func csvCell(cell any) string {
 
 // CSV writes a row for each metric of each arm and difference, and for each gate. In full it has the breakdowns too.
 func CSV(w io.Writer, card *results.Scorecard, full bool) error {
-	sheet := newSheet(w, card, []string{"by", "group", "arm", "baseline", "metric", "value", "low", "high", "n", "median", "p95", "p", "p_adjusted", "verdict",
+	sheet := newSheet(w, card, []string{"by", "group", "arm", "baseline", "metric", "value", "low", "high", "n", "median", "p95",
+		"p", "p_adjusted", "verdict",
 		"planned", "scored", "lost", "skipped", "pending"})
 	for _, s := range card.Suites {
 		sheet.addGroup(s, "", results.Group{Arms: s.Arms, Differences: s.Differences})
@@ -100,7 +101,8 @@ func (s *sheet) addGroup(suite results.Suite, by string, g results.Group) {
 			value = &v.Value
 		}
 		described := suite.Arms[slices.IndexFunc(suite.Arms, func(a results.Arm) bool { return a.Arm == arm })]
-		s.add(suite.Name, described, append([]any{by, g.Value, arm, baseline, metric, value, v.Low, v.High, v.N, v.Median, v.P95, v.P, v.PAdjusted, verdict}, jobs...)...)
+		s.add(suite.Name, described,
+			append([]any{by, g.Value, arm, baseline, metric, value, v.Low, v.High, v.N, v.Median, v.P95, v.P, v.PAdjusted, verdict}, jobs...)...)
 	}
 	for _, a := range g.Arms {
 		names := slices.Sorted(maps.Keys(a.Metrics))
@@ -145,7 +147,9 @@ func TasksCSV(w io.Writer, card *results.Scorecard) error {
 					}
 				}
 				j := c.Counts()
-				cells := []any{row.Task, row.Repo, row.Title, c.Arm, first, j.Planned, j.Scored, j.Lost, j.Skipped, j.Pending, strings.Join(reasons, " ")}
+				cells := []any{
+					row.Task, row.Repo, row.Title, c.Arm, first, j.Planned, j.Scored, j.Lost, j.Skipped, j.Pending, strings.Join(reasons, " "),
+				}
 				for _, label := range labels {
 					cells = append(cells, row.Labels[label])
 				}
@@ -172,7 +176,8 @@ func taskColumns(card *results.Scorecard) (labels, metrics []string) {
 		}
 		for _, m := range shown(s, true) {
 			has := func(c results.Cell) bool { _, ok := c.Mean(m.Name); return ok }
-			if !slices.Contains(metrics, m.Name) && slices.ContainsFunc(s.Rows, func(r *results.Row) bool { return slices.ContainsFunc(r.Cells, has) }) {
+			if !slices.Contains(metrics, m.Name) &&
+				slices.ContainsFunc(s.Rows, func(r *results.Row) bool { return slices.ContainsFunc(r.Cells, has) }) {
 				metrics = append(metrics, m.Name)
 			}
 		}

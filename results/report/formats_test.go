@@ -50,7 +50,8 @@ func cardWith(text string) *results.Scorecard {
 		return map[string]results.Value{"pass_at_1": {Value: v, Low: &low, High: &high, N: 4, P: new(0.5)}}
 	}
 	arms := []results.Arm{
-		{Arm: text + "a", Version: text, Image: text, Driven: &results.Driven{Model: text}, Metrics: metrics(0.5, 0.25, 0.75), Jobs: results.Jobs{Planned: 5, Scored: 4, Lost: 1},
+		{Arm: text + "a", Version: text, Image: text, Driven: &results.Driven{Model: text}, Metrics: metrics(0.5, 0.25, 0.75),
+			Jobs:    results.Jobs{Planned: 5, Scored: 4, Lost: 1},
 			Reasons: []results.Reason{{Class: "lost", Reason: "crash", Jobs: 1, Detail: text}}},
 		{Arm: text + "b", Version: "v-77", Image: "image-77", Driven: &results.Driven{Model: "model-77"}, Metrics: metrics(0.25, 0.1, 0.5)},
 	}
@@ -62,13 +63,17 @@ func cardWith(text string) *results.Scorecard {
 		{Arm: text + "b", Jobs: []results.CellJob{{Job: 2, Status: "scored", Value: new(0.0)}, {Job: 3, Status: "skipped"}}},
 	}}
 	return &results.Scorecard{
-		Format: results.Format, Run: "r", Name: text, State: ledger.RunPaused, Detail: text, Seed: -7007, CorpusHash: "hash-77", Assay: "assay-77",
+		Format: results.Format, Run: "r", Name: text, State: ledger.RunPaused, Detail: text, Seed: -7007, CorpusHash: "hash-77",
+		Assay: "assay-77",
 		Sweep: "name: sweep-77 # " + text, Rehearsal: true, Notes: []string{results.RehearsalNote, text},
-		Gates: []gate.Result{{Name: text, Verdict: gate.Pass, Sentence: text}, {Name: "f", Verdict: gate.Fail, Sentence: text}, {Name: "i", Verdict: gate.Inconclusive, Sentence: text}},
+		Gates: []gate.Result{{Name: text, Verdict: gate.Pass, Sentence: text}, {Name: "f", Verdict: gate.Fail, Sentence: text},
+			{Name: "i", Verdict: gate.Inconclusive, Sentence: text}},
 		Suites: []results.Suite{
 			{Suite: "loop", Name: text, Scorer: scorer, Arms: arms, Differences: differences, Notes: []string{text}, Rows: []*results.Row{row},
 				Breakdowns: []results.Breakdown{{By: "repo", Groups: groups}, {By: text, Groups: groups}}},
-			{Suite: proto.SuiteVerify, Name: "v", Verified: &results.Verified{Tasks: []*results.Verification{{Task: text, Title: text, Status: results.StatusRejected, Detail: text}}}},
+			{Suite: proto.SuiteVerify, Name: "v", Verified: &results.Verified{
+				Tasks: []*results.Verification{{Task: text, Title: text, Status: results.StatusRejected, Detail: text}},
+			}},
 			{Suite: proto.SuiteHealth, Name: "h", Health: []results.RepoHealth{{Repo: text, Check: results.Check{Status: "skipped", Detail: text}}}},
 		},
 	}
@@ -129,7 +134,8 @@ func TestCSVHasNumbersAndNoFormulas(t *testing.T) {
 			}
 		}
 	}
-	if text := written(t, "csv", cardWith("x")); !strings.Contains(text, "\nr,paused,true,x,,,xb,xa,pass_at_1,-0.25,-0.6,0.1,4,,,0.5,,not_decided,") || !strings.Contains(text, ",,fail,") {
+	if text := written(t, "csv", cardWith("x")); !strings.Contains(text,
+		"\nr,paused,true,x,,,xb,xa,pass_at_1,-0.25,-0.6,0.1,4,,,0.5,,not_decided,") || !strings.Contains(text, ",,fail,") {
 		t.Errorf("the row of the difference or of a gate is missing:\n%s", text)
 	}
 }

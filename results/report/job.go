@@ -145,7 +145,8 @@ func list(items []string) string {
 
 // section prints a titled text, or nothing for an empty one.
 func section(w io.Writer, title, text string, full bool) {
-	if text = strings.TrimRight(text, "\n"); text == "" {
+	text = strings.TrimRight(text, "\n")
+	if text == "" {
 		return
 	}
 	fmt.Fprintf(w, "\n%s\n", term.Line(title))

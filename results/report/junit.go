@@ -60,7 +60,8 @@ func because(text string) *junitReason { return &junitReason{term.Brief(text, 10
 func JUnit(w io.Writer, card *results.Scorecard) error {
 	run := &junitRun{junitCounts: junitCounts{Name: term.Line(Title(card))}}
 	open := func(name string) *junitSuite {
-		s := &junitSuite{junitCounts: junitCounts{Name: term.Line(name) + rehearsalMark(card.Rehearsal)}, Timestamp: card.CreatedAt.Format("2006-01-02T15:04:05"),
+		s := &junitSuite{junitCounts: junitCounts{Name: term.Line(name) + rehearsalMark(card.Rehearsal)},
+			Timestamp:  card.CreatedAt.Format("2006-01-02T15:04:05"),
 			Properties: []junitProperty{{"rehearsal", fmt.Sprint(card.Rehearsal)}}}
 		run.Suites = append(run.Suites, s)
 		return s
@@ -93,7 +94,8 @@ func JUnit(w io.Writer, card *results.Scorecard) error {
 
 func (s *junitSuite) add(c junitCase) {
 	c.Class, c.Name, c.Out = s.Name, term.Line(c.Name), term.Block(c.Out)
-	switch s.Tests++; {
+	s.Tests++
+	switch {
 	case c.Failure != nil:
 		s.Failures++
 	case c.Error != nil:
@@ -152,8 +154,11 @@ func (s *junitSuite) addFindings(suite results.Suite) {
 		c := junitCase{Name: h.Repo}
 		if cells := healthCells(h); !h.Scored() {
 			c.unanswered(h.Job, h.Status, h.Reason)
-		} else if c.Out = fmt.Sprintf("restore: %s; build: %s; tests: %s", cells...); !h.Built || h.TestsFailed > 0 {
-			c.Failure = because(c.Out)
+		} else {
+			c.Out = fmt.Sprintf("restore: %s; build: %s; tests: %s", cells...)
+			if !h.Built || h.TestsFailed > 0 {
+				c.Failure = because(c.Out)
+			}
 		}
 		s.add(c)
 	}
@@ -195,7 +200,8 @@ func taskCase(s results.Suite, row *results.Row, cell *results.Cell) junitCase {
 	worst, judged := map[score.Direction]float64{score.Higher: 0, score.Lower: 1}[deciding.Better]
 	for _, job := range cell.Jobs {
 		line := jobLine(job.Job, job.Status, job.Reason)
-		switch lines = append(lines, line); {
+		lines = append(lines, line)
+		switch {
 		case job.Status != proto.Class_CLASS_SCORED.Word():
 			c.unanswered(job.Job, job.Status, job.Reason)
 		case judged && deciding.Kind != score.Amount && job.Value != nil && *job.Value == worst:

@@ -35,7 +35,8 @@ func Markdown(out io.Writer, card *results.Scorecard, full bool) error {
 		for _, fact := range Facts(card) {
 			facts.Rows.Add(fact.Name, fact.Value)
 		}
-		if markdownSection(w, facts); card.Sweep != "" {
+		markdownSection(w, facts)
+		if card.Sweep != "" {
 			fence := "```"
 			for _, run := range backticks.FindAllString(card.Sweep, -1) {
 				fence = max(fence, run+"`")
@@ -86,7 +87,8 @@ func markdownSection(w io.Writer, t Section) {
 		for _, cell := range row {
 			fmt.Fprintf(w, "| %s ", markdownText(cell))
 		}
-		if fmt.Fprintln(w, "|"); i == 0 {
+		fmt.Fprintln(w, "|")
+		if i == 0 {
 			fmt.Fprintln(w, strings.Repeat("|---", len(row))+"|")
 		}
 	}
@@ -115,6 +117,7 @@ var (
 
 // markdownText makes text safe within a line, a cell or a heading.
 func markdownText(text string) string {
-	text = inlineMarkup.ReplaceAllStringFunc(strings.TrimSpace(term.Line(text)), func(s string) string { return strings.Repeat(`\`+s[:1], len(s)) })
+	text = inlineMarkup.ReplaceAllStringFunc(strings.TrimSpace(term.Line(text)),
+		func(s string) string { return strings.Repeat(`\`+s[:1], len(s)) })
 	return autolink.ReplaceAllString(blockMarkup.ReplaceAllString(text, `$1\$2$3`), "$0&#8288;")
 }

@@ -40,20 +40,28 @@ func Warnings(card *results.Scorecard) []Warning {
 		}
 	}
 	if broken > 0 {
-		warnings = append(warnings, Warning{"Failed", fmt.Sprintf("The rehearsal found a tool or a build broken in %s.", term.Count(broken, "job"))})
+		warnings = append(warnings, Warning{
+			"Failed", fmt.Sprintf("The rehearsal found a tool or a build broken in %s.", term.Count(broken, "job")),
+		})
 	}
 	if card.State == ledger.RunActive {
-		warnings = append(warnings, Warning{"Unfinished", fmt.Sprintf("The run has %s pending, so the numbers will change.", term.Count(pending, "job"))})
+		warnings = append(warnings, Warning{
+			"Unfinished", fmt.Sprintf("The run has %s pending, so the numbers will change.", term.Count(pending, "job")),
+		})
 	} else if card.State != ledger.RunDone {
 		cause := strings.TrimSuffix(card.State+": "+term.Brief(card.Detail, 300), ": ")
-		warnings = append(warnings, Warning{"Unfinished", fmt.Sprintf("The numbers cover only the jobs that ended before the run was %s.", strings.TrimSuffix(cause, "."))})
+		warnings = append(warnings, Warning{
+			"Unfinished", fmt.Sprintf("The numbers cover only the jobs that ended before the run was %s.", strings.TrimSuffix(cause, ".")),
+		})
 	}
 	if skipped > 0 && card.State == ledger.RunDone {
 		warnings = append(warnings, Warning{"Jobs skipped", fmt.Sprintf("The metrics leave out %s that should have run.",
 			term.Count(skipped, "job"))})
 	}
 	if lost > 0 {
-		warnings = append(warnings, Warning{"Jobs lost", fmt.Sprintf("The metrics leave out %s that ended without an answer.", term.Count(lost, "job"))})
+		warnings = append(warnings, Warning{
+			"Jobs lost", fmt.Sprintf("The metrics leave out %s that ended without an answer.", term.Count(lost, "job")),
+		})
 	}
 	return warnings
 }
@@ -167,5 +175,6 @@ func Unit(m score.Metric, difference bool) string {
 
 // Direction says which way a metric is better.
 func Direction(m score.Metric) string {
-	return cmp.Or(map[score.Direction]string{score.Higher: "higher is better", score.Lower: "lower is better"}[m.Better], "neither way is better")
+	return cmp.Or(map[score.Direction]string{score.Higher: "higher is better", score.Lower: "lower is better"}[m.Better],
+		"neither way is better")
 }

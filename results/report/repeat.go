@@ -22,7 +22,8 @@ func Repeat(w io.Writer, card *results.Scorecard, full bool) {
 
 func textFacts(w io.Writer, card *results.Scorecard, full bool) {
 	if !full {
-		fmt.Fprintf(w, "Seed %d · corpus %.12s · assay %s · --full has all that repeats this run.\n", card.Seed, term.Line(card.CorpusHash), term.Line(card.Assay))
+		fmt.Fprintf(w, "Seed %d · corpus %.12s · assay %s · --full has all that repeats this run.\n",
+			card.Seed, term.Line(card.CorpusHash), term.Line(card.Assay))
 		return
 	}
 	var facts term.Table

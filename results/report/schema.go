@@ -88,7 +88,8 @@ func (d definitions) addFields(s *schema, t reflect.Type, optional bool) {
 			d.addFields(s, field.Type, optional)
 		default:
 			name = cmp.Or(name, field.Name)
-			if s.Properties[name] = d.of(field.Type); pointer && !omitted {
+			s.Properties[name] = d.of(field.Type)
+			if pointer && !omitted {
 				s.Properties[name] = &schema{AnyOf: []*schema{s.Properties[name], {Type: "null"}}}
 			}
 			if !omitted && !optional {

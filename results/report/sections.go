@@ -22,7 +22,8 @@ func SuiteNotes(s results.Suite) []string {
 	convention := ""
 	for _, a := range s.Arms {
 		if by := a.Authors; by != nil {
-			counts, convention = append(counts, fmt.Sprintf("%s passes %d/%d with %d false-done", a.Arm, by.Passed, by.Judged, by.FalseDone)), by.Convention
+			counts, convention = append(counts, fmt.Sprintf("%s passes %d/%d with %d false-done", a.Arm, by.Passed, by.Judged, by.FalseDone)),
+				by.Convention
 		}
 	}
 	if counts == nil {
@@ -45,7 +46,8 @@ func Accounts(s results.Suite) Section {
 		jobs.Rows.Add(a.Arm, j.Planned, j.Scored, j.Lost, j.Skipped, j.Pending, j.Reused)
 		addBounds(&jobs, s, a.Arm, results.MissingNoun(a), a.WithLost, false)
 		if a.Driven != nil {
-			jobs.Remarks = append(jobs.Remarks, fmt.Sprintf("%s: spent %s on %s; %d resumed, %d restarted", a.Arm, dollars(a.Spent), a.Model, a.Resumed, a.Restarted))
+			jobs.Remarks = append(jobs.Remarks,
+				fmt.Sprintf("%s: spent %s on %s; %d resumed, %d restarted", a.Arm, dollars(a.Spent), a.Model, a.Resumed, a.Restarted))
 		}
 	}
 	for i, d := range s.Differences {
@@ -62,7 +64,8 @@ func reasons(s results.Suite) []string {
 			same := func(o results.Reason) bool { o.Job = r.Job; return o == r }
 			who := a.Arm
 			if len(s.Arms) > 1 && !slices.ContainsFunc(s.Arms, func(other results.Arm) bool { return !slices.ContainsFunc(other.Reasons, same) }) {
-				if who = "each arm"; i > 0 {
+				who = "each arm"
+				if i > 0 {
 					continue
 				}
 			}
@@ -136,7 +139,8 @@ func metricSection(title string, s results.Suite, metrics []score.Metric) Sectio
 }
 
 func quantileSection(s results.Suite, metrics []score.Metric) Section {
-	t := Section{Title: "Medians and P95", Rows: term.Table{{"metric", "arm", "mean", "median", "P95"}}, Remarks: []string{"Medians and P95 are over rollouts."}}
+	t := Section{Title: "Medians and P95", Rows: term.Table{{"metric", "arm", "mean", "median", "P95"}},
+		Remarks: []string{"Medians and P95 are over rollouts."}}
 	for _, m := range metrics {
 		for _, a := range s.Arms {
 			if v := a.Metrics[m.Name]; v.Median != nil && v.P95 != nil {

@@ -130,7 +130,8 @@ func textAuthors(w io.Writer, s results.Suite) {
 	table := term.Table{{"arm", "pass_at_1, ours", "by its authors' convention", "their false-done"}}
 	for _, a := range s.Arms {
 		ours, theirs := a.Metrics[s.Scorer.Deciding()], fmt.Sprintf("%d/%d", a.Authors.Passed, a.Authors.Judged)
-		if ours.Low = nil; a.Authors.Judged > 0 {
+		ours.Low = nil
+		if a.Authors.Judged > 0 {
 			theirs += fmt.Sprintf(" = %.1f%%", 100*float64(a.Authors.Passed)/float64(a.Authors.Judged))
 		}
 		table.Add(a.Arm, Interval(score.Metric{}, ours, false), theirs, a.Authors.FalseDone)

@@ -30,7 +30,8 @@ func Compare(answer, truth []string) Match {
 		if seen[key] {
 			continue
 		}
-		if seen[key] = true; wanted[key] {
+		seen[key] = true
+		if wanted[key] {
 			m.Hits, m.ranks = append(m.Hits, p), append(m.ranks, len(seen))
 		} else {
 			m.Extras = append(m.Extras, p)

@@ -54,7 +54,8 @@ func MatchFindings(findings []*proto.Finding, truth *proto.FindingTruth) Finding
 	all := truth.GetExpectations()
 	hit, proven := make([]bool, len(all)), make([]bool, len(all))
 	for _, f := range findings {
-		if m.Proven += int(is(f.Proven)); f.Inactive {
+		m.Proven += int(is(f.Proven))
+		if f.Inactive {
 			continue
 		}
 		m.Active++
@@ -134,7 +135,8 @@ func MatchingRules(rules *proto.FindingTruth) string {
 	if rules.Strict {
 		others = "is a false positive"
 	}
-	return fmt.Sprintf("A finding matches within %s, %s; one that matches nothing %s.", term.Count(int(rules.LineTolerance), "line"), cwe, others)
+	return fmt.Sprintf("A finding matches within %s, %s; one that matches nothing %s.",
+		term.Count(int(rules.LineTolerance), "line"), cwe, others)
 }
 
 // Result is the outcome, and whether it was claimed as proven.

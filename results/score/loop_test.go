@@ -24,7 +24,8 @@ func TestPassAtKAndPassAllKAreUnbiased(t *testing.T) {
 			expected[name] += chance * value
 		}
 	}
-	for name, want := range map[string]float64{"pass_at_2": 1 - 0.7*0.7, "pass_all_2": p * p, "pass_at_5": 1 - math.Pow(0.7, 5), "pass_all_3": p * p * p} {
+	for name, want := range map[string]float64{"pass_at_2": 1 - 0.7*0.7, "pass_all_2": p * p, "pass_at_5": 1 - math.Pow(0.7, 5),
+		"pass_all_3": p * p * p} {
 		if math.Abs(expected[name]-want) > 1e-12 {
 			t.Errorf("%s comes to %v, not %v", name, expected[name], want)
 		}

@@ -79,7 +79,8 @@ func Declare(folders ...fs.FS) func(name string) Metric {
 	for _, folder := range append(folders, commonFiles) {
 		var declared map[string]struct{ Unit, Better, About string }
 		text, err := fs.ReadFile(folder, "metrics.yaml")
-		if err = errors.Join(err, yaml.Unmarshal(text, &declared)); err != nil {
+		err = errors.Join(err, yaml.Unmarshal(text, &declared))
+		if err != nil {
 			panic(err)
 		}
 		for name, d := range declared {

@@ -50,7 +50,8 @@ func TestFindingsAgainstABugAndItsDecoy(t *testing.T) {
 			c.rule(truth)
 		}
 		m := MatchFindings(c.findings, truth)
-		if got := shares(m.Scores(), "recall", "precision", "false_proof_rate") + " " + m.Expectations[0].Outcome + " " + m.Expectations[1].Outcome; got != c.want {
+		if got := shares(m.Scores(), "recall", "precision", "false_proof_rate") + " " + m.Expectations[0].Outcome + " " +
+			m.Expectations[1].Outcome; got != c.want {
 			t.Errorf("case %d: %s, want %s", i, got, c.want)
 		}
 	}

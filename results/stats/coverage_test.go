@@ -38,7 +38,8 @@ func simulate(random *rand.Rand, repos int, level float64, draws func() int) (ba
 				return hits / float64(n)
 			}
 			first, second := share(task), share(task+repoGain+gainTaskSpread*random.NormFloat64())
-			base, differences = append(base, Task{strconv.Itoa(r), first, n}), append(differences, Task{Repo: strconv.Itoa(r), Value: second - first})
+			base, differences = append(base, Task{strconv.Itoa(r), first, n}),
+				append(differences, Task{Repo: strconv.Itoa(r), Value: second - first})
 		}
 	}
 	return base, differences

@@ -104,7 +104,8 @@ func (e Estimate) Detectable(tasks, repos, comparisons int) (float64, bool) {
 	}
 	shrink, df := float64(e.N)/float64(tasks), tasks-1
 	if repos >= MinRepos {
-		if df = repos - 1; !e.ByTask {
+		df = repos - 1
+		if !e.ByTask {
 			shrink = max(shrink, float64(e.DF+1)/float64(repos))
 		}
 	}

@@ -119,7 +119,8 @@ func AmountDifference(tasks []Task) Estimate {
 // Share estimates the mean of values from 0 to 1, such as recall.
 func Share(tasks []Task) Estimate {
 	e := Amount(tasks)
-	if e.High = min(e.High, 1); e.SE == 0 && e.DF > 0 {
+	e.High = min(e.High, 1)
+	if e.SE == 0 && e.DF > 0 {
 		e.Low, e.High = Wilson(e.Value, float64(e.N), T(e.DF))
 	}
 	return e
@@ -147,7 +148,8 @@ func Rate(tasks []Task) Estimate {
 // differing by the most as Wilson's interval allows for an event that was never seen.
 func ShareDifference(tasks []Task) Estimate {
 	e := AmountDifference(tasks)
-	if e.Low, e.High = max(e.Low, -1), min(e.High, 1); e.SE == 0 && e.DF > 0 {
+	e.Low, e.High = max(e.Low, -1), min(e.High, 1)
+	if e.SE == 0 && e.DF > 0 {
 		_, unseen := Wilson(0, float64(e.N), T(e.DF))
 		e.Low, e.High = e.Value-unseen*(1+e.Value), e.Value+unseen*(1-e.Value)
 		e.Distance = math.Sqrt(float64(e.N) * math.Abs(e.Value)) // the t at which that interval reaches 0

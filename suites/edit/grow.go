@@ -109,7 +109,8 @@ func indexModes(g *suites.Growth) map[string]string {
 func settle(g *suites.Growth) {
 	s, valid := g.Suite, len(validTasks(g))
 	below := belowMinimums(g, valid)
-	short := fmt.Sprintf("suite %s asks for %s, but %d of its %s hold", s.Name, term.Count(int(s.Quota), "task"), valid, term.Count(len(g.Done), "candidate"))
+	short := fmt.Sprintf("suite %s asks for %s, but %d of its %s hold",
+		s.Name, term.Count(int(s.Quota), "task"), valid, term.Count(len(g.Done), "candidate"))
 	if s.NewApi == proto.NewAPIExclude {
 		short += " without being new-api"
 	}
@@ -117,7 +118,7 @@ func settle(g *suites.Growth) {
 	switch {
 	case below != "" && !s.Minimums.ReducedScope:
 		g.Stop(ledger.RunCancelled, proto.ReasonBelowMinimums, fmt.Sprintf("suite %s is below its minimums, so no edit was started: %s; "+
-			"mend the corpus, lower them, or set below: reduced-scope", s.Name, below))
+			"fix the corpus, lower them, or set below: reduced-scope", s.Name, below))
 		return
 	case s.Quota > 0 && valid == 0:
 		g.Stop(ledger.RunPaused, proto.ReasonShortfall, short)
@@ -158,7 +159,8 @@ func belowMinimums(g *suites.Growth, valid int) string {
 	}
 	if semantic < int(least.GetSemanticRepos()) {
 		text := fmt.Sprintf("%s with a semantic %s index of the %d required", term.Count(semantic, "repo"), least.Tool.Name, least.SemanticRepos)
-		if slices.Sort(others); len(others) > 0 {
+		slices.Sort(others)
+		if len(others) > 0 {
 			text += " (the others: " + strings.Join(others, ", ") + ")"
 		}
 		below = append(below, text)
@@ -178,7 +180,9 @@ func addEdits(g *suites.Growth) {
 		switch {
 		case t.Task.Skip != nil || verified.GetBlocks() != nil:
 		case excludes(g, t):
-			d.Task.Skip = &proto.Skip{Reason: proto.ReasonNewAPI, Detail: "its tests call names that do not exist yet, and the sweep has new_api: exclude"}
+			d.Task.Skip = &proto.Skip{
+				Reason: proto.ReasonNewAPI, Detail: "its tests call names that do not exist yet, and the sweep has new_api: exclude",
+			}
 		case g.Suite.NewApi == proto.NewAPIExclude && verified.GetClass() != proto.Class_CLASS_SCORED:
 			// A resume may yet verify it, but could no longer exclude it.
 			d.Task.Skip = &proto.Skip{Reason: proto.ReasonUnverified,

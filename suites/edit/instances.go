@@ -18,7 +18,8 @@ func loopTasks(ctx context.Context, r *suites.Repository, e *sweep.Suite, s *pro
 	}
 	for _, t := range tasks {
 		c := r.Change(t.Id)
-		switch t.Change.Instance = c.Instance; {
+		t.Change.Instance = c.Instance
+		switch {
 		case c.Faulty:
 			t.Skip.Reason = proto.ReasonTaskInvalid
 		case c.Instance == nil || t.Skip != nil:

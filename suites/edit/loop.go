@@ -107,7 +107,8 @@ func screen(ctx context.Context, r *suites.Repository, _ *sweep.Suite, t *proto.
 	if err != nil {
 		return err
 	}
-	if len(t.Repo.Recipe.GetProjects()) == 0 && len(t.Repo.Recipe.GetTest().GetFiles()) == 0 && !slices.ContainsFunc(files, func(f git.FileChange) bool { return mayBeTest.MatchString(f.Path()) }) {
+	if len(t.Repo.Recipe.GetProjects()) == 0 && len(t.Repo.Recipe.GetTest().GetFiles()) == 0 &&
+		!slices.ContainsFunc(files, func(f git.FileChange) bool { return mayBeTest.MatchString(f.Path()) }) {
 		t.Skip = &proto.Skip{Reason: proto.RejectNoTests, Detail: "the change touches no tests"}
 		return nil
 	}

@@ -31,8 +31,8 @@ func loopScorer(suite *proto.Suite) score.Scorer {
 		metric("timeout_rate"), metric("wall_ms"), metric(score.SolvedWallMS), metric(score.TimeSaving),
 		metric("tokens"), metric(score.PerSolved))
 	s.Metrics = slices.Concat(s.Metrics, score.DrivenMetrics, score.VerifyingMetrics)
-	s.Headline = append(s.Headline, "false_done", "wall_ms", score.TimeSaving, score.CostUSD, score.PerSolved, "tokens", "builds_and_tests", "fuse_checks",
-		score.ToolUseRate, score.BusyAnswers)
+	s.Headline = append(s.Headline, "false_done", "wall_ms", score.TimeSaving, score.CostUSD, score.PerSolved, "tokens",
+		"builds_and_tests", "fuse_checks", score.ToolUseRate, score.BusyAnswers)
 	s.Ratios = []score.Ratio{
 		{Name: score.PerSolved, Over: score.CostUSD, Under: score.PassAt1},
 	}

@@ -70,12 +70,15 @@ func addOperations(s *sweep.Sweep, e *sweep.Suite, suite *proto.Suite) error {
 	}
 	for i, name := range names {
 		if !known[name] {
-			return s.Doc.Errorf(e.Place.In("operations", i), "no arm of this suite has an operation %q; %s", name, strict.Suggest(name, slices.Collect(maps.Keys(known))))
+			return s.Doc.Errorf(e.Place.In("operations", i), "no arm of this suite has an operation %q; %s",
+				name, strict.Suggest(name, slices.Collect(maps.Keys(known))))
 		}
 	}
 	runs := cmp.Or(e.Runs, 25)
-	suite.Notes = append(suite.Notes, fmt.Sprintf("Each figure of a repo is the median of %s. A rollout indexes a fresh checkout, and then times "+
-		"each operation in %s after a warm-up. A command's time includes its start.", term.Count(int(suite.Rollouts), "rollout"), term.Count(int(runs), "run")))
+	suite.Notes = append(suite.Notes,
+		fmt.Sprintf("Each figure of a repo is the median of %s. A rollout indexes a fresh checkout, and then times "+
+			"each operation in %s after a warm-up. A command's time includes its start.",
+			term.Count(int(suite.Rollouts), "rollout"), term.Count(int(runs), "run")))
 	for i, arm := range suite.Arms {
 		var lacks []string
 		for _, name := range names {
@@ -89,13 +92,16 @@ func addOperations(s *sweep.Sweep, e *sweep.Suite, suite *proto.Suite) error {
 				return err
 			}
 			own := int32(suites.AtMost(int(runs), int(op.Runs)))
-			arm.Operations = append(arm.Operations, &proto.Operation{Name: name, Run: asked.Run, Calls: asked.Calls, Expect: op.Expect, Edit: op.Edit, Runs: own})
+			arm.Operations = append(arm.Operations, &proto.Operation{
+				Name: name, Run: asked.Run, Calls: asked.Calls, Expect: op.Expect, Edit: op.Edit, Runs: own,
+			})
 			if own < runs {
 				suite.Notes = append(suite.Notes, fmt.Sprintf("%s of %s is timed in %s.", name, arm.Name, term.Count(int(own), "run")))
 			}
 		}
 		if len(arm.Operations) == 0 {
-			return s.Doc.Errorf(e.Place.In("arms", i), "arm %q has none of the suite's operations; give it one under operations:, or list one that it has: %s",
+			return s.Doc.Errorf(e.Place.In("arms", i),
+				"arm %q has none of the suite's operations; give it one under operations:, or list one that it has: %s",
 				arm.Name, strings.Join(slices.Sorted(maps.Keys(offered[i])), ", "))
 		} else if len(lacks) > 0 {
 			suite.Notes = append(suite.Notes, fmt.Sprintf("%s has no operation %s.", arm.Name, strings.Join(lacks, ", ")))
@@ -113,7 +119,9 @@ func setSubjects(ctx context.Context, r *suites.Repository, e *sweep.Suite, t *p
 	if err != nil || tree.Lacks != "" {
 		return err
 	}
-	sources := slices.DeleteFunc(slices.Clone(tree.Entries), func(f git.Entry) bool { return !f.IsFile() || !proto.HasExtension(f.Path, t.Repo.Extensions) })
+	sources := slices.DeleteFunc(slices.Clone(tree.Entries), func(f git.Entry) bool {
+		return !f.IsFile() || !proto.HasExtension(f.Path, t.Repo.Extensions)
+	})
 	if len(sources) == 0 {
 		t.Skip = &proto.Skip{Reason: proto.ReasonTaskInvalid, Detail: "the tree has no source files; check extensions: in the corpus"}
 		return nil
@@ -122,7 +130,9 @@ func setSubjects(ctx context.Context, r *suites.Repository, e *sweep.Suite, t *p
 	err = r.Git.Read(ctx, sources, func(f git.Entry, data []byte) {
 		name, _, _ := strings.Cut(proto.Text(path.Base(f.Path)), ".")
 		rank := []int{0, 0, len(data)}
-		if slices.ContainsFunc([]string{"class ", "struct ", "record ", "interface "}, func(kind string) bool { return strings.Contains(string(data), kind+name) }) {
+		if slices.ContainsFunc([]string{"class ", "struct ", "record ", "interface "}, func(kind string) bool {
+			return strings.Contains(string(data), kind+name)
+		}) {
 			rank[0] = 1
 		}
 		if !proto.IsTestPath(f.Path) {

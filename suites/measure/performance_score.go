@@ -22,10 +22,11 @@ func performanceScorer(suite *proto.Suite) score.Scorer {
 		}
 	}
 	metrics = append(metrics, metric("index_ms"), metric("index_peak_mb"), metric("timeout_rate"))
-	return score.Scorer{Metrics: metrics, Headline: score.Names(metrics), Score: scorePerformance, Median: true, Reported: func(name string) bool {
-		operation, key, _ := strings.Cut(name, ".")
-		return key != "" && (operation == proto.OperationIndex || slices.Contains(operations, operation))
-	}}
+	return score.Scorer{Metrics: metrics, Headline: score.Names(metrics), Score: scorePerformance, Median: true,
+		Reported: func(name string) bool {
+			operation, key, _ := strings.Cut(name, ".")
+			return key != "" && (operation == proto.OperationIndex || slices.Contains(operations, operation))
+		}}
 }
 
 func scorePerformance(r score.Rollout) score.Scores {
@@ -35,7 +36,8 @@ func scorePerformance(r score.Rollout) score.Scores {
 		if t.Name == proto.OperationIndex {
 			s["index_ms"] = t.ElapsedMs[0]
 		} else {
-			s[t.Name+"_p50_ms"], s[t.Name+"_p95_ms"] = stats.Quantile(slices.Clone(t.ElapsedMs), 0.5), stats.Quantile(slices.Clone(t.ElapsedMs), 0.95)
+			s[t.Name+"_p50_ms"], s[t.Name+"_p95_ms"] = stats.Quantile(slices.Clone(t.ElapsedMs), 0.5),
+				stats.Quantile(slices.Clone(t.ElapsedMs), 0.95)
 		}
 		if t.PeakBytes > 0 {
 			s[t.Name+"_peak_mb"] = float64(t.PeakBytes) / (1 << 20)

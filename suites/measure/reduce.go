@@ -24,7 +24,8 @@ var reduce = suites.Definition{
 		if e.Levels == nil {
 			s.Settings.Levels = []string{"standard", "aggressive", "skeleton", "publicApi"}
 		}
-		s.Notes = append(s.Notes, "Read what is saved beside what is kept: an empty answer saves all. An arm that takes no level gives the same answer at each.")
+		s.Notes = append(s.Notes, "Read what is saved beside what is kept: an empty answer saves all. An arm that takes no level gives the "+
+			"same answer at each.")
 	},
 	Tasks:  suites.PinnedTask,
 	Graded: true,

@@ -47,8 +47,11 @@ var needle = suites.Definition{
 	},
 	Finish: func(_ context.Context, _ *suites.Repository, e *sweep.Suite, t *proto.Task) error {
 		if rule := t.Truth.Needle; len(rule.Wanted) > 0 && !e.KeepAbsent {
-			if rule.Wanted = slices.DeleteFunc(rule.Wanted, func(p string) bool { return slices.Contains(t.Truth.Absent, p) }); len(rule.Wanted) == 0 {
-				t.Skip = &proto.Skip{Reason: proto.ReasonTaskInvalid, Detail: "the tree has none of the files that the task wants, so there is nothing to find"}
+			rule.Wanted = slices.DeleteFunc(rule.Wanted, func(p string) bool { return slices.Contains(t.Truth.Absent, p) })
+			if len(rule.Wanted) == 0 {
+				t.Skip = &proto.Skip{
+					Reason: proto.ReasonTaskInvalid, Detail: "the tree has none of the files that the task wants, so there is nothing to find",
+				}
 			}
 		}
 		return nil
@@ -62,7 +65,8 @@ var needle = suites.Definition{
 			}
 		}
 		if unchecked > 0 {
-			s.Notes = append(s.Notes, fmt.Sprintf("The rules of %d of the %d tasks want no particular file or number, so a wrong answer can pass them.", unchecked, len(s.Tasks)))
+			s.Notes = append(s.Notes, fmt.Sprintf("The rules of %d of the %d tasks want no particular file or number, so a wrong answer can pass "+
+				"them.", unchecked, len(s.Tasks)))
 		}
 	},
 	Jobs: func(d *suites.Drafter) {

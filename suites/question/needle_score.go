@@ -18,7 +18,8 @@ var answerMetrics = append([]score.Metric{
 func scoreAnswer(r score.Rollout) score.Scores {
 	o := r.Steps[proto.StepAnswer]
 	s, found := score.Times(o), o.GetRetrieval()
-	if s["tokens"] = float64(found.GetTokens()); found != nil && found.IndexMs != nil {
+	s["tokens"] = float64(found.GetTokens())
+	if found != nil && found.IndexMs != nil {
 		s["index_ms"] = *found.IndexMs
 	}
 	s.AddDriven(r, score.ModelTokens, "latency_ms")
@@ -39,7 +40,9 @@ func needleScorer(*proto.Suite) score.Scorer {
 			metric(passAtLimit), metric(score.PassAt1),
 			metric("precision"), metric("recall"), metric("files"),
 		}, answerMetrics...),
-		Control: &score.Control{Files: leadingFiles, Why: score.AnyQuestion, Value: func(ranks []int, _, _ int) float64 { return score.Is(len(ranks) > 0) }},
+		Control: &score.Control{
+			Files: leadingFiles, Why: score.AnyQuestion, Value: func(ranks []int, _, _ int) float64 { return score.Is(len(ranks) > 0) },
+		},
 	}
 }
 
@@ -114,7 +117,8 @@ func numbersNear(text string, want, tolerance int64) (near, all int) {
 	seen := map[int64]bool{}
 	for _, word := range numberLike.FindAllString(text, -1) {
 		if n, err := strconv.ParseInt(strings.ReplaceAll(word, ",", ""), 10, 64); err == nil && !seen[n] {
-			if seen[n] = true; n >= want-tolerance && n <= want+tolerance {
+			seen[n] = true
+			if n >= want-tolerance && n <= want+tolerance {
 				near++
 			}
 		}

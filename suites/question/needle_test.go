@@ -60,7 +60,8 @@ func TestNeedleRules(t *testing.T) {
 	} {
 		s := scoreNeedle(score.Rollout{
 			Task: &proto.Task{
-				Repo: &proto.Repo{Extensions: []string{".cs"}}, Labels: map[string]string{proto.LabelType: c.kind}, Truth: &proto.Truth{Needle: c.rule, Files: c.rule.Wanted},
+				Repo: &proto.Repo{Extensions: []string{".cs"}}, Labels: map[string]string{proto.LabelType: c.kind},
+				Truth: &proto.Truth{Needle: c.rule, Files: c.rule.Wanted},
 			},
 			Steps: map[string]*proto.Outcome{proto.StepAnswer: {Answer: c.text, Retrieval: &proto.Retrieval{Paths: strings.Fields(c.files)}}},
 		})

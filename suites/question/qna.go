@@ -48,7 +48,8 @@ var qna = suites.Definition{
 	Finish: func(ctx context.Context, r *suites.Repository, e *sweep.Suite, t *proto.Task) error {
 		tree, err := r.Tree(ctx, t.Commit)
 		if err == nil && r.Repo.Questions[e.Suite].Reveals(tree.Entries) {
-			t.Skip = &proto.Skip{Reason: proto.ReasonTaskInvalid, Detail: "its tree has a file named as one that holds the answers; give the questions no commit, and that file is hidden"}
+			t.Skip = &proto.Skip{Reason: proto.ReasonTaskInvalid,
+				Detail: "its tree has a file named as one that holds the answers; give the questions no commit, and that file is hidden"}
 		}
 		return err
 	},
@@ -77,7 +78,8 @@ func questionTasks(ctx context.Context, r *suites.Repository, e *sweep.Suite, s 
 		return nil, err
 	}
 	for i, t := range tasks {
-		if t.Repo, t.Commit = r.Spec, ids[i]; t.Commit == "" {
+		t.Repo, t.Commit = r.Spec, ids[i]
+		if t.Commit == "" {
 			t.Skip = &proto.Skip{Reason: proto.ReasonTreeMissing, Detail: fmt.Sprintf("the copy of %s lacks commit %s", r.Repo.Name, commits[i])}
 		}
 	}

@@ -85,7 +85,9 @@ func setTruth(ctx context.Context, r *suites.Repository, e *sweep.Suite, t *prot
 		t.Truth = &proto.Truth{Files: pick(all)}
 	}
 	if len(t.Truth.Files) == 0 {
-		t.Skip = &proto.Skip{Reason: proto.ReasonTaskInvalid, Detail: "the tree has none of the change's source files, so there is nothing to find"}
+		t.Skip = &proto.Skip{
+			Reason: proto.ReasonTaskInvalid, Detail: "the tree has none of the change's source files, so there is nothing to find",
+		}
 	}
 	return nil
 }

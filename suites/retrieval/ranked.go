@@ -26,7 +26,9 @@ func ranked(suite *proto.Suite, s score.Scorer) score.Scorer {
 	}
 	s.Always = s.Headline[0]
 	s.Headline = slices.Insert(s.Headline, 0, score.NDCGAt10)
-	s.Control = &score.Control{Files: cut, Why: score.AnyQuestion, Value: func(ranks []int, _, truth int) float64 { return score.NDCG(ranks, truth) }}
+	s.Control = &score.Control{
+		Files: cut, Why: score.AnyQuestion, Value: func(ranks []int, _, truth int) float64 { return score.NDCG(ranks, truth) },
+	}
 	if depth == proto.RankDepth && budget == 0 {
 		return s
 	}

@@ -24,9 +24,12 @@ var review = suites.Definition{
 	Keys:            []string{"token_budget", "candidates", "restore"},
 	Settings: func(e *sweep.Suite, s *proto.Suite) {
 		s.Tree = sweep.TreeHead
-		s.Settings = &proto.Settings{Review: true, Restore: e.Restore, Candidates: cmp.Or(e.Candidates, 1000), TokenBudget: cmp.Or(e.TokenBudget, 25_000)}
+		s.Settings = &proto.Settings{
+			Review: true, Restore: e.Restore, Candidates: cmp.Or(e.Candidates, 1000), TokenBudget: cmp.Or(e.TokenBudget, 25_000),
+		}
 		s.Notes = append(s.Notes,
-			"Recall is 1 by construction for an arm that returns the files of the diff, which is both its input and the truth. Only a reading set tells useful context from noise.",
+			"Recall is 1 by construction for an arm that returns the files of the diff, which is both its input and the truth. Only a reading "+
+				"set tells useful context from noise.",
 			fmt.Sprintf("The budget is %d tokens. tokens counts all the text that an arm returned.", s.Settings.TokenBudget))
 	},
 	Tasks:     suites.ChangeTasks,
@@ -45,7 +48,9 @@ func finishReview(ctx context.Context, r *suites.Repository, e *sweep.Suite, t *
 		return err
 	}
 	if _, err := r.Git.Output(ctx, "merge-base", "--is-ancestor", t.Change.Base, t.Commit); git.Refused(err) {
-		t.Skip = &proto.Skip{Reason: proto.ReasonTaskInvalid, Detail: "the change's base is no ancestor of it, so the workspace would not hold the base"}
+		t.Skip = &proto.Skip{
+			Reason: proto.ReasonTaskInvalid, Detail: "the change's base is no ancestor of it, so the workspace would not hold the base",
+		}
 		return nil
 	} else if err != nil {
 		return err
@@ -71,7 +76,8 @@ func setReadingSet(ctx context.Context, r *suites.Repository, t *proto.Task) err
 		key := proto.PathKey(proto.CleanPath(given))
 		at := slices.IndexFunc(tree.Entries, func(e git.Entry) bool { return proto.PathKey(e.Path) == key })
 		if at < 0 && !slices.ContainsFunc(change.Files, func(f git.FileChange) bool { return proto.PathKey(f.Old) == key }) {
-			return change.Errorf("the reading set names %q, which is not in the tree of %.10s; give paths from the repository's root", given, t.Commit)
+			return change.Errorf("the reading set names %q, which is not in the tree of %.10s; give paths from the repository's root",
+				given, t.Commit)
 		}
 		if at >= 0 && proto.HasExtension(key, t.Repo.Extensions) && !slices.Contains(wider, proto.Text(tree.Entries[at].Path)) {
 			wider = append(wider, proto.Text(tree.Entries[at].Path))

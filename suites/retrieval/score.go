@@ -27,7 +27,8 @@ func scoreRetrieval(r score.Rollout) score.Scores {
 	outcome := r.Steps[proto.StepRetrieve]
 	found := outcome.GetRetrieval()
 	s := score.Compare(found.GetPaths(), r.Task.Truth.GetFiles()).Scores()
-	s["tokens"], s["file_tokens"], s["timeout_rate"] = float64(found.GetTokens()), float64(found.GetFileTokens()), score.Is(outcome.GetTimedOut())
+	s["tokens"], s["file_tokens"], s["timeout_rate"] = float64(found.GetTokens()), float64(found.GetFileTokens()),
+		score.Is(outcome.GetTimedOut())
 	if outcome.GetLatencyMs() > 0 || !outcome.GetTimedOut() { // an index that timed out was never asked
 		s["latency_ms"] = outcome.GetLatencyMs()
 	}

@@ -38,7 +38,8 @@ func setSuite(name string, truth func(corpus.Sets, *sweep.Suite) *proto.Truth) s
 				if truth(r.Sets, e) != nil {
 					selected[i] = r.Without(r.Sets.Files...)
 				} else if name == proto.SuiteFindings {
-					return nil, fmt.Errorf("repo %q has no expectations; give it findings: with their file in the manifest, or name that file as the corpus", r.Name)
+					return nil, fmt.Errorf("repo %q has no expectations; give it findings: with their file in the manifest, or name that file as the "+
+						"corpus", r.Name)
 				}
 			}
 			if len(selected) == 0 {
@@ -100,7 +101,9 @@ func checkExpectedFiles(ctx context.Context, r *suites.Repository, _ *sweep.Suit
 			return err
 		}
 		if !slices.ContainsFunc(tree.Entries, func(file git.Entry) bool { return file.IsSubmodule() || proto.SameFile(file.Path, e.Path) }) {
-			t.Skip = &proto.Skip{Reason: proto.ReasonTaskInvalid, Detail: fmt.Sprintf("expectation %s is about %s, which is not in the tree", e.Id, e.Path)}
+			t.Skip = &proto.Skip{
+				Reason: proto.ReasonTaskInvalid, Detail: fmt.Sprintf("expectation %s is about %s, which is not in the tree", e.Id, e.Path),
+			}
 			break
 		}
 	}

@@ -80,7 +80,8 @@ func (t *summary) Details() (s suites.Details) {
 		return cmp.Or(cmp.Compare(a.Task, b.Task), cmp.Compare(a.ID, b.ID), t.armNamed(a.Arm)-t.armNamed(b.Arm), a.Rollout-b.Rollout)
 	})
 	if n := len(t.withoutTruth); n > 0 {
-		s.Notes = append(s.Notes, fmt.Sprintf("The corpus has no edges for %s, so those are only counted; `assay edges sample` draws some to adjudicate.", term.Count(n, "repo")))
+		s.Notes = append(s.Notes, fmt.Sprintf("The corpus has no edges for %s, so those are only counted; `assay edges sample` draws some to "+
+			"adjudicate.", term.Count(n, "repo")))
 	}
 	compiles := func(e suites.EdgeType) bool { return t.suite.Arms[t.armNamed(e.Arm)].Format == proto.FormatFuse }
 	if !t.suite.Settings.GetRestore() && slices.ContainsFunc(s.EdgeTypes, compiles) {
@@ -98,9 +99,12 @@ func (t *summary) Details() (s suites.Details) {
 }
 
 func edgeSection(s suites.Details) suites.Section {
-	t := suites.Section{Title: "Edges by type", Rows: term.Table{{"edge type", "arm", "found", "missed", "false", "recall", "precision", "not judged"}}}
+	t := suites.Section{
+		Title: "Edges by type", Rows: term.Table{{"edge type", "arm", "found", "missed", "false", "recall", "precision", "not judged"}},
+	}
 	for _, e := range s.EdgeTypes {
-		t.Rows.Add(e.Type, e.Arm, e.Found, e.Missed, e.False, percentOf(e.Found, e.Found+e.Missed), percentOf(e.Found, e.Found+e.False), e.Unjudged)
+		t.Rows.Add(e.Type, e.Arm, e.Found, e.Missed, e.False, percentOf(e.Found, e.Found+e.Missed), percentOf(e.Found, e.Found+e.False),
+			e.Unjudged)
 	}
 	t.Remarks = []string{"Sums over the scored jobs. An edge is judged only where the truth lists its type."}
 	return t

@@ -25,7 +25,8 @@ func semanticsScorer(*proto.Suite) score.Scorer {
 func scoreEdges(r score.Rollout) score.Scores {
 	o := r.Steps[proto.SuiteSemantics]
 	s, answer, truth := score.Times(o), o.GetSet().GetEdges(), r.Task.Truth.GetEdges()
-	if s["edges"] = float64(len(answer)); truth == nil {
+	s["edges"] = float64(len(answer))
+	if truth == nil {
 		return s
 	}
 	m := score.MatchEdges(answer, truth)
@@ -67,7 +68,8 @@ func findingsScorer(*proto.Suite) score.Scorer {
 }
 
 var setMetrics = []score.Metric{
-	metric(score.TruePositives), metric(score.FalsePositives), metric(score.FalseNegatives), metric(score.ExpectedCount), metric(score.JudgedCount),
+	metric(score.TruePositives), metric(score.FalsePositives), metric(score.FalseNegatives), metric(score.ExpectedCount),
+	metric(score.JudgedCount),
 	metric("latency_ms"), metric("index_ms"), metric("timeout_rate"),
 }
 

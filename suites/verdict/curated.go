@@ -63,7 +63,8 @@ func locate(ctx context.Context, r *suites.Repository, want sweep.Replacement) (
 	case !utf8.ValidString(text):
 		return nil, want.Errorf("%s is not UTF-8; edit another file", want.File)
 	case n != 1:
-		return nil, want.Errorf("%.60q stands %d times in %s at %.10s; give find: a text that stands there once", want.Find, n, want.File, r.Pinned)
+		return nil, want.Errorf("%.60q stands %d times in %s at %.10s; give find: a text that stands there once",
+			want.Find, n, want.File, r.Pinned)
 	}
 	return &proto.Splice{File: want.File, Start: int32(strings.Index(text, want.Find)), Length: int32(len(want.Find)), Text: want.Replace}, nil
 }

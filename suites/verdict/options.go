@@ -45,7 +45,8 @@ func addEdits(m *sweep.Suite, doc *strict.Doc, builtin bool) error {
 	if err := doc.Decode(&file); err != nil {
 		return err
 	} else if len(file.Edits) == 0 {
-		return doc.Errorf(strict.Place{"edits"}, "this file needs edits: with at least one, such as {name: typo, repo: Shop, file: src/Cart.cs, find: Total, replace: Totl}")
+		return doc.Errorf(strict.Place{"edits"},
+			"this file needs edits: with at least one, such as {name: typo, repo: Shop, file: src/Cart.cs, find: Total, replace: Totl}")
 	}
 	taken := map[[2]string]bool{}
 	for _, e := range m.Edits {

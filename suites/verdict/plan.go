@@ -27,7 +27,8 @@ func checkgate() suites.Definition {
 func diagbench() suites.Definition {
 	def := verdicts(&proto.Mutation{Mutants: 20, Typos: true}, func(d *suites.Drafter, arm *proto.Arm, rollout int) {
 		d.Add(suites.Job{Step: proto.StepJudge, Arm: arm, Rollout: rollout, Tool: compiler(), Dotnet: true, Unprompted: true,
-			Inputs: []string{string(proto.Encode(d.Task.Proposal))}, Needs: []int{addCheck(d, arm, rollout)}, ReadsNeeds: true, Scope: ledger.ScopeAny})
+			Inputs: []string{string(proto.Encode(d.Task.Proposal))}, Needs: []int{addCheck(d, arm, rollout)}, ReadsNeeds: true,
+			Scope: ledger.ScopeAny})
 	})
 	def.Name, def.About = "diagbench", "Does the repair that a tool suggests for a typo compile?"
 	def.Scorer, def.Graded = diagbenchScorer, true
@@ -40,7 +41,8 @@ var compiler = sync.OnceValue(func() *proto.Arm {
 	const name = "dotnet-build-no-analyzers"
 	builtins, err := sweep.Builtins(arms.Name)
 	arm, invalid := builtins[name].Proto(name)
-	if err = cmp.Or(err, invalid); err != nil {
+	err = cmp.Or(err, invalid)
+	if err != nil {
 		panic(err) // the file is embedded
 	}
 	return arm
@@ -86,13 +88,17 @@ func mutationTask(ctx context.Context, r *suites.Repository, e *sweep.Suite, s *
 	}
 	m.Mutants = int32(suites.AtMost(suites.AtMost(int(m.Mutants), int(s.Sampling.PerRepo)), int(s.Sampling.Sample)))
 	t := &proto.Task{Id: fmt.Sprintf("%s@%.10s", r.Repo.Name, cmp.Or(r.Pinned, r.Repo.Commit)), Repo: r.Spec, Commit: r.Pinned, Mutation: m}
-	var err error
 	if r.Pinned == "" {
 		t.Skip = r.LacksPin()
-	} else if m.Curated, err = curated(ctx, r, e.Edits); err != nil || int(m.Mutants)+len(m.Curated) == 0 {
-		return nil, err
+	} else {
+		var err error
+		m.Curated, err = curated(ctx, r, e.Edits)
+		if err != nil || int(m.Mutants)+len(m.Curated) == 0 {
+			return nil, err
+		}
 	}
-	t.Query = fmt.Sprintf("%s and %s (%.10s)", term.Count(int(m.Mutants), "mutant"), term.Count(len(m.Curated), "curated edit"), proto.Hash(proto.Encode(m)))
+	t.Query = fmt.Sprintf("%s and %s (%.10s)",
+		term.Count(int(m.Mutants), "mutant"), term.Count(len(m.Curated), "curated edit"), proto.Hash(proto.Encode(m)))
 	return []*proto.Task{t}, nil
 }
 

@@ -56,7 +56,8 @@ func diagbenchScorer(suite *proto.Suite) score.Scorer {
 		Score: func(r score.Rollout) score.Scores {
 			s, said := scoreCheck(suite, r)
 			s["detection_rate"], s["repair_rate"] = score.Is(said.GetWord() == proto.VerdictBroken), score.Is(said.GetRepair() != nil)
-			if s["fixed_rate"] = score.Is(r.Steps[proto.StepJudge].GetVerdict().GetWord() == proto.VerdictClean); said.GetRepair() != nil {
+			s["fixed_rate"] = score.Is(r.Steps[proto.StepJudge].GetVerdict().GetWord() == proto.VerdictClean)
+			if said.GetRepair() != nil {
 				s["repair_success_rate"] = s["fixed_rate"]
 			}
 			return s
@@ -70,8 +71,9 @@ func scoreCheck(suite *proto.Suite, r score.Rollout) (score.Scores, *proto.Verdi
 	check := r.Steps[proto.StepCheck]
 	said := check.GetVerdict()
 	s := score.Scores{
-		"abstention_rate": score.Is(!answered(said)), "oracle_grade_rate": score.Is(said.GetGrade() == "oracle"), "build_grade_rate": score.Is(said.GetGrade() == "build"),
-		"timeout_rate": score.Is(check.GetTimedOut()),
+		"abstention_rate": score.Is(!answered(said)), "oracle_grade_rate": score.Is(said.GetGrade() == "oracle"),
+		"build_grade_rate": score.Is(said.GetGrade() == "build"),
+		"timeout_rate":     score.Is(check.GetTimedOut()),
 	}
 	if check.GetLatencyMs() > 0 { // an arm whose index ran out of time was never asked
 		s["latency_ms"] = check.LatencyMs

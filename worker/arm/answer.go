@@ -69,7 +69,8 @@ func (s *Session) answered(ctx context.Context, job *proto.Job, o *proto.Outcome
 		text = strings.Join(found.Paths, "\n")
 	}
 	o.Retrieval.Paths = s.distinct(s.named(text), maxPaths)
-	if text = strings.TrimSpace(text); len(text) > maxAnswer {
+	text = strings.TrimSpace(text)
+	if len(text) > maxAnswer {
 		text, o.Detail = strings.ToValidUTF8(text[:maxAnswer], ""), "only the first 100 kB of the answer are judged or searched for numbers"
 	}
 	o.Answer, o.Digest = text, proto.Hash(text)

@@ -50,7 +50,8 @@ func withLanguages(argv, extensions []string) ([]string, error) {
 		}
 	}
 	if rules == nil {
-		return nil, attempt.Skipped(proto.ReasonToolAbsent, "no language of ast-grep is known for %s; give the arm params: {language: NAME}", strings.Join(extensions, ", "))
+		return nil, attempt.Skipped(proto.ReasonToolAbsent, "no language of ast-grep is known for %s; give the arm params: {language: NAME}",
+			strings.Join(extensions, ", "))
 	}
 	argv[at] = strings.Join(rules, "\n---\n")
 	return argv, nil

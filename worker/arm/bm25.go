@@ -17,7 +17,8 @@ func newBM25(x *termIndex, arm *proto.Arm) (ranker, error) {
 	p := maps.Clone(proto.BM25Defaults)
 	for name, text := range arm.Params {
 		var err error
-		if p[name], err = strconv.ParseFloat(text, 64); err != nil {
+		p[name], err = strconv.ParseFloat(text, 64)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -89,7 +89,8 @@ func sharedTermIndex(ctx context.Context, t *tree) (*termIndex, error) {
 	defer all.Unlock()
 	bytes := x.bytes
 	for i, k := range slices.Backward(all.kept) {
-		if bytes += k.bytes; bytes > maxIndexBytes {
+		bytes += k.bytes
+		if bytes > maxIndexBytes {
 			all.kept = slices.Delete(all.kept, 0, i+1)
 			break
 		}

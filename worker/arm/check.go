@@ -35,11 +35,13 @@ func (s *Session) Check(ctx context.Context, a *attempt.Attempt, original []byte
 	var o *proto.Outcome
 	err := whileBusy(ctx, a, func() error {
 		reply, err := s.AskWith(ctx, a, a.Job.Task.Query, own)
-		if o = s.Outcome(reply); err != nil || reply.TimedOut {
+		o = s.Outcome(reply)
+		if err != nil || reply.TimedOut {
 			o.Verdict = &proto.Verdict{Word: proto.VerdictAbstain}
 			return err
 		}
-		if o.Verdict, err = readVerdict(s.arm.Format, string(reply.Text)); err != nil {
+		o.Verdict, err = readVerdict(s.arm.Format, string(reply.Text))
+		if err != nil {
 			return attempt.Classify(err, proto.ReasonUnreadable)
 		}
 		return nil

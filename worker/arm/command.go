@@ -41,7 +41,8 @@ func (s *Session) AskWith(ctx context.Context, a *attempt.Attempt, query string,
 		ask = s.askServer
 	}
 	reply, err := ask(ctx, a, values)
-	if a.Keep("output", reply.Text); err != nil || reply.TimedOut {
+	a.Keep("output", reply.Text)
+	if err != nil || reply.TimedOut {
 		s.spoiled = true
 	}
 	return reply, err
@@ -59,7 +60,8 @@ func (s *Session) askCommand(ctx context.Context, a *attempt.Attempt, values pla
 	argv := values.FillAll(s.arm.Run.Argv)
 	if adjust := formats[s.arm.Format].argv; adjust != nil {
 		var err error
-		if argv, err = adjust(argv, s.tree.extensions); err != nil {
+		argv, err = adjust(argv, s.tree.extensions)
+		if err != nil {
 			return Reply{}, err
 		}
 	}

@@ -18,10 +18,14 @@ func FuzzOutput(f *testing.F) {
 	} {
 		f.Add([]byte(seed), false)
 	}
-	job := &proto.Job{Task: &proto.Task{Query: "Cart", Repo: &proto.Repo{Extensions: []string{".cs"}}}, Settings: &proto.Settings{Candidates: 20}}
+	job := &proto.Job{
+		Task: &proto.Task{Query: "Cart", Repo: &proto.Repo{Extensions: []string{".cs"}}}, Settings: &proto.Settings{Candidates: 20},
+	}
 	file := git.Entry{Path: "src/A.cs"}
 	files := &tree{files: []git.Entry{file}, byPath: map[string]git.Entry{file.Path: file, proto.PathKey(file.Path): file}}
-	arms := []*proto.Arm{{}, {Extract: `(\S+\.cs)`}, {Format: proto.FormatAstGrep}, {Format: proto.FormatCodeGraph}, {Format: proto.FormatFuse}}
+	arms := []*proto.Arm{
+		{}, {Extract: `(\S+\.cs)`}, {Format: proto.FormatAstGrep}, {Format: proto.FormatCodeGraph}, {Format: proto.FormatFuse},
+	}
 	f.Fuzz(func(t *testing.T, output []byte, cut bool) {
 		for _, arm := range arms {
 			s := &Session{arm: arm, tree: files, shell: &shell{values: map[string]string{"workspace": "/work"}}}

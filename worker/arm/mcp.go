@@ -34,7 +34,9 @@ func (s *Session) startServer(ctx context.Context, a *attempt.Attempt) error {
 	stdin, requests := io.Pipe()
 	printed, stdout := io.Pipe()
 	responses, messages := io.Pipe()
-	srv := &server{pipes: []io.Closer{stdin, requests, printed, responses}, stderr: &sandbox.Capped{Limit: 1 << 20}, exited: make(chan struct{})}
+	srv := &server{
+		pipes: []io.Closer{stdin, requests, printed, responses}, stderr: &sandbox.Capped{Limit: 1 << 20}, exited: make(chan struct{}),
+	}
 	process, err := s.shell.box.Start(ctx, sandbox.Cmd{Argv: argv, Env: s.shell.env, Stdin: stdin, Stdout: stdout, Stderr: srv.stderr})
 	if err != nil {
 		return err
@@ -101,7 +103,8 @@ func (s *Session) logServer(a *attempt.Attempt) (damaged string) {
 	if count == 0 {
 		return ""
 	}
-	warning := fmt.Sprintf("the MCP server of %s printed %s to its standard output that Assay skipped, such as %q; logs belong on standard error",
+	warning := fmt.Sprintf("the MCP server of %s printed %s to its standard output that Assay skipped, such as %q; logs belong on standard "+
+		"error",
 		a.Job.Arm, term.Count(count, "line"), first)
 	a.Logf("%s", warning)
 	if _, told := s.tools.warned.LoadOrStore(a.Job.Arm, true); !told && s.tools.Warn != nil {
@@ -185,7 +188,8 @@ func fillJSON(value any, values placeholder.Values) any {
 		}
 	case string:
 		filled := values.Fill(v)
-		alone := v == "{{limit}}" || v == "{{rollout}}" || v == "{{depth}}" || (strings.HasPrefix(v, "{{params.") && strings.Index(v, "}}") == len(v)-2)
+		alone := v == "{{limit}}" || v == "{{rollout}}" || v == "{{depth}}" ||
+			(strings.HasPrefix(v, "{{params.") && strings.Index(v, "}}") == len(v)-2)
 		if _, err := json.Marshal(json.Number(filled)); alone && filled != "" && err == nil {
 			return json.Number(filled)
 		}

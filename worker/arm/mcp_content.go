@@ -96,7 +96,8 @@ func (s *Session) listed(structured any, text string) string {
 	var names []string
 	for _, leaf := range leaves(structured) {
 		for line := range strings.Lines(leaf) {
-			if line = strings.TrimSpace(line); line != "" && s.isFileName(line) {
+			line = strings.TrimSpace(line)
+			if line != "" && s.isFileName(line) {
 				names = append(names, line)
 			}
 		}

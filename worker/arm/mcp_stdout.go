@@ -26,7 +26,8 @@ func (s *strays) add(line []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	start := string(line[:min(len(line), 300)])
-	if s.count++; s.count == 1 {
+	s.count++
+	if s.count == 1 {
 		s.first = start
 	}
 	if answerLike.Match(line) {

@@ -27,11 +27,14 @@ func TestNumbersIn(t *testing.T) {
 }
 
 func TestFilesStayText(t *testing.T) {
-	arm := &proto.Arm{Run: &proto.Command{Argv: []string{"tool", "-f={{ files }}", "{{level}}"}}, Calls: []*proto.Call{{Arguments: `{"in":"{{files}}"}`}}}
+	arm := &proto.Arm{
+		Run: &proto.Command{Argv: []string{"tool", "-f={{ files }}", "{{level}}"}}, Calls: []*proto.Call{{Arguments: `{"in":"{{files}}"}`}},
+	}
 	variant, own := withFiles(arm, []string{"{{level}} a.cs", "-b.cs"})
 	own["level"] = "x"
 	argv := own.FillAll(variant.Run.Argv)
-	if !slices.Equal(argv, []string{"tool", "-f={{level}} a.cs", "-f=./-b.cs", "x"}) || variant.Calls[0].Arguments != `{"in":["{{files.0}}","{{files.1}}"]}` {
+	if !slices.Equal(argv, []string{"tool", "-f={{level}} a.cs", "-f=./-b.cs", "x"}) ||
+		variant.Calls[0].Arguments != `{"in":["{{files.0}}","{{files.1}}"]}` {
 		t.Errorf("%q and %s", argv, variant.Calls[0].Arguments)
 	}
 }

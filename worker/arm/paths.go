@@ -49,7 +49,8 @@ func (s *Session) read(reply Reply, job *proto.Job) (*proto.Retrieval, error) {
 func (s *Session) distinct(given []string, most int) (paths []string) {
 	seen := map[string]bool{}
 	for _, p := range given {
-		if p, _ = s.resolve(p); p != "." && !seen[proto.PathKey(p)] && len(seen) < most {
+		p, _ = s.resolve(p)
+		if p != "." && !seen[proto.PathKey(p)] && len(seen) < most {
 			seen[proto.PathKey(p)] = true
 			paths = append(paths, p)
 		}
@@ -88,10 +89,12 @@ func (s *Session) lines(text string) ([]string, error) {
 	var odd, wrapped string
 	inTree, seen := 0, map[string]bool{}
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line == "" || seen[line] {
+		line = strings.TrimSpace(line)
+		if line == "" || seen[line] {
 			continue
 		}
-		if seen[line], paths = true, append(paths, line); len(paths) > maxPaths {
+		seen[line], paths = true, append(paths, line)
+		if len(paths) > maxPaths {
 			break
 		}
 		if p, ok := s.resolve(line); ok {

@@ -29,7 +29,8 @@ func TestReadCodeGraph(t *testing.T) {
 		}
 	}
 	for name, want := range map[string][]string{
-		"explore-hits.txt":       {"src/GuardClauses/GuardAgainstStringLengthExtensions.cs", "src/GuardClauses/ThirdParty/JetBrains.Annotations.cs"},
+		"explore-hits.txt": {"src/GuardClauses/GuardAgainstStringLengthExtensions.cs",
+			"src/GuardClauses/ThirdParty/JetBrains.Annotations.cs"},
 		"explore-no-results.txt": nil,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -42,7 +43,8 @@ func TestReadCodeGraph(t *testing.T) {
 
 func TestAstGrepRanksByDistinctWords(t *testing.T) {
 	job := &proto.Job{Task: &proto.Task{Query: "Cart price"}, Settings: &proto.Settings{Candidates: 2}}
-	output := strings.Repeat(`{"file":"./B.cs","text":"Cart"}`+"\n", 3) + `{"file":"C.cs","text":"CartPrice"}` + "\n" + `{"file":"A.cs","text":"price"}`
+	output := strings.Repeat(`{"file":"./B.cs","text":"Cart"}`+"\n", 3) +
+		`{"file":"C.cs","text":"CartPrice"}` + "\n" + `{"file":"A.cs","text":"price"}`
 	if found, err := readAstGrep(output, job); err != nil || !slices.Equal(found.Paths, []string{"C.cs", "A.cs"}) {
 		t.Errorf("%v, %v", found, err)
 	}
@@ -53,7 +55,8 @@ func TestAstGrepRanksByDistinctWords(t *testing.T) {
 
 func TestBM25(t *testing.T) {
 	var terms []string
-	if eachTerm("HTTPClient2 a_cart", func(term string) { terms = append(terms, term) }); strings.Join(terms, " ") != "httpclient2 http client2 cart" {
+	eachTerm("HTTPClient2 a_cart", func(term string) { terms = append(terms, term) })
+	if strings.Join(terms, " ") != "httpclient2 http client2 cart" {
 		t.Errorf("terms %q", terms)
 	}
 	repo := testenv.NewRepo(t)

@@ -91,7 +91,9 @@ func (s *Session) Reduce(ctx context.Context, a *attempt.Attempt) (*proto.Outcom
 }
 
 // reduceAt returns the code of one level, and the tokens of all the text that came with it.
-func (s *Session) reduceAt(ctx context.Context, a *attempt.Attempt, level string, paths, texts []string, total *Reply) (pieces []string, size int64, err error) {
+func (s *Session) reduceAt(
+	ctx context.Context, a *attempt.Attempt, level string, paths, texts []string, total *Reply,
+) (pieces []string, size int64, err error) {
 	if s.arm.Kind == proto.KindStrip {
 		for i, text := range texts {
 			pieces = append(pieces, strip(text))
@@ -110,7 +112,8 @@ func (s *Session) reduceAt(ctx context.Context, a *attempt.Attempt, level string
 		own["level"] = level
 		reply, err := s.askAs(ctx, a, variant, own)
 		total.Elapsed, total.Version = total.Elapsed+reply.Elapsed, reply.Version
-		if total.TimedOut, total.Truncated = reply.TimedOut, total.Truncated || reply.Truncated; err != nil || reply.TimedOut {
+		total.TimedOut, total.Truncated = reply.TimedOut, total.Truncated || reply.Truncated
+		if err != nil || reply.TimedOut {
 			return nil, 0, err
 		}
 		text := decode(reply.Text)

@@ -26,7 +26,8 @@ func (s *Session) startBuiltin(ctx context.Context) (err error) {
 		s.ranker = newGrep(s.tree)
 	case proto.KindBM25:
 		var terms *termIndex
-		if terms, err = sharedTermIndex(ctx, s.tree); err == nil {
+		terms, err = sharedTermIndex(ctx, s.tree)
+		if err == nil {
 			s.Index = &Index{Elapsed: terms.elapsed}
 			s.ranker, err = newBM25(terms, s.arm)
 		}
@@ -45,7 +46,8 @@ func (s *Session) Retrieve(ctx context.Context, a *attempt.Attempt) (*proto.Outc
 		case s.ranker != nil:
 			reply, found, err = s.rank(ctx, a)
 		default:
-			if reply, err = s.Ask(ctx, a, a.Job.Task.Query); err == nil {
+			reply, err = s.Ask(ctx, a, a.Job.Task.Query)
+			if err == nil {
 				found, err = s.filesIn(reply, a.Job)
 			}
 		}

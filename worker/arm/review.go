@@ -42,14 +42,18 @@ func (s *Session) review(ctx context.Context, a *attempt.Attempt) (reply Reply, 
 	return reply, found, nil
 }
 
-func (s *Session) reviewByTool(ctx context.Context, a *attempt.Attempt, changed []git.FileChange) (reply Reply, found *proto.Retrieval, err error) {
+func (s *Session) reviewByTool(
+	ctx context.Context, a *attempt.Attempt, changed []git.FileChange,
+) (reply Reply, found *proto.Retrieval, err error) {
 	own := placeholder.Values{"base": a.Job.Task.Change.Base, "budget": strconv.Itoa(int(a.Job.Settings.TokenBudget))}
 	if uses(s.arm, "diff") {
-		if own["diff"], err = s.patch(ctx, a.Job.Task, changed); err != nil {
+		own["diff"], err = s.patch(ctx, a.Job.Task, changed)
+		if err != nil {
 			return reply, nil, err
 		}
 	}
-	if reply, err = s.askAs(ctx, a, withJSON(s.arm, "budget", own["budget"]), own); err == nil {
+	reply, err = s.askAs(ctx, a, withJSON(s.arm, "budget", own["budget"]), own)
+	if err == nil {
 		found, err = s.filesIn(reply, a.Job)
 	}
 	return reply, found, err
@@ -97,7 +101,8 @@ func (t *tree) within(ctx context.Context, paths []string, budget int64) (text [
 			return
 		}
 		piece := fmt.Sprintf("# %s\n%s\n", e.Path, strings.TrimSpace(decode(data)))
-		if budget -= tokens.Count(piece); budget >= 0 || len(admitted) == 0 {
+		budget -= tokens.Count(piece)
+		if budget >= 0 || len(admitted) == 0 {
 			text, admitted = append(text, piece...), append(admitted, e.Path)
 		}
 	})

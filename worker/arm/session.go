@@ -73,7 +73,8 @@ func (t *Tools) Open(ctx context.Context, a *attempt.Attempt, environment Enviro
 	fresh := &Session{tools: t, arm: arm, patient: environment.Shared, endTurn: func() {}, unneeded: func() {}}
 	fresh.sound = func() bool { return soundness.Check(ctx) == nil }
 	fresh.spoiled = !arm.Session || (environment.Key != "" && !environment.Shared) || environment.Ready != nil || environment.Unindexed
-	fresh.key = proto.Hash(append([]string{job.Toolset.Digest(), versionOf(job), job.Task.Repo.Id, job.Task.Commit, environment.Key}, job.Task.Repo.Extensions...)...)
+	fresh.key = proto.Hash(append([]string{job.Toolset.Digest(), versionOf(job), job.Task.Repo.Id, job.Task.Commit, environment.Key},
+		job.Task.Repo.Extensions...)...)
 	if len(arm.Index) > 0 {
 		sb, err := t.Sandbox(job.Probe.Sandbox)
 		if err != nil {
@@ -81,7 +82,8 @@ func (t *Tools) Open(ctx context.Context, a *attempt.Attempt, environment Enviro
 		}
 		if !sb.FixedPaths() {
 			fresh.folder = indexKey(job, environment)
-			if fresh.endTurn, err = t.sessions.turn(ctx, fresh.folder); err != nil {
+			fresh.endTurn, err = t.sessions.turn(ctx, fresh.folder)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -141,7 +143,8 @@ func (s *Session) start(ctx context.Context, a *attempt.Attempt, environment Env
 	}
 	if environment.Surround != nil {
 		undo, err := environment.Surround(s.scratch.Dir)
-		if s.cleanup = append(s.cleanup, undo); err != nil {
+		s.cleanup = append(s.cleanup, undo)
+		if err != nil {
 			return err
 		}
 	}
@@ -175,7 +178,8 @@ func (s *Session) checkout(ctx context.Context, job *proto.Job, environment Envi
 }
 
 func (s *Session) openOn(ctx context.Context, job *proto.Job, environment Environment, armDir string) (*shell, error) {
-	sh, err := s.tools.openShell(ctx, s.arm, job.Probe, sandbox.Spec{Dir: s.scratch.Dir, Mounts: environment.Mounts}, sandbox.Mount{Host: armDir})
+	sh, err := s.tools.openShell(ctx, s.arm, job.Probe, sandbox.Spec{Dir: s.scratch.Dir, Mounts: environment.Mounts},
+		sandbox.Mount{Host: armDir})
 	if err == nil && environment.Env != nil {
 		env := environment.Env(sh.box, s.scratch.Dir)
 		maps.Copy(env, sh.env)

@@ -22,16 +22,19 @@ import (
 
 // With the argument "count", the test binary is an MCP server that says how often it has been called.
 func init() {
-	if idleLife = time.Hour; len(os.Args) != 2 || os.Args[1] != "count" {
+	idleLife = time.Hour
+	if len(os.Args) != 2 || os.Args[1] != "count" {
 		return
 	}
 	server, calls := mcp.NewServer(&mcp.Implementation{Name: "counter"}, nil), 0
-	mcp.AddTool(server, &mcp.Tool{Name: "count"}, func(_ context.Context, _ *mcp.CallToolRequest, in map[string]string) (*mcp.CallToolResult, any, error) {
-		if calls++; in["query"] == "die" {
-			syscall.Exit(1)
-		}
-		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: fmt.Sprint(calls)}}}, nil, nil
-	})
+	mcp.AddTool(server, &mcp.Tool{Name: "count"},
+		func(_ context.Context, _ *mcp.CallToolRequest, in map[string]string) (*mcp.CallToolResult, any, error) {
+			calls++
+			if in["query"] == "die" {
+				syscall.Exit(1)
+			}
+			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: fmt.Sprint(calls)}}}, nil, nil
+		})
 	_ = server.Run(context.Background(), &mcp.StdioTransport{})
 	syscall.Exit(0)
 }
@@ -51,7 +54,8 @@ func TestSessionIsSharedOnOneTreeUntilItBreaks(t *testing.T) {
 		}}
 		probe := tools.Probe(t.Context(), toolset)
 		var got []string
-		for _, task := range []*proto.Task{{Commit: first}, {Commit: first}, {Commit: second}, {Commit: first}, {Commit: first, Query: "die"}, {Commit: first}} {
+		for _, task := range []*proto.Task{{Commit: first}, {Commit: first}, {Commit: second}, {Commit: first}, {Commit: first, Query: "die"},
+			{Commit: first}} {
 			task.Repo = &proto.Repo{Name: "r", Id: "r", Url: repo.Dir}
 			a := attempt.New(&proto.Job{Task: task, Toolset: toolset, Probe: probe, Settings: &proto.Settings{}})
 			s, err := tools.Open(t.Context(), a, Environment{})

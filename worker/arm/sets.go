@@ -24,7 +24,8 @@ func (s *Session) Enumerate(ctx context.Context, a *attempt.Attempt) (*proto.Out
 	reply, err := ask(ctx, a)
 	answer := new(proto.SetAnswer) // an answer that is not finished is no answer
 	if err == nil && !reply.TimedOut {
-		if answer, err = readSet(a.Job.Step, s.arm.Extract, decode(reply.Text)); err != nil {
+		answer, err = readSet(a.Job.Step, s.arm.Extract, decode(reply.Text))
+		if err != nil {
 			err = attempt.Classify(err, proto.ReasonUnreadable)
 		}
 	}
@@ -44,7 +45,8 @@ func (s *Session) Enumerate(ctx context.Context, a *attempt.Attempt) (*proto.Out
 }
 
 func readSet(suite, extract, output string) (answer *proto.SetAnswer, err error) {
-	switch answer = new(proto.SetAnswer); {
+	answer = new(proto.SetAnswer)
+	switch {
 	case extract != "":
 		return sets.Extract(suite, extract, colours.ReplaceAllString(output, ""))
 	case suite == proto.SuiteFindings:

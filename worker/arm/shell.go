@@ -24,7 +24,9 @@ type shell struct {
 	env    map[string]string
 }
 
-func (t *Tools) openShell(ctx context.Context, arm *proto.Arm, probe *proto.Probe, spec sandbox.Spec, armDir sandbox.Mount) (*shell, error) {
+func (t *Tools) openShell(
+	ctx context.Context, arm *proto.Arm, probe *proto.Probe, spec sandbox.Spec, armDir sandbox.Mount,
+) (*shell, error) {
 	sb, err := t.Sandbox(probe.Sandbox)
 	if err != nil {
 		return nil, err

@@ -87,7 +87,8 @@ func literalLength(text string) int {
 			return i + quotes
 		case c == '{' && dollars > 0:
 			n := runLength(text[i:])
-			if i += n; (raw && n >= dollars) || (!raw && n%2 == 1) {
+			i += n
+			if (raw && n >= dollars) || (!raw && n%2 == 1) {
 				i += holeLength(text[i:])
 			}
 		case c == '\\' && !verbatim && !raw:

@@ -17,7 +17,8 @@ import (
 func (s *Session) Time(ctx context.Context, a *attempt.Attempt, m *meter.Meter) (*proto.Outcome, error) {
 	measured := &proto.Measurement{Machine: meter.Machine()}
 	box := m.Attach(ctx, s.shell.box, s.scratch.Dir)
-	if s.shell.box = box; box.Problem != nil {
+	s.shell.box = box
+	if box.Problem != nil {
 		a.Logf("the memory of commands is not measured: %v", box.Problem)
 	}
 	if len(s.arm.Index) > 0 {
@@ -27,7 +28,8 @@ func (s *Session) Time(ctx context.Context, a *attempt.Attempt, m *meter.Meter) 
 		measured.Timings = append(measured.Timings, timing)
 		if errors.Is(err, ErrIndexTimeout) {
 			timing.ElapsedMs[0] = Milliseconds(limit(s.arm.IndexTimeoutMs, DefaultIndexTimeout))
-			return &proto.Outcome{Class: proto.Class_CLASS_SCORED, Reason: proto.ReasonTimeout, Detail: err.Error(), TimedOut: true, Measurement: measured}, nil
+			return &proto.Outcome{Class: proto.Class_CLASS_SCORED, Reason: proto.ReasonTimeout, Detail: err.Error(), TimedOut: true,
+				Measurement: measured}, nil
 		} else if err != nil {
 			return nil, err
 		}
@@ -38,7 +40,8 @@ func (s *Session) Time(ctx context.Context, a *attempt.Attempt, m *meter.Meter) 
 		timing := &proto.Timing{Name: op.Name}
 		measured.Timings = append(measured.Timings, timing)
 		var err error
-		if last, err = s.timeOperation(ctx, a, box, op, timing); err != nil {
+		last, err = s.timeOperation(ctx, a, box, op, timing)
+		if err != nil {
 			return nil, fmt.Errorf("operation %s: %w", op.Name, err)
 		}
 		if last.TimedOut {
@@ -50,9 +53,12 @@ func (s *Session) Time(ctx context.Context, a *attempt.Attempt, m *meter.Meter) 
 	return o, nil
 }
 
-func (s *Session) timeOperation(ctx context.Context, a *attempt.Attempt, box *meter.Box, op *proto.Operation, timing *proto.Timing) (reply Reply, err error) {
+func (s *Session) timeOperation(
+	ctx context.Context, a *attempt.Attempt, box *meter.Box, op *proto.Operation, timing *proto.Timing,
+) (reply Reply, err error) {
 	variant := proto.Clone(s.arm)
-	if variant.Calls = op.Calls; op.Run != nil {
+	variant.Calls = op.Calls
+	if op.Run != nil {
 		variant.Kind, variant.Run = proto.KindCommand, op.Run
 	}
 	const warmUp = 0
@@ -63,7 +69,8 @@ func (s *Session) timeOperation(ctx context.Context, a *attempt.Attempt, box *me
 			}
 		}
 		err := whileBusy(ctx, a, func() (err error) {
-			if reply, err = s.askAs(ctx, a, variant, a.Job.Task.Subjects); err != nil || reply.TimedOut {
+			reply, err = s.askAs(ctx, a, variant, a.Job.Task.Subjects)
+			if err != nil || reply.TimedOut {
 				return err
 			}
 			if err := s.checkAnswer(op, reply, a.Job); err != nil {

@@ -94,11 +94,13 @@ func (t *Tools) probe(ctx context.Context, toolset *proto.Toolset) (*proto.Probe
 		return nil, err
 	}
 	probe := &proto.Probe{Sandbox: sb.Name(), Version: arm.Version}
-	if probe.Image, err = sb.Image(ctx, toolset.Image); err != nil {
+	probe.Image, err = sb.Image(ctx, toolset.Image)
+	if err != nil {
 		return nil, err
 	}
 	if toolset.Dotnet {
-		if probe.Dotnet, err = dotnet.Version(ctx, sb, probe.Image, t.Workspaces); err != nil {
+		probe.Dotnet, err = dotnet.Version(ctx, sb, probe.Image, t.Workspaces)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -112,14 +114,16 @@ func (t *Tools) probe(ctx context.Context, toolset *proto.Toolset) (*proto.Probe
 	defer armDir.Release()
 	var cli string
 	err = t.inEmptyBox(ctx, arm, probe, sandbox.Mount{Host: armDir.Dir}, func(s *shell) (err error) {
-		if cli, err = s.probeAgent(ctx); err != nil {
+		cli, err = s.probeAgent(ctx)
+		if err != nil {
 			return err
 		}
 		if err := s.checkPrograms(ctx); err != nil || arm.VersionCommand == nil {
 			return err
 		}
 		r, err := s.mustRun(ctx, "", arm.VersionCommand.Argv, probeTimeout)
-		if probe.Version = versionIn(r); err == nil && probe.Version == "" {
+		probe.Version = versionIn(r)
+		if err == nil && probe.Version == "" {
 			err = errors.New("its version command printed nothing")
 		}
 		return err

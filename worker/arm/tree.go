@@ -31,7 +31,8 @@ func readTree(ctx context.Context, mirror git.Repo, task *proto.Task) (*tree, er
 	entries, err := mirror.Tree(ctx, task.Commit)
 	t := &tree{mirror: mirror, extensions: task.Repo.Extensions, byPath: make(map[string]git.Entry, 2*len(entries))}
 	for _, e := range entries {
-		if e.Path = proto.Text(e.Path); !e.IsSubmodule() {
+		e.Path = proto.Text(e.Path)
+		if !e.IsSubmodule() {
 			t.files = append(t.files, e)
 			// Colours are taken out of a tool's output, and so out of a name that holds their codes.
 			t.byPath[proto.PathKey(colours.ReplaceAllString(e.Path, ""))] = e
@@ -103,7 +104,8 @@ func (t *tree) tokens(ctx context.Context, paths []string) ([]int64, error) {
 	for i, p := range paths {
 		e, inTree := t.find(p)
 		size, known := counted.byID[e.ID]
-		if sizes[i] = size; inTree && !known {
+		sizes[i] = size
+		if inTree && !known {
 			unknown, at[e.ID] = append(unknown, e), append(at[e.ID], i)
 		}
 	}

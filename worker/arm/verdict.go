@@ -30,7 +30,8 @@ func readVerdict(format, output string) (*proto.Verdict, error) {
 	}
 	v := new(proto.Verdict)
 	for _, match := range f.word.FindAllStringSubmatch(output, -1) {
-		word := []string{proto.VerdictClean, proto.VerdictBroken, proto.VerdictAbstain}[slices.IndexFunc(match[1:], func(s string) bool { return s != "" })]
+		word := []string{proto.VerdictClean, proto.VerdictBroken,
+			proto.VerdictAbstain}[slices.IndexFunc(match[1:], func(s string) bool { return s != "" })]
 		if v.Word != "" && v.Word != word {
 			return nil, fmt.Errorf("the answer says both %s and %s", v.Word, word)
 		}
@@ -40,7 +41,8 @@ func readVerdict(format, output string) (*proto.Verdict, error) {
 	case v.Word == "" && formats[format].failure != nil:
 		return nil, formats[format].failure(output)
 	case v.Word == "":
-		return nil, fmt.Errorf("the answer has no line `verdict: clean`, `verdict: broken` or `verdict: abstain`: %.300q", strings.TrimSpace(output))
+		return nil, fmt.Errorf("the answer has no line `verdict: clean`, `verdict: broken` or `verdict: abstain`: %.300q",
+			strings.TrimSpace(output))
 	case v.Word == proto.VerdictAbstain:
 		return v, nil
 	}

@@ -17,19 +17,22 @@ func verdictReading(format, output string) string {
 	if err != nil {
 		return "unreadable"
 	}
-	return strings.Join(strings.Fields(fmt.Sprint(v.Word, " ", v.Grade, " ", strings.Join(v.Ids, ","), " ", v.Repair.GetFrom(), " ", v.Repair.GetTo())), " ")
+	return strings.Join(strings.Fields(fmt.Sprint(v.Word, " ", v.Grade, " ", strings.Join(v.Ids, ","), " ", v.Repair.GetFrom(), " ",
+		v.Repair.GetTo())), " ")
 }
 
 func TestReadVerdict(t *testing.T) {
 	for _, c := range [][3]string{
 		{"", "\uFEFFVerdict: CLEAN\r\ngrade: Oracle\r\n", "clean oracle"},
-		{"", "a.cs(1,2): error CS2: x\nwarning CS9: see error CS8\nerror CS1\n\x1b[31mverdict: broken\x1b[0m\nerror CS2\nrepair: Totl -> Total\r\n", "broken CS1,CS2 Totl Total"},
+		{"", "a.cs(1,2): error CS2: x\nwarning CS9: see error CS8\nerror CS1\n\x1b[31mverdict: broken\x1b[0m\nerror CS2\nrepair: Totl -> " +
+			"Total\r\n", "broken CS1,CS2 Totl Total"},
 		{"", "verdict: abstain, no project\ngrade: build\nerror NU1101\n", "abstain"},
 		{"", "verdict: clean\nverdict: broken\n", "unreadable"},
 		{"", "verdict: cleaning\n", "unreadable"},
 		{"", "", "unreadable"},
 		{proto.FormatFuse, "verification grade: oracle (x)\r\nclean: fine\r\n", "clean oracle"},
-		{proto.FormatFuse, "verification grade: oracle (x)\ndiagnostics for a.cs: 2\n  Error CS1 at line 1: x\n  Warning CS2 at line 1: y\n", "broken oracle CS1"},
+		{proto.FormatFuse, "verification grade: oracle (x)\ndiagnostics for a.cs: 2\n  Error CS1 at line 1: x\n  Warning CS2 at line 1: y\n",
+			"broken oracle CS1"},
 		{proto.FormatFuse, "verification grade: build (x)\n", "unreadable"},
 	} {
 		if got := verdictReading(c[0], c[1]); got != c[2] {

@@ -37,7 +37,9 @@ type SessionWork func(*arm.Session) (*proto.Outcome, error)
 
 // OnRestored calls fn with the arm's session on the task's commit, whose needed projects are restored.
 // Nothing of the real change is there. The restore is added to the environment given.
-func (w *Worker) OnRestored(ctx context.Context, a *attempt.Attempt, needed []string, environment arm.Environment, fn SessionWork) (*proto.Outcome, error) {
+func (w *Worker) OnRestored(
+	ctx context.Context, a *attempt.Attempt, needed []string, environment arm.Environment, fn SessionWork,
+) (*proto.Outcome, error) {
 	sdk, err := w.SDK(a)
 	if err != nil {
 		return nil, err

@@ -92,7 +92,8 @@ func runCommand(ctx context.Context, w *step.Worker, a *attempt.Attempt, s *arm.
 		return nil, err
 	}
 	reply, err := s.Ask(ctx, a, query(a.Job))
-	if err = errors.Join(err, s.Stop()); err != nil {
+	err = errors.Join(err, s.Stop())
+	if err != nil {
 		return nil, err
 	}
 	patch, err := baseline.Capture(ctx)
@@ -123,13 +124,14 @@ func withPatch(a *attempt.Attempt, o *proto.Outcome, patch *workspace.Patch, err
 
 // editByAgent is the edit of a claude arm.
 func editByAgent(ctx context.Context, w *step.Worker, a *attempt.Attempt, needed []string) (*proto.Outcome, error) {
-	return w.WithRollout(ctx, agent.Task{Attempt: a, Edits: true, Projects: needed}, func(rollout *agent.Rollout, environment arm.Environment) (*proto.Outcome, error) {
-		return w.OnRestored(ctx, a, needed, environment, func(s *arm.Session) (*proto.Outcome, error) {
-			o, result, err := s.Drive(ctx, a, rollout, query(a.Job))
-			if err != nil {
-				return nil, err
-			}
-			return withPatch(a, o, result.Patch, result.BadEdit)
+	return w.WithRollout(ctx, agent.Task{Attempt: a, Edits: true, Projects: needed},
+		func(rollout *agent.Rollout, environment arm.Environment) (*proto.Outcome, error) {
+			return w.OnRestored(ctx, a, needed, environment, func(s *arm.Session) (*proto.Outcome, error) {
+				o, result, err := s.Drive(ctx, a, rollout, query(a.Job))
+				if err != nil {
+					return nil, err
+				}
+				return withPatch(a, o, result.Patch, result.BadEdit)
+			})
 		})
-	})
 }

@@ -27,7 +27,8 @@ func index(ctx context.Context, w *step.Worker, a *attempt.Attempt) (*proto.Outc
 	o, err := w.OnRestored(ctx, a, nil, arm.Environment{}, indexed)
 	if errors.Is(err, dotnet.ErrNoRestore) {
 		detail := "indexed without packages: " + err.Error()
-		if o, err = w.OnCheckout(ctx, a, arm.Environment{}, indexed); err == nil {
+		o, err = w.OnCheckout(ctx, a, arm.Environment{}, indexed)
+		if err == nil {
 			o.Detail, o.TimedOut = detail, true // so that a later run asks the feeds again
 		}
 	}

@@ -108,7 +108,8 @@ func kept(wanted, found []declaration, texts []string) (counts *proto.Declaratio
 		if words[d.Name] {
 			counts.Names, words[d.Name] = counts.Names+1, false
 		}
-		switch have[d.Signature]--; {
+		have[d.Signature]--
+		switch {
 		case have[d.Signature] < 0:
 			missing = append(missing, d.Namespace+d.Signature)
 		case d.Method:

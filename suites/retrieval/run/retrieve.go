@@ -42,7 +42,9 @@ func retrieveByTool(ctx context.Context, w *step.Worker, a *attempt.Attempt) (*p
 
 // onSearched is [step.Worker.OnTree], but loses the job unless the tree's solution restores, or each of its projects if it has none.
 // A tool answers on a tree without packages too, and that score would pass for one on a restored tree.
-func onSearched(ctx context.Context, w *step.Worker, a *attempt.Attempt, environment arm.Environment, fn step.SessionWork) (*proto.Outcome, error) {
+func onSearched(
+	ctx context.Context, w *step.Worker, a *attempt.Attempt, environment arm.Environment, fn step.SessionWork,
+) (*proto.Outcome, error) {
 	if !a.Job.Toolset.Dotnet {
 		return w.OnCheckout(ctx, a, environment, fn)
 	}

@@ -1,4 +1,4 @@
-// Package run has the steps that workers run for the tuning suites.
+// Package run has the steps that workers run for the suite of `assay tune`.
 package run
 
 import (

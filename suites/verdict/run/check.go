@@ -69,7 +69,8 @@ func check(ctx context.Context, w *step.Worker, a *attempt.Attempt) (*proto.Outc
 		return nil, err
 	}
 	before, edit := p.before(p.Edit), p.Edit
-	a.Keep("edit", fmt.Appendf(nil, "%s:%d\n- %q\n+ %q\n", edit.File, 1+strings.Count(before[:edit.Start], "\n"), before[edit.Start:][:edit.Length], edit.Text))
+	a.Keep("edit", fmt.Appendf(nil, "%s:%d\n- %q\n+ %q\n",
+		edit.File, 1+strings.Count(before[:edit.Start], "\n"), before[edit.Start:][:edit.Length], edit.Text))
 	o, err := askVerdict(ctx, w, p, p.after(edit))
 	if errors.Is(err, arm.ErrIndexTimeout) {
 		o, err = step.IndexTimedOut(err), nil

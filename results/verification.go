@@ -34,7 +34,7 @@ type FailedTest struct {
 	Message string `json:"message,omitempty"`
 }
 
-// Verification says whether a task holds, and what must pass in it.
+// Verification says whether a task is valid, and what must pass in it.
 type Verification struct {
 	Task  string `json:"task"`
 	Repo  string `json:"repo"`
@@ -50,7 +50,7 @@ type Verification struct {
 	NewAPI       bool           `json:"new_api"`
 	MissingNames []string       `json:"missing_names,omitempty"`
 	Expected     []ExpectedTest `json:"expected_tests,omitempty"`
-	// Kind is "bug" or "new-api", for a task that holds. VerifySeconds is how long the job that verified it took, in whichever run.
+	// Kind is "bug" or "new-api", for a task that is valid. VerifySeconds is how long the job that verified it took, in whichever run.
 	Kind          string  `json:"kind,omitempty"`
 	VerifySeconds float64 `json:"verify_seconds,omitempty"`
 	// Language is the C# version that stands in for "latest" or "preview", if the commit no longer builds with those.
@@ -58,7 +58,7 @@ type Verification struct {
 	// AskedWith is "statement", "title", "message" or "issue", and Query that text, unless it is Title.
 	AskedWith string `json:"asked_with,omitempty"`
 	Query     string `json:"query,omitempty"`
-	// Thin says that the text of a task that holds is unlikely to say what is wanted.
+	// Thin says that the text of a task that is valid is unlikely to say what is wanted.
 	// With SaysNothing it is so thin that a loop suite does not ask the task.
 	Thin        bool `json:"thin,omitempty"`
 	SaysNothing bool `json:"says_nothing,omitempty"`
@@ -77,7 +77,7 @@ func (v *Verification) PassToPass() []ExpectedTest {
 	return slices.DeleteFunc(slices.Clone(v.Expected), func(e ExpectedTest) bool { return e.FailToPass })
 }
 
-// addTime reads how long it took to verify a task that holds, to the next tenth of a second.
+// addTime reads how long it took to verify a task that is valid, to the next tenth of a second.
 func (v *Verification) addTime(ctx context.Context, l *ledger.Ledger) error {
 	if v == nil || !v.Holds {
 		return nil
@@ -143,8 +143,9 @@ func verificationOf(run ledger.Run, suite *proto.Suite, task *ledger.Task) *Veri
 func (j *Job) addEdit(ctx context.Context, l *ledger.Ledger, task *ledger.Task) error {
 	for _, step := range task.Jobs {
 		if g := step.Outcome.GetGrade(); g != nil && step.Arm == j.Arm && step.Rollout == j.Rollout {
-			j.Verdict = &Verdict{Passed: g.Passed, Failure: g.Failure, Detail: step.Outcome.Detail, Expected: int(g.Expected), ExpectedPassed: int(g.ExpectedPassed),
-				EditedTests: g.EditedTests, EditedBuildFiles: g.EditedBuildFiles, Job: step.ID}
+			j.Verdict = &Verdict{Passed: g.Passed, Failure: g.Failure, Detail: step.Outcome.Detail, Expected: int(g.Expected),
+				ExpectedPassed: int(g.ExpectedPassed),
+				EditedTests:    g.EditedTests, EditedBuildFiles: g.EditedBuildFiles, Job: step.ID}
 			for _, test := range g.Failed {
 				j.Verdict.Failed = append(j.Verdict.Failed, FailedTest{test.Name, test.Status, test.Message})
 			}

@@ -40,7 +40,8 @@ func (d *Draft) addGates() error {
 		}
 		for _, arm := range arms {
 			own := proto.Clone(g)
-			if own.Arm = arm; g.Name != "" && len(arms) > 1 {
+			own.Arm = arm
+			if g.Name != "" && len(arms) > 1 {
 				own.Name += " (" + arm + ")"
 			}
 			d.Plan.Gates = append(d.Plan.Gates, own)
@@ -91,13 +92,15 @@ func (c criterion) resolve(suite *proto.Suite) (*proto.Gate, error) {
 	case !known && slices.ContainsFunc(scorer.Metrics, func(m score.Metric) bool { return m.Name == c.Metric }):
 		return nil, c.doc.Errorf(c.at.In("metric"), "%s has no value for a single task; put the gate on a metric that it follows from", c.Metric)
 	}
-	err := cmp.Or(c.oneOf("metric", c.Metric, slices.Collect(maps.Keys(metrics))...), c.oneOf("decide", cmp.Or(c.Decide, "interval"), "interval", "value"),
+	err := cmp.Or(c.oneOf("metric", c.Metric, slices.Collect(maps.Keys(metrics))...),
+		c.oneOf("decide", cmp.Or(c.Decide, "interval"), "interval", "value"),
 		c.oneOf("statistic", g.Statistic, proto.StatisticMean, proto.StatisticMedian, proto.StatisticP95))
 	if err != nil {
 		return nil, err
 	}
 	if g.Statistic != proto.StatisticMean && (!m.HasQuantiles() || m.Under != "") {
-		return nil, c.doc.Errorf(c.at.In("statistic"), "only times and tokens have a %s, and %s has a mean; remove statistic", g.Statistic, c.Metric)
+		return nil, c.doc.Errorf(c.at.In("statistic"), "only times and tokens have a %s, and %s has a mean; remove statistic",
+			g.Statistic, c.Metric)
 	}
 	return g, c.setLimit(g, m)
 }
@@ -142,7 +145,7 @@ func (c criterion) setLimit(g *proto.Gate, m gate.Metric) error {
 	return nil
 }
 
-// arms returns the arms that a gate is about, and sets the one that they are held against.
+// arms returns the arms that a gate is about, and sets the one that they are compared with.
 func (c criterion) arms(suite *proto.Suite, g *proto.Gate) ([]string, error) {
 	var names []string
 	for _, arm := range suite.Arms {
@@ -151,21 +154,24 @@ func (c criterion) arms(suite *proto.Suite, g *proto.Gate) ([]string, error) {
 	if g.Form != proto.FormValue && g.Baseline == "" {
 		g.Against = cmp.Or(g.Against, names[0])
 		if !slices.Contains(names, g.Against) {
-			return nil, c.doc.Errorf(c.at.In("against"), "suite %s has no arm %q; %s. For a named run, use baseline:", suite.Name, g.Against, strict.Suggest(g.Against, names))
+			return nil, c.doc.Errorf(c.at.In("against"), "suite %s has no arm %q; %s. For a named run, use baseline:",
+				suite.Name, g.Against, strict.Suggest(g.Against, names))
 		}
 	}
 	for _, arm := range c.Arm {
 		if !slices.Contains(names, arm) {
 			return nil, c.doc.Errorf(c.at.In("arm"), "suite %s has no arm %q; %s", suite.Name, arm, strict.Suggest(arm, names))
 		} else if arm == g.Against {
-			return nil, c.doc.Errorf(c.at.In("arm"), "this would hold %s against itself; name another arm under against:, or a run under baseline:", arm)
+			return nil, c.doc.Errorf(c.at.In("arm"), "this would compare %s with itself; name another arm under against:, or a run under baseline:",
+				arm)
 		}
 	}
 	if len(c.Arm) > 0 {
 		return c.Arm, nil
 	}
-	if names = slices.DeleteFunc(names, func(arm string) bool { return arm == g.Against }); len(names) == 0 {
-		return nil, c.doc.Errorf(c.at, "suite %s has no arm to hold against %s; add one, or name a run under baseline:", suite.Name, g.Against)
+	names = slices.DeleteFunc(names, func(arm string) bool { return arm == g.Against })
+	if len(names) == 0 {
+		return nil, c.doc.Errorf(c.at, "suite %s has no arm to compare with %s; add one, or name a run under baseline:", suite.Name, g.Against)
 	}
 	return names, nil
 }

@@ -23,7 +23,7 @@ func TestGatesAreResolvedOrRefused(t *testing.T) {
 		"metric: recall, at_least: 0.6, suite: localise":               `did you mean "localize"?`,
 		"metric: recall, at_least: 0.6, arm: bm52":                     `did you mean "bm25"?`,
 		"metric: recall, within_points: 5, against: main":              "use baseline:",
-		"metric: recall, within_points: 5, arm: grep":                  "against itself",
+		"metric: recall, within_points: 5, arm: grep":                  "with itself",
 		"metric: recall, at_least: 60":                                 "write 0.6",
 		"metric: recall":                                               "exactly one limit",
 		"metric: recall, at_least: 0.1, at_most: 0.2":                  "exactly one limit",

@@ -23,10 +23,11 @@ func verdictRows(table *term.Table, j *results.Job) {
 	if !v.Passed {
 		verdict = "fail (" + v.Failure + ")"
 	}
-	table.Add("verdict", fmt.Sprintf("%s: %d of %s passed, graded by job %d", verdict, v.ExpectedPassed, term.Count(v.Expected, "expected test"), v.Job))
+	table.Add("verdict", fmt.Sprintf("%s: %d of %s passed, graded by job %d",
+		verdict, v.ExpectedPassed, term.Count(v.Expected, "expected test"), v.Job))
 }
 
-// standing says in a few words whether a task holds.
+// standing says in a few words whether a task is valid.
 func standing(v *results.Verification) string {
 	if v.Reason != "" && !v.Holds {
 		return v.Status + " (" + v.Reason + ")"
