@@ -31,7 +31,7 @@ type jobData struct {
 	Chain []*results.Job
 	// Others are the task's rollouts, its own among them.
 	Others  []*results.Rollout
-	Figures [][2]string
+	Figures []jobFigure
 	Ranked  []rankedFile
 	Diff    diff
 	Turns   []*transcript.Turn
@@ -101,10 +101,12 @@ func (s *server) loadJob(ctx context.Context, number string) (*jobData, error) {
 		return nil, fault.Inputf("%q is not a job's number", number)
 	}
 	j := &jobData{}
-	if j.Job, err = results.LoadJob(ctx, s.Ledger, id); err != nil {
+	j.Job, err = results.LoadJob(ctx, s.Ledger, id)
+	if err != nil {
 		return nil, err
 	}
-	if j.run, err = s.Ledger.FindRun(ctx, j.Run); err != nil {
+	j.run, err = s.Ledger.FindRun(ctx, j.Run)
+	if err != nil {
 		return nil, err
 	}
 	plan, err := s.Ledger.Plan(ctx, j.Run)
@@ -148,13 +150,15 @@ func (s *server) addWork(ctx context.Context, j *jobData, step ledger.Job) error
 	var checkpoint *proto.Checkpoint
 	if step.Outcome.GetClass() != proto.Class_CLASS_SCORED && blobs[proto.ArtifactTranscript] == "" {
 		var err error
-		if checkpoint, err = s.Ledger.LatestCheckpoint(ctx, step.ID); err != nil {
+		checkpoint, err = s.Ledger.LatestCheckpoint(ctx, step.ID)
+		if err != nil {
 			return err
 		}
 		blobs = checkpoint.GetArtifacts()
 	}
 	if blob := blobs[proto.ArtifactPatch]; blob != "" && j.PatchURL == "" {
-		if j.PatchURL = artifactURL(step.ID, blob); j.Patch == "" {
+		j.PatchURL = artifactURL(step.ID, blob)
+		if j.Patch == "" {
 			patch, err := s.Ledger.ArtifactOf(ctx, checkpoint, blob)
 			if err != nil {
 				return err
@@ -179,6 +183,8 @@ func (s *server) addWork(ctx context.Context, j *jobData, step ledger.Job) error
 	return nil
 }
 
+type jobFigure struct{ Name, Text, About string }
+
 // addFigures adds the headline scores.
 func (j *jobData) addFigures(scorer score.Scorer) {
 	for _, name := range scorer.Headline {
@@ -191,7 +197,7 @@ func (j *jobData) addFigures(scorer score.Scorer) {
 		if scorer.Metrics[i].Kind == score.Rate && (value == 0 || value == 1) {
 			text = []string{"no", "yes"}[int(value)]
 		}
-		j.Figures = append(j.Figures, [2]string{name, text})
+		j.Figures = append(j.Figures, jobFigure{name, text, scorer.Metrics[i].About})
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"assay/internal/fault"
 	"assay/internal/ledger"
 	"assay/proto"
+	"assay/suites"
 )
 
 // Rescore puts a run's stored plan and tasks under the truth and gates of a newly compiled plan.
@@ -17,7 +18,8 @@ func Rescore(run string, stored *proto.Plan, tasks []*ledger.Task, now *proto.Pl
 	r := ledger.Rescored{Plan: proto.Clone(stored), Tasks: map[int]*proto.Task{}, Skips: map[int]*proto.Skip{}}
 	r.Plan.Sweep, r.Plan.Gates, r.Plan.CorpusHash = now.Sweep, now.Gates, now.CorpusHash
 	refuse := func(format string, args ...any) (ledger.Rescored, error) {
-		return r, fault.Inputf("%s, so run %s cannot be rescored by it; `assay run` asks what is new and reuses the rest", fmt.Sprintf(format, args...), run)
+		return r, fault.Inputf("%s, so run %s cannot be rescored by it; `assay run` asks what is new and reuses the rest",
+			fmt.Sprintf(format, args...), run)
 	}
 	unmatched := make([]map[string]*proto.Task, len(stored.Suites))
 	for i, suite := range r.Plan.Suites {
@@ -29,7 +31,7 @@ func Rescore(run string, stored *proto.Plan, tasks []*ledger.Task, now *proto.Pl
 		for _, t := range now.Suites[at].Tasks {
 			unmatched[i][t.Id] = t
 		}
-		if definitions[suite.Suite].grow == nil { // the notes of one that grows say what its run found
+		if suites.Named(suite.Suite).Grow == nil { // the notes of one that grows say what its run found
 			suite.Notes = now.Suites[at].Notes
 		}
 		suite.Notes = append(suite.Notes, fmt.Sprintf("Rescored: the answers are those of run %s, with its arms as they were then.", run))
@@ -47,14 +49,17 @@ func Rescore(run string, stored *proto.Plan, tasks []*ledger.Task, now *proto.Pl
 			continue
 		case is.Skip.GetReason() == proto.ReasonTreeMissing:
 			return r, fault.Inputf("the truth of task %s cannot be read: %s; fetch it, or name a clone with --clones", was.Id, is.Skip.Detail)
-		case is.Commit != was.Commit || is.Query != was.Query || (is.Truth == nil && !bytes.Equal(proto.Encode(is.Change), proto.Encode(was.Change))):
+		case is.Commit != was.Commit || is.Query != was.Query ||
+			(is.Truth == nil && !bytes.Equal(proto.Encode(is.Change), proto.Encode(was.Change))):
 			return refuse("the sweep asks task %s in other words, or on another commit", was.Id)
 		case is.Truth == nil:
 			continue // its truth is its tests, which only a job can apply
 		case is.Skip != nil:
 			r.Skips[task.N] = is.Skip
 		case was.Skip != nil:
-			r.Skips[task.N] = &proto.Skip{Reason: ledger.ReasonNotAsked, Detail: "under its earlier truth the task could not be asked; `assay run` asks it"}
+			r.Skips[task.N] = &proto.Skip{
+				Reason: ledger.ReasonNotAsked, Detail: "under its earlier truth the task could not be asked; `assay run` asks it",
+			}
 		}
 		changed := proto.Clone(was)
 		changed.Truth, changed.Labels, changed.Skip = is.Truth, is.Labels, r.Skips[task.N]
@@ -62,7 +67,7 @@ func Rescore(run string, stored *proto.Plan, tasks []*ledger.Task, now *proto.Pl
 	}
 	for i, left := range unmatched {
 		// A suite that grows may leave candidates untried.
-		if len(left) > 0 && definitions[stored.Suites[i].Suite].grow == nil {
+		if len(left) > 0 && suites.Named(stored.Suites[i].Suite).Grow == nil {
 			return refuse("the sweep has the new task %s", slices.Min(slices.Collect(maps.Keys(left))))
 		}
 	}

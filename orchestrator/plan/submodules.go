@@ -11,6 +11,7 @@ import (
 
 	"assay/internal/git"
 	"assay/proto"
+	"assay/suites"
 )
 
 // superproject is a repository whose submodules workers will need.
@@ -26,8 +27,8 @@ type superproject struct {
 
 // shipSubmodules stores, at any depth, the submodules that workers could not clone from .gitmodules.
 // One that cannot be had here either is left out, and the log of each job that misses it says so.
-func (r *repository) shipSubmodules(ctx context.Context, store Store, mirrors git.Mirrors) error {
-	top := superproject{r.Git, r.proto, r.needed, []string{r.Repo.URL}, r.Public}
+func shipSubmodules(ctx context.Context, r *suites.Repository, store Store, mirrors git.Mirrors) error {
+	top := superproject{r.Git, r.Spec, r.Needed, []string{r.Repo.URL}, r.Public}
 	clone := cmp.Or(r.Lender, r.Git)
 	if dir, err := filepath.Abs(string(clone)); err == nil && filepath.Dir(string(clone)) != string(mirrors) {
 		top.places = []string{dir, r.Repo.URL}
@@ -62,7 +63,8 @@ func (p superproject) ship(ctx context.Context, store Store, mirrors git.Mirrors
 			return err
 		}
 		if !sub.public {
-			if sub.proto.Bundle, err = bundle(ctx, store, sub.git, sub.proto, sub.commits); err != nil {
+			sub.proto.Bundle, err = bundle(ctx, store, sub.git, sub.proto, sub.commits)
+			if err != nil {
 				return err
 			}
 		}
@@ -75,7 +77,9 @@ func (p superproject) ship(ctx context.Context, store Store, mirrors git.Mirrors
 
 // open gathers the commits that one path pins into one mirror, though its URL may have changed between them.
 func (p superproject) open(ctx context.Context, mirrors git.Mirrors, pins []git.Submodule) (superproject, error) {
-	sub := superproject{public: p.public, proto: &proto.Repo{Name: proto.Text(p.proto.Name + "/" + pins[0].Path), Id: pins[0].MirrorID(p.proto.Id)}}
+	sub := superproject{
+		public: p.public, proto: &proto.Repo{Name: proto.Text(p.proto.Name + "/" + pins[0].Path), Id: pins[0].MirrorID(p.proto.Id)},
+	}
 	for _, pin := range pins {
 		sources := p.sources(pin)
 		for _, source := range sources {
@@ -101,7 +105,8 @@ func (p superproject) sources(pin git.Submodule) []string {
 	var sources []string
 	for _, place := range p.places {
 		if filepath.IsAbs(place) {
-			for _, inside := range []string{filepath.Join(pin.Path, ".git"), filepath.Join(".git", "modules", pin.Name), filepath.Join("modules", pin.Name)} {
+			for _, inside := range []string{filepath.Join(pin.Path, ".git"), filepath.Join(".git", "modules", pin.Name),
+				filepath.Join("modules", pin.Name)} {
 				if _, err := os.Stat(filepath.Join(place, inside)); err == nil && filepath.IsLocal(inside) {
 					sources = append(sources, filepath.Join(place, strings.TrimSuffix(inside, "/.git")))
 				}

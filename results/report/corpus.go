@@ -11,7 +11,7 @@ import (
 	"assay/results"
 )
 
-// verifiedSection has a row for each task, and why each that does not hold does not.
+// verifiedSection has a row for each task, and the cause for each that is not valid.
 func verifiedSection(v *results.Verified) Section {
 	var causes []string
 	table := term.Table{{"task", "job", "status", "fail-to-pass", "pass-to-pass", "title"}}
@@ -25,7 +25,7 @@ func verifiedSection(v *results.Verified) Section {
 			causes = append(causes, t.Task+": "+term.Brief(t.Detail, 200))
 		}
 	}
-	return Section{"Tasks", table, causes}
+	return Section{Title: "Tasks", Rows: table, Remarks: causes}
 }
 
 func textVerified(w io.Writer, v *results.Verified, full bool) {
@@ -107,7 +107,7 @@ func healthSection(s results.Suite) Section {
 		}
 		table.Add(row...)
 	}
-	return Section{"Repos", table, causes}
+	return Section{Title: "Repos", Rows: table, Remarks: causes}
 }
 
 func healthCells(h results.RepoHealth) []any {

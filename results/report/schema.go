@@ -52,7 +52,7 @@ func (d definitions) of(t reflect.Type) *schema {
 	case t.Kind() == reflect.Map:
 		return &schema{Type: "object", Values: d.of(t.Elem())}
 	case t.Kind() == reflect.Struct:
-		name := strings.TrimPrefix(t.String(), "results.")
+		name := strings.TrimPrefix(strings.TrimPrefix(t.String(), "results."), "suites.")
 		if d[name] == nil {
 			d[name] = &schema{} // a type may contain itself
 			d[name] = d.object(t)
@@ -88,7 +88,8 @@ func (d definitions) addFields(s *schema, t reflect.Type, optional bool) {
 			d.addFields(s, field.Type, optional)
 		default:
 			name = cmp.Or(name, field.Name)
-			if s.Properties[name] = d.of(field.Type); pointer && !omitted {
+			s.Properties[name] = d.of(field.Type)
+			if pointer && !omitted {
 				s.Properties[name] = &schema{AnyOf: []*schema{s.Properties[name], {Type: "null"}}}
 			}
 			if !omitted && !optional {

@@ -14,6 +14,7 @@ import (
 	"assay/proto"
 	"assay/results"
 	"assay/results/score"
+	"assay/suites"
 )
 
 // JSON writes a value as indented JSON.
@@ -42,10 +43,10 @@ func Text(w io.Writer, card *results.Scorecard, full bool) {
 	legend := ""
 	for _, suite := range card.Suites {
 		switch {
-		case suite.Suite == proto.SuiteVerify && suite.Verified != nil:
+		case layout(suite) == suites.ByTask && suite.Verified != nil:
 			fmt.Fprintf(w, "\n%s · %s\n\n", term.Line(suite.Name), term.Count(len(suite.Verified.Tasks), "change"))
 			textVerified(w, suite.Verified, full)
-		case suite.Suite == proto.SuiteHealth:
+		case layout(suite) == suites.ByRepo:
 			fmt.Fprintf(w, "\n%s · %s\n\n", term.Line(suite.Name), term.Count(len(suite.Health), "repo"))
 			textHealth(w, suite, full)
 		default:
@@ -92,7 +93,9 @@ func textSuite(w io.Writer, s results.Suite, full, rehearsal bool) {
 		textQuantiles(w, s, metrics)
 	}
 	textJobs(w, s)
-	textSets(w, s, full)
+	for _, own := range s.Sections {
+		textSection(w, own, full)
+	}
 	textFailures(w, s)
 	textAuthors(w, s)
 	textDriven(w, s)
@@ -127,7 +130,8 @@ func textAuthors(w io.Writer, s results.Suite) {
 	table := term.Table{{"arm", "pass_at_1, ours", "by its authors' convention", "their false-done"}}
 	for _, a := range s.Arms {
 		ours, theirs := a.Metrics[s.Scorer.Deciding()], fmt.Sprintf("%d/%d", a.Authors.Passed, a.Authors.Judged)
-		if ours.Low = nil; a.Authors.Judged > 0 {
+		ours.Low = nil
+		if a.Authors.Judged > 0 {
 			theirs += fmt.Sprintf(" = %.1f%%", 100*float64(a.Authors.Passed)/float64(a.Authors.Judged))
 		}
 		table.Add(a.Arm, Interval(score.Metric{}, ours, false), theirs, a.Authors.FalseDone)
@@ -138,13 +142,10 @@ func textAuthors(w io.Writer, s results.Suite) {
 }
 
 func mainBreakdown(s results.Suite) string {
-	for _, label := range []string{proto.LabelNewAPI, proto.LabelDiagnostic, proto.LabelFamily} {
+	for _, label := range suites.Named(s.Suite).Breakdowns {
 		if slices.ContainsFunc(s.Breakdowns, func(b results.Breakdown) bool { return b.By == label }) {
 			return label
 		}
-	}
-	if s.Suite == proto.SuiteSemantics || s.Suite == proto.SuiteFindings {
-		return proto.LabelCategory
 	}
 	return "bucket"
 }

@@ -19,8 +19,8 @@ const (
 
 // drivenMetrics are those of any arm that a model drives.
 var drivenMetrics = []Metric{
-	{costUSD, Amount, Lower}, {"turns", Amount, Lower}, {toolUseRate, Rate, Neutral}, {"tool_calls", Amount, Neutral},
-	{"turn_limit_rate", Rate, Lower}, {"usd_limit_rate", Rate, Lower}, {busyAnswers, Amount, Lower},
+	common(costUSD), common("turns"), common(toolUseRate), common("tool_calls"),
+	common("turn_limit_rate"), common("usd_limit_rate"), common(busyAnswers),
 }
 
 // scoreDriven adds them, with the model's tokens and the subject's time under the suite's names for those.
@@ -57,10 +57,10 @@ func (r Rollout) Driven() *proto.Outcome {
 const SaidUnclearRate = "said_unclear_rate"
 
 var verifyingMetrics = []Metric{
-	{"false_done", Rate, Lower}, {"false_done_green", Rate, Lower}, {"false_done_said", Rate, Lower},
-	{"said_done_rate", Rate, Neutral}, {"said_not_done_rate", Rate, Neutral}, {SaidUnclearRate, Rate, Neutral},
-	{"reached_green", Rate, Higher}, {"iterations_to_green", Amount, Lower},
-	{"builds_and_tests", Amount, Lower}, {"builds", Amount, Lower}, {"tests", Amount, Lower}, {proto.CountedChecks, Amount, Neutral},
+	common("false_done"), common("false_done_green"), common("false_done_said"),
+	common("said_done_rate"), common("said_not_done_rate"), common(SaidUnclearRate),
+	common("reached_green"), common("iterations_to_green"),
+	common("builds_and_tests"), common("builds"), common("tests"), common(proto.CountedChecks),
 }
 
 // scoreVerifying adds how an agent checked its edit, and whether it was wrong to be content.
@@ -93,21 +93,6 @@ func (s Scorer) ShownFor(arms []*proto.Arm, called bool) Scorer {
 	declares := func(a *proto.Arm) bool { return slices.ContainsFunc(a.Agent.GetRules().GetVerifies(), counts) }
 	if !called && !slices.ContainsFunc(arms, declares) {
 		s.Headline = slices.DeleteFunc(slices.Clone(s.Headline), func(name string) bool { return name == proto.CountedChecks })
-	}
-	return s
-}
-
-// gathering scores the files that an agent collected against all the tokens that it took to do so.
-func gathering() Scorer {
-	s := retrieval("recall", "precision", "tokens")
-	s.Headline = append(s.Headline, busyAnswers)
-	s.Score = func(r Rollout) Scores {
-		scores := scoreRetrieval(r)
-		if tokens, driven := scores[modelTokens]; driven {
-			scores["tokens"] = tokens
-			delete(scores, modelTokens)
-		}
-		return scores
 	}
 	return s
 }

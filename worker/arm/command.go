@@ -41,7 +41,8 @@ func (s *Session) AskWith(ctx context.Context, a *attempt.Attempt, query string,
 		ask = s.askServer
 	}
 	reply, err := ask(ctx, a, values)
-	if a.Keep("output", reply.Text); err != nil || reply.TimedOut {
+	a.Keep("output", reply.Text)
+	if err != nil || reply.TimedOut {
 		s.spoiled = true
 	}
 	return reply, err
@@ -58,11 +59,9 @@ func (s *Session) values(job *proto.Job, query string) placeholder.Values {
 func (s *Session) askCommand(ctx context.Context, a *attempt.Attempt, values placeholder.Values) (Reply, error) {
 	argv := values.FillAll(s.arm.Run.Argv)
 	if adjust := formats[s.arm.Format].argv; adjust != nil {
-		argv = adjust(argv)
-	}
-	if s.arm.Format == proto.FormatAstGrep {
 		var err error
-		if argv, err = withLanguages(argv, s.tree.extensions); err != nil {
+		argv, err = adjust(argv, s.tree.extensions)
+		if err != nil {
 			return Reply{}, err
 		}
 	}

@@ -91,7 +91,9 @@ func (s *Session) Reduce(ctx context.Context, a *attempt.Attempt) (*proto.Outcom
 }
 
 // reduceAt returns the code of one level, and the tokens of all the text that came with it.
-func (s *Session) reduceAt(ctx context.Context, a *attempt.Attempt, level string, paths, texts []string, total *Reply) (pieces []string, size int64, err error) {
+func (s *Session) reduceAt(
+	ctx context.Context, a *attempt.Attempt, level string, paths, texts []string, total *Reply,
+) (pieces []string, size int64, err error) {
 	if s.arm.Kind == proto.KindStrip {
 		for i, text := range texts {
 			pieces = append(pieces, strip(text))
@@ -110,7 +112,8 @@ func (s *Session) reduceAt(ctx context.Context, a *attempt.Attempt, level string
 		own["level"] = level
 		reply, err := s.askAs(ctx, a, variant, own)
 		total.Elapsed, total.Version = total.Elapsed+reply.Elapsed, reply.Version
-		if total.TimedOut, total.Truncated = reply.TimedOut, total.Truncated || reply.Truncated; err != nil || reply.TimedOut {
+		total.TimedOut, total.Truncated = reply.TimedOut, total.Truncated || reply.Truncated
+		if err != nil || reply.TimedOut {
 			return nil, 0, err
 		}
 		text := decode(reply.Text)
@@ -159,17 +162,17 @@ var fileTag = regexp.MustCompile(`(?m)^<file path="[^\n]*">\r?$`)
 
 // codeIn returns the C# in a reply: the matches of the arm's pattern, the bodies of <file> tags, or else all of it.
 func (s *Session) codeIn(text string) ([]string, error) {
-	start := strings.TrimSpace(text)
+	start, f := strings.TrimSpace(text), formats[s.arm.Format]
 	switch {
-	case s.arm.Format == proto.FormatFuse && !strings.HasPrefix(start, "<!-- fuse:manifest"):
-		return nil, fuseFailure(text)
+	case !strings.HasPrefix(start, f.reducedStart):
+		return nil, f.failure(text)
 	case s.arm.Extract != "":
 		return extract(s.arm.Extract, text)
 	case !strings.HasPrefix(start, "<"):
 		return []string{text}, nil
 	}
 	blocks := fileTag.Split(text, -1)[1:]
-	if len(blocks) == 0 && s.arm.Format != proto.FormatFuse {
+	if len(blocks) == 0 && f.reducedStart == "" {
 		return []string{text}, nil
 	}
 	for i, block := range blocks {

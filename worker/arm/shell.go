@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"assay/internal/placeholder"
 	"assay/proto"
 	"assay/worker/sandbox"
@@ -22,7 +24,9 @@ type shell struct {
 	env    map[string]string
 }
 
-func (t *Tools) openShell(ctx context.Context, arm *proto.Arm, probe *proto.Probe, spec sandbox.Spec, armDir sandbox.Mount) (*shell, error) {
+func (t *Tools) openShell(
+	ctx context.Context, arm *proto.Arm, probe *proto.Probe, spec sandbox.Spec, armDir sandbox.Mount,
+) (*shell, error) {
 	sb, err := t.Sandbox(probe.Sandbox)
 	if err != nil {
 		return nil, err
@@ -85,9 +89,7 @@ func (s *shell) checkPrograms(ctx context.Context) error {
 func quoted(argv []string) string {
 	words := make([]string, len(argv))
 	for i, word := range argv {
-		if words[i] = word; word == "" || strings.ContainsAny(word, " \t\n\"'`$\\{}[]()*?;&|<>#~") {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
+		words[i], _ = syntax.Quote(word, syntax.LangBash) // only a NUL fails, with which no command starts
 	}
 	return strings.Join(words, " ")
 }
