@@ -3,8 +3,8 @@ package main
 import (
 	"context"
 	"maps"
-	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -13,6 +13,7 @@ import (
 	"assay/corpus"
 	"assay/internal/fault"
 	"assay/internal/git"
+	"assay/internal/local"
 	"assay/orchestrator/plan"
 	"assay/orchestrator/sweep"
 	"assay/proto"
@@ -28,13 +29,13 @@ func (f *cloneFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.pairs, "clone", nil, "use a local clone for one repo, as `NAME=PATH`")
 }
 
-func (f *cloneFlags) locator() (corpus.Locator, error) {
-	dir, err := home()
+func (f *cloneFlags) locator(env local.Env) (corpus.Locator, error) {
+	dir, err := env.Home()
 	if err != nil {
 		return corpus.Locator{}, err
 	}
 	l := corpus.Locator{Mirrors: git.MirrorsIn(dir), Clones: map[string]string{}}
-	for _, given := range append(f.dirs, filepath.SplitList(os.Getenv("ASSAY_CLONES"))...) {
+	for _, given := range append(f.dirs, env.Clones...) {
 		if given, err = filepath.Abs(given); err != nil {
 			return l, err
 		}
@@ -50,6 +51,31 @@ func (f *cloneFlags) locator() (corpus.Locator, error) {
 		}
 	}
 	return l, nil
+}
+
+// workerFlags configure the worker that a command starts.
+type workerFlags struct{ local.Options }
+
+// oneSlot is for a command that has no --slots.
+var oneSlot = workerFlags{local.Options{Slots: 1}}
+
+func (f *workerFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.Sandbox, "sandbox", "", "where tools run: `docker|process` (default docker, if it is available)")
+	cmd.Flags().IntVar(&f.Slots, "slots", runtime.NumCPU(), "how many jobs run at once")
+	_ = cmd.RegisterFlagCompletionFunc("sandbox", cobra.FixedCompletions([]string{"docker", "process"}, cobra.ShellCompDirectiveNoFileComp))
+}
+
+const maxSlots = 10_000
+
+func (f *workerFlags) check(env local.Env) error {
+	switch {
+	case f.Slots < 1 || f.Slots > maxSlots:
+		return fault.Inputf("--slots must be from 1 to %d, not %d", maxSlots, f.Slots)
+	case f.Sandbox != "" && f.Sandbox != "docker" && f.Sandbox != "process":
+		return fault.Inputf("--sandbox must be docker or process, not %q", f.Sandbox)
+	}
+	_, err := env.Limits()
+	return err
 }
 
 // sweepFlags are those of the commands that take a sweep.
@@ -73,17 +99,27 @@ func (f *sweepFlags) registerFresh(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.fresh, "fresh", false, "reuse no outcome of an earlier run")
 }
 
+// checkSweep refuses an invalid sweep or a missing API key, before any repository is cloned.
+func (a *app) checkSweep(s *sweep.Sweep, f *sweepFlags) error {
+	s.Rehearsal = f.rehearse
+	p, err := plan.Check(s)
+	if err != nil || f.fleet || a.env.Remote() {
+		return err
+	}
+	return a.env.RequireKey(p)
+}
+
 // compile resolves a sweep. It starts no server, so bad input is refused at once.
 func (a *app) compile(ctx context.Context, s *sweep.Sweep, f *sweepFlags) (*plan.Draft, error) {
-	if err := f.check(); err != nil {
+	if err := f.check(a.env); err != nil {
 		return nil, err
 	}
-	locator, err := f.locator()
+	locator, err := f.locator(a.env)
 	if err != nil {
 		return nil, err
 	}
-	a.console.setStatus("reading the corpus…")
-	defer a.console.setStatus("")
+	a.setStatus("reading the corpus…")
+	defer a.setStatus("")
 	s.Rehearsal = f.rehearse
 	if f.fewTasks > 0 {
 		s.Minimums, s.Gates = nil, nil
@@ -92,10 +128,7 @@ func (a *app) compile(ctx context.Context, s *sweep.Sweep, f *sweepFlags) (*plan
 	if err != nil {
 		return nil, err
 	}
-	draft.Plan.Fresh, draft.Plan.Sandbox, draft.Plan.AssayVersion = f.fresh, f.sandbox, assayVersion()
-	if f.sandbox == "" && draft.Plan.PaidArm() != nil {
-		draft.Plan.Sandbox = "docker" // or it could fall back to the process sandbox
-	}
+	draft.Plan.Fresh, draft.Plan.Sandbox, draft.Plan.AssayVersion = f.fresh, local.SandboxFor(draft.Plan, f.Sandbox), assayVersion()
 	a.warnOfMissingTrees(draft.Plan)
 	if f.fewTasks > 0 {
 		for _, suite := range draft.Plan.Suites {
@@ -105,7 +138,7 @@ func (a *app) compile(ctx context.Context, s *sweep.Sweep, f *sweepFlags) (*plan
 	return draft, nil
 }
 
-// warnOfMissingTrees names the first few commits that are absent, since one may be a slip in the corpus.
+// warnOfMissingTrees names the first few commits that are absent, since one may be a typo in the corpus.
 func (a *app) warnOfMissingTrees(p *proto.Plan) {
 	const shown = 5
 	causes := map[string]bool{}
@@ -117,9 +150,9 @@ func (a *app) warnOfMissingTrees(p *proto.Plan) {
 		}
 	}
 	for _, cause := range slices.Sorted(maps.Keys(causes))[:min(shown, len(causes))] {
-		a.console.sayf("skipping jobs: %s; fetch it, or correct the corpus", cause)
+		a.sayf("skipping jobs: %s; fetch it, or correct the corpus", cause)
 	}
 	if len(causes) > shown {
-		a.console.sayf("and %d more like these", len(causes)-shown)
+		a.sayf("and %d more like these", len(causes)-shown)
 	}
 }

@@ -50,7 +50,7 @@ func (a *app) readCorpus(ctx context.Context, args []string, f *corpusFlags, rea
 	if err != nil {
 		return nil, err
 	}
-	locator, err := f.locator()
+	locator, err := f.locator(a.env)
 	if err != nil {
 		return nil, err
 	}
@@ -60,8 +60,8 @@ func (a *app) readCorpus(ctx context.Context, args []string, f *corpusFlags, rea
 	if err := f.narrow(c); err != nil {
 		return nil, err
 	}
-	a.console.setStatus("reading the corpus…")
-	defer a.console.setStatus("")
+	a.setStatus("reading the corpus…")
+	defer a.setStatus("")
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(4)
 	for _, r := range c.Repos {

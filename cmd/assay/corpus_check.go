@@ -1,10 +1,10 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -70,7 +70,7 @@ func (a *app) check(ctx context.Context, args []string, f *checkFlags, seed int6
 	if err != nil {
 		return nil, err
 	}
-	run, err := a.runDraft(ctx, draft, &f.sweepFlags)
+	run, err := a.runDraft(ctx, a.local, draft, &f.sweepFlags)
 	if err != nil {
 		return nil, err
 	}
@@ -160,31 +160,31 @@ func (a *app) verify(ctx context.Context, args []string, f *verifyFlags) error {
 		*results.Verified
 	}{c.run(), v}, v.Shortfall == 0 && (len(v.Unverified) == 0 || (v.Quota > 0 && v.Hold-v.SaysNothing >= v.Quota)))
 	if f.output != "" && ctx.Err() == nil {
-		if err := a.writeHolding(c, v, &f.outputFlags); err != nil {
+		if err := a.writeValid(c, v, &f.outputFlags); err != nil {
 			return err
 		}
 	}
 	return status
 }
 
-func (a *app) writeHolding(c *checked, v *results.Verified, f *outputFlags) error {
+func (a *app) writeValid(c *checked, v *results.Verified, f *outputFlags) error {
 	if v.Hold == 0 {
-		a.console.sayf("no change holds, so %s is not written", f.output)
+		a.sayf("no change holds, so %s is not written", f.output)
 		return nil
 	}
-	holding := map[string][]corpus.Change{}
+	valid := map[string][]corpus.Change{}
 	for _, t := range v.Tasks {
 		if t.Holds {
 			change := c.draft.Change(t.Repo, t.Task)
 			change.Kind, change.VerifySeconds = t.Kind, t.VerifySeconds
-			holding[t.Repo] = append(holding[t.Repo], change)
+			valid[t.Repo] = append(valid[t.Repo], change)
 		}
 	}
-	c.corpus.Keep(holding)
-	if err := f.write(func(w *bytes.Buffer, dir string) error { return c.corpus.WriteManifest(w, dir, true) }); err != nil {
+	c.corpus.Keep(valid)
+	if err := f.write(func(w io.Writer, dir string) error { return c.corpus.WriteManifest(w, dir, true) }); err != nil {
 		return err
 	}
-	a.console.sayf("wrote %s to %s", term.Count(v.Hold, "change"), f.output)
+	a.sayf("wrote %s to %s", term.Count(v.Hold, "change"), f.output)
 	return nil
 }
 

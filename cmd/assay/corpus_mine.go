@@ -1,9 +1,9 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"strings"
 	"time"
 
@@ -68,7 +68,7 @@ func (a *app) mine(ctx context.Context, args []string, f *mineFlags) error {
 	if err := f.check(); err != nil {
 		return err
 	}
-	client, err := github.FromEnvironment(a.console.say)
+	client, err := github.FromEnvironment(a.say)
 	if err != nil {
 		return err
 	}
@@ -76,15 +76,15 @@ func (a *app) mine(ctx context.Context, args []string, f *mineFlags) error {
 		rules := f.rules
 		if client != nil {
 			if rules.GitHub = s.OnGitHub(ctx, client); rules.GitHub == nil {
-				a.console.sayf("%s: its remote is not on GitHub, so its titles are git's", s.Repo.Name)
+				a.sayf("%s: its remote is not on GitHub, so its titles are git's", s.Repo.Name)
 			}
 		}
 		changes, err := s.Mine(ctx, rules)
 		if err == nil && rules.GitHub != nil {
-			a.console.sayf("%s: %s", s.Repo.Name, countPulls(changes, rules.GitHub))
+			a.sayf("%s: %s", s.Repo.Name, countPulls(changes, rules.GitHub))
 		}
 		if err == nil && s.Pinned == "" {
-			a.console.sayf("%s: the copy lacks the pinned commit, so mining starts at the newest listed change that it has", s.Repo.Name)
+			a.sayf("%s: the copy lacks the pinned commit, so mining starts at the newest listed change that it has", s.Repo.Name)
 		}
 		return changes, err
 	})
@@ -94,14 +94,14 @@ func (a *app) mine(ctx context.Context, args []string, f *mineFlags) error {
 	changes := 0
 	for _, r := range c.Repos {
 		if changes += len(r.Changes); len(r.Changes) == 0 {
-			a.console.sayf("%s: none of the last %d commits passes the rules (%d to %d files ending in %s, no maintenance title)",
+			a.sayf("%s: none of the last %d commits passes the rules (%d to %d files ending in %s, no maintenance title)",
 				r.Name, f.rules.Depth, f.rules.MinFiles, f.rules.MaxFiles, strings.Join(r.Extensions, " or "))
 		}
 	}
 	if changes == 0 {
 		return fault.Inputf("found no changes; try other --extensions, a greater --depth, or --min-files 1; a shallow clone needs `git fetch --unshallow` first")
 	}
-	err = f.write(func(text *bytes.Buffer, dir string) error {
+	err = f.write(func(text io.Writer, dir string) error {
 		if f.asJSON {
 			return report.JSON(text, c.Listing())
 		}
@@ -110,7 +110,7 @@ func (a *app) mine(ctx context.Context, args []string, f *mineFlags) error {
 	if err != nil {
 		return err
 	}
-	a.console.sayf("mined %s from %s", term.Count(changes, "change"), term.Count(len(c.Repos), "repo"))
+	a.sayf("mined %s from %s", term.Count(changes, "change"), term.Count(len(c.Repos), "repo"))
 	return nil
 }
 

@@ -25,28 +25,30 @@ const (
 	statusFailed = "failed"
 )
 
-// finding is the state of one part.
-type finding struct {
+// result is the state of one part.
+type result struct {
 	Name    string `json:"name"`
 	Status  string `json:"status"`
 	Version string `json:"version,omitempty"`
 	Detail  string `json:"detail,omitempty"`
-	Mend    string `json:"mend,omitempty"`
+	Fix     string `json:"mend,omitempty"`
 }
 
 // check looks at a part, or at several of a kind. It installs nothing and starts no server.
-type check func(context.Context) []finding
+type check func(context.Context) []result
 
 // checks run side by side, and are printed in this order.
 func (a *app) checks() []check {
-	if isRemote() {
-		return []check{one(checkGit), one(checkHome), a.checkServer}
+	if a.env.Remote() {
+		return []check{one(checkGit), one(a.checkHome), a.checkServer}
 	}
-	return []check{one(checkGit), one(checkHome), one(checkPostgres), one(checkNATS), one(checkDotnet), checkFeeds, one(checkKey), a.checkSandbox}
+	return []check{
+		one(checkGit), one(a.checkHome), one(a.checkPostgres), one(a.checkNATS), one(a.checkDotnet), a.checkFeeds, one(a.checkKey), a.checkSandbox,
+	}
 }
 
-func one(look func(context.Context) finding) check {
-	return func(ctx context.Context) []finding { return []finding{look(ctx)} }
+func one(look func(context.Context) result) check {
+	return func(ctx context.Context) []result { return []result{look(ctx)} }
 }
 
 const checkTimeout = time.Minute
@@ -54,24 +56,24 @@ const checkTimeout = time.Minute
 func (a *app) doctorCommand() *cobra.Command {
 	var asJSON bool
 	var model string
-	trial := sweepFlags{workerFlags: workerFlags{slots: 1}}
+	trial := sweepFlags{workerFlags: oneSlot}
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Say what is installed, and how to mend what is not",
+		Short: "Say what is installed, and how to fix what is not",
 		Long:  "Doctor exits with 1 only if no run could start, or if --model fails. A part that only some sweeps need is a warning.",
 		Args:  arguments(0, 0, ""),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			findings := examine(cmd.Context(), a.checks())
+			results := examine(cmd.Context(), a.checks())
 			if model != "" {
-				findings = append(findings, a.checkModel(cmd.Context(), model, &trial))
+				results = append(results, a.checkModel(cmd.Context(), model, &trial))
 			}
 			if err := cmd.Context().Err(); err != nil {
 				return err
 			}
-			ready := !slices.ContainsFunc(findings, func(f finding) bool { return f.Status == statusFailed })
+			ready := !slices.ContainsFunc(results, func(f result) bool { return f.Status == statusFailed })
 			if !asJSON {
-				printFindings(findings, ready)
-			} else if err := report.JSON(os.Stdout, map[string]any{"version": assayVersion(), "ready": ready, "checks": findings}); err != nil {
+				printResults(results, ready)
+			} else if err := report.JSON(os.Stdout, map[string]any{"version": assayVersion(), "ready": ready, "checks": results}); err != nil {
 				return err
 			}
 			if !ready {
@@ -83,32 +85,32 @@ func (a *app) doctorCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.Flags().StringVar(&model, "model", "", "also send one small paid request, by the way that rollouts take; --model=`NAME` picks the model")
 	cmd.Flags().Lookup("model").NoOptDefVal = trialModel
-	cmd.Flags().StringVar(&trial.sandbox, "sandbox", "", "where --model runs Claude Code: `docker|process` (default docker)")
+	cmd.Flags().StringVar(&trial.Sandbox, "sandbox", "", "where --model runs Claude Code: `docker|process` (default docker)")
 	return cmd
 }
 
-func examine(ctx context.Context, checks []check) []finding {
+func examine(ctx context.Context, checks []check) []result {
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	found := make([][]finding, len(checks))
+	found := make([][]result, len(checks))
 	var done sync.WaitGroup
 	for i, look := range checks {
 		done.Go(func() { found[i] = look(ctx) })
 	}
 	done.Wait()
-	findings := slices.Concat(found...)
-	for i, f := range findings {
-		findings[i].Detail = git.Redact(strings.Join(strings.Fields(f.Detail), " "))
+	results := slices.Concat(found...)
+	for i, f := range results {
+		results[i].Detail = git.Redact(strings.Join(strings.Fields(f.Detail), " "))
 	}
-	return findings
+	return results
 }
 
-func printFindings(findings []finding, ready bool) {
+func printResults(results []result, ready bool) {
 	var table term.Table
-	for _, f := range findings {
+	for _, f := range results {
 		table.Add(f.Status, f.Name, strings.Trim(f.Version+" · "+f.Detail, " ·"))
-		if f.Mend != "" {
-			table.Add("", "", "→ "+f.Mend)
+		if f.Fix != "" {
+			table.Add("", "", "→ "+f.Fix)
 		}
 	}
 	table.Print(os.Stdout, "")

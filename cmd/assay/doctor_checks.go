@@ -13,30 +13,31 @@ import (
 
 	"assay/internal/embedded"
 	"assay/internal/ledger"
+	"assay/internal/local"
 	"assay/internal/queue"
 	"assay/orchestrator/plan"
 	"assay/proto"
 	"assay/worker/cache"
 )
 
-func (f finding) is(status, detail, mend string) finding {
-	f.Status, f.Detail, f.Mend = status, detail, mend
+func (f result) is(status, detail, fix string) result {
+	f.Status, f.Detail, f.Fix = status, detail, fix
 	return f
 }
 
 // oldestGit is the first version with fetch --no-write-fetch-head and GIT_CONFIG_GLOBAL.
 const oldestGit = 32
 
-func checkGit(ctx context.Context) finding {
-	f, mend := finding{Name: "git"}, fmt.Sprintf("install git 2.%d or newer, as with: apt-get install git", oldestGit)
+func checkGit(ctx context.Context) result {
+	f, fix := result{Name: "git"}, fmt.Sprintf("install git 2.%d or newer, as with: apt-get install git", oldestGit)
 	out, err := exec.CommandContext(ctx, "git", "--version").Output()
 	if err != nil {
-		return f.is(statusFailed, err.Error(), mend)
+		return f.is(statusFailed, err.Error(), fix)
 	}
 	f.Version = strings.TrimSpace(strings.TrimPrefix(string(out), "git version "))
 	var major, minor int
 	if _, err := fmt.Sscanf(f.Version, "%d.%d", &major, &minor); err == nil && (major < 2 || (major == 2 && minor < oldestGit)) {
-		return f.is(statusWarning, "older than Assay is written for", mend)
+		return f.is(statusWarning, "older than Assay is written for", fix)
 	}
 	return f.is(statusOK, "", "")
 }
@@ -44,18 +45,18 @@ func checkGit(ctx context.Context) finding {
 // lowDisk is about what the mirrors and indexes of a small corpus take.
 const lowDisk = 5 << 30
 
-func checkHome(context.Context) finding {
-	f, mend := finding{Name: "state folder"}, "set ASSAY_HOME to a folder that you can write"
-	dir, err := home()
+func (a *app) checkHome(context.Context) result {
+	f, fix := result{Name: "state folder"}, "set ASSAY_HOME to a folder that you can write"
+	dir, err := a.env.Home()
 	if err == nil {
 		err = os.MkdirAll(dir, 0o700)
 	}
 	if err != nil {
-		return f.is(statusFailed, err.Error(), mend)
+		return f.is(statusFailed, err.Error(), fix)
 	}
 	trial, err := os.MkdirTemp(dir, "doctor-")
 	if err != nil {
-		return f.is(statusFailed, err.Error(), mend)
+		return f.is(statusFailed, err.Error(), fix)
 	}
 	_ = os.Remove(trial)
 	free, err := cache.FreeBytes(dir)
@@ -69,11 +70,11 @@ func checkHome(context.Context) finding {
 	return f.is(statusOK, detail, "")
 }
 
-func checkPostgres(ctx context.Context) finding {
-	f := finding{Name: "postgres"}
-	url := os.Getenv("ASSAY_DATABASE_URL")
+func (a *app) checkPostgres(ctx context.Context) result {
+	f := result{Name: "postgres"}
+	url := a.env.DatabaseURL
 	if url == "" {
-		return checkOwnPostgres(ctx, f)
+		return a.checkOwnPostgres(ctx, f)
 	}
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
@@ -85,8 +86,8 @@ func checkPostgres(ctx context.Context) finding {
 	return f.is(statusOK, "answers at ASSAY_DATABASE_URL", "")
 }
 
-func checkOwnPostgres(ctx context.Context, f finding) finding {
-	dir, _ := home() // checkHome reports a home that cannot be found
+func (a *app) checkOwnPostgres(ctx context.Context, f result) result {
+	dir, _ := a.env.Home() // checkHome reports a home that cannot be found
 	major, err := embedded.DataMajor(dir)
 	if err != nil {
 		return f.is(statusFailed, err.Error(), "run as the user who owns the state folder, or set ASSAY_HOME")
@@ -102,7 +103,7 @@ func checkOwnPostgres(ctx context.Context, f finding) finding {
 		}
 	}
 	wanted := strings.TrimSpace("Postgres " + major)
-	if bin := os.Getenv("ASSAY_POSTGRES_BIN"); bin != "" {
+	if bin := a.env.PostgresBin; bin != "" {
 		return f.is(statusFailed, fmt.Sprintf("ASSAY_POSTGRES_BIN (%s) holds no usable %s; %s", bin, wanted, data),
 			"point it at the folder of postgres and initdb, or unset it")
 	}
@@ -110,9 +111,9 @@ func checkOwnPostgres(ctx context.Context, f finding) finding {
 		"without a network, install "+wanted+" or set ASSAY_DATABASE_URL")
 }
 
-func checkNATS(ctx context.Context) finding {
-	f := finding{Name: "nats"}
-	url := os.Getenv("ASSAY_NATS_URL")
+func (a *app) checkNATS(ctx context.Context) result {
+	f := result{Name: "nats"}
+	url := a.env.NATSURL
 	if url == "" {
 		return f.is(statusOK, "embedded", "")
 	}
@@ -124,10 +125,10 @@ func checkNATS(ctx context.Context) finding {
 	return f.is(statusOK, "JetStream answers at ASSAY_NATS_URL", "")
 }
 
-func checkDotnet(ctx context.Context) finding {
-	f, program := finding{Name: ".NET SDK"}, "dotnet"
-	if _, err := exec.LookPath(program); err != nil && os.Getenv("DOTNET_ROOT") != "" {
-		program = filepath.Join(os.Getenv("DOTNET_ROOT"), program)
+func (a *app) checkDotnet(ctx context.Context) result {
+	f, program := result{Name: ".NET SDK"}, "dotnet"
+	if _, err := exec.LookPath(program); err != nil && a.env.DotnetRoot != "" {
+		program = filepath.Join(a.env.DotnetRoot, program)
 	}
 	out, _ := exec.CommandContext(ctx, program, "--list-sdks").Output()
 	var versions []string
@@ -143,22 +144,22 @@ func checkDotnet(ctx context.Context) finding {
 }
 
 // checkArms probes the built-in arms as a run in that sandbox would.
-func (a *app) checkArms(ctx context.Context, sandbox string) []finding {
+func (a *app) checkArms(ctx context.Context, sandbox string) []result {
 	arms, err := plan.BuiltinArms()
 	if err != nil {
-		return []finding{{Name: "arms", Status: statusFailed, Detail: err.Error()}}
+		return []result{{Name: "arms", Status: statusFailed, Detail: err.Error()}}
 	}
-	flags := workerFlags{sandbox: sandbox, slots: 1}
-	runner, err := a.runner(ctx, nil, &flags) // no built-in arm ships files, so no ledger is read
+	runner, err := a.local.Runner(ctx, nil, local.Options{Sandbox: sandbox}) // no built-in arm ships files, so no ledger is read
 	if err != nil {
-		return []finding{{Name: "arms", Status: statusWarning, Detail: "not checked: " + err.Error()}}
+		return []result{{Name: "arms", Status: statusWarning, Detail: "not checked: " + err.Error()}}
 	}
-	var findings []finding
+	var results []result
 	for _, arm := range arms {
 		install := arm.Install
-		arm.Install = ""                                                                              // or the probe would repeat it
-		probe := runner.Probe(ctx, &proto.Toolset{Arm: arm, Sandbox: flags.sandbox, Rehearsal: true}) // the key has its own check
-		f := finding{Name: "arm " + arm.Name, Status: statusOK, Version: probe.Version}
+		// Without Install the probe does not repeat it, and with Rehearsal it asks for no key, which has its own check.
+		arm.Install = ""
+		probe := runner.Probe(ctx, &proto.Toolset{Arm: arm, Sandbox: sandbox, Rehearsal: true})
+		f := result{Name: "arm " + arm.Name, Status: statusOK, Version: probe.Version}
 		if arm.Name == proto.KindClaude { // no arm's name, but what every agent needs
 			f.Name, install = arm.Name, "install Claude Code"
 		}
@@ -167,7 +168,7 @@ func (a *app) checkArms(ctx context.Context, sandbox string) []finding {
 		} else if probe.Problem != "" {
 			f = f.is(statusWarning, probe.Problem+", so its jobs are skipped", cmp.Or(install, "install its program"))
 		}
-		findings = append(findings, f)
+		results = append(results, f)
 	}
-	return findings
+	return results
 }

@@ -13,9 +13,9 @@ import (
 )
 
 // checkKey says whether there is a key. It neither prints nor sends it.
-func checkKey(context.Context) finding {
-	f := finding{Name: "model key"}
-	upstream, err := gateway.FromEnvironment()
+func (a *app) checkKey(context.Context) result {
+	f := result{Name: "model key"}
+	upstream, err := a.env.Upstream()
 	switch {
 	case err != nil:
 		return f.is(statusWarning, err.Error(), "correct it, or unset it")
@@ -49,8 +49,8 @@ suites: [{suite: localize, arms: [trial]}]
 `
 
 // checkModel has Claude Code send one small request, as a rollout would: from the sandbox, through the gateway, to the API.
-func (a *app) checkModel(ctx context.Context, model string, flags *sweepFlags) finding {
-	f := finding{Name: "model", Version: sweep.ModelID(model)}
+func (a *app) checkModel(ctx context.Context, model string, flags *sweepFlags) result {
+	f := result{Name: "model", Version: sweep.ModelID(model)}
 	ctx, cancel := context.WithTimeout(ctx, trialTimeout)
 	defer cancel()
 	run, err := a.runTrial(ctx, model, flags)
@@ -89,7 +89,7 @@ func (a *app) runTrial(ctx context.Context, model string, flags *sweepFlags) (ru
 	if price == nil {
 		return "", fmt.Errorf("%q has no list price; %s", model, strict.Suggest(model, s.PricedModels()))
 	}
-	if err := flags.requireKeyFor(s); err != nil {
+	if err := a.checkSweep(s, flags); err != nil {
 		return "", err
 	}
 	draft, err := a.compile(ctx, s, flags)
@@ -101,6 +101,6 @@ func (a *app) runTrial(ctx context.Context, model string, flags *sweepFlags) (ru
 	}
 	draft.Plan.Name, draft.Plan.Attempts = ledger.TryPrefix+draft.Plan.Name, 1
 	most := (trialInput*price.CacheWrite_1H + trialOutput*price.Output) / 1e6
-	a.console.sayf("sending one request to %s, which will cost at most about $%.3f", sweep.ModelID(model), most)
-	return a.runDraft(ctx, draft, flags)
+	a.sayf("sending one request to %s, which will cost at most about $%.3f", sweep.ModelID(model), most)
+	return a.runDraft(ctx, a.local, draft, flags)
 }

@@ -4,27 +4,29 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"assay/internal/local"
 )
 
 // checkSandbox looks at Docker, and then at the arms where a run would start them as things stand.
-func (a *app) checkSandbox(ctx context.Context) []finding {
-	limits, err := readLimits()
+func (a *app) checkSandbox(ctx context.Context) []result {
+	limits, err := a.env.Limits()
 	if err != nil {
-		return []finding{{Name: "limits", Status: statusFailed, Detail: err.Error(), Mend: "correct it, or unset it"}}
+		return []result{{Name: "limits", Status: statusFailed, Detail: err.Error(), Fix: "correct it, or unset it"}}
 	}
-	findings, sandbox := a.checkDocker(ctx, limits)
-	return append(findings, a.checkArms(ctx, sandbox)...)
+	results, sandbox := a.checkDocker(ctx, limits)
+	return append(results, a.checkArms(ctx, sandbox)...)
 }
 
-func (a *app) checkDocker(ctx context.Context, l limits) (findings []finding, sandbox string) {
-	engine, image := finding{Name: "docker"}, finding{Name: "job image"}
-	dir, err := home()
+func (a *app) checkDocker(ctx context.Context, l local.Limits) (results []result, sandbox string) {
+	engine, image := result{Name: "docker"}, result{Name: "job image"}
+	dir, err := a.env.Home()
 	if err != nil {
 		return nil, "process" // checkHome reports it
 	}
-	containers, err := a.connectDocker(ctx, dir, l)
+	containers, err := a.local.ConnectDocker(ctx, dir, l)
 	if err != nil {
-		return []finding{engine.is(statusWarning, err.Error(), "start an engine or set DOCKER_HOST; until then tools run as plain processes")}, "process"
+		return []result{engine.is(statusWarning, err.Error(), "start an engine or set DOCKER_HOST; until then tools run as plain processes")}, "process"
 	}
 	defer containers.Close()
 	engine.Version, engine.Status = containers.Version, statusOK
@@ -41,7 +43,7 @@ func (a *app) checkDocker(ctx context.Context, l limits) (findings []finding, sa
 			"without a registry, run: make image")
 	default:
 		image.Version = fmt.Sprintf("%.12s", strings.TrimPrefix(id, "sha256:"))
-		return []finding{engine, image.is(statusOK, name, "")}, "docker"
+		return []result{engine, image.is(statusOK, name, "")}, "docker"
 	}
-	return []finding{engine, image}, "process"
+	return []result{engine, image}, "process"
 }

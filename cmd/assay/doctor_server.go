@@ -9,11 +9,11 @@ import (
 )
 
 // checkServer takes the place of the checks of all that a remote command leaves to the fleet.
-func (a *app) checkServer(ctx context.Context) []finding {
-	server, workers := finding{Name: "server"}, finding{Name: "workers"}
+func (a *app) checkServer(ctx context.Context) []result {
+	server, workers := result{Name: "server"}, result{Name: "workers"}
 	fleet, err := ask(ctx, a, api.Fleet, api.None{})
 	if err != nil {
-		return []finding{server.is(statusFailed, err.Error(), "check ASSAY_SERVER and ASSAY_TOKEN")}
+		return []result{server.is(statusFailed, err.Error(), "check ASSAY_SERVER and ASSAY_TOKEN")}
 	}
 	switch server.Version = fleet.Version; {
 	case !fleet.Led:
@@ -24,8 +24,8 @@ func (a *app) checkServer(ctx context.Context) []finding {
 		server = server.is(statusOK, "answers at ASSAY_SERVER", "")
 	}
 	if len(fleet.Workers) == 0 {
-		return []finding{server, workers.is(statusWarning, "there are none, so jobs would wait", "start `assay worker`")}
+		return []result{server, workers.is(statusWarning, "there are none, so jobs would wait", "start `assay worker`")}
 	}
-	return []finding{server, workers.is(statusOK, fmt.Sprintf("%s with %s; `assay doctor` on each checks its tools",
+	return []result{server, workers.is(statusOK, fmt.Sprintf("%s with %s; `assay doctor` on each checks its tools",
 		term.Count(len(fleet.Workers), "worker"), term.Count(fleet.Slots(), "slot")), "")}
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -57,7 +56,7 @@ func (a *app) edgesSampleCommand() *cobra.Command {
 			}
 			sample := adjudicate.Sample(pool, perType, seed)
 			a.console.sayf("drew %d of %s; set each verdict to correct, wrong or unsure", len(sample), term.Count(len(pool), "edge"))
-			return output.write(func(text *bytes.Buffer, _ string) error { return report.JSON(text, sample) })
+			return output.write(func(text io.Writer, _ string) error { return report.JSON(text, sample) })
 		},
 	}
 	output.register(cmd, "write the sample to this `file`")

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -45,8 +43,9 @@ An archive holds transcripts, patches, the arms' files and the history of local 
 			if err := f.check(cmd); err != nil {
 				return err
 			}
-			ctx := cmd.Context()
-			return writeWhole(f.output, func(w io.Writer) error {
+			ctx, opened := cmd.Context(), false
+			err := writeOutput(f.output, 0o600, func(w io.Writer) error {
+				opened = true
 				if f.format == exportSWEBench {
 					return a.writePredictions(ctx, api.PredictionRequest{RunRef: runRef(args), Suite: f.suite, Arm: f.arm, Rollout: f.rollout}, w)
 				}
@@ -56,6 +55,10 @@ An archive holds transcripts, patches, the arms' files and the history of local 
 				}
 				return download(w)
 			})
+			if !opened {
+				return fault.Inputf("%w; give -o a file in a folder that exists and that you can write to", err)
+			}
+			return err
 		},
 	}
 	cmd.Flags().StringVar(&f.format, "format", "", "`archive|swebench` (default archive, or swebench with --arm, --rollout or --suite)")
@@ -68,6 +71,9 @@ An archive holds transcripts, patches, the arms' files and the history of local 
 }
 
 func (f *exportFlags) check(cmd *cobra.Command) error {
+	if info, err := os.Stat(f.output); err == nil && !info.Mode().IsRegular() && f.output != "-" {
+		return fault.Inputf("%s is not a regular file; name one, or leave out -o for standard output", f.output)
+	}
 	picks := slices.ContainsFunc([]string{"suite", "arm", "rollout"}, cmd.Flags().Changed)
 	if f.format == "" && picks {
 		f.format = exportSWEBench
@@ -86,35 +92,16 @@ func (f *exportFlags) check(cmd *cobra.Command) error {
 	return nil
 }
 
-// writeWhole writes to standard output, or to a file that is replaced only once all is written.
-func writeWhole(path string, write func(io.Writer) error) error {
-	if path == "" || path == "-" {
-		return write(os.Stdout)
-	}
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return fault.Inputf("%s is not a plain file; name one, or leave out -o for standard output", path)
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".assay-*")
-	if err != nil {
-		return fault.Inputf("cannot write %s: %w; give -o a file in a folder that exists and is yours", path, cmp.Or(errors.Unwrap(err), err))
-	}
-	defer os.Remove(file.Name())
-	if err := cmp.Or(write(file), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
-}
-
 func (a *app) writePredictions(ctx context.Context, wanted api.PredictionRequest, w io.Writer) error {
 	predicted, err := ask(ctx, a, api.Predictions, wanted)
 	if err != nil {
 		return err
 	}
 	for _, task := range predicted.Garbled {
-		a.console.sayf("the patch for %s is not UTF-8: Assay reads it back exactly, but SWE-bench's harness may refuse it", term.Line(task))
+		a.sayf("the patch for %s is not UTF-8: Assay reads it back exactly, but SWE-bench's harness may refuse it", term.Line(task))
 	}
 	if predicted.Absent > 0 {
-		a.console.sayf("left out for want of an edit: %s", term.Count(predicted.Absent, "task"))
+		a.sayf("left out for want of an edit: %s", term.Count(predicted.Absent, "task"))
 	}
 	lines := json.NewEncoder(w)
 	lines.SetEscapeHTML(false)
@@ -160,7 +147,7 @@ func (a *app) restoreArchive(ctx context.Context, files []string) (string, error
 		return "", fmt.Errorf("%s: %w", files[0], err)
 	}
 	if !stored.Added {
-		a.console.sayf("run %s is here already", stored.Run)
+		a.sayf("run %s is here already", stored.Run)
 	}
 	return stored.Run, nil
 }

@@ -1,36 +1,22 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
 	"os"
-	"time"
 
 	"github.com/spf13/cobra"
-	"go.uber.org/zap"
 
 	"assay/internal/fault"
+	"assay/internal/local"
 	"assay/internal/monitor"
 	"assay/internal/term"
 	"assay/orchestrator/access"
 	"assay/orchestrator/api"
 	"assay/orchestrator/plan"
 	"assay/results/report"
-	"assay/worker"
 )
-
-const (
-	sharedPool = api.SharedPool
-	// sharedPatience is how long the fleet's jobs wait for a worker that can run them.
-	sharedPatience = 10 * time.Minute
-)
-
-// hasFleet reports whether the servers are ones that other machines can reach too.
-func hasFleet() bool {
-	return os.Getenv("ASSAY_DATABASE_URL") != "" && os.Getenv("ASSAY_NATS_URL") != ""
-}
 
 func (a *app) workerCommand() *cobra.Command {
 	var flags workerFlags
@@ -43,10 +29,10 @@ func (a *app) workerCommand() *cobra.Command {
 			"With --listen it serves /healthz, /readyz and /metrics.",
 		Args: arguments(0, 0, ""), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if !hasFleet() {
+			if !a.env.HasFleet() {
 				return fault.Inputf("a worker takes its jobs from NATS and writes to the database itself, not through ASSAY_SERVER; set ASSAY_DATABASE_URL and ASSAY_NATS_URL as for `assay serve`")
 			}
-			if err := flags.check(); err != nil {
+			if err := flags.check(a.env); err != nil {
 				return err
 			}
 			return a.work(cmd.Context(), &flags, &listen)
@@ -67,44 +53,9 @@ func (a *app) work(ctx context.Context, flags *workerFlags, listen *listenFlags)
 		fmt.Println(s.url)
 	}
 	if s.exposed {
-		a.log().Warn("serving no /metrics: beyond loopback they need " + access.ReadVariable)
+		a.local.Log.Warn("serving no /metrics: beyond loopback they need " + access.ReadVariable)
 	}
-	l, err := a.awaitLedger(ctx, s.NotReady)
-	if err != nil {
-		return err
-	}
-	runner, err := a.runner(ctx, l.Reserved(), flags)
-	if err != nil {
-		return err
-	}
-	q, err := a.awaitQueue(ctx, s.NotReady)
-	if err != nil {
-		return err
-	}
-	limits, err := readLimits()
-	if err != nil {
-		return err
-	}
-	config := worker.Config{Ledger: l, Queue: q, Pool: sharedPool, Slots: flags.slots, JobMemory: limits.jobMemory}
-	config.Runner = watch(runner, a.log(), s.Registry, flags.slots)
-	w, err := a.registerWorker(ctx, config, runner)
-	if err != nil {
-		return err
-	}
-	a.console.sayf("worker %s takes jobs in %s", w.ID, term.Count(flags.slots, "slot"))
-	s.ReadyWith(l, q)
-	w.Run(ctx)
-	a.log().Info("worker stopped", zap.String("worker", w.ID))
-	return nil
-}
-
-// registerWorker completes a worker's configuration with this machine, and registers it.
-func (a *app) registerWorker(ctx context.Context, c worker.Config, m *machine) (_ *worker.Worker, err error) {
-	if c.Home, err = home(); err != nil {
-		return nil, err
-	}
-	c.Runner, c.Resting, c.Monitor, c.Log = cmp.Or[worker.Runner](c.Runner, m), m.Resting, m.monitor, a.log()
-	return worker.Register(ctx, c)
+	return a.local.Work(ctx, flags.Options, s.Monitor)
 }
 
 // runOnFleet ships a plan, submits it to the fleet and follows its run until that ends or ctx does.
@@ -124,10 +75,10 @@ func (a *app) runOnFleet(ctx context.Context, draft *plan.Draft) (string, error)
 func (a *app) followFleet(ctx context.Context, id string) error {
 	if fleet, err := ask(ctx, a, api.Fleet, api.None{}); err == nil {
 		if !fleet.Led {
-			a.console.say("no orchestrator is running; the run waits for `assay serve`")
+			a.say("no orchestrator is running; the run waits for `assay serve`")
 		}
 		if len(fleet.Workers) == 0 {
-			a.console.sayf("no worker is running; the jobs wait %s for `assay worker`", sharedPatience)
+			a.sayf("no worker is running; the jobs wait %s for `assay worker`", local.WorkerWait)
 		}
 	}
 	a.onFleet = true
@@ -149,7 +100,7 @@ func (a *app) workersCommand() *cobra.Command {
 			case asJSON:
 				return report.JSON(os.Stdout, workers)
 			case len(workers) == 0:
-				a.console.say("The fleet has no workers. Start one with `assay worker`.")
+				a.say("The fleet has no workers. Start one with `assay worker`.")
 				return nil
 			}
 			table := term.Table{{"worker", "host", "slots", "jobs", "takes no jobs because"}}

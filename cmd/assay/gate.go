@@ -68,7 +68,7 @@ func (a *app) baselineCommand() *cobra.Command {
 			case asJSON:
 				return report.JSON(os.Stdout, baselines)
 			case len(baselines) == 0:
-				a.console.say("there are no baselines; name one with `assay baseline set NAME RUN`")
+				a.say("there are no baselines; name one with `assay baseline set NAME RUN`")
 				return nil
 			}
 			table := term.Table{{"baseline", "run", "sweep", "set"}}
@@ -97,7 +97,7 @@ func (a *app) setBaseline(cmd *cobra.Command, args []string) error {
 	}
 	run, err := ask(cmd.Context(), a, api.SetBaseline, naming)
 	if err == nil {
-		a.console.sayf("baseline %s is run %s", naming.Name, run.ID)
+		a.sayf("baseline %s is run %s", naming.Name, run.ID)
 	}
 	return err
 }

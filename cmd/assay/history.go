@@ -91,13 +91,13 @@ baselines. The old run stays as it is. The exit status is that of run.`,
 
 // rescore copies a run under a sweep's truth and gates, and returns the copy's id.
 func (a *app) rescore(ctx context.Context, run ledger.Run, s *sweep.Sweep, clones cloneFlags) (string, error) {
-	draft, err := a.compile(ctx, s, &sweepFlags{cloneFlags: clones, workerFlags: workerFlags{slots: 1}, rehearse: run.Rehearsal})
+	draft, err := a.compile(ctx, s, &sweepFlags{cloneFlags: clones, workerFlags: oneSlot, rehearse: run.Rehearsal})
 	if err != nil {
 		return "", err
 	}
 	id, err := ask(ctx, a, api.Rescore, api.Rescoring{RunRef: api.RunRef{Run: run.ID}, Plan: draft.Plan})
 	if err == nil {
-		a.console.sayf("run %s is run %s, rescored", id, run.ID)
+		a.sayf("run %s is run %s, rescored", id, run.ID)
 	}
 	return id, err
 }

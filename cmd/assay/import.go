@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"math"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -33,7 +32,7 @@ func (a *app) importCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return output.write(os.Stdout, reported)
+			return output.write(reported)
 		},
 	}
 	output.register(cmd)
@@ -49,7 +48,7 @@ func (a *app) importResults(ctx context.Context, files []string) (string, error)
 	run.Plan.AssayVersion = assayVersion()
 	stored, err := ask(ctx, a, api.Import, run)
 	if err == nil && !stored.Added {
-		a.console.sayf("these results were imported before, as run %s", run.ID)
+		a.sayf("these results were imported before, as run %s", run.ID)
 	}
 	return run.ID, err
 }

@@ -7,6 +7,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -80,10 +81,10 @@ func (a *app) writeStarter(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	if err := createFile(corpusFile, manifest.Bytes()); err != nil {
+	if err := createFile(corpusFile, manifest); err != nil {
 		return err
 	}
-	if err := createFile(sweepFile, sweep.Bytes()); err != nil {
+	if err := createFile(sweepFile, sweep); err != nil {
 		return errors.Join(err, os.Remove(corpusFile))
 	}
 	fmt.Printf("Wrote %s and %s: %s to the %s files of %s.\n", term.Line(sweepFile), term.Line(corpusFile),
@@ -104,15 +105,13 @@ func realPath(dir string) (string, error) {
 	return filepath.EvalSymlinks(dir)
 }
 
-// createFile writes a file that does not exist.
-func createFile(path string, data []byte) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+func createFile(path string, text io.WriterTo) error {
+	err := writeOutput(path, 0o644, func(w io.Writer) error {
+		_, err := text.WriteTo(w)
+		return err
+	})
 	if err != nil {
-		return fault.Inputf("cannot write %s: %w", path, err)
+		return fault.Inputf("%w", err)
 	}
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Close()); err != nil {
-		os.Remove(path)
-	}
-	return err
+	return nil
 }

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"os"
-	"strings"
 	"syscall"
 	"time"
 
@@ -57,8 +55,8 @@ func (a *app) listen(ctx context.Context, f *listenFlags, probesOnly bool) (*sit
 	if err != nil {
 		return nil, fault.Inputf("--listen must be a host and a port, such as %s, not %q", defaultListen, f.address)
 	}
-	guard := access.Guard{Hosts: append(f.hosts, strings.FieldsFunc(os.Getenv("ASSAY_ALLOW_HOST"), func(r rune) bool { return r == ',' || r == ' ' })...)}
-	if guard.Tokens, err = access.FromEnvironment(); err != nil {
+	guard := access.Guard{Hosts: append(f.hosts, a.env.AllowHosts...)}
+	if guard.Tokens, err = a.env.Tokens(); err != nil {
 		return nil, err
 	}
 	s := &site{Monitor: monitor.New(), url: "http", routes: http.NewServeMux(), exposed: !access.Loopback(host) && !guard.Tokens.Any()}
@@ -79,7 +77,7 @@ func (a *app) listen(ctx context.Context, f *listenFlags, probesOnly bool) (*sit
 	if !s.exposed {
 		s.routes.Handle("GET /metrics", access.Require(s.Metrics(), http.Error))
 	}
-	errorLog, _ := zap.NewStdLogAt(a.log(), zap.DebugLevel)
+	errorLog, _ := zap.NewStdLogAt(a.local.Log, zap.DebugLevel)
 	server := &http.Server{
 		Handler: s.Probes(s.CountRequests(guard.Handler(http.HandlerFunc(s.route)))), ErrorLog: errorLog,
 		BaseContext: func(net.Listener) context.Context { return ctx },
@@ -90,7 +88,7 @@ func (a *app) listen(ctx context.Context, f *listenFlags, probesOnly bool) (*sit
 	served := make(chan error)
 	go func() { served <- server.Serve(listener) }()
 	context.AfterFunc(ctx, func() { s.NotReady("stopping") })
-	a.onClose(func() { _ = server.Close(); <-served })
+	a.local.OnClose(func() { _ = server.Close(); <-served })
 	return s, nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"assay/internal/ledger"
+	"assay/internal/retry"
 	"assay/internal/term"
 	"assay/internal/transcript"
 	"assay/orchestrator/api"
@@ -42,29 +43,30 @@ func (a *app) logsCommand() *cobra.Command {
 
 func (a *app) logs(ctx context.Context, id int64, follow bool) error {
 	t, wanted := tail{w: os.Stdout}, api.TranscriptRequest{Job: id}
-	told, err := ask(ctx, a, api.Transcript, wanted)
-	for ; err == nil; told, err = insist(ctx, a, api.Transcript, wanted) {
-		if told.Blob != "" {
-			if err := t.print(told.Transcript); err != nil {
+	got, err := ask(ctx, a, api.Transcript, wanted)
+	for ; err == nil; got, err = askWithRetry(ctx, a, api.Transcript, wanted) {
+		if got.Blob != "" {
+			if err := t.print(got.Transcript); err != nil {
 				return err
 			}
-			wanted.Seen = told.Blob
+			wanted.Seen = got.Blob
 		}
-		switch status := (ledger.Status{Run: told.Run}); {
-		case told.Status == proto.Class_CLASS_SCORED.Word():
+		switch status := (ledger.Status{Run: got.Run}); {
+		case got.Status == proto.Class_CLASS_SCORED.Word():
 			return nil
-		case told.Status != ledger.StatusPending && told.Status != ledger.StatusRunning:
-			a.console.sayf("job %d is %s (%s): %s", id, told.Status, told.Reason, term.Brief(told.Detail, 600))
+		case got.Status != ledger.StatusPending && got.Status != ledger.StatusRunning:
+			a.sayf("job %d is %s (%s): %s", id, got.Status, got.Reason, term.Brief(got.Detail, 600))
 			return nil
 		case !follow:
-			a.console.sayf("job %d has not ended, and its run is %s", id, status.Word())
+			a.sayf("job %d has not ended, and its run is %s", id, status.Word())
 			return nil
-		case status.Workers == 0 || (status.State != ledger.RunActive && told.Status != ledger.StatusRunning):
-			a.console.sayf("job %d has not ended, but its run is %s", id, status.Word())
+		case status.Workers == 0 || (status.State != ledger.RunActive && got.Status != ledger.StatusRunning):
+			a.sayf("job %d has not ended, but its run is %s", id, status.Word())
 			return exitStatus(exitIncomplete)
 		}
-		if err := sleep(ctx, logsPoll); err != nil {
-			return err
+		retry.Sleep(ctx, logsPoll)
+		if ctx.Err() != nil {
+			return ctx.Err()
 		}
 	}
 	return err

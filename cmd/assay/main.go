@@ -14,9 +14,8 @@ import (
 
 	"assay/internal/fault"
 	"assay/internal/ledger"
+	"assay/internal/local"
 	"assay/internal/term"
-	"assay/orchestrator/access"
-	"assay/worker/gateway"
 )
 
 // The exit statuses.
@@ -45,22 +44,21 @@ func assayVersion() string {
 }
 
 func main() {
-	gateway.Withdraw()
-	access.Withdraw()
-	findInstalledTools()
+	env := local.ReadEnv()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills
 	// A closed pipe must be an error that unwinds, or the embedded Postgres would stay behind.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	os.Exit(execute(ctx, os.Args[1:]))
+	os.Exit(execute(ctx, env, os.Args[1:]))
 }
 
-func execute(ctx context.Context, args []string) int {
-	a := &app{}
+func execute(ctx context.Context, env local.Env, args []string) int {
+	a := &app{env: env}
+	a.local = &local.Runtime{Env: env, Say: a.say}
 	root := a.root()
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
-	a.close()
+	a.local.Close()
 	var status exitStatus
 	switch {
 	case err == nil:
@@ -95,7 +93,8 @@ Exit status: 0 done, 1 error, 2 bad input, 3 a gate failed, 4 incomplete.`,
 		SilenceErrors: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			err := errors.Join(requireFlags(cmd), cmd.ValidateFlagGroups())
-			if a.parsed = err == nil; a.parsed {
+			a.parsed, a.local.Log = err == nil, a.terminalLog()
+			if a.parsed {
 				a.warnOfIdleSlots(cmd)
 			}
 			return err
@@ -103,7 +102,7 @@ Exit status: 0 done, 1 error, 2 bad input, 3 a gate failed, 4 incomplete.`,
 	}
 	root.PersistentFlags().BoolVarP(&a.verbose, "verbose", "v", false, "log each attempt that ends without an answer, and more")
 	a.addCommands(root)
-	refuseSlips(root)
+	suggestOnTypos(root)
 	return root
 }
 

@@ -86,7 +86,7 @@ func (a *app) preview(ctx context.Context, draft *plan.Draft, flags *workerFlags
 		p.Previewed, err = api.Preview.Call(ctx, b, api.Proposal{Plan: draft.Plan})
 		return p, err
 	}
-	runner, err := a.runner(ctx, here.Ledger, flags)
+	runner, err := a.local.Runner(ctx, here.Ledger, flags.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +102,7 @@ func (a *app) preview(ctx context.Context, draft *plan.Draft, flags *workerFlags
 			return nil, err
 		}
 	}
-	p.Previewed, err = here.Preview(ctx, plan.Identity(draft.Plan), draft.Plan, probes, flags.slots)
+	p.Previewed, err = here.Preview(ctx, plan.Identity(draft.Plan), draft.Plan, probes, flags.Slots)
 	return p, err
 }
 

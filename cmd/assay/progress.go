@@ -52,10 +52,10 @@ func (p *progress) show(status ledger.Status, final bool) {
 // follow shows a run's progress until it is no longer active and nothing of it runs, or ctx ends.
 func (a *app) follow(ctx context.Context, id string, finished <-chan struct{}) error {
 	p := progress{console: &a.console}
-	defer a.console.setStatus("")
+	defer a.setStatus("")
 	for before := time.Duration(0); ; {
 		began := time.Now()
-		status, err := insist(ctx, a, api.Status, api.RunRef{Run: id})
+		status, err := askWithRetry(ctx, a, api.Status, api.RunRef{Run: id})
 		if ctx.Err() != nil {
 			return nil
 		} else if err != nil {

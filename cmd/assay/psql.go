@@ -25,14 +25,14 @@ With --url it prints the address, with its password, and keeps the server up for
 			if err != nil && !printURL {
 				return errors.New("psql is not on PATH; install Postgres's client, or use `assay psql --url` with another")
 			}
-			if _, err := a.ledger(cmd.Context()); err != nil {
+			if _, err := a.local.Ledger(cmd.Context()); err != nil {
 				return err
 			}
 			if !printURL {
-				return runPsql(program, a.databaseURL, args)
+				return runPsql(program, a.local.DatabaseURL, args)
 			}
-			fmt.Println(a.databaseURL)
-			a.console.say("the server stays up until Ctrl-C")
+			fmt.Println(a.local.DatabaseURL)
+			a.say("the server stays up until Ctrl-C")
 			<-cmd.Context().Done()
 			return nil
 		},

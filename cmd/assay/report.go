@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"io"
-	"os"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -17,7 +16,7 @@ import (
 func (a *app) cacheAndReport(ctx context.Context, id string, output reportFlags) (api.Reported, error) {
 	reported, err := ask(ctx, a, api.Conclude, output.request(api.RunRef{Run: id}))
 	if reported.Warning != "" {
-		a.console.say(reported.Warning)
+		a.say(reported.Warning)
 	}
 	return reported, err
 }
@@ -36,13 +35,13 @@ func (a *app) reportCommand() *cobra.Command {
 				if len(args) > 0 || (output.format != "" && !output.json) {
 					return fault.Inputf("--schema is JSON, and the same for every run; give it no run and no other format")
 				}
-				return output.deliver(os.Stdout, report.Schema)
+				return output.deliver(report.Schema)
 			}
 			reported, err := ask(cmd.Context(), a, api.Report, output.request(runRef(args)))
 			if err != nil {
 				return err
 			}
-			return output.write(os.Stdout, reported)
+			return output.write(reported)
 		},
 	}
 	output.register(cmd)
@@ -82,7 +81,7 @@ func (a *app) showJob(ctx context.Context, id int64, output reportFlags) error {
 	if err != nil {
 		return err
 	}
-	return output.deliver(os.Stdout, func(w io.Writer) error {
+	return output.deliver(func(w io.Writer) error {
 		if output.json {
 			return report.JSON(w, shown.Job)
 		}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -32,18 +31,18 @@ func (f *reportFlags) registerPlain(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.full, "full", false, "print everything, not only the main part")
 }
 
-// register is for a command that prints a scorecard. It takes the command's PreRunE, so that a slip is refused before any work.
+// register is for a command that prints a scorecard. It takes the command's PreRunE, so that a mistake is refused before any work.
 func (f *reportFlags) register(cmd *cobra.Command) {
 	f.registerPlain(cmd)
 	cmd.Flags().StringVar(&f.format, "format", "", "one of "+strings.Join(api.Formats, ", ")+" (default by the ending of -o, or text)")
 	cmd.Flags().StringVarP(&f.file, "output", "o", "", "write to this `file`, replacing it")
 	cmd.Flags().BoolVar(&f.tasks, "tasks", false, "print CSV with a row for each task and arm")
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(api.Formats, cobra.ShellCompDirectiveNoFileComp))
-	cmd.PreRunE = func(*cobra.Command, []string) error { return f.settle() }
+	cmd.PreRunE = func(*cobra.Command, []string) error { return f.resolve() }
 }
 
-// settle decides the format, and checks that the flags agree.
-func (f *reportFlags) settle() error {
+// resolve decides the format, and checks that the flags agree.
+func (f *reportFlags) resolve() error {
 	target := outputFlags{output: f.file, force: true}
 	if err := target.checkOutput(); err != nil {
 		return err
@@ -76,9 +75,9 @@ func (f reportFlags) request(run api.RunRef) api.ReportRequest {
 }
 
 // write sends a report to the file, or else to stdout. It explains the exit status that a file would hide.
-func (f reportFlags) write(stdout io.Writer, reported api.Reported) error {
+func (f reportFlags) write(reported api.Reported) error {
 	card := reported.Scorecard
-	err := f.deliver(stdout, func(w io.Writer) error {
+	err := f.deliver(func(w io.Writer) error {
 		_, err := io.WriteString(w, reported.Text)
 		return err
 	})
@@ -89,16 +88,8 @@ func (f reportFlags) write(stdout io.Writer, reported api.Reported) error {
 	return err
 }
 
-// deliver writes in one piece, so that a full disk or a closed pipe is an error in every format.
-func (f reportFlags) deliver(stdout io.Writer, render func(io.Writer) error) error {
-	var text bytes.Buffer
-	err := render(&text)
-	if err == nil && f.file != "" {
-		err = os.WriteFile(f.file, text.Bytes(), 0o644)
-	} else if err == nil {
-		_, err = text.WriteTo(stdout)
-	}
-	if err != nil {
+func (f reportFlags) deliver(render func(io.Writer) error) error {
+	if err := writeOutput(f.file, 0o644, render); err != nil {
 		return fmt.Errorf("the report was not written, though its results are stored: %w", err)
 	}
 	return nil

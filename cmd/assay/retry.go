@@ -20,7 +20,7 @@ type retryFlags struct {
 }
 
 func (a *app) retryCommand() *cobra.Command {
-	var flags reviveFlags
+	var flags resumeFlags
 	var chosen retryFlags
 	cmd := &cobra.Command{
 		Use:   "retry RUN",
@@ -43,14 +43,14 @@ Its outcome is thrown out with its grading, a rollout is paid for again, and the
 				return err
 			}
 			if len(chosen.jobs) == 0 && !slices.ContainsFunc(jobs, chosen.eligible(jobs)) {
-				a.console.sayf("run %s has no lost jobs; `assay resume %[1]s` is for skipped and unfinished ones, and --job for scored ones", run.ID)
+				a.sayf("run %s has no lost jobs; `assay resume %[1]s` is for skipped and unfinished ones, and --job for scored ones", run.ID)
 				return a.conclude(cmd.Context(), run.ID, flags.output)
 			}
 			resumption, err := chosen.pick(run.ID, jobs)
 			if err != nil {
 				return err
 			}
-			return a.revive(cmd, run, &flags, resumption)
+			return a.resume(cmd, run, &flags, resumption)
 		},
 	}
 	flags.register(cmd)

@@ -3,16 +3,18 @@ package main
 import (
 	"cmp"
 	"context"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"assay/internal/fault"
 	"assay/internal/ledger"
+	"assay/internal/local"
 	"assay/internal/term"
+	"assay/orchestrator"
 	"assay/orchestrator/api"
 	"assay/orchestrator/plan"
 	"assay/orchestrator/sweep"
+	"assay/proto"
 )
 
 func (a *app) runCommand() *cobra.Command {
@@ -45,17 +47,17 @@ With ASSAY_SERVER it starts nothing: it ships the sweep to that fleet, and follo
 }
 
 func (a *app) runSweep(ctx context.Context, s *sweep.Sweep, flags *sweepFlags, output reportFlags) error {
-	if flags.fleet && os.Getenv("ASSAY_DATABASE_URL") == "" && !isRemote() {
+	if flags.fleet && a.env.DatabaseURL == "" && !a.env.Remote() {
 		return fault.Inputf("--fleet needs a fleet; set ASSAY_SERVER, or ASSAY_DATABASE_URL as for `assay serve`")
 	}
-	if err := flags.requireKeyFor(s); err != nil {
+	if err := a.checkSweep(s, flags); err != nil {
 		return err
 	}
 	draft, err := a.compile(ctx, s, flags)
 	if err != nil {
 		return err
 	}
-	run, err := a.runDraft(ctx, draft, flags)
+	run, err := a.runDraft(ctx, a.local, draft, flags)
 	if err != nil {
 		return err
 	}
@@ -63,24 +65,37 @@ func (a *app) runSweep(ctx context.Context, s *sweep.Sweep, flags *sweepFlags, o
 }
 
 // runDraft ships a plan, runs it on this machine or the fleet until it ends or ctx does, and returns its run.
-func (a *app) runDraft(ctx context.Context, draft *plan.Draft, flags *sweepFlags) (string, error) {
-	if flags.fleet || isRemote() {
+func (a *app) runDraft(ctx context.Context, on *local.Runtime, draft *plan.Draft, flags *sweepFlags) (string, error) {
+	if flags.fleet || a.env.Remote() {
 		return a.runOnFleet(ctx, draft)
 	}
 	if err := a.ship(ctx, draft); err != nil {
 		return "", err
 	}
-	a.console.setStatus("probing tools…")
-	defer a.console.setStatus("")
-	c, err := a.startLocal(ctx, plan.Identity(draft.Plan), draft.Plan, &flags.workerFlags)
+	a.setStatus("probing tools…")
+	defer a.setStatus("")
+	session, err := on.Start(ctx, plan.Identity(draft.Plan), draft.Plan, flags.Options)
 	if err != nil {
 		return "", err
 	}
-	run, err := c.submit(ctx, draft.Plan)
-	if err == nil {
-		c.drive(ctx, run)
+	submitted, err := session.Submit(ctx, draft.Plan)
+	if err != nil {
+		return "", err
 	}
-	return run, err
+	a.announce(submitted, draft.Plan)
+	session.Drive(ctx, submitted.Run, a.follow)
+	return submitted.Run, nil
+}
+
+func (a *app) announce(submitted orchestrator.Submitted, p *proto.Plan) {
+	verb := "starting"
+	if submitted.Continued {
+		verb = "continuing"
+	}
+	a.sayf("%s run %s", verb, submitted.Run)
+	if p.Rehearsal {
+		a.say("this is a rehearsal: the model is scripted, nothing is spent and nothing is measured")
+	}
 }
 
 // ship stores in the ledger what a plan's jobs need from this machine.
@@ -89,8 +104,8 @@ func (a *app) ship(ctx context.Context, draft *plan.Draft) error {
 	if err != nil {
 		return err
 	}
-	a.console.setStatus("shipping repositories…")
-	defer a.console.setStatus("")
+	a.setStatus("shipping repositories…")
+	defer a.setStatus("")
 	return draft.Ship(ctx, api.Store(b))
 }
 
@@ -103,7 +118,7 @@ func (a *app) conclude(ctx context.Context, id string, output reportFlags) error
 		return err
 	}
 	card := reported.Scorecard
-	if err := output.write(os.Stdout, reported); err != nil {
+	if err := output.write(reported); err != nil {
 		return err
 	}
 	if interrupted && card.State != ledger.RunDone {
@@ -111,7 +126,7 @@ func (a *app) conclude(ctx context.Context, id string, output reportFlags) error
 		if a.onFleet {
 			advice = "no longer following run %s, which goes on; `assay cancel %[1]s` stops it"
 		}
-		a.console.sayf(advice, id)
+		a.sayf(advice, id)
 	}
 	if status := gateStatus(card); status != nil {
 		return status
@@ -122,21 +137,21 @@ func (a *app) conclude(ctx context.Context, id string, output reportFlags) error
 	return nil
 }
 
-// reviveFlags are those of the commands that take over a stored run.
-type reviveFlags struct {
+// resumeFlags are those of the commands that take over a stored run.
+type resumeFlags struct {
 	workerFlags
 	output reportFlags
 	budget float64
 }
 
-func (f *reviveFlags) register(cmd *cobra.Command) {
+func (f *resumeFlags) register(cmd *cobra.Command) {
 	f.workerFlags.register(cmd)
 	f.output.register(cmd)
 	cmd.Flags().Float64Var(&f.budget, "budget", 0, "the run's new limit in `dollars`, with what it has spent already")
 }
 
 func (a *app) resumeCommand() *cobra.Command {
-	var flags reviveFlags
+	var flags resumeFlags
 	cmd := &cobra.Command{
 		Use:     "resume [RUN]",
 		Short:   "Continue a run without its sweep file, and try its skipped jobs again",
@@ -148,26 +163,26 @@ func (a *app) resumeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.revive(cmd, run, &flags, api.Resumption{})
+			return a.resume(cmd, run, &flags, api.Resumption{})
 		},
 	}
 	flags.register(cmd)
 	return cmd
 }
 
-// revive puts a stored run's skipped jobs back in line, or else those that are named, and sees the run to its end.
-func (a *app) revive(cmd *cobra.Command, run ledger.Run, flags *reviveFlags, resumption api.Resumption) (err error) {
+// resume requeues a stored run's skipped jobs, or else those that are named, and follows the run to its end.
+func (a *app) resume(cmd *cobra.Command, run ledger.Run, flags *resumeFlags, resumption api.Resumption) (err error) {
 	ctx := cmd.Context()
 	resumption.Run = run.ID
 	if cmd.Flags().Changed("budget") {
 		resumption.Budget = &flags.budget
 	}
-	if err := cmp.Or(resumption.Check(nil), flags.check()); err != nil {
+	if err := cmp.Or(resumption.Check(nil), flags.check(a.env)); err != nil {
 		return err
 	}
-	var c *local
-	if !isRemote() && run.Pool != sharedPool {
-		if c, err = a.takeOver(ctx, run, resumption, &flags.workerFlags); err != nil {
+	var session *local.Session
+	if !a.env.Remote() && run.Pool != api.SharedPool {
+		if session, err = a.local.Resume(ctx, run, resumption, flags.Options); err != nil {
 			return err
 		}
 	}
@@ -175,28 +190,16 @@ func (a *app) revive(cmd *cobra.Command, run ledger.Run, flags *reviveFlags, res
 		return err
 	}
 	if n := len(resumption.Retry); n > 0 {
-		a.console.sayf("retrying %s", term.Count(n, "lost job"))
+		a.sayf("retrying %s", term.Count(n, "lost job"))
 	}
 	if n := len(resumption.Discard); n > 0 {
-		a.console.sayf("threw out %s, and the gradings that depend on that; the scorecard will say so", term.Count(n, "scored job"))
+		a.sayf("threw out %s, and the gradings that depend on that; the scorecard will say so", term.Count(n, "scored job"))
 	}
-	a.console.sayf("continuing run %s", run.ID)
-	if c != nil {
-		c.drive(ctx, run.ID)
+	a.sayf("continuing run %s", run.ID)
+	if session != nil {
+		session.Drive(ctx, run.ID, a.follow)
 	} else if err := a.followFleet(ctx, run.ID); err != nil {
 		return err
 	}
 	return a.conclude(ctx, run.ID, flags.output)
-}
-
-// takeOver starts what a run of this machine needs to go on.
-func (a *app) takeOver(ctx context.Context, run ledger.Run, resumption api.Resumption, flags *workerFlags) (*local, error) {
-	p, err := a.opened.Plan(ctx, run.ID)
-	if err == nil {
-		err = cmp.Or(resumption.Check(p), requireKey(p))
-	}
-	if err != nil {
-		return nil, err
-	}
-	return a.startLocal(ctx, run.Pool, p, flags)
 }

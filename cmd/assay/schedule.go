@@ -27,7 +27,7 @@ func (a *app) scheduleCommand() *cobra.Command {
 			}
 			_, err := ask(cmd.Context(), a, api.RemoveSchedule, api.ScheduleRef{Name: args[0]})
 			if err == nil {
-				a.console.sayf("removed schedule %s", args[0])
+				a.sayf("removed schedule %s", args[0])
 			}
 			return err
 		},
@@ -37,7 +37,7 @@ func (a *app) scheduleCommand() *cobra.Command {
 
 func (a *app) addScheduleCommand() *cobra.Command {
 	var request schedule.Request
-	flags := sweepFlags{fleet: true, workerFlags: workerFlags{slots: 1}}
+	flags := sweepFlags{fleet: true, workerFlags: oneSlot}
 	cmd := &cobra.Command{
 		Use:   "add SWEEP --cron EXPRESSION",
 		Short: "Ship a sweep as it is now, for `assay serve` to start at each tick",
@@ -53,7 +53,7 @@ and ticks that were missed are made up once. Later changes to the sweep, its cor
 	cmd.Flags().StringVar(&request.Zone, "tz", "UTC", "the time `zone` of --cron")
 	cmd.Flags().StringVar(&request.Name, "name", "", "the schedule's name (default the sweep's)")
 	cmd.Flags().BoolVar(&request.Replace, "replace", false, "replace the schedule that has this name")
-	cmd.Flags().StringVar(&flags.sandbox, "sandbox", "", "`docker|process`, as for assay run")
+	cmd.Flags().StringVar(&flags.Sandbox, "sandbox", "", "`docker|process`, as for assay run")
 	cobra.CheckErr(cmd.MarkFlagRequired("cron"))
 	flags.cloneFlags.register(cmd)
 	flags.registerFresh(cmd)
@@ -85,8 +85,8 @@ func (a *app) addSchedule(ctx context.Context, file string, request schedule.Req
 	if draft.Plan.PaidArm() != nil {
 		fmt.Printf("Each tick may spend $%.2f.\n", draft.Plan.Budget.GetUsd())
 	}
-	if !isRemote() && !hasFleet() {
-		a.console.say("only a fleet runs schedules: `assay serve` and `assay worker` need this database in ASSAY_DATABASE_URL, and ASSAY_NATS_URL")
+	if !a.env.Remote() && !a.env.HasFleet() {
+		a.say("only a fleet runs schedules: `assay serve` and `assay worker` need this database in ASSAY_DATABASE_URL, and ASSAY_NATS_URL")
 	}
 	return nil
 }
@@ -112,7 +112,7 @@ func (a *app) listSchedulesCommand() *cobra.Command {
 			case asJSON:
 				return report.JSON(os.Stdout, schedules)
 			case len(schedules) == 0:
-				a.console.say("there are no schedules; add one with `assay schedule add SWEEP --cron EXPRESSION`")
+				a.say("there are no schedules; add one with `assay schedule add SWEEP --cron EXPRESSION`")
 				return nil
 			}
 			table := term.Table{{"schedule", "sweep", "cron", "zone", "next", "last run"}}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -46,7 +45,7 @@ func scoreFindingsCommand() *cobra.Command {
 				return err
 			}
 			scored := scoredFindingsOf(score.MatchFindings(findings, truth))
-			return output.deliver(os.Stdout, func(w io.Writer) error {
+			return output.deliver(func(w io.Writer) error {
 				if output.json {
 					return report.JSON(w, scored)
 				}

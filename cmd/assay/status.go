@@ -76,7 +76,7 @@ func (a *app) listRuns(ctx context.Context, limit uint16, asJSON bool) error {
 	case asJSON:
 		return report.JSON(os.Stdout, statuses)
 	case len(runs) == 0:
-		a.console.say("There are no runs yet. Start one with `assay run SWEEP`, or try `assay demo`.")
+		a.say("There are no runs yet. Start one with `assay run SWEEP`, or try `assay demo`.")
 	default:
 		table.Print(os.Stdout, "")
 	}

@@ -29,7 +29,7 @@ func (a *app) stopCommand(stop api.Op[api.RunRef, ledger.Run], cmd *cobra.Comman
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		run, err := ask(cmd.Context(), a, stop, runRef(args))
 		if err == nil {
-			a.console.sayf("run %s is %s; `assay resume %[1]s` continues it", run.ID, run.State)
+			a.sayf("run %s is %s; `assay resume %[1]s` continues it", run.ID, run.State)
 		}
 		return err
 	}

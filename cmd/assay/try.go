@@ -38,7 +38,7 @@ func (a *app) tryCommand() *cobra.Command {
 			if err := keepArm(s, suite, arm); err != nil {
 				return err
 			}
-			if err := flags.requireKeyFor(s); err != nil {
+			if err := a.checkSweep(s, &flags); err != nil {
 				return err
 			}
 			draft, err := a.compile(ctx, s, &flags)
@@ -49,7 +49,7 @@ func (a *app) tryCommand() *cobra.Command {
 				return err
 			}
 			draft.Plan.Name, draft.Plan.Attempts = ledger.TryPrefix+draft.Plan.Name, 1
-			run, err := a.runDraft(ctx, draft, &flags)
+			run, err := a.runDraft(ctx, a.local, draft, &flags)
 			if err != nil {
 				return err
 			}

@@ -17,7 +17,6 @@ import (
 	"assay/orchestrator/tune"
 	"assay/proto"
 	"assay/results/report"
-	"assay/worker/gateway"
 )
 
 func (a *app) tuneCommand() *cobra.Command {
@@ -33,17 +32,17 @@ func (a *app) tuneCommand() *cobra.Command {
 		Args:    arguments(1, 1, "a sweep file"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
-			s, err := loadForTuning(args[0], search, &flags)
+			s, err := a.loadForTuning(args[0], search, &flags)
 			if err != nil {
 				return err
 			}
 			result, err := a.tune(ctx, s, &flags)
 			switch stopped := new(tune.StoppedError); {
 			case err != nil && ctx.Err() != nil:
-				a.console.say("interrupted; the same command continues the search")
+				a.say("interrupted; the same command continues the search")
 				return exitStatus(exitIncomplete)
 			case errors.As(err, &stopped):
-				a.console.sayf("stopped: %s\nthe same command continues the search", stopped.Cause)
+				a.sayf("stopped: %s\nthe same command continues the search", stopped.Cause)
 				return exitStatus(exitIncomplete)
 			case err != nil:
 				return err
@@ -67,7 +66,7 @@ func (a *app) tuneCommand() *cobra.Command {
 }
 
 // loadForTuning refuses all that it can before a repository is mirrored.
-func loadForTuning(path, search string, flags *sweepFlags) (*sweep.Sweep, error) {
+func (a *app) loadForTuning(path, search string, flags *sweepFlags) (*sweep.Sweep, error) {
 	if search != "" && !slices.Contains(sweep.Searches, search) {
 		return nil, fault.Inputf("there is no --search %q; %s", search, strict.Suggest(search, sweep.Searches))
 	}
@@ -82,14 +81,10 @@ func loadForTuning(path, search string, flags *sweepFlags) (*sweep.Sweep, error)
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(tune.Check(s, p), flags.requireKeyFor(s)); err != nil || s.Tune.Search != sweep.SearchModel || isRemote() {
+	if err := cmp.Or(tune.Check(s, p), a.checkSweep(s, flags)); err != nil || s.Tune.Search != sweep.SearchModel || a.env.Remote() {
 		return s, err
 	}
-	upstream, err := gateway.FromEnvironment()
-	if err == nil && upstream == nil {
-		err = fault.Inputf("this search calls the model, and there is no key; set %s or %s, or use --search random", gateway.KeyVariable, gateway.KeyFileVariable)
-	}
-	return s, err
+	return s, a.env.RequireKeyFor("this search", "use --search random")
 }
 
 func (a *app) tune(ctx context.Context, s *sweep.Sweep, flags *sweepFlags) (*tune.Result, error) {
@@ -108,14 +103,10 @@ func (a *app) tune(ctx context.Context, s *sweep.Sweep, flags *sweepFlags) (*tun
 	if err != nil {
 		return nil, err
 	}
-	return tuning.Run(ctx, tune.Runner{Backend: backend, Say: a.console.sayf, Run: func(ctx context.Context, p *proto.Plan) (string, error) {
+	return tuning.Run(ctx, tune.Runner{Backend: backend, Say: a.sayf, Run: func(ctx context.Context, p *proto.Plan) (string, error) {
 		// Each run has a pool of its own, whose lead, queue and worker end with it. The ledger stays open.
-		defer func(kept int) {
-			for _, fn := range slices.Backward(a.closers[kept:]) {
-				fn()
-			}
-			a.closers = a.closers[:kept]
-		}(len(a.closers))
-		return a.runDraft(ctx, &plan.Draft{Plan: p}, flags)
+		step := a.local.Child()
+		defer step.Close()
+		return a.runDraft(ctx, step, &plan.Draft{Plan: p}, flags)
 	}})
 }

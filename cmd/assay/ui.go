@@ -1,14 +1,12 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"sync"
 
 	"github.com/spf13/cobra"
 
-	"assay/internal/ledger"
+	"assay/internal/local"
 	"assay/orchestrator/api"
 	"assay/orchestrator/dashboard"
 )
@@ -24,10 +22,10 @@ func (a *app) uiCommand() *cobra.Command {
 		Example: "  assay ui\n  assay ui --listen 127.0.0.1:0",
 		Args:    arguments(0, 0, ""), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := flags.check(); err != nil {
+			if err := flags.check(a.env); err != nil {
 				return err
 			}
-			if isRemote() {
+			if a.env.Remote() {
 				if _, err := ask(cmd.Context(), a, api.Fleet, api.None{}); err != nil {
 					return err
 				}
@@ -38,69 +36,27 @@ func (a *app) uiCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			l, err := a.ledger(cmd.Context())
+			l, err := a.local.Ledger(cmd.Context())
 			if err != nil {
 				return err
 			}
-			ctx, stop := a.whilePostgresLasts(cmd.Context())
-			d := &driver{ctx: ctx, app: a, ledger: l, flags: &flags}
-			defer func() { stop(); d.driving.Wait() }()
-			s.routes.Handle("/", dashboard.New(dashboard.Config{Ledger: l, Log: a.log(), Revive: d.revive}))
+			ctx, stop := a.local.WhilePostgresRuns(cmd.Context())
+			defer stop()
+			resume := a.local.Resumer(ctx, flags.Options, func(session *local.Session, run string) {
+				a.sayf("continuing run %s", run)
+				session.Drive(ctx, run, a.follow)
+				if _, err := a.cacheAndReport(context.WithoutCancel(ctx), run, reportFlags{}); err != nil {
+					a.say("assay: " + err.Error())
+				}
+			})
+			s.routes.Handle("/", dashboard.New(dashboard.Config{Ledger: l, Log: a.local.Log, Revive: resume}))
 			s.ReadyWith(l, nil)
 			fmt.Println(s.url)
 			<-ctx.Done()
-			return a.postgresLost()
+			return a.local.PostgresErr()
 		},
 	}
 	flags.register(cmd)
 	listen.register(cmd, defaultListen)
 	return cmd
-}
-
-// driver drives the runs that are continued from the dashboard, until ctx ends.
-type driver struct {
-	ctx    context.Context
-	app    *app
-	ledger *ledger.Ledger
-	flags  *workerFlags
-	// starting keeps a second click from waiting for the lead that the first has won.
-	starting sync.Mutex
-	driving  sync.WaitGroup
-}
-
-func (d *driver) revive(ctx context.Context, run ledger.Run, reopen func(context.Context) error) error {
-	d.starting.Lock()
-	defer d.starting.Unlock()
-	led, err := d.ledger.IsLed(ctx, run.Pool)
-	if err != nil {
-		return err
-	} else if led || run.Pool == sharedPool {
-		return reopen(ctx)
-	}
-	p, err := d.ledger.Plan(ctx, run.ID)
-	if err != nil {
-		return err
-	}
-	if err := cmp.Or(d.ctx.Err(), requireKey(p)); err != nil {
-		return err
-	}
-	// The run's lead, worker and queue end with the run, and the ledger with the command.
-	own := &app{verbose: d.app.verbose, opened: d.ledger, postgres: d.app.postgres}
-	c, err := own.startLocal(d.ctx, run.Pool, p, d.flags)
-	if err == nil {
-		err = reopen(ctx)
-	}
-	if err != nil {
-		own.close()
-		return err
-	}
-	own.console.sayf("continuing run %s", run.ID)
-	d.driving.Go(func() {
-		defer own.close()
-		c.drive(d.ctx, run.ID)
-		if _, err := own.cacheAndReport(context.WithoutCancel(d.ctx), run.ID, reportFlags{}); err != nil {
-			own.console.say("assay: " + err.Error())
-		}
-	})
-	return nil
 }

@@ -13,9 +13,9 @@ import (
 	"assay/internal/strict"
 )
 
-// refuseSlips makes an unknown command or flag an error that names the nearest valid one.
+// suggestOnTypos makes an unknown command or flag an error that names the nearest valid one.
 // Left alone, cobra answers an unknown subcommand with help and success.
-func refuseSlips(root *cobra.Command) {
+func suggestOnTypos(root *cobra.Command) {
 	root.InitDefaultCompletionCmd()
 	root.InitDefaultHelpCmd()
 	for _, cmd := range root.Commands() {

@@ -3,15 +3,19 @@ package embedded_test
 import (
 	"archive/zip"
 	"bytes"
+	"crypto/sha256"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -77,11 +81,18 @@ func TestADownloadIsCheckedAndKept(t *testing.T) {
 	major, jar := strconv.Itoa(have.Major), jarOf(t, have.Bin)
 	var served []byte
 	var mu sync.Mutex
+	var hasChecksum atomic.Bool
+	const artifact = `embedded-postgres-binaries-\w+-\w+(-alpine)?`
+	mavenPath := regexp.MustCompile(`^/io/zonky/test/postgres/` + artifact + `/` + major + `\.[\d.]+/` + artifact + `-` + major + `\.`)
 	serve := func(data []byte) { mu.Lock(); served = data; mu.Unlock() }
 	mirror := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		mu.Lock()
 		defer mu.Unlock()
-		if served == nil || !strings.HasSuffix(r.URL.Path, ".jar") || !strings.Contains(r.URL.Path, "/"+major+".") {
+		if served != nil && strings.HasSuffix(r.URL.Path, ".jar.sha256") && hasChecksum.Load() {
+			fmt.Fprintf(w, "%x\n", sha256.Sum256(jar))
+			return
+		}
+		if served == nil || !strings.HasSuffix(r.URL.Path, ".jar") || !mavenPath.MatchString(r.URL.Path) {
 			http.NotFound(w, r)
 			return
 		}
@@ -101,7 +112,15 @@ func TestADownloadIsCheckedAndKept(t *testing.T) {
 			t.Fatalf("a download that is %s was accepted", what)
 		}
 	}
+	hasChecksum.Store(true)
+	serve(append(slices.Clone(jar), 0)) // still a valid archive
+	if _, err := embedded.Download(t.Context(), dir, major); err == nil || !strings.Contains(err.Error(), "checksum") {
+		t.Fatalf("an altered download: %v", err)
+	}
 	serve(jar)
+	_, err = embedded.Download(t.Context(), dir+"-checked", major)
+	testenv.Check(t, err)
+	hasChecksum.Store(false)
 	_, err = embedded.Download(t.Context(), dir, major)
 	testenv.Check(t, err)
 	serve(nil)
@@ -112,6 +131,23 @@ func TestADownloadIsCheckedAndKept(t *testing.T) {
 	server := start(t, t.TempDir())
 	testenv.Exec(t, server.URL, "SELECT")
 	testenv.Check(t, server.Close())
+}
+
+func TestAServerOnPathIsFoundUnlessAnotherFolderIsNamed(t *testing.T) {
+	dir := t.TempDir()
+	testenv.Write(t, dir, map[string]string{
+		"new/postgres": "#!/bin/sh\necho 'postgres (PostgreSQL) 99.1'", "new/initdb": "",
+		"old/postgres": "#!/bin/sh\necho 'postgres (PostgreSQL) 13.9'", "old/initdb": "",
+	})
+	t.Setenv("ASSAY_POSTGRES_BIN", "")
+	t.Setenv("PATH", dir+"/old:"+dir+"/new")
+	if found := embedded.FindPostgres(t.Context()); len(found) == 0 || found[0] != (embedded.Installation{Bin: dir + "/new", Major: 99}) {
+		t.Errorf("found %v, want the newest first", found)
+	}
+	t.Setenv("ASSAY_POSTGRES_BIN", dir+"/old")
+	if found := embedded.FindPostgres(t.Context()); len(found) > 0 {
+		t.Errorf("found %v, though the only folder to search has a version that is too old", found)
+	}
 }
 
 // jarOf returns an archive laid out as the downloaded one, whose programs hand over to installed ones.

@@ -14,7 +14,7 @@ import (
 	"assay/proto"
 )
 
-// Missing skips a test for want of a part, or fails it where CI=true.
+// Missing skips a test that lacks a part, or fails it where CI=true.
 func Missing(t testing.TB, format string, args ...any) {
 	t.Helper()
 	if os.Getenv("CI") == "true" {
@@ -48,12 +48,12 @@ func Root() string {
 }
 
 // Shared returns a path among the recordings of third-party programs, which are kept beside the
-// project and not in it. Without them the test is skipped.
+// project and not in it. Without them the test is skipped, or fails where CI=true.
 func Shared(t testing.TB, elements ...string) string {
 	t.Helper()
 	dir := filepath.Join(Root(), "..", "shared", "data")
 	if _, err := os.Stat(dir); err != nil {
-		t.Skipf("no recordings at %s", dir)
+		Missing(t, "no recordings at %s", dir)
 	}
 	return filepath.Join(append([]string{dir}, elements...)...)
 }
@@ -61,10 +61,10 @@ func Shared(t testing.TB, elements ...string) string {
 // patience only ends a test that would otherwise hang; no test passes or fails by its speed.
 const patience = 5 * time.Minute
 
-// Eventually waits until something holds.
-func Eventually(t testing.TB, what string, holds func() bool) {
+// Eventually waits until a condition is true.
+func Eventually(t testing.TB, what string, isTrue func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); !isTrue(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting until %s", what)
 		}
@@ -92,7 +92,7 @@ func Check(t testing.TB, err error) {
 	}
 }
 
-// TempDir is [testing.T.TempDir] for a folder that may come to hold write-protected ones, as a home does.
+// TempDir is [testing.T.TempDir] for a folder that may come to contain write-protected ones, as a home does.
 func TempDir(t testing.TB) string {
 	dir := t.TempDir()
 	t.Cleanup(func() { _ = files.Remove(dir) })

@@ -39,6 +39,8 @@ type Service struct {
 	Version string
 	// Driving says that the caller will work on the runs that it resumes, whatever their pool.
 	Driving bool
+	// StopDetail, if set, is recorded as the cause of a pause or cancel, in place of the command's name.
+	StopDetail string
 	// Queue, if set, is how the fleet's dispatcher hears of a new run before its next poll.
 	Queue *queue.Queue
 }

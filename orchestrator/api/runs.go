@@ -82,7 +82,8 @@ var (
 
 func stop(verb, state string) func(context.Context, *Service, RunRef) (ledger.Run, error) {
 	return ofRun(func(ctx context.Context, s *Service, run ledger.Run, _ RunRef) (ledger.Run, error) {
-		stopped, err := s.Ledger.Stop(ctx, run.ID, state, &proto.Skip{Reason: state, Detail: "stopped by `assay " + verb + "`"})
+		detail := cmp.Or(s.StopDetail, "stopped by `assay "+verb+"`")
+		stopped, err := s.Ledger.Stop(ctx, run.ID, state, &proto.Skip{Reason: state, Detail: detail})
 		if err != nil {
 			return run, err
 		} else if !stopped && run.State != state {

@@ -8,7 +8,7 @@ import (
 
 	"assay/internal/fault"
 	"assay/internal/ledger"
-	"assay/proto"
+	"assay/orchestrator/api"
 )
 
 const (
@@ -103,20 +103,20 @@ func (s *server) act(do func(context.Context, ledger.Run) error) http.HandlerFun
 	}
 }
 
+// service carries out the dashboard's actions. It resumes any run, since Revive has found it a worker.
+func (s *server) service() *api.Service {
+	return &api.Service{Ledger: s.Ledger, Log: s.Log, Driving: true, StopDetail: "stopped from the dashboard"}
+}
+
 func (s *server) cancel(ctx context.Context, run ledger.Run) error {
-	stopped, err := s.Ledger.Stop(ctx, run.ID, ledger.RunCancelled, &proto.Skip{Reason: proto.ReasonCancelled, Detail: "stopped from the dashboard"})
-	if err == nil && !stopped && run.State != ledger.RunCancelled {
-		return fault.Inputf("run %s is done, so there is nothing to cancel", run.ID)
-	}
+	_, err := api.Cancel.Call(ctx, s.service(), api.RunRef{Run: run.ID})
 	return err
 }
 
-func (s *server) resume(ctx context.Context, run ledger.Run) error {
-	return s.Revive(ctx, run, func(ctx context.Context) error { return s.Ledger.Resume(ctx, run.ID) })
-}
+func (s *server) resume(ctx context.Context, run ledger.Run) error { return s.reopen(ctx, run, nil) }
 
 func (s *server) retry(ctx context.Context, run ledger.Run) error {
-	lost, err := s.Ledger.Lost(ctx, run.ID)
+	lost, err := api.Lost.Call(ctx, s.service(), api.RunRef{Run: run.ID})
 	if err != nil {
 		return err
 	}
@@ -127,5 +127,12 @@ func (s *server) retry(ctx context.Context, run ledger.Run) error {
 	for i, job := range lost {
 		jobs[i] = job.ID
 	}
-	return s.Revive(ctx, run, func(ctx context.Context) error { return s.Ledger.Retry(ctx, run.ID, jobs) })
+	return s.reopen(ctx, run, jobs)
+}
+
+func (s *server) reopen(ctx context.Context, run ledger.Run, retry []int64) error {
+	return s.Revive(ctx, run, func(ctx context.Context) error {
+		_, err := api.Resume.Call(ctx, s.service(), api.Resumption{RunRef: api.RunRef{Run: run.ID}, Retry: retry})
+		return err
+	})
 }

@@ -1,8 +1,9 @@
 package main
 
 import (
-	"bytes"
+	"bufio"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"assay/internal/fault"
+	"assay/internal/files"
 )
 
 // outputFlags say where a manifest goes.
@@ -41,20 +43,29 @@ func (f *outputFlags) checkOutput() error {
 }
 
 // write sends what render produces to the file, or to stdout. It tells render the file's folder, if there is one.
-func (f *outputFlags) write(render func(text *bytes.Buffer, dir string) error) (err error) {
-	var text bytes.Buffer
+func (f *outputFlags) write(render func(w io.Writer, dir string) error) (err error) {
 	dir := ""
 	if f.output != "" {
-		if dir, err = filepath.Abs(filepath.Dir(f.output)); err != nil {
+		dir, err = filepath.Abs(filepath.Dir(f.output))
+		if err != nil {
 			return err
 		}
 	}
-	if err := render(&text, dir); err != nil {
-		return err
+	return writeOutput(f.output, 0o644, func(w io.Writer) error { return render(w, dir) })
+}
+
+// writeOutput writes a command's output to a file, or to stdout for "" and "-". A full disk or a closed pipe is an error
+// even if render ignores it.
+func writeOutput(path string, perm fs.FileMode, render func(io.Writer) error) error {
+	write := func(w io.Writer) error {
+		buffered := bufio.NewWriter(w)
+		if err := render(buffered); err != nil {
+			return err
+		}
+		return buffered.Flush()
 	}
-	if f.output != "" {
-		return os.WriteFile(f.output, text.Bytes(), 0o644)
+	if path == "" || path == "-" {
+		return write(os.Stdout)
 	}
-	_, err = text.WriteTo(os.Stdout)
-	return err
+	return files.Write(path, perm, write)
 }

@@ -1,43 +1,45 @@
-package main
+package local
 
 import (
 	"context"
 	"slices"
+	"strconv"
 
 	"assay/internal/fault"
 	"assay/internal/ledger"
 	"assay/orchestrator"
 	"assay/orchestrator/plan"
-	"assay/orchestrator/sweep"
 	"assay/proto"
 	"assay/worker/gateway"
 )
 
-// requireKey refuses a plan that calls the model, if there is no key to call it with.
-func requireKey(p *proto.Plan) error {
-	arm := p.PaidArm()
-	if arm == nil {
-		return nil
+// SandboxFor returns the sandbox that a plan must name. A paid plan names docker by default, so that it cannot fall back.
+func SandboxFor(p *proto.Plan, requested string) string {
+	if requested == "" && p.PaidArm() != nil {
+		return "docker"
 	}
-	upstream, err := gateway.FromEnvironment()
+	return requested
+}
+
+// RequireKey refuses a plan that calls the model, if there is no API key.
+func (e Env) RequireKey(p *proto.Plan) error {
+	if arm := p.PaidArm(); arm != nil {
+		return e.RequireKeyFor("arm "+strconv.Quote(arm.Name), "try the sweep at no cost with `assay run --rehearse`")
+	}
+	return nil
+}
+
+// RequireKeyFor returns an error that names the caller of the model and an alternative, if there is no API key.
+func (e Env) RequireKeyFor(caller, alternative string) error {
+	upstream, err := e.Upstream()
 	if err == nil && upstream == nil {
-		return fault.Inputf("arm %q calls the model, and there is no key; set %s or %s, or try the sweep for nothing with `assay run --rehearse`",
-			arm.Name, gateway.KeyVariable, gateway.KeyFileVariable)
+		return fault.Inputf("%s calls the model, and there is no key; set %s or %s, or %s",
+			caller, gateway.KeyVariable, gateway.KeyFileVariable, alternative)
 	}
 	return err
 }
 
-// requireKeyFor is [requireKey] for a sweep, before any repository is mirrored.
-func (f *sweepFlags) requireKeyFor(s *sweep.Sweep) error {
-	s.Rehearsal = f.rehearse
-	p, err := plan.Check(s)
-	if err != nil || f.fleet || isRemote() {
-		return err
-	}
-	return requireKey(p)
-}
-
-// requireTreatments refuses to buy a suite's baseline if the probes show that none of its other arms can start.
+// requireTreatments refuses to pay for a suite's baseline if the probes show that none of its other arms can start.
 func requireTreatments(ctx context.Context, l *ledger.Ledger, pool string, p *proto.Plan, probes map[string]*proto.Probe) error {
 	problems, found := map[string]string{}, map[string]bool{}
 	for digest, toolset := range plan.Toolsets(p) {
@@ -72,10 +74,10 @@ func requireTreatments(ctx context.Context, l *ledger.Ledger, pool string, p *pr
 }
 
 // requireContainers refuses to pay for a run whose agents could read the key and the answers, unless that was asked for.
-func (m *machine) requireContainers(p *proto.Plan) error {
+func (m *Runner) requireContainers(p *proto.Plan) error {
 	if p.PaidArm() == nil || p.Sandbox == "process" || m.containers != nil {
 		return nil
 	}
-	return fault.Inputf("this run calls the model, so its jobs need containers, and there are none (`assay doctor` says why); start Docker or set DOCKER_HOST. " +
-		"`assay run --sandbox process` does without, but keeps the agent from neither your files nor the network")
+	return fault.Inputf("this run calls the model, so its jobs need containers, and there are none (`assay doctor` says why); " +
+		"start Docker or set DOCKER_HOST. `assay run --sandbox process` works without Docker, but lets the agent reach your files and the network")
 }
