@@ -18,6 +18,9 @@ import (
 	"assay/internal/term"
 )
 
+// runHelp starts the help of the commands whose run is optional.
+const runHelp = "RUN is a run's id, or a sweep's name for its newest run. The default is the newest run of all.\n"
+
 // The exit statuses.
 const (
 	exitError      = 1
@@ -26,7 +29,7 @@ const (
 	exitIncomplete = 4
 )
 
-// exitStatus ends a command that has said all there is to say.
+// exitStatus ends a command that has already printed its messages.
 type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
@@ -81,11 +84,17 @@ func execute(ctx context.Context, env local.Env, args []string) int {
 
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
-		Use:   "assay",
-		Short: "Measure whether a code-intelligence tool makes a coding agent better on real changes",
-		Long: `Assay expands a sweep into jobs, runs them, and folds their outcomes into a scorecard with
-confidence intervals. State is kept under $ASSAY_HOME, or by the fleet at $ASSAY_SERVER.
-To begin, run "assay demo", or "assay init" in a repository.
+		Use: "assay",
+Short: "Measure whether a tool makes a coding agent better on real .NET changes",
+Long: `Assay measures whether a tool makes a coding agent better on real .NET changes.
+
+You describe a benchmark in a YAML file called a sweep. It names the repositories to take tasks from (the
+corpus), the kinds of task (suites) and the tools to compare (arms). A run executes the sweep, one job for
+each task and arm, and prints a scorecard with confidence intervals. A rollout is one try of an agent at a
+task.
+
+To begin, run "assay demo", or "assay init" in a repository. Results are stored under $ASSAY_HOME, or on the
+server at $ASSAY_SERVER, which has a fleet of workers.
 
 Exit status: 0 done, 1 error, 2 bad input, 3 a gate failed, 4 incomplete.`,
 		Version:       assayVersion(),
@@ -100,13 +109,15 @@ Exit status: 0 done, 1 error, 2 bad input, 3 a gate failed, 4 incomplete.`,
 			return err
 		},
 	}
-	root.PersistentFlags().BoolVarP(&a.verbose, "verbose", "v", false, "log each attempt that ends without an answer, and more")
+	root.PersistentFlags().BoolVarP(&a.verbose, "verbose", "v", false, "log details, such as each failed attempt")
 	a.addCommands(root)
 	suggestOnTypos(root)
 	return root
 }
 
-// arguments demands from least to most arguments, and names what is missing.
+func jsonFlag(cmd *cobra.Command, into *bool) { cmd.Flags().BoolVar(into, "json", false, "print JSON") }
+
+// arguments requires from least to most arguments, and names what is missing.
 func arguments(least, most int, missing string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		switch {
