@@ -10,7 +10,7 @@ type Listing struct {
 	Repos []ListedRepo `json:"repos"`
 }
 
-// ListedRepo is a repository in a [Listing]. Its URL holds no credential.
+// ListedRepo is a repository in a [Listing]. Its URL contains no credential.
 type ListedRepo struct {
 	Name       string         `json:"name"`
 	URL        string         `json:"url"`

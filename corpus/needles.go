@@ -103,7 +103,7 @@ func (n needleTask) task(repo string) (*proto.Task, error) {
 	case proto.NeedleSymbol:
 		rule.Wanted, rule.MinFiles = truth.Definitions, truth.MinUsages
 	case proto.NeedleQuiz:
-		if err := n.quiz(rule); err != nil {
+		if err := n.setQuizAnswer(rule); err != nil {
 			return nil, err
 		}
 	default:
@@ -114,7 +114,7 @@ func (n needleTask) task(repo string) (*proto.Task, error) {
 	return t, nil
 }
 
-func (n needleTask) quiz(rule *proto.Needle) error {
+func (n needleTask) setQuizAnswer(rule *proto.Needle) error {
 	switch truth, kinds := n.Truth, []string{"file_path", "file_list", "integer"}; {
 	case !slices.Contains(kinds, cmp.Or(n.AnswerType, "file_path")):
 		return fmt.Errorf("unknown answer_type %q; %s", n.AnswerType, strict.Suggest(n.AnswerType, kinds))

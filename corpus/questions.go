@@ -48,7 +48,7 @@ func (a *Asked) add(t *proto.Task) bool {
 	return true
 }
 
-// Reveals reports whether a tree has a file under the name of one that holds answers.
+// Reveals reports whether a tree has a file under the name of one that contains answers.
 func (a *Asked) Reveals(entries []git.Entry) bool {
 	names := map[string]bool{}
 	for _, f := range a.Files {

@@ -28,7 +28,9 @@ func openInput(path string) (in *input, err error) {
 		if in.text, err = manifests.ReadFile("manifests/" + name + ".yaml"); err != nil {
 			return nil, fault.Inputf("no corpus %q ships with Assay; %s", path, strict.Suggest(path, Builtins()))
 		}
-	} else if in.folder = isFolder(path); !in.folder {
+	} else if isFolder(path) {
+		in.folder = true
+	} else {
 		in.text, err = strict.ReadText(path, strict.MaxInput)
 	}
 	return in, err

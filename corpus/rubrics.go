@@ -161,7 +161,7 @@ func (c *Corpus) addQuestionRows(in *input) error {
 		}
 		var raw json.RawMessage
 		if err := json.NewDecoder(bytes.NewReader(row)).Decode(&raw); err != nil {
-			return fault.Inputf("%s:%d: not valid JSON: %w; each line holds one whole question", in.path, line, err)
+			return fault.Inputf("%s:%d: not valid JSON: %w; each line contains one whole question", in.path, line, err)
 		}
 		var q question
 		doc, err := strict.ParseFile(in.path, raw)

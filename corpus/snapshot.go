@@ -19,14 +19,14 @@ import (
 	"assay/proto"
 )
 
-// TruthFile is a file that holds answers, with its text as it was read.
+// TruthFile is a file that contains answers, with its text as it was read.
 type TruthFile struct {
 	Path string
 	Text []byte
 }
 
 // Without returns the repository as a snapshot that lacks the files: one commit with no history, since
-// an ancestor may hold them too. A file is left out wherever it stands under its name or with its text.
+// an ancestor may contain them too. A file is left out wherever it stands under its name or with its text.
 func (r *Repo) Without(truth ...TruthFile) *Repo {
 	sealed := *r
 	sealed.withheld, sealed.Changes = slices.Concat(r.withheld, truth), []Change{}
@@ -42,7 +42,7 @@ type snapshot struct {
 }
 
 func (s *snapshot) add(mode, name string, data []byte) {
-	if s.withholds(name, data) {
+	if s.isAnswerFile(name, data) {
 		return
 	}
 	if s.size += len(data); s.size > strict.MaxInput {
@@ -56,7 +56,7 @@ func (s *snapshot) add(mode, name string, data []byte) {
 	}
 }
 
-func (s *snapshot) withholds(name string, data []byte) bool {
+func (s *snapshot) isAnswerFile(name string, data []byte) bool {
 	return slices.ContainsFunc(s.repo.Hide, func(pattern string) bool { return hides(pattern, name) }) ||
 		slices.ContainsFunc(s.repo.withheld, func(t TruthFile) bool {
 			return strings.EqualFold(path.Base(name), filepath.Base(t.Path)) || sameText(data, t.Text)
@@ -233,7 +233,7 @@ func (l Locator) plainFolder(r *Repo) string {
 	return dir
 }
 
-// checkSnapshot tidies the settings that make a snapshot, and refuses those that cannot hold.
+// checkSnapshot tidies the settings that make a snapshot, and refuses those that are invalid.
 func (r *Repo) checkSnapshot() error {
 	if r.Subfolder = proto.CleanPath(strings.TrimSpace(r.Subfolder)); !filepath.IsLocal(r.Subfolder) {
 		return r.errorf("repo %q: subfolder %s is not inside it; give a path from its root, such as src/shop", r.Name, r.Subfolder)

@@ -9,7 +9,7 @@ import (
 )
 
 // Spread returns tasks in a seeded order that takes one from each repository in turn, so that any
-// first part of it is a sample spread over the repositories, and a larger sample holds a smaller.
+// first part of it is a sample spread over the repositories, and a larger sample contains a smaller.
 func Spread(tasks []*proto.Task, seed uint64) []*proto.Task {
 	type ranked struct {
 		task       *proto.Task

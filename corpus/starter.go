@@ -16,7 +16,7 @@ import (
 // Starter is a first corpus for a repository of which nothing is known.
 type Starter struct {
 	Corpus
-	// OnlyCreates says that its changes only add files, so that their bases hold nothing to find.
+	// OnlyCreates says that its changes only add files, so that their bases contain nothing to find.
 	OnlyCreates bool
 }
 

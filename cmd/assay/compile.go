@@ -25,7 +25,7 @@ type cloneFlags struct {
 }
 
 func (f *cloneFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&f.dirs, "clones", nil, "use the clones in this `folder`, named as their repos, in place of the URLs (also $ASSAY_CLONES)")
+	cmd.Flags().StringArrayVar(&f.dirs, "clones", nil, "use the clones in this `folder`, matched by name, instead of the URLs (also $ASSAY_CLONES)")
 	cmd.Flags().StringArrayVar(&f.pairs, "clone", nil, "use a local clone for one repo, as `NAME=PATH`")
 }
 
@@ -96,7 +96,7 @@ func (f *sweepFlags) register(cmd *cobra.Command) {
 }
 
 func (f *sweepFlags) registerFresh(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.fresh, "fresh", false, "reuse no outcome of an earlier run")
+	cmd.Flags().BoolVar(&f.fresh, "fresh", false, "do not reuse cached results")
 }
 
 // checkSweep refuses an invalid sweep or a missing API key, before any repository is cloned.

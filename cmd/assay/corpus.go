@@ -17,7 +17,7 @@ import (
 )
 
 func (a *app) corpusCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "corpus", Short: "Mine, list and verify changes, and check the health of repos"}
+	cmd := &cobra.Command{Use: "corpus", Short: "Find, list and verify the changes that become tasks"}
 	cmd.AddCommand(a.mineCommand(), a.listCommand(), a.verifyCommand(), a.healthCommand())
 	return cmd
 }
@@ -31,8 +31,8 @@ type corpusFlags struct {
 
 func (f *corpusFlags) register(cmd *cobra.Command) {
 	f.cloneFlags.register(cmd)
-	cmd.Flags().StringSliceVar(&f.repos, "repos", nil, "only the repos or slices with these `names`")
-	cmd.Flags().StringSliceVar(&f.extensions, "extensions", nil, "the `endings` of source files (default the corpus's, or .cs)")
+	cmd.Flags().StringSliceVar(&f.repos, "repos", nil, "use only the repositories or corpus slices with these `names`")
+	cmd.Flags().StringSliceVar(&f.extensions, "extensions", nil, "the `extensions` of source files (default the corpus's, or .cs)")
 	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print JSON, with each change's title and files")
 	cmd.ValidArgsFunction = completeCorpora
 }
@@ -110,7 +110,7 @@ func (a *app) listCommand() *cobra.Command {
 	var withFiles bool
 	cmd := &cobra.Command{
 		Use:     "list [CORPUS... | REPOSITORY...]",
-		Short:   "List a corpus's repos and changes, as a run would see them",
+		Short:   "List the repositories and changes in a corpus",
 		Example: "  assay corpus list corpus.yaml --files\n  assay corpus list builtin:libraries --repos small --json",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			c, err := a.readCorpus(cmd.Context(), args, &flags, (*corpus.Source).Changes)
@@ -125,7 +125,7 @@ func (a *app) listCommand() *cobra.Command {
 		},
 	}
 	flags.register(cmd)
-	cmd.Flags().BoolVar(&withFiles, "files", false, "name each change's source files")
+	cmd.Flags().BoolVar(&withFiles, "files", false, "list each change's source files")
 	return cmd
 }
 

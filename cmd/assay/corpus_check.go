@@ -32,7 +32,7 @@ func (f *checkFlags) register(cmd *cobra.Command) {
 	f.sweepFlags.register(cmd)
 	f.registerFresh(cmd)
 	f.registerPlain(cmd)
-	cmd.Flags().StringSliceVar(&f.repos, "repos", nil, "only the repos or slices with these `names`")
+	cmd.Flags().StringSliceVar(&f.repos, "repos", nil, "use only the repositories or corpus slices with these `names`")
 	cmd.ValidArgsFunction = completeCorpora
 }
 
@@ -112,20 +112,22 @@ func (a *app) verifyCommand() *cobra.Command {
 	var f verifyFlags
 	cmd := &cobra.Command{
 		Use:   "verify [CORPUS... | REPOSITORY...]",
-		Short: "Find the changes whose tests fail before them and pass after them",
-		Long: `Verify builds and tests each change and its base, and says whether it holds as a task or why not.
-It points out the tasks whose text is too thin to solve from, and ends with the causes of the rest and their likely fixes.
-Loop runs reuse its jobs. The exit status is 4 if a change could not be verified, or fewer hold than --tasks asks for.`,
+		Short: "Find the changes that are valid tasks",
+		Long: `A change is a valid task if its tests fail before it and pass after it. This command builds and tests each
+change, explains each rejection with its likely fix, and points out task descriptions that are too vague to
+solve. Runs of the loop suite reuse the results.
+
+The exit status is 4 if a change could not be verified, or if fewer are valid than --tasks asks for.`,
 		Example: "  assay corpus verify builtin:sample\n  assay corpus verify builtin:candidates --tasks 100 -o tasks.yaml",
 		RunE:    func(cmd *cobra.Command, args []string) error { return a.verify(cmd.Context(), args, &f) },
 	}
 	f.checkFlags.register(cmd)
-	f.outputFlags.register(cmd, "write a manifest of the changes that hold to this `file`")
-	cmd.Flags().IntVar(&f.tasks, "tasks", 0, "stop once this many hold (default verify all)")
-	cmd.Flags().IntVar(&f.perRepo, "per-repo", 0, "only each repo's first `N` changes")
-	cmd.Flags().Int64Var(&f.seed, "seed", 1, "decides the order, as a sweep's seed does")
+	f.outputFlags.register(cmd, "write a corpus of the valid tasks to this `file`")
+	cmd.Flags().IntVar(&f.tasks, "tasks", 0, "stop after this many valid tasks (default verify all)")
+	cmd.Flags().IntVar(&f.perRepo, "per-repo", 0, "verify only the first `N` changes of each repository")
+	cmd.Flags().Int64Var(&f.seed, "seed", 1, "the random seed for the order, as in a sweep")
 	cmd.Flags().StringVar(&f.query, "query", "",
-		"the `text` to judge, as a loop suite's query: statement, title, message or issue (default the statement, else the title)")
+		"the task `text` to check: statement, title, message or issue (default the statement, else the title)")
 	return cmd
 }
 
@@ -133,7 +135,7 @@ func (a *app) verify(ctx context.Context, args []string, f *verifyFlags) error {
 	if f.tasks < 0 || f.perRepo < 0 {
 		return fault.Inputf("--tasks and --per-repo must be 1 or more; leave them out to verify every change")
 	} else if f.output == "-" {
-		return fault.Inputf("the findings go to stdout, so give -o a file's name")
+		return fault.Inputf("the report goes to stdout, so give -o a file name")
 	}
 	if err := f.checkOutput(); err != nil {
 		return err
@@ -169,7 +171,7 @@ func (a *app) verify(ctx context.Context, args []string, f *verifyFlags) error {
 
 func (a *app) writeValid(c *checked, v *results.Verified, f *outputFlags) error {
 	if v.Hold == 0 {
-		a.sayf("no change holds, so %s is not written", f.output)
+		a.sayf("no change is a valid task, so %s is not written", f.output)
 		return nil
 	}
 	valid := map[string][]corpus.Change{}
@@ -193,8 +195,8 @@ func (a *app) healthCommand() *cobra.Command {
 	var arms []string
 	cmd := &cobra.Command{
 		Use:     "health [CORPUS... | REPOSITORY...]",
-		Short:   "Say whether each repo restores, builds and passes its tests, and how tools index it",
-		Long:    "Health looks at each repo's pinned commit. A tool that is not installed is reported as absent.",
+		Short:   "Check that each repository restores, builds, passes its tests and can be indexed",
+		Long:    "Each repository is checked at its pinned commit. A tool that is not installed is reported as absent.",
 		Example: "  assay corpus health builtin:sample\n  assay corpus health corpus.yaml --arms fuse --json",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			c, err := a.check(cmd.Context(), args, &f, 1, map[string]any{"suite": proto.SuiteHealth, "arms": arms})

@@ -28,23 +28,23 @@ func (a *app) mineCommand() *cobra.Command {
 	var f mineFlags
 	cmd := &cobra.Command{
 		Use:   "mine [REPOSITORY... | CORPUS...]",
-		Short: "Pick changes from history and print a manifest",
-		Long: `Mine walks back along first parents and keeps the changes that touch a few source files and whose
-titles are not maintenance. It takes repositories, as paths or URLs (default "."), or corpus files,
-whose repos it mines anew from their pinned commits. With ASSAY_GITHUB_TOKEN it asks GitHub for
-each change's pull request: its title, its number and the text of the issues that it closed.`,
+		Short: "Pick changes from git history and print a corpus file",
+		Long: `This command follows the first-parent history and keeps the changes that touch a few source files, except
+those whose titles indicate maintenance. Give it repositories as paths or URLs (default "."), or corpus files,
+to mine their repositories again from the pinned commits. With ASSAY_GITHUB_TOKEN, it also fetches the title
+and number of each change's pull request, and the text of the issues that it closed.`,
 		Example: "  assay corpus mine -o corpus.yaml\n  assay corpus mine ../api --extensions cs,razor --limit 30 --with-tests --titles",
 		RunE:    func(cmd *cobra.Command, args []string) error { return a.mine(cmd.Context(), args, &f) },
 	}
 	f.corpusFlags.register(cmd)
 	flags, defaults := cmd.Flags(), corpus.DefaultRules
 	flags.IntVar(&f.rules.Limit, "limit", defaults.Limit, "how many changes to keep for each repo")
-	flags.IntVar(&f.rules.Depth, "depth", defaults.Depth, "how many first-parent commits to look at")
+	flags.IntVar(&f.rules.Depth, "depth", defaults.Depth, "how many first-parent commits to search")
 	flags.IntVar(&f.rules.MinFiles, "min-files", defaults.MinFiles, "the fewest source files that a change may touch")
 	flags.IntVar(&f.rules.MaxFiles, "max-files", defaults.MaxFiles, "the most source files that a change may touch")
-	flags.BoolVar(&f.rules.WithTests, "with-tests", false, "keep only changes to both tests and other source, whose titles say something")
+	flags.BoolVar(&f.rules.WithTests, "with-tests", false, "keep only changes to both tests and other source, with informative titles")
 	flags.BoolVar(&f.titles, "titles", false, "write each change's title beside it, as a comment")
-	flags.StringVar(&f.since, "since", "", "look at no commit before this `date`, such as 2020-01-31")
+	flags.StringVar(&f.since, "since", "", "ignore commits before this `date`, such as 2020-01-31")
 	f.outputFlags.register(cmd, "write to this `file`, with local paths relative to it")
 	return cmd
 }
@@ -76,7 +76,7 @@ func (a *app) mine(ctx context.Context, args []string, f *mineFlags) error {
 		rules := f.rules
 		if client != nil {
 			if rules.GitHub = s.OnGitHub(ctx, client); rules.GitHub == nil {
-				a.sayf("%s: its remote is not on GitHub, so its titles are git's", s.Repo.Name)
+				a.sayf("%s: its remote is not on GitHub, so titles come from commit messages", s.Repo.Name)
 			}
 		}
 		changes, err := s.Mine(ctx, rules)
@@ -84,7 +84,7 @@ func (a *app) mine(ctx context.Context, args []string, f *mineFlags) error {
 			a.sayf("%s: %s", s.Repo.Name, countPulls(changes, rules.GitHub))
 		}
 		if err == nil && s.Pinned == "" {
-			a.sayf("%s: the copy lacks the pinned commit, so mining starts at the newest listed change that it has", s.Repo.Name)
+			a.sayf("%s: the clone lacks the pinned commit, so mining starts at the newest listed change that it has", s.Repo.Name)
 		}
 		return changes, err
 	})

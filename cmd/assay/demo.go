@@ -13,9 +13,10 @@ func (a *app) demoCommand() *cobra.Command {
 	var output reportFlags
 	cmd := &cobra.Command{
 		Use:   "demo",
-		Short: "Run a small sweep over the bundled sample",
-		Long:  "The demo needs no key and no network. An arm whose tool is not installed is skipped. Its sweep is:\n\n" + string(examples.Demo),
-		Args:  cobra.NoArgs,
+		Short: "Run a small benchmark on the bundled sample repository",
+		Long: "The demo needs no API key and no network, and skips tools that are not installed. It runs this sweep:" + "\n\n" +
+			string(examples.Demo),
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			doc, err := strict.Parse("demo.yaml", examples.Demo)
 			if err != nil {

@@ -59,9 +59,10 @@ func (a *app) doctorCommand() *cobra.Command {
 	trial := sweepFlags{workerFlags: oneSlot}
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Say what is installed, and how to fix what is not",
-		Long:  "Doctor exits with 1 only if no run could start, or if --model fails. A part that only some sweeps need is a warning.",
-		Args:  arguments(0, 0, ""),
+		Short: "Check the installation, and suggest a fix for each problem",
+		Long: `The exit status is 1 only if no run could start, or if the --model check fails. A missing part that only some
+sweeps need is a warning.`,
+		Args: arguments(0, 0, ""),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			results := examine(cmd.Context(), a.checks())
 			if model != "" {
@@ -82,8 +83,8 @@ func (a *app) doctorCommand() *cobra.Command {
 			return nil
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	cmd.Flags().StringVar(&model, "model", "", "also send one small paid request, by the way that rollouts take; --model=`NAME` picks the model")
+	jsonFlag(cmd, &asJSON)
+	cmd.Flags().StringVar(&model, "model", "", "also test the API key with one small billed request; --model=`NAME` picks the model")
 	cmd.Flags().Lookup("model").NoOptDefVal = trialModel
 	cmd.Flags().StringVar(&trial.Sandbox, "sandbox", "", "where --model runs Claude Code: `docker|process` (default docker)")
 	return cmd
@@ -117,6 +118,6 @@ func printResults(results []result, ready bool) {
 	if ready {
 		fmt.Println("\nA run can start.")
 	} else {
-		fmt.Println("\nNo run can start until what failed is mended.")
+		fmt.Println("\nNo run can start until the failed checks are fixed.")
 	}
 }

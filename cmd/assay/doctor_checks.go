@@ -37,7 +37,7 @@ func checkGit(ctx context.Context) result {
 	f.Version = strings.TrimSpace(strings.TrimPrefix(string(out), "git version "))
 	var major, minor int
 	if _, err := fmt.Sscanf(f.Version, "%d.%d", &major, &minor); err == nil && (major < 2 || (major == 2 && minor < oldestGit)) {
-		return f.is(statusWarning, "older than Assay is written for", fix)
+		return f.is(statusWarning, "older than Assay supports", fix)
 	}
 	return f.is(statusOK, "", "")
 }
@@ -104,7 +104,7 @@ func (a *app) checkOwnPostgres(ctx context.Context, f result) result {
 	}
 	wanted := strings.TrimSpace("Postgres " + major)
 	if bin := a.env.PostgresBin; bin != "" {
-		return f.is(statusFailed, fmt.Sprintf("ASSAY_POSTGRES_BIN (%s) holds no usable %s; %s", bin, wanted, data),
+		return f.is(statusFailed, fmt.Sprintf("ASSAY_POSTGRES_BIN (%s) contains no usable %s; %s", bin, wanted, data),
 			"point it at the folder of postgres and initdb, or unset it")
 	}
 	return f.is(statusWarning, fmt.Sprintf("%s is not installed, so the first run will try to download it; %s", wanted, data),

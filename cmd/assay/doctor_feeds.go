@@ -24,7 +24,7 @@ func (a *app) checkFeeds(ctx context.Context) []result {
 	if len(feeds) == 0 {
 		return []result{f.is(statusWarning, file+" lists no feed", "add one to its <packageSources>")}
 	}
-	role := "; a repository's own feeds come on top"
+	role := "; a repository's own feeds are used too"
 	if replace {
 		role = "; a repository's own feeds are not used"
 	}
@@ -36,12 +36,12 @@ func (a *app) checkFeeds(ctx context.Context) []result {
 			case err == nil:
 				results[i] = f.is(statusOK, one.String()+" answers"+role, "")
 			case errors.Is(err, feed.ErrCredentials) && len(config.Passwords) > 0:
-				results[i] = f.is(statusOK, one.String()+" answers; only a restore tries its credentials"+role, "")
+				results[i] = f.is(statusOK, one.String()+" answers; its credentials are tested only by a restore"+role, "")
 			case errors.Is(err, feed.ErrCredentials):
 				results[i] = f.is(statusWarning, one.String()+" asks for credentials", "add <packageSourceCredentials> to ASSAY_NUGET_CONFIG")
 			default:
 				results[i] = f.is(statusWarning, one.String()+" does not answer: "+err.Error(),
-					"check the network and HTTPS_PROXY, or set ASSAY_NUGET_CONFIG to a NuGet.Config with feeds that are in reach")
+					"check the network and HTTPS_PROXY, or set ASSAY_NUGET_CONFIG to a NuGet.Config with reachable feeds")
 			}
 		})
 	}

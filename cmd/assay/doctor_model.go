@@ -22,7 +22,7 @@ func (a *app) checkKey(context.Context) result {
 	case upstream == nil:
 		return f.is(statusWarning, "none; claude arms need one, except with --rehearse", "set "+gateway.KeyVariable+" or "+gateway.KeyFileVariable)
 	}
-	return f.is(statusOK, upstream.Source+"; only --model tries it", "")
+	return f.is(statusOK, upstream.Source+"; use --model to test it", "")
 }
 
 const (

@@ -20,7 +20,7 @@ import (
 )
 
 func (a *app) edgesCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "edges", Short: "Measure the precision of an arm's edges where there is no truth, by a sample"}
+	cmd := &cobra.Command{Use: "edges", Short: "Estimate the precision of a tool's code graph from a sample that you label"}
 	cmd.AddCommand(a.edgesSampleCommand(), edgesPrecisionCommand())
 	return cmd
 }
@@ -33,8 +33,8 @@ func (a *app) edgesSampleCommand() *cobra.Command {
 	var seed int64
 	cmd := &cobra.Command{
 		Use:     "sample [RUN]",
-		Short:   "Draw some of each type of the edges that an arm gave in a semantics suite",
-		Long:    "Set each edge's verdict to correct, wrong or unsure, and give the file to `assay edges precision`.",
+		Short:   "Sample the edges that an arm reported in a semantics suite",
+		Long:    `Set each edge's verdict to correct, wrong or unsure, and pass the file to "assay edges precision".`,
 		Example: "  assay edges sample --arm fuse --per-type 40 -o sample.json",
 		Args:    arguments(0, 1, ""), ValidArgsFunction: a.completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -60,10 +60,10 @@ func (a *app) edgesSampleCommand() *cobra.Command {
 		},
 	}
 	output.register(cmd, "write the sample to this `file`")
-	cmd.Flags().StringVar(&arm, "arm", "", "whose edges (default the only arm's)")
-	cmd.Flags().StringSliceVar(&types, "types", nil, "only these types of edge")
+	cmd.Flags().StringVar(&arm, "arm", "", "the arm to sample, if there are several")
+	cmd.Flags().StringSliceVar(&types, "types", nil, "sample only these edge types")
 	cmd.Flags().IntVar(&perType, "per-type", 40, "how many edges of each type")
-	cmd.Flags().Int64Var(&seed, "seed", 1, "decides which are drawn")
+	cmd.Flags().Int64Var(&seed, "seed", 1, "the random seed for the sample")
 	return cmd
 }
 
@@ -90,7 +90,7 @@ func edgesPrecisionCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "precision FILE",
-		Short: "Estimate precision from a sample whose verdicts are filled in",
+		Short: "Estimate precision from a labelled sample",
 		Args:  arguments(1, 1, "a filled-in sample"),
 		RunE: func(_ *cobra.Command, args []string) error {
 			estimate, err := adjudicate.Precision(args[0])

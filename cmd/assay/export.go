@@ -34,9 +34,9 @@ func (a *app) exportCommand() *cobra.Command {
 	var f exportFlags
 	cmd := &cobra.Command{
 		Use:   "export [RUN]",
-		Short: "Write a run as an archive for `assay import`, or its edits as SWE-bench predictions",
-		Long: `RUN is a run's id, or a sweep's name for its newest run. Without it, the newest run is exported.
-An archive holds transcripts, patches, the arms' files and the history of local repositories.`,
+		Short: "Export a run as an archive, or its patches as SWE-bench predictions",
+		Long: runHelp + `An archive contains transcripts, patches, the arms' files and the history of local repositories. "assay
+import" reads it.`,
 		Example: "  assay export nightly -o nightly.assay\n  assay export loop --format swebench --arm fuse > predictions.jsonl",
 		Args:    arguments(0, 1, ""), ValidArgsFunction: a.completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -63,9 +63,9 @@ An archive holds transcripts, patches, the arms' files and the history of local 
 	}
 	cmd.Flags().StringVar(&f.format, "format", "", "`archive|swebench` (default archive, or swebench with --arm, --rollout or --suite)")
 	cmd.Flags().StringVarP(&f.output, "output", "o", "", "write to this `file`, not to standard output")
-	cmd.Flags().StringVar(&f.suite, "suite", "", "the suite whose edits are the predictions, if there are several")
-	cmd.Flags().StringVar(&f.arm, "arm", "", "the arm whose edits are the predictions, if there are several")
-	cmd.Flags().IntVar(&f.rollout, "rollout", 1, "which of each task's rollouts is the prediction")
+	cmd.Flags().StringVar(&f.suite, "suite", "", "the suite to export predictions from, if there are several")
+	cmd.Flags().StringVar(&f.arm, "arm", "", "the arm to export predictions from, if there are several")
+	cmd.Flags().IntVar(&f.rollout, "rollout", 1, "the number of the rollout to export for each task")
 	cmd.Flags().BoolVar(&f.withoutRepos, "without-repos", false, "leave the history of local repositories out of the archive; no report needs it")
 	return cmd
 }
@@ -85,9 +85,9 @@ func (f *exportFlags) check(cmd *cobra.Command) error {
 	case f.format != exportArchive:
 		return fault.Inputf("unknown format %q; %s", f.format, strict.Suggest(f.format, []string{exportArchive, exportSWEBench}))
 	case picks:
-		return fault.Inputf("an archive holds the whole run; --suite, --arm and --rollout are for --format swebench")
+		return fault.Inputf("an archive contains the whole run; --suite, --arm and --rollout are for --format swebench")
 	case f.output == "" && err == nil && stdout.Mode()&os.ModeCharDevice != 0:
-		return fault.Inputf("an archive is not for a terminal; name a file with -o")
+		return fault.Inputf("an archive cannot be written to a terminal; name a file with -o")
 	}
 	return nil
 }
@@ -101,7 +101,7 @@ func (a *app) writePredictions(ctx context.Context, wanted api.PredictionRequest
 		a.sayf("the patch for %s is not UTF-8: Assay reads it back exactly, but SWE-bench's harness may refuse it", term.Line(task))
 	}
 	if predicted.Absent > 0 {
-		a.sayf("left out for want of an edit: %s", term.Count(predicted.Absent, "task"))
+		a.sayf("left out because there is no patch: %s", term.Count(predicted.Absent, "task"))
 	}
 	lines := json.NewEncoder(w)
 	lines.SetEscapeHTML(false)

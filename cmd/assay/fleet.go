@@ -24,13 +24,13 @@ func (a *app) workerCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "worker",
 		Short: "Run the fleet's jobs on this machine",
-		Long: "It needs ASSAY_DATABASE_URL and ASSAY_NATS_URL, and takes only jobs whose tools, image and key it has.\n" +
-			"On Ctrl-C or SIGTERM it hands its jobs back, with their checkpoints, and exits.\n" +
-			"With --listen it serves /healthz, /readyz and /metrics.",
+		Long: `A worker needs ASSAY_DATABASE_URL and ASSAY_NATS_URL. It takes only the jobs whose tools, image and API key it
+has. On Ctrl-C or SIGTERM it returns its jobs to the queue, with their checkpoints, and exits. With --listen
+it serves /healthz, /readyz and /metrics.`,
 		Args: arguments(0, 0, ""), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if !a.env.HasFleet() {
-				return fault.Inputf("a worker takes its jobs from NATS and writes to the database itself, not through ASSAY_SERVER; set ASSAY_DATABASE_URL and ASSAY_NATS_URL as for `assay serve`")
+				return fault.Inputf("a worker cannot use ASSAY_SERVER; set ASSAY_DATABASE_URL and ASSAY_NATS_URL as for `assay serve`")
 			}
 			if err := flags.check(a.env); err != nil {
 				return err
@@ -111,6 +111,6 @@ func (a *app) workersCommand() *cobra.Command {
 			return nil
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	jsonFlag(cmd, &asJSON)
 	return cmd
 }

@@ -31,18 +31,16 @@ func (a *app) gateCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "gate [RUN]",
-		Short: "Judge a run by the gates of its sweep",
-		Long: `RUN is a run's id, or a sweep's name for its newest run. Without it, the newest run is judged.
-
-Exit status: 0 if all gates pass, 3 if any fails, and else 4 if any is inconclusive.`,
-		Args: arguments(0, 1, ""), ValidArgsFunction: a.completeRuns,
+		Short: "Check a run against its sweep's gates (pass or fail thresholds)",
+		Long:  runHelp + "The exit status is 0 if all gates pass, 3 if any fails, and otherwise 4 if any is inconclusive.",
+		Args:  arguments(0, 1, ""), ValidArgsFunction: a.completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			card, err := ask(cmd.Context(), a, api.Scorecard, runRef(args))
 			switch {
 			case err != nil:
 				return err
 			case len(card.Gates) == 0:
-				return fault.Inputf("run %s has no gates; add gates: to its sweep, and judge it with `assay rescore %[1]s SWEEP`", card.Run)
+				return fault.Inputf("run %s has no gates; add gates: to its sweep, and check it with `assay rescore %[1]s SWEEP`", card.Run)
 			case asJSON:
 				err = report.JSON(os.Stdout, map[string]any{"format": results.Format, "run": card.Run, "verdict": gate.Overall(card.Gates), "gates": card.Gates})
 			default:
@@ -52,7 +50,7 @@ Exit status: 0 if all gates pass, 3 if any fails, and else 4 if any is inconclus
 			return cmp.Or(err, gateStatus(card))
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	jsonFlag(cmd, &asJSON)
 	return cmd
 }
 
@@ -79,11 +77,12 @@ func (a *app) baselineCommand() *cobra.Command {
 			return nil
 		},
 	}
-	list.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	cmd := &cobra.Command{Use: "baseline", Short: "Name the runs that gates hold later runs against"}
+	jsonFlag(list, &asJSON)
+	cmd := &cobra.Command{Use: "baseline", Short: "Manage baselines: named runs that gates compare later runs with"}
 	cmd.AddCommand(list, &cobra.Command{
-		Use: "set NAME [RUN]", Short: "Give a finished run a name, or move the name to it",
-		Long:    "Without RUN, the newest run gets the name. Runs that have begun keep the baseline that they began with.",
+		Use:     "set NAME [RUN]",
+		Short:   "Make a finished run the baseline with this name",
+		Long:    runHelp + "Runs that have already started keep their baseline.",
 		Example: "  assay baseline set main nightly",
 		Args:    arguments(1, 2, "a name for the baseline, and a run"), RunE: a.setBaseline,
 	})

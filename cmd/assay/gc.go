@@ -50,9 +50,9 @@ func (a *app) gcCommand() *cobra.Command {
 	c := ledger.Collection{OlderThan: 30 * day, Grace: day}
 	cmd := &cobra.Command{
 		Use:   "gc",
-		Short: "Remove old logs and output, superseded checkpoints and unused blobs",
-		Long: `It is safe beside running work. Scorecards, the transcripts and patches of scored rollouts, baselines, schedules,
-unfinished runs and the reuse of paid work stay as they are. Only --runs removes a run.`,
+		Short: "Free space by removing old logs, checkpoints and unused files",
+		Long: `It is safe to use while jobs run. It keeps scorecards, the transcripts and patches of scored rollouts,
+baselines, schedules, unfinished runs and cached paid results. Runs are removed only with --runs.`,
 		Example: "  assay gc --dry-run\n  assay gc --older-than 180d --runs",
 		Args:    arguments(0, 0, ""), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -66,11 +66,11 @@ unfinished runs and the reuse of paid work stay as they are. Only --runs removes
 			return nil
 		},
 	}
-	cmd.Flags().Var((*age)(&c.OlderThan), "older-than", "a run is old once it ended this long ago")
-	cmd.Flags().Var((*age)(&c.Grace), "grace", "spare whatever was stored this recently, which may be an upload under way")
-	cmd.Flags().BoolVar(&c.Runs, "runs", false, "remove old runs whole, with their scorecards, unless something needs them")
-	cmd.Flags().BoolVar(&c.DryRun, "dry-run", false, "say what would be removed, and remove nothing")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().Var((*age)(&c.OlderThan), "older-than", "clean up runs that ended at least this long ago")
+	cmd.Flags().Var((*age)(&c.Grace), "grace", "keep data newer than this, which may be an upload in progress")
+	cmd.Flags().BoolVar(&c.Runs, "runs", false, "also remove old runs and their scorecards, unless they are still needed")
+	cmd.Flags().BoolVar(&c.DryRun, "dry-run", false, "only print what would be removed")
+	jsonFlag(cmd, &asJSON)
 	return cmd
 }
 
@@ -92,6 +92,6 @@ func printCollected(c ledger.Collection, done ledger.Collected) {
 	}
 	fmt.Printf("%s%s and %s (%s).\n", text, term.Count(done.Checkpoints, "checkpoint"), term.Count(done.Blobs, "blob"), units.HumanSize(float64(done.Bytes)))
 	if done.Recent > 0 {
-		fmt.Printf("Spared for now, as stored within the --grace of %s: %s.\n", (*age)(&c.Grace), term.Count(done.Recent, "blob"))
+		fmt.Printf("Kept because they are newer than the --grace of %s: %s.\n", (*age)(&c.Grace), term.Count(done.Recent, "blob"))
 	}
 }

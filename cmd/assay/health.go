@@ -17,9 +17,10 @@ import (
 
 func readyCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "health URL",
-		Short:   "Exit with 0 if an orchestrator or a worker is ready",
-		Long:    "It asks /readyz, unless the URL has a path, and needs no token. It is for a container's health check.",
+		Use:   "health URL",
+		Short: "Check whether a server or a worker is ready",
+		Long: `Use this as a container's health check: it exits with 0 if the process is ready. It requests /readyz, unless
+the URL has a path, and needs no token.`,
 		Example: "  assay health http://127.0.0.1:7420",
 		Args:    arguments(1, 1, "the URL of `assay serve`, or of `assay worker --listen`"), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -19,9 +19,9 @@ func (a *app) compareCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compare A B [RUN...]",
 		Short: "Compare two runs, or rank the arms of several, on the tasks that they share",
-		Long: `Each is a baseline's name, a run's id, or a sweep's name for its newest run.
-Two runs are compared arm by arm, as B less A, with the tasks that flipped. More than two, or two
-with no arm in common, make a leaderboard, in which arms that cannot be told apart are tied.`,
+		Long: `Each argument is a baseline's name, a run's id, or a sweep's name for its newest run. Two runs are compared
+arm by arm, as B minus A, with the tasks whose result changed. More runs, or two with no arm in common, give a
+leaderboard, in which arms without a significant difference are tied.`,
 		Example: "  assay compare main latest\n  assay compare ours theirs last-year",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if rank && len(args) == 1 {
@@ -50,9 +50,9 @@ with no arm in common, make a leaderboard, in which arms that cannot be told apa
 			return err
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	cmd.Flags().BoolVar(&full, "full", false, "print all metrics and all flipped tasks, or every pair of a leaderboard")
-	cmd.Flags().BoolVar(&rank, "leaderboard", false, "make a leaderboard of one or two runs too")
+	jsonFlag(cmd, &asJSON)
+	cmd.Flags().BoolVar(&full, "full", false, "print all metrics and changed tasks, or every pair of a leaderboard")
+	cmd.Flags().BoolVar(&rank, "leaderboard", false, "print a leaderboard even for one or two runs")
 	return cmd
 }
 
@@ -61,10 +61,10 @@ func (a *app) rescoreCommand() *cobra.Command {
 	var output reportFlags
 	cmd := &cobra.Command{
 		Use:   "rescore [RUN [SWEEP]]",
-		Short: "Score a run's stored outcomes anew, running nothing",
-		Long: `Without a sweep, it prints the run's scorecard as this assay computes it, and refreshes the SQL views.
-With one, it makes a new run of the same answers under that sweep's present truth, gates and
-baselines. The old run stays as it is. The exit status is that of run.`,
+		Short: "Score a run's stored answers again, without running any job",
+		Long: `Without a sweep, this recomputes the run's scorecard and refreshes the SQL views. With one, it creates a new
+run that scores the same answers against that sweep's current expected answers, gates and baselines. The
+original run is unchanged. The exit status is the same as for "assay run".`,
 		Example: "  assay rescore nightly\n  assay rescore nightly sweep.yaml",
 		Args:    arguments(0, 2, ""), ValidArgsFunction: a.completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {

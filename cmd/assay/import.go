@@ -14,9 +14,9 @@ func (a *app) importCommand() *cobra.Command {
 	var output reportFlags
 	cmd := &cobra.Command{
 		Use:   "import FILE...",
-		Short: "Store an archive, or result files of Fuse's harness, as a run, and print its scorecard",
-		Long: "FILE is one archive of `assay export`, or a result of Fuse's loop, localize, review, agent or peers suite.\n" +
-			"Several result files become the suites of one run. Importing the same results again gives the same run.",
+		Short: "Import an archive or Fuse benchmark results as a run, and print its scorecard",
+		Long: `FILE is one archive from "assay export", or a result file of Fuse's loop, localize, review, agent or peers
+suite. Several result files become the suites of one run. Importing the same results again gives the same run.`,
 		Example: "  assay import loop.json\n  assay import localize.json review.json --json",
 		Args:    arguments(1, math.MaxInt, "a result file"),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -24,10 +24,10 @@ import (
 //go:embed init_sweep.yaml.tmpl
 var starterSweep string
 
-const starterCorpus = `# What to ask. Each change is a task: its title is the query, and the source files that it touched are the answer.
+const starterCorpus = `# The tasks of the benchmark. Each change is a task: its title is the query, and the source files that it touched are the answer.
 #   url         a path from this file, or a git URL
 #   commit      where mining starts
-#   extensions  the endings of source files; without the key, .cs
+#   extensions  the extensions of source files; without the key, .cs
 #   changes     remove those whose titles say little; without the key, each run mines its own
 # "assay corpus list corpus.yaml --files" shows them, and "assay corpus mine --help" how to pick others.
 `
@@ -35,9 +35,9 @@ const starterCorpus = `# What to ask. Each change is a task: its title is the qu
 func (a *app) initCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "init [FOLDER]",
-		Short: "Write a first sweep and corpus for the repository that you are in",
-		Long: `Init finds the repository's language, mines changes from its history, and writes sweep.yaml and corpus.yaml
-into FOLDER (default "."). It replaces no file and uses no network.`,
+		Short: "Create a first sweep and corpus for the current repository",
+		Long: `This command detects the repository's language, picks changes from its history, and writes sweep.yaml and
+corpus.yaml into FOLDER (default "."). It overwrites no file and needs no network.`,
 		Example: "  assay init && assay run sweep.yaml",
 		Args:    arguments(0, 1, ""),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -90,7 +90,7 @@ func (a *app) writeStarter(ctx context.Context, dir string) error {
 	fmt.Printf("Wrote %s and %s: %s to the %s files of %s.\n", term.Line(sweepFile), term.Line(corpusFile),
 		term.Count(len(repo.Changes), "change"), strings.Join(repo.Extensions, ", "), repo.Name)
 	if repo.Changes == nil {
-		fmt.Println("Its history has no change to ask about yet, so the sweep uses the bundled sample, and says how to switch.")
+		fmt.Println("Its history has no suitable change yet, so the sweep uses the bundled sample, and says how to switch.")
 	}
 	quoted, _ := syntax.Quote(sweepFile, syntax.LangBash) // only a NUL fails, which no path has
 	fmt.Println("Next: assay run", quoted)

@@ -10,7 +10,7 @@ import (
 
 // registerLogging is for a command that runs unattended, and so prints all its messages through its log.
 func (a *app) registerLogging(cmd *cobra.Command) {
-	format := cmd.Flags().String("log-format", "text", "`text|json`")
+	format := cmd.Flags().String("log-format", "text", "the format of the log: `text|json`")
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if *format != "text" && *format != "json" {
 			return fault.Inputf("--log-format must be text or json, not %q", *format)

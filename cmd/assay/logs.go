@@ -24,9 +24,9 @@ func (a *app) logsCommand() *cobra.Command {
 	var follow bool
 	cmd := &cobra.Command{
 		Use:   "logs JOB",
-		Short: "Print a rollout's transcript, as far as it has come",
-		Long: "A running rollout is seen through its checkpoints, so a turn appears once its tools have ended.\n" +
-			"With -f, logs goes on until the job ends, or exits with 4 if its run stops first.",
+		Short: "Print the transcript of an agent's job",
+		Long: `While the job runs, a turn appears once its tool calls have ended. With -f, the command continues until the
+job ends, or exits with 4 if the run stops first.`,
 		Example: "  assay logs -f 42",
 		Args:    arguments(1, 1, "a job's number; `assay status RUN --jobs` lists them"), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -43,24 +43,24 @@ func (a *app) logsCommand() *cobra.Command {
 
 func (a *app) logs(ctx context.Context, id int64, follow bool) error {
 	t, wanted := tail{w: os.Stdout}, api.TranscriptRequest{Job: id}
-	got, err := ask(ctx, a, api.Transcript, wanted)
-	for ; err == nil; got, err = askWithRetry(ctx, a, api.Transcript, wanted) {
-		if got.Blob != "" {
-			if err := t.print(got.Transcript); err != nil {
+	told, err := ask(ctx, a, api.Transcript, wanted)
+	for ; err == nil; told, err = askWithRetry(ctx, a, api.Transcript, wanted) {
+		if told.Blob != "" {
+			if err := t.print(told.Transcript); err != nil {
 				return err
 			}
-			wanted.Seen = got.Blob
+			wanted.Seen = told.Blob
 		}
-		switch status := (ledger.Status{Run: got.Run}); {
-		case got.Status == proto.Class_CLASS_SCORED.Word():
+		switch status := (ledger.Status{Run: told.Run}); {
+		case told.Status == proto.Class_CLASS_SCORED.Word():
 			return nil
-		case got.Status != ledger.StatusPending && got.Status != ledger.StatusRunning:
-			a.sayf("job %d is %s (%s): %s", id, got.Status, got.Reason, term.Brief(got.Detail, 600))
+		case told.Status != ledger.StatusPending && told.Status != ledger.StatusRunning:
+			a.sayf("job %d is %s (%s): %s", id, told.Status, told.Reason, term.Brief(told.Detail, 600))
 			return nil
 		case !follow:
 			a.sayf("job %d has not ended, and its run is %s", id, status.Word())
 			return nil
-		case status.Workers == 0 || (status.State != ledger.RunActive && got.Status != ledger.StatusRunning):
+		case status.Workers == 0 || (status.State != ledger.RunActive && told.Status != ledger.StatusRunning):
 			a.sayf("job %d has not ended, but its run is %s", id, status.Word())
 			return exitStatus(exitIncomplete)
 		}

@@ -84,9 +84,9 @@ func execute(ctx context.Context, env local.Env, args []string) int {
 
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
-		Use: "assay",
-Short: "Measure whether a tool makes a coding agent better on real .NET changes",
-Long: `Assay measures whether a tool makes a coding agent better on real .NET changes.
+		Use:   "assay",
+		Short: "Measure whether a tool makes a coding agent better on real .NET changes",
+		Long: `Assay measures whether a tool makes a coding agent better on real .NET changes.
 
 You describe a benchmark in a YAML file called a sweep. It names the repositories to take tasks from (the
 corpus), the kinds of task (suites) and the tools to compare (arms). A run executes the sweep, one job for

@@ -32,7 +32,7 @@ func (f *outputFlags) checkOutput() error {
 		return nil
 	}
 	if info, err := os.Stat(f.output); err == nil && info.IsDir() {
-		return fault.Inputf("%s is a folder; give -o a file's name", f.output)
+		return fault.Inputf("%s is a folder; give -o a file name", f.output)
 	} else if err == nil && info.Mode().IsRegular() && info.Size() > 0 && !f.force {
 		return fault.Inputf("%s exists; choose another name, or pass --force to replace it", f.output)
 	}

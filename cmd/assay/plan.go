@@ -31,9 +31,10 @@ func (a *app) planCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "plan SWEEP",
-		Short: "Say what a sweep would run, reuse, skip and take, without running a job",
-		Long:  "Plan mirrors the repositories and probes the tools, which runs an arm's setup and version commands.\nWith ASSAY_SERVER it goes by the tools that the fleet's workers have reported.",
-		Args:  arguments(1, 1, "a sweep file"),
+		Short: "Preview a sweep's jobs, time and cost without running them",
+		Long: `This command clones the repositories and runs each arm's setup and version commands. With ASSAY_SERVER, it
+uses the tool versions that the fleet's workers have reported.`,
+		Args: arguments(1, 1, "a sweep file"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			s, err := sweep.Load(args[0])
 			if err != nil {

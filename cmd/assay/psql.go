@@ -16,14 +16,15 @@ func (a *app) psqlCommand() *cobra.Command {
 	var printURL bool
 	cmd := &cobra.Command{
 		Use:   "psql [-- ARGUMENT…]",
-		Short: "Query the ledger's SQL views with psql",
-		Long: `It starts the embedded server if need be, and runs psql on the views of the schema report, read-only.
-With --url it prints the address, with its password, and keeps the server up for another client until Ctrl-C.`,
+		Short: "Query the results with SQL",
+		Long: `This command starts the embedded Postgres if necessary, and opens psql read-only on the views in the "report"
+schema. With --url, it prints the connection URL, including the password, and keeps the server running for
+another client until Ctrl-C.`,
 		Example: `  assay psql -- -c "SELECT name, arm, value FROM metrics WHERE metric = 'recall'"`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			program, err := exec.LookPath("psql")
 			if err != nil && !printURL {
-				return errors.New("psql is not on PATH; install Postgres's client, or use `assay psql --url` with another")
+				return errors.New("psql is not on PATH; install it, or use `assay psql --url` with another client")
 			}
 			if _, err := a.local.Ledger(cmd.Context()); err != nil {
 				return err
@@ -37,7 +38,7 @@ With --url it prints the address, with its password, and keeps the server up for
 			return nil
 		},
 	}
-	cmd.Flags().BoolVar(&printURL, "url", false, "print the server's address and keep it up")
+	cmd.Flags().BoolVar(&printURL, "url", false, "print the connection URL and keep the server running")
 	return cmd
 }
 

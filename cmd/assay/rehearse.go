@@ -11,7 +11,7 @@ import (
 )
 
 func (f *sweepFlags) registerRehearse(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.rehearse, "rehearse", false, "put a scripted model in place of the real one: no key, no cost and no measurement")
+	cmd.Flags().BoolVar(&f.rehearse, "rehearse", false, "do a dry run with a scripted model: it needs no API key, costs nothing and measures nothing")
 }
 
 func (f *sweepFlags) registerFewTasks(cmd *cobra.Command) {

@@ -26,8 +26,8 @@ func (a *app) reportCommand() *cobra.Command {
 	var schema bool
 	cmd := &cobra.Command{
 		Use:     "report [RUN]",
-		Short:   "Print a run's scorecard, computed from its stored outcomes",
-		Long:    "RUN is a run's id, or a sweep's name for its newest run. Without it, the newest run is reported. It may be unfinished.",
+		Short:   "Print a run's scorecard",
+		Long:    runHelp + "The scorecard is computed from stored results, so the run may be unfinished.",
 		Example: "  assay report nightly -o scorecard.html\n  assay report --format markdown >> \"$GITHUB_STEP_SUMMARY\"\n  assay report --tasks -o tasks.csv",
 		Args:    arguments(0, 1, ""), ValidArgsFunction: a.completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -27,14 +27,14 @@ type reportFlags struct {
 
 // registerPlain is for a command that prints only text and JSON.
 func (f *reportFlags) registerPlain(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.json, "json", false, "print JSON")
-	cmd.Flags().BoolVar(&f.full, "full", false, "print everything, not only the main part")
+	jsonFlag(cmd, &f.json)
+	cmd.Flags().BoolVar(&f.full, "full", false, "print all details")
 }
 
 // register is for a command that prints a scorecard. It takes the command's PreRunE, so that a mistake is refused before any work.
 func (f *reportFlags) register(cmd *cobra.Command) {
 	f.registerPlain(cmd)
-	cmd.Flags().StringVar(&f.format, "format", "", "one of "+strings.Join(api.Formats, ", ")+" (default by the ending of -o, or text)")
+	cmd.Flags().StringVar(&f.format, "format", "", "one of "+strings.Join(api.Formats, ", ")+" (default by the extension of -o, or text)")
 	cmd.Flags().StringVarP(&f.file, "output", "o", "", "write to this `file`, replacing it")
 	cmd.Flags().BoolVar(&f.tasks, "tasks", false, "print CSV with a row for each task and arm")
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(api.Formats, cobra.ShellCompDirectiveNoFileComp))
@@ -56,7 +56,7 @@ func (f *reportFlags) resolve() error {
 		f.format = "json"
 	case f.format == "" && f.file != "":
 		if f.format = formatsByEnding[strings.ToLower(filepath.Ext(f.file))]; f.format == "" {
-			return fault.Inputf("cannot tell a format from the name %s; end it in .html, .md, .csv, .xml, .json or .txt, or give --format", f.file)
+			return fault.Inputf("cannot tell a format from the name %s; use the extension .html, .md, .csv, .xml, .json or .txt, or give --format", f.file)
 		}
 	case f.format == "" && f.tasks:
 		f.format = "csv"

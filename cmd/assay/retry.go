@@ -24,12 +24,13 @@ func (a *app) retryCommand() *cobra.Command {
 	var chosen retryFlags
 	cmd := &cobra.Command{
 		Use:   "retry RUN",
-		Short: "Run a run's lost jobs again, or throw out scored ones and redo them",
-		Long: `RUN is a run's id, or a sweep's name for its newest run. Lost jobs run again with the jobs that were skipped for them,
-so a lost grading costs no rollout. A run that is unfinished also goes on with its other jobs.
+		Short: "Rerun a run's lost jobs, or discard and rerun scored ones",
+		Long: runHelp + `is a run's id, or a sweep's name for its newest run. A lost job is one that ended without an answer, for
+example in a crash. It is rerun with the jobs that were skipped because of it, so retrying a lost grading does
+not repeat the rollout. An unfinished run also continues with its other jobs.
 
-A scored job is repeated only if --job names it, or if --reason is its reason, such as timeout, and that of no lost job.
-Its outcome is thrown out with its grading, a rollout is paid for again, and the scorecard says so.`,
+A scored job is rerun only if --job names it, or if --reason matches its reason (such as timeout) and no lost
+job's. Its result and grading are discarded, a rollout is billed again, and the scorecard says so.`,
 		Example: "  assay retry nightly\n  assay retry nightly --reason crash --arm fuse --repo Scrutor\n" +
 			"  assay retry nightly --job 412 --reason \"the license server was down\"",
 		Args: arguments(1, 1, "a run's id or a sweep's name; `assay status` lists them"), ValidArgsFunction: a.completeRuns,
@@ -54,10 +55,10 @@ Its outcome is thrown out with its grading, a rollout is paid for again, and the
 		},
 	}
 	flags.register(cmd)
-	cmd.Flags().Int64SliceVar(&chosen.jobs, "job", nil, "the job with this `number`, lost or scored; may be repeated")
-	cmd.Flags().StringArrayVar(&chosen.reasons, "reason", nil, "only the jobs with this `reason`; may be repeated. With --job, why you redo them")
-	cmd.Flags().StringArrayVar(&chosen.arms, "arm", nil, "only the jobs with this `arm`; may be repeated")
-	cmd.Flags().StringArrayVar(&chosen.repos, "repo", nil, "only the jobs with this `repo`; may be repeated")
+	cmd.Flags().Int64SliceVar(&chosen.jobs, "job", nil, "rerun the job with this `number`, lost or scored; may be repeated")
+	cmd.Flags().StringArrayVar(&chosen.reasons, "reason", nil, "rerun only jobs with this `reason`; may be repeated. With --job, your reason for the rerun")
+	cmd.Flags().StringArrayVar(&chosen.arms, "arm", nil, "rerun only jobs with this `arm`; may be repeated")
+	cmd.Flags().StringArrayVar(&chosen.repos, "repo", nil, "rerun only jobs with this `repo`; may be repeated")
 	cmd.MarkFlagsMutuallyExclusive("job", "arm")
 	cmd.MarkFlagsMutuallyExclusive("job", "repo")
 	return cmd
@@ -66,7 +67,7 @@ Its outcome is thrown out with its grading, a rollout is paid for again, and the
 func isLost(j *results.Job) bool   { return j.Status == "lost" }
 func isScored(j *results.Job) bool { return j.Status == "scored" }
 
-// eligible admits the lost jobs, and the scored ones with a reason that is asked for and that no lost job has.
+// eligible selects the lost jobs, and the scored ones with a reason that is asked for and that no lost job has.
 func (f *retryFlags) eligible(jobs []*results.Job) func(*results.Job) bool {
 	ofScored := slices.DeleteFunc(slices.Clone(f.reasons), func(reason string) bool {
 		return reason == "" || slices.ContainsFunc(jobs, func(j *results.Job) bool { return isLost(j) && j.Reason == reason })
@@ -102,14 +103,14 @@ func pickByNumber(run string, jobs []*results.Job, numbers []int64) (picked []*r
 		case at < 0:
 			return nil, fault.Inputf("run %s has no job %d; `assay status %[1]s --jobs` lists its jobs", run, number)
 		case !isLost(jobs[at]) && !isScored(jobs[at]):
-			return nil, fault.Inputf("job %d is %s, so there is nothing to redo; `assay resume %s` runs it", number, jobs[at].Status, run)
+			return nil, fault.Inputf("job %d is %s, so there is nothing to retry; `assay resume %s` runs it", number, jobs[at].Status, run)
 		}
 		picked = append(picked, jobs[at])
 	}
 	return picked, nil
 }
 
-// pickByFilters refuses a value that picks nothing, since that is more likely a slip than a wish.
+// pickByFilters refuses a value that picks nothing, since that is more likely a typo.
 func (f *retryFlags) pickByFilters(jobs []*results.Job) ([]*results.Job, error) {
 	isEligible := f.eligible(jobs)
 	eligible := slices.DeleteFunc(slices.Clone(jobs), func(j *results.Job) bool { return !isEligible(j) })
@@ -140,7 +141,7 @@ func (f *retryFlags) pickByFilters(jobs []*results.Job) ([]*results.Job, error) 
 		}
 	}
 	if len(picked) == 0 {
-		return nil, fault.Inputf("no lost job fits all of %s; leave one out", strings.Join(given, " "))
+		return nil, fault.Inputf("no lost job matches all of %s; leave one out", strings.Join(given, " "))
 	}
 	return picked, nil
 }

@@ -23,9 +23,9 @@ func (a *app) runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run SWEEP",
 		Short: "Run a sweep and print its scorecard",
-		Long: `Run starts NATS, Postgres, an orchestrator and a worker, and leaves no process behind.
-The same command continues an unfinished run, and a new run reuses the outcomes that still hold.
-With ASSAY_SERVER it starts nothing: it ships the sweep to that fleet, and follows the run.`,
+		Long: `This command starts all the services that it needs, and stops them when it ends. Repeat it to continue an
+unfinished run. A new run reuses cached results whose inputs have not changed. With ASSAY_SERVER, it uploads
+the sweep to that server and shows the run's progress.`,
 		Example: "  assay run sweep.yaml\n  assay run sweep.yaml --clones ~/src --json > scorecard.json",
 		Args:    arguments(1, 1, "a sweep file"),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -40,7 +40,7 @@ With ASSAY_SERVER it starts nothing: it ships the sweep to that fleet, and follo
 	flags.registerFresh(cmd)
 	flags.registerRehearse(cmd)
 	flags.registerFewTasks(cmd)
-	cmd.Flags().BoolVar(&flags.fleet, "fleet", false, "give the jobs to the fleet's workers, and only follow the run")
+	cmd.Flags().BoolVar(&flags.fleet, "fleet", false, "run the jobs on the fleet's workers, and only show progress here")
 	cmd.MarkFlagsMutuallyExclusive("fleet", "slots")
 	output.register(cmd)
 	return cmd
@@ -72,7 +72,7 @@ func (a *app) runDraft(ctx context.Context, on *local.Runtime, draft *plan.Draft
 	if err := a.ship(ctx, draft); err != nil {
 		return "", err
 	}
-	a.setStatus("probing tools…")
+	a.setStatus("checking tools…")
 	defer a.setStatus("")
 	session, err := on.Start(ctx, plan.Identity(draft.Plan), draft.Plan, flags.Options)
 	if err != nil {
@@ -104,7 +104,7 @@ func (a *app) ship(ctx context.Context, draft *plan.Draft) error {
 	if err != nil {
 		return err
 	}
-	a.setStatus("shipping repositories…")
+	a.setStatus("uploading repositories…")
 	defer a.setStatus("")
 	return draft.Ship(ctx, api.Store(b))
 }
@@ -124,7 +124,7 @@ func (a *app) conclude(ctx context.Context, id string, output reportFlags) error
 	if interrupted && card.State != ledger.RunDone {
 		advice := "interrupted; the same command continues run %s"
 		if a.onFleet {
-			advice = "no longer following run %s, which goes on; `assay cancel %[1]s` stops it"
+			advice = "no longer following run %s, which continues; `assay cancel %[1]s` stops it"
 		}
 		a.sayf(advice, id)
 	}
@@ -147,15 +147,15 @@ type resumeFlags struct {
 func (f *resumeFlags) register(cmd *cobra.Command) {
 	f.workerFlags.register(cmd)
 	f.output.register(cmd)
-	cmd.Flags().Float64Var(&f.budget, "budget", 0, "the run's new limit in `dollars`, with what it has spent already")
+	cmd.Flags().Float64Var(&f.budget, "budget", 0, "the run's new budget in `dollars`, including what it has already spent")
 }
 
 func (a *app) resumeCommand() *cobra.Command {
 	var flags resumeFlags
 	cmd := &cobra.Command{
 		Use:     "resume [RUN]",
-		Short:   "Continue a run without its sweep file, and try its skipped jobs again",
-		Long:    "RUN is a run's id, or a sweep's name for its newest run. Without it, the newest run is resumed.",
+		Short:   "Continue a run, including its skipped jobs",
+		Long:    runHelp + "The sweep file is not needed.",
 		Example: "  assay resume\n  assay resume nightly --budget 200",
 		Args:    arguments(0, 1, ""), ValidArgsFunction: a.completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -193,7 +193,7 @@ func (a *app) resume(cmd *cobra.Command, run ledger.Run, flags *resumeFlags, res
 		a.sayf("retrying %s", term.Count(n, "lost job"))
 	}
 	if n := len(resumption.Discard); n > 0 {
-		a.sayf("threw out %s, and the gradings that depend on that; the scorecard will say so", term.Count(n, "scored job"))
+		a.sayf("discarded %s and any dependent grading; the scorecard will say so", term.Count(n, "scored job"))
 	}
 	a.sayf("continuing run %s", run.ID)
 	if session != nil {

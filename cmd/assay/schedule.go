@@ -17,10 +17,11 @@ import (
 )
 
 func (a *app) scheduleCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "schedule", Short: "Have the fleet run a sweep at set times"}
+	cmd := &cobra.Command{Use: "schedule", Short: "Run a sweep on the fleet at set times"}
 	cmd.AddCommand(a.addScheduleCommand(), a.listSchedulesCommand(), &cobra.Command{
-		Use: "remove NAME", Short: "Remove a schedule; its runs stay, and one that is active goes on",
-		Args: arguments(1, 1, "a schedule's name; `assay schedule list` lists them"), ValidArgsFunction: cobra.NoFileCompletions,
+		Use:   "remove NAME",
+		Short: "Remove a schedule, without removing or stopping its runs",
+		Args:  arguments(1, 1, "a schedule's name; `assay schedule list` lists them"), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := schedule.CheckName(args[0]); err != nil {
 				return err
@@ -40,9 +41,10 @@ func (a *app) addScheduleCommand() *cobra.Command {
 	flags := sweepFlags{fleet: true, workerFlags: oneSlot}
 	cmd := &cobra.Command{
 		Use:   "add SWEEP --cron EXPRESSION",
-		Short: "Ship a sweep as it is now, for `assay serve` to start at each tick",
-		Long: `Each tick pays for its rollouts again, within the sweep's budget. A tick is skipped while an earlier one's run is active,
-and ticks that were missed are made up once. Later changes to the sweep, its corpus or its files take --replace.`,
+		Short: "Upload a sweep for `assay serve` to run on a schedule",
+		Long: `Each scheduled run is billed for its rollouts again, within the sweep's budget. It is skipped if the previous
+one is still active, and one run makes up for any that were missed. After changing the sweep, its corpus or
+its files, add it again with --replace.`,
 		Example: `  assay schedule add sweep.yaml --cron "30 2 * * mon-fri" --tz Europe/Berlin`,
 		Args:    arguments(1, 1, "a sweep file"), ValidArgsFunction: completeSweeps,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -53,7 +55,7 @@ and ticks that were missed are made up once. Later changes to the sweep, its cor
 	cmd.Flags().StringVar(&request.Zone, "tz", "UTC", "the time `zone` of --cron")
 	cmd.Flags().StringVar(&request.Name, "name", "", "the schedule's name (default the sweep's)")
 	cmd.Flags().BoolVar(&request.Replace, "replace", false, "replace the schedule that has this name")
-	cmd.Flags().StringVar(&flags.Sandbox, "sandbox", "", "`docker|process`, as for assay run")
+	cmd.Flags().StringVar(&flags.Sandbox, "sandbox", "", "where tools run: `docker|process`")
 	cobra.CheckErr(cmd.MarkFlagRequired("cron"))
 	flags.cloneFlags.register(cmd)
 	flags.registerFresh(cmd)
@@ -81,9 +83,9 @@ func (a *app) addSchedule(ctx context.Context, file string, request schedule.Req
 	if err != nil {
 		return err
 	}
-	fmt.Printf("Schedule %s first ticks on %s.\n", request.Name, nextTick(added))
+	fmt.Printf("Schedule %s first runs on %s.\n", request.Name, nextTick(added))
 	if draft.Plan.PaidArm() != nil {
-		fmt.Printf("Each tick may spend $%.2f.\n", draft.Plan.Budget.GetUsd())
+		fmt.Printf("Each run may spend $%.2f.\n", draft.Plan.Budget.GetUsd())
 	}
 	if !a.env.Remote() && !a.env.HasFleet() {
 		a.say("only a fleet runs schedules: `assay serve` and `assay worker` need this database in ASSAY_DATABASE_URL, and ASSAY_NATS_URL")
@@ -102,8 +104,9 @@ func nextTick(s ledger.Schedule) string {
 func (a *app) listSchedulesCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use: "list", Short: "List the schedules, with their next ticks and last runs",
-		Args: arguments(0, 0, ""), ValidArgsFunction: cobra.NoFileCompletions,
+		Use:   "list",
+		Short: "List the schedules, with their next and last runs",
+		Args:  arguments(0, 0, ""), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			schedules, err := ask(cmd.Context(), a, api.Schedules, api.None{})
 			switch {
@@ -122,7 +125,7 @@ func (a *app) listSchedulesCommand() *cobra.Command {
 					last = s.LastRun + ", " + s.LastState
 				}
 				if s.Skipped > 0 {
-					last += ", " + term.Count(s.Skipped, "tick") + " skipped"
+					last += ", " + term.Count(s.Skipped, "run") + " skipped"
 				}
 				table.Add(s.Name, term.Brief(s.Sweep, 40), s.Cron, s.Zone, nextTick(s), last)
 			}
@@ -130,6 +133,6 @@ func (a *app) listSchedulesCommand() *cobra.Command {
 			return nil
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	jsonFlag(cmd, &asJSON)
 	return cmd
 }

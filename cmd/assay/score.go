@@ -18,7 +18,7 @@ import (
 )
 
 func (*app) scoreCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "score", Short: "Score answers that exist as files, without running or storing anything"}
+	cmd := &cobra.Command{Use: "score", Short: "Score answer files directly, without a run"}
 	cmd.AddCommand(scoreFindingsCommand())
 	return cmd
 }
@@ -29,8 +29,8 @@ func scoreFindingsCommand() *cobra.Command {
 	truth := new(proto.FindingTruth)
 	cmd := &cobra.Command{
 		Use:     "findings --truth FILE FINDINGS",
-		Short:   "Score a findings file or a SARIF log against expectations",
-		Long:    "A bad score does not change the exit status. A file of another shape is refused, with status 2.",
+		Short:   "Score a findings file or a SARIF log against the expected findings",
+		Long:    "A low score does not change the exit status. A file in another format exits with 2.",
 		Example: "  assay score findings --truth expected.json scan.sarif\n  assay score findings --truth expected.json findings.json --strict --json",
 		Args:    arguments(1, 1, "a findings file or a SARIF log"),
 		RunE: func(_ *cobra.Command, args []string) (err error) {
@@ -55,10 +55,10 @@ func scoreFindingsCommand() *cobra.Command {
 		},
 	}
 	output.registerPlain(cmd)
-	cmd.Flags().StringVar(&truthFile, "truth", "", "the `file` of expectations")
+	cmd.Flags().StringVar(&truthFile, "truth", "", "the `file` of expected findings")
 	cmd.Flags().BoolVar(&truth.Strict, "strict", false, "count a finding that matches nothing as a false positive")
 	cmd.Flags().Int32Var(&truth.LineTolerance, "line-tolerance", sets.DefaultLineTolerance, "how many `lines` a finding may be off")
-	cmd.Flags().BoolVar(&truth.IgnoreCwe, "no-match-cwe", false, "match a finding whatever its CWE")
+	cmd.Flags().BoolVar(&truth.IgnoreCwe, "no-match-cwe", false, "ignore the CWE when matching findings")
 	_ = cmd.MarkFlagRequired("truth")
 	return cmd
 }

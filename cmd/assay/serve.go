@@ -17,10 +17,10 @@ func (a *app) serveCommand() *cobra.Command {
 	var listen listenFlags
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Run the fleet's orchestrator, with its API and the dashboard",
-		Long: "It prints the dashboard's URL and serves until Ctrl-C. It runs no job itself: that takes `assay worker`,\n" +
-			"and for both ASSAY_DATABASE_URL and ASSAY_NATS_URL. Without those it dispatches nothing.\n" +
-			"Beyond loopback it needs ASSAY_TOKEN; viewers get ASSAY_READ_TOKEN.",
+		Short: "Run the fleet's server: the job dispatcher, the API and the dashboard",
+		Long: `The server prints the dashboard's URL and runs until Ctrl-C. It hands out jobs to "assay worker" processes,
+and runs none itself. Both need ASSAY_DATABASE_URL and ASSAY_NATS_URL for that. To listen on more than
+loopback, set ASSAY_TOKEN, and ASSAY_READ_TOKEN for read-only users.`,
 		Args: arguments(0, 0, ""), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.serve(cmd.Context(), &listen) },
 	}

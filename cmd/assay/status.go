@@ -21,7 +21,7 @@ func (a *app) statusCommand() *cobra.Command {
 	var limit uint16
 	cmd := &cobra.Command{
 		Use:   "status [RUN]",
-		Short: "List the runs, or say how one stands",
+		Short: "List the runs, or show one run's progress",
 		Args:  arguments(0, 1, ""), ValidArgsFunction: a.completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
@@ -53,7 +53,7 @@ func (a *app) statusCommand() *cobra.Command {
 			return nil
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	jsonFlag(cmd, &asJSON)
 	cmd.Flags().BoolVar(&jobs, "jobs", false, "list the run's jobs")
 	cmd.Flags().Uint16Var(&limit, "limit", 20, "how many runs to list")
 	return cmd

@@ -10,16 +10,17 @@ import (
 func (a *app) cancelCommand() *cobra.Command {
 	return a.stopCommand(api.Cancel, &cobra.Command{
 		Use:   "cancel RUN",
-		Short: "Stop a run, keeping all that it has done",
-		Long:  "Its running jobs are interrupted, and the unfinished ones count as skipped until `assay resume`.",
+		Short: "Stop a run now, and keep its results so far",
+		Long:  `Running jobs are interrupted. Unfinished jobs count as skipped until you run "assay resume".`,
 	})
 }
 
 func (a *app) pauseCommand() *cobra.Command {
 	return a.stopCommand(api.Pause, &cobra.Command{
 		Use:   "pause RUN",
-		Short: "Start no more of a run's jobs",
-		Long:  "Running jobs go on to their end, and a rollout to the end of its turn. `assay resume`, or the same `assay run`, continues it.",
+		Short: "Stop starting a run's jobs",
+		Long: `Running jobs finish, and an agent finishes its current turn. Continue with "assay resume", or with the same
+"assay run" command.`,
 	})
 }
 

@@ -23,9 +23,9 @@ func (a *app) tryCommand() *cobra.Command {
 	var arm, task, suite string
 	cmd := &cobra.Command{
 		Use:   "try SWEEP --arm ARM",
-		Short: "Run one arm on one task, and print its raw output, what was read from it and the score",
-		Long: "Try is for getting an arm right. It always runs the job, once, and the arm need not be listed in a suite yet.\n" +
-			"In a loop suite it also verifies the task, unless that is done, and grades the edit.",
+		Short: "Run one arm on one task, and print its raw output, parsed answer and score",
+		Long: `Use this to debug an arm, which need not be listed in a suite yet. The job runs once, and is never taken from
+the cache. In a loop suite, the task is also verified if necessary, and the patch is graded.`,
 		Example: "  assay try sweep.yaml --arm mine\n" +
 			"  assay try sweep.yaml --arm codegraph --task Scrutor@c2aa734500 --full",
 		Args: arguments(1, 1, "a sweep file"),
@@ -60,7 +60,7 @@ func (a *app) tryCommand() *cobra.Command {
 	flags.registerRehearse(cmd)
 	output.registerPlain(cmd)
 	cmd.Flags().StringVar(&arm, "arm", "", "the arm to try")
-	cmd.Flags().StringVar(&task, "task", "", "the task's id, its start, or its change's commit (default the first that can be asked)")
+	cmd.Flags().StringVar(&task, "task", "", "the task's id, a prefix of it, or its commit (default the first usable task)")
 	cmd.Flags().StringVar(&suite, "suite", "", "the suite's name (default the first that lists the arm)")
 	_ = cmd.MarkFlagRequired("arm")
 	return cmd

@@ -25,9 +25,9 @@ func (a *app) tuneCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "tune SWEEP",
-		Short: "Search an arm's parameters, and judge the choice on held-out repos",
-		Long: "The sweep's tune section names the arm, the objective and the parameters.\n" +
-			"Each step is an ordinary run, here or on the fleet at ASSAY_SERVER, so the same command continues an interrupted search.",
+		Short: "Search for an arm's best parameters, and evaluate them on held-out repositories",
+		Long: `The sweep's tune section names the arm, the objective and the parameters. Each step is an ordinary run, on
+this machine or at ASSAY_SERVER, so repeating the command continues an interrupted search.`,
 		Example: "  assay tune sweep.yaml\n  assay tune sweep.yaml --search grid --json",
 		Args:    arguments(1, 1, "a sweep file"),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -61,7 +61,7 @@ func (a *app) tuneCommand() *cobra.Command {
 	flags.registerFresh(cmd)
 	cmd.Flags().StringVar(&search, "search", "", "one of "+strings.Join(sweep.Searches, ", ")+" (default the sweep's, or random)")
 	_ = cmd.RegisterFlagCompletionFunc("search", cobra.FixedCompletions(sweep.Searches, cobra.ShellCompDirectiveNoFileComp))
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	jsonFlag(cmd, &asJSON)
 	return cmd
 }
 

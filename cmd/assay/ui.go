@@ -17,8 +17,9 @@ func (a *app) uiCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "ui",
 		Short: "Serve the dashboard for the runs on this machine",
-		Long: "It prints its URL and serves until Ctrl-C. A run that is resumed or retried there is driven by this command,\n" +
-			"with --sandbox and --slots as for `assay run`. With ASSAY_SERVER it only prints the URL of the dashboard there.",
+		Long: `This command prints the dashboard's URL and runs until Ctrl-C. It also executes the runs that you resume or
+retry there, with --sandbox and --slots as for "assay run". With ASSAY_SERVER, it only prints that server's
+URL.`,
 		Example: "  assay ui\n  assay ui --listen 127.0.0.1:0",
 		Args:    arguments(0, 0, ""), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -94,12 +94,12 @@ var (
 
 const (
 	maxIssues = 5
-	// maxIssueText, in characters, keeps a query within what one argument of a command may hold.
+	// maxIssueText, in characters, keeps a query within what one argument of a command may contain.
 	maxIssueText = 20_000
 )
 
 // issues returns the issues that a text says it closes. Only the repository's own count, since anyone may write
-// a pull request, and the token may read more than the manifest should hold.
+// a pull request, and the token may read more than the manifest should contain.
 func (r *Repo) issues(ctx context.Context, text string) (string, error) {
 	var numbers, texts []string
 	for _, m := range closing.FindAllStringSubmatch(comment.ReplaceAllString(text, ""), -1) {

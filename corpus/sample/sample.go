@@ -2,7 +2,7 @@
 // features, that build and test with the SDK alone. They are written out as git repositories when
 // first needed, with the same commit ids on every machine.
 //
-// Between them they hold what makes real repositories hard. Pantry has a .NET Framework target beside
+// Between them they contain what makes real repositories hard. Pantry has a .NET Framework target beside
 // net10.0 and a snapshot file. Almanac pins an older SDK, keeps its solution in a subfolder, has test
 // names that change on every run and a test that always fails. Permalink restores from a local feed,
 // and its last change adds a package.

@@ -120,7 +120,7 @@ func (f *jsonFile) rows() (rows []row, err error) {
 		case list != nil && bytes.Contains(value, list):
 			f.at(int64(f.seen + bytes.Index(value, list)))
 			rows, err = f.appendInner(rows, list)
-		case value[0] == '[' || one.holdsRows():
+		case value[0] == '[' || one.containsRows():
 			rows, err = f.appendInner(rows, value)
 		default:
 			rows, err = appendRow(rows, one)
@@ -141,8 +141,8 @@ func (r row) wrapped() []byte {
 	return nil
 }
 
-// holdsRows tells an object of rows from a row.
-func (r row) holdsRows() bool {
+// containsRows tells an object of rows from a row.
+func (r row) containsRows() bool {
 	for key, value := range r.values {
 		if key == idKey || !strings.HasPrefix(value, "{") {
 			return false
@@ -239,7 +239,7 @@ func tableRows(path string, text []byte) (rows []row, err error) {
 			header = cells
 		case strings.TrimSpace(strings.Join(cells, "")) == "":
 		case len(cells) < len(header) || strings.Join(cells[len(header):], "") != "":
-			return nil, r.Errorf("this row has %d values and the header %d; quote each value that holds %q or a line break", len(cells), len(header), comma)
+			return nil, r.Errorf("this row has %d values and the header %d; quote each value that contains %q or a line break", len(cells), len(header), comma)
 		default:
 			for i, key := range header {
 				r.values[plainKey(key)] = strings.ReplaceAll(cells[i], "\x00", "\r")
@@ -251,7 +251,7 @@ func tableRows(path string, text []byte) (rows []row, err error) {
 	}
 }
 
-// keepingReturns hides the carriage returns in quoted values as NUL, which no text holds.
+// keepingReturns hides the carriage returns in quoted values as NUL, which no text contains.
 // The CSV reader would drop them, and in a patch they are content.
 func keepingReturns(text []byte) []byte {
 	kept, quoted := bytes.Clone(text), false

@@ -11,7 +11,7 @@ type inputError struct{ error }
 
 func (e inputError) Unwrap() error { return e.error }
 
-// Inputf returns an error in the user's input. It should name the place, the cause and the mend.
+// Inputf returns an error in the user's input. It should name the place, the cause and the fix.
 func Inputf(format string, args ...any) error { return inputError{fmt.Errorf(format, args...)} }
 
 // IsInput reports whether the user's input caused err.

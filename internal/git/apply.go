@@ -29,7 +29,7 @@ func (r Repo) Patched(ctx context.Context, commit, patch string) (string, error)
 	if strings.TrimSpace(patch) == "" {
 		err = ix.Reset(ctx, commit)
 	} else {
-		err = ix.applyLeniently(ctx, commit, mended(patch))
+		err = ix.applyLeniently(ctx, commit, repaired(patch))
 	}
 	if err != nil {
 		return "", err
@@ -60,8 +60,8 @@ func (ix Index) applyLeniently(ctx context.Context, commit, patch string) error 
 	return fmt.Errorf("%w: %w", ErrNotApplied, refusal)
 }
 
-// mended undoes what trimming a patch, or saving it on Windows, does to it.
-func mended(patch string) string {
+// repaired undoes what trimming a patch, or saving it on Windows, does to it.
+func repaired(patch string) string {
 	if header, _, _ := strings.Cut(patch, "\n"); strings.HasSuffix(header, "\r") {
 		patch = strings.ReplaceAll(patch, "\r\n", "\n")
 	}

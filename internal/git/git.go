@@ -30,7 +30,7 @@ type Cmd struct {
 	AsUser bool
 }
 
-// A password may itself hold an unescaped @ or /.
+// A password may itself contain an unescaped @ or /.
 var userinfo = regexp.MustCompile(`://\S*@`)
 
 // Redact removes the user and password from the URLs in a message.

@@ -12,7 +12,7 @@ import (
 	"assay/internal/flock"
 )
 
-// Mirrors is the folder that holds one bare copy of each repository, for all jobs and commands to share.
+// Mirrors is the folder that contains one bare copy of each repository, for all jobs and commands to share.
 type Mirrors string
 
 // MirrorsIn returns the mirrors of a home.
@@ -50,7 +50,7 @@ func (m Mirrors) Fetched(ctx context.Context, id, url string, revisions []string
 	})
 }
 
-// Unpacked returns a mirror that holds a pack, which write supplies unless the mirror has it already.
+// Unpacked returns a mirror that contains a pack, which write supplies unless the mirror has it already.
 func (m Mirrors) Unpacked(ctx context.Context, id, pack string, write func(io.Writer) error) (Repo, error) {
 	return m.update(ctx, id, func(r Repo) error {
 		mark := filepath.Join(string(r), "unpacked-"+pack)

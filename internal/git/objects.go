@@ -33,7 +33,7 @@ func (r Repo) Resolve(ctx context.Context, revisions ...string) ([]string, error
 	return ids, nil
 }
 
-// Has reports whether the repository can be read and holds a commit.
+// Has reports whether the repository can be read and contains a commit.
 func (r Repo) Has(ctx context.Context, commit string) bool {
 	ids, err := r.Resolve(ctx, commit)
 	return err == nil && ids[0] != ""

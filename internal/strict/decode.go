@@ -24,7 +24,7 @@ type Decoder interface {
 func (d *Doc) Decode(into any) error { return d.decode(into, false) }
 
 // DecodeLoose is for other programs' formats, which may gain keys: it ignores those that it does
-// not have, unless one looks like a slip for a key that is missing.
+// not have, unless one looks like a mistake for a key that is missing.
 func (d *Doc) DecodeLoose(into any) error { return d.decode(into, true) }
 
 func (d *Doc) decode(into any, loose bool) error {
@@ -206,20 +206,20 @@ func (w *walker) fields(pairs [][2]*yaml.Node, v reflect.Value) error {
 			continue
 		}
 		valid := slices.Collect(maps.Keys(fields))
-		if !w.loose || slices.ContainsFunc(valid, func(k string) bool { return isSlipFor(key, k, pairs) }) {
+		if !w.loose || slices.ContainsFunc(valid, func(k string) bool { return isTypoFor(key, k, pairs) }) {
 			return w.doc.errorAt(pair[0].Line, "unknown key %q; %s", key, Suggest(key, valid))
 		}
 	}
 	return nil
 }
 
-// isSlipFor reports whether a key is all but one that the mapping lacks.
-func isSlipFor(key, wanted string, pairs [][2]*yaml.Node) bool {
+// isTypoFor reports whether a key is all but one that the mapping lacks.
+func isTypoFor(key, wanted string, pairs [][2]*yaml.Node) bool {
 	return len(key) > 2 && len(key) < 100 && distance([]rune(strings.ToLower(key)), []rune(strings.ToLower(wanted))) <= 1+len(wanted)/6 &&
 		!slices.ContainsFunc(pairs, func(p [2]*yaml.Node) bool { return p[0].Value == wanted })
 }
 
-// anything reads free-form data as JSON would hold it.
+// anything reads free-form data as JSON would contain it.
 func (w *walker) anything(node *yaml.Node, name string, v reflect.Value) error {
 	var into any = new(string)
 	switch {

@@ -69,8 +69,8 @@ func (d *Doc) parse(limit int) (*Doc, error) {
 	if strings.EqualFold(filepath.Ext(path), ".json") {
 		// Its author meant JSON, so JSON's complaint is the useful one.
 		if syntax := new(json.SyntaxError); errors.As(json.Unmarshal(text, new(json.RawMessage)), &syntax) {
-			line, mend := likelySlip(text, jsonSlips, lineAt(text, int(syntax.Offset)), "check the commas, quotes and brackets, and that the file is whole")
-			err = d.errorAt(line, "not valid JSON: %v; %s", syntax, mend)
+			line, fix := likelyMistake(text, jsonMistakes, lineAt(text, int(syntax.Offset)), "check the commas, quotes and brackets, and that the file is whole")
+			err = d.errorAt(line, "not valid JSON: %v; %s", syntax, fix)
 		}
 	}
 	return d, err
@@ -92,7 +92,7 @@ func (d *Doc) parseYAML() (*yaml.Node, error) {
 			return nil, d.syntaxError(err)
 		case len(doc.Content) == 0 || isNull(doc.Content[0]):
 		case root != nil:
-			return nil, d.errorAt(doc.Line, "a second YAML document starts here; a file holds one")
+			return nil, d.errorAt(doc.Line, "a second YAML document starts here; a file may have only one")
 		default:
 			root = doc.Content[0]
 		}
@@ -105,8 +105,8 @@ func (d *Doc) syntaxError(err error) error {
 		line, _ = strconv.Atoi(m[1])
 		cause = m[2]
 	}
-	line, mend := likelySlip(d.Text, yamlSlips, line, "check the indentation, and quote any text that holds : # { [ or starts with @ or `")
-	return d.errorAt(max(line, 1), "not valid YAML: %s; %s", cause, mend)
+	line, fix := likelyMistake(d.Text, yamlMistakes, line, "check the indentation, and quote any text that holds : # { [ or starts with @ or `")
+	return d.errorAt(max(line, 1), "not valid YAML: %s; %s", cause, fix)
 }
 
 // parseJSON builds the tree that the YAML parser would, which itself stumbles over some of JSON's escapes.

@@ -46,7 +46,7 @@ func lineOfTooMany(text []byte, most int) int {
 	return 0
 }
 
-// extent is how much a value holds once its aliases are written out.
+// extent is how much a value contains once its aliases are written out.
 type extent struct{ values, bytes int }
 
 // checkAliases refuses a document whose aliases repeat so much that it would pass the limit of bytes or of values.
@@ -56,7 +56,7 @@ func (d *Doc) checkAliases(limit int) error {
 	var walk func(*yaml.Node) error
 	walk = func(node *yaml.Node) error {
 		if node.Kind == yaml.AliasNode {
-			repeated, whole := anchored[node.Alias] // one that is not whole yet holds its own alias
+			repeated, whole := anchored[node.Alias] // one that is not whole yet contains its own alias
 			total = extent{total.values + repeated.values, total.bytes + repeated.bytes}
 			if !whole || total.values > MaxValues || total.bytes > limit {
 				return d.errorAt(node.Line,

@@ -1,5 +1,5 @@
 // Package strict reads users' YAML and JSON files. It takes the ordinary variations of a file
-// (a byte order mark, UTF-16, CRLF) and refuses the rest with the file, the line and the likely mend.
+// (a byte order mark, UTF-16, CRLF) and refuses the rest with the file, the line and the likely fix.
 package strict
 
 import (
@@ -26,7 +26,7 @@ const MaxInput = 256 << 20
 func ReadText(path string, limit int64) ([]byte, error) {
 	data, err := readAtMost(path, limit)
 	if pathErr := new(fs.PathError); errors.As(err, &pathErr) {
-		return nil, fault.Inputf("cannot read %s: %w%s", path, pathErr.Err, mendOf(path, err))
+		return nil, fault.Inputf("cannot read %s: %w%s", path, pathErr.Err, fixFor(path, err))
 	} else if err != nil {
 		return nil, err
 	}
@@ -69,8 +69,8 @@ func lineAt(data []byte, offset int) int {
 	return 1 + bytes.Count(data[:min(offset, len(data))], []byte("\n"))
 }
 
-// mendOf says what to do about a path that names no file, or else nothing.
-func mendOf(path string, err error) string {
+// fixFor says what to do about a path that names no file, or else nothing.
+func fixFor(path string, err error) string {
 	if errors.Is(err, syscall.EISDIR) {
 		return "; name a file in it"
 	} else if !errors.Is(err, fs.ErrNotExist) {

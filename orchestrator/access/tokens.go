@@ -15,7 +15,7 @@ import (
 	"assay/internal/fault"
 )
 
-// The variables that hold the tokens. Each may instead name a file, with _FILE added.
+// The variables that contain the tokens. Each may instead name a file, with _FILE added.
 const (
 	FullVariable = "ASSAY_TOKEN"
 	ReadVariable = "ASSAY_READ_TOKEN"
@@ -39,7 +39,7 @@ type Tokens struct{ Full, Read string }
 // Any reports whether a token is needed.
 func (t Tokens) Any() bool { return t != Tokens{} }
 
-// withdrawn holds the variables that Withdraw took.
+// withdrawn contains the variables that Withdraw took.
 var withdrawn = map[string]string{}
 
 // Withdraw takes the tokens out of the environment, so that no program which this one starts inherits them.
@@ -68,7 +68,7 @@ func readToken(name string) (string, error) {
 		data, err := os.ReadFile(file)
 		if token = strings.TrimPrefix(string(data), "\uFEFF"); err != nil || token == "" {
 			// The name is left out of the message, since it may be the token, put in the wrong variable.
-			return "", fault.Inputf("%s_FILE must name a file that holds the token: %w", name, cmp.Or(errors.Unwrap(err), errors.New("it is empty")))
+			return "", fault.Inputf("%s_FILE must name a file that contains the token: %w", name, cmp.Or(errors.Unwrap(err), errors.New("it is empty")))
 		}
 	}
 	trimmed := strings.TrimSpace(token)

@@ -45,7 +45,7 @@ var Rescore = define("POST /runs/{run}/rescore", "Copy a finished run under anot
 		return s.Ledger.Rescore(ctx, run.ID, rescored)
 	}))
 
-// ExportRequest says what an archive holds.
+// ExportRequest says what an archive contains.
 type ExportRequest struct {
 	RunRef
 	WithoutRepos bool `json:"without_repos,omitempty"`

@@ -20,7 +20,7 @@ import (
 	"assay/proto"
 )
 
-// maxUpload holds for a blob or an archive. Any other body is held to the limit of an input file.
+// maxUpload applies to a blob or an archive. Any other body is held to the limit of an input file.
 const maxUpload = 16 << 30
 
 // Handler serves every operation. It belongs behind an [access.Guard].

@@ -122,7 +122,7 @@ func (s *Service) Preview(ctx context.Context, pool string, p *proto.Plan, probe
 	return out, err
 }
 
-// Bundle is a git pack that holds commits of a repository, with their ancestors.
+// Bundle is a git pack that contains commits of a repository, with their ancestors.
 type Bundle struct {
 	Repo    string   `json:"repo"`
 	Commits []string `json:"commits"`

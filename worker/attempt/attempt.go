@@ -1,4 +1,4 @@
-// Package attempt holds what every step of a job shares: its log, its artifacts and its ways to fail.
+// Package attempt contains what every step of a job shares: its log, its artifacts and its ways to fail.
 package attempt
 
 import (

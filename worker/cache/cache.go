@@ -43,7 +43,7 @@ func (e *Entry) Release() {
 	e.use.Release()
 }
 
-// An entry is complete once this file stands beside it. It holds the size, and its time is the last use.
+// An entry is complete once this file stands beside it. It contains the size, and its time is the last use.
 const doneSuffix = ".done"
 
 // Get returns the named entry, calling build to fill its folder if nobody has. The folder is built
@@ -103,10 +103,10 @@ func (c *Cache) build(ctx context.Context, name string, e *Entry, build func(str
 
 // Trim removes entries that are not in use, least recently used first, until the rest fit in
 // maxBytes. It also removes what a killed worker left half built.
-func (c *Cache) Trim(maxBytes int64) { c.shed(func(total int64) bool { return total > maxBytes }) }
+func (c *Cache) Trim(maxBytes int64) { c.evict(func(total int64) bool { return total > maxBytes }) }
 
-// shed removes entries while tooMuch holds for the size of the rest.
-func (c *Cache) shed(tooMuch func(total int64) bool) {
+// evict removes entries while tooMuch is true for the size of the rest.
+func (c *Cache) evict(tooMuch func(total int64) bool) {
 	type stored struct {
 		name string
 		size int64

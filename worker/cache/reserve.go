@@ -9,7 +9,7 @@ import (
 	"syscall"
 )
 
-// FreeBytes returns the space left on the disk that holds a folder, or will hold it.
+// FreeBytes returns the space left on the disk that contains a folder, or will contain it.
 func FreeBytes(dir string) (int64, error) {
 	var disk syscall.Statfs_t
 	err := syscall.Statfs(dir, &disk)
@@ -36,7 +36,7 @@ func (r *Reserve) Shortage() string {
 	if shortage != "" && r.trimming.TryLock() {
 		go func() {
 			defer r.trimming.Unlock()
-			r.Cache.shed(func(int64) bool { return r.measure(r.Cache.Dir) != "" })
+			r.Cache.evict(func(int64) bool { return r.measure(r.Cache.Dir) != "" })
 		}()
 	}
 	for _, dir := range r.Others {

@@ -86,7 +86,7 @@ func (b *Bench) Stop() error {
 	}
 	defer func() { b.box = nil }()
 	if !b.beside {
-		defer tidy(b.Dir)
+		defer cleanUp(b.Dir)
 	}
 	return b.box.Close()
 }

@@ -19,7 +19,7 @@ func redact(text string, secrets []string) string {
 	return git.Redact(text)
 }
 
-// forgetFeeds takes out of a package folder where each package came from, since a feed's URL can hold a credential.
+// forgetFeeds takes out of a package folder where each package came from, since a feed's URL can contain a credential.
 func forgetFeeds(packages string) error {
 	root, err := os.OpenRoot(packages)
 	if err != nil {

@@ -69,8 +69,8 @@ func environment(box sandbox.Box, dir sandbox.Dir, recipe *proto.Recipe, package
 
 func compilerID(dir sandbox.Dir) string { return "assay-" + proto.Hash(string(dir))[:20] }
 
-// tidy removes what a closed box's compiler server left in /tmp, where it goes whatever TMPDIR says.
-func tidy(dir sandbox.Dir) {
+// cleanUp removes what a closed box's compiler server left in /tmp, where it goes whatever TMPDIR says.
+func cleanUp(dir sandbox.Dir) {
 	id := compilerID(dir)
 	for _, file := range []string{id, ".dotnet/shm/global/" + id + ".server", ".dotnet/shm/global/" + id + ".client"} {
 		_ = os.Remove(filepath.Join("/tmp", file))
@@ -94,7 +94,7 @@ var fences = map[string]string{
 const nugetConfig = "nuget.config"
 
 // Surround readies the folder of a subject's box, and returns what clears up after it.
-func Surround(dir sandbox.Dir) (func(), error) { return func() { tidy(dir) }, fence(dir) }
+func Surround(dir sandbox.Dir) (func(), error) { return func() { cleanUp(dir) }, fence(dir) }
 
 // fence writes the fences beside a box's workspace. Nothing may have run in the box.
 func fence(dir sandbox.Dir) error {

@@ -14,7 +14,7 @@ import (
 	"assay/proto"
 )
 
-// Tree is what a commit holds for the SDK. It is read from the mirror, never from a workspace.
+// Tree is what a commit contains for the SDK. It is read from the mirror, never from a workspace.
 type Tree struct {
 	Commit string
 	Files  []git.Entry
@@ -76,7 +76,7 @@ func isAdapter(project string) bool {
 	return strings.HasSuffix(strings.ToLower(nameOf(project)), ".testadapter")
 }
 
-// ServesTests reports whether a project holds tests, their helpers or their adapter, and so no fix.
+// ServesTests reports whether a project contains tests, their helpers or their adapter, and so no fix.
 // It goes by place, name and text; only MSBuild knows whether it has tests to run.
 func (t *Tree) ServesTests(project string) bool {
 	return isAdapter(project) || testFolder.MatchString(project) || testName.MatchString(nameOf(project)) || testMarks.MatchString(t.build[project])

@@ -52,7 +52,7 @@ func Try(ctx context.Context, f Feed) error {
 	case errors.Is(err, context.DeadlineExceeded):
 		return fmt.Errorf("no answer within %s", patience)
 	case errors.As(err, &failed):
-		return failed.Err // without the URL, which may hold a credential
+		return failed.Err // without the URL, which may contain a credential
 	case response == nil:
 		return err
 	}

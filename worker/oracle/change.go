@@ -19,8 +19,8 @@ type change struct {
 	base, head *dotnet.Tree
 	// changed has the paths that differ between the two.
 	changed map[string]bool
-	// holdsListed has those of an edit's files that hold an instance's tests.
-	holdsListed map[string]bool
+	// hasListed has those of an edit's files that contain an instance's tests.
+	hasListed map[string]bool
 	// packages has the real change's, then the base's.
 	packages []*dotnet.Packages
 	// built says that the bench in use has built its projects before, so that they need no restore.

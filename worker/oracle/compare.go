@@ -20,8 +20,8 @@ func (s *side) expectation() *proto.TestProject {
 	return p
 }
 
-// unfit says why a project cannot grade an edit: the real change itself would not pass it every time.
-func (s *side) unfit() *proto.Skip {
+// unusable says why a project cannot grade an edit: the real change itself would not pass it every time.
+func (s *side) unusable() *proto.Skip {
 	switch broken, how := s.broken(); {
 	case s.Failure == proto.FailureRestore:
 		return reject(proto.RejectNoRestore, "%s does not restore offline on the real change: %s", s.Project, s.Detail)
@@ -40,7 +40,7 @@ func (s *side) unfit() *proto.Skip {
 	if len(want.Expected) == 0 && !slices.ContainsFunc(s.runs, func(r trx.Run) bool { return len(r.Passing()) > 0 }) {
 		return reject(proto.RejectRedOnGold, "no test of %s passes on the real change", s.Project)
 	}
-	if slices.ContainsFunc(s.runs, func(run trx.Run) bool { return !run.Judge(want).Passed }) {
+	if slices.ContainsFunc(s.runs, func(run trx.Run) bool { return !run.Grade(want).Passed }) {
 		return reject(proto.RejectRedOnGold, "the run of %s fails on the real change, though none of its tests does", s.Project)
 	}
 	return nil

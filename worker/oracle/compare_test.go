@@ -59,7 +59,7 @@ func TestWhatMakesATask(t *testing.T) {
 		"no test is found":           {thrice(""), thrice(""), proto.RejectNoTests},
 	} {
 		var got []string
-		v, blocks := new(proto.Verification), c.gold.unfit()
+		v, blocks := new(proto.Verification), c.gold.unusable()
 		if blocks == nil {
 			v, blocks = compare([]pair{{c.base, c.gold}})
 		}

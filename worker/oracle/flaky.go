@@ -25,7 +25,7 @@ func excuseFlaky(want *proto.TestProject, grade *proto.Grade, again func(failed 
 		if err != nil || run.Broken() != "" {
 			return err
 		}
-		rest := run.Judge(failed)
+		rest := run.Grade(failed)
 		grade.Passed, grade.Failure, grade.Failed = rest.Passed, rest.Failure, rest.Failed
 		grade.ExpectedPassed += rest.ExpectedPassed
 	}

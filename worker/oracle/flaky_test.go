@@ -32,7 +32,7 @@ func TestAFlakyTestDoesNotFailACorrectEdit(t *testing.T) {
 			return run, nil
 		}
 		first, _ := next(nil)
-		grade := first.Judge(want)
+		grade := first.Grade(want)
 		testenv.Check(t, excuseFlaky(want, grade, next))
 		if grade.ExpectedPassed != c.passed || grade.Passed != (c.passed == 3) || runs != len(c.failing) {
 			t.Errorf("%q: %v after %d runs", c.failing, grade, runs)

@@ -17,7 +17,7 @@ func (c *change) isGold(file string) bool {
 	if len(named) == 0 {
 		return c.servesTests(file)
 	}
-	return c.servesTests(file) && (slices.Contains(named, file) || c.holdsListed[file] || c.inRecipe(file) || setsUpRunner(file))
+	return c.servesTests(file) && (slices.Contains(named, file) || c.hasListed[file] || c.inRecipe(file) || setsUpRunner(file))
 }
 
 // servesTests reports whether a file seems to belong to the tests.
@@ -54,20 +54,20 @@ func setsUpRunner(file string) bool {
 	return dotnet.IsRunnerSetting(file) || runnerSetting.MatchString(file) || strings.Contains(strings.ToLower(file), ".testadapter/")
 }
 
-// findListed notes which of the edited files hold an instance's tests. Its test patch need not touch those,
+// findListed notes which of the edited files contain an instance's tests. Its test patch need not touch those,
 // and an edit must not pass by emptying one.
 func (c *change) findListed(ctx context.Context, edited []string) error {
 	if c.instance() == nil {
 		return nil
 	}
-	c.holdsListed = map[string]bool{}
+	c.hasListed = map[string]bool{}
 	others := slices.DeleteFunc(c.instance().Listed(), func(name string) bool {
 		return slices.ContainsFunc(c.instance().TestFiles, func(file string) bool { return namesFile(name, file) })
 	})
 	wanted := func(file string) bool { return slices.Contains(edited, file) && c.servesTests(file) }
 	return c.readHead(ctx, wanted, func(file, text string) {
 		ofTests := testFile.MatchString(file) || c.command() == nil
-		c.holdsListed[file] = slices.ContainsFunc(others, func(name string) bool { return namesFile(name, file) }) ||
+		c.hasListed[file] = slices.ContainsFunc(others, func(name string) bool { return namesFile(name, file) }) ||
 			(ofTests && slices.ContainsFunc(c.instance().Listed(), func(name string) bool { return defines(text, name) }))
 	})
 }

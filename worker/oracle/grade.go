@@ -83,7 +83,7 @@ func (c *change) grade(ctx context.Context, want *proto.Verification, edit *prot
 		}
 	}
 	for _, project := range want.Projects {
-		grade, detail, err := c.judge(ctx, b, project, sums)
+		grade, detail, err := c.gradeProject(ctx, b, project, sums)
 		if err != nil {
 			return err
 		}
@@ -96,8 +96,8 @@ func (c *change) grade(ctx context.Context, want *proto.Verification, edit *prot
 	return nil
 }
 
-// judge builds and tests one project. With sums, it first makes sure that the tests are the real change's.
-func (c *change) judge(ctx context.Context, b *dotnet.Bench, project *proto.TestProject, sums map[string]string) (*proto.Grade, string, error) {
+// gradeProject builds and tests one project. With sums, it first makes sure that the tests are the real change's.
+func (c *change) gradeProject(ctx context.Context, b *dotnet.Bench, project *proto.TestProject, sums map[string]string) (*proto.Grade, string, error) {
 	build, _, err := c.build(ctx, b, project.Path, project.Framework)
 	switch {
 	case err != nil:
@@ -119,7 +119,7 @@ func (c *change) judge(ctx context.Context, b *dotnet.Bench, project *proto.Test
 	if err != nil {
 		return nil, "", err
 	}
-	grade := run.Judge(project)
+	grade := run.Grade(project)
 	if run.Broken() != "" {
 		return grade, describe(grade.Failure, run), nil
 	}

@@ -42,7 +42,7 @@ func (s *side) keepListed(instance *proto.Instance, python *docstrings) {
 }
 
 // standard returns what an edit must pass for a listed test, or nil if the real change never meets that.
-// As in SWE-bench, an expected failure is a pass, and a skip is no regression. Unlike there, that holds only
+// As in SWE-bench, an expected failure is a pass, and a skip is no regression. Unlike there, that applies only
 // where the real change has them too, or an edit could pass by making tests skip.
 func (s *side) standard(test string, failToPass bool) []string {
 	meets := func(name string) bool { runs, _ := s.passes(name); return runs == len(s.runs) }
@@ -72,16 +72,16 @@ func isStray(instance *proto.Instance, name string) bool {
 }
 
 // unmet says why the real change does not pass all of an instance's tests.
-// unfit is what was wrong with a project that might have had the absent ones.
-func unmet(instance *proto.Instance, gold []*side, unfit *proto.Skip) *proto.Skip {
+// unusable is what was wrong with a project that might have had the absent ones.
+func unmet(instance *proto.Instance, gold []*side, unusable *proto.Skip) *proto.Skip {
 	for _, s := range gold {
 		if why := unmetBy(s); why != nil {
 			return why
 		}
 	}
 	absent := unreported(instance, gold)
-	if len(absent) > 0 && unfit != nil {
-		return unfit
+	if len(absent) > 0 && unusable != nil {
+		return unusable
 	}
 	if absent = slices.DeleteFunc(absent, func(name string) bool { return isStray(instance, name) }); len(absent) == 0 {
 		return nil
@@ -122,7 +122,7 @@ func unproven(instance *proto.Instance, gold []*side, found *proto.Verification)
 	return nil
 }
 
-// leftOut says which of the names of an instance that holds, or of the tests that they stand for, no edit must pass.
+// leftOut says which of the names of a valid instance, or of the tests that they stand for, no edit must pass.
 func leftOut(instance *proto.Instance, gold []*side) (all []*proto.Omission) {
 	for _, name := range unreported(instance, gold) {
 		all = append(all, &proto.Omission{Name: name, Reason: "it is neither the name nor the docstring of a test that ran"})

@@ -114,7 +114,7 @@ func TestWhatAnInstanceHoldsAnEditTo(t *testing.T) {
 func wantVerdicts(t *testing.T, name string, found *proto.Verification, edits map[string]bool) {
 	t.Helper()
 	for edit, want := range edits {
-		if grade := junitRun(t, edit).Judge(found.Projects[0]); grade.Passed != want {
+		if grade := junitRun(t, edit).Grade(found.Projects[0]); grade.Passed != want {
 			t.Errorf("%s: %s gets %v, against %v", name, edit, grade, found)
 		}
 	}

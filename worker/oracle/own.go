@@ -23,7 +23,7 @@ type testSource struct {
 var identifier = regexp.MustCompile(`[\pL_][\pL\pN_]*`)
 
 func newTestSource(before, after string) *testSource {
-	s := &testSource{lines: strings.Split(after, "\n"), before: squeeze(before), words: map[string][]int{}}
+	s := &testSource{lines: strings.Split(after, "\n"), before: withoutSpace(before), words: map[string][]int{}}
 	for n, line := range s.lines {
 		for _, word := range identifier.FindAllString(line, -1) {
 			s.words[word] = append(s.words[word], n)
@@ -32,8 +32,8 @@ func newTestSource(before, after string) *testSource {
 	return s
 }
 
-// squeeze drops white space, so that a file which is only formatted anew has no altered test.
-func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }
+// withoutSpace drops white space, so that a file which is only formatted anew has no altered test.
+func withoutSpace(text string) string { return strings.Join(strings.Fields(text), "") }
 
 func (c *change) testSources(ctx context.Context) ([]*testSource, error) {
 	mirror, err := c.sdk.Workspaces.Mirror(ctx, c.task.Repo, c.base.Commit, c.head.Commit)
@@ -66,7 +66,7 @@ func (s *testSource) find(test string) (has, altered bool) {
 		return false, false
 	}
 	for _, n := range s.words[parts[len(parts)-1]] {
-		has, altered = true, altered || !strings.Contains(s.before, squeeze(s.member(n)))
+		has, altered = true, altered || !strings.Contains(s.before, withoutSpace(s.member(n)))
 	}
 	return has, altered
 }

@@ -34,8 +34,8 @@ func (s *side) add(run trx.Run) {
 	}
 }
 
-// steady reports whether every run has a test, and agrees on some count of it.
-func (s *side) steady(name string, count func(trx.Test) int) bool {
+// stable reports whether every run has a test, and agrees on some count of it.
+func (s *side) stable(name string, count func(trx.Test) int) bool {
 	return !slices.ContainsFunc(s.parts, func(run map[string]trx.Test) bool {
 		return run[name].Cases() == 0 || count(run[name]) != count(s.parts[0][name])
 	})
@@ -47,7 +47,7 @@ func (s *side) reported() []string {
 	for _, run := range s.runs {
 		for name := range run.ByName() {
 			anywhere := trx.AnySuite + s.origins[name].Plain()
-			if !s.steady(name, trx.Test.Cases) && s.steady(anywhere, trx.Test.Cases) {
+			if !s.stable(name, trx.Test.Cases) && s.stable(anywhere, trx.Test.Cases) {
 				name = anywhere
 			}
 			all[name] = true
@@ -76,12 +76,12 @@ func (s *side) names() (names []string) {
 func (s *side) split(name string, namesakes int) (parts []string) {
 	switch runs, _ := s.passes(name); {
 	case runs > 0:
-	case s.steady(trx.Nth(name, 1, namesakes), trx.Test.Cases):
+	case s.stable(trx.Nth(name, 1, namesakes), trx.Test.Cases):
 		for i := range namesakes {
 			parts = append(parts, trx.Nth(name, i+1, namesakes))
 		}
 		return parts
-	case s.steady(name+trx.PassingCases, trx.Test.Cases):
+	case s.stable(name+trx.PassingCases, trx.Test.Cases):
 		return []string{name, name + trx.PassingCases}
 	}
 	return []string{name}

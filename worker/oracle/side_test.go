@@ -45,7 +45,7 @@ func TestABrokenNamesakeInTRXHidesNoTest(t *testing.T) {
 		if blocks != nil {
 			t.Fatalf("%s: %v", name, blocks)
 		}
-		if want := found.Projects[0]; !run(2).Judge(want).Passed || run(1).Judge(want).Failure != proto.FailureTests {
+		if want := found.Projects[0]; !run(2).Grade(want).Passed || run(1).Grade(want).Failure != proto.FailureTests {
 			t.Errorf("%s: expected %v", name, want)
 		}
 	}

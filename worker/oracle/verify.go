@@ -203,13 +203,13 @@ func (v *verifier) after(ctx context.Context, b *dotnet.Bench, projects []string
 		}
 		v.refused = v.refused || dotnet.Refused(gold.Detail)
 		gold.keepListed(v.instance(), python)
-		if unfit := gold.unfit(); unfit != nil {
-			v.sdk.Attempt.Logf("%s", unfit.Detail)
-			if v.instance() == nil || unfit.Reason != proto.RejectNoTests {
-				why = cmp.Or(why, unfit)
+		if unusable := gold.unusable(); unusable != nil {
+			v.sdk.Attempt.Logf("%s", unusable.Detail)
+			if v.instance() == nil || unusable.Reason != proto.RejectNoTests {
+				why = cmp.Or(why, unusable)
 			}
 			if len(gold.only) > 0 { // the instance cannot do without this project
-				return nil, cmp.Or(unmetBy(gold), unfit), nil
+				return nil, cmp.Or(unmetBy(gold), unusable), nil
 			}
 		} else if len(gold.runs) > 0 {
 			usable = append(usable, gold)

@@ -26,7 +26,7 @@ func descendants(pid int) []int {
 		if err != nil {
 			continue
 		}
-		// The line reads "pid (name) state parent ...", and the name may hold anything.
+		// The line reads "pid (name) state parent ...", and the name may contain anything.
 		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
 		if fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:]); len(fields) > 1 {
 			parent, _ := strconv.Atoi(string(fields[1]))

@@ -40,8 +40,8 @@ type Monitor struct {
 
 // Run watches until ctx ends.
 func (m *Monitor) Run(ctx context.Context) {
-	m.setBeaten(time.Now())
-	defer m.setBeaten(time.Time{})
+	m.setLastBeat(time.Now())
+	defer m.setLastBeat(time.Time{})
 	var loops sync.WaitGroup
 	// Apart, so that a slow disk does not look like a stop.
 	loops.Go(func() { every(ctx, shortStop/10, func() { m.beat() }) })
@@ -111,7 +111,7 @@ func (m *Monitor) forget(w *Watch) {
 	delete(m.watches, w)
 }
 
-func (m *Monitor) setBeaten(t time.Time) {
+func (m *Monitor) setLastBeat(t time.Time) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.beaten = t

@@ -41,10 +41,10 @@ func TestStops(t *testing.T) {
 		ctx, w := m.Begin(t.Context())
 		w.began = w.began.Add(-c.took)
 		if c.stop > 0 {
-			m.setBeaten(time.Now().Add(-c.stop))
+			m.setLastBeat(time.Now().Add(-c.stop))
 		}
 		now := Clock(ctx)()
-		m.setBeaten(time.Time{})
+		m.setLastBeat(time.Time{})
 		if leftOut := c.stop > 0 && time.Since(now) >= c.stop; leftOut != c.wantLeftOut {
 			t.Errorf("%s: left out of the clock: %t", c.name, leftOut)
 		}
@@ -56,9 +56,9 @@ func TestStops(t *testing.T) {
 
 func TestAStopBeforeTheAttemptIsNotItsOwn(t *testing.T) {
 	m := new(Monitor)
-	m.setBeaten(time.Now().Add(-time.Minute))
+	m.setLastBeat(time.Now().Add(-time.Minute))
 	_, w := m.Begin(t.Context())
-	m.setBeaten(time.Time{})
+	m.setLastBeat(time.Time{})
 	if fault := w.End(true); fault != nil {
 		t.Error(fault)
 	}

@@ -16,7 +16,7 @@ func FuzzReport(f *testing.F) {
 	f.Add(`<testsuites><testsuite><testcase classname="N.C" name="Adds"><failure message="why"/></testcase></testsuite></testsuites>`)
 	f.Fuzz(func(t *testing.T, text string) {
 		run := Run{Report: readWritten(t, text)}
-		grade := run.Judge(&proto.TestProject{Expected: []*proto.ExpectedTest{{Name: "N.C.Adds", Cases: 1}}})
+		grade := run.Grade(&proto.TestProject{Expected: []*proto.ExpectedTest{{Name: "N.C.Adds", Cases: 1}}})
 		if grade.Passed && !strings.Contains(text, "Adds") && !strings.Contains(text, "&#") {
 			t.Fatal("it passed")
 		}

@@ -40,7 +40,7 @@ var moment = regexp.MustCompile(`[-_@ ]*(?:` + strings.Join([]string{
 	`\(\d[\d.]* ?m?s\)`,
 }, "|") + `)`)
 
-// namer names tests in a way that holds across runs.
+// namer names tests in a way that is stable across runs.
 type namer struct {
 	// folder is the run's own, and spelled matches the end of its path, however a runner separates the parts.
 	folder  string

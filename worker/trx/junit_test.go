@@ -31,7 +31,7 @@ func TestReportsOfACommand(t *testing.T) {
 	}
 	for name, failure := range map[string]string{"m.passes": "", "m.rows": proto.FailureTests, "skips": proto.FailureMissing, "m.gone": proto.FailureMissing} {
 		project := &proto.TestProject{HasFailing: true, Expected: []*proto.ExpectedTest{{Name: name}}}
-		if got := (Run{Platform: Command, Exit: 3, Report: report}).Judge(project); got.Failure != failure {
+		if got := (Run{Platform: Command, Exit: 3, Report: report}).Grade(project); got.Failure != failure {
 			t.Errorf("%s: %v", name, got)
 		}
 	}

@@ -42,8 +42,8 @@ func (t *Test) add(other Test) {
 	t.Message = cmp.Or(t.Message, other.Message)
 }
 
-// namesakes returns the tests of each name, in an order that holds across runs.
-func (r *Report) namesakes() map[string][]execution {
+// bySharedName returns the tests of each name, in an order that is stable across runs.
+func (r *Report) bySharedName() map[string][]execution {
 	shared := map[string][]execution{}
 	for _, e := range r.executions {
 		for _, name := range []string{e.name, AnySuite + r.Origins[e.name].Plain()} {
@@ -64,7 +64,7 @@ func (r *Report) namesakes() map[string][]execution {
 // Namesakes counts the tests of each name.
 func (r *Report) Namesakes() map[string]int {
 	counts := map[string]int{}
-	for name, executions := range r.namesakes() {
+	for name, executions := range r.bySharedName() {
 		counts[name] = len(executions)
 	}
 	return counts
@@ -73,7 +73,7 @@ func (r *Report) Namesakes() map[string]int {
 // Parts is [Report.ByName] with every other name by which a test may be expected.
 func (r *Report) Parts() map[string]Test {
 	whole, parts := r.ByName(), map[string]Test{}
-	for name, executions := range r.namesakes() {
+	for name, executions := range r.bySharedName() {
 		var all, lenient Test
 		for i, e := range executions {
 			all.add(e.Test)

@@ -33,13 +33,13 @@ func TestRecordingsPassExactlyWhereTheirIndexSays(t *testing.T) {
 				t.Errorf("rows %+v, want %+v %s", rows, want, report.Unreadable)
 			}
 			run, want := Run{Platform(field[2]), number(4), false, report}, recordedExpectation(t, filepath.Join(dir, field[0]), report)
-			grade := run.Judge(want)
+			grade := run.Grade(want)
 			if grade.Passed != (field[8] == "pass") {
 				t.Errorf("%v, but the index says %s: %s", grade, field[8], field[9])
 			}
 			// Tests that fail on the real change too must excuse none of these.
 			want.HasFailing = true
-			if lenient := run.Judge(want); lenient.Passed != grade.Passed {
+			if lenient := run.Grade(want); lenient.Passed != grade.Passed {
 				t.Errorf("with failing tests tolerated: %v", lenient)
 			}
 			crashed := strings.Contains(field[0], "-crash-") || strings.HasSuffix(field[0], "-hang")

@@ -33,7 +33,7 @@ type Report struct {
 	executions []execution
 }
 
-// ID names a test in a way that holds across runs and checkouts.
+// ID names a test in a way that is stable across runs and checkouts.
 type ID struct {
 	// Assembly is a file name. Framework is empty where the assembly's path does not show it.
 	Assembly, Framework string
@@ -81,7 +81,7 @@ func (r *Report) readFolder(root *os.Root, folder string) error {
 		return fmt.Errorf("the results folder holds %d files or more", maxEntries)
 	}
 	left := int64(maxBytes)
-	for _, entry := range entries { // subfolders hold the tests' attachments
+	for _, entry := range entries { // subfolders contain the tests' attachments
 		if !entry.Type().IsRegular() || !strings.EqualFold(path.Ext(entry.Name()), ".trx") {
 			continue
 		}

@@ -32,7 +32,7 @@ type Runner struct {
 	XunitReport bool
 }
 
-// stringOrComment finds the comments that global.json may hold, and the strings in which they are none.
+// stringOrComment finds the comments that global.json may contain, and the strings in which they are none.
 var stringOrComment = regexp.MustCompile(`"(?:\\.|[^"\\])*"|//[^\n]*|(?s:/\*.*?\*/)`)
 
 // Detect chooses the runner from the global.json that applies to the command's working directory

@@ -26,7 +26,7 @@ func TestSampleReports(t *testing.T) {
 		if got := report.Tests[id]; got == nil || *got != c.renews || report.ByName()["Library.LoanTests.Expires"].Skipped != c.skipped {
 			t.Errorf("%s: %v is %+v, among %v", name, id, got, report.ByName())
 		}
-		grade := Run{Exit: c.exit, Report: report}.Judge(&proto.TestProject{Expected: []*proto.ExpectedTest{{Name: id.Name, Cases: 2}}})
+		grade := Run{Exit: c.exit, Report: report}.Grade(&proto.TestProject{Expected: []*proto.ExpectedTest{{Name: id.Name, Cases: 2}}})
 		if grade.Failure != c.failure || grade.Passed != (c.failure == "") {
 			t.Errorf("%s: %v, want the failure %q", name, grade, c.failure)
 		}

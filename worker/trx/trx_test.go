@@ -36,7 +36,7 @@ func readWritten(t *testing.T, reports ...string) *Report {
 	return report
 }
 
-func TestJudge(t *testing.T) {
+func TestGrade(t *testing.T) {
 	const aborted = "The active test run was aborted. Reason: Test host process crashed"
 	one := func(outcome, runError string, rows ...string) []string {
 		return []string{written("net10.0", outcome, runError, append(rows, "Adds(1)=Passed")...)}
@@ -68,7 +68,7 @@ func TestJudge(t *testing.T) {
 		"a case in each framework":   {Run{}, append(one("Completed", ""), written("net8.0", "Completed", "", "Adds(2)=Passed")), false, proto.FailureMissing},
 	} {
 		c.run.Report = readWritten(t, c.reports...)
-		grade := c.run.Judge(&proto.TestProject{HasFailing: c.hasFailing, Expected: []*proto.ExpectedTest{{Name: "N.C.Adds", Cases: 2}}})
+		grade := c.run.Grade(&proto.TestProject{HasFailing: c.hasFailing, Expected: []*proto.ExpectedTest{{Name: "N.C.Adds", Cases: 2}}})
 		if grade.Failure != c.want || grade.Passed != (c.want == "") {
 			t.Errorf("%s: %v, want failure %q", name, grade, c.want)
 		}

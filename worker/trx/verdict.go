@@ -43,10 +43,10 @@ func (r Run) Broken() string {
 	return ""
 }
 
-// Judge grades the run of one project. It passes if the run reached its end, every expected test
+// Grade grades the run of one project. It passes if the run reached its end, every expected test
 // passed with at least its count of cases, and nothing else failed. Where the real change has failing
 // tests too, other tests may fail, but a failing exit status still needs a failed case to explain it.
-func (r Run) Judge(want *proto.TestProject) *proto.Grade {
+func (r Run) Grade(want *proto.TestProject) *proto.Grade {
 	grade := &proto.Grade{Expected: int32(len(want.Expected))}
 	tests, anyFailed := r.Parts(), false
 	for _, expected := range want.Expected {

@@ -17,13 +17,13 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// newDecoder reads XML as test runners write it: they copy whatever a test printed into its message. Text is mended,
+// newDecoder reads XML as test runners write it: they copy whatever a test printed into its message. Text is repaired,
 // but elements must still nest and end, so that a report which was cut off is never taken for a whole one.
 func newDecoder(in io.Reader) *xml.Decoder {
 	raw := bufio.NewReader(in)
 	start, _ := raw.Peek(200) // reading gives the error again
 	decoded := transform.NewReader(raw, utf.BOMOverride(declared(start).NewDecoder()))
-	return xml.NewDecoder(&mender{in: bufio.NewReader(decoded)})
+	return xml.NewDecoder(&sanitizer{in: bufio.NewReader(decoded)})
 }
 
 var declaration = regexp.MustCompile(`^\s*<\?xml[^>]*encoding\s*=\s*["']([^"']+)`)
@@ -45,9 +45,9 @@ func declared(start []byte) encoding.Encoding {
 	return utf.UTF8
 }
 
-// mender replaces the characters that XML forbids and escapes those that a runner did not.
+// sanitizer replaces the characters that XML forbids and escapes those that a runner did not.
 // It drops comments and declarations, which say nothing of a test.
-type mender struct {
+type sanitizer struct {
 	in  *bufio.Reader
 	out bytes.Buffer
 	// inTag and quote say where in the markup it is.
@@ -59,7 +59,7 @@ type mender struct {
 
 const cdataEnd = "]]>"
 
-func (m *mender) Read(p []byte) (int, error) {
+func (m *sanitizer) Read(p []byte) (int, error) {
 	for m.out.Len() < len(p) {
 		c, _, err := m.in.ReadRune()
 		if err != nil && m.out.Len() == 0 {
@@ -72,7 +72,7 @@ func (m *mender) Read(p []byte) (int, error) {
 	return m.out.Read(p)
 }
 
-func (m *mender) take(c rune) {
+func (m *sanitizer) take(c rune) {
 	if !allowed(c) {
 		c = utf8.RuneError
 	}
@@ -105,7 +105,7 @@ func allowed(c rune) bool {
 }
 
 // skip passes over a text if that comes next.
-func (m *mender) skip(text string) bool {
+func (m *sanitizer) skip(text string) bool {
 	next, _ := m.in.Peek(len(text))
 	if string(next) != text {
 		return false
@@ -114,7 +114,7 @@ func (m *mender) skip(text string) bool {
 	return true
 }
 
-func (m *mender) takeInSection(c rune) {
+func (m *sanitizer) takeInSection(c rune) {
 	kept := m.until == cdataEnd
 	if kept {
 		m.out.WriteRune(c)
@@ -128,7 +128,7 @@ func (m *mender) takeInSection(c rune) {
 	}
 }
 
-func (m *mender) takeOpening() {
+func (m *sanitizer) takeOpening() {
 	next, _ := m.in.Peek(utf8.UTFMax)
 	switch c, _ := utf8.DecodeRune(next); {
 	case m.skip("![CDATA["):
@@ -148,7 +148,7 @@ func (m *mender) takeOpening() {
 
 var reference = regexp.MustCompile(`^(?:lt|gt|amp|quot|apos|#(\d+)|#x([[:xdigit:]]+));`)
 
-func (m *mender) takeReference() {
+func (m *sanitizer) takeReference() {
 	next, _ := m.in.Peek(16)
 	found := reference.FindSubmatch(next)
 	if found == nil {

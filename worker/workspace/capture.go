@@ -126,13 +126,13 @@ func (s *scan) share(names []string) float64 {
 	return max(float64(s.size(names))/maxEditBytes, float64(len(names))/maxChangedFiles)
 }
 
-// roomy is the share of the limits up to which any file is kept. A patch is larger than its files.
-const roomy = 0.5
+// keepAllShare is the share of the limits up to which any file is kept. A patch is larger than its files.
+const keepAllShare = 0.5
 
 // fit returns the files that stay within the limits. A subject that deletes a .gitignore, or adds all with force, does not
 // fail by what its builds wrote: new files that the first rules ignore are left out, a rule at a time and the largest first.
 func (s *scan) fit(ctx context.Context, stage *stage, written []string) ([]string, error) {
-	if s.share(written) <= roomy {
+	if s.share(written) <= keepAllShare {
 		return written, nil
 	}
 	first, err := s.firstRules(ctx, stage)
@@ -156,7 +156,7 @@ func (s *scan) fit(ctx context.Context, stage *stage, written []string) ([]strin
 	order := slices.Sorted(maps.Keys(byRule))
 	slices.SortStableFunc(order, func(a, b string) int { return cmp.Compare(s.share(byRule[b]), s.share(byRule[a])) })
 	for _, rule := range order {
-		if s.share(written) > roomy {
+		if s.share(written) > keepAllShare {
 			written = slices.DeleteFunc(written, func(name string) bool { return ignored[name] == rule })
 			s.omitted[byRule[rule][0]] = fmt.Sprintf("too large to keep, and ignored at the start by %s; %d in all", rule, len(byRule[rule]))
 		}

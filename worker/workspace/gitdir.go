@@ -80,7 +80,7 @@ func (u *untrusted) names(dir string) (names []string, err error) {
 	return names, err
 }
 
-// noteOtherWork notes the stash and the branches that may hold work which the files do not.
+// noteOtherWork notes the stash and the branches that may contain work which the files do not.
 func (s *scan) noteOtherWork() error {
 	ids := map[string]string{}
 	for pending := []string{"HEAD", "refs/stash", "refs/heads"}; len(pending) > 0 && len(ids) < maxOmissions; pending = pending[1:] {

@@ -23,7 +23,7 @@ type rules struct {
 	dir   string
 }
 
-// newRules returns rules that have only what .git/info/exclude holds. Earlier ones of the stage must not be used again.
+// newRules returns rules that have only what .git/info/exclude contains. Earlier ones of the stage must not be used again.
 func (s *stage) newRules(name string, exclude []byte) (*rules, error) {
 	r := &rules{s, path.Join(".git", name)}
 	return r, errors.Join(r.addFolder("."), s.write(excludeFile, exclude, 0o644))

@@ -10,7 +10,7 @@ import (
 	"assay/proto"
 )
 
-// omissions lists what the workspace holds besides the edit, with build output last.
+// omissions lists what the workspace contains besides the edit, with build output last.
 func (s *scan) omissions() ([]*proto.Omission, error) {
 	if err := s.noteOtherWork(); err != nil {
 		return nil, err

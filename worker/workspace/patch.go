@@ -52,7 +52,7 @@ func (m *Manager) ForeignPatch(ctx context.Context, task *proto.Task, patch stri
 	return diff(ctx, stage.Repo, task.Commit, tree)
 }
 
-// PortablePatch writes a patch against the task's commit as UTF-8, which is all that JSON can hold.
+// PortablePatch writes a patch against the task's commit as UTF-8, which is all that JSON can contain.
 // Each file whose lines are not UTF-8 is given in git's binary form. The error is an [EditError] if that is too large.
 func (m *Manager) PortablePatch(ctx context.Context, task *proto.Task, patch []byte) ([]byte, error) {
 	stage, err := m.stageFor(ctx, task)

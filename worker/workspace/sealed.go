@@ -19,7 +19,7 @@ var sealedFile = regexp.MustCompile(`^(HEAD|config|refs/heads/main|objects/pack/
 
 var sealedSection = regexp.MustCompile(`^\[(core|user)\]$`)
 
-// checkSealed makes sure that a repository, which no subject has had yet, holds its commit and that
+// checkSealed makes sure that a repository, which no subject has had yet, contains its commit and that
 // commit's ancestors and nothing that leads anywhere else.
 func (m *Manager) checkSealed(ctx context.Context, gitDir, commit string) error {
 	packs := sha256.New()

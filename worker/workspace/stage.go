@@ -12,7 +12,7 @@ import (
 )
 
 // stage is a temporary repository that no subject can reach, where an edit becomes a tree.
-// It borrows the mirror's objects. Its folder only ever holds regular files, and it has no filter that an attribute could start.
+// It borrows the mirror's objects. Its folder only ever contains regular files, and it has no filter that an attribute could start.
 type stage struct {
 	git.Repo
 	index git.Index

@@ -55,7 +55,7 @@ func (s *Sandbox) Open(ctx context.Context, spec sandbox.Spec) (sandbox.Box, err
 			if slices.ContainsFunc(spec.Mounts, func(given sandbox.Mount) bool { return given.Borrowed && given.Host == m.Source }) {
 				continue
 			}
-			if err := handOver(m.Source, !m.ReadOnly); err != nil {
+			if err := chownTree(m.Source, !m.ReadOnly); err != nil {
 				return nil, fmt.Errorf("hand %s to the subject: %w", m.Target, err)
 			}
 		}

@@ -32,7 +32,7 @@ const (
 type Config struct {
 	// Host is the engine's address; if empty, DOCKER_HOST or else the usual socket.
 	Host string
-	// Dir holds the locks that tell a live worker's containers from a dead one's.
+	// Dir contains the locks that tell a live worker's containers from a dead one's.
 	Dir string
 	// Image stands in for the job image.
 	Image string

@@ -32,9 +32,9 @@ func subjectUser(rootlessEngine bool) user {
 	return user{name: fmt.Sprintf("%d:%d", os.Getuid(), os.Getgid())}
 }
 
-// handOver makes the subject the owner of all in a folder that it is to write, or of what it could
+// chownTree makes the subject the owner of all in a folder that it is to write, or of what it could
 // not otherwise read. It follows no link.
-func handOver(dir string, writable bool) error {
+func chownTree(dir string, writable bool) error {
 	dir, err := filepath.EvalSymlinks(dir) // the folder itself is the worker's choice
 	if err != nil {
 		return err

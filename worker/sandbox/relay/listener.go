@@ -110,16 +110,16 @@ func (l *listener) Accept() (net.Conn, error) {
 	if err != nil {
 		l.end(err)
 	}
-	// A pipe gives the connection its deadlines, and holds no bytes.
+	// A pipe gives the connection its deadlines, and contains no bytes.
 	accepted, pipe := net.Pipe()
-	if !l.start(func() { l.carry(connection{l.program, fd}, pipe) }) {
+	if !l.start(func() { l.forward(connection{l.program, fd}, pipe) }) {
 		return nil, context.Cause(l.life)
 	}
 	return accepted, nil
 }
 
-// carry copies both ways until either side closes.
-func (l *listener) carry(c connection, pipe net.Conn) {
+// forward copies both ways until either side closes.
+func (l *listener) forward(c connection, pipe net.Conn) {
 	defer context.AfterFunc(l.life, func() { _ = pipe.Close() })()
 	var reading sync.WaitGroup
 	reading.Go(func() {
