@@ -75,7 +75,8 @@ func BenchmarkSleepingJobs(b *testing.B) {
 	var total, longest time.Duration
 	for n := range lengths {
 		// Most take from 0.1 to 1 s, and one in fifty from 5 to 15 s.
-		if lengths[n] = time.Duration(100+random.IntN(900)) * time.Millisecond; n%50 == 49 {
+		lengths[n] = time.Duration(100+random.IntN(900)) * time.Millisecond
+		if n%50 == 49 {
 			lengths[n] = time.Duration(5000+random.IntN(10_000)) * time.Millisecond
 		}
 		total, longest = total+lengths[n], max(longest, lengths[n])

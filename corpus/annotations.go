@@ -66,7 +66,8 @@ func (c *Corpus) soleAuthor() string {
 			}
 		}
 	}
-	if authors = slices.Compact(authors); len(authors) != 1 {
+	authors = slices.Compact(authors)
+	if len(authors) != 1 {
 		return ""
 	}
 	return authors[0]

@@ -32,7 +32,8 @@ func FromArguments(args ...string) (*Corpus, error) {
 	}
 	for _, location := range locations {
 		if !isRemote(location) {
-			if location, err = rootOf(location); err != nil {
+			location, err = rootOf(location)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -105,7 +105,8 @@ func (s *Source) commitInstances(ctx context.Context, mirrors git.Mirrors) error
 			if bases[i] == "" {
 				continue
 			}
-			if s.made[instance.ID], err = commitInstance(ctx, mirror, bases[i], instance); err != nil {
+			s.made[instance.ID], err = commitInstance(ctx, mirror, bases[i], instance)
+			if err != nil {
 				return fmt.Errorf("commit instance %s: %w", instance.ID, err)
 			}
 		}
@@ -130,7 +131,8 @@ func commitInstance(ctx context.Context, mirror git.Repo, base string, instance 
 		} else if err == nil {
 			parent, err = mirror.Child(ctx, parent, tree, step.key)
 		}
-		if ids[i] = parent; err != nil {
+		ids[i] = parent
+		if err != nil {
 			return madeChange{}, err
 		}
 	}

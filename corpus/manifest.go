@@ -69,7 +69,8 @@ func (c *Corpus) addManifest(doc *strict.Doc) error {
 			return err
 		}
 		var err error
-		if r.Sets, err = given.setKeys.read(doc, at); err != nil {
+		r.Sets, err = given.setKeys.read(doc, at)
+		if err != nil {
 			return err
 		}
 		if len(r.Extensions) == 0 {
@@ -84,7 +85,8 @@ func (c *Corpus) addManifest(doc *strict.Doc) error {
 			if r.Changes[n].Head == "" {
 				return doc.Errorf(at.In("changes", n), "this change has no commit")
 			}
-			if r.Changes[n].Annotations, err = change.Annotations.read(doc, at.In("changes", n), m.StatementBy); err != nil {
+			r.Changes[n].Annotations, err = change.Annotations.read(doc, at.In("changes", n), m.StatementBy)
+			if err != nil {
 				return err
 			}
 		}

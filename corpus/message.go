@@ -61,7 +61,8 @@ func messageOf(c git.Commit) string {
 	lines := []string{subject, ""}
 	body := strings.ReplaceAll(proto.Text(c.Body), "\r\n", "\n")
 	for line := range strings.Lines(conflicts.ReplaceAllString(body, "")) {
-		if line = strings.TrimRight(line, " \t\n"); !boilerplate.MatchString(line) {
+		line = strings.TrimRight(line, " \t\n")
+		if !boilerplate.MatchString(line) {
 			lines = append(lines, line)
 		}
 	}

@@ -59,7 +59,8 @@ func TestMessages(t *testing.T) {
 		{merge("Merge branch 'dev'", "wip", "fix"), "Merge branch 'dev'"},
 	} {
 		got, err := source.Message(t.Context(), c[0])
-		if testenv.Check(t, err); got != c[1] {
+		testenv.Check(t, err)
+		if got != c[1] {
 			t.Errorf("got %q, want %q", got, c[1])
 		}
 	}

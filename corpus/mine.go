@@ -49,13 +49,15 @@ func (s *Source) Mine(ctx context.Context, rules Rules) ([]Change, error) {
 			break
 		}
 		c := Change{ID: s.changeID(commit.ID), Head: commit.ID, Base: commit.Parents[0]}
-		if c.Title, err = s.title(ctx, commit); err != nil {
+		c.Title, err = s.title(ctx, commit)
+		if err != nil {
 			return nil, fmt.Errorf("mine %s: %w", s.Repo.Name, err)
 		}
 		if rules.GitHub == nil && !rules.keepTitle(c.Title) {
 			continue
 		}
-		if c.Files, err = s.sourceFiles(ctx, c.Base, c.Head); err != nil {
+		c.Files, err = s.sourceFiles(ctx, c.Base, c.Head)
+		if err != nil {
 			return nil, fmt.Errorf("mine %s: %w", s.Repo.Name, err)
 		}
 		if !rules.keep(c.Files) {
@@ -83,7 +85,8 @@ func (s *Source) newest(ctx context.Context) (string, error) {
 		heads = append(heads, c.Head)
 	}
 	ids, err := s.Git.Resolve(ctx, heads...)
-	switch ids = slices.DeleteFunc(ids, func(id string) bool { return id == "" }); {
+	ids = slices.DeleteFunc(ids, func(id string) bool { return id == "" })
+	switch {
 	case err != nil:
 		return "", err
 	case len(ids) > 0:

@@ -53,7 +53,8 @@ func TestARepositoryIsMirroredOnce(t *testing.T) {
 	if n := requests.Load(); n != 0 {
 		t.Errorf("%d requests, with the commit in a mirror or a clone", n)
 	}
-	if _, changes = readChanges(t, l, fmt.Sprintf(manifest, url, edit(r, "Second", "A.cs", "B.cs"))); len(changes) != 2 {
+	_, changes = readChanges(t, l, fmt.Sprintf(manifest, url, edit(r, "Second", "A.cs", "B.cs")))
+	if len(changes) != 2 {
 		t.Errorf("a newer commit was not fetched: %+v", changes)
 	}
 	_, changes = readChanges(t, l, fmt.Sprintf("repos: [{name: r, url: %q, changes: [%s, %s]}]", url, strings.Repeat("a", 40), head))

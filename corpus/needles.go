@@ -63,7 +63,8 @@ func (c *Corpus) addNeedles(doc *strict.Doc) error {
 			r.URL = root // such a file lies somewhere in the repository that it asks about
 		}
 		file.Repo = cmp.Or(r.Name, nameOf(doc.Resolve(r.URL)))
-		if r.Name = file.Repo; c.repoNamed(r.Name) == nil {
+		r.Name = file.Repo
+		if c.repoNamed(r.Name) == nil {
 			if err := c.add(doc, strict.Place{"repo_path"}, r); err != nil {
 				return err
 			}
@@ -120,7 +121,8 @@ func (n needleTask) setQuizAnswer(rule *proto.Needle) error {
 		return fmt.Errorf("unknown answer_type %q; %s", n.AnswerType, strict.Suggest(n.AnswerType, kinds))
 	case n.AnswerType == "integer":
 		number, err := strconv.ParseInt(strings.Join(truth.Expected, " "), 10, 64)
-		if rule.Number, rule.Tolerance = &number, truth.Tolerance; err != nil || truth.Tolerance < 0 {
+		rule.Number, rule.Tolerance = &number, truth.Tolerance
+		if err != nil || truth.Tolerance < 0 {
 			return errors.New("this quiz needs ground_truth: with a whole number as expected_answer:, and no tolerance: below 0")
 		}
 		return nil

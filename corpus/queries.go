@@ -40,7 +40,8 @@ func (c *Corpus) addQueries(doc *strict.Doc) error {
 		}
 		// The id follows from the text, so that it survives edits to the rest of the file.
 		id := fmt.Sprintf("%s#%.12s", r.Name, proto.Hash(text, q.Commit))
-		if seen[id]++; seen[id] > 1 {
+		seen[id]++
+		if seen[id] > 1 {
 			id = fmt.Sprint(id, "-", seen[id])
 		}
 		if !asked.add(&proto.Task{Id: id, Query: text, Truth: &proto.Truth{Files: truthPaths(q.Files)}}) {

@@ -103,7 +103,8 @@ func (c *Corpus) subjectOf(doc *strict.Doc, name string) (*Repo, error) {
 func truthPaths(lists ...[]string) (paths []string) {
 	seen := map[string]bool{".": true}
 	for _, p := range slices.Concat(lists...) {
-		if p = proto.CleanPath(strings.TrimSpace(p)); !seen[p] {
+		p = proto.CleanPath(strings.TrimSpace(p))
+		if !seen[p] {
 			seen[p], paths = true, append(paths, p)
 		}
 	}

@@ -25,7 +25,8 @@ func openInput(path string) (in *input, err error) {
 	in = &input{path: path}
 	in.parse = sync.OnceValues(func() (*strict.Doc, error) { return strict.ParseFile(path, in.text) })
 	if name, builtin := strings.CutPrefix(path, BuiltinPrefix); builtin {
-		if in.text, err = manifests.ReadFile("manifests/" + name + ".yaml"); err != nil {
+		in.text, err = manifests.ReadFile("manifests/" + name + ".yaml")
+		if err != nil {
 			return nil, fault.Inputf("no corpus %q ships with Assay; %s", path, strict.Suggest(path, Builtins()))
 		}
 	} else if isFolder(path) {

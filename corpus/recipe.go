@@ -41,12 +41,14 @@ func (r *Recipe) check(doc *strict.Doc, at strict.Place) error {
 	}
 	const outside = "%q is not a path inside the repository; give it from the repository's root"
 	for i, project := range r.Projects {
-		if r.Projects[i] = proto.CleanPath(project); !filepath.IsLocal(r.Projects[i]) || r.Projects[i] == "." {
+		r.Projects[i] = proto.CleanPath(project)
+		if !filepath.IsLocal(r.Projects[i]) || r.Projects[i] == "." {
 			return doc.Errorf(at.In("projects", i), outside, project)
 		}
 	}
 	if given := r.Solution; given != "" {
-		if r.Solution = proto.CleanPath(given); !filepath.IsLocal(r.Solution) {
+		r.Solution = proto.CleanPath(given)
+		if !filepath.IsLocal(r.Solution) {
 			return doc.Errorf(at.In("solution"), outside, given)
 		}
 	}

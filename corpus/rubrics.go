@@ -156,7 +156,8 @@ func (c *Corpus) addQuestionRows(in *input) error {
 	}
 	for rest, line, values := in.text, 1, 0; ; {
 		row := bytes.TrimLeft(rest, " \t\r\n")
-		if line += bytes.Count(rest[:len(rest)-len(row)], []byte("\n")); len(row) == 0 {
+		line += bytes.Count(rest[:len(rest)-len(row)], []byte("\n"))
+		if len(row) == 0 {
 			return nil
 		}
 		var raw json.RawMessage

@@ -154,7 +154,8 @@ func (c *Corpus) addCases(in *input) error {
 	found, err := caseFiles(in.path)
 	for i := 0; err == nil && i < len(found); i++ {
 		var doc *strict.Doc
-		if doc, err = strict.Read(found[i], strict.MaxInput); err == nil {
+		doc, err = strict.Read(found[i], strict.MaxInput)
+		if err == nil {
 			name, _ := filepath.Rel(in.path, filepath.Dir(found[i]))
 			if name == "." {
 				name = ""

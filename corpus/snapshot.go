@@ -45,7 +45,8 @@ func (s *snapshot) add(mode, name string, data []byte) {
 	if s.isAnswerFile(name, data) {
 		return
 	}
-	if s.size += len(data); s.size > strict.MaxInput {
+	s.size += len(data)
+	if s.size > strict.MaxInput {
 		return
 	}
 	quoted := `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(name) + `"`
@@ -90,7 +91,8 @@ func (s *snapshot) addCommit(ctx context.Context, from git.Repo, commit, subfold
 	var blobs []git.Entry
 	for _, e := range entries {
 		name, inside := strings.CutPrefix(e.Path, strings.TrimPrefix(subfolder+"/", "/"))
-		if e.Path = name; inside && e.IsSubmodule() {
+		e.Path = name
+		if inside && e.IsSubmodule() {
 			s.add(e.Mode, name, []byte(e.ID))
 		} else if inside {
 			blobs = append(blobs, e)
@@ -198,7 +200,8 @@ func (s *snapshot) commit(ctx context.Context, mirrors git.Mirrors) (*Source, er
 func (l Locator) Open(ctx context.Context, r *Repo) (*Source, error) {
 	s, subfolder := &snapshot{repo: r, files: map[string][]byte{}}, r.Subfolder
 	if dir := l.plainFolder(r); dir != "" && r.Commit == "" {
-		if dir = filepath.Join(dir, subfolder); !isFolder(dir) {
+		dir = filepath.Join(dir, subfolder)
+		if !isFolder(dir) {
 			return nil, r.errorf("repo %q: there is no folder %s; check its subfolder:", r.Name, dir)
 		}
 		if err := s.addFolder(ctx, l.Mirrors, dir, ""); err != nil {
@@ -235,7 +238,8 @@ func (l Locator) plainFolder(r *Repo) string {
 
 // checkSnapshot tidies the settings that make a snapshot, and refuses those that are invalid.
 func (r *Repo) checkSnapshot() error {
-	if r.Subfolder = proto.CleanPath(strings.TrimSpace(r.Subfolder)); !filepath.IsLocal(r.Subfolder) {
+	r.Subfolder = proto.CleanPath(strings.TrimSpace(r.Subfolder))
+	if !filepath.IsLocal(r.Subfolder) {
 		return r.errorf("repo %q: subfolder %s is not inside it; give a path from its root, such as src/shop", r.Name, r.Subfolder)
 	} else if r.Subfolder == "." {
 		r.Subfolder = ""

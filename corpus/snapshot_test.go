@@ -51,7 +51,8 @@ func TestASnapshotDependsOnItsFilesAlone(t *testing.T) {
 	} {
 		source, names, err := snapshotOf(t, entry)
 		testenv.Check(t, err)
-		if ids[source.Pinned] = true; names != ".gitignore|A.csproj|tools/bin/run|é \"x\".cs" || len(ids) != 1 || source.Public {
+		ids[source.Pinned] = true
+		if names != ".gitignore|A.csproj|tools/bin/run|é \"x\".cs" || len(ids) != 1 || source.Public {
 			t.Errorf("%s: files %s, commits %v", entry, names, ids)
 		}
 	}

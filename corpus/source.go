@@ -64,7 +64,8 @@ func (l Locator) openHistory(ctx context.Context, r *Repo) (*Source, error) {
 	pinned := cmp.Or(r.Commit, "HEAD")
 	if name, bundled := strings.CutPrefix(r.URL, samplePrefix); bundled && s.Git == "" {
 		var err error
-		if s.Git, err = sample.Open(ctx, l.Mirrors, name); err != nil {
+		s.Git, err = sample.Open(ctx, l.Mirrors, name)
+		if err != nil {
 			return nil, r.errorf("repo %q: %w", r.Name, err)
 		}
 	} else if s.Git == "" {
@@ -73,7 +74,8 @@ func (l Locator) openHistory(ctx context.Context, r *Repo) (*Source, error) {
 			wanted = append(wanted, c.Head, cmp.Or(c.Base, c.Head))
 		}
 		var err error
-		if s.Git, err = l.Mirrors.Fetched(ctx, r.id(), r.URL, wanted); err != nil {
+		s.Git, err = l.Mirrors.Fetched(ctx, r.id(), r.URL, wanted)
+		if err != nil {
 			return nil, fmt.Errorf("mirror %s from %s: %w\nIf you have a clone, pass --clone %s=PATH or --clones DIR",
 				r.Name, withoutCredential(r.URL), err, r.Name)
 		}
@@ -85,7 +87,8 @@ func (l Locator) openHistory(ctx context.Context, r *Repo) (*Source, error) {
 	if err != nil {
 		return nil, r.errorf("repo %q: cannot read %s: %w", r.Name, s.Git, err)
 	}
-	if s.Pinned = ids[0]; len(r.instances) > 0 {
+	s.Pinned = ids[0]
+	if len(r.instances) > 0 {
 		err = s.commitInstances(ctx, l.Mirrors)
 	}
 	return s, err
@@ -183,7 +186,8 @@ func (s *Source) complete(ctx context.Context, c *Change) error {
 	if err != nil {
 		return err
 	}
-	if c.Files = files; c.paths != nil {
+	c.Files = files
+	if c.paths != nil {
 		c.Files = listed(c.paths, files)
 	}
 	if c.Title != "" && !isMergeSubject(c.Title) {

@@ -35,7 +35,8 @@ func Start(ctx context.Context, dir string) (*Starter, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.Commit = s.Pinned; r.Commit == "" {
+	r.Commit = s.Pinned
+	if r.Commit == "" {
 		return nil, fault.Inputf("%s has no commits; commit its files first", root)
 	}
 	if shallow, _ := s.Git.Output(ctx, "rev-parse", "--is-shallow-repository"); strings.TrimSpace(shallow) == "true" {
@@ -50,14 +51,16 @@ func Start(ctx context.Context, dir string) (*Starter, error) {
 	rules.Limit = 2 * starterChanges // some will only add files
 	var mined, changes []Change
 	for ; rules.MinFiles > 0 && len(changes) < enoughChanges; rules.MinFiles-- {
-		if mined, err = s.Mine(ctx, rules); err != nil {
+		mined, err = s.Mine(ctx, rules)
+		if err != nil {
 			return nil, err
 		}
 		changes = slices.DeleteFunc(slices.Clone(mined), func(c Change) bool {
 			return !slices.ContainsFunc(c.Files, func(f git.FileChange) bool { return f.Old != "" })
 		})
 	}
-	if starter.OnlyCreates = len(changes) == 0 && len(mined) > 0; starter.OnlyCreates {
+	starter.OnlyCreates = len(changes) == 0 && len(mined) > 0
+	if starter.OnlyCreates {
 		changes = mined
 	}
 	if len(changes) > 0 {

@@ -134,7 +134,8 @@ func TestMiningStartsAtAListedChangeWithoutThePin(t *testing.T) {
 		t.Errorf("got %+v, %v", changes, err)
 	}
 	rules.Since = time.Now().AddDate(1, 0, 0)
-	if changes, err = source.Mine(t.Context(), rules); err != nil || len(changes) != 0 {
+	changes, err = source.Mine(t.Context(), rules)
+	if err != nil || len(changes) != 0 {
 		t.Errorf("since next year: %+v, %v", changes, err)
 	}
 }

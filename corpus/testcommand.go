@@ -17,7 +17,8 @@ func (r *Recipe) checkTest(doc *strict.Doc, at strict.Place) error {
 	var used []string
 	for _, word := range r.Test {
 		for _, name := range placeholder.Names(word) {
-			if used = append(used, name); !slices.Contains(known, name) {
+			used = append(used, name)
+			if !slices.Contains(known, name) {
 				return doc.Errorf(at.In("test"), "{{%s}} has no value in test; %s", name, strict.Suggest(name, known))
 			} else if name == proto.PlaceholderTestFiles && (word != "{{"+name+"}}" || word == r.Test[0]) {
 				return doc.Errorf(at.In("test"), "{{%s}} stands for several arguments, so it must be one by itself", name)

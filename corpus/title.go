@@ -66,7 +66,8 @@ func (s *Source) title(ctx context.Context, c git.Commit) (string, error) {
 		return subject, nil
 	}
 	first, _, _ := strings.Cut(strings.TrimSpace(proto.Text(c.Body)), "\n")
-	if first = strings.TrimSpace(first); first != "" && !mergeTrailer.MatchString(first) {
+	first = strings.TrimSpace(first)
+	if first != "" && !mergeTrailer.MatchString(first) {
 		return first, nil
 	}
 	if len(c.Parents) < 2 {

@@ -145,7 +145,8 @@ func TestABadKeyPausesAndAStormOfRateLimitsLosesNothing(t *testing.T) {
 
 	p.Env = good
 	p.Run(0, "run", "sweep.yaml")
-	if p.wantPaid("done", 2, 4); requests.Load() != 12 {
+	p.wantPaid("done", 2, 4)
+	if requests.Load() != 12 {
 		t.Errorf("%d requests, want 8 refused and 4 answered", requests.Load())
 	}
 }

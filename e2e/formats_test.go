@@ -85,7 +85,8 @@ suites: [{suite: localize, arms: [right, wrong, broken]}]`,
 	defer write.Close()
 	testenv.Check(t, read.Close())
 	cmd := u.Command("report")
-	if cmd.Stdout = write; cmd.Run() == nil || cmd.ProcessState.ExitCode() != 1 {
+	cmd.Stdout = write
+	if cmd.Run() == nil || cmd.ProcessState.ExitCode() != 1 {
 		t.Errorf("into a closed pipe: %v", cmd.ProcessState)
 	}
 }

@@ -21,7 +21,8 @@ func importFigures(t *testing.T, figures map[string][]any) {
 	for want, values := range figures {
 		words := make([]string, len(values))
 		for i, v := range values {
-			if words[i] = fmt.Sprint(v); fmt.Sprintf("%T", v) == "float64" {
+			words[i] = fmt.Sprint(v)
+			if fmt.Sprintf("%T", v) == "float64" {
 				words[i] = fmt.Sprintf("%.4f", v)
 			}
 		}
@@ -83,7 +84,8 @@ func TestAnImportedRunIsStoredOnceAndReadLikeAnyOther(t *testing.T) {
 		"0.5000 800.0000 0 1":      {peers[0].Metrics["recall"].Value, peers[0].Metrics["file_tokens"].Value, peers[0].Metrics["tokens"].N, peers[1].Jobs.Planned},
 	})
 	var runs []struct{ State string }
-	if u.Run(0, "status", "--json").JSON(&runs); len(runs) != 1 || runs[0].State != "done" {
+	u.Run(0, "status", "--json").JSON(&runs)
+	if len(runs) != 1 || runs[0].State != "done" {
 		t.Errorf("runs: %+v", runs)
 	}
 	if shown := u.Run(0, "show", strconv.FormatInt(native.Reasons[0].Job, 10)).Stdout; !strings.Contains(shown, "wedged") {

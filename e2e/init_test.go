@@ -25,7 +25,8 @@ func repoOnGitHub(t *testing.T) (u *testenv.User, r *testenv.Repo) {
 
 func readWithoutSecret(t *testing.T, path string) string {
 	text, err := os.ReadFile(path)
-	if testenv.Check(t, err); strings.Contains(string(text), "s3cret") {
+	testenv.Check(t, err)
+	if strings.Contains(string(text), "s3cret") {
 		t.Errorf("%s holds a credential:\n%s", path, text)
 	}
 	return string(text)

@@ -121,7 +121,8 @@ suites: [{suite: qna, arms: [mine, mute], judge: strict}]`, usd, answer)
 		}
 		mu.Lock()
 		defer mu.Unlock()
-		switch asked = append(asked, shown.Statement); {
+		asked = append(asked, shown.Statement)
+		switch {
 		case shown.Statement == "totals":
 			return script.Reply{Text: "It says so.\n**Yes**"}
 		case shown.Statement == "garbled" || len(asked) == 2:

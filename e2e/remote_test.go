@@ -115,7 +115,8 @@ func TestEveryCommandWorksThroughAServer(t *testing.T) {
 		{"compare", "counted", "--leaderboard", "--json"}} {
 		s.Env = direct
 		want := s.Run(0, args...).Stdout
-		if s.Env = remote; s.Run(0, args...).Stdout != want {
+		s.Env = remote
+		if s.Run(0, args...).Stdout != want {
 			t.Errorf("assay %v differs through the server", args)
 		}
 	}

@@ -98,7 +98,8 @@ func (b *rolloutBench) job(run, arm string) (*results.Job, *proto.Rollout) {
 func (b *rolloutBench) wantSpent(run string, want float64) {
 	b.t.Helper()
 	account, err := b.ledger.Account(b.t.Context(), run)
-	if testenv.Check(b.t, err); math.Abs(account.Spent-want) > 1e-9 {
+	testenv.Check(b.t, err)
+	if math.Abs(account.Spent-want) > 1e-9 {
 		b.t.Errorf("spent $%v, want $%v", account.Spent, want)
 	}
 }

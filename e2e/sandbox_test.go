@@ -58,7 +58,8 @@ func TestContainerEndsWithItsKilledWorker(t *testing.T) {
 func TestJobImageThatCannotBeBuilt(t *testing.T) {
 	b, engine := sandboxSweep(t, "grep, where, also"), testenv.NewEmptyEngine(t)
 	b.Env = append(b.Env, "DOCKER_HOST="+engine.Host)
-	if b.run(0); engine.Requests.Load() > 0 {
+	b.run(0)
+	if engine.Requests.Load() > 0 {
 		t.Error("--sandbox process spoke to the engine")
 	}
 	said := b.runInDefaultSandbox()
@@ -72,7 +73,8 @@ func TestJobImageThatCannotBeBuilt(t *testing.T) {
 	}
 	builds := engine.Builds.Load()
 	b.sweep("", "arms: [grep, bm25]")
-	if b.runInDefaultSandbox(); engine.Builds.Load() != builds {
+	b.runInDefaultSandbox()
+	if engine.Builds.Load() != builds {
 		t.Error("built-in arms need no image")
 	}
 }
@@ -95,7 +97,8 @@ func TestWorkerShortOfDiskTakesNoJobs(t *testing.T) {
 		return strings.Contains(said, "taking no jobs: the disk") && strings.Contains(said, "0/1 jobs\n")
 	})
 	testenv.Check(t, run.Process.Signal(syscall.SIGINT))
-	if _ = run.Wait(); run.ProcessState.ExitCode() != 4 {
+	_ = run.Wait()
+	if run.ProcessState.ExitCode() != 4 {
 		t.Errorf("exit status %d:\n%s", run.ProcessState.ExitCode(), armFileText(t, log.Name()))
 	}
 }

@@ -45,7 +45,8 @@ func TestServersWithPasswordsAndTLS(t *testing.T) {
 		s.expectJobs(card, 0, results.Jobs{Scored: 4})
 	}
 	seen, err := os.ReadFile(filepath.Join(s.Dir, "seen"))
-	if testenv.Check(t, err); strings.Contains(string(seen), secret) {
+	testenv.Check(t, err)
+	if strings.Contains(string(seen), secret) {
 		t.Errorf("the subject saw the password:\n%s", seen)
 	}
 

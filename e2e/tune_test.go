@@ -63,7 +63,8 @@ func TestTuneByModel(t *testing.T) {
 			down = false
 			return script.Reply{Status: http.StatusBadRequest, ErrorType: "api_error", Text: "not now"}
 		}
-		if prompts = append(prompts, string(r.Messages[0].Content)); len(prompts) > 1 {
+		prompts = append(prompts, string(r.Messages[0].Content))
+		if len(prompts) > 1 {
 			return script.Reply{Text: "I have no more ideas."}
 		}
 		return script.Reply{Text: `Two [short] ideas: [{"hypothesis": "Too far", "params": {"path_weight": 99}}, {"hypothesis": "Names tell", "params": {"path_weight": 4}}]`}

@@ -61,7 +61,8 @@ func TestUIDrivesTheRunThatItRetriesAndServeDoesNot(t *testing.T) {
 	})
 	stop()
 	var card results.Scorecard
-	if s.Run(0, "report", "counted", "--json").JSON(&card); !card.Complete() {
+	s.Run(0, "report", "counted", "--json").JSON(&card)
+	if !card.Complete() {
 		t.Errorf("after the retry: %+v", card.Suites[0].Arms)
 	}
 }

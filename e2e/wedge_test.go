@@ -35,7 +35,8 @@ func wedgeHistories(requests []script.Request) (turns []int) {
 func TestARolloutOutlivesAStallAndItsWorker(t *testing.T) {
 	b := newRolloutBench(t, func(ctx context.Context, _ string, n int, r script.Request) script.Reply {
 		reply := rolloutStep(r, "Done.", rolloutBash(rolloutFix), rolloutBash("echo one >> src/notes.txt; rm README.md"), rolloutBash("echo two >> src/notes.txt"))
-		if reply.Stall = n == 2; n == 4 {
+		reply.Stall = n == 2
+		if n == 4 {
 			<-ctx.Done() // until the worker is dead
 		}
 		return reply

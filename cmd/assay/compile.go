@@ -36,7 +36,8 @@ func (f *cloneFlags) locator(env local.Env) (corpus.Locator, error) {
 	}
 	l := corpus.Locator{Mirrors: git.MirrorsIn(dir), Clones: map[string]string{}}
 	for _, given := range append(f.dirs, env.Clones...) {
-		if given, err = filepath.Abs(given); err != nil {
+		given, err = filepath.Abs(given)
+		if err != nil {
 			return l, err
 		}
 		l.CloneDirs = append(l.CloneDirs, given)
@@ -46,7 +47,8 @@ func (f *cloneFlags) locator(env local.Env) (corpus.Locator, error) {
 		if !ok || path == "" {
 			return l, fault.Inputf("--clone takes NAME=PATH, not %q; for a folder of clones use --clones", pair)
 		}
-		if l.Clones[name], err = filepath.Abs(path); err != nil {
+		l.Clones[name], err = filepath.Abs(path)
+		if err != nil {
 			return l, err
 		}
 	}

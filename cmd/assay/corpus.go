@@ -70,7 +70,8 @@ func (a *app) readCorpus(ctx context.Context, args []string, f *corpusFlags, rea
 			if err != nil {
 				return err
 			}
-			if r.Changes, err = read(source, ctx); source.Pinned != "" {
+			r.Changes, err = read(source, ctx)
+			if source.Pinned != "" {
 				r.Commit = source.Pinned
 			}
 			return err

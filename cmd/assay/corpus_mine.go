@@ -57,7 +57,8 @@ func (f *mineFlags) check() error {
 		return fault.Inputf("--min-files (%d) is above --max-files (%d), so no change could be kept", r.MinFiles, r.MaxFiles)
 	case f.since != "":
 		var err error
-		if f.rules.Since, err = time.Parse(time.DateOnly, f.since); err != nil {
+		f.rules.Since, err = time.Parse(time.DateOnly, f.since)
+		if err != nil {
 			return fault.Inputf("--since takes a date such as 2020-01-31, not %q", f.since)
 		}
 	}
@@ -75,7 +76,8 @@ func (a *app) mine(ctx context.Context, args []string, f *mineFlags) error {
 	c, err := a.readCorpus(ctx, args, &f.corpusFlags, func(s *corpus.Source, ctx context.Context) ([]corpus.Change, error) {
 		rules := f.rules
 		if client != nil {
-			if rules.GitHub = s.OnGitHub(ctx, client); rules.GitHub == nil {
+			rules.GitHub = s.OnGitHub(ctx, client)
+			if rules.GitHub == nil {
 				a.sayf("%s: its remote is not on GitHub, so titles come from commit messages", s.Repo.Name)
 			}
 		}
@@ -93,7 +95,8 @@ func (a *app) mine(ctx context.Context, args []string, f *mineFlags) error {
 	}
 	changes := 0
 	for _, r := range c.Repos {
-		if changes += len(r.Changes); len(r.Changes) == 0 {
+		changes += len(r.Changes)
+		if len(r.Changes) == 0 {
 			a.sayf("%s: none of the last %d commits passes the rules (%d to %d files ending in %s, no maintenance title)",
 				r.Name, f.rules.Depth, f.rules.MinFiles, f.rules.MaxFiles, strings.Join(r.Extensions, " or "))
 		}

@@ -137,7 +137,8 @@ func (a *app) checkDotnet(ctx context.Context) result {
 			versions = append(versions, version)
 		}
 	}
-	if f.Version = strings.Join(versions, ", "); f.Version == "" {
+	f.Version = strings.Join(versions, ", ")
+	if f.Version == "" {
 		return f.is(statusWarning, "not installed; needed to build and test outside Docker, and by Fuse", "install it from https://dot.net/download")
 	}
 	return f.is(statusOK, "", "")

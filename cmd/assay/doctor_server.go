@@ -15,7 +15,8 @@ func (a *app) checkServer(ctx context.Context) []result {
 	if err != nil {
 		return []result{server.is(statusFailed, err.Error(), "check ASSAY_SERVER and ASSAY_TOKEN")}
 	}
-	switch server.Version = fleet.Version; {
+	server.Version = fleet.Version
+	switch {
 	case !fleet.Led:
 		server = server.is(statusFailed, "it answers, but is not dispatching jobs", "start `assay serve` with ASSAY_DATABASE_URL and ASSAY_NATS_URL")
 	case fleet.Version != assayVersion():

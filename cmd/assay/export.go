@@ -79,7 +79,8 @@ func (f *exportFlags) check(cmd *cobra.Command) error {
 		f.format = exportSWEBench
 	}
 	stdout, err := os.Stdout.Stat()
-	switch f.format = cmp.Or(f.format, exportArchive); {
+	f.format = cmp.Or(f.format, exportArchive)
+	switch {
 	case f.format == exportSWEBench:
 		return nil
 	case f.format != exportArchive:

@@ -47,7 +47,8 @@ it serves /healthz, /readyz and /metrics.`,
 func (a *app) work(ctx context.Context, flags *workerFlags, listen *listenFlags) (err error) {
 	s := &site{Monitor: monitor.New()}
 	if listen.address != "" {
-		if s, err = a.listen(ctx, listen, true); err != nil {
+		s, err = a.listen(ctx, listen, true)
+		if err != nil {
 			return err
 		}
 		fmt.Println(s.url)

@@ -70,7 +70,8 @@ original run is unchanged. The exit status is the same as for "assay run".`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			var s *sweep.Sweep
 			if len(args) == 2 {
-				if s, err = sweep.Load(args[1]); err != nil {
+				s, err = sweep.Load(args[1])
+				if err != nil {
 					return err
 				}
 			}

@@ -56,7 +56,8 @@ func (a *app) listen(ctx context.Context, f *listenFlags, probesOnly bool) (*sit
 		return nil, fault.Inputf("--listen must be a host and a port, such as %s, not %q", defaultListen, f.address)
 	}
 	guard := access.Guard{Hosts: append(f.hosts, a.env.AllowHosts...)}
-	if guard.Tokens, err = a.env.Tokens(); err != nil {
+	guard.Tokens, err = a.env.Tokens()
+	if err != nil {
 		return nil, err
 	}
 	s := &site{Monitor: monitor.New(), url: "http", routes: http.NewServeMux(), exposed: !access.Loopback(host) && !guard.Tokens.Any()}

@@ -62,7 +62,8 @@ func (a *app) follow(ctx context.Context, id string, finished <-chan struct{}) e
 			return err
 		}
 		over := status.State != ledger.RunActive && status.Jobs.Running == 0
-		if p.show(status, over); over {
+		p.show(status, over)
+		if over {
 			return nil
 		}
 		// Counting a large run is work, which must stay a small part of the database's. One slow answer was an outage.

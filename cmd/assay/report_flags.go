@@ -47,7 +47,8 @@ func (f *reportFlags) resolve() error {
 	if err := target.checkOutput(); err != nil {
 		return err
 	}
-	switch f.file = target.output; {
+	f.file = target.output
+	switch {
 	case f.format != "" && !slices.Contains(api.Formats, f.format):
 		return fault.Inputf("there is no --format %q; %s", f.format, strict.Suggest(f.format, api.Formats))
 	case f.json && f.format != "" && f.format != "json":
@@ -55,13 +56,15 @@ func (f *reportFlags) resolve() error {
 	case f.json:
 		f.format = "json"
 	case f.format == "" && f.file != "":
-		if f.format = formatsByEnding[strings.ToLower(filepath.Ext(f.file))]; f.format == "" {
+		f.format = formatsByEnding[strings.ToLower(filepath.Ext(f.file))]
+		if f.format == "" {
 			return fault.Inputf("cannot tell a format from the name %s; use the extension .html, .md, .csv, .xml, .json or .txt, or give --format", f.file)
 		}
 	case f.format == "" && f.tasks:
 		f.format = "csv"
 	}
-	if f.json = f.format == "json"; f.tasks && f.format != "csv" {
+	f.json = f.format == "json"
+	if f.tasks && f.format != "csv" {
 		return fault.Inputf("--tasks is for CSV, not %s; give --format csv", f.format)
 	}
 	return nil

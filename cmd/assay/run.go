@@ -182,7 +182,8 @@ func (a *app) resume(cmd *cobra.Command, run ledger.Run, flags *resumeFlags, res
 	}
 	var session *local.Session
 	if !a.env.Remote() && run.Pool != api.SharedPool {
-		if session, err = a.local.Resume(ctx, run, resumption, flags.Options); err != nil {
+		session, err = a.local.Resume(ctx, run, resumption, flags.Options)
+		if err != nil {
 			return err
 		}
 	}

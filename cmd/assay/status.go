@@ -67,7 +67,8 @@ func (a *app) listRuns(ctx context.Context, limit uint16, asJSON bool) error {
 	runs = runs[:min(len(runs), int(limit))] // to the API, 0 means its default
 	statuses, table := make([]ledger.Status, len(runs)), term.Table{{"run", "sweep", "started", "state", "progress"}}
 	for i, run := range runs {
-		if statuses[i], err = ask(ctx, a, api.Status, api.RunRef{Run: run.ID}); err != nil {
+		statuses[i], err = ask(ctx, a, api.Status, api.RunRef{Run: run.ID})
+		if err != nil {
 			return err
 		}
 		table.Add(run.ID, run.Name, run.CreatedAt.Local().Format(time.DateTime), statuses[i].Word(), statuses[i].Progress())

@@ -76,13 +76,15 @@ func keepArm(s *sweep.Sweep, suite, arm string) error {
 		for _, e := range s.Suites {
 			names = append(names, cmp.Or(e.Name, e.Suite))
 		}
-		if at = slices.Index(names, suite); at < 0 {
+		at = slices.Index(names, suite)
+		if at < 0 {
 			return fault.Inputf("the sweep has no suite %q; %s", suite, strict.Suggest(suite, names))
 		}
 	}
 	s.Suites, s.Minimums, s.Gates = s.Suites[at:at+1], nil, nil
 	s.Suites[0].Arms, s.Suites[0].Rollouts = []sweep.ArmRef{{Arm: arm}}, 1
-	if s.Suites[0].Tasks = 0; s.Suites[0].NewAPI == proto.NewAPIExclude {
+	s.Suites[0].Tasks = 0
+	if s.Suites[0].NewAPI == proto.NewAPIExclude {
 		s.Suites[0].NewAPI = proto.NewAPIKeep
 	}
 	return nil
@@ -119,7 +121,8 @@ func (a *app) showTry(ctx context.Context, id string, output reportFlags) error 
 	var shown *results.Job
 	scored := true
 	for _, j := range jobs {
-		if scored = scored && j.Status == proto.Class_CLASS_SCORED.Word(); shown == nil || shown.Arm == "" {
+		scored = scored && j.Status == proto.Class_CLASS_SCORED.Word()
+		if shown == nil || shown.Arm == "" {
 			shown = j
 		}
 	}

@@ -166,7 +166,8 @@ func (c *Client) get(ctx context.Context, address *url.URL, into any) (next *url
 	if link == nil {
 		return nil, nil
 	}
-	if next, err = address.Parse(link[1]); err != nil || next.Scheme != c.api.Scheme || next.Host != c.api.Host {
+	next, err = address.Parse(link[1])
+	if err != nil || next.Scheme != c.api.Scheme || next.Host != c.api.Host {
 		return nil, fmt.Errorf("the next page is not on %s, and the token goes nowhere else; check %s", c.api.Host, URLVariable)
 	}
 	return next, nil
@@ -178,7 +179,8 @@ func all[T any](ctx context.Context, c *Client, address *url.URL) (items []T, er
 	for range maxPages {
 		var page []T
 		address, err = c.get(ctx, address, &page)
-		if items = append(items, page...); err != nil || address == nil {
+		items = append(items, page...)
+		if err != nil || address == nil {
 			return items, err
 		}
 	}

@@ -74,7 +74,8 @@ func fastImport(w io.Writer, commits []commit) error {
 			}
 		}
 		previous := mark
-		if write(c.title, previous); c.pull != "" {
+		write(c.title, previous)
+		if c.pull != "" {
 			write(fmt.Sprintf("Merge pull request #%s from sample/change-%[1]s\n\n%s", c.pull, c.title), previous, mark)
 		}
 	}

@@ -23,7 +23,8 @@ func TestBuildsTheCommitsThatTheManifestPins(t *testing.T) {
 		changes, err := source.Changes(t.Context())
 		testenv.Check(t, err)
 		for _, change := range changes {
-			if titles[change.Title] = true; change.Absent != "" || len(change.Files) < 2 {
+			titles[change.Title] = true
+			if change.Absent != "" || len(change.Files) < 2 {
 				t.Errorf("%s has files %v: %s", change.ID, change.Files, change.Absent)
 			}
 		}

@@ -13,7 +13,8 @@ import (
 
 // testList reads test names from a JSON or Python list, or from lines, or from between commas.
 func testList(text string) (names []string, err error) {
-	switch text = strings.TrimSpace(text); {
+	text = strings.TrimSpace(text)
+	switch {
 	case json.Unmarshal([]byte(text), &names) == nil:
 	case strings.HasPrefix(text, "["):
 		names, err = pythonList(text)

@@ -112,7 +112,8 @@ func (f *jsonFile) rows() (rows []row, err error) {
 		}
 		var one row
 		if value[0] != '[' {
-			if one, err = objectRow(at, value); err != nil {
+			one, err = objectRow(at, value)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -169,7 +170,8 @@ func (f *jsonFile) appendInner(rows []row, outer []byte) ([]row, error) {
 		if id, keyed := key.(string); keyed && one.value(idKey) == "" {
 			one.values[idKey] = id
 		}
-		if rows, err = appendRow(rows, one); err != nil {
+		rows, err = appendRow(rows, one)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -204,7 +206,8 @@ func findHeader(text []byte) (line, offset int, comma rune) {
 				return line, offset, comma
 			}
 		}
-		if line, offset = line+1, offset+len(header); line > headerWithin {
+		line, offset = line+1, offset+len(header)
+		if line > headerWithin {
 			break
 		}
 	}
@@ -244,7 +247,8 @@ func tableRows(path string, text []byte) (rows []row, err error) {
 			for i, key := range header {
 				r.values[plainKey(key)] = strings.ReplaceAll(cells[i], "\x00", "\r")
 			}
-			if rows, err = appendRow(rows, r); err != nil {
+			rows, err = appendRow(rows, r)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -256,7 +260,8 @@ func tableRows(path string, text []byte) (rows []row, err error) {
 func keepingReturns(text []byte) []byte {
 	kept, quoted := bytes.Clone(text), false
 	for i, c := range kept {
-		if quoted = quoted != (c == '"'); quoted && c == '\r' {
+		quoted = quoted != (c == '"')
+		if quoted && c == '\r' {
 			kept[i] = 0
 		}
 	}

@@ -42,7 +42,8 @@ func Instances(path string, text []byte) ([]*Instance, error) {
 	}
 	instances := make([]*Instance, len(rows))
 	for i, r := range rows {
-		if instances[i], err = r.instance(); err != nil {
+		instances[i], err = r.instance()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -69,7 +70,8 @@ func (r row) instance() (in *Instance, err error) {
 	case !git.IsID(in.Base):
 		return nil, r.Errorf("the base_commit of %s is %.60q; give a commit's id", in.ID, in.Base)
 	}
-	if in.FailToPass, err = r.tests("FAIL_TO_PASS"); err == nil {
+	in.FailToPass, err = r.tests("FAIL_TO_PASS")
+	if err == nil {
 		in.PassToPass, err = r.tests("PASS_TO_PASS")
 	}
 	return in, err

@@ -40,7 +40,8 @@ func TestEveryFormGivesTheSameInstance(t *testing.T) {
 			t.Errorf("%s: %v, %v", name, got, err)
 			continue
 		}
-		if want.Place, want.PassToPass = (Place{"f", c.line}), got[0].PassToPass; !reflect.DeepEqual(*got[0], want) || len(want.PassToPass) > 0 {
+		want.Place, want.PassToPass = (Place{"f", c.line}), got[0].PassToPass
+		if !reflect.DeepEqual(*got[0], want) || len(want.PassToPass) > 0 {
 			t.Errorf("%s: %#v", name, *got[0])
 		}
 	}

@@ -169,7 +169,8 @@ func (f *fleet) checkAttempts(calm string) {
 }
 
 func spread(times []time.Duration) string {
-	if slices.Sort(times); len(times) == 0 {
+	slices.Sort(times)
+	if len(times) == 0 {
 		return "none"
 	}
 	return fmt.Sprintf("%d jobs, median %.1f s, at most %.1f s", len(times), times[len(times)/2].Seconds(), times[len(times)-1].Seconds())

@@ -46,14 +46,16 @@ func (f *fleet) newMember(name string, args ...string) *member {
 		defer log.Close()
 		for {
 			cmd := f.Command(args...)
-			if cmd.Env, cmd.Stdout, cmd.Stderr = env, log, log; !m.live(cmd) {
+			cmd.Env, cmd.Stdout, cmd.Stderr = env, log, log
+			if !m.live(cmd) {
 				return
 			}
 			time.Sleep(200 * time.Millisecond)
 		}
 	}()
 	f.t.Cleanup(func() {
-		if <-m.ended; f.t.Failed() {
+		<-m.ended
+		if f.t.Failed() {
 			said := m.said(0)
 			f.t.Logf("%s said:\n%s", name, said[max(0, len(said)-4000):])
 		}
@@ -66,7 +68,8 @@ func (m *member) live(cmd *exec.Cmd) bool {
 	t := m.fleet.t
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.from, m.sent = len(m.said(0)), 0; m.retired || cmd.Start() != nil {
+	m.from, m.sent = len(m.said(0)), 0
+	if m.retired || cmd.Start() != nil {
 		return false
 	}
 	m.process = cmd.Process

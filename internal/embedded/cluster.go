@@ -29,7 +29,8 @@ func openCluster(path string) (*cluster, error) {
 	}
 	c := &cluster{dir: dir}
 	if os.Geteuid() == 0 {
-		if c.account, err = accountFor(dir); err == nil {
+		c.account, err = accountFor(dir)
+		if err == nil {
 			err = c.own(path)
 		}
 	}
@@ -51,7 +52,8 @@ func accountFor(dir *os.File) (*syscall.Credential, error) {
 	}
 	u, err := user.Lookup("postgres")
 	if err != nil {
-		if u, err = user.Lookup("nobody"); err != nil {
+		u, err = user.Lookup("nobody")
+		if err != nil {
 			return nil, fmt.Errorf("it cannot run as root, and there is no account \"postgres\" or \"nobody\" to run it as: %w", err)
 		}
 	}

@@ -47,7 +47,8 @@ func StartPostgres(ctx context.Context, home string, say func(string)) (*Postgre
 	if err := p.start(ctx, say); err != nil {
 		return nil, fmt.Errorf("start Postgres in %s: %w", dir, err)
 	}
-	if p.share, err = flock.Take(context.WithoutCancel(ctx), p.path("users.lock"), flock.Shared); err != nil {
+	p.share, err = flock.Take(context.WithoutCancel(ctx), p.path("users.lock"), flock.Shared)
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -55,7 +56,8 @@ func StartPostgres(ctx context.Context, home string, say func(string)) (*Postgre
 
 // start has the server run, and learns its address.
 func (p *Postgres) start(ctx context.Context, say func(string)) (err error) {
-	if p.socketDir, err = p.chooseSocketDir(); err != nil {
+	p.socketDir, err = p.chooseSocketDir()
+	if err != nil {
 		return err
 	}
 	// The backends of a postmaster that was killed just now take a moment to end, and no server starts until they have.
@@ -142,7 +144,8 @@ func (p *Postgres) ensureRunning(ctx context.Context, say func(string)) error {
 		}
 		if m == nil && exited == nil {
 			var err error
-			if exited, err = p.launch(ctx, say); err != nil {
+			exited, err = p.launch(ctx, say)
+			if err != nil {
 				return err
 			}
 		}

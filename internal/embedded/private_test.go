@@ -21,7 +21,8 @@ func TestPostgresIsClosedToOtherUsers(t *testing.T) {
 	testenv.Check(t, err)
 	for _, path := range []string{address.Query().Get("host"), filepath.Join(home, "postgres", "password"), filepath.Join(home, "postgres", "cluster")} {
 		info, err := os.Stat(path)
-		if testenv.Check(t, err); info.Mode().Perm()&0o077 != 0 {
+		testenv.Check(t, err)
+		if info.Mode().Perm()&0o077 != 0 {
 			t.Errorf("%s has the mode %s", path, info.Mode())
 		}
 	}
@@ -30,7 +31,8 @@ func TestPostgresIsClosedToOtherUsers(t *testing.T) {
 	testenv.Check(t, err)
 	defer conn.Close(t.Context())
 	var listens string
-	if testenv.Check(t, conn.QueryRow(t.Context(), "SHOW listen_addresses").Scan(&listens)); listens != "" {
+	testenv.Check(t, conn.QueryRow(t.Context(), "SHOW listen_addresses").Scan(&listens))
+	if listens != "" {
 		t.Errorf("it listens on %s", listens)
 	}
 	address.User = url.UserPassword(address.User.Username(), "another")

@@ -102,7 +102,8 @@ func readEntry(file string) (mode string, data []byte, err error) {
 	if err != nil {
 		return "", nil, err
 	}
-	if mode = ModeOf(info.Mode()); mode == ModeLink {
+	mode = ModeOf(info.Mode())
+	if mode == ModeLink {
 		target, err := os.Readlink(file)
 		return mode, []byte(target), err
 	}

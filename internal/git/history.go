@@ -68,7 +68,8 @@ func (f FileChange) Path() string {
 func (r Repo) Diff(ctx context.Context, base, head string) ([]FileChange, error) {
 	out, err := r.Output(ctx, "diff-tree", "-r", "-z", "--name-status", "-M", base, head)
 	if err != nil { // finding inexact renames needs contents, which a partial copy may lack
-		if out, err = r.Output(ctx, "diff-tree", "-r", "-z", "--name-status", "-M100%", base, head); err != nil {
+		out, err = r.Output(ctx, "diff-tree", "-r", "-z", "--name-status", "-M100%", base, head)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -43,7 +43,8 @@ func ParseIndex(data []byte, limit int) (*IndexFile, error) {
 	for range count {
 		var size int
 		name, size = indexEntry(rest, version, name)
-		if room -= len(name); size == 0 || size > len(rest) || room < 0 {
+		room -= len(name)
+		if size == 0 || size > len(rest) || room < 0 {
 			return nil, errIndexFile
 		}
 		index.Paths, rest = append(index.Paths, name), rest[size:]
@@ -77,7 +78,8 @@ func indexEntry(data []byte, version uint32, previous string) (name string, size
 	if !whole {
 		return "", 0
 	}
-	if size = at + len(end) + 1; version < 4 {
+	size = at + len(end) + 1
+	if version < 4 {
 		size = (size + 7) &^ 7
 	}
 	return name + string(end), size

@@ -38,7 +38,8 @@ func (m Mirrors) Fetched(ctx context.Context, id, url string, revisions []string
 			}
 			return err
 		}
-		if absent, err = r.absent(ctx, revisions); err != nil {
+		absent, err = r.absent(ctx, revisions)
+		if err != nil {
 			return err
 		}
 		for _, rev := range absent {

@@ -60,7 +60,8 @@ func pinned(entries []Entry, config string) (all []Submodule) {
 	for _, field := range Fields(config) {
 		key, value, _ := strings.Cut(field, "\n")
 		key = strings.TrimPrefix(key, "submodule.")
-		if values[key] = value; strings.HasSuffix(key, ".path") {
+		values[key] = value
+		if strings.HasSuffix(key, ".path") {
 			names[strings.TrimSuffix(value, "/")] = strings.TrimSuffix(key, ".path")
 		}
 	}

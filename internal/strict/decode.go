@@ -56,10 +56,12 @@ var durationType = reflect.TypeFor[time.Duration]()
 func (w *walker) value(node *yaml.Node, name string, v reflect.Value) error {
 	w.depth++
 	defer func() { w.depth-- }()
-	if w.left--; w.left < 0 || w.depth > 200 {
+	w.left--
+	if w.left < 0 || w.depth > 200 {
 		return w.doc.errorAt(node.Line, "the file nests or repeats too much; check its aliases")
 	}
-	if node = resolve(node); isNull(node) {
+	node = resolve(node)
+	if isNull(node) {
 		return nil
 	}
 	if custom, ok := v.Addr().Interface().(Decoder); ok {
@@ -113,7 +115,8 @@ func (w *walker) list(node *yaml.Node, name string, v reflect.Value) error {
 	}
 	v.Set(reflect.MakeSlice(v.Type(), len(node.Content), len(node.Content)))
 	for i, item := range node.Content {
-		if item = resolve(item); isNull(item) && v.Index(i).Kind() != reflect.Interface {
+		item = resolve(item)
+		if isNull(item) && v.Index(i).Kind() != reflect.Interface {
 			if v.Index(i).Kind() != reflect.String || item.Value == "" {
 				return w.doc.errorAt(item.Line, "%s has an empty item", name)
 			}
@@ -129,7 +132,8 @@ func (w *walker) list(node *yaml.Node, name string, v reflect.Value) error {
 
 // pairs returns a mapping's keys and values, with those merged in by << behind its own.
 func (w *walker) pairs(node *yaml.Node, name string, depth int) ([][2]*yaml.Node, error) {
-	if w.left -= len(node.Content); node.Kind != yaml.MappingNode || depth > 20 || w.left < 0 {
+	w.left -= len(node.Content)
+	if node.Kind != yaml.MappingNode || depth > 20 || w.left < 0 {
 		return nil, w.mismatch(node, name, "a mapping of keys to values")
 	}
 	var own, merged [][2]*yaml.Node

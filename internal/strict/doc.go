@@ -63,7 +63,8 @@ func (d *Doc) parse(limit int) (*Doc, error) {
 	if line := lineOfTooMany(text, d.maxValues); line > 0 {
 		return d, d.tooManyValues(line)
 	}
-	if d.Root, err = d.parseYAML(); err == nil {
+	d.Root, err = d.parseYAML()
+	if err == nil {
 		return d, d.checkAliases(limit)
 	}
 	if strings.EqualFold(filepath.Ext(path), ".json") {
@@ -136,7 +137,8 @@ func (d *Doc) parseJSON() (*yaml.Node, error) {
 		parent.Content = append(parent.Content, node)
 		switch value := token.(type) {
 		case json.Delim:
-			if node.Kind = yaml.SequenceNode; value == '{' {
+			node.Kind = yaml.SequenceNode
+			if value == '{' {
 				node.Kind = yaml.MappingNode
 			}
 			open = append(open, node)

@@ -31,7 +31,8 @@ func ReadText(path string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	if bytes.HasPrefix(data, []byte{0xFF, 0xFE}) || bytes.HasPrefix(data, []byte{0xFE, 0xFF}) {
-		if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+		if err != nil {
 			return nil, fault.Inputf("%s: cannot read it as UTF-16: %w", path, err)
 		}
 	}

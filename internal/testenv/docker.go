@@ -29,7 +29,8 @@ func Docker(t testing.TB) *Engine {
 func DockerWith(t testing.TB, c docker.Config) *Engine {
 	t.Helper()
 	Slow(t)
-	if c.Host = os.Getenv("DOCKER_HOST"); c.Host == "" {
+	c.Host = os.Getenv("DOCKER_HOST")
+	if c.Host == "" {
 		Missing(t, "DOCKER_HOST names no engine; `make test` sets it")
 	}
 	if c.Dir == "" {
@@ -41,7 +42,8 @@ func DockerWith(t testing.TB, c docker.Config) *Engine {
 	}
 	t.Cleanup(sb.Close)
 	id, err := sb.Find(t.Context(), sb.DefaultImage())
-	if Check(t, err); id == "" {
+	Check(t, err)
+	if id == "" {
 		Missing(t, "the engine lacks %s; `make image` builds it", sb.DefaultImage())
 	}
 	return &Engine{sb, c.Host, id, t}

@@ -41,7 +41,8 @@ func Count(text string) int64 {
 		}
 		// A token of punctuation takes the line ends and slashes that follow it.
 		newLine := i > 0 && text[i-1] == '\n' && !inSpace && r != '/'
-		if run += utf8.RuneLen(r); run > longestRun || newLine {
+		run += utf8.RuneLen(r)
+		if run > longestRun || newLine {
 			add(text[start:i])
 			start, run = i, 0
 		}

@@ -103,7 +103,8 @@ func Require(next http.Handler, refuse func(w http.ResponseWriter, message strin
 
 // SignIn gives the browser a cookie for a token's role, and reports whether the token has one.
 func SignIn(w http.ResponseWriter, r *http.Request, token string) bool {
-	if token = strings.TrimSpace(token); VisitorOf(r).tokens.ofToken(token) == Stranger {
+	token = strings.TrimSpace(token)
+	if VisitorOf(r).tokens.ofToken(token) == Stranger {
 		return false
 	}
 	setCookie(w, r, session(token, time.Now().Add(sessionLife).Unix()), int(sessionLife.Seconds()))

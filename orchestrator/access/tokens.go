@@ -52,7 +52,8 @@ func Withdraw() {
 
 // FromEnvironment returns the tokens that the variables give, or gave before [Withdraw].
 func FromEnvironment() (t Tokens, err error) {
-	if t.Full, err = readToken(FullVariable); err == nil {
+	t.Full, err = readToken(FullVariable)
+	if err == nil {
 		t.Read, err = readToken(ReadVariable)
 	}
 	if err == nil && t.Any() && t.Full == t.Read {
@@ -66,7 +67,8 @@ func readToken(name string) (string, error) {
 	token := variable(name)
 	if file := variable(name + "_FILE"); file != "" && token == "" {
 		data, err := os.ReadFile(file)
-		if token = strings.TrimPrefix(string(data), "\uFEFF"); err != nil || token == "" {
+		token = strings.TrimPrefix(string(data), "\uFEFF")
+		if err != nil || token == "" {
 			// The name is left out of the message, since it may be the token, put in the wrong variable.
 			return "", fault.Inputf("%s_FILE must name a file that contains the token: %w", name, cmp.Or(errors.Unwrap(err), errors.New("it is empty")))
 		}

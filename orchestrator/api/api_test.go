@@ -153,7 +153,8 @@ func TestEveryRouteAsksForItsToken(t *testing.T) {
 		for header, want := range cases {
 			request, answer := httptest.NewRequest(r.method, "http://localhost"+r.path, nil), httptest.NewRecorder()
 			request.Header.Set("Authorization", header)
-			if handlerOn(nil).ServeHTTP(answer, request); answer.Code != want {
+			handlerOn(nil).ServeHTTP(answer, request)
+			if answer.Code != want {
 				t.Errorf("%s %s with %q: %d, want %d", r.method, r.path, header, answer.Code, want)
 			}
 		}
@@ -176,7 +177,8 @@ func TestUnreadableRequestsAreRefused(t *testing.T) {
 		request, answer := httptest.NewRequest(c.method, "http://localhost"+Prefix+c.path, strings.NewReader(c.body)), httptest.NewRecorder()
 		request.ContentLength = c.length
 		request.Header.Set("Authorization", "Bearer "+tokens.Full)
-		if handlerOn(nil).ServeHTTP(answer, request); answer.Code != c.want {
+		handlerOn(nil).ServeHTTP(answer, request)
+		if answer.Code != c.want {
 			t.Errorf("%+v: %d %s", c, answer.Code, answer.Body)
 		}
 	}

@@ -108,11 +108,13 @@ func (c *Client) request(ctx context.Context, r *route, in any) (request *retrya
 	if upload, ok := in.(*Upload); ok {
 		body, kind = *upload, "application/octet-stream"
 	} else if r.hasBody() {
-		if body, err = json.Marshal(in); err != nil {
+		body, err = json.Marshal(in)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if request, err = retryablehttp.NewRequestWithContext(ctx, r.method, c.URL+path, body); err != nil {
+	request, err = retryablehttp.NewRequestWithContext(ctx, r.method, c.URL+path, body)
+	if err != nil {
 		return nil, err
 	}
 	request.URL.RawQuery = query.Encode()

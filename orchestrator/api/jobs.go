@@ -69,7 +69,8 @@ var Transcript = define("GET /jobs/{job}/transcript", "Read a rollout's transcri
 	} else if !slices.ContainsFunc(toolsets, func(t ledger.Toolset) bool { return t.Digest == job.Toolset && t.Spec.Arm.Agent != nil }) {
 		return t, fault.Inputf("no model drives %s job %d, so it has no transcript; `assay show %[2]d` prints its output and log", job.Step, job.ID)
 	}
-	if t.Run, err = s.Ledger.FindRun(ctx, job.Run); err != nil {
+	t.Run, err = s.Ledger.FindRun(ctx, job.Run)
+	if err != nil {
 		return t, err
 	}
 	switch o := job.Outcome; {

@@ -167,7 +167,8 @@ type FleetStatus struct {
 
 // Fleet describes the fleet.
 var Fleet = define("GET /fleet", "List the fleet's workers, and say whether an orchestrator dispatches", func(ctx context.Context, s *Service, _ None) (f FleetStatus, err error) {
-	if f.Led, err = s.Ledger.IsLed(ctx, SharedPool); err != nil {
+	f.Led, err = s.Ledger.IsLed(ctx, SharedPool)
+	if err != nil {
 		return f, err
 	}
 	workers, err := s.Ledger.Workers(ctx, SharedPool)

@@ -88,7 +88,8 @@ func spool(body io.Reader) (*os.File, error) {
 		return nil, err
 	}
 	os.Remove(file.Name())
-	if _, err = io.Copy(file, body); err == nil {
+	_, err = io.Copy(file, body)
+	if err == nil {
 		_, err = file.Seek(0, io.SeekStart)
 	}
 	if err != nil {

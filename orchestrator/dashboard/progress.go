@@ -68,7 +68,8 @@ func (s *server) progress(r *http.Request, run ledger.Run) (*view, error) {
 		}
 	}
 	for _, job := range running {
-		if loads[job.Worker]++; job.Driven && job.Quiet >= stalledAfter {
+		loads[job.Worker]++
+		if job.Driven && job.Quiet >= stalledAfter {
 			data.Stalled = append(data.Stalled, job)
 		} else if len(data.Running) < listed {
 			data.Running = append(data.Running, job)
@@ -80,7 +81,8 @@ func (s *server) progress(r *http.Request, run ledger.Run) (*view, error) {
 			return nil, err
 		}
 		for _, w := range workers {
-			if data.Slots += w.Slots; len(data.Crew) < listed {
+			data.Slots += w.Slots
+			if len(data.Crew) < listed {
 				data.Crew = append(data.Crew, workerLoad{w, loads[w.ID]})
 			}
 		}

@@ -39,7 +39,8 @@ func TestBuiltOnceAndNeverHalf(t *testing.T) {
 			}
 		})
 	}
-	if workers.Wait(); builds.Load() != 1 {
+	workers.Wait()
+	if builds.Load() != 1 {
 		t.Errorf("%d builds", builds.Load())
 	}
 }

@@ -35,7 +35,8 @@ func Lay(dir string, files map[string]File) error {
 		if blocker := firstNonFolder(root, name); blocker != "" {
 			err = root.Remove(blocker)
 		}
-		if err = errors.Join(err, root.MkdirAll(path.Dir(name), 0o755), root.RemoveAll(name)); err != nil {
+		err = errors.Join(err, root.MkdirAll(path.Dir(name), 0o755), root.RemoveAll(name))
+		if err != nil {
 			return err
 		}
 		if err := root.WriteFile(name, f.Data, f.Mode); err != nil {

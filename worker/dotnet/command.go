@@ -52,7 +52,8 @@ func (b *Bench) RunTests(ctx context.Context, files []string) (trx.Run, error) {
 		}
 		return trx.Run{Platform: trx.Command, Report: &trx.Report{Unreadable: "the checkout has no program " + argv[0]}}, b.Stop()
 	}
-	if err = cmp.Or(err, b.Stop()); err != nil {
+	err = cmp.Or(err, b.Stop())
+	if err != nil {
 		return trx.Run{}, err
 	}
 	report, err := written.Read()

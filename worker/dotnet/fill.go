@@ -73,7 +73,8 @@ func (b *Bench) restoreWith(ctx context.Context, tree *Tree, f *feeds, r request
 		return record, err
 	}
 	record.FeedsLeftOut = len(f.out) > 0
-	if record.Setup, err = b.setUp(ctx, f); err != nil {
+	record.Setup, err = b.setUp(ctx, f)
+	if err != nil {
 		return record, err
 	}
 	record.Failed, err = b.restoreAll(ctx, tree, f, r)
@@ -162,7 +163,8 @@ func (b *Bench) setUp(ctx context.Context, f *feeds) (map[string]File, error) {
 		file := filepath.Join(b.Work(), name)
 		info, statErr := os.Lstat(file)
 		data, readErr := os.ReadFile(file)
-		if err = errors.Join(err, statErr, readErr); err == nil {
+		err = errors.Join(err, statErr, readErr)
+		if err == nil {
 			written[name] = File{data, info.Mode().Perm() | 0o644}
 		}
 	}

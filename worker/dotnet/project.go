@@ -131,7 +131,8 @@ func (b *Bench) Test(ctx context.Context, build *Build, settings *Tree) (trx.Run
 		args = runner.Args(path.Base(build.Project), build.Framework, results)
 	}
 	r, err := b.run(ctx, dir, append([]string{"dotnet"}, args...)...)
-	if err = cmp.Or(err, b.Stop()); err != nil {
+	err = cmp.Or(err, b.Stop())
+	if err != nil {
 		return trx.Run{}, err
 	}
 	report, err := trx.Read(string(b.Dir), folder)
@@ -152,7 +153,8 @@ func (b *Bench) enterable(dir string) bool {
 
 // inBox returns the whole path of a file that a project in dir names.
 func (b *Bench) inBox(dir, file string) string {
-	if file = proto.CleanPath(file); path.IsAbs(file) {
+	file = proto.CleanPath(file)
+	if path.IsAbs(file) {
 		return file
 	}
 	return path.Join(b.workInBox, dir, file)

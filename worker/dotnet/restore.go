@@ -142,7 +142,8 @@ func (s *SDK) cached(ctx context.Context, key string, tree *Tree, r request, con
 	}
 	var record restoreRecord
 	data, err := os.ReadFile(filepath.Join(entry.Dir, recordFile))
-	if err = errors.Join(err, json.Unmarshal(data, &record)); err != nil {
+	err = errors.Join(err, json.Unmarshal(data, &record))
+	if err != nil {
 		entry.Release()
 		return nil, err
 	}

@@ -33,7 +33,8 @@ func forgetFeeds(packages string) error {
 		}
 		var keys map[string]json.RawMessage
 		data, err := root.ReadFile(note)
-		if err = errors.Join(err, json.Unmarshal(data, &keys)); err == nil {
+		err = errors.Join(err, json.Unmarshal(data, &keys))
+		if err == nil {
 			delete(keys, "source")
 			data, _ = json.Marshal(keys)
 			err = root.WriteFile(note, data, 0o644)

@@ -77,7 +77,8 @@ func Load(file string) (*Config, error) {
 	}
 	data, readErr := os.ReadFile(file)
 	file, err := filepath.Abs(file)
-	if err = errors.Join(readErr, err); err != nil {
+	err = errors.Join(readErr, err)
+	if err != nil {
 		return nil, fault.Inputf("ASSAY_NUGET_CONFIG: %w", err)
 	}
 	c, err := Parse(string(data), filepath.Dir(file))

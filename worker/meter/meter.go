@@ -115,7 +115,8 @@ func (b *Box) Start(ctx context.Context, cmd sandbox.Cmd) (sandbox.Process, erro
 func (b *Box) TakePeak(ctx context.Context) int64 {
 	peak, unknown := b.peak, b.unknown
 	b.peak, b.unknown = 0, false
-	if peak = max(peak, b.TakeResident(ctx)); unknown {
+	peak = max(peak, b.TakeResident(ctx))
+	if unknown {
 		return 0
 	}
 	return peak
@@ -131,7 +132,8 @@ func (p *process) Wait() (sandbox.Exit, error) {
 	exit, err := p.Process.Wait()
 	if p.box.path != "" {
 		r := p.read()
-		if exit.PeakBytes = r.PeakBytes; r.Ran > 0 {
+		exit.PeakBytes = r.PeakBytes
+		if r.Ran > 0 {
 			exit.Ran = r.Ran
 		}
 	}

@@ -25,7 +25,8 @@ func TestInContainers(t *testing.T) {
 }
 
 func testMeter(t *testing.T, sb sandbox.Sandbox, image string) {
-	if testenv.Slow(t); runtime.GOOS != "linux" {
+	testenv.Slow(t)
+	if runtime.GOOS != "linux" {
 		t.Skip("the meter runs on Linux")
 	}
 	ctx, dir := t.Context(), sandbox.Dir(testenv.TempDir(t))

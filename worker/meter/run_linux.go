@@ -63,11 +63,13 @@ func run(file string, argv []string) (status int, err error) {
 		if err != nil && !errors.Is(err, syscall.EINTR) {
 			return 0, err
 		}
-		if peak = max(peak, usage.Maxrss<<10); pid != command {
+		peak = max(peak, usage.Maxrss<<10)
+		if pid != command {
 			continue
 		}
 		data, _ := json.Marshal(reading{PeakBytes: peak, Ran: time.Since(began)})
-		if status = ended.ExitStatus(); ended.Signaled() {
+		status = ended.ExitStatus()
+		if ended.Signaled() {
 			status = 128 + int(ended.Signal())
 		}
 		return status, os.WriteFile(file, data, 0o644)

@@ -29,7 +29,8 @@ type change struct {
 
 func readChange(ctx context.Context, sdk *dotnet.SDK) (c *change, err error) {
 	c = &change{sdk: sdk, task: sdk.Attempt.Job.Task}
-	if c.base, err = sdk.Tree(ctx, c.task.Commit); err == nil {
+	c.base, err = sdk.Tree(ctx, c.task.Commit)
+	if err == nil {
 		c.head, err = sdk.Tree(ctx, c.task.Change.GetHead())
 	}
 	if err != nil {
@@ -70,7 +71,8 @@ func (c *change) release() {
 func (c *change) touched() []git.Entry {
 	only := map[git.Entry]bool{}
 	for _, e := range slices.Concat(c.base.Files, c.head.Files) {
-		if only[e] = !only[e]; !only[e] {
+		only[e] = !only[e]
+		if !only[e] {
 			delete(only, e)
 		}
 	}
@@ -111,7 +113,8 @@ func (c *change) bench(ctx context.Context, patch []byte, edited []string) (*dot
 			adapted[file] = f
 		}
 	}
-	if err = c.sdk.Workspaces.Apply(ctx, c.task, patch, b.Work()); err == nil {
+	err = c.sdk.Workspaces.Apply(ctx, c.task, patch, b.Work())
+	if err == nil {
 		gold := slices.DeleteFunc(differing, func(file string) bool { return !c.isGold(file) })
 		err = c.sdk.Workspaces.Lay(ctx, c.task.Repo, c.head.Commit, gold, b.Work())
 	}

@@ -120,7 +120,8 @@ func quoted(text, quote string) string {
 
 // firstLine returns that of the string which starts a text, after its opening quote. Without a quote there is none.
 func firstLine(text, quote string, raw bool) string {
-	if text = quoted(text, quote); !raw {
+	text = quoted(text, quote)
+	if !raw {
 		text = escapes.Replace(text)
 	}
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")

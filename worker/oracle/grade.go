@@ -78,7 +78,8 @@ func (c *change) grade(ctx context.Context, want *proto.Verification, edit *prot
 	defer b.Close()
 	var sums map[string]string
 	if len(o.Grade.EditedBuildFiles) > 0 {
-		if sums, err = c.goldSums(b); err != nil {
+		sums, err = c.goldSums(b)
+		if err != nil {
 			return err
 		}
 	}

@@ -23,7 +23,8 @@ func Health(ctx context.Context, sdk *dotnet.SDK) (*proto.Outcome, error) {
 	if task.Repo.Recipe.GetTest() != nil {
 		projects = []string{commandProject}
 	} else if len(projects) == 0 {
-		if needed = []string{solution}; solution == "" {
+		needed = []string{solution}
+		if solution == "" {
 			o.Detail = "the commit has no solution and no test project"
 			return o, nil
 		}

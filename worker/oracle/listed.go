@@ -83,7 +83,8 @@ func unmet(instance *proto.Instance, gold []*side, unusable *proto.Skip) *proto.
 	if len(absent) > 0 && unusable != nil {
 		return unusable
 	}
-	if absent = slices.DeleteFunc(absent, func(name string) bool { return isStray(instance, name) }); len(absent) == 0 {
+	absent = slices.DeleteFunc(absent, func(name string) bool { return isStray(instance, name) })
+	if len(absent) == 0 {
 		return nil
 	}
 	return reject(proto.RejectRedOnGold,

@@ -72,7 +72,8 @@ func mutate(ctx context.Context, sdk *dotnet.SDK, packages *dotnet.Packages) (*p
 	}
 	var found mutated
 	if b.CompiledAny() {
-		if found, err = label(ctx, sdk, b, slices.Sorted(maps.Keys(sources))); err != nil {
+		found, err = label(ctx, sdk, b, slices.Sorted(maps.Keys(sources)))
+		if err != nil {
 			return nil, nil, err
 		}
 	}

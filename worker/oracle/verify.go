@@ -51,7 +51,8 @@ func (v *verifier) outcome(ctx context.Context) (o *proto.Outcome, err error) {
 	o.Verification.Language = v.sdk.Language
 	o.Labels = map[string]string{proto.LabelNewAPI: map[bool]string{true: "yes", false: "no"}[o.Verification.NewApi]}
 	o.Digest = v.digest(o.Verification)
-	if o.Verification.LeftOut = leftOut(v.instance(), v.gold); len(o.Verification.LeftOut) > 0 {
+	o.Verification.LeftOut = leftOut(v.instance(), v.gold)
+	if len(o.Verification.LeftOut) > 0 {
 		o.Detail = "grading leaves out " + term.Count(len(o.Verification.LeftOut), "listed test")
 	}
 	sources, err := v.testSources(ctx)

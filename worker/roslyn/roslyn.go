@@ -51,7 +51,8 @@ func Open(ctx context.Context, sb sandbox.Sandbox, probe *proto.Probe, workspace
 	}
 	h := &Helper{sandbox: sb, image: probe.Image, workspaces: workspaces}
 	var err error
-	if h.entry, err = workspaces.Cache.Get(ctx, "roslyn-"+proto.Hash(key...)[:20], func(dir string) error { return h.compile(ctx, dir) }); err != nil {
+	h.entry, err = workspaces.Cache.Get(ctx, "roslyn-"+proto.Hash(key...)[:20], func(dir string) error { return h.compile(ctx, dir) })
+	if err != nil {
 		return nil, fmt.Errorf("compile the Roslyn helper: %w", err)
 	}
 	return h, nil

@@ -76,7 +76,8 @@ func (b *processBox) Start(ctx context.Context, c Cmd) (Process, error) {
 		// Its own session: Ctrl-C is for assay, which then stops the command in order.
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
-	if err = ours.err; err == nil {
+	err = ours.err
+	if err == nil {
 		err = cmd.Start()
 	}
 	if err != nil {

@@ -65,7 +65,8 @@ func (w *Watch) check() *Fault {
 	w.mu.Lock()
 	var missing *Fault
 	for file := range w.needed {
-		if missing = removed(file); missing != nil {
+		missing = removed(file)
+		if missing != nil {
 			break
 		}
 	}

@@ -59,7 +59,8 @@ func parseCSharp(text string) *csFile {
 
 func (f *csFile) declare(m []int) {
 	t := &csType{name: f.shape[m[6]:m[7]], isClass: f.shape[m[4]:m[5]] == "class", attributes: f.code[m[2]:m[3]]}
-	if t.full = f.scopes[0] + t.name; m[8] >= 0 {
+	t.full = f.scopes[0] + t.name
+	if m[8] >= 0 {
 		t.generics = strings.NewReplacer("in ", "", "out ", "").Replace(f.shape[m[8]:m[9]])
 	}
 	if outer := f.typeAt(m[6]); outer != nil {
@@ -115,7 +116,8 @@ func closing(shape string, open int) int {
 		case shape[open]:
 			depth++
 		case closer:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		}

@@ -59,7 +59,8 @@ func (r *Report) parseJUnit(decoder *xml.Decoder, root xml.Token, names namer) (
 		}
 		switch start, _ := token.(xml.StartElement); start.Name.Local {
 		case "testsuite":
-			if suites = append(suites, names.suite(attribute(start, "name"))); len(suites) > maxDepth {
+			suites = append(suites, names.suite(attribute(start, "name")))
+			if len(suites) > maxDepth {
 				return fmt.Errorf("its suites lie over %d deep", maxDepth)
 			}
 		case "testcase":

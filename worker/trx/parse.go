@@ -125,7 +125,8 @@ func (r *Report) add(doc *document) error {
 	for _, one := range doc.rows {
 		id, ok := doc.byExecution[one.ExecutionID+one.TestID]
 		if !ok {
-			if id, ok = doc.byTest[one.TestID]; !ok {
+			id, ok = doc.byTest[one.TestID]
+			if !ok {
 				return fmt.Errorf("a result belongs to no test: %q", one.TestID)
 			}
 		}

@@ -105,7 +105,8 @@ func readFile(root *os.Root, name string, left *int64, parse func(io.Reader) err
 	if !info.Mode().IsRegular() {
 		return nil
 	}
-	if *left -= info.Size(); *left < 0 {
+	*left -= info.Size()
+	if *left < 0 {
 		return fmt.Errorf("the reports are larger than %d MB", maxBytes>>20)
 	}
 	return parse(io.LimitReader(f, info.Size()))

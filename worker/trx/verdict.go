@@ -73,7 +73,8 @@ func (r Run) Grade(want *proto.TestProject) *proto.Grade {
 	// Status 8 says that some project had nothing to run, which the expected tests decide.
 	quiet := (r.Exit == 0 && !r.Failed) || (r.Platform == MTP && r.Exit == mtpNoTests)
 	clean := quiet && !r.HasFailing()
-	switch grade.Failure = r.Broken(); {
+	grade.Failure = r.Broken()
+	switch {
 	case grade.Failure != "":
 	case anyFailed:
 		grade.Failure = proto.FailureTests

@@ -54,10 +54,12 @@ func (m *Manager) Baseline(ctx context.Context, repo *proto.Repo, commit, dir st
 		return nil, err
 	}
 	defer tree.root.Close()
-	if b.exclude, err = tree.read(excludeFile, maxRulesBytes); err != nil {
+	b.exclude, err = tree.read(excludeFile, maxRulesBytes)
+	if err != nil {
 		return nil, err
 	}
-	if b.packs, err = tree.names(".git/objects/pack"); err != nil {
+	b.packs, err = tree.names(".git/objects/pack")
+	if err != nil {
 		return nil, err
 	}
 	return b, b.note(ctx, tree, entry{name: ".", folder: true}, b.files)

@@ -60,7 +60,8 @@ func (b *Baseline) capture(ctx context.Context) (*Patch, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.written, err = s.fit(ctx, stage, c.written); err != nil {
+	c.written, err = s.fit(ctx, stage, c.written)
+	if err != nil {
 		return nil, err
 	}
 	patch := new(Patch)
@@ -69,7 +70,8 @@ func (b *Baseline) capture(ctx context.Context) (*Patch, error) {
 		if err != nil {
 			return nil, err
 		}
-		if patch, err = diff(ctx, stage.Repo, b.commit, id); err != nil {
+		patch, err = diff(ctx, stage.Repo, b.commit, id)
+		if err != nil {
 			return nil, err
 		}
 	}

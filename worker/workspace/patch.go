@@ -110,7 +110,8 @@ type capped struct {
 }
 
 func (c *capped) Write(p []byte) (int, error) {
-	if c.full = len(c.data)+len(p) > maxEditBytes; c.full {
+	c.full = len(c.data)+len(p) > maxEditBytes
+	if c.full {
 		return 0, io.ErrShortWrite
 	}
 	c.data = append(c.data, p...)

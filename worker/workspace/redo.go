@@ -112,7 +112,8 @@ func copyFile(from, to *untrusted, name string) (file, error) {
 		return f, err
 	}
 	data, err := from.contents(name, f)
-	if err = errors.Join(err, to.root.MkdirAll(path.Dir(name), 0o755)); err != nil {
+	err = errors.Join(err, to.root.MkdirAll(path.Dir(name), 0o755))
+	if err != nil {
 		return f, err
 	}
 	if f.mode == git.ModeLink {

@@ -44,7 +44,8 @@ type entry struct {
 // scan goes down one level at a time, so that git is asked once for each, and no ignored folder is entered.
 func (b *Baseline) scan(ctx context.Context, tree *untrusted, stage *stage) (s *scan, err error) {
 	s = &scan{Baseline: b, untrusted: tree, found: map[string]file{}, omitted: map[string]string{}, built: map[string]string{}}
-	if s.index, err = s.readIndex(); err != nil {
+	s.index, err = s.readIndex()
+	if err != nil {
 		return nil, err
 	}
 	exclude, err := s.read(excludeFile, maxRulesBytes)
@@ -53,7 +54,8 @@ func (b *Baseline) scan(ctx context.Context, tree *untrusted, stage *stage) (s *
 	} else if exclude == nil {
 		exclude = b.exclude
 	}
-	if s.rules, err = stage.newRules("rules", exclude); err != nil {
+	s.rules, err = stage.newRules("rules", exclude)
+	if err != nil {
 		return nil, err
 	}
 	for level := []entry{{name: ".", folder: true}}; len(level) > 0; {
@@ -65,7 +67,8 @@ func (b *Baseline) scan(ctx context.Context, tree *untrusted, stage *stage) (s *
 			}
 			inner = append(inner, entries...)
 		}
-		if level, err = s.sort(ctx, inner); err != nil {
+		level, err = s.sort(ctx, inner)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -121,7 +124,8 @@ func (s *scan) sort(ctx context.Context, entries []entry) (folders []entry, err 
 		if s.isTracked(e) || e.isRepository() {
 			continue
 		}
-		if asked = append(asked, e.name); e.folder {
+		asked = append(asked, e.name)
+		if e.folder {
 			if err := s.rules.addFolder(e.name); err != nil {
 				return nil, err
 			}
@@ -189,7 +193,8 @@ func (s *scan) add(e entry) error {
 		s.omitted[e.name] = whySpecial
 		return nil
 	}
-	if s.found[e.name] = f; e.output != "" {
+	s.found[e.name] = f
+	if e.output != "" {
 		s.built[e.name] = e.output
 	}
 	return nil

@@ -46,7 +46,8 @@ func (m *Manager) scratch(ctx context.Context, name string) (*Scratch, error) {
 		return nil, err
 	}
 	s := locked(dir, lock)
-	if err = files.Remove(dir); err == nil {
+	err = files.Remove(dir)
+	if err == nil {
 		err = s.Create()
 	}
 	if err != nil {

@@ -67,7 +67,8 @@ func plainText(name, text, commit string) bool {
 		return text == "ref: refs/heads/main\n"
 	case "config":
 		for line := range strings.Lines(text) {
-			if line = strings.TrimSpace(line); strings.HasPrefix(line, "[") && !sealedSection.MatchString(line) {
+			line = strings.TrimSpace(line)
+			if strings.HasPrefix(line, "[") && !sealedSection.MatchString(line) {
 				return false
 			}
 		}

@@ -83,7 +83,8 @@ func (s *stage) tree(ctx context.Context, from *scan, c changes) (string, error)
 		if err != nil {
 			return "", err
 		}
-		if plain = append(plain, name); bytes.Contains(data, []byte("\r\n")) {
+		plain = append(plain, name)
+		if bytes.Contains(data, []byte("\r\n")) {
 			withReturns[name] = data
 		}
 	}

@@ -63,7 +63,8 @@ func (u *untrusted) list(dir string) ([]fs.DirEntry, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	if u.entries += len(entries); u.entries > maxEntries {
+	u.entries += len(entries)
+	if u.entries > maxEntries {
 		return nil, tooLarge("the workspace holds over %d files", maxEntries)
 	}
 	return entries, nil
@@ -88,7 +89,8 @@ func (u *untrusted) find(name string) (info fs.FileInfo, err error) {
 			_ = u.root.Chmod(at, 0o700) // looking into it says whether it mattered
 		}
 		at = filepath.Join(at, part)
-		if info, err = u.root.Lstat(at); errors.Is(err, fs.ErrNotExist) {
+		info, err = u.root.Lstat(at)
+		if errors.Is(err, fs.ErrNotExist) {
 			return nil, nil
 		} else if err != nil {
 			return nil, err

@@ -53,7 +53,8 @@ func (m *Manager) Checkout(ctx context.Context, repo *proto.Repo, commit, dir st
 		err = files.Copy(history.Dir, filepath.Join(dir, ".git"))
 	}
 	if err == nil {
-		if err = m.checkSealed(ctx, filepath.Join(dir, ".git"), commit); err != nil {
+		err = m.checkSealed(ctx, filepath.Join(dir, ".git"), commit)
+		if err != nil {
 			err = fmt.Errorf("the workspace could show more than its commit: %w; remove %s and its .done file", err, history.Dir)
 		}
 	}

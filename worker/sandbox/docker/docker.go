@@ -106,7 +106,8 @@ func Connect(ctx context.Context, c Config) (*Sandbox, error) {
 		// A Mac's folders have no labels to change; the engine's virtual machine gives them one as it mounts them.
 		selinux: slices.Contains(info.SecurityOptions, "name=selinux") && runtime.GOOS == "linux",
 	}
-	if s.self, err = findSelf(asking, engine); err == nil {
+	s.self, err = findSelf(asking, engine)
+	if err == nil {
 		s.alive, err = flock.Take(ctx, s.lockOf(s.worker), flock.Exclusive)
 	}
 	if err != nil {

@@ -25,7 +25,8 @@ type container struct {
 }
 
 func open(t *testing.T, engine *testenv.Engine, spec sandbox.Spec) container {
-	if spec.Image = engine.ImageID; spec.Dir == "" {
+	spec.Image = engine.ImageID
+	if spec.Dir == "" {
 		spec.Dir = sandbox.Dir(testenv.TempDir(t))
 	}
 	box, err := engine.Open(t.Context(), spec)
@@ -90,7 +91,8 @@ func TestPidsCap(t *testing.T) {
 	if forks := len(strings.Fields(string(r.Stdout))); r.Code == 0 || forks < 20 || forks >= 40 {
 		t.Errorf("%d forks, then %s", forks, r.Describe())
 	}
-	if testenv.Check(t, c.Close()); len(engine.Containers(string(c.dir))) > 0 {
+	testenv.Check(t, c.Close())
+	if len(engine.Containers(string(c.dir))) > 0 {
 		t.Error("the container outlived its box")
 	}
 }

@@ -29,7 +29,8 @@ type frame struct {
 func (f *frame) Write(p []byte) (int, error) {
 	data := p
 	if f.began.IsZero() && len(data) > 0 {
-		if f.first, f.began = data[0], time.Now(); f.first == started {
+		f.first, f.began = data[0], time.Now()
+		if f.first == started {
 			data = data[1:]
 		}
 	}

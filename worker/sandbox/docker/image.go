@@ -127,7 +127,8 @@ func (s *Sandbox) follow(progress io.ReadCloser) error {
 		case m.Error != "":
 			return errors.New(proto.Text(strings.TrimSpace(m.Error + "\n" + output)))
 		case strings.HasPrefix(m.Stream, "Step "):
-			if output = ""; strings.Contains(m.Stream, " : RUN ") {
+			output = ""
+			if strings.Contains(m.Stream, " : RUN ") {
 				s.config.Say(fmt.Sprintf("  %.100s", strings.Join(strings.Fields(m.Stream), " ")))
 			}
 		case m.Status == "Pull complete":

@@ -70,7 +70,8 @@ func (s *self) forEngine(mounts []mount.Mount) ([]mount.Mount, error) {
 	translated := make([]mount.Mount, len(mounts))
 	for i, m := range mounts {
 		var err error
-		if m.Source, err = s.outside(m.Source); err != nil {
+		m.Source, err = s.outside(m.Source)
+		if err != nil {
 			return nil, err
 		}
 		translated[i] = m

@@ -39,7 +39,8 @@ func onEachArch(t *testing.T, test func(*running)) {
 			testenv.Check(t, os.WriteFile(file, arch.Program(), 0o755))
 			cmd := exec.Command(file)
 			if name != runtime.GOARCH {
-				if cmd = exec.Command(emulator, file); cmd.Err != nil {
+				cmd = exec.Command(emulator, file)
+				if cmd.Err != nil {
 					t.Skip(cmd.Err)
 				}
 			}

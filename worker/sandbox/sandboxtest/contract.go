@@ -143,7 +143,8 @@ func daemon(b *box) {
 	if !alive() {
 		b.Fatal("a daemon should live as long as its box")
 	}
-	if testenv.Check(b, b.box.Close()); alive() {
+	testenv.Check(b, b.box.Close())
+	if alive() {
 		b.Error("the daemon outlived its box")
 	}
 }
