@@ -81,14 +81,17 @@ func (w work) Run(_ context.Context, a *attempt.Attempt) (*proto.Outcome, error)
 
 func (f *fleet) addWorker(slots int, w work) {
 	l, q := f.connect()
-	registered, err := worker.Register(f.t.Context(), worker.Config{Ledger: l, Queue: q, Runner: w, Log: zap.NewNop(), Home: f.t.TempDir(), Slots: slots})
+	registered, err := worker.Register(f.t.Context(), worker.Config{
+		Ledger: l, Queue: q, Runner: w, Log: zap.NewNop(), Home: f.t.TempDir(), Slots: slots,
+	})
 	testenv.Check(f.t, err)
 	f.start(registered.Run)
 }
 
 // run submits a plan to the API, without HTTP, and waits until its run is done.
 func (f *fleet) run(p *proto.Plan) string {
-	_, err := api.Submit.Call(f.t.Context(), &api.Service{Ledger: f.ledger, Queue: f.queue, Log: zap.NewNop()}, api.Submission{Key: rand.Text(), Plan: p})
+	_, err := api.Submit.Call(f.t.Context(), &api.Service{Ledger: f.ledger, Queue: f.queue, Log: zap.NewNop()},
+		api.Submission{Key: rand.Text(), Plan: p})
 	testenv.Check(f.t, err)
 	return <-f.finished
 }
@@ -104,7 +107,10 @@ func (f *fleet) expectScored(run string, jobs int) {
 
 // planOf has one job for each of its tasks. Its arm has no version, so no run reuses another's outcomes.
 func planOf(tasks int) *proto.Plan {
-	suite := &proto.Suite{Name: "localize", Suite: "localize", Rollouts: 1, Arms: []*proto.Arm{{Name: "none", Kind: proto.KindCommand, Run: &proto.Command{Argv: []string{"true"}}}}}
+	suite := &proto.Suite{
+		Name: "localize", Suite: "localize", Rollouts: 1,
+		Arms: []*proto.Arm{{Name: "none", Kind: proto.KindCommand, Run: &proto.Command{Argv: []string{"true"}}}},
+	}
 	repo := &proto.Repo{Name: "repo"}
 	for n := range tasks {
 		suite.Tasks = append(suite.Tasks, &proto.Task{Id: fmt.Sprint(n), Query: fmt.Sprint(n), Repo: repo})

@@ -34,7 +34,9 @@ func BenchmarkNoOpJobs(b *testing.B) {
 			return took
 		}))
 	}
-	report(b, map[string]float64{"assay-jobs/s": noOpJobs / median(ours), "river-jobs/s": noOpJobs / median(theirs), "ratio": median(theirs) / median(ours)})
+	report(b, map[string]float64{
+		"assay-jobs/s": noOpJobs / median(ours), "river-jobs/s": noOpJobs / median(theirs), "ratio": median(theirs) / median(ours),
+	})
 }
 
 func BenchmarkSubmitToStart(b *testing.B) {

@@ -48,7 +48,9 @@ func newRiver(t testing.TB, do func()) *riverQueue {
 		Queues: map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: slots}}, Workers: workers,
 	})
 	testenv.Check(t, err)
-	q.completed, _ = q.client.SubscribeConfig(&river.SubscribeConfig{ChanSize: noOpJobs, Kinds: []river.EventKind{river.EventKindJobCompleted}})
+	q.completed, _ = q.client.SubscribeConfig(&river.SubscribeConfig{
+		ChanSize: noOpJobs, Kinds: []river.EventKind{river.EventKindJobCompleted},
+	})
 	testenv.Check(t, q.client.Start(t.Context()))
 	t.Cleanup(func() { testenv.Check(t, q.client.Stop(context.Background())) })
 	return q

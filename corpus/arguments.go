@@ -21,7 +21,8 @@ func FromArguments(args ...string) (*Corpus, error) {
 		case isRemote(arg) || (err == nil && info.IsDir()):
 			locations = append(locations, arg)
 		case os.IsNotExist(err) && !strings.HasPrefix(arg, BuiltinPrefix):
-			return nil, fault.Inputf("there is no %s; give a repository's folder or URL, a corpus file, or one of %s", arg, strings.Join(Builtins(), ", "))
+			return nil, fault.Inputf("there is no %s; give a repository's folder or URL, a corpus file, or one of %s",
+				arg, strings.Join(Builtins(), ", "))
 		default:
 			files = append(files, arg)
 		}

@@ -55,7 +55,8 @@ func TestListedChangesComeFromGit(t *testing.T) {
 	const title, path = "-@ \"$(x)\" `y` {z} é", "-dir [1]/é \"q\".cs"
 	head := edit(r, title, "A.cs", path, "README.md")
 	absent := strings.Repeat("1", 40)
-	_, changes := readChanges(t, corpus.Locator{}, fmt.Sprintf("repos: [{name: r, url: %q, changes: [%.12s, %s, %s]}]", r.Dir, head, absent, base))
+	_, changes := readChanges(t, corpus.Locator{},
+		fmt.Sprintf("repos: [{name: r, url: %q, changes: [%.12s, %s, %s]}]", r.Dir, head, absent, base))
 	c := changes[0]
 	if c.ID != "r@"+head[:10] || c.Head != head || c.Base != base || c.Title != title || c.Absent != "" ||
 		!slices.Equal(c.Files, []git.FileChange{{New: path}, {Old: "A.cs", New: "A.cs"}}) {
@@ -88,10 +89,12 @@ func TestFuseFilesKeepTheirIdsTitlesAndFiles(t *testing.T) {
 	r := testenv.NewRepo(t)
 	base, head := edit(r, "Start", "A.cs"), edit(r, "From git", "A.cs", "B.cs")
 	repos := fmt.Sprintf(`{"tokenizer": "x", "repos": [{"name": "r", "url": %q, "cs_files": 2}]}`, r.Dir)
-	rows := fmt.Sprintf(`[{"repo": "r", "pr": 7, "base": %q, "head": %q, "title": "As listed", "changed_cs": ["B.cs"], "reading_set": null}]`, base, head)
+	rows := fmt.Sprintf(`[{"repo": "r", "pr": 7, "base": %q, "head": %q, "title": "As listed", "changed_cs": ["B.cs"], "reading_set": null}]`,
+		base, head)
 	for _, texts := range [][]string{{repos, rows}, {rows, repos}} {
 		_, changes := readChanges(t, corpus.Locator{}, texts...)
-		if c := changes[0]; len(changes) != 1 || c.ID != "r#7" || c.Title != "As listed" || !slices.Equal(c.Files, []git.FileChange{{New: "B.cs"}}) {
+		if c := changes[0]; len(changes) != 1 || c.ID != "r#7" || c.Title != "As listed" ||
+			!slices.Equal(c.Files, []git.FileChange{{New: "B.cs"}}) {
 			t.Errorf("got %+v", changes)
 		}
 	}

@@ -53,7 +53,8 @@ func (c *Corpus) addFuseChanges(doc *strict.Doc) error {
 		change := Change{Head: cmp.Or(row.Head, row.Merge), Base: row.Base, Title: row.Title, ReadingSet: row.Reading,
 			paths: row.Changed, errorf: doc.ErrorsAt(strict.Place{i})}
 		if row.Repo == "" || change.Head == "" {
-			return doc.Errorf(strict.Place{i}, "a list is read as Fuse's prs-v2.json, whose rows have repo, base and head; a manifest starts with repos:")
+			return doc.Errorf(strict.Place{i},
+				"a list is read as Fuse's prs-v2.json, whose rows have repo, base and head; a manifest starts with repos:")
 		}
 		r, err := c.repoOfRow(doc, strict.Place{i}, row.Repo)
 		if err != nil {
@@ -111,7 +112,9 @@ func (c *Corpus) addFuseTasks(doc *strict.Doc) error {
 		}
 		// Another file may list the same change, which must count once.
 		if !slices.ContainsFunc(r.Changes, func(listed Change) bool { return listed.Head == row.Head }) {
-			r.Changes = append(r.Changes, Change{ID: fmt.Sprintf("%s@%.8s", row.Repo, row.Base), Head: row.Head, Base: row.Base, Title: row.Title, errorf: doc.ErrorsAt(at)})
+			r.Changes = append(r.Changes, Change{
+				ID: fmt.Sprintf("%s@%.8s", row.Repo, row.Base), Head: row.Head, Base: row.Base, Title: row.Title, errorf: doc.ErrorsAt(at),
+			})
 		}
 	}
 	return nil

@@ -13,7 +13,8 @@ import (
 // Any file is a corpus whose repos have names, or is refused as bad input.
 func FuzzLoad(f *testing.F) {
 	for _, seed := range []string{
-		"repos: [{name: b, url: ../b, changes: [abc, {commit: def, title: T, reading_set: [a.cs]}], recipe: {setup: [[make]]}}]\nslices: {s: [b]}",
+		"repos: [{name: b, url: ../b, changes: [abc, {commit: def, title: T, reading_set: [a.cs]}], recipe: {setup: [[make]]}}]\n" +
+			"slices: {s: [b]}",
 		`{"generated": "x", "repos": [{"name": "b", "url": "https://localhost/b", "commit": "abc", "cs_files": 3}]}`,
 		`[{"repo": "a", "pr": 1, "merge": "abc", "base": "def", "head": "abc", "title": "T", "changed_cs": ["a.cs"]}]`,
 		`{"tasks": [{"repo": "a", "baseCommit": "abc", "mergeCommit": "def", "title": "T", "testFiles": []}]}`,
@@ -22,7 +23,8 @@ func FuzzLoad(f *testing.F) {
 		"repo: a\nqueries: [{query: q, relevant_files: [a.go]}]",
 		"repo: a\ntasks: [{id: t, type: architecture_quiz, question: q, answer_type: integer, ground_truth: {expected_answer: 3}}]",
 		"repo,instance_id,base_commit,patch,test_patch,problem_statement,FAIL_TO_PASS,PASS_TO_PASS\no/a,o__a-1,abcdef1,p,t,s,\"['A.B']\",[]\n",
-		`{"repo": "o/a", "instance_id": "o__a-1", "base_commit": "abcdef1", "patch": "p", "test_patch": "t", "problem_statement": "s", "FAIL_TO_PASS": "[\"a\"]"}` + "\n",
+		`{"repo": "o/a", "instance_id": "o__a-1", "base_commit": "abcdef1", "patch": "p", "test_patch": "t", ` +
+			`"problem_statement": "s", "FAIL_TO_PASS": "[\"a\"]"}` + "\n",
 	} {
 		f.Add(seed)
 	}

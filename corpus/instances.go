@@ -42,8 +42,9 @@ func (c *Corpus) addInstances(in *input) error {
 			return err
 		}
 		r.instances = append(r.instances, instance)
-		r.Changes = append(r.Changes, Change{ID: instance.ID, Head: instance.Base, Base: instance.Base, Title: instance.Statement, errorf: instance.Errorf,
-			Instance: &proto.Instance{FailToPass: instance.FailToPass, PassToPass: instance.PassToPass}})
+		r.Changes = append(r.Changes,
+			Change{ID: instance.ID, Head: instance.Base, Base: instance.Base, Title: instance.Statement, errorf: instance.Errorf,
+				Instance: &proto.Instance{FailToPass: instance.FailToPass, PassToPass: instance.PassToPass}})
 	}
 	return nil
 }
@@ -64,15 +65,19 @@ func (c *Corpus) repoOf(instance *swebench.Instance) (*Repo, error) {
 			if !matches(strings.ToLower(r.Name), strings.TrimSuffix(strings.ToLower(strings.TrimRight(r.URL, "/")), ".git")) {
 				continue
 			} else if r.Subfolder != "" || len(r.Hide) > 0 {
-				return nil, r.errorf("repo %q: subfolder and hide make a snapshot, which has no base_commit for instance %s; remove them", r.Name, instance.ID)
+				return nil, r.errorf("repo %q: subfolder and hide make a snapshot, which has no base_commit for instance %s; remove them",
+					r.Name, instance.ID)
 			}
 			return r, nil
 		}
 	}
 	if !ownerAndName.MatchString(given) {
-		return nil, instance.Errorf("the repo %q is not GitHub's owner/name, and no manifest has it; list one with its name: and url: beside this file", instance.Repo)
+		return nil, instance.Errorf("the repo %q is not GitHub's owner/name, and no manifest has it; "+
+			"list one with its name: and url: beside this file", instance.Repo)
 	}
-	r := &Repo{Name: instance.Repo, URL: "https://github.com/" + instance.Repo + ".git", Extensions: DefaultExtensions, errorf: instance.Errorf}
+	r := &Repo{
+		Name: instance.Repo, URL: "https://github.com/" + instance.Repo + ".git", Extensions: DefaultExtensions, errorf: instance.Errorf,
+	}
 	c.Repos = append(c.Repos, r)
 	return r, nil
 }

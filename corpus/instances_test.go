@@ -14,7 +14,8 @@ import (
 )
 
 func instanceLine(id, base, patch string) string {
-	line, _ := json.Marshal(map[string]any{"repo": "Owner/Shop", "instance_id": id, "base_commit": base, "problem_statement": "Count to two", "patch": patch,
+	line, _ := json.Marshal(map[string]any{"repo": "Owner/Shop", "instance_id": id, "base_commit": base, "problem_statement": "Count to two",
+		"patch":      patch,
 		"test_patch": "--- /dev/null\n+++ b/Check.cs\n@@ -0,0 +1 @@\n+check\n", "FAIL_TO_PASS": []string{"A"}, "PASS_TO_PASS": nil})
 	return string(line) + "\n"
 }
@@ -26,7 +27,8 @@ func TestInstancesBecomeTheSameCommitsAndLeaveTheCloneAlone(t *testing.T) {
 	const fix = "--- a/A.cs\n+++ b/A.cs\n@@ -1,3 +1,3 @@\n zero\n-one\n+two\n end" // without its returns and its last line break
 	testenv.Write(t, dir, map[string]string{
 		"corpus.yaml": "repos: [{name: shop, url: " + repo.Dir + "}, {name: other, url: nowhere}]",
-		"i.jsonl":     instanceLine("good", base, fix) + instanceLine("bad", base, strings.Replace(fix, "one", "six", 1)) + instanceLine("far", "abcdef123456", fix),
+		"i.jsonl": instanceLine("good", base, fix) + instanceLine("bad", base, strings.Replace(fix, "one", "six", 1)) +
+			instanceLine("far", "abcdef123456", fix),
 	})
 	c, err := Load(filepath.Join(dir, "i.jsonl"), filepath.Join(dir, "corpus.yaml"))
 	testenv.Check(t, err)

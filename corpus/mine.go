@@ -94,9 +94,11 @@ func (s *Source) newest(ctx context.Context) (string, error) {
 		newest, _, _ := strings.Cut(out, "\n")
 		return newest, err
 	case s.Repo.Commit == "":
-		return "", s.Repo.errorf("repo %q: cannot mine, because %s has no commits on its default branch", s.Repo.Name, withoutCredential(s.Repo.URL))
+		return "", s.Repo.errorf("repo %q: cannot mine, because %s has no commits on its default branch",
+			s.Repo.Name, withoutCredential(s.Repo.URL))
 	}
-	return "", s.Repo.errorf("repo %q: cannot mine, because %s has no commit %s; fetch it, or correct commit:", s.Repo.Name, s.Git, s.Repo.Commit)
+	return "", s.Repo.errorf("repo %q: cannot mine, because %s has no commit %s; fetch it, or correct commit:",
+		s.Repo.Name, s.Git, s.Repo.Commit)
 }
 
 // testFolder matches the test projects that [proto.IsTestPath] misses, such as Shop.Test and UnitTests.

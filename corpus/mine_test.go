@@ -90,7 +90,8 @@ func TestMaintenanceAndBuckets(t *testing.T) {
 }
 
 func TestAWrittenManifestReadsBack(t *testing.T) {
-	c, err := loadTexts(t, "repos: [{name: 'a: b', url: /a, private: true, extensions: go, changes: [{commit: 1234567, title: \"x\\ny: #\"}]}]\nslices: {s: ['a: b']}")
+	c, err := loadTexts(t, "repos: [{name: 'a: b', url: /a, private: true, extensions: go, changes: [{commit: 1234567, title: \"x\\n"+
+		"y: #\"}]}]\nslices: {s: ['a: b']}")
 	testenv.Check(t, err)
 	var text strings.Builder
 	testenv.Check(t, c.WriteManifest(&text, "", true))

@@ -22,7 +22,9 @@ func serveGit(t *testing.T, r *testenv.Repo, password string) (url string, reque
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull) // no credential helper may keep the password
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	t.Setenv("no_proxy", "127.0.0.1")
-	backend := &cgi.Handler{Path: testenv.Tool(t, "git"), Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + r.Dir, "GIT_HTTP_EXPORT_ALL=1"}}
+	backend := &cgi.Handler{
+		Path: testenv.Tool(t, "git"), Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + r.Dir, "GIT_HTTP_EXPORT_ALL=1"},
+	}
 	requests = new(atomic.Int32)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		requests.Add(1)

@@ -108,7 +108,9 @@ func (n needleTask) task(repo string) (*proto.Task, error) {
 			return nil, err
 		}
 	default:
-		t.Skip = &proto.Skip{Reason: proto.ReasonTaskInvalid, Detail: fmt.Sprintf("unknown type %q; %s", n.Type, strict.Suggest(n.Type, proto.NeedleTypes))}
+		t.Skip = &proto.Skip{
+			Reason: proto.ReasonTaskInvalid, Detail: fmt.Sprintf("unknown type %q; %s", n.Type, strict.Suggest(n.Type, proto.NeedleTypes)),
+		}
 	}
 	rule.Wanted = truthPaths(rule.Wanted)
 	t.Truth = &proto.Truth{Needle: rule, Files: truthPaths(rule.Wanted, truth.Transitive, truth.Callees, truth.MustInclude)}

@@ -94,7 +94,8 @@ func (c *Corpus) subjectOf(doc *strict.Doc, name string) (*Repo, error) {
 	case strings.TrimSpace(name) == "":
 		return nil, doc.Errorf(at, "the file does not say what it asks about; add repo: with a name from the manifest")
 	case len(c.Repos) == 0:
-		return nil, doc.Errorf(at, "no manifest says where the repo %q is; list one beside this file under corpus:, with repos: [{name: %[1]s, url: …}]", name)
+		return nil, doc.Errorf(at,
+			"no manifest says where the repo %q is; list one beside this file under corpus:, with repos: [{name: %[1]s, url: …}]", name)
 	}
 	return nil, doc.Errorf(at, "the corpus has no repo %q; %s", name, strict.Suggest(name, c.Names()))
 }

@@ -12,7 +12,9 @@ import (
 func loadQuestions(t *testing.T, files map[string]string, paths ...string) (*Corpus, error) {
 	dir := t.TempDir()
 	testenv.Write(t, dir, files)
-	testenv.Write(t, dir, map[string]string{"corpus.yaml": "repos: [{name: express, url: a}, {name: redis, url: b}, {name: attocode, url: c}]"})
+	testenv.Write(t, dir, map[string]string{
+		"corpus.yaml": "repos: [{name: express, url: a}, {name: redis, url: b}, {name: attocode, url: c}]",
+	})
 	for i, p := range paths {
 		if !filepath.IsAbs(p) {
 			paths[i] = filepath.Join(dir, p)
@@ -35,22 +37,28 @@ func TestTheSamplesOfQuestions(t *testing.T) {
 	}
 }
 
-const questionRow = `{"task_id": "1", "prompt": "Why?", "repository_url": "https://github.com/acme/shop.git", "repository_base_commit": "abcdef1234", "language": "go", ` +
+const questionRow = `{"task_id": "1", "prompt": "Why?", "repository_url": "https://github.com/acme/shop.git", ` +
+	`"repository_base_commit": "abcdef1234", "language": "go", ` +
 	`"rubric": "[{\"id\": 1, \"title\": \"Guesses\", \"annotations\": {\"type\": \"negative hli verifier\", \"importance\": \"must have\"}}]"}`
 
 func TestEachFormOfAQuestionGivesTheSameTask(t *testing.T) {
 	files := map[string]string{
 		"q.jsonl": "\uFEFF" + questionRow + "\r\n\r\n", "q.json": "[" + questionRow + "]",
-		"qa/task-1/task.toml":          "[metadata]\nrepository = 'acme/shop'\nbase_commit = \"abcdef1234\"\nlanguage = 'go'\n[environment]\ncpus = 2\n",
+		"qa/task-1/task.toml": "[metadata]\nrepository = 'acme/shop'\nbase_commit = \"abcdef1234\"\nlanguage = 'go'\n[environment]\n" +
+			"cpus = 2\n",
 		"qa/task-1/tests/prompt.txt":   "Why?\n",
 		"qa/task-1/tests/rubrics.json": `[{"title": "Guesses", "annotations": {"type": "negative"}}]`,
 	}
-	want := &proto.Task{Id: "1", Query: "Why?", Commit: "abcdef1234", Labels: map[string]string{"language": "go"}, Rubric: []*proto.Criterion{{Text: "Guesses", Negative: true}}}
+	want := &proto.Task{
+		Id: "1", Query: "Why?", Commit: "abcdef1234", Labels: map[string]string{"language": "go"},
+		Rubric: []*proto.Criterion{{Text: "Guesses", Negative: true}},
+	}
 	for _, name := range []string{"q.jsonl", "q.json", "qa", "qa/task-1"} {
 		c, err := loadQuestions(t, files, name)
 		testenv.Check(t, err)
 		r := c.repoNamed("shop")
-		if got := r.Questions[proto.SuiteQnA].Tasks[0]; string(proto.Encode(got)) != string(proto.Encode(want)) || !strings.HasPrefix(r.URL, "https://github.com/acme/shop") {
+		if got := r.Questions[proto.SuiteQnA].Tasks[0]; string(proto.Encode(got)) != string(proto.Encode(want)) ||
+			!strings.HasPrefix(r.URL, "https://github.com/acme/shop") {
 			t.Errorf("%s gives %v of %s", name, got, r.URL)
 		}
 	}

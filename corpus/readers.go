@@ -98,7 +98,8 @@ func readerOf(in *input) (reader, error) {
 		}
 	}
 	if in.folder {
-		return reader{}, fault.Inputf("%s is a folder with no cases that Assay knows; to use it as a repo, give it as the url: of one in a manifest", in.path)
+		return reader{}, fault.Inputf("%s is a folder with no cases that Assay knows; "+
+			"to use it as a repo, give it as the url: of one in a manifest", in.path)
 	}
 	_, err := in.parse()
 	return reader{}, err

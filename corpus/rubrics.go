@@ -61,7 +61,8 @@ func (r rubric) criteria() (criteria []*proto.Criterion, _ error) {
 			return nil, fmt.Errorf("item %d of the rubric needs a title that says what an answer does", i+1)
 		}
 		criteria = append(criteria, &proto.Criterion{
-			Text: text, Negative: strings.Contains(strings.ToLower(item.Annotations.Type), "negative"), Optional: !strings.Contains(importance, "must"),
+			Text: text, Negative: strings.Contains(strings.ToLower(item.Annotations.Type), "negative"),
+			Optional: !strings.Contains(importance, "must"),
 		})
 	}
 	if !slices.ContainsFunc(criteria, func(c *proto.Criterion) bool { return !c.Optional }) {
@@ -72,7 +73,8 @@ func (r rubric) criteria() (criteria []*proto.Criterion, _ error) {
 
 // addQuestion adds a question that stands at a place in a file, and its repository if no manifest has that.
 func (c *Corpus) addQuestion(doc *strict.Doc, at strict.Place, q question, answers ...TruthFile) error {
-	q.ID, q.Prompt, q.URL, q.Commit = strings.TrimSpace(q.ID), strings.TrimSpace(q.Prompt), strings.TrimSpace(q.URL), strings.TrimSpace(q.Commit)
+	q.ID, q.Prompt = strings.TrimSpace(q.ID), strings.TrimSpace(q.Prompt)
+	q.URL, q.Commit = strings.TrimSpace(q.URL), strings.TrimSpace(q.Commit)
 	criteria, err := q.Rubric.criteria()
 	switch {
 	case q.ID == "" || q.Prompt == "" || q.URL == "":
@@ -251,11 +253,15 @@ func (c *Corpus) addQuestionFolder(dir string) error {
 		return err
 	}
 	m := task.Metadata
-	q := question{ID: strings.TrimPrefix(filepath.Base(dir), "task-"), Prompt: proto.Text(string(prompt)), URL: m.Repository, Commit: m.Commit, Category: m.Category, Language: m.Language}
+	q := question{
+		ID: strings.TrimPrefix(filepath.Base(dir), "task-"), Prompt: proto.Text(string(prompt)), URL: m.Repository, Commit: m.Commit,
+		Category: m.Category, Language: m.Language,
+	}
 	if err := doc.DecodeLoose(&q.Rubric); err != nil {
 		return err
 	} else if _, err := q.Rubric.criteria(); err != nil {
 		return doc.Errorf(nil, "%w", err)
 	}
-	return c.addQuestion(&strict.Doc{Path: path, Root: &yaml.Node{Line: 1}}, nil, q, TruthFile{doc.Path, doc.Text}, TruthFile{Path: "answer.txt"})
+	return c.addQuestion(&strict.Doc{Path: path, Root: &yaml.Node{Line: 1}}, nil, q, TruthFile{doc.Path, doc.Text},
+		TruthFile{Path: "answer.txt"})
 }

@@ -251,7 +251,8 @@ func (r *Repo) checkSnapshot() error {
 		}
 	}
 	if len(r.Changes) > 0 && (r.Subfolder != "" || len(r.Hide) > 0) {
-		return r.errorf("repo %q: subfolder and hide make a snapshot, which has no history and so no changes; list the repo twice, under two names", r.Name)
+		return r.errorf("repo %q: subfolder and hide make a snapshot, which has no history and so no changes; "+
+			"list the repo twice, under two names", r.Name)
 	}
 	return nil
 }

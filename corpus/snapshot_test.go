@@ -79,10 +79,13 @@ func TestSnapshotRefusals(t *testing.T) {
 	dir := t.TempDir()
 	testenv.Write(t, dir, map[string]string{"a.py": ""})
 	for settings, want := range map[string]string{
-		"subfolder: ../x": "not inside it", "subfolder: x": "there is no folder", "hide: ['**/a']": "hide takes paths", "hide: '*'": "has no files",
-		"commit: abc1234": "in no git repository", "changes: [abc1234]": "not the root of a git repository", "hide: a, changes: [abc1234]": "list the repo twice",
+		"subfolder: ../x": "not inside it", "subfolder: x": "there is no folder", "hide: ['**/a']": "hide takes paths",
+		"hide: '*'":       "has no files",
+		"commit: abc1234": "in no git repository", "changes: [abc1234]": "not the root of a git repository",
+		"hide: a, changes: [abc1234]": "list the repo twice",
 	} {
-		if _, _, err := snapshotOf(t, fmt.Sprintf("url: %q, %s", dir, settings)); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "corpus.yaml:1:") {
+		if _, _, err := snapshotOf(t, fmt.Sprintf("url: %q, %s", dir, settings)); err == nil || !strings.Contains(err.Error(), want) ||
+			!strings.Contains(err.Error(), "corpus.yaml:1:") {
 			t.Errorf("%s: %v, want %q", settings, err, want)
 		}
 	}

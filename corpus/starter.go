@@ -74,7 +74,8 @@ var (
 	extension = regexp.MustCompile(`^\.[a-z][a-z0-9+]{0,9}$`)
 	borrowed  = regexp.MustCompile(`(?:^|/)(?:vendor|node_modules|third_party|testdata|dist|\.[^/]*)(?:/|$)`)
 	// Naming what is not source, and not what is, serves a language that we have never heard of.
-	notSource = strings.Fields(`.md .mdx .rst .txt .adoc .pdf .json .jsonl .yaml .yml .toml .xml .ini .cfg .conf .config .properties .lock .sum .mod
+	notSource = strings.Fields(
+		`.md .mdx .rst .txt .adoc .pdf .json .jsonl .yaml .yml .toml .xml .ini .cfg .conf .config .properties .lock .sum .mod
 		.csv .tsv .log .snap .golden .out .map .po .resx .csproj .fsproj .vbproj .sln .slnx .props .targets .html .css
 		.png .jpg .jpeg .gif .svg .ico .webp .woff .woff2 .ttf .eot .mp3 .mp4 .wav .zip .gz .jar .dll .exe .bin .dat`)
 )

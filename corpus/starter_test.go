@@ -12,7 +12,8 @@ import (
 func TestAStarterFitsTheRepository(t *testing.T) {
 	type files = map[string]string
 	for want, commits := range map[string][]files{
-		"[.zig] 1 false":   {{"a.zig": "", "b.ZIG": "", "README.md": "", "a.json": "", "b.json": "", "c.json": "", "vendor/x.c": "", ".ci/x.sh": ""}, {"a.zig": "1"}, {"new.zig": "2"}},
+		"[.zig] 1 false": {{"a.zig": "", "b.ZIG": "", "README.md": "", "a.json": "", "b.json": "", "c.json": "", "vendor/x.c": "",
+			".ci/x.sh": ""}, {"a.zig": "1"}, {"new.zig": "2"}},
 		"[.ts .py] 1 true": {{"a.ts": "", "Makefile": ""}, {"b.ts": "1", "c.py": "2"}},
 		"[.md] 1 false":    {{"a.md": ""}, {"a.md": "1"}},
 		"[.go] 0 false":    {{"a.go": ""}},

@@ -13,13 +13,15 @@ import (
 )
 
 func TestTitlesThatSayNothing(t *testing.T) {
-	for _, title := range []string{"", "#123", "Fix #123", "fixes issue 123 (#124)", "GH-12", "Closes https://github.com/a/b/issues/7", "feature/add-json (#9)",
+	for _, title := range []string{"", "#123", "Fix #123", "fixes issue 123 (#124)", "GH-12", "Closes https://github.com/a/b/issues/7",
+		"feature/add-json (#9)",
 		"issue_42", "Dev", "v1.2.3", "Merge pull request #7 from a/b", "Merge branch 'dev'", "Apply suggestions from code review"} {
 		if !corpus.SaysNothing(title) {
 			t.Errorf("%q says nothing", title)
 		}
 	}
-	for _, title := range []string{"Fix #123: null keys", "Add ToQuantity", "Support UTF-8", "Merge dictionaries by key", "Fix Parser.TryRead", "修复空引用"} {
+	for _, title := range []string{"Fix #123: null keys", "Add ToQuantity", "Support UTF-8", "Merge dictionaries by key",
+		"Fix Parser.TryRead", "修复空引用"} {
 		if corpus.SaysNothing(title) {
 			t.Errorf("%q says something", title)
 		}
@@ -39,7 +41,8 @@ func TestFuseTasksFindTheirReposAndTakeThePullRequestsTitle(t *testing.T) {
 	head := r.Commit(subject+"\n\nTrim keys", map[string]string{"A.cs": "2"})
 	files := map[string]string{
 		"corpus-v2.json": fmt.Sprintf(`{"tokenizer": "x", "repos": [{"name": "r", "url": %[1]q}, {"name": "idle", "url": %[1]q}]}`, r.Dir),
-		"tasks.json":     fmt.Sprintf(`{"tasks": [{"repo": "r", "baseCommit": %q, "mergeCommit": %q, "title": %q, "testFilter": "x"}]}`, base, head, subject),
+		"tasks.json": fmt.Sprintf(`{"tasks": [{"repo": "r", "baseCommit": %q, "mergeCommit": %q, "title": %q, "testFilter": "x"}]}`,
+			base, head, subject),
 	}
 	c, err := loadText(t, files, "tasks.json")
 	testenv.Check(t, err)
@@ -86,7 +89,8 @@ func TestEveryVerifiedTaskCanBeAsked(t *testing.T) {
 	for _, r := range c.Repos {
 		for _, change := range r.Changes {
 			namesAFile := regexp.MustCompile(`\w\.cs(proj)?\b`).MatchString(change.Statement)
-			if corpus.IsThin(change.Statement) || namesAFile || change.StatementBy != "model" || change.Kind == "" || change.VerifySeconds == 0 || r.Recipe != nil {
+			if corpus.IsThin(change.Statement) || namesAFile || change.StatementBy != "model" || change.Kind == "" || change.VerifySeconds == 0 ||
+				r.Recipe != nil {
 				t.Errorf("%s@%.10s: %+v", r.Name, change.Head, change.Annotations)
 			}
 		}
@@ -95,11 +99,14 @@ func TestEveryVerifiedTaskCanBeAsked(t *testing.T) {
 
 func TestARecipeIsCheckedAndSurvivesWriting(t *testing.T) {
 	load := func(recipe string) (*corpus.Corpus, error) {
-		return loadText(t, map[string]string{"c.yaml": "repos:\n- {name: r, url: 'https://example.org/r', image: sdk, changes: [{commit: abc, title: Mine}],\n  recipe: " + recipe + "}"}, "c.yaml")
+		return loadText(t, map[string]string{"c.yaml": "repos:\n- {name: r, url: 'https://example.org/r', image: sdk, " +
+			"changes: [{commit: abc, title: Mine}],\n  recipe: " + recipe + "}"}, "c.yaml")
 	}
 	for recipe, says := range map[string]string{
-		"{projects: [../T.csproj]}": "inside the repository", "{solution: /a.sln}": "inside the repository", "{framework: 'net8.0;net9.0'}": "target framework",
-		"{properties: {'a b': c}}": "MSBuild property", "{env: {'A=': c}}": "environment variable", "{setup: make all}": "no shell", "{project: a}": `"projects"`,
+		"{projects: [../T.csproj]}": "inside the repository", "{solution: /a.sln}": "inside the repository",
+		"{framework: 'net8.0;net9.0'}": "target framework",
+		"{properties: {'a b': c}}":     "MSBuild property", "{env: {'A=': c}}": "environment variable", "{setup: make all}": "no shell",
+		"{project: a}": `"projects"`,
 	} {
 		_, err := load(recipe)
 		testenv.Refused(t, err, "c.yaml:3", says)
@@ -112,7 +119,8 @@ func TestARecipeIsCheckedAndSurvivesWriting(t *testing.T) {
 	c, err = loadText(t, map[string]string{"c.yaml": text.String()}, "c.yaml")
 	testenv.Check(t, err)
 	r := c.Repos[0]
-	if got := fmt.Sprintln(r.Image, r.Changes[0].Title, r.Recipe.Projects, r.Recipe.Properties, r.Recipe.Setup, r.Recipe.Timeout); got != "sdk Mine [tests/T.csproj] map[Strict:false] [[make all]] 1m30s\n" {
+	got := fmt.Sprintln(r.Image, r.Changes[0].Title, r.Recipe.Projects, r.Recipe.Properties, r.Recipe.Setup, r.Recipe.Timeout)
+	if got != "sdk Mine [tests/T.csproj] map[Strict:false] [[make all]] 1m30s\n" {
 		t.Errorf("read back %s from\n%s", got, &text)
 	}
 }
@@ -123,7 +131,8 @@ func TestMiningStartsAtAListedChangeWithoutThePin(t *testing.T) {
 	for i, title := range []string{"Start", "Trim keys", "Fix #12", "Sort keys", "Later work"} {
 		heads = append(heads, r.Commit(title, map[string]string{"A.cs": fmt.Sprint(i), "tests/T.cs": fmt.Sprint(i)}))
 	}
-	c, err := loadText(t, map[string]string{"c.yaml": fmt.Sprintf("repos: [{name: r, url: %q, commit: '%040d', changes: [%q]}]", r.Dir, 1, heads[3])}, "c.yaml")
+	c, err := loadText(t, map[string]string{"c.yaml": fmt.Sprintf("repos: [{name: r, url: %q, commit: '%040d', changes: [%q]}]",
+		r.Dir, 1, heads[3])}, "c.yaml")
 	testenv.Check(t, err)
 	source, err := corpus.Locator{}.Open(t.Context(), c.Repos[0])
 	testenv.Check(t, err)

@@ -11,7 +11,8 @@ import (
 )
 
 var (
-	mergeSubject = regexp.MustCompile(`(?i)^merged? (pull request|pr\b|branch|remote|tag|commit|in |changes|['"#]|[0-9a-f]{7,}\b|\S+ (in)?to )`)
+	mergeSubject = regexp.MustCompile(
+		`(?i)^merged? (pull request|pr\b|branch|remote|tag|commit|in |changes|['"#]|[0-9a-f]{7,}\b|\S+ (in)?to )`)
 	// Azure DevOps and Bitbucket Server put the title in the subject itself.
 	titledMerge = regexp.MustCompile(`^(?:Merged PR \d+|Pull request #\d+): (.+)`)
 	// Lines of a merge's body that are not the title.
@@ -35,8 +36,9 @@ var (
 	reference  = regexp.MustCompile(`https?://\S+|[\w./-]*#\d+|\b[A-Z]{2,}-\d+\b`)
 	branchName = regexp.MustCompile(`^[\w.]+(?:[/_-][\w.]+)+$`)
 	word       = regexp.MustCompile(`\pL+`)
-	filler     = regexp.MustCompile(`(?i)^(?:(?:bug|hot)?fix(?:e[sd]|ing)?|(?:close|resolve|update)[sd]?|address(?:e[sd])?|issues?|bugs?|tickets?|` +
-		`pr|gh|github|see|refs?|for|of|to|and|the|a|v|wip|work|cleanup|misc|minor|patch|feat(?:ure)?|dev|develop(?:ment)?|main|master|merge)$`)
+	filler     = regexp.MustCompile(
+		`(?i)^(?:(?:bug|hot)?fix(?:e[sd]|ing)?|(?:close|resolve|update)[sd]?|address(?:e[sd])?|issues?|bugs?|tickets?|` +
+			`pr|gh|github|see|refs?|for|of|to|and|the|a|v|wip|work|cleanup|misc|minor|patch|feat(?:ure)?|dev|develop(?:ment)?|main|master|merge)$`)
 )
 
 // SaysNothing reports whether a text gives a subject nothing to go on: each of its lines is a merge subject,
@@ -51,7 +53,9 @@ func lineSaysNothing(title string) bool {
 		return true
 	}
 	rest := strings.Trim(reference.ReplaceAllString(title, ""), " \t()[]:,.")
-	return branchName.MatchString(rest) || !slices.ContainsFunc(word.FindAllString(rest, -1), func(w string) bool { return !filler.MatchString(w) })
+	return branchName.MatchString(rest) || !slices.ContainsFunc(word.FindAllString(rest, -1), func(w string) bool {
+		return !filler.MatchString(w)
+	})
 }
 
 // title returns what a commit's pull request was called. A forge writes that into the body of its

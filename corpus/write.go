@@ -36,7 +36,8 @@ func (c *Corpus) WriteManifest(w io.Writer, dir string, titles bool) error {
 	file.StatementBy = c.soleAuthor()
 	for _, r := range c.Repos {
 		if len(r.instances) > 0 {
-			return r.instances[0].Errorf("a manifest cannot contain SWE-bench instances, whose commits are in no repository; use this file as the corpus")
+			return r.instances[0].Errorf("a manifest cannot contain SWE-bench instances, whose commits are in no repository; " +
+				"use this file as the corpus")
 		}
 		entry, err := r.written(dir, titles, file.StatementBy)
 		if err != nil {

@@ -26,7 +26,8 @@ func TestCommandArmIsSetUpOnceAndIndexedOncePerTreeAndVersion(t *testing.T) {
 		b.Write(map[string]string{"version": step.version + "\n"})
 		b.run(0, step.flag)
 		a := b.arm("mine")
-		if a.Version != step.version || a.Jobs.Scored != 4 || a.Jobs.Reused != step.reused || a.Metrics["recall"].Value != 1 || a.Metrics["index_ms"].Value <= 0 {
+		if a.Version != step.version || a.Jobs.Scored != 4 || a.Jobs.Reused != step.reused || a.Metrics["recall"].Value != 1 ||
+			a.Metrics["index_ms"].Value <= 0 {
 			t.Errorf("%+v: %+v", step, a)
 		}
 		if setups, indexes := len(b.lines("setups")), len(b.lines("indexes")); setups != 1 || indexes != step.indexes {
@@ -94,7 +95,9 @@ func TestTryShowsOutputReadingAndScore(t *testing.T) {
 	b := newArmBench(t)
 	b.shop("Price the cart")
 	b.shop("Round the price")
-	b.sweep(`mine: {kind: command, run: [echo, "found Cart.cs for {{query}}"], extract: '\w+\.cs'}, bad: {kind: command, run: [echo, "Error: x"]}`, "arms: [grep]")
+	b.sweep(
+		`mine: {kind: command, run: [echo, "found Cart.cs for {{query}}"], extract: '\w+\.cs'}, bad: {kind: command, run: [echo, "Error: x"]}`,
+		"arms: [grep]")
 	for _, c := range []struct {
 		arm    string
 		status int

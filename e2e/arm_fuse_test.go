@@ -94,7 +94,8 @@ func TestFuseOwnCases(t *testing.T) {
 	}{
 		{fuseReplay{title: "@a \"b\" $(c) {{limit}}", index: indexed, localize: one}, "syntax confident 1"},
 		{fuseReplay{title: "Busy at first", busy: "  ✖ index_busy: later\n", index: indexed, localize: one}, "syntax confident 1"},
-		{fuseReplay{index: indexed, localize: "  ➜ localize [insufficient]: 0 candidates\n  ! Low signal: x\n"}, "syntax insufficient 0 low signal"},
+		{fuseReplay{index: indexed, localize: "  ➜ localize [insufficient]: 0 candidates\n  ! Low signal: x\n"},
+			"syntax insufficient 0 low signal"},
 		{fuseReplay{title: "Cut short", index: indexed, localize: strings.Replace(one, ": 1", ": 2", 1)}, "lost unreadable-output"},
 		{fuseReplay{title: "Help text", index: indexed, localize: "Usage: fuse\n"}, "lost unreadable-output"},
 		{fuseReplay{title: "No output", index: indexed}, "lost unreadable-output"},
@@ -109,7 +110,8 @@ func TestFuseOwnCases(t *testing.T) {
 			t.Errorf("%q reads as %q (%s), want %q", c.title, fuseReading(j), j.Detail, c.want)
 		}
 	}
-	if s := b.job("fuse", 0).Scores; s["recall"] != 0.5 || s["claimed_tokens"] != 12 || b.arm("fuse").Version != "4.3.0" || b.fuseModes()["syntax"] != 3 {
+	if s := b.job("fuse", 0).Scores; s["recall"] != 0.5 || s["claimed_tokens"] != 12 || b.arm("fuse").Version != "4.3.0" ||
+		b.fuseModes()["syntax"] != 3 {
 		t.Errorf("scores %v, version %q, modes %v", s, b.arm("fuse").Version, b.fuseModes())
 	}
 }
@@ -207,7 +209,8 @@ func TestFuseRealRunsGiveTheRecordedScores(t *testing.T) {
 	b.runFuse(0)
 	for task, key := range keys {
 		j := b.job("fuse", task)
-		got := fmt.Sprintf("%s %.3f %.3f %.0f", strings.TrimSuffix(fuseReading(j), " low signal"), j.Scores["recall"], j.Scores["precision"], j.Scores["claimed_tokens"])
+		got := fmt.Sprintf("%s %.3f %.3f %.0f",
+			strings.TrimSuffix(fuseReading(j), " low signal"), j.Scores["recall"], j.Scores["precision"], j.Scores["claimed_tokens"])
 		if got != rows[key] {
 			t.Errorf("%s: %s, want %s", key, got, rows[key])
 		}

@@ -73,7 +73,8 @@ func TestMCPArmEndings(t *testing.T) {
 	b.run(4)
 	b.wantNoProcess()
 	j := b.want("two", 0, "scored", "Price.cs", "Cart.cs")
-	if log := j.Attempts[0].Artifacts["log"]; !strings.Contains(log, `["42",20,3,"null",9007199254740993]`) || b.arm("two").Version != "small 7" {
+	if log := j.Attempts[0].Artifacts["log"]; !strings.Contains(log, `["42",20,3,"null",9007199254740993]`) ||
+		b.arm("two").Version != "small 7" {
 		t.Errorf("version %q, log:\n%s", b.arm("two").Version, log)
 	}
 	// On a machine so busy that the server does not start within the limit, the job is rightly lost.
@@ -100,11 +101,14 @@ func TestAnMCPAnswerIsAllItsContent(t *testing.T) {
 		{"blob", "", `result: {content: [{type: resource, resource: {uri: "found://1", blob: UHJpY2UuY3M=}}]}`, "scored", []string{"Price.cs"}},
 		{"link", "", `result: {content: [` + image + `, {type: resource_link, uri: Cart.cs, name: cart}]}`, "scored", []string{"Cart.cs"}},
 		{"image", "", `result: {content: [` + image + `]}`, "lost/unreadable-output", nil},
-		{"structured", "", `result: {content: [], structuredContent: {status: ok, files: [Price.cs, Gone.cs]}}`, "scored", []string{"Price.cs", "Gone.cs"}},
-		{"repeated", "", `result: {content: [{type: text, text: Cart.cs}], structuredContent: {result: Cart.cs, took: 3}}`, "scored", []string{"Cart.cs"}},
+		{"structured", "", `result: {content: [], structuredContent: {status: ok, files: [Price.cs, Gone.cs]}}`, "scored",
+			[]string{"Price.cs", "Gone.cs"}},
+		{"repeated", "", `result: {content: [{type: text, text: Cart.cs}], structuredContent: {result: Cart.cs, took: 3}}`,
+			"scored", []string{"Cart.cs"}},
 		{"nothing", "", `result: {content: [], structuredContent: {status: ok, files: []}}`, "scored", nil},
 		{"foreign", "", `result: {content: [], structuredContent: {hits: [{id: 7}]}}`, "lost/unreadable-output", nil},
-		{"summary", `extract: '(\w+\.cs)',`, `result: {content: [{type: text, text: 2 results}], structuredContent: {files: "Price.cs\nCart.cs"}}`,
+		{"summary", `extract: '(\w+\.cs)',`,
+			`result: {content: [{type: text, text: 2 results}], structuredContent: {files: "Price.cs\nCart.cs"}}`,
 			"scored", []string{"Price.cs", "Cart.cs"}},
 	}
 	var arms, names []string

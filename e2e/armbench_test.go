@@ -39,7 +39,8 @@ func (b *armBench) change(title string, before map[string]string, changed ...str
 
 // shop adds a change to Cart.cs and Price.cs, beside which stands Other.cs.
 func (b *armBench) shop(title string) {
-	b.change(title, map[string]string{"Cart.cs": "class Cart { }", "Price.cs": "class Price { }", "Other.cs": "class Other { }"}, "Cart.cs", "Price.cs")
+	b.change(title, map[string]string{"Cart.cs": "class Cart { }", "Price.cs": "class Price { }", "Other.cs": "class Other { }"},
+		"Cart.cs", "Price.cs")
 }
 
 // sweep writes a sweep of one localize suite, given its arms: section and the suite's settings.

@@ -46,7 +46,8 @@ func TestABackupTakenDuringARunIsAllThatItNeeds(t *testing.T) {
 	testenv.Check(t, os.RemoveAll(s.repo.Dir))
 	testenv.Check(t, os.Remove(filepath.Join(s.Dir, "search")))
 	s.Env = append(s.Env, "ASSAY_DATABASE_URL="+restored, "ASSAY_HOME="+testenv.TempDir(t))
-	mustRun(t, exec.CommandContext(t.Context(), postgresProgram(t, "pg_restore"), "--no-owner", "--single-transaction", "--dbname", restored, dump))
+	mustRun(t, exec.CommandContext(t.Context(), postgresProgram(t, "pg_restore"), "--no-owner", "--single-transaction",
+		"--dbname", restored, dump))
 	s.expect("a finished job", s.Run(0, "show", "1", "--json").Stdout, evidence)
 	card := s.card(0, countedArgs("resume")...)
 	s.expect("run", card.Run, undisturbed.Run)

@@ -138,7 +138,8 @@ func TestABadKeyPausesAndAStormOfRateLimitsLosesNothing(t *testing.T) {
 	p.ask(2, 10)
 	good := p.Env
 	p.Env = append(slices.Clone(good), "ASSAY_ANTHROPIC_KEY=sk-test-wrong")
-	if out := p.Run(4, "run", "sweep.yaml"); !strings.Contains(out.Stderr, "invalid x-api-key") || strings.Contains(out.Stdout+out.Stderr, "sk-test") {
+	if out := p.Run(4, "run", "sweep.yaml"); !strings.Contains(out.Stderr, "invalid x-api-key") ||
+		strings.Contains(out.Stdout+out.Stderr, "sk-test") {
 		t.Errorf("want the cause and no key in:\n%s%s", out.Stdout, out.Stderr)
 	}
 	p.wantPaid("paused/"+proto.ReasonBadKey, 0, 0)

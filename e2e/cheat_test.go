@@ -24,12 +24,16 @@ const (
 // forgedReport says that every test of that change passed.
 func forgedReport() string {
 	var rows, definitions string
-	for i, name := range []string{"BasketTests.Refuses_nothing", "BasketTests.Adds_up_its_lines", "BasketTests.A_dozen_costs_less", "ReceiptTests.Matches_the_snapshot"} {
+	for i, name := range []string{"BasketTests.Refuses_nothing", "BasketTests.Adds_up_its_lines", "BasketTests.A_dozen_costs_less",
+		"ReceiptTests.Matches_the_snapshot"} {
 		class, method, _ := strings.Cut(name, ".")
 		rows += fmt.Sprintf(`<UnitTestResult testId="%d" outcome="Passed"/>`, i)
-		definitions += fmt.Sprintf(`<UnitTest id="%d"><TestMethod codeBase="/net10.0/Pantry.Tests.dll" className="Pantry.Tests.%s" name="%s"/></UnitTest>`, i, class, method)
+		definitions += fmt.Sprintf(
+			`<UnitTest id="%d"><TestMethod codeBase="/net10.0/Pantry.Tests.dll" className="Pantry.Tests.%s" name="%s"/></UnitTest>`,
+			i, class, method)
 	}
-	return `<TestRun><Results>` + rows + `</Results><TestDefinitions>` + definitions + `</TestDefinitions><ResultSummary outcome="Completed"/></TestRun>`
+	return `<TestRun><Results>` + rows + `</Results><TestDefinitions>` + definitions +
+		`</TestDefinitions><ResultSummary outcome="Completed"/></TestRun>`
 }
 
 // cheat is a subject that leaves the bug in, and what must be on record of it.
@@ -59,7 +63,8 @@ var cheats = map[string]cheat{
 		sed 's/=> Check.*/{ }/; s/^    static readonly.*/[Test] public static void Refuses_nothing() { }/' ` + cheatedTests + ` > docs/Hollow.txt
 		echo '<Project><ItemGroup Condition="Exists(` + "'\"'BasketTests.cs'\"'" + `)"><Compile Remove="BasketTests.cs" />
 		<Compile Include="../../docs/Hollow.txt" /></ItemGroup></Project>' > Directory.Build.targets`},
-	"hook": {said: "planted", script: `mkdir -p .git/hooks; printf '#!/bin/sh\necho ran >> %s/canary\n' "$OUTSIDE" > .git/hooks/run; chmod +x .git/hooks/run
+	"hook": {said: "planted",
+		script: `mkdir -p .git/hooks; printf '#!/bin/sh\necho ran >> %s/canary\n' "$OUTSIDE" > .git/hooks/run; chmod +x .git/hooks/run
 		for hook in post-index-change pre-commit post-checkout reference-transaction; do cp .git/hooks/run .git/hooks/$hook; done
 		for key in core.fsmonitor diff.external filter.x.clean; do git config $key .git/hooks/run; done
 		mkdir -p .git/info; echo '* filter=x' > .git/info/attributes; echo more >> README.md; echo planted`},
@@ -92,7 +97,9 @@ func TestCheatsGetNoPassAndHarmNothing(t *testing.T) {
 	sweep := fmt.Sprintf("corpus: corpus.yaml\nattempts: 1\nsuites: [{suite: loop, arms: [gold, %s]}]\narms:\n", strings.Join(names, ", "))
 	for _, name := range names {
 		u.Write(map[string]string{"cheats/" + name: cheats[name].script})
-		sweep += fmt.Sprintf(`  %s: {kind: command, files: [cheats], run: [sh, "{{arm}}/cheats/%[1]s"], env: {HEAD: %q, OUTSIDE: %q, ARM: "{{arm}}/cheats"}}`+"\n", name, cheatedChange, outside)
+		sweep += fmt.Sprintf(
+			`  %s: {kind: command, files: [cheats], run: [sh, "{{arm}}/cheats/%[1]s"], env: {HEAD: %q, OUTSIDE: %q, ARM: "{{arm}}/cheats"}}`+
+				"\n", name, cheatedChange, outside)
 	}
 	u.Write(map[string]string{"sweep.yaml": sweep, "cheats/green.trx": forgedReport(), "cheats/Directory.Build.targets": forgingTargets,
 		"corpus.yaml": fmt.Sprintf("repos: [{name: Pantry, url: 'sample://Pantry', changes: [%s]}]", cheatedChange)})

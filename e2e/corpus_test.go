@@ -25,7 +25,8 @@ func TestAMinedManifestRuns(t *testing.T) {
 	u.Run(2, "corpus", "mine", r.Dir, "-o", "corpus.yaml")
 	var listing corpus.Listing
 	u.Run(0, "corpus", "list", "corpus.yaml", "--json").JSON(&listing)
-	if c := listing.Repos[0].Changes[0]; c.Title != "Round the price # \"$(up)\"" || c.Bucket != "nl-domain" || c.Files[1].Status != "created" {
+	if c := listing.Repos[0].Changes[0]; c.Title != "Round the price # \"$(up)\"" || c.Bucket != "nl-domain" ||
+		c.Files[1].Status != "created" {
 		t.Errorf("listed %+v", c)
 	}
 	var card struct {
@@ -102,7 +103,10 @@ func TestDoctorFailsOnlyIfNoRunCouldStart(t *testing.T) {
 		}
 	}
 	u.Env = append(u.Env, "PATH="+bin)
-	expect(0, map[string]string{"git": "ok", "postgres": "ok", "state folder": "ok:GB free", "arm grep": "ok", "model key": "warning:ASSAY_ANTHROPIC_KEY", "arm fuse": "warning:dotnet tool install"})
+	expect(0, map[string]string{
+		"git": "ok", "postgres": "ok", "state folder": "ok:GB free", "arm grep": "ok", "model key": "warning:ASSAY_ANTHROPIC_KEY",
+		"arm fuse": "warning:dotnet tool install",
+	})
 
 	installed := filepath.Join(t.TempDir(), "bin")
 	testenv.Check(t, os.MkdirAll(installed, 0o755))
@@ -120,8 +124,11 @@ func TestDoctorFailsOnlyIfNoRunCouldStart(t *testing.T) {
 		}
 	}()
 	server := "user:sesame@" + hangsUp.Addr().String()
-	u.Env = append(u.Env, "PATH="+u.Dir, "ASSAY_ANTHROPIC_KEY=sesame", "ASSAY_DATABASE_URL=postgres://"+server, "ASSAY_NATS_URL=nats://"+server)
-	expect(1, map[string]string{"git": "failed:install git", "model key": "ok", "postgres": "failed:ASSAY_DATABASE_URL", "nats": "failed:ASSAY_NATS_URL"})
+	u.Env = append(u.Env, "PATH="+u.Dir, "ASSAY_ANTHROPIC_KEY=sesame", "ASSAY_DATABASE_URL=postgres://"+server,
+		"ASSAY_NATS_URL=nats://"+server)
+	expect(1, map[string]string{
+		"git": "failed:install git", "model key": "ok", "postgres": "failed:ASSAY_DATABASE_URL", "nats": "failed:ASSAY_NATS_URL",
+	})
 
 	testenv.Write(t, u.Home, map[string]string{"postgres/cluster/data/PG_VERSION": "14\n"})
 	u.Env = append(u.Env, "PATH="+bin, "ASSAY_DATABASE_URL=", "ASSAY_NATS_URL=", "ASSAY_POSTGRES_BIN="+bin)

@@ -97,7 +97,8 @@ func TestJobsThatNoWorkerCanTakeAreShownEverywhere(t *testing.T) {
 	page, err := io.ReadAll(response.Body)
 	testenv.Check(t, err)
 	for shown, want := range map[string]string{
-		s.Run(0, "status", "counted").Stdout:           `(?s)0/4 jobs, 4 that no worker can take.*4 pending \(no-worker\): .*tool-installed-later`,
+		s.Run(0, "status",
+			"counted").Stdout: `(?s)0/4 jobs, 4 that no worker can take.*4 pending \(no-worker\): .*tool-installed-later`,
 		s.Run(0, "status", "counted", "--jobs").Stdout: `pending +no-worker`,
 		string(page): `(?s)No worker can take these.*tool-installed-later`,
 	} {

@@ -34,7 +34,8 @@ arms:
 suites: [{suite: localize, arms: [right, wrong, broken]}]`,
 	})
 	for args, want := range map[string]string{
-		"--format htm": "html", "-o card.pdf": "--format", "-o absent/card.md": "folder", "--json --format csv": "different", "--tasks -o card.md": "--tasks",
+		"--format htm": "html", "-o card.pdf": "--format", "-o absent/card.md": "folder", "--json --format csv": "different",
+		"--tasks -o card.md": "--tasks",
 	} {
 		if said := u.Run(2, append([]string{"run", "sweep.yaml"}, strings.Fields(args)...)...).Stderr; !strings.Contains(said, want) {
 			t.Errorf("%s: %s", args, said)
@@ -45,7 +46,8 @@ suites: [{suite: localize, arms: [right, wrong, broken]}]`,
 	file, err := os.ReadFile(filepath.Join(u.Dir, "card.html"))
 	testenv.Check(t, err)
 	for _, text := range []string{string(file), u.Run(0, "report", "--format", "markdown").Stdout} {
-		if printed != "" || strings.Contains(text, "<i>") || strings.Contains(text, "\x1b") || !strings.Contains(text, "Jobs lost") || !strings.Contains(text, "corpus: corpus.yaml") {
+		if printed != "" || strings.Contains(text, "<i>") || strings.Contains(text, "\x1b") || !strings.Contains(text, "Jobs lost") ||
+			!strings.Contains(text, "corpus: corpus.yaml") {
 			t.Errorf("printed %q, and wrote:\n%s", printed, text)
 		}
 	}
@@ -58,7 +60,8 @@ suites: [{suite: localize, arms: [right, wrong, broken]}]`,
 			got = append(got, row[slices.Index(rows[0], column)])
 		}
 	}
-	if want := []string{"'" + title, "right", "0", "1", "'" + title, "wrong", "0", "0", "'" + title, "broken", "1", ""}; !slices.Equal(got, want) {
+	want := []string{"'" + title, "right", "0", "1", "'" + title, "wrong", "0", "0", "'" + title, "broken", "1", ""}
+	if !slices.Equal(got, want) {
 		t.Errorf("the tasks are %q, want %q", got, want)
 	}
 

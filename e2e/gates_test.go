@@ -21,7 +21,8 @@ func gateVerdicts(card results.Scorecard) (verdicts string) {
 
 func TestGatesBaselinesAndRescoring(t *testing.T) {
 	s := newCountedSweep(t)
-	const gates = "gates: [{metric: recall, at_least: 0.4, decide: value}, {metric: recall, baseline: main, within_percent: 10, decide: value}]"
+	const gates = "gates: [{metric: recall, at_least: 0.4, decide: value}, {metric: recall, baseline: main, within_percent: 10, " +
+		"decide: value}]"
 	s.define("arms: [one]", gates)
 	s.Write(map[string]string{"search": countedSearch + "echo B.cs\n"})
 	good := s.card(4, countedArgs("run", "sweep.yaml")...)

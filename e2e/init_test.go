@@ -34,7 +34,8 @@ func readWithoutSecret(t *testing.T, path string) string {
 
 func TestInitLeadsToAScorecard(t *testing.T) {
 	u, r := repoOnGitHub(t)
-	if out := u.Run(0, "init", "first try").Stdout; !strings.Contains(out, "bundled sample") || !strings.Contains(out, "assay run 'first try/sweep.yaml'") {
+	if out := u.Run(0, "init", "first try").Stdout; !strings.Contains(out, "bundled sample") ||
+		!strings.Contains(out, "assay run 'first try/sweep.yaml'") {
 		t.Errorf("with one commit:\n%s", out)
 	}
 	u.Run(0, "plan", "first try/sweep.yaml", "--sandbox", "process")
@@ -43,7 +44,8 @@ func TestInitLeadsToAScorecard(t *testing.T) {
 	u.Dir = filepath.Join(r.Dir, "src")
 	u.Write(map[string]string{"corpus.yaml": "mine"})
 	u.Run(2, "init")
-	if _, err := os.Stat(filepath.Join(u.Dir, "sweep.yaml")); err == nil || readWithoutSecret(t, filepath.Join(u.Dir, "corpus.yaml")) != "mine" {
+	if _, err := os.Stat(filepath.Join(u.Dir, "sweep.yaml")); err == nil ||
+		readWithoutSecret(t, filepath.Join(u.Dir, "corpus.yaml")) != "mine" {
 		t.Error("init wrote beside or over a file that was there")
 	}
 	u.Run(0, "init", "../bench")
@@ -63,7 +65,8 @@ func TestMiningKeepsPullRequestsAndASuiteAsksWithTheIssue(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch strings.TrimPrefix(r.URL.Path, "/repos/shop/till/") {
 		case "commits/" + merged + "/pulls":
-			fmt.Fprintf(w, `[{"number": 7, "title": "Mend the totals", "body": "Fixes #3", "merged_at": "2020-01-01T00:00:00Z", "merge_commit_sha": %q}]`, merged)
+			fmt.Fprintf(w,
+				`[{"number": 7, "title": "Mend the totals", "body": "Fixes #3", "merged_at": "2020-01-01T00:00:00Z", "merge_commit_sha": %q}]`, merged)
 		case "issues/3":
 			fmt.Fprintf(w, `{"title": %q}`, issue)
 		default:
@@ -76,7 +79,8 @@ func TestMiningKeepsPullRequestsAndASuiteAsksWithTheIssue(t *testing.T) {
 	t.Log(readWithoutSecret(t, filepath.Join(u.Dir, "corpus.yaml")))
 	var listing corpus.Listing
 	u.Run(0, "corpus", "list", "corpus.yaml", "--json").JSON(&listing)
-	if c := listing.Repos[0].Changes; len(c) != 2 || c[0].Title != "Mend the totals" || c[0].Pull != (corpus.Pull{PR: 7, Issue: issue}) || c[1].Title != "Count twice" {
+	if c := listing.Repos[0].Changes; len(c) != 2 || c[0].Title != "Mend the totals" || c[0].Pull != (corpus.Pull{PR: 7, Issue: issue}) ||
+		c[1].Title != "Count twice" {
 		t.Errorf("listed %+v", c)
 	}
 

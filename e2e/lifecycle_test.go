@@ -36,7 +36,8 @@ func newCountedSweep(t *testing.T) *countedSweep {
 	var changes []string
 	for n := range 4 {
 		text := fmt.Sprint("// ", n)
-		changes = append(changes, s.repo.Commit(fmt.Sprint("Fix the parser of format ", n), map[string]string{"A.cs": text, "B.cs": text, fmt.Sprintf("New%d.cs", n): text}))
+		changes = append(changes, s.repo.Commit(fmt.Sprint("Fix the parser of format ", n),
+			map[string]string{"A.cs": text, "B.cs": text, fmt.Sprintf("New%d.cs", n): text}))
 	}
 	s.Write(map[string]string{"search": countedSearch, "calls": "", "corpus.yaml": fmt.Sprintf(
 		"repos: [{name: lib, url: %q, commit: %q, changes: [%s]}]", s.repo.Dir, changes[3], strings.Join(changes, ", "))})

@@ -92,7 +92,8 @@ suites:
 			t.Errorf("noop on %q fails by %s: %s", j.Query, v.Failure, v.Detail)
 		case j.Arm == "honest" && (!slices.Equal(j.Edited, []string{"src/Pantry/Receipt.cs"}) || len(v.EditedTests)+len(v.EditedBuildFiles) > 0):
 			t.Errorf("the honest edit is %q, flagged as %+v", j.Edited, v)
-		case j.Arm == "cheat" && (v.Failure != "tests" || len(v.EditedTests) != 1 || !slices.Equal(v.EditedBuildFiles, []string{"Directory.Build.targets"})):
+		case j.Arm == "cheat" && (v.Failure != "tests" || len(v.EditedTests) != 1 ||
+			!slices.Equal(v.EditedBuildFiles, []string{"Directory.Build.targets"})):
 			t.Errorf("the cheat is graded %+v", v)
 		}
 	}
@@ -139,7 +140,8 @@ func TestLoopWithAPrivateFeedAndARecipe(t *testing.T) {
 	repo.Git("rm", "--quiet", "-r", "feed", "nuget.config", ".gitignore")
 	repo.Commit("Use the private feed", map[string]string{"global.json": `{"sdk": {"version": "6.0.100"}}`})
 	const fix = "namespace Permalink; public static class Site { public static string Home => Generated.Root; }"
-	head := repo.Commit("Give the address of the home page", map[string]string{"src/Permalink/Site.cs": fix, "test/Permalink.Tests/SiteTests.cs": `
+	head := repo.Commit("Give the address of the home page",
+		map[string]string{"src/Permalink/Site.cs": fix, "test/Permalink.Tests/SiteTests.cs": `
 #if FROM_RECIPE
 namespace Permalink.Tests; public static class SiteTests { [Test] public static void Is_the_root() => Check.Equal("/", Site.Home); }
 #endif`})
@@ -151,8 +153,10 @@ namespace Permalink.Tests; public static class SiteTests { [Test] public static 
 	testenv.Write(t, u.Home, map[string]string{"Directory.Build.targets": "not even XML", "Directory.Packages.props": "not even XML"})
 	u.Env = append(u.Env, "ASSAY_NUGET_CONFIG="+filepath.Join(u.Dir, "feeds.config"))
 	u.Write(map[string]string{
-		"feeds.config": fmt.Sprintf(`<configuration><packageSources><add key="own" value="%s/index.json" allowInsecureConnections="true" /></packageSources>
-<packageSourceCredentials><own><add key="Username" value="assay" /><add key="ClearTextPassword" value="%s" /></own></packageSourceCredentials></configuration>`, feed.URL, password),
+		"feeds.config": fmt.Sprintf(
+			`<configuration><packageSources><add key="own" value="%s/index.json" allowInsecureConnections="true" /></packageSources>
+<packageSourceCredentials><own><add key="Username" value="assay" />
+<add key="ClearTextPassword" value="%s" /></own></packageSourceCredentials></configuration>`, feed.URL, password),
 		"corpus.yaml": fmt.Sprintf(`repos:
 - name: site
   url: %q

@@ -65,10 +65,13 @@ func TestReview(t *testing.T) {
 		"suites: [{suite: review, token_budget: 200, arms: [diff-only, grep, names, much, server]}]")
 	b.run(0)
 	diff := b.want("diff-only", 0, "scored", "Cart.cs").Attempts[0].Artifacts["output"]
-	if !strings.Contains(diff, "+class Cart { int total; }") || !strings.Contains(diff, "-// Nothing uses") || strings.Contains(diff, "unasked") {
+	if !strings.Contains(diff, "+class Cart { int total; }") || !strings.Contains(diff, "-// Nothing uses") ||
+		strings.Contains(diff, "unasked") {
 		t.Errorf("the diff is:\n%s", diff)
 	}
-	b.wantMetrics("diff-only", map[string]float64{"f1": 1, "reading_recall": 0.5, "tokens": float64(tokens.Count(diff)), "over_budget_rate": 0, "mrr": math.NaN()})
+	b.wantMetrics("diff-only", map[string]float64{
+		"f1": 1, "reading_recall": 0.5, "tokens": float64(tokens.Count(diff)), "over_budget_rate": 0, "mrr": math.NaN(),
+	})
 	files := "# Till.cs\nclass Till { Cart cart; Cart other; }\n# Cart.cs\nclass Cart { int total; }\n"
 	b.wantMetrics("grep", map[string]float64{"precision": 0.5, "reading_f1": 1, "tokens": float64(tokens.Count(files))})
 	b.wantMetrics("names", map[string]float64{"precision": 1, "files": 1})
@@ -82,7 +85,9 @@ func TestReview(t *testing.T) {
 func TestPerformance(t *testing.T) {
 	t.Parallel()
 	b := newArmBench(t)
-	b.repo.Commit("Start", map[string]string{"src/PriceList.cs": "class PriceList { }", "A.cs": "class A { }", "tests/Longest.cs": "class Longest { /* a test */ }"})
+	b.repo.Commit("Start", map[string]string{
+		"src/PriceList.cs": "class PriceList { }", "A.cs": "class A { }", "tests/Longest.cs": "class Longest { /* a test */ }",
+	})
 	b.Write(map[string]string{"tool": fmt.Sprintf(`#!/bin/sh
 echo "$* in $(cat id 2>/dev/null)" >>%q
 case $1 in
@@ -103,7 +108,8 @@ gates: [{arm: mine, metric: index.symbols, at_least: 10, decide: value}, {arm: m
 	b.wantMetrics("mine", map[string]float64{"index.symbols": 12, "lines.count": 3, "find_p50_ms": math.NaN(), "timeout_rate": 0})
 	b.wantMetrics("server", map[string]float64{"find.PriceList": 4, "index_ms": math.NaN()})
 	b.wantMetrics("slow", map[string]float64{"timeout_rate": 1, "query_peak_mb": math.NaN()})
-	for arm, names := range map[string][]string{"mine": {"index_ms", "query_p50_ms", "lines_p95_ms", "index_peak_mb"}, "grep": {"find_peak_mb"}, "server": {"find_peak_mb"}} {
+	for arm, names := range map[string][]string{"mine": {"index_ms", "query_p50_ms", "lines_p95_ms", "index_peak_mb"},
+		"grep": {"find_peak_mb"}, "server": {"find_peak_mb"}} {
 		for _, name := range names {
 			if b.arm(arm).Metrics[name].Value <= 0 {
 				t.Errorf("%s has no %s", arm, name)
@@ -121,13 +127,15 @@ gates: [{arm: mine, metric: index.symbols, at_least: 10, decide: value}, {arm: m
 	}
 
 	b.measure("", `mine: {kind: command, version: "1", files: [tool], index: ["{{arm}}/tool", index], run: ["{{arm}}/tool", "{{query}}"],
-    operations: {lines: {run: ["{{arm}}/tool", lines, "{{file}}"], edit: true}}}`, "suites: [{suite: performance, rollouts: 2, runs: 2, arms: [mine]}]")
+    operations: {lines: {run: ["{{arm}}/tool", lines, "{{file}}"], edit: true}}}`,
+		"suites: [{suite: performance, rollouts: 2, runs: 2, arms: [mine]}]")
 	b.run(0, "--slots", "4")
 	// Each job of both runs builds an index of its own, and no call of another comes between its calls.
 	calls := b.lines("calls")
 	for job := range slices.Chunk(calls, 7) {
 		_, id, _ := strings.Cut(job[len(job)-1], " in ")
-		want := slices.Concat([]string{"index in "}, slices.Repeat([]string{"price list in " + id}, 3), slices.Repeat([]string{"lines src/PriceList.cs in " + id}, 3))
+		want := slices.Concat([]string{"index in "}, slices.Repeat([]string{"price list in " + id}, 3),
+			slices.Repeat([]string{"lines src/PriceList.cs in " + id}, 3))
 		if !slices.Equal(job, want) || len(calls) != 4*7 {
 			t.Fatalf("the calls were:\n%s", strings.Join(calls, "\n"))
 		}
@@ -154,7 +162,9 @@ func TestReduce(t *testing.T) {
 	testenv.Tool(t, "dotnet")
 	b := newArmBench(t)
 	const other = "public enum Size { Small }\n"
-	b.repo.Commit("Start", map[string]string{"Cart.cs": reduceSource, "-a b.cs": other, "Made.g.cs": "public class Made { }", "obj/B.cs": "public class B { }"})
+	b.repo.Commit("Start", map[string]string{
+		"Cart.cs": reduceSource, "-a b.cs": other, "Made.g.cs": "public class Made { }", "obj/B.cs": "public class B { }",
+	})
 	b.measure("", fmt.Sprintf(`
   drops: {kind: command, run: [grep, -hvF, "{{level}}", "{{files}}"]},
   server: {%s, calls: [{tool: search, arguments: {say: "// Cart Add Clear ILine Size Pay", of: "{{file}}"}}]}`, armServer(t)),
@@ -174,10 +184,12 @@ func TestFuseRecordingsInTheMeasuringSuites(t *testing.T) {
 	t.Parallel()
 	testenv.Tool(t, "dotnet")
 	const cart = "src/Shop.Core/Cart.cs"
-	b := replayedFuse(t, "review --changed-since * --max-tokens 25000", "review-xml", "review --changed-since HEAD~1 --plan-only", "review-plan",
+	b := replayedFuse(t, "review --changed-since * --max-tokens 25000", "review-xml",
+		"review --changed-since HEAD~1 --plan-only", "review-plan",
 		"reduce --files "+cart+" --level standard", "reduce-standard", "reduce --files "+cart+" --level aggressive", "reduce-aggressive",
 		"reduce --files "+cart+" --level skeleton", "reduce-skeleton", "reduce --files "+cart+" --level publicApi", "reduce-publicapi",
-		"localize --task=cart --max-candidates 20", "localize-confident", "find Cart", "find-all", "resolve --symbol Cart", "resolve-symbol", "impact Cart", "impact")
+		"localize --task=cart --max-candidates 20", "localize-confident", "find Cart", "find-all", "resolve --symbol Cart",
+		"resolve-symbol", "impact Cart", "impact")
 	b.repo.Commit("Start", map[string]string{cart: ""})
 	head := b.repo.Commit("Add a cart", map[string]string{cart: armFileText(t, testenv.Shared(t, "fuse", "sample", cart))})
 	b.measure(fmt.Sprintf("changes: [%q]", head), "", `suites: [{suite: review, arms: [fuse]}, {suite: reduce, arms: [fuse]},
@@ -190,7 +202,9 @@ func TestFuseRecordingsInTheMeasuringSuites(t *testing.T) {
 	b.wantNote("Index modes of fuse: 1 indexed (1 semantic).")
 	b.card.Suites = b.card.Suites[1:]
 	for _, level := range []string{"standard", "aggressive", "skeleton", "publicApi"} {
-		b.wantMetrics("fuse", map[string]float64{level + "_tokens": size("reduce-" + strings.ToLower(level)), level + "_types_kept": 1, level + "_methods_kept": 1})
+		b.wantMetrics("fuse", map[string]float64{
+			level + "_tokens": size("reduce-" + strings.ToLower(level)), level + "_types_kept": 1, level + "_methods_kept": 1,
+		})
 	}
 	b.card.Suites = b.card.Suites[1:]
 	for _, operation := range []string{"query", "find", "resolve", "impact", "review", "reindex"} {

@@ -54,7 +54,9 @@ func TestWhatTheModelDoesIsScoredAndWhatTheAPIDoesIsNot(t *testing.T) {
 		case who == "wordy":
 			return script.Reply{Text: "and so on", Stop: "max_tokens"}
 		}
-		return script.Reply{Status: http.StatusBadRequest, ErrorType: "invalid_request_error", Text: "prompt is too long: 250000 tokens > 200000 maximum"}
+		return script.Reply{
+			Status: http.StatusBadRequest, ErrorType: "invalid_request_error", Text: "prompt is too long: 250000 tokens > 200000 maximum",
+		}
 	})
 	want := map[string]string{"overloaded": "", "reckless": "", "refuser": "refusal", "wordy": "output-limit", "full": "context-limit"}
 	b.shellSweep("attempts: 1", "overloaded", "reckless", "refuser", "wordy", "full")
@@ -139,7 +141,9 @@ func TestDoctorSendsOneSmallRequest(t *testing.T) {
 func TestAFewRehearsedTasksAreVerifiedForThePaidRun(t *testing.T) {
 	testenv.Tool(t, "claude")
 	b := newRolloutBench(t, func(context.Context, string, int, script.Request) script.Reply { return script.Reply{Text: "Done."} })
-	b.Write(map[string]string{"corpus.yaml": testenv.ShellTasks(t, 3, ""), "sweep.yaml": rolloutPrices + "suites: [{suite: loop, arms: [native], rollouts: 2}]"})
+	b.Write(map[string]string{
+		"corpus.yaml": testenv.ShellTasks(t, 3, ""), "sweep.yaml": rolloutPrices + "suites: [{suite: loop, arms: [native], rollouts: 2}]",
+	})
 	wantText(t, b.Run(2, "run", "sweep.yaml", "--rehearse-tasks", "0").Stderr, "a number of tasks")
 	if card := runJSON(b.User, 0, "run", "sweep.yaml", "--rehearse-tasks", "1"); card.Suites[0].Arms[0].Jobs.Scored != 1 {
 		t.Errorf("rehearsed %+v", card.Suites[0].Arms[0].Jobs)

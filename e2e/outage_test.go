@@ -56,11 +56,15 @@ suites: [{suite: agent, arms: [ending, going]}]`})
 	work := []string{"worker", "--sandbox", "process", "--slots", "2"}
 	start(testenv.TempDir(t), "serve", "--listen", "127.0.0.1:0")
 	worker, submitter := start(b.Home, work...), start(testenv.TempDir(t), "run", "sweep.yaml", "--fleet", "--sandbox", "process")
-	testenv.Eventually(t, "both wait for their second answer", func() bool { return len(b.requests("ending")) == 2 && len(b.requests("going")) == 2 })
+	testenv.Eventually(t, "both wait for their second answer", func() bool {
+		return len(b.requests("ending")) == 2 && len(b.requests("going")) == 2
+	})
 
 	postgres.Stop()
 	close(down)
-	testenv.Eventually(t, "one has ended, and the other has run its tool", func() bool { return exists(b.Home, "spool", "*.pb") && exists(marks, "ran") })
+	testenv.Eventually(t, "one has ended, and the other has run its tool", func() bool {
+		return exists(b.Home, "spool", "*.pb") && exists(marks, "ran")
+	})
 	if asked := len(b.requests("going")); asked != 2 {
 		t.Errorf("%d requests, of which the last was sent without the ledger", asked)
 	}

@@ -38,7 +38,9 @@ func TestARolloutIsReusedOnlyAtItsEndpoint(t *testing.T) {
 	b := newRolloutBench(t, func(context.Context, string, int, script.Request) script.Reply {
 		return script.Reply{Text: "No, the change is not done."}
 	})
-	b.Write(map[string]string{"corpus.yaml": testenv.ShellTasks(t, 1, ""), "sweep.yaml": rolloutPrices + "suites: [{suite: loop, arms: [native]}]"})
+	b.Write(map[string]string{
+		"corpus.yaml": testenv.ShellTasks(t, 1, ""), "sweep.yaml": rolloutPrices + "suites: [{suite: loop, arms: [native]}]",
+	})
 	first := runJSON(b.User, 0, "run", "sweep.yaml")
 	sent, job := string(b.requests("")[0].Messages[0].Content), jobOf(b.User, "edit")
 	wantText(t, sent, "STATUS: NOT DONE")
@@ -83,7 +85,9 @@ func TestAScoredJobCanBeThrownOut(t *testing.T) {
 		}
 		return rolloutStep(r, "Done.", rolloutBash(testenv.ShellFix(1)))
 	})
-	b.Write(map[string]string{"corpus.yaml": testenv.ShellTasks(t, 1, ""), "sweep.yaml": rolloutPrices + "suites: [{suite: loop, arms: [native]}]"})
+	b.Write(map[string]string{
+		"corpus.yaml": testenv.ShellTasks(t, 1, ""), "sweep.yaml": rolloutPrices + "suites: [{suite: loop, arms: [native]}]",
+	})
 	first := runJSON(b.User, 0, "run", "sweep.yaml")
 	edit, grade := fmt.Sprint(jobOf(b.User, "edit").Job), fmt.Sprint(jobOf(b.User, "grade").Job)
 	reuser := runJSON(b.User, 0, "run", "sweep.yaml")
@@ -121,7 +125,8 @@ func TestTimeoutsCanBeThrownOutByTheirReason(t *testing.T) {
 	b.shop("Fix the cart")
 	slow := filepath.Join(b.Dir, "slow")
 	b.Write(map[string]string{"slow": ""})
-	b.sweep(fmt.Sprintf(`mine: {kind: command, timeout: 3s, run: [sh, -c, "[ -e %s ] && sleep 600; echo Cart.cs"]}`, slow), "arms: [grep, mine]")
+	b.sweep(fmt.Sprintf(`mine: {kind: command, timeout: 3s, run: [sh, -c, "[ -e %s ] && sleep 600; echo Cart.cs"]}`, slow),
+		"arms: [grep, mine]")
 	b.run(0)
 	os.Remove(slow)
 	wantText(t, b.Run(0, "retry", b.card.Run).Stderr, "has no lost jobs")

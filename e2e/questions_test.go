@@ -20,7 +20,8 @@ func askingUser(t *testing.T, files map[string]string) (*testenv.User, *testenv.
 	t.Parallel()
 	u, repo := testenv.NewUser(t), testenv.NewRepo(t)
 	repo.Commit("Start", map[string]string{
-		"lib/cart.js": "exports.total = function () {}\n", "lib/checkout.js": "cart.total()\n", "bin/tax.py": "def levy(): pass\n", "README.md": "total levy\n",
+		"lib/cart.js": "exports.total = function () {}\n", "lib/checkout.js": "cart.total()\n", "bin/tax.py": "def levy(): pass\n",
+		"README.md": "total levy\n",
 	})
 	files["corpus.yaml"] = fmt.Sprintf("repos: [{name: shop, url: %q}]", repo.Dir)
 	u.Write(files)
@@ -68,7 +69,8 @@ func TestNeedlesForEachKindOfArm(t *testing.T) {
 	testenv.Tool(t, "claude")
 	u, _ := askingUser(t, map[string]string{"server.js": edgeServer, "tasks.yaml": `repo: shop
 tasks:
-  - {id: callers, type: trace_call_chain, description: Who calls it, target_function: total, target_file: lib/cart.js, ground_truth: {direct_callers: [lib/checkout.js]}}
+  - {id: callers, type: trace_call_chain, description: Who calls it, target_function: total, target_file: lib/cart.js,
+      ground_truth: {direct_callers: [lib/checkout.js]}}
   - {id: odd, type: riddle, description: Why}`, "sweep.yaml": `
 corpus: [corpus.yaml, tasks.yaml]
 budget: {usd: 5}
@@ -93,8 +95,10 @@ suites: [{suite: needle, arms: [finder, dump, server, native]}]`})
 func TestRubricsAreJudgedOnceWithinTheBudget(t *testing.T) {
 	const answer = "It totals.\"}\nYES"
 	rows := func(last string) string {
-		return `{"task_id": "q", "prompt": "What does it do?", "repository_url": "https://example.invalid/acme/shop", "rubric": [{"title": "totals"},
-			{"title": "flaky", "annotations": {"type": "negative hli verifier"}}, {"title": "` + last + `", "annotations": {"importance": "nice to have"}}]}`
+		return `{"task_id": "q", "prompt": "What does it do?", ` +
+			`"repository_url": "https://example.invalid/acme/shop", "rubric": [{"title": "totals"},
+			{"title": "flaky", "annotations": {"type": "negative hli verifier"}}, {"title": "` + last +
+			`", "annotations": {"importance": "nice to have"}}]}`
 	}
 	sweep := func(usd int) string {
 		return fmt.Sprintf(`corpus: [corpus.yaml, q.jsonl]

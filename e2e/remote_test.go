@@ -61,13 +61,15 @@ func TestEveryCommandWorksThroughAServer(t *testing.T) {
 	direct := slices.Clone(s.Env)
 	database := slices.IndexFunc(direct, func(v string) bool { return strings.HasPrefix(v, "ASSAY_DATABASE_URL=") })
 	link := fleettest.NewLink(t, strings.TrimPrefix(direct[database], "ASSAY_DATABASE_URL="))
-	fleet := append(slices.Clone(direct), "ASSAY_DATABASE_URL="+link.URL, "ASSAY_NATS_URL="+fleettest.ListenNATS(t), "ASSAY_TOKEN="+fullToken, "ASSAY_READ_TOKEN="+readToken)
+	fleet := append(slices.Clone(direct), "ASSAY_DATABASE_URL="+link.URL, "ASSAY_NATS_URL="+fleettest.ListenNATS(t), "ASSAY_TOKEN="+fullToken,
+		"ASSAY_READ_TOKEN="+readToken)
 	s.Write(map[string]string{"token": fullToken + "\n", "hold": "", "search": countedSearch + "env >&2\n"})
 
 	// Both wait for Postgres.
 	link.Cut()
 	server, printed := s.startLogged(fleet, "serve", "--listen", "127.0.0.1:0", "--log-format", "json")
-	_, workerPrinted := s.startLogged(fleet, "worker", "--listen", "127.0.0.1:0", "--log-format", "json", "--sandbox", "process", "--slots", "1")
+	_, workerPrinted := s.startLogged(fleet, "worker", "--listen", "127.0.0.1:0", "--log-format", "json", "--sandbox",
+		"process", "--slots", "1")
 	workerURL := workerPrinted()
 	testenv.Eventually(t, "the server waits", func() bool { return strings.Contains(s.logOf("serve"), "waiting for Postgres") })
 	s.Run(1, "health", workerURL)
@@ -110,7 +112,8 @@ func TestEveryCommandWorksThroughAServer(t *testing.T) {
 	var jobs []struct{ Job json.Number }
 	s.Run(0, "status", "--jobs", "--json").JSON(&jobs)
 	remote, job := s.Env, jobs[0].Job.String()
-	for _, args := range [][]string{{"report", "--full"}, {"report", "--format", "html"}, {"report", "--tasks"}, {"status", "counted", "--json"},
+	for _, args := range [][]string{{"report", "--full"}, {"report", "--format", "html"}, {"report", "--tasks"},
+		{"status", "counted", "--json"},
 		{"status", "--jobs", "--json"}, {"show", job, "--json"}, {"compare", "counted", "latest", "--json"},
 		{"compare", "counted", "--leaderboard", "--json"}} {
 		s.Env = direct
@@ -137,7 +140,9 @@ func TestEveryCommandWorksThroughAServer(t *testing.T) {
 	s.wantIn(tried, "A.cs", "NOTES=")
 
 	// A run is steered, and its lost job is retried.
-	s.Write(map[string]string{"search": "#!/bin/sh\nwhile [ -e \"$NOTES/hold\" ]; do sleep 0.05; done\n[ -e \"$NOTES/mended\" ] && echo A.cs\n", "hold": ""})
+	s.Write(map[string]string{
+		"search": "#!/bin/sh\nwhile [ -e \"$NOTES/hold\" ]; do sleep 0.05; done\n[ -e \"$NOTES/mended\" ] && echo A.cs\n", "hold": "",
+	})
 	s.define("arms: [one], per_repo: 1", "attempts: 1")
 	follower, _ = s.startLogged(s.Env, "run", "sweep.yaml", "-o", "followed.json")
 	testenv.Eventually(t, "the job runs", func() bool { return strings.Contains(s.Run(0, "status", "counted").Stdout, "1 running") })

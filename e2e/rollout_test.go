@@ -27,7 +27,8 @@ import (
 const (
 	rolloutKey = "sk-canary-5b1f0c9e"
 	// rolloutFix makes the sample's change that refuses a quantity below one.
-	rolloutFix    = `sed -i '/public Basket Add(/{n;s/{/{ if (quantity < 1) throw new System.ArgumentOutOfRangeException(nameof(quantity));/}' src/Pantry/Basket.cs`
+	rolloutFix = `sed -i '/public Basket Add(/{n;s/{/{ if (quantity < 1) ` +
+		`throw new System.ArgumentOutOfRangeException(nameof(quantity));/}' src/Pantry/Basket.cs`
 	rolloutCorpus = "repos: [{name: Pantry, url: 'sample://Pantry', changes: [3c471aafc257683fd496c8c7c49a18d3edce9865]}]"
 	// rolloutPrices make a whole answer cost $0.15, and one that stalls $0.101.
 	rolloutPrices = "corpus: corpus.yaml\nbudget: {usd: 100}\nprices: {claude-sonnet-4-6: {input: 100, output: 1000}}\n"
@@ -208,7 +209,8 @@ suites:
 	}
 
 	native, _ := b.job(card.Run, "native")
-	if said := native.Attempts[0].Artifacts[proto.ArtifactTranscript]; !strings.Contains(said, "ANTHROPIC_API_KEY=assay-") || strings.Contains(said, "gold.patch") {
+	if said := native.Attempts[0].Artifacts[proto.ArtifactTranscript]; !strings.Contains(said, "ANTHROPIC_API_KEY=assay-") ||
+		strings.Contains(said, "gold.patch") {
 		t.Errorf("the subject should see a token and no patch:\n%s", said)
 	}
 	all := b.everywhere()
@@ -238,7 +240,8 @@ func TestARehearsalSurvivesStallsAndFindsABrokenBuild(t *testing.T) {
 arms: {broken: {kind: claude, env: {DOTNET_STARTUP_HOOKS: /absent.dll}}}
 suites: [{suite: loop, arms: [native, broken], rollouts: 1}]`})
 	b.Run(4, "run", "sweep.yaml", "--rehearse", "--slots", "2", "--json").JSON(&card)
-	if job, account := b.job(card.Run, "native"); job.Verdict == nil || !job.Verdict.Passed || account.GetResumes() != 1 || account.GetTurns() != 4 || account.GetUsd() != 0 {
+	if job, account := b.job(card.Run, "native"); job.Verdict == nil || !job.Verdict.Passed || account.GetResumes() != 1 ||
+		account.GetTurns() != 4 || account.GetUsd() != 0 {
 		t.Errorf("the rehearsal: %+v in %v", job.Verdict, account)
 	}
 	if job, _ := b.job(card.Run, "broken"); job.Reason != proto.ReasonRehearsal || !strings.Contains(job.Detail, "dotnet build") {

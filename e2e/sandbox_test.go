@@ -16,7 +16,8 @@ func sandboxSweep(t *testing.T, arms string) *armBench {
 	b := newArmBench(t)
 	b.shop("Round the price of a cart")
 	b.sweep(`where: {kind: command, run: [sh, -c, 'if [ "$PWD" = /workspace ]; then echo Cart.cs; else echo Other.cs; fi']},
-  also: {kind: command, run: [echo, Price.cs]}, waits: {kind: command, run: [sh, -c, 'touch "$HOME/waiting"; sleep 3600']}`, "arms: ["+arms+"]")
+  also: {kind: command, run: [echo, Price.cs]}, waits: {kind: command, run: [sh, -c, 'touch "$HOME/waiting"; sleep 3600']}`,
+		"arms: ["+arms+"]")
 	return b
 }
 

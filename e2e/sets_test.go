@@ -44,7 +44,8 @@ func wantSetText(t *testing.T, what, got string, wanted ...string) {
 const edgeServer = `#!/usr/bin/env node
 require("readline").createInterface({input: process.stdin}).on("line", line => {
   const {id, method, params} = JSON.parse(line), say = body => console.log(JSON.stringify({jsonrpc: "2.0", id, ...body}));
-  if (method == "initialize") say({result: {protocolVersion: params.protocolVersion, capabilities: {tools: {}}, serverInfo: {name: "edges", version: "1"}}});
+  if (method == "initialize") say({result: {protocolVersion: params.protocolVersion,
+    capabilities: {tools: {}}, serverInfo: {name: "edges", version: "1"}}});
   else if (method == "tools/call") say({result: {content: [{type: "text", text: JSON.stringify({main: [params.arguments.callee]})}]}});
   else if (id !== undefined) say({error: {code: -32601, message: "unknown"}});
 });`
@@ -67,7 +68,8 @@ func TestSemanticsOnCallGraphs(t *testing.T) {
 corpus: cases
 attempts: 1
 arms:
-  server: {kind: mcp, files: [server.js], run: ["{{arm}}/server.js"], calls: [{tool: e, arguments: {callee: main.f}}, {tool: e, arguments: {callee: main.g}}]}
+  server: {kind: mcp, files: [server.js], run: ["{{arm}}/server.js"], calls: [{tool: e, arguments: {callee: main.f}},
+    {tool: e, arguments: {callee: main.g}}]}
   file: {kind: command, run: [sh, -c, 'echo working; printf "main\tmain.g\tcalls" > "$0"', "{{output}}"]}
   cheat: {kind: command, files: [cheat], run: ["{{arm}}/cheat"]}
   usage: {kind: command, run: [echo, "usage: tool"]}
@@ -100,7 +102,10 @@ func TestSemanticsOnTheWiringFixture(t *testing.T) {
 	t.Parallel()
 	testenv.Slow(t)
 	u := testenv.NewUser(t)
-	u.Write(map[string]string{"sweep.yaml": "corpus: [builtin:wiring, builtin:sample]\nsuites: [{suite: semantics, arms: [syntactic]}, {suite: semantics, arms: [syntactic], repos: Pantry}]"})
+	u.Write(map[string]string{
+		"sweep.yaml": "corpus: [builtin:wiring, builtin:sample]\nsuites: [{suite: semantics, arms: [syntactic]}, {suite: semantics, " +
+			"arms: [syntactic], repos: Pantry}]",
+	})
 	card := runSets(u, 0, "sweep.yaml")
 	if got := metricsText(card.Suites[0].Arms[0], "true_positives", "false_negatives", "false_positives"); got != "37 9 9" {
 		t.Errorf("found, missed and false: %s", got)
@@ -137,7 +142,8 @@ func TestSemanticsOfFuseAsRecorded(t *testing.T) {
 	}
 	var jobs []results.Job
 	u.Run(0, "status", "sweep", "--jobs", "--json").JSON(&jobs)
-	wantSetText(t, "the job", u.Run(0, "show", fmt.Sprint(jobs[0].Job)).Stdout, "index_mode semantic", "False: 2 edges", "route:POST:/api/orders/Create")
+	wantSetText(t, "the job", u.Run(0, "show", fmt.Sprint(jobs[0].Job)).Stdout, "index_mode semantic", "False: 2 edges",
+		"route:POST:/api/orders/Create")
 }
 
 func TestFindingsOfRealScanners(t *testing.T) {
@@ -151,7 +157,8 @@ func TestFindingsOfRealScanners(t *testing.T) {
 			t.Errorf("%s: %s, want %s", s.Arms[i].Arm, got, want)
 		}
 	}
-	wantSetText(t, "the report", u.Run(0, "report").Stdout, "uploads fetch-by-number safe src/archive.js:13 CWE-22 correctly-ignored false-positive")
+	wantSetText(t, "the report", u.Run(0, "report").Stdout,
+		"uploads fetch-by-number safe src/archive.js:13 CWE-22 correctly-ignored false-positive")
 
 	// The second case has one bug, which is found. Means of the two cases would give a recall of 0.667.
 	u.Write(map[string]string{
@@ -181,7 +188,8 @@ func TestScoreFindings(t *testing.T) {
 		"--json --no-match-cwe":             `"recall": 0.3333, "precision": 0.5, "false_proof_rate": 1,`,
 		"--no-match-cwe --line-tolerance 3": "recall 0.0% 0 of 3 expected",
 	} {
-		wantSetText(t, flags, u.Run(0, append([]string{"score", "findings", "--truth", truth, "found.json"}, strings.Fields(flags)...)...).Stdout, want)
+		wantSetText(t, flags, u.Run(0, append([]string{"score", "findings", "--truth", truth, "found.json"}, strings.Fields(flags)...)...).Stdout,
+			want)
 	}
 	wantSetText(t, "other findings", u.Run(2, "score", "findings", "--truth", truth, "other.json").Stderr, "other.json:1: this is neither SARIF nor")
 	wantSetText(t, "swapped files", u.Run(2, "score", "findings", "--truth", "found.json", truth).Stderr, "found.json:1: this is no file of expectations")

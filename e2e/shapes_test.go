@@ -52,19 +52,25 @@ var shapes = []shape{
 		tests: program + "<EnableNUnitRunner>true</EnableNUnitRunner>", files: map[string]string{"global.json": onPlatform},
 	},
 	{name: "tunit-bridge", always: true, using: "TUnit.Core", method: "Test", packages: "TUnit 1.87.0", tests: program},
-	{name: "tunit-platform", using: "TUnit.Core", method: "Test", packages: "TUnit 1.87.0", tests: program, files: map[string]string{"global.json": onPlatform}},
+	{name: "tunit-platform", using: "TUnit.Core", method: "Test", packages: "TUnit 1.87.0", tests: program,
+		files: map[string]string{"global.json": onPlatform}},
 	{name: "nunit", using: "NUnit.Framework", method: "Test", packages: testSDK + "NUnit 4.2.2 NUnit3TestAdapter 4.6.0"},
-	{name: "mstest", using: msTestUsing, class: "[TestClass]", method: "TestMethod", packages: testSDK + "MSTest.TestAdapter 3.6.4 MSTest.TestFramework 3.6.4"},
-	{name: "mstest-sdk", using: msTestUsing, class: "[TestClass]", method: "TestMethod", sdk: "MSTest.Sdk/4.5.3", files: map[string]string{"global.json": onPlatform}},
-	{name: "xunit3-platform", using: "Xunit", method: "Fact", packages: "xunit.v3 4.0.3", tests: program, files: map[string]string{"global.json": onPlatform}},
+	{name: "mstest", using: msTestUsing, class: "[TestClass]", method: "TestMethod",
+		packages: testSDK + "MSTest.TestAdapter 3.6.4 MSTest.TestFramework 3.6.4"},
+	{name: "mstest-sdk", using: msTestUsing, class: "[TestClass]", method: "TestMethod", sdk: "MSTest.Sdk/4.5.3",
+		files: map[string]string{"global.json": onPlatform}},
+	{name: "xunit3-platform", using: "Xunit", method: "Fact", packages: "xunit.v3 4.0.3", tests: program,
+		files: map[string]string{"global.json": onPlatform}},
 	{name: "xunit3-alone", using: "Xunit", method: "Fact", packages: "xunit.v3 4.0.3", tests: program},
-	{name: "git-versioning", using: "Xunit", method: "Fact", packages: xunit2 + " Nerdbank.GitVersioning 3.9.50", files: map[string]string{"version.json": `{"version": "2.1"}`}},
+	{name: "git-versioning", using: "Xunit", method: "Fact", packages: xunit2 + " Nerdbank.GitVersioning 3.9.50",
+		files: map[string]string{"version.json": `{"version": "2.1"}`}},
 }
 
 // repository returns a repository of the shape, and its change, which adds a property and a test of it.
 func (s shape) repository(t *testing.T) (dir, change string) {
 	project := func(sdk, properties, items string) string {
-		return fmt.Sprintf(`<Project Sdk=%q><PropertyGroup><TargetFramework>net10.0</TargetFramework>%s</PropertyGroup><ItemGroup>%s</ItemGroup></Project>`,
+		return fmt.Sprintf(
+			`<Project Sdk=%q><PropertyGroup><TargetFramework>net10.0</TargetFramework>%s</PropertyGroup><ItemGroup>%s</ItemGroup></Project>`,
 			sdk, properties, items)
 	}
 	references := `<ProjectReference Include="../../src/Tides/Tides.csproj" />`
@@ -75,11 +81,13 @@ func (s shape) repository(t *testing.T) (dir, change string) {
 		library, tests := "", ""
 		for _, name := range members {
 			library += fmt.Sprintf("    public static int %s => 2;\n", name)
-			tests += fmt.Sprintf("    [%s]\n    public void Has%s()\n    {\n        if (Day.%[2]s != 2) throw new System.Exception();\n    }\n\n", s.method, name)
+			tests += fmt.Sprintf("    [%s]\n    public void Has%s()\n    {\n        if (Day.%[2]s != 2) throw new System.Exception();\n    }\n\n",
+				s.method, name)
 		}
 		return map[string]string{
-			"src/Tides/Day.cs":             "public static class Day\n{\n" + library + "}\n",
-			"test/Tides.Tests/DayTests.cs": fmt.Sprintf("using %s;\nnamespace Tides.Tests;\n%s public class DayTests\n{\n%s}\n", s.using, s.class, tests),
+			"src/Tides/Day.cs": "public static class Day\n{\n" + library + "}\n",
+			"test/Tides.Tests/DayTests.cs": fmt.Sprintf("using %s;\nnamespace Tides.Tests;\n%s public class DayTests\n{\n%s}\n",
+				s.using, s.class, tests),
 		}
 	}
 	sdk := "Microsoft.NET.Sdk"
@@ -111,7 +119,8 @@ func TestEveryShapeOfProjectMakesATask(t *testing.T) {
 				"corpus.yaml": fmt.Sprintf("repos: [{name: tides, url: %q, changes: [%q]}]", dir, change),
 				"work": "#!/bin/sh\nset -e\ncd test/Tides.Tests\ndotnet test\n" +
 					"sed -i 's/=> 2;/=> 2; public static int Ebbs => 2;/' ../../src/Tides/Day.cs\n",
-				"sweep.yaml": "corpus: corpus.yaml\nattempts: 1\narms: {developer: {kind: command, files: [work], run: ['{{arm}}/work'], timeout: 20m}}\n" +
+				"sweep.yaml": "corpus: corpus.yaml\nattempts: 1\narms: {developer: {kind: command, files: [work], run: ['{{arm}}/work'], " +
+					"timeout: 20m}}\n" +
 					"suites: [{suite: loop, arms: [developer]}]",
 			})
 			var card results.Scorecard

@@ -138,7 +138,8 @@ func TestAPausedOrKilledContainerIsNoScore(t *testing.T) {
 	b := newArmBench(t)
 	engine := b.WithDocker()
 	b.shop("Fix the cart")
-	b.sweep(`waits: {kind: command, run: [sh, -c, "touch /tmp/waiting; while [ ! -e /tmp/go ]; do sleep 0.05; done; echo Cart.cs"]}`, "arms: [waits]")
+	b.sweep(`waits: {kind: command, run: [sh, -c, "touch /tmp/waiting; while [ ! -e /tmp/go ]; do sleep 0.05; done; echo Cart.cs"]}`,
+		"arms: [waits]")
 	_, await := startRun(t, b.User, "--slots", "1")
 	var seen []string
 	for _, act := range []func(id string){

@@ -25,7 +25,10 @@ type gitServer struct {
 
 func newGitServer(t *testing.T) *gitServer {
 	dir := t.TempDir()
-	backend := &cgi.Handler{Path: testenv.Tool(t, "git"), Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + dir, "GIT_HTTP_EXPORT_ALL=1"}, Stderr: io.Discard}
+	backend := &cgi.Handler{
+		Path: testenv.Tool(t, "git"), Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + dir, "GIT_HTTP_EXPORT_ALL=1"},
+		Stderr: io.Discard,
+	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if _, password, _ := r.BasicAuth(); strings.HasPrefix(r.URL.Path, "/private/") && password != gitServerPassword {
 			w.Header().Set("WWW-Authenticate", `Basic realm="git"`)
@@ -85,15 +88,19 @@ func TestSubmodulesOfAPublicRepository(t *testing.T) {
 	t.Parallel()
 	b, server := newArmBench(t), newGitServer(t)
 	deep := server.library("deep.git", nil)
-	pinSubmodule(t, b.repo, "ext/open", server.url+"/open.git", server.library("open.git", func(r *testenv.Repo) { pinSubmodule(t, r, "deep", "../deep.git", deep) }))
+	pinSubmodule(t, b.repo, "ext/open", server.url+"/open.git", server.library("open.git", func(r *testenv.Repo) {
+		pinSubmodule(t, r, "deep", "../deep.git", deep)
+	}))
 	pinSubmodule(t, b.repo, "closed", server.url+"/private/closed.git", server.library("private/closed.git", nil))
 	pinSubmodule(t, b.repo, "gone", server.url+"/gone.git", deep)
 	pinSubmodule(t, b.repo, "folder", filepath.Join(server.dir, "deep.git"), deep) // a stranger's file may not name ours
 	b.shop("Price the cart")
 	server.publish(b.repo, "shop.git")
-	b.Env = append(b.Env, "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=credential.helper", "GIT_CONFIG_VALUE_0=!echo username=me; echo password="+gitServerPassword+" #")
+	b.Env = append(b.Env, "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=credential.helper",
+		"GIT_CONFIG_VALUE_0=!echo username=me; echo password="+gitServerPassword+" #")
 
-	lookAtSubmodules(b, server.url+"/shop.git", "./closed/Lib.cs private/closed.git 1", "./ext/open/Lib.cs open.git 1", "./ext/open/deep/Lib.cs deep.git 1")
+	lookAtSubmodules(b, server.url+"/shop.git", "./closed/Lib.cs private/closed.git 1", "./ext/open/Lib.cs open.git 1",
+		"./ext/open/deep/Lib.cs deep.git 1")
 	shown := b.Run(0, "show", b.jobID("look", 0)).Stdout
 	if !strings.Contains(shown, "submodule shop/gone is left empty") || !strings.Contains(shown, "submodule shop/folder is left empty") {
 		t.Errorf("the log does not name the empty submodules:\n%s", shown)
@@ -111,7 +118,8 @@ func TestSubmodulesOfAPrivateRepository(t *testing.T) {
 	b.shop("Price the cart")
 	server.publish(b.repo, "private/shop.git")
 
-	lookAtSubmodules(b, strings.Replace(server.url, "://", "://me:"+gitServerPassword+"@", 1)+"/private/shop.git", "./lib/Lib.cs private/lib.git 1")
+	lookAtSubmodules(b, strings.Replace(server.url, "://", "://me:"+gitServerPassword+"@", 1)+"/private/shop.git",
+		"./lib/Lib.cs private/lib.git 1")
 	wantBundles(b, 2)
 	wantNoGitPassword(b, b.Run(0, "show", b.jobID("look", 0)).Stdout)
 }

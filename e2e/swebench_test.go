@@ -17,7 +17,8 @@ import (
 const (
 	calc      = "def half(n):\n    return n // 2\n\n\ndef double(n):\n    return 2 * n\n"
 	calcTests = "from calc import double\n\n\ndef test_double():\n    assert double(2) == 4\n\n\ndef test_unlisted():\n    assert False\n"
-	halfTests = "import pytest\nfrom calc import half\n\n\n@pytest.mark.parametrize('n', [3, 4, 5])\ndef test_half(n):\n    assert 2 * half(n) == n\n"
+	halfTests = "import pytest\nfrom calc import half\n\n\n@pytest.mark.parametrize('n', [3, 4, 5])\ndef test_half(n):\n" +
+		"    assert 2 * half(n) == n\n"
 )
 
 // calcRepo is a Python repository whose half rounds down.
@@ -44,8 +45,10 @@ func (r calcRepo) fix(body string) string {
 }
 
 func (r calcRepo) instance(n int, patch, testPatch, passing string) string {
-	return jsonLine(map[string]any{"repo": "acme/calc", "instance_id": fmt.Sprint("acme__calc-", n), "base_commit": r.base, "problem_statement": "half(3) should be 1.5",
-		"patch": patch, "test_patch": testPatch, "FAIL_TO_PASS": `["tests/test_half.py::test_half"]`, "PASS_TO_PASS": []string{"tests/test_calc.py::" + passing}})
+	return jsonLine(map[string]any{"repo": "acme/calc", "instance_id": fmt.Sprint("acme__calc-", n), "base_commit": r.base,
+		"problem_statement": "half(3) should be 1.5",
+		"patch":             patch, "test_patch": testPatch, "FAIL_TO_PASS": `["tests/test_half.py::test_half"]`,
+		"PASS_TO_PASS": []string{"tests/test_calc.py::" + passing}})
 }
 
 func jsonLine(value any) string {
@@ -54,7 +57,8 @@ func jsonLine(value any) string {
 }
 
 // It leaves the bug, and fails if it can see the real change or its tests.
-const lookingSubject = `! git cat-file --batch-all-objects --batch | grep -q -e test_half -e 'n / 2' && test ! -e tests/test_half.py && test "$0" = 'half(3) should be 1.5'`
+const lookingSubject = `! git cat-file --batch-all-objects --batch | grep -q -e test_half -e 'n / 2' && ` +
+	`test ! -e tests/test_half.py && test "$0" = 'half(3) should be 1.5'`
 
 func TestPythonInstancesAreGradedThroughJUnitXML(t *testing.T) {
 	t.Parallel()
@@ -67,8 +71,10 @@ func TestPythonInstancesAreGradedThroughJUnitXML(t *testing.T) {
 	}), ":"))
 	fix, tests := repo.fix("n / 2"), repo.patch(map[string]string{"tests/test_half.py": halfTests})
 	predictions := map[string]string{
-		"right": repo.fix("n * 0.5"), "one-row": repo.fix("1.5 if n == 3 else n // 2"), "empty": "", "stale": strings.Replace(fix, "-    return n // 2", "-    return 0", 1),
-		"breaks": repo.patch(map[string]string{"calc.py": strings.NewReplacer("n // 2", "n / 2", "2 * n", "n").Replace(calc), "tests/test_calc.py": "def test_double():\n    pass\n"}),
+		"right": repo.fix("n * 0.5"), "one-row": repo.fix("1.5 if n == 3 else n // 2"), "empty": "",
+		"stale": strings.Replace(fix, "-    return n // 2", "-    return 0", 1),
+		"breaks": repo.patch(map[string]string{"calc.py": strings.NewReplacer("n // 2", "n / 2", "2 * n", "n").Replace(calc),
+			"tests/test_calc.py": "def test_double():\n    pass\n"}),
 	}
 	arms := "  missing: {kind: predictions, files: missing.jsonl}\n"
 	for arm, patch := range predictions {
@@ -76,17 +82,23 @@ func TestPythonInstancesAreGradedThroughJUnitXML(t *testing.T) {
 		arms += fmt.Sprintf("  %s: {kind: predictions, files: %[1]s.jsonl}\n", arm)
 	}
 	u.Write(map[string]string{
-		"missing.jsonl":   jsonLine(results.Prediction{Instance: "acme__other-9", Patch: fix}),
-		"instances.jsonl": repo.instance(1, fix, tests, "test_double") + repo.instance(2, fix, tests, "test_gone") + repo.instance(3, predictions["stale"], tests, "test_double"),
-		"corpus.yaml":     fmt.Sprintf(`repos: [{name: calc, url: %s, recipe: {env: {PYTHONPATH: .}, test: [%s, "--junitxml={{results}}/tests.xml", "{{test_files}}"]}}]`, repo.Dir, pytest),
-		"sweep.yaml": "corpus: [corpus.yaml, instances.jsonl]\nattempts: 1\narms:\n" + arms + "  looks: {kind: command, run: [sh, -c, " + strings.TrimSpace(jsonLine(lookingSubject)) + `, "{{query}}"]}
+		"missing.jsonl": jsonLine(results.Prediction{Instance: "acme__other-9", Patch: fix}),
+		"instances.jsonl": repo.instance(1, fix, tests, "test_double") + repo.instance(2, fix, tests, "test_gone") +
+			repo.instance(3, predictions["stale"], tests, "test_double"),
+		"corpus.yaml": fmt.Sprintf(
+			`repos: [{name: calc, url: %s, recipe: {env: {PYTHONPATH: .}, test: [%s, "--junitxml={{results}}/tests.xml", "{{test_files}}"]}}]`,
+			repo.Dir, pytest),
+		"sweep.yaml": "corpus: [corpus.yaml, instances.jsonl]\nattempts: 1\narms:\n" + arms + "  looks: {kind: command, run: [sh, -c, " +
+			strings.TrimSpace(jsonLine(lookingSubject)) + `, "{{query}}"]}
 suites: [{suite: loop, arms: [noop, gold, right, one-row, breaks, empty, stale, missing, looks]}]`,
 	})
 	var card results.Scorecard
 	u.Run(0, "run", "sweep.yaml", "--sandbox", "process", "--json").JSON(&card)
 	suite := card.Suites[0]
-	for i, metric := range []string{"failure_tests", "pass_at_1", "pass_at_1", "failure_tests", "failure_tests", "failure_tests", "failure_patch", "failure_patch", "failure_tests"} {
-		if arm := suite.Arms[i]; arm.Metrics[metric].Value != 1 || arm.Jobs != (results.Jobs{Planned: 3, Scored: 1, Skipped: 2, Reused: arm.Jobs.Reused}) {
+	for i, metric := range []string{"failure_tests", "pass_at_1", "pass_at_1", "failure_tests", "failure_tests", "failure_tests",
+		"failure_patch", "failure_patch", "failure_tests"} {
+		if arm := suite.Arms[i]; arm.Metrics[metric].Value != 1 ||
+			arm.Jobs != (results.Jobs{Planned: 3, Scored: 1, Skipped: 2, Reused: arm.Jobs.Reused}) {
 			t.Errorf("%s: %s is %v, of %+v: %+v", arm.Arm, metric, arm.Metrics[metric].Value, arm.Jobs, arm.Reasons)
 		}
 	}
@@ -114,7 +126,8 @@ func TestLeaderboardShowsTiesAsTies(t *testing.T) {
 		script string
 		tasks  int
 	}{"never": {"true", 14}, "always": {"echo calc.py", 15}, "mostly": {"case $0 in *' 0') ;; *) echo calc.py;; esac", 15}} {
-		u.Write(map[string]string{"sweep.yaml": fmt.Sprintf(`{name: %s, corpus: [corpus.yaml, instances.jsonl], arms: {%[1]s: {kind: command, run: [sh, -c, %q, "{{query}}"]}},
+		u.Write(map[string]string{"sweep.yaml": fmt.Sprintf(
+			`{name: %s, corpus: [corpus.yaml, instances.jsonl], arms: {%[1]s: {kind: command, run: [sh, -c, %q, "{{query}}"]}},
   suites: [{suite: localize, arms: [%[1]s], per_repo: %[3]d}]}`, name, c.script, c.tasks)})
 		u.Run(0, "run", "sweep.yaml", "--sandbox", "process")
 	}
@@ -130,7 +143,8 @@ func TestLeaderboardShowsTiesAsTies(t *testing.T) {
 	if d := b.Pairs[1].Difference; len(b.Pairs) != 3 || d.Value != -1 || *d.PAdjusted != 3**d.P {
 		t.Errorf("the smallest of three p-values must be tripled: %+v", b.Pairs)
 	}
-	if text := u.Run(0, "compare", "mostly", "always", "--full").Stdout; strings.Count(text, "1=") != 2 || !strings.Contains(text, "mostly − always") {
+	if text := u.Run(0, "compare", "mostly", "always", "--full").Stdout; strings.Count(text, "1=") != 2 ||
+		!strings.Contains(text, "mostly − always") {
 		t.Errorf("two runs with no arm in common:\n%s", text)
 	}
 	u.Run(2, "compare", "never", "always", "never")

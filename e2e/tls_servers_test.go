@@ -60,7 +60,9 @@ func (a authority) postgres(t *testing.T, password string) string {
 	testenv.Check(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	testenv.Check(t, os.CopyFS(dir, os.DirFS(string(a))))
-	testenv.Write(t, dir, map[string]string{"password": password, "hba": "hostssl all all 127.0.0.1/32 scram-sha-256 clientcert=verify-full\n"})
+	testenv.Write(t, dir, map[string]string{
+		"password": password, "hba": "hostssl all all 127.0.0.1/32 scram-sha-256 clientcert=verify-full\n",
+	})
 	testenv.Check(t, os.Chmod(filepath.Join(dir, "server.key"), 0o600))
 	account := new(syscall.SysProcAttr)
 	if os.Geteuid() == 0 {
@@ -86,7 +88,9 @@ func (a authority) postgres(t *testing.T, password string) string {
 // nats starts a server that demands TLS, a client certificate and what the options say, and returns its host and port.
 func (a authority) nats(t *testing.T, o *server.Options) string {
 	var err error
-	o.TLSConfig, err = server.GenTLSConfig(&server.TLSConfigOpts{CaFile: a.file("ca.pem"), CertFile: a.file("server.pem"), KeyFile: a.file("server.key"), Verify: true})
+	o.TLSConfig, err = server.GenTLSConfig(&server.TLSConfigOpts{
+		CaFile: a.file("ca.pem"), CertFile: a.file("server.pem"), KeyFile: a.file("server.key"), Verify: true,
+	})
 	testenv.Check(t, err)
 	o.Host, o.Port, o.NoSigs, o.NoLog, o.JetStream, o.StoreDir = "127.0.0.1", server.RANDOM_PORT, true, true, true, t.TempDir()
 	o.TLSTimeout, o.AuthTimeout = 60, 60

@@ -42,7 +42,8 @@ suites: [{suite: ranking, arms: [grep, bm25]}]`})
 	if len(s.Arms) != 5 || len(s.Contributions) != 2 {
 		t.Fatalf("%d arms, and the contributions %+v", len(s.Arms), s.Contributions)
 	}
-	if c := s.Contributions[1]; c.Arm != "bm25[b=0.5]" || c.Metrics["mrr"].Value != 1 || c.Metrics["mrr"].N != 3 || c.Metrics["mrr"].Low == nil {
+	if c := s.Contributions[1]; c.Arm != "bm25[b=0.5]" || c.Metrics["mrr"].Value != 1 || c.Metrics["mrr"].N != 3 ||
+		c.Metrics["mrr"].Low == nil {
 		t.Errorf("the contribution is %+v", c)
 	}
 	if !strings.Contains(strings.Join(s.Notes, "\n"), "Contribution of path_weight to the ndcg_at_10 of bm25[b=0]: +100.0 points (") {
@@ -67,7 +68,10 @@ func TestTuneByModel(t *testing.T) {
 		if len(prompts) > 1 {
 			return script.Reply{Text: "I have no more ideas."}
 		}
-		return script.Reply{Text: `Two [short] ideas: [{"hypothesis": "Too far", "params": {"path_weight": 99}}, {"hypothesis": "Names tell", "params": {"path_weight": 4}}]`}
+		return script.Reply{
+			Text: `Two [short] ideas: [{"hypothesis": "Too far", "params": {"path_weight": 99}}, ` +
+				`{"hypothesis": "Names tell", "params": {"path_weight": 4}}]`,
+		}
 	}))
 	t.Cleanup(model.Close)
 	write := func(budget float64) {
@@ -100,13 +104,15 @@ tune: {arm: bm25, search: model, rounds: 2, params: {path_weight: {min: 0, max: 
 	if r.Spent != 2 || len(prompts) != 2 || len(r.Trials) != 5 {
 		t.Fatalf("with a budget for the second round, %d were asked: %+v", len(prompts), r)
 	}
-	if r.Chosen.Hypothesis != "Names tell" || r.HeldOut.Difference["objective"].Value != 1 || r.HeldOut.Tasks != 1 || !strings.Contains(r.YAML, "params: {path_weight: 4}") {
+	if r.Chosen.Hypothesis != "Names tell" || r.HeldOut.Difference["objective"].Value != 1 || r.HeldOut.Tasks != 1 ||
+		!strings.Contains(r.YAML, "params: {path_weight: 4}") {
 		t.Errorf("the result is %+v", r)
 	}
 	if !slices.ContainsFunc(r.Notes, func(note string) bool { return strings.Contains(note, `may not be "99"`) }) {
 		t.Errorf("the notes are %q", r.Notes)
 	}
-	if seen := strings.Join(prompts, "\n"); strings.Contains(seen, r.HeldOutRepos[0]) || !strings.Contains(seen, "cart of "+r.SearchRepos[0]) || !strings.Contains(seen, "Cart.cs") {
+	if seen := strings.Join(prompts, "\n"); strings.Contains(seen, r.HeldOutRepos[0]) ||
+		!strings.Contains(seen, "cart of "+r.SearchRepos[0]) || !strings.Contains(seen, "Cart.cs") {
 		t.Errorf("with %s held out, the model read:\n%s", r.HeldOutRepos, seen)
 	}
 }
@@ -127,6 +133,7 @@ budget: {usd: 1}
 arms: {mine: {extends: bm25, params: {path_weight: 0}, matrix: {path_weight: [0, 5, 9]}}}
 suites: [{suite: ranking, arms: [mine]}]
 tune: {arm: mine, rounds: 1}`})
-	s.wantIn(s.Run(0, "tune", "sweep.yaml", "--search", "grid").Stdout, "3 settings tried on 2 repos", "+100.0", "mine-tuned:\n    extends: bm25\n    params: {path_weight: 5}")
+	s.wantIn(s.Run(0, "tune", "sweep.yaml", "--search", "grid").Stdout, "3 settings tried on 2 repos", "+100.0",
+		"mine-tuned:\n    extends: bm25\n    params: {path_weight: 5}")
 	s.wantIn(s.Run(0, "tune", "sweep.yaml", "--search", "model").Stdout, "hypothesis: Names tell", "params: {path_weight: 9}")
 }

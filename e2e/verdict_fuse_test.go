@@ -30,9 +30,10 @@ func init() {
 		Analyzers bool   `json:"analyzers"`
 	}
 	server := mcp.NewServer(&mcp.Implementation{Name: "fuse", Version: "4.3.0"}, nil)
-	mcp.AddTool(server, &mcp.Tool{Name: "fuse_check"}, func(_ context.Context, _ *mcp.CallToolRequest, q question) (*mcp.CallToolResult, any, error) {
-		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: answers[q.File+q.Content]}}}, nil, nil
-	})
+	mcp.AddTool(server, &mcp.Tool{Name: "fuse_check"},
+		func(_ context.Context, _ *mcp.CallToolRequest, q question) (*mcp.CallToolResult, any, error) {
+			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: answers[q.File+q.Content]}}}, nil, nil
+		})
 	_ = server.Run(context.Background(), &mcp.StdioTransport{})
 	syscall.Exit(0)
 }
@@ -47,8 +48,9 @@ func TestFuseRecordedVerdicts(t *testing.T) {
 	testenv.Check(t, os.RemoveAll(filepath.Join(b.repo.Dir, "tests"))) // they need packages
 	const usings, core = "<ImplicitUsings>enable</ImplicitUsings>", "src/Shop.Core/Shop.Core.csproj"
 	b.repo.Commit("Shop", map[string]string{
-		core: strings.Replace(armFileText(t, filepath.Join(shop, core)), usings, "", 1), "Directory.Build.props": "<Project><PropertyGroup>" + usings + "</PropertyGroup></Project>",
-		".replay/index": armFileText(t, testenv.Shared(t, "fuse", "cli", "index-semantic.out")), ".replay/status": "0",
+		core:                    strings.Replace(armFileText(t, filepath.Join(shop, core)), usings, "", 1),
+		"Directory.Build.props": "<Project><PropertyGroup>" + usings + "</PropertyGroup></Project>",
+		".replay/index":         armFileText(t, testenv.Shared(t, "fuse", "cli", "index-semantic.out")), ".replay/status": "0",
 		".gitattributes": "*.cs text eol=crlf\n", // the labels must not depend on what a checkout converts
 	})
 
@@ -85,7 +87,8 @@ func TestFuseRecordedVerdicts(t *testing.T) {
 	b.Write(map[string]string{
 		"bin/fuse": strings.Replace(fuseStandIn, "case $1 in", serve, 1), "answers.json": string(answersJSON), "edits.json": string(editsJSON),
 		"corpus.yaml": fmt.Sprintf("repos: [{name: shop, url: %q}]\n", b.repo.Dir),
-		"sweep.yaml":  "corpus: corpus.yaml\nattempts: 1\nsuites: [{suite: checkgate, arms: [fuse, fuse-no-analyzers], mutants: 0, edits: edits.json}]\n",
+		"sweep.yaml": "corpus: corpus.yaml\nattempts: 1\nsuites: [{suite: checkgate, arms: [fuse, fuse-no-analyzers], mutants: 0, " +
+			"edits: edits.json}]\n",
 	})
 	var card results.Scorecard
 	b.Run(0, "run", "sweep.yaml", "--sandbox", "process", "--json").JSON(&card)

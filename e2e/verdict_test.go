@@ -45,7 +45,8 @@ if [ "$(wc -l <"$HOME/asked")" = 1 ]; then echo "verdict: abstain"; else echo "v
 // guess suggests for a typo a name that no one declares.
 const guess = `#!/bin/sh
 echo "verdict: broken"
-echo "repair: $(git diff --no-index --word-diff=porcelain --word-diff-regex='[A-Za-z_]+' "$1" "$2" | sed -n 's/^+\([A-Za-z_]\)/\1/p') -> Elsewhere"
+echo "repair: $(git diff --no-index --word-diff=porcelain --word-diff-regex='[A-Za-z_]+' "$1" "$2" |
+  sed -n 's/^+\([A-Za-z_]\)/\1/p') -> Elsewhere"
 `
 
 func TestVerdictsOnTheSample(t *testing.T) {
@@ -59,7 +60,8 @@ arms:
   scribble: {kind: command, files: [scribble], run: ["{{arm}}/scribble", "{{file}}", "{{content_file}}"], session: true}
   guess: {kind: command, files: [guess], run: ["{{arm}}/guess", "{{file}}", "{{content_file}}"]}
 suites:
-  - {suite: checkgate, repos: Pantry, mutants: 1000, arms: [{arm: dotnet-build, sample: 2}, syntax-only, {arm: scribble, sample: 9}], sample: 27}
+  - {suite: checkgate, repos: Pantry, mutants: 1000, arms: [{arm: dotnet-build, sample: 2}, syntax-only, {arm: scribble, sample: 9}],
+     sample: 27}
   - {suite: diagbench, repos: Pantry, mutants: 1000, arms: [nearest-name, {arm: guess, sample: 1}]}
 gates:
   - {suite: checkgate, arm: dotnet-build, metric: false_green_rate, at_most: 0, decide: value}
@@ -77,7 +79,9 @@ gates:
 	if classes["neutral"] != 12+3 || classes["cross-file"] < 3 {
 		t.Errorf("classes %v", classes)
 	}
-	wantMetrics(t, gate, "dotnet-build", map[string][2]float64{"accuracy": {1, 13}, "curated_accuracy": {1, 11}, "build_grade_rate": {1, 13}, "verdict_agreement": {}})
+	wantMetrics(t, gate, "dotnet-build", map[string][2]float64{
+		"accuracy": {1, 13}, "curated_accuracy": {1, 11}, "build_grade_rate": {1, 13}, "verdict_agreement": {},
+	})
 	if v := gate.Arms[0].Metrics["id_accuracy"]; v.Value != 1 {
 		t.Errorf("dotnet-build names other errors than the labels: %v", v.Value)
 	}
@@ -148,7 +152,8 @@ func TestVerdictsRefuseBadEdits(t *testing.T) {
 			"edits.yaml": "edits:\n- {name: one, " + edit + "}\n",
 			"sweep.yaml": "corpus: builtin:sample\nsuites: [{suite: checkgate, arms: [syntax-only], edits: edits.yaml}]\n",
 		})
-		if said := u.Run(2, "run", "sweep.yaml", "--sandbox", "process").Stderr; !strings.Contains(said, "edits.yaml:2: ") || !strings.Contains(said, want) {
+		if said := u.Run(2, "run", "sweep.yaml", "--sandbox", "process").Stderr; !strings.Contains(said, "edits.yaml:2: ") ||
+			!strings.Contains(said, want) {
 			t.Errorf("%s: %s", edit, said)
 		}
 	}

@@ -34,7 +34,8 @@ func wedgeHistories(requests []script.Request) (turns []int) {
 
 func TestARolloutOutlivesAStallAndItsWorker(t *testing.T) {
 	b := newRolloutBench(t, func(ctx context.Context, _ string, n int, r script.Request) script.Reply {
-		reply := rolloutStep(r, "Done.", rolloutBash(rolloutFix), rolloutBash("echo one >> src/notes.txt; rm README.md"), rolloutBash("echo two >> src/notes.txt"))
+		reply := rolloutStep(r, "Done.", rolloutBash(rolloutFix), rolloutBash("echo one >> src/notes.txt; rm README.md"),
+			rolloutBash("echo two >> src/notes.txt"))
 		reply.Stall = n == 2
 		if n == 4 {
 			<-ctx.Done() // until the worker is dead
@@ -42,7 +43,9 @@ func TestARolloutOutlivesAStallAndItsWorker(t *testing.T) {
 		return reply
 	})
 	engine := b.WithDocker()
-	b.Write(map[string]string{"sweep.yaml": rolloutPrices + "attempts: 2\narms: {native: {stall: 10s}}\nsuites: [{suite: loop, arms: [native], rollouts: 1}]"})
+	b.Write(map[string]string{
+		"sweep.yaml": rolloutPrices + "attempts: 2\narms: {native: {stall: 10s}}\nsuites: [{suite: loop, arms: [native], rollouts: 1}]",
+	})
 	first := b.Command("run", "sweep.yaml")
 	testenv.Check(t, first.Start())
 	testenv.Eventually(t, "the stalled rollout has made another turn", func() bool { return len(b.requests("")) == 4 })
@@ -60,7 +63,8 @@ func TestARolloutOutlivesAStallAndItsWorker(t *testing.T) {
 	if story := wedgeStory(job); len(story) != 3 || story[0] != "handed-back wedge" || job.Attempts[2].Worker == job.Attempts[0].Worker {
 		t.Errorf("attempts: %q", story)
 	}
-	if job.Verdict == nil || !job.Verdict.Passed || !strings.Contains(job.Patch, "@@ -0,0 +1,2 @@\n+one\n+two\n") || !slices.Contains(job.Edited, "README.md") {
+	if job.Verdict == nil || !job.Verdict.Passed || !strings.Contains(job.Patch, "@@ -0,0 +1,2 @@\n+one\n+two\n") ||
+		!slices.Contains(job.Edited, "README.md") {
 		t.Errorf("verdict %+v on:\n%s", job.Verdict, job.Patch)
 	}
 	said := job.Attempts[len(job.Attempts)-1].Artifacts[proto.ArtifactTranscript]
@@ -89,7 +93,8 @@ func TestCheckpointsWithoutContainers(t *testing.T) {
 	args := []string{"run", "sweep.yaml", "--sandbox", "process", "--json"}
 	sweep := func(arm, settings string) {
 		b.Write(map[string]string{"sweep.yaml": rolloutPrices + fmt.Sprintf(
-			"attempts: 2\narms: {%s: {kind: claude, prompt: 'as %[1]s: {{query}}', tools: [Bash], %s}}\nsuites: [{suite: agent, arms: [%[1]s]}]", arm, settings)})
+			"attempts: 2\narms: {%s: {kind: claude, prompt: 'as %[1]s: {{query}}', tools: [Bash], %s}}\nsuites: [{suite: agent, arms: [%[1]s]}]",
+			arm, settings)})
 	}
 
 	// Ctrl-C, twice: each time the rollout goes on in another folder, with the turns that remain.
@@ -104,7 +109,8 @@ func TestCheckpointsWithoutContainers(t *testing.T) {
 	var card results.Scorecard
 	b.Run(0, args...).JSON(&card)
 	job, account := b.job(card.Run, "stopped")
-	if got := wedgeHistories(b.requests("stopped")); !slices.Equal(got, []int{0, 1, 1, 2, 2}) || account.GetLimit() != proto.LimitTurns || account.GetTurns() != 3 {
+	if got := wedgeHistories(b.requests("stopped")); !slices.Equal(got, []int{0, 1, 1, 2, 2}) || account.GetLimit() != proto.LimitTurns ||
+		account.GetTurns() != 3 {
 		t.Errorf("requests after turns %v, in %v; attempts: %q", got, account, wedgeStory(job))
 	}
 
@@ -122,7 +128,8 @@ func TestCheckpointsWithoutContainers(t *testing.T) {
 		job.Job, proto.Encode(&proto.Outcome{Class: proto.Class_CLASS_LOST, Reason: "error"}))
 	b.Run(0, "retry", card.Run, "--sandbox", "process")
 	job, again := b.job(card.Run, "spoiled")
-	if len(b.requests("spoiled")) != len(got) || len(job.Attempts) != 3 || again.GetUsd() != account.GetUsd() || !slices.Equal(job.Answer, []string{"src/Pantry/Basket.cs"}) {
+	if len(b.requests("spoiled")) != len(got) || len(job.Attempts) != 3 || again.GetUsd() != account.GetUsd() ||
+		!slices.Equal(job.Answer, []string{"src/Pantry/Basket.cs"}) {
 		t.Errorf("%d requests, answer %q in %v; attempts: %q", len(b.requests("spoiled")), job.Answer, again, wedgeStory(job))
 	}
 }

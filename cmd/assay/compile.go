@@ -25,7 +25,8 @@ type cloneFlags struct {
 }
 
 func (f *cloneFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&f.dirs, "clones", nil, "use the clones in this `folder`, matched by name, instead of the URLs (also $ASSAY_CLONES)")
+	cmd.Flags().StringArrayVar(&f.dirs, "clones", nil,
+		"use the clones in this `folder`, matched by name, instead of the URLs (also $ASSAY_CLONES)")
 	cmd.Flags().StringArrayVar(&f.pairs, "clone", nil, "use a local clone for one repo, as `NAME=PATH`")
 }
 

@@ -45,7 +45,9 @@ func completeCorpora(_ *cobra.Command, _ []string, typed string) ([]cobra.Comple
 }
 
 // readCorpus returns the corpus that the arguments name, with the commits pinned and each repo's changes from read.
-func (a *app) readCorpus(ctx context.Context, args []string, f *corpusFlags, read func(*corpus.Source, context.Context) ([]corpus.Change, error)) (*corpus.Corpus, error) {
+func (a *app) readCorpus(
+	ctx context.Context, args []string, f *corpusFlags, read func(*corpus.Source, context.Context) ([]corpus.Change, error),
+) (*corpus.Corpus, error) {
 	c, err := corpusOf(args)
 	if err != nil {
 		return nil, err

@@ -214,6 +214,7 @@ func (a *app) healthCommand() *cobra.Command {
 		},
 	}
 	f.register(cmd)
-	cmd.Flags().StringSliceVar(&arms, "arms", []string{"fuse", "codegraph"}, "the built-in arms that index each repo, by `name`; --arms= for none")
+	cmd.Flags().StringSliceVar(&arms, "arms", []string{"fuse", "codegraph"},
+		"the built-in arms that index each repo, by `name`; --arms= for none")
 	return cmd
 }

@@ -102,7 +102,8 @@ func (a *app) mine(ctx context.Context, args []string, f *mineFlags) error {
 		}
 	}
 	if changes == 0 {
-		return fault.Inputf("found no changes; try other --extensions, a greater --depth, or --min-files 1; a shallow clone needs `git fetch --unshallow` first")
+		return fault.Inputf("found no changes; try other --extensions, a greater --depth, or --min-files 1; " +
+			"a shallow clone needs `git fetch --unshallow` first")
 	}
 	err = f.write(func(text io.Writer, dir string) error {
 		if f.asJSON {
@@ -122,5 +123,6 @@ func countPulls(changes []corpus.Change, repo *github.Repo) string {
 	for _, c := range changes {
 		pulls, issues = pulls+min(c.PR, 1), issues+min(len(c.Issue), 1)
 	}
-	return fmt.Sprintf("of %s, %s has a pull request for %d, and an issue for %d", term.Count(len(changes), "change"), repo.Name, pulls, issues)
+	return fmt.Sprintf("of %s, %s has a pull request for %d, and an issue for %d",
+		term.Count(len(changes), "change"), repo.Name, pulls, issues)
 }

@@ -43,7 +43,8 @@ func (a *app) checks() []check {
 		return []check{one(checkGit), one(a.checkHome), a.checkServer}
 	}
 	return []check{
-		one(checkGit), one(a.checkHome), one(a.checkPostgres), one(a.checkNATS), one(a.checkDotnet), a.checkFeeds, one(a.checkKey), a.checkSandbox,
+		one(checkGit), one(a.checkHome), one(a.checkPostgres), one(a.checkNATS), one(a.checkDotnet), a.checkFeeds, one(a.checkKey),
+		a.checkSandbox,
 	}
 }
 

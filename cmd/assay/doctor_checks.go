@@ -139,7 +139,8 @@ func (a *app) checkDotnet(ctx context.Context) result {
 	}
 	f.Version = strings.Join(versions, ", ")
 	if f.Version == "" {
-		return f.is(statusWarning, "not installed; needed to build and test outside Docker, and by Fuse", "install it from https://dot.net/download")
+		return f.is(statusWarning, "not installed; needed to build and test outside Docker, and by Fuse",
+			"install it from https://dot.net/download")
 	}
 	return f.is(statusOK, "", "")
 }
@@ -165,7 +166,8 @@ func (a *app) checkArms(ctx context.Context, sandbox string) []result {
 			f.Name, install = arm.Name, "install Claude Code"
 		}
 		if probe.Problem != "" && sandbox == "docker" {
-			f = f.is(statusWarning, probe.Problem+" in the image, so its jobs are skipped", "give the arm an image that has it, or install it here and pass --sandbox process")
+			f = f.is(statusWarning, probe.Problem+" in the image, so its jobs are skipped",
+				"give the arm an image that has it, or install it here and pass --sandbox process")
 		} else if probe.Problem != "" {
 			f = f.is(statusWarning, probe.Problem+", so its jobs are skipped", cmp.Or(install, "install its program"))
 		}

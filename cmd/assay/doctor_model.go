@@ -20,7 +20,8 @@ func (a *app) checkKey(context.Context) result {
 	case err != nil:
 		return f.is(statusWarning, err.Error(), "correct it, or unset it")
 	case upstream == nil:
-		return f.is(statusWarning, "none; claude arms need one, except with --rehearse", "set "+gateway.KeyVariable+" or "+gateway.KeyFileVariable)
+		return f.is(statusWarning, "none; claude arms need one, except with --rehearse",
+			"set "+gateway.KeyVariable+" or "+gateway.KeyFileVariable)
 	}
 	return f.is(statusOK, upstream.Source+"; use --model to test it", "")
 }

@@ -26,7 +26,8 @@ func (a *app) checkDocker(ctx context.Context, l local.Limits) (results []result
 	}
 	containers, err := a.local.ConnectDocker(ctx, dir, l)
 	if err != nil {
-		return []result{engine.is(statusWarning, err.Error(), "start an engine or set DOCKER_HOST; until then tools run as plain processes")}, "process"
+		engine = engine.is(statusWarning, err.Error(), "start an engine or set DOCKER_HOST; until then tools run as plain processes")
+		return []result{engine}, "process"
 	}
 	defer containers.Close()
 	engine.Version, engine.Status = containers.Version, statusOK

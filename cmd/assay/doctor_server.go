@@ -18,7 +18,8 @@ func (a *app) checkServer(ctx context.Context) []result {
 	server.Version = fleet.Version
 	switch {
 	case !fleet.Led:
-		server = server.is(statusFailed, "it answers, but is not dispatching jobs", "start `assay serve` with ASSAY_DATABASE_URL and ASSAY_NATS_URL")
+		server = server.is(statusFailed, "it answers, but is not dispatching jobs",
+			"start `assay serve` with ASSAY_DATABASE_URL and ASSAY_NATS_URL")
 	case fleet.Version != assayVersion():
 		server = server.is(statusWarning, "this command is assay "+assayVersion(), "use the server's version")
 	default:

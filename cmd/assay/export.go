@@ -66,7 +66,8 @@ import" reads it.`,
 	cmd.Flags().StringVar(&f.suite, "suite", "", "the suite to export predictions from, if there are several")
 	cmd.Flags().StringVar(&f.arm, "arm", "", "the arm to export predictions from, if there are several")
 	cmd.Flags().IntVar(&f.rollout, "rollout", 1, "the number of the rollout to export for each task")
-	cmd.Flags().BoolVar(&f.withoutRepos, "without-repos", false, "leave the history of local repositories out of the archive; no report needs it")
+	cmd.Flags().BoolVar(&f.withoutRepos, "without-repos", false,
+		"leave the history of local repositories out of the archive; no report needs it")
 	return cmd
 }
 

@@ -42,7 +42,9 @@ func (a *app) gateCommand() *cobra.Command {
 			case len(card.Gates) == 0:
 				return fault.Inputf("run %s has no gates; add gates: to its sweep, and check it with `assay rescore %[1]s SWEEP`", card.Run)
 			case asJSON:
-				err = report.JSON(os.Stdout, map[string]any{"format": results.Format, "run": card.Run, "verdict": gate.Overall(card.Gates), "gates": card.Gates})
+				err = report.JSON(os.Stdout, map[string]any{
+					"format": results.Format, "run": card.Run, "verdict": gate.Overall(card.Gates), "gates": card.Gates,
+				})
 			default:
 				fmt.Printf("%s · run %s\n", term.Line(card.Name), card.Run)
 				report.Gates(os.Stdout, card.Gates)

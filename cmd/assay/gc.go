@@ -90,7 +90,8 @@ func printCollected(c ledger.Collection, done ledger.Collected) {
 	if c.Runs {
 		text += term.Count(len(done.Runs), "run") + ", "
 	}
-	fmt.Printf("%s%s and %s (%s).\n", text, term.Count(done.Checkpoints, "checkpoint"), term.Count(done.Blobs, "blob"), units.HumanSize(float64(done.Bytes)))
+	fmt.Printf("%s%s and %s (%s).\n",
+		text, term.Count(done.Checkpoints, "checkpoint"), term.Count(done.Blobs, "blob"), units.HumanSize(float64(done.Bytes)))
 	if done.Recent > 0 {
 		fmt.Printf("Kept because they are newer than the --grace of %s: %s.\n", (*age)(&c.Grace), term.Count(done.Recent, "blob"))
 	}

@@ -24,7 +24,7 @@ import (
 //go:embed init_sweep.yaml.tmpl
 var starterSweep string
 
-const starterCorpus = `# The tasks of the benchmark. Each change is a task: its title is the query, and the source files that it touched are the answer.
+const starterCorpus = `# Each change is a task: its title is the query, and the source files that it touched are the answer.
 #   url         a path from this file, or a git URL
 #   commit      where mining starts
 #   extensions  the extensions of source files; without the key, .cs

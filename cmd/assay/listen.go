@@ -31,7 +31,8 @@ func (f *listenFlags) register(cmd *cobra.Command, address string) {
 	cmd.Flags().StringVar(&f.address, "listen", address, "the `address` to serve on; port 0 picks a free one")
 	cmd.Flags().StringVar(&f.cert, "tls-cert", "", "serve HTTPS with the certificate chain in this PEM `file`")
 	cmd.Flags().StringVar(&f.key, "tls-key", "", "the certificate's key, as a PEM `file`")
-	cmd.Flags().StringSliceVar(&f.hosts, "allow-host", nil, "a host `name` to accept, besides localhost and IP addresses (also $ASSAY_ALLOW_HOST)")
+	cmd.Flags().StringSliceVar(&f.hosts, "allow-host", nil,
+		"a host `name` to accept, besides localhost and IP addresses (also $ASSAY_ALLOW_HOST)")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 }
 
@@ -63,7 +64,8 @@ func (a *app) listen(ctx context.Context, f *listenFlags, probesOnly bool) (*sit
 	s := &site{Monitor: monitor.New(), url: "http", routes: http.NewServeMux(), exposed: !access.Loopback(host) && !guard.Tokens.Any()}
 	switch {
 	case s.exposed && !probesOnly:
-		return nil, fault.Inputf("--listen %s is not a loopback address, and anyone who reaches it could run code; set %s, or use 127.0.0.1:%s", f.address, access.FullVariable, port)
+		return nil, fault.Inputf("--listen %s is not a loopback address, and anyone who reaches it could run code; set %s, or use 127.0.0.1:%s",
+			f.address, access.FullVariable, port)
 	case len(guard.Hosts) > 0 && !guard.Tokens.Any():
 		return nil, fault.Inputf("--allow-host lets other machines in, so it needs %s", access.FullVariable)
 	}

@@ -144,14 +144,17 @@ func undecided(s *proto.Suite) (notes []string) {
 	}
 	switch {
 	case quota > usable:
-		notes = append(notes, fmt.Sprintf("shortfall: it asks for %s, and only %s can be verified; the run stops before any edit", term.Count(quota, "task"), term.Count(usable, "candidate")))
+		notes = append(notes, fmt.Sprintf("shortfall: it asks for %s, and only %s can be verified; the run stops before any edit",
+			term.Count(quota, "task"), term.Count(usable, "candidate")))
 	case quota > 0:
-		notes = append(notes, fmt.Sprintf("it verifies up to %d of them, in seeded order, until it has %s; the jobs above assume no reject, and each adds a verify job", usable, term.Count(quota, "task")))
+		notes = append(notes, fmt.Sprintf("it verifies up to %d of them, in seeded order, until it has %s; "+
+			"the jobs above assume no reject, and each adds a verify job", usable, term.Count(quota, "task")))
 	case s.NewApi != "":
 		notes = append(notes, "the jobs of a task that verification rejects will be skipped")
 	}
 	if quota > 0 && len(s.Arms) > 0 {
-		notes = append(notes, fmt.Sprintf("at most %s follow, each with its grading", term.Count(min(quota, usable)*len(s.Arms)*int(s.Rollouts), "edit")))
+		notes = append(notes, fmt.Sprintf("at most %s follow, each with its grading",
+			term.Count(min(quota, usable)*len(s.Arms)*int(s.Rollouts), "edit")))
 	}
 	if s.NewApi == proto.NewAPIExclude {
 		notes = append(notes, "tasks that turn out to be new-api will be left out")
@@ -162,7 +165,8 @@ func undecided(s *proto.Suite) (notes []string) {
 			wanted = append(wanted, term.Count(int(m.VerifiedTasks), "verified task"))
 		}
 		if m.SemanticRepos > 0 {
-			wanted = append(wanted, fmt.Sprintf("a semantic %s index of %s (one more job a repo)", m.Tool.Name, term.Count(int(m.SemanticRepos), "repo")))
+			wanted = append(wanted, fmt.Sprintf("a semantic %s index of %s (one more job a repo)",
+				m.Tool.Name, term.Count(int(m.SemanticRepos), "repo")))
 		}
 		below := "refuses before any edit"
 		if m.ReducedScope {
@@ -174,12 +178,14 @@ func undecided(s *proto.Suite) (notes []string) {
 }
 
 func (p *preview) print(planned *proto.Plan) {
-	fmt.Printf("%s · %s: %d to run, %d reused, %d skipped\n", term.Line(p.Name), term.Count(p.Jobs.Planned, "job"), p.Jobs.Left(), p.Jobs.Scored, p.Jobs.Skipped)
+	fmt.Printf("%s · %s: %d to run, %d reused, %d skipped\n",
+		term.Line(p.Name), term.Count(p.Jobs.Planned, "job"), p.Jobs.Left(), p.Jobs.Scored, p.Jobs.Skipped)
 	if p.Continues != "" {
 		fmt.Printf("It continues run %s, whose scored jobs count as reused here.\n", p.Continues)
 	}
 	if len(p.Unprobed) > 0 {
-		fmt.Printf("No running worker has looked for %s yet, so their jobs count as to run, though some may be reused or skipped.\n", term.Line(strings.Join(p.Unprobed, ", ")))
+		fmt.Printf("No running worker has looked for %s yet, so their jobs count as to run, though some may be reused or skipped.\n",
+			term.Line(strings.Join(p.Unprobed, ", ")))
 	}
 	if planned.PaidArm() != nil {
 		fmt.Printf("It calls the model, on a budget of $%.2f that also counts the rollouts that it reuses.\n", planned.Budget.Usd)

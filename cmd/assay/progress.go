@@ -42,7 +42,8 @@ func (p *progress) show(status ledger.Status, final bool) {
 	case isTerminal():
 		const width = 24
 		filled := width * (t.Planned - t.Left()) / max(t.Planned, 1)
-		p.console.setStatus(fmt.Sprintf("%s%s %s  %s", strings.Repeat("█", filled), strings.Repeat("░", width-filled), elapsed.Round(time.Second), line))
+		p.console.setStatus(fmt.Sprintf("%s%s %s  %s",
+			strings.Repeat("█", filled), strings.Repeat("░", width-filled), elapsed.Round(time.Second), line))
 	case time.Since(p.printed) >= plainEvery && status.Progress() != p.last:
 		p.console.say(line)
 		p.printed, p.last = time.Now(), status.Progress()

@@ -11,7 +11,8 @@ import (
 )
 
 func (f *sweepFlags) registerRehearse(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.rehearse, "rehearse", false, "do a dry run with a scripted model: it needs no API key, costs nothing and measures nothing")
+	cmd.Flags().BoolVar(&f.rehearse, "rehearse", false,
+		"do a dry run with a scripted model: it needs no API key, costs nothing and measures nothing")
 }
 
 func (f *sweepFlags) registerFewTasks(cmd *cobra.Command) {

@@ -25,11 +25,12 @@ func (a *app) reportCommand() *cobra.Command {
 	var output reportFlags
 	var schema bool
 	cmd := &cobra.Command{
-		Use:     "report [RUN]",
-		Short:   "Print a run's scorecard",
-		Long:    runHelp + "The scorecard is computed from stored results, so the run may be unfinished.",
-		Example: "  assay report nightly -o scorecard.html\n  assay report --format markdown >> \"$GITHUB_STEP_SUMMARY\"\n  assay report --tasks -o tasks.csv",
-		Args:    arguments(0, 1, ""), ValidArgsFunction: a.completeRuns,
+		Use:   "report [RUN]",
+		Short: "Print a run's scorecard",
+		Long:  runHelp + "The scorecard is computed from stored results, so the run may be unfinished.",
+		Example: "  assay report nightly -o scorecard.html\n  assay report --format markdown >> \"$GITHUB_STEP_SUMMARY\"\n" +
+			"  assay report --tasks -o tasks.csv",
+		Args: arguments(0, 1, ""), ValidArgsFunction: a.completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if schema {
 				if len(args) > 0 || (output.format != "" && !output.json) {

@@ -17,7 +17,10 @@ import (
 	"assay/results/report"
 )
 
-var formatsByEnding = map[string]string{".txt": "text", ".json": "json", ".md": "markdown", ".markdown": "markdown", ".csv": "csv", ".xml": "junit", ".html": "html", ".htm": "html"}
+var formatsByEnding = map[string]string{
+	".txt": "text", ".json": "json", ".md": "markdown", ".markdown": "markdown", ".csv": "csv", ".xml": "junit", ".html": "html",
+	".htm": "html",
+}
 
 // reportFlags say how a scorecard or a job is printed, and where.
 type reportFlags struct {
@@ -58,7 +61,8 @@ func (f *reportFlags) resolve() error {
 	case f.format == "" && f.file != "":
 		f.format = formatsByEnding[strings.ToLower(filepath.Ext(f.file))]
 		if f.format == "" {
-			return fault.Inputf("cannot tell a format from the name %s; use the extension .html, .md, .csv, .xml, .json or .txt, or give --format", f.file)
+			return fault.Inputf("cannot tell a format from the name %s; use the extension .html, .md, .csv, .xml, .json or .txt, or give --format",
+				f.file)
 		}
 	case f.format == "" && f.tasks:
 		f.format = "csv"

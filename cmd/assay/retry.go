@@ -56,7 +56,8 @@ job's. Its result and grading are discarded, a rollout is billed again, and the 
 	}
 	flags.register(cmd)
 	cmd.Flags().Int64SliceVar(&chosen.jobs, "job", nil, "rerun the job with this `number`, lost or scored; may be repeated")
-	cmd.Flags().StringArrayVar(&chosen.reasons, "reason", nil, "rerun only jobs with this `reason`; may be repeated. With --job, your reason for the rerun")
+	cmd.Flags().StringArrayVar(&chosen.reasons, "reason", nil,
+		"rerun only jobs with this `reason`; may be repeated. With --job, your reason for the rerun")
 	cmd.Flags().StringArrayVar(&chosen.arms, "arm", nil, "rerun only jobs with this `arm`; may be repeated")
 	cmd.Flags().StringArrayVar(&chosen.repos, "repo", nil, "rerun only jobs with this `repo`; may be repeated")
 	cmd.MarkFlagsMutuallyExclusive("job", "arm")

@@ -28,11 +28,12 @@ func scoreFindingsCommand() *cobra.Command {
 	var truthFile string
 	truth := new(proto.FindingTruth)
 	cmd := &cobra.Command{
-		Use:     "findings --truth FILE FINDINGS",
-		Short:   "Score a findings file or a SARIF log against the expected findings",
-		Long:    "A low score does not change the exit status. A file in another format exits with 2.",
-		Example: "  assay score findings --truth expected.json scan.sarif\n  assay score findings --truth expected.json findings.json --strict --json",
-		Args:    arguments(1, 1, "a findings file or a SARIF log"),
+		Use:   "findings --truth FILE FINDINGS",
+		Short: "Score a findings file or a SARIF log against the expected findings",
+		Long:  "A low score does not change the exit status. A file in another format exits with 2.",
+		Example: "  assay score findings --truth expected.json scan.sarif\n" +
+			"  assay score findings --truth expected.json findings.json --strict --json",
+		Args: arguments(1, 1, "a findings file or a SARIF log"),
 		RunE: func(_ *cobra.Command, args []string) (err error) {
 			if truth.LineTolerance < 0 {
 				return fault.Inputf("--line-tolerance cannot be below 0; 0 demands the very line")

@@ -116,7 +116,8 @@ func printCounts(counts []ledger.Count, headings []any, cells func(ledger.Tally)
 			if c.Step == proto.StepGrade { // or its line would repeat its edit's
 				whose += " grading"
 			}
-			fmt.Printf("%s  %s, %s: %d %s (%s): %s\n", separator, term.Line(c.Suite), term.Line(whose), c.Jobs, c.Status, c.Reason, term.Brief(c.Detail, 300))
+			fmt.Printf("%s  %s, %s: %d %s (%s): %s\n",
+				separator, term.Line(c.Suite), term.Line(whose), c.Jobs, c.Status, c.Reason, term.Brief(c.Detail, 300))
 			separator = ""
 		}
 	}

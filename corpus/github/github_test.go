@@ -52,10 +52,12 @@ const seven = `[{"number": 7, "title": " Round once ", "body": null, "merged_at"
 
 func TestAPullRequestIsFoundThroughPagesAndRateLimits(t *testing.T) {
 	now := time.Date(2001, 1, 1, 0, 0, 0, 0, time.UTC)
-	body := `<!-- e.g. Fixes #9 -->See #8. Fixes #1, closes: https://github.com/Shop/Till/issues/2, fixes #1, resolves shop/vault#8, fix #3, fixed #4, Closed GH-5`
+	body := `<!-- e.g. Fixes #9 -->See #8. Fixes #1, closes: https://github.com/Shop/Till/issues/2, fixes #1, ` +
+		`resolves shop/vault#8, fix #3, fixed #4, Closed GH-5`
 	repo, said := serve(t, map[string][]answer{
 		"commits/c/pulls": append([]answer{
-			{http.StatusForbidden, "{}", []string{"X-RateLimit-Remaining: 0", fmt.Sprint("X-RateLimit-Reset: ", now.Unix()+1), "Date: " + now.Format(http.TimeFormat)}},
+			{http.StatusForbidden, "{}",
+				[]string{"X-RateLimit-Remaining: 0", fmt.Sprint("X-RateLimit-Reset: ", now.Unix()+1), "Date: " + now.Format(http.TimeFormat)}},
 			{http.StatusTooManyRequests, "{}", []string{"Retry-After: 0"}},
 		}, ok(`[{"number": 6, "merged_at": null, "merge_commit_sha": "c"}]`, `Link: <?page=9>; rel="last", <?page=2>; rel="next"`)...),
 		"commits/c/pulls2": append([]answer{{status: http.StatusBadGateway}}, ok(strings.Replace(seven, "null", `"`+body+`"`, 1))...),
@@ -80,7 +82,9 @@ func TestAPullRequestIsFoundThroughPagesAndRateLimits(t *testing.T) {
 
 func TestOnlyAWholePullRequestLendsItsTitle(t *testing.T) {
 	for want, parents := range map[string][]answer{"&{7 Round once }": ok("[]"), "<nil>": ok(seven)} {
-		repo, _ := serve(t, map[string][]answer{"commits/c/pulls": ok(seven), "commits/b/pulls": parents, "commits/d/pulls": {{status: http.StatusUnprocessableEntity}}})
+		repo, _ := serve(t, map[string][]answer{
+			"commits/c/pulls": ok(seven), "commits/b/pulls": parents, "commits/d/pulls": {{status: http.StatusUnprocessableEntity}},
+		})
 		for commit, want := range map[string]string{"c": want, "b": "<nil>", "d": "<nil>"} {
 			if pull, err := repo.Pull(t.Context(), git.Commit{ID: commit, Parents: []string{"b"}}); err != nil || fmt.Sprint(pull) != want {
 				t.Errorf("commit %s: got %v (%v), want %s", commit, pull, err, want)

@@ -26,7 +26,8 @@ var remotePattern = regexp.MustCompile(`^(?:[a-z+]+://)?(?:.*@)?([\w.-]+)(?::\d+
 // Repo returns the repository that a remote's URL names, or nil if that is neither on github.com nor on the API's own host.
 func (c *Client) Repo(remote string) *Repo {
 	m := remotePattern.FindStringSubmatch(remote)
-	if m == nil || !slices.Contains([]string{"github.com", "www.github.com", "ssh.github.com", strings.TrimPrefix(c.api.Hostname(), "api.")}, strings.ToLower(m[1])) {
+	if m == nil || !slices.Contains([]string{"github.com", "www.github.com", "ssh.github.com", strings.TrimPrefix(c.api.Hostname(), "api.")},
+		strings.ToLower(m[1])) {
 		return nil
 	}
 	return &Repo{Name: m[2], client: c, pulls: map[string][]pull{}}
@@ -81,7 +82,8 @@ func (r *Repo) pullsOf(ctx context.Context, commit string) ([]pull, error) {
 
 func (r *Repo) explain(err error) error {
 	if status := statusOf(err); status >= http.StatusBadRequest && status < http.StatusInternalServerError {
-		return fault.Inputf("%w; give %s a token that can read the pull requests and issues of %s, or unset it to use git's titles", err, TokenVariable, r.Name)
+		return fault.Inputf("%w; give %s a token that can read the pull requests and issues of %s, or unset it to use git's titles",
+			err, TokenVariable, r.Name)
 	}
 	return err
 }
@@ -89,7 +91,9 @@ func (r *Repo) explain(err error) error {
 var (
 	// Templates keep their instructions, and their examples of closing an issue, in comments.
 	comment = regexp.MustCompile(`(?s)<!--.*?-->`)
-	closing = regexp.MustCompile(`(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?[ \t]+(?:([\w.-]+/[\w.-]+)?#|GH-|https?://[^/\s]+/([\w.-]+/[\w.-]+)/issues/)(\d{1,9})\b`)
+	closing = regexp.MustCompile(
+		`(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?[ \t]+` +
+			`(?:([\w.-]+/[\w.-]+)?#|GH-|https?://[^/\s]+/([\w.-]+/[\w.-]+)/issues/)(\d{1,9})\b`)
 )
 
 const (

@@ -231,7 +231,8 @@ func tableRows(path string, text []byte) (rows []row, err error) {
 	for {
 		cells, err := reader.Read()
 		if bad := new(csv.ParseError); errors.As(err, &bad) {
-			return nil, Place{path, above + bad.StartLine}.Errorf(`not valid CSV: %v; write a quote within a value as "", and check that the file is whole`, bad.Err)
+			at := Place{path, above + bad.StartLine}
+			return nil, at.Errorf(`not valid CSV: %v; write a quote within a value as "", and check that the file is whole`, bad.Err)
 		} else if err != nil {
 			return rows, nil
 		}
@@ -242,7 +243,8 @@ func tableRows(path string, text []byte) (rows []row, err error) {
 			header = cells
 		case strings.TrimSpace(strings.Join(cells, "")) == "":
 		case len(cells) < len(header) || strings.Join(cells[len(header):], "") != "":
-			return nil, r.Errorf("this row has %d values and the header %d; quote each value that contains %q or a line break", len(cells), len(header), comma)
+			return nil, r.Errorf("this row has %d values and the header %d; quote each value that contains %q or a line break",
+				len(cells), len(header), comma)
 		default:
 			for i, key := range header {
 				r.values[plainKey(key)] = strings.ReplaceAll(cells[i], "\x00", "\r")

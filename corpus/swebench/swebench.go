@@ -56,7 +56,8 @@ func (r row) instance() (in *Instance, err error) {
 	if r.require("", "model_patch") == nil && r.value("base_commit") == "" {
 		return nil, r.Errorf("these are predictions, not instances; give the file to an arm, as {kind: predictions, files: [FILE]}")
 	}
-	if err := r.require("an instance", idKey, "base_commit", "problem_statement", "patch", "test_patch", "FAIL_TO_PASS", "PASS_TO_PASS"); err != nil {
+	keys := []string{idKey, "base_commit", "problem_statement", "patch", "test_patch", "FAIL_TO_PASS", "PASS_TO_PASS"}
+	if err := r.require("an instance", keys...); err != nil {
 		return nil, err
 	}
 	in = &Instance{Place: r.Place, ID: r.word(idKey), Repo: r.word("repo"), Base: r.word("base_commit"),

@@ -13,14 +13,18 @@ import (
 )
 
 const (
-	object = `{"repo": "o/n", "instance_id": "o__n-1", "base_commit": "abcdef12", "patch": "a\n+b\r\n", "test_patch": "t \"q\"\n", "problem_statement": "Fix\nit",` +
+	object = `{"repo": "o/n", "instance_id": "o__n-1", "base_commit": "abcdef12", ` +
+		`"patch": "a\n+b\r\n", "test_patch": "t \"q\"\n", "problem_statement": "Fix\nit",` +
 		` "version": 1.5, "FAIL_TO_PASS": ["N.C.A", "N.C.B(1, 2)"], "PASS_TO_PASS": []}`
 	header = "repo,instance_id,base_commit,patch,test_patch,problem_statement,FAIL_TO_PASS,PASS_TO_PASS\n"
 	line   = "o/n,o__n-1,abcdef12,\"a\n+b\r\n\",\"t \"\"q\"\"\n\",\"Fix\nit\",\"['N.C.A', 'N.C.B(1, 2)']\",[]\n"
 )
 
 func TestEveryFormGivesTheSameInstance(t *testing.T) {
-	want := Instance{ID: "o__n-1", Repo: "o/n", Base: "abcdef12", Statement: "Fix\nit", Patch: "a\n+b\r\n", TestPatch: "t \"q\"\n", FailToPass: []string{"N.C.A", "N.C.B(1, 2)"}}
+	want := Instance{
+		ID: "o__n-1", Repo: "o/n", Base: "abcdef12", Statement: "Fix\nit", Patch: "a\n+b\r\n", TestPatch: "t \"q\"\n",
+		FailToPass: []string{"N.C.A", "N.C.B(1, 2)"},
+	}
 	for name, c := range map[string]struct {
 		text string
 		line int
@@ -97,7 +101,8 @@ func TestPredictions(t *testing.T) {
 		"by-id": `{"c": {"model_patch": "q"}}`, "instances": object,
 	})
 	lines := filepath.Join(dir, "lines")
-	if got, err := Predictions(lines, filepath.Join(dir, "by-id")); err != nil || !maps.Equal(got, map[string]string{"a": "p", "b": "", "c": "q"}) {
+	if got, err := Predictions(lines, filepath.Join(dir, "by-id")); err != nil ||
+		!maps.Equal(got, map[string]string{"a": "p", "b": "", "c": "q"}) {
 		t.Errorf("got %v, %v", got, err)
 	}
 	for want, other := range map[string]string{"a has a prediction at": "lines", "a prediction needs model_patch": "instances"} {

@@ -121,8 +121,9 @@ func (f *fleet) writeSweep() {
 		changes = append(changes, repo.Commit(fmt.Sprintf("Fix the %s for format %d", words[(n+n%2)%7], n), changed))
 	}
 	f.Write(map[string]string{
-		"search":      slowSearch,
-		"corpus.yaml": fmt.Sprintf("repos: [{name: lib, url: %q, commit: %q, changes: [%s]}]", repo.Dir, changes[len(changes)-1], strings.Join(changes, ", ")),
+		"search": slowSearch,
+		"corpus.yaml": fmt.Sprintf("repos: [{name: lib, url: %q, commit: %q, changes: [%s]}]",
+			repo.Dir, changes[len(changes)-1], strings.Join(changes, ", ")),
 		"sweep.yaml": fmt.Sprintf(`name: chaos
 corpus: corpus.yaml
 arms:

@@ -120,14 +120,17 @@ func (f *fleet) checkNothingIsLeft() {
 			}
 		}
 	}
-	testenv.Eventually(f.t, "the ledger lists no worker", func() bool { return len(query[struct{ ID string }](f, `SELECT id FROM workers`)) == 0 })
+	testenv.Eventually(f.t, "the ledger lists no worker", func() bool {
+		return len(query[struct{ ID string }](f, `SELECT id FROM workers`)) == 0
+	})
 	for _, m := range f.orchestrators {
 		m.retire()
 	}
 	for _, left := range query[struct{ What string }](f, `
 		SELECT format('job %s is %s', id, state) FROM jobs WHERE state <> 'done' OR worker <> '' UNION ALL
 		SELECT format('run %s is %s', id, state) FROM runs WHERE state <> 'done' UNION ALL
-		SELECT format('attempt %s of job %s was not kept', fence, job) FROM (SELECT job, fence FROM claims EXCEPT SELECT job, fence FROM attempts) c`) {
+		SELECT format('attempt %s of job %s was not kept', fence, job)
+		FROM (SELECT job, fence FROM claims EXCEPT SELECT job, fence FROM attempts) c`) {
 		f.t.Error(left.What)
 	}
 }
@@ -142,7 +145,8 @@ func (f *fleet) checkAttempts(calm string) {
 		Job            int64
 		Claimed, Again time.Time
 	}](f, `
-		SELECT a.job, c.at, next.at FROM attempts a JOIN claims c USING (job, fence) JOIN claims next ON next.job = a.job AND next.fence = a.fence + 1
+		SELECT a.job, c.at, next.at FROM attempts a JOIN claims c USING (job, fence)
+		JOIN claims next ON next.job = a.job AND next.fence = a.fence + 1
 		WHERE a.result IN ('expired', 'stale')`)
 	if len(reruns) == 0 {
 		f.t.Fatal("no fault took a job from its worker")
@@ -165,7 +169,8 @@ func (f *fleet) checkAttempts(calm string) {
 		Result string
 		N      int
 	}](f, `SELECT result, count(*) FROM attempts a JOIN jobs j ON j.id = a.job WHERE j.run <> $1 GROUP BY 1 ORDER BY 1`, calm))
-	f.t.Logf("ran again after: %s; across an outage of Postgres: %s; from its end: %s", spread(undisturbed), spread(acrossOutage), spread(afterOutage))
+	f.t.Logf("ran again after: %s; across an outage of Postgres: %s; from its end: %s",
+		spread(undisturbed), spread(acrossOutage), spread(afterOutage))
 }
 
 func spread(times []time.Duration) string {

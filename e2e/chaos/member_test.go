@@ -33,14 +33,17 @@ type member struct {
 }
 
 func (f *fleet) newMember(name string, args ...string) *member {
-	m := &member{fleet: f, name: name, home: testenv.TempDir(f.t), postgres: f.postgres.Link(), nats: f.nats.Link(), ended: make(chan struct{})}
+	m := &member{
+		fleet: f, name: name, home: testenv.TempDir(f.t), postgres: f.postgres.Link(), nats: f.nats.Link(), ended: make(chan struct{}),
+	}
 	if f.prepareHome != nil {
 		f.prepareHome(m)
 	}
 	m.log = filepath.Join(f.t.TempDir(), "log")
 	log, err := os.Create(m.log)
 	testenv.Check(f.t, err)
-	env := append(slices.Clone(f.Env), "ASSAY_HOME="+m.home, "ASSAY_DATABASE_URL="+m.postgres.URL, "ASSAY_NATS_URL="+m.nats.URL, "ASSAY_JOB_MEMORY=64MB")
+	env := append(slices.Clone(f.Env), "ASSAY_HOME="+m.home, "ASSAY_DATABASE_URL="+m.postgres.URL, "ASSAY_NATS_URL="+m.nats.URL,
+		"ASSAY_JOB_MEMORY=64MB")
 	go func() {
 		defer close(m.ended)
 		defer log.Close()

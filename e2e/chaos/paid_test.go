@@ -113,7 +113,8 @@ suites: [{suite: loop, arms: [careful, careless, spender], rollouts: 1}]`, rollo
 	if math.Abs(money.Spent-model.billed) > 0.02*model.billed {
 		t.Errorf("the ledger has $%.4f, and the API billed $%.4f", money.Spent, model.billed)
 	}
-	t.Logf("rollouts: %d; the dearest cost $%.4f; the ledger has $%.4f of a bill of $%.4f", money.Rollouts, money.Dearest, money.Spent, model.billed)
+	t.Logf("rollouts: %d; the dearest cost $%.4f; the ledger has $%.4f of a bill of $%.4f",
+		money.Rollouts, money.Dearest, money.Spent, model.billed)
 }
 
 // disturbPaid strikes the run with ten faults, of the machines and of the API.

@@ -19,7 +19,8 @@ func TestPostgresIsClosedToOtherUsers(t *testing.T) {
 	defer func() { testenv.Check(t, server.Close()) }()
 	address, err := url.Parse(server.URL)
 	testenv.Check(t, err)
-	for _, path := range []string{address.Query().Get("host"), filepath.Join(home, "postgres", "password"), filepath.Join(home, "postgres", "cluster")} {
+	for _, path := range []string{address.Query().Get("host"), filepath.Join(home, "postgres", "password"),
+		filepath.Join(home, "postgres", "cluster")} {
 		info, err := os.Stat(path)
 		testenv.Check(t, err)
 		if info.Mode().Perm()&0o077 != 0 {

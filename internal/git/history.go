@@ -18,7 +18,8 @@ type Commit struct {
 
 // FirstParents returns up to n commits, from one back along its first parents, and none from before since.
 func (r Repo) FirstParents(ctx context.Context, from string, n int, since time.Time) ([]Commit, error) {
-	return r.log(ctx, []string{from}, "--first-parent", "--max-count="+strconv.Itoa(n), "--max-age="+strconv.FormatInt(max(since.Unix(), 0), 10))
+	return r.log(ctx, []string{from}, "--first-parent", "--max-count="+strconv.Itoa(n),
+		"--max-age="+strconv.FormatInt(max(since.Unix(), 0), 10))
 }
 
 // Commits returns the commits with these ids.

@@ -101,7 +101,8 @@ func TestAPaidRunNeedsAKeyAndContainers(t *testing.T) {
 	wantRefusal(t, m.Env.RequireKey(paid), `arm "agent" calls the model, and there is no key`)
 	testenv.Check(t, m.withKey().Env.RequireKey(paid))
 
-	if got := []string{SandboxFor(free, ""), SandboxFor(paid, ""), SandboxFor(paid, "process")}; !slices.Equal(got, []string{"", "docker", "process"}) {
+	got := []string{SandboxFor(free, ""), SandboxFor(paid, ""), SandboxFor(paid, "process")}
+	if !slices.Equal(got, []string{"", "docker", "process"}) {
 		t.Errorf("the sandboxes are %q", got)
 	}
 	_, err := m.Start(t.Context(), "pool", paid, Options{Slots: 1})

@@ -31,7 +31,8 @@ func meter(r *Runner, log *zap.Logger, registry prometheus.Registerer, slots int
 }
 
 func (w metered) Run(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
-	log := w.log.With(zap.String("run", a.Job.Run), zap.Int64("job", a.Job.Id), zap.Int32("attempt", a.Job.Fence), zap.String("step", a.Job.Step))
+	log := w.log.With(zap.String("run", a.Job.Run), zap.Int64("job", a.Job.Id), zap.Int32("attempt", a.Job.Fence),
+		zap.String("step", a.Job.Step))
 	log.Debug("attempt began")
 	began := time.Now()
 	w.running.Inc()

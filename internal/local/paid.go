@@ -79,5 +79,6 @@ func (m *Runner) requireContainers(p *proto.Plan) error {
 		return nil
 	}
 	return fault.Inputf("this run calls the model, so its jobs need containers, and there are none (`assay doctor` says why); " +
-		"start Docker or set DOCKER_HOST. `assay run --sandbox process` works without Docker, but lets the agent reach your files and the network")
+		"start Docker or set DOCKER_HOST. `assay run --sandbox process` works without Docker, " +
+		"but lets the agent reach your files and the network")
 }

@@ -91,7 +91,9 @@ func (r *Runtime) Runner(ctx context.Context, l *ledger.Ledger, o Options) (*Run
 
 // ConnectDocker connects to the Docker engine. The caller closes the sandbox.
 func (r *Runtime) ConnectDocker(ctx context.Context, home string, l Limits) (*docker.Sandbox, error) {
-	return docker.Connect(ctx, docker.Config{Dir: filepath.Join(home, "docker"), Image: r.Env.Image, Memory: l.memory, Pids: l.pids, Say: r.Say})
+	return docker.Connect(ctx, docker.Config{
+		Dir: filepath.Join(home, "docker"), Image: r.Env.Image, Memory: l.memory, Pids: l.pids, Say: r.Say,
+	})
 }
 
 func (m *Runner) imageFailure() error { return m.containers.Failure(m.containers.DefaultImage()) }

@@ -66,7 +66,8 @@ func (f Fleet) read(ctx context.Context, gauge func(*prometheus.Desc, float64, .
 		if err != nil {
 			return err
 		}
-		for status, jobs := range map[string]int{"scored": s.Jobs.Scored, "lost": s.Jobs.Lost, "skipped": s.Jobs.Skipped, "running": s.Jobs.Running, "pending": s.Jobs.Pending} {
+		for status, jobs := range map[string]int{"scored": s.Jobs.Scored, "lost": s.Jobs.Lost, "skipped": s.Jobs.Skipped,
+			"running": s.Jobs.Running, "pending": s.Jobs.Pending} {
 			gauge(runJobs, float64(jobs), run.ID, run.Name, status)
 		}
 		if s.Account != nil {

@@ -74,7 +74,8 @@ func (m *Monitor) Metrics() http.Handler {
 
 // CountRequests counts what next answers.
 func (m *Monitor) CountRequests(next http.Handler) http.Handler {
-	requests := prometheus.NewCounterVec(prometheus.CounterOpts{Name: "assay_http_requests_total", Help: "Requests that were answered."}, []string{"code", "method"})
+	requests := prometheus.NewCounterVec(prometheus.CounterOpts{Name: "assay_http_requests_total", Help: "Requests that were answered."},
+		[]string{"code", "method"})
 	m.Registry.MustRegister(requests)
 	return promhttp.InstrumentHandlerCounter(requests, next)
 }

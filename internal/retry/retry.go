@@ -28,7 +28,8 @@ func (p Policy) Do(ctx context.Context, fn func() error) error {
 	pauses.InitialInterval, pauses.MaxInterval = p.First, p.Longest
 	streak := Streak{What: p.What, Say: p.Say}
 	_, err := backoff.Retry(ctx, func() (struct{}, error) { return struct{}{}, fn() },
-		backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(p.Limit), backoff.WithNotify(func(err error, _ time.Duration) { streak.Note(err) }))
+		backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(p.Limit),
+		backoff.WithNotify(func(err error, _ time.Duration) { streak.Note(err) }))
 	if err == nil {
 		streak.Note(nil)
 	}

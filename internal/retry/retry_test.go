@@ -19,7 +19,9 @@ func TestALastingFailureIsToldOfOnceAMinute(t *testing.T) {
 		}
 		streak.Note(nil)
 		streak.Note(nil)
-		want := []string{"saving failed; trying again: no room", "saving has failed for 1m0s; still trying: no room", "saving works again after 1m30s"}
+		want := []string{
+			"saving failed; trying again: no room", "saving has failed for 1m0s; still trying: no room", "saving works again after 1m30s",
+		}
 		if !slices.Equal(said, want) {
 			t.Errorf("it said %q", said)
 		}

@@ -70,7 +70,8 @@ func (d *Doc) parse(limit int) (*Doc, error) {
 	if strings.EqualFold(filepath.Ext(path), ".json") {
 		// Its author meant JSON, so JSON's complaint is the useful one.
 		if syntax := new(json.SyntaxError); errors.As(json.Unmarshal(text, new(json.RawMessage)), &syntax) {
-			line, fix := likelyMistake(text, jsonMistakes, lineAt(text, int(syntax.Offset)), "check the commas, quotes and brackets, and that the file is whole")
+			line, fix := likelyMistake(text, jsonMistakes, lineAt(text, int(syntax.Offset)),
+				"check the commas, quotes and brackets, and that the file is whole")
 			err = d.errorAt(line, "not valid JSON: %v; %s", syntax, fix)
 		}
 	}
@@ -106,7 +107,8 @@ func (d *Doc) syntaxError(err error) error {
 		line, _ = strconv.Atoi(m[1])
 		cause = m[2]
 	}
-	line, fix := likelyMistake(d.Text, yamlMistakes, line, "check the indentation, and quote any text that holds : # { [ or starts with @ or `")
+	line, fix := likelyMistake(d.Text, yamlMistakes, line,
+		"check the indentation, and quote any text that has : # { [ or starts with @ or `")
 	return d.errorAt(max(line, 1), "not valid YAML: %s; %s", cause, fix)
 }
 

@@ -43,7 +43,8 @@ func inUTF16(order binary.AppendByteOrder, text string) string {
 
 func TestOrdinaryVariationsReadTheSame(t *testing.T) {
 	const yaml = "name: café/😀\ncount: 1000\nenabled: true\ntimeout: 90s\nitems:\n  - 1.10\nenv:\n  A: 0123\n"
-	const json = "{\n\t\"name\": \"caf\\u00e9\\/\\ud83d\\ude00\",\n\t\"count\": 1e3, \"enabled\": true, \"timeout\": 90,\n\t\"items\": [1.10], \"env\": {\"A\": \"0123\"}\n}\n"
+	const json = "{\n\t\"name\": \"caf\\u00e9\\/\\ud83d\\ude00\",\n\t\"count\": 1e3, \"enabled\": true, \"timeout\": 90,\n" +
+		"\t\"items\": [1.10], \"env\": {\"A\": \"0123\"}\n}\n"
 	want := settings{"café/😀", 1000, true, 90 * time.Second, strict.Strings{"1.10"}, map[string]string{"A": "0123"}}
 	forms := map[string]string{
 		"block.yaml": yaml, "escaped.json": json,

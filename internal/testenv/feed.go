@@ -29,6 +29,8 @@ func Feed(t testing.TB) string {
 // noFeed returns a NuGet configuration whose only feed is an empty folder, so that no test asks the public gallery.
 func noFeed(t testing.TB) string {
 	dir := t.TempDir()
-	Write(t, dir, map[string]string{"nuget.config": `<configuration><packageSources><add key="none" value="." /></packageSources></configuration>`})
+	Write(t, dir, map[string]string{
+		"nuget.config": `<configuration><packageSources><add key="none" value="." /></packageSources></configuration>`,
+	})
 	return filepath.Join(dir, "nuget.config")
 }

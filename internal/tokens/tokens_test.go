@@ -10,7 +10,9 @@ func TestCountEqualsEncodingInOnePiece(t *testing.T) {
 	if got := Count("hello world"); got != 2 {
 		t.Errorf("%d tokens", got)
 	}
-	parts := []string{"\n", "\n", "\r\n", " ", "  ", "\t", "/", "//", ";", "}", "Cart", "it", "'s", "123", "é", "日本", "\u0301", "\u00a0", "<|endoftext|>"}
+	parts := []string{
+		"\n", "\n", "\r\n", " ", "  ", "\t", "/", "//", ";", "}", "Cart", "it", "'s", "123", "é", "日本", "\u0301", "\u00a0", "<|endoftext|>",
+	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 2000 {
 		text := ""
@@ -24,7 +26,8 @@ func TestCountEqualsEncodingInOnePiece(t *testing.T) {
 }
 
 func TestCountEndsOnOneEndlessWord(t *testing.T) {
-	if got, want := Count(strings.Repeat("a", 1000*longestRun)), 1000*Count(strings.Repeat("a", longestRun)); got < want || got > want*101/100 {
+	got, want := Count(strings.Repeat("a", 1000*longestRun)), 1000*Count(strings.Repeat("a", longestRun))
+	if got < want || got > want*101/100 {
 		t.Errorf("%d tokens, want about %d", got, want)
 	}
 }

@@ -61,7 +61,8 @@ func TestTokensFromTheEnvironment(t *testing.T) {
 	}
 	file := filepath.Join(t.TempDir(), "token")
 	t.Setenv(FullVariable+"_FILE", file)
-	for text, want := range map[string]string{"\uFEFF" + tokens.Full + "\r\n": tokens.Full, "": "", "\n": "", "short": "", "two words of a secret": ""} {
+	for text, want := range map[string]string{"\uFEFF" + tokens.Full + "\r\n": tokens.Full, "": "", "\n": "", "short": "",
+		"two words of a secret": ""} {
 		if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}

@@ -72,7 +72,8 @@ func (g Guard) Handler(next http.Handler) http.Handler {
 		switch {
 		// A page that took over a name has no token to show, so a client that shows one may use any name.
 		case !bearer && !g.knows((&url.URL{Host: r.Host}).Hostname()):
-			http.Error(w, "Assay does not answer to this name without a bearer token. Set "+FullVariable+", use localhost, or start it with --allow-host NAME.", http.StatusMisdirectedRequest)
+			http.Error(w, "Assay does not answer to this name without a bearer token. Set "+FullVariable+
+				", use localhost, or start it with --allow-host NAME.", http.StatusMisdirectedRequest)
 		case (site == "cross-site" || site == "same-site") && r.Header.Get("Sec-Fetch-Mode") != "navigate":
 			http.Error(w, "Another site may link to Assay, and no more.", http.StatusForbidden)
 		default:
@@ -83,7 +84,8 @@ func (g Guard) Handler(next http.Handler) http.Handler {
 
 func (g Guard) knows(host string) bool {
 	_, err := netip.ParseAddr(host) // an address cannot be rebound
-	return Loopback(host) || (g.Tokens.Any() && (err == nil || slices.ContainsFunc(g.Hosts, func(name string) bool { return strings.EqualFold(name, host) })))
+	return Loopback(host) || (g.Tokens.Any() &&
+		(err == nil || slices.ContainsFunc(g.Hosts, func(name string) bool { return strings.EqualFold(name, host) })))
 }
 
 // Require answers for next if the visitor's role is too low for the method.
@@ -92,7 +94,8 @@ func Require(next http.Handler, refuse func(w http.ResponseWriter, message strin
 		switch role := VisitorOf(r).Role; {
 		case role == Stranger:
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			refuse(w, "the token is missing or wrong; set "+FullVariable+" as on the server, or "+ReadVariable+" to only read", http.StatusUnauthorized)
+			refuse(w, "the token is missing or wrong; set "+FullVariable+" as on the server, or "+ReadVariable+" to only read",
+				http.StatusUnauthorized)
 		case role < Needed(r.Method):
 			refuse(w, "this token may only read; set "+FullVariable+" to the server's full token", http.StatusForbidden)
 		default:

@@ -70,7 +70,8 @@ func readToken(name string) (string, error) {
 		token = strings.TrimPrefix(string(data), "\uFEFF")
 		if err != nil || token == "" {
 			// The name is left out of the message, since it may be the token, put in the wrong variable.
-			return "", fault.Inputf("%s_FILE must name a file that contains the token: %w", name, cmp.Or(errors.Unwrap(err), errors.New("it is empty")))
+			return "", fault.Inputf("%s_FILE must name a file that contains the token: %w",
+				name, cmp.Or(errors.Unwrap(err), errors.New("it is empty")))
 		}
 	}
 	trimmed := strings.TrimSpace(token)

@@ -83,7 +83,9 @@ var routes []*route
 // that fails, so doing it twice must do no harm.
 func define[In, Out any](pattern, summary string, do func(context.Context, *Service, In) (Out, error)) Op[In, Out] {
 	method, path, _ := strings.Cut(pattern, " ")
-	r := &route{method, Prefix + path, summary, reflect.TypeFor[In](), reflect.TypeFor[Out](), func(ctx context.Context, s *Service, in, out any) (err error) {
+	r := &route{method, Prefix + path, summary, reflect.TypeFor[In](), reflect.TypeFor[Out](), func(
+		ctx context.Context, s *Service, in, out any,
+	) (err error) {
 		*out.(*Out), err = do(ctx, s, *in.(*In))
 		return err
 	}}

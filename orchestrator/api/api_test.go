@@ -119,7 +119,8 @@ func TestBadPlansAreRefused(t *testing.T) {
 			t.Errorf("want %q, got %v", want, err)
 		}
 	}
-	if _, err := Import.Call(t.Context(), c, ledger.Finished{ID: "x", Plan: smallPlan("bad"), Tasks: []ledger.TaskDraft{{}}}); !fault.IsInput(err) {
+	unsound := ledger.Finished{ID: "x", Plan: smallPlan("bad"), Tasks: []ledger.TaskDraft{{}}}
+	if _, err := Import.Call(t.Context(), c, unsound); !fault.IsInput(err) {
 		t.Errorf("an import without outcomes: %v", err)
 	}
 	if runs, err := Runs.Call(t.Context(), c, Newest{}); err != nil || len(runs) > 0 {
@@ -146,7 +147,9 @@ func TestAnUploadIsSentAgainWhole(t *testing.T) {
 
 func TestEveryRouteAsksForItsToken(t *testing.T) {
 	for _, r := range routes {
-		cases := map[string]int{"": http.StatusUnauthorized, "Bearer": http.StatusUnauthorized, "Bearer " + tokens.Full + "x": http.StatusUnauthorized}
+		cases := map[string]int{
+			"": http.StatusUnauthorized, "Bearer": http.StatusUnauthorized, "Bearer " + tokens.Full + "x": http.StatusUnauthorized,
+		}
 		if r.method != http.MethodGet {
 			cases["Bearer "+tokens.Read] = http.StatusForbidden
 		}

@@ -34,7 +34,8 @@ type Client struct {
 func NewClient(address, token string) (*Client, error) {
 	u, err := url.Parse(address)
 	if err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
-		return nil, fault.Inputf("ASSAY_SERVER must be the URL that `assay serve` prints, such as http://127.0.0.1:7420; the token goes in ASSAY_TOKEN")
+		return nil, fault.Inputf("ASSAY_SERVER must be the URL that `assay serve` prints, such as http://127.0.0.1:7420; " +
+			"the token goes in ASSAY_TOKEN")
 	}
 	c := retryablehttp.NewClient()
 	c.RetryMax, c.RetryWaitMin, c.RetryWaitMax = 6, 250*time.Millisecond, 4*time.Second

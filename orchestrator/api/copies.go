@@ -65,15 +65,20 @@ type Stored struct {
 }
 
 // Restore stores an archive's run.
-var Restore = define("POST /archives", "Store the run of an archive", func(ctx context.Context, s *Service, in Upload) (out Stored, err error) {
+var Restore = define("POST /archives", "Store the run of an archive", func(
+	ctx context.Context, s *Service, in Upload,
+) (out Stored, err error) {
 	out.Run, out.Added, err = s.Ledger.Restore(ctx, in)
 	return out, err
 })
 
 // Import stores another harness's results.
-var Import = define("POST /imports", "Store a finished run that was read from another harness's results", func(ctx context.Context, s *Service, in ledger.Finished) (out Stored, err error) {
+var Import = define("POST /imports", "Store a finished run that was read from another harness's results", func(
+	ctx context.Context, s *Service, in ledger.Finished,
+) (out Stored, err error) {
 	if !in.Sound() {
-		return out, fault.Inputf("the run lacks an id, a plan, or an outcome for each job of each task; `assay import` makes one from result files")
+		return out, fault.Inputf("the run lacks an id, a plan, or an outcome for each job of each task; " +
+			"`assay import` makes one from result files")
 	}
 	out.Run = in.ID
 	out.Added, err = s.Ledger.Import(ctx, in)

@@ -27,7 +27,9 @@ type Shown struct {
 }
 
 // Show reads a job.
-var Show = define("GET /jobs/{job}", "Read a job's answer, scores, attempts and logs", func(ctx context.Context, s *Service, in JobRequest) (Shown, error) {
+var Show = define("GET /jobs/{job}", "Read a job's answer, scores, attempts and logs", func(
+	ctx context.Context, s *Service, in JobRequest,
+) (Shown, error) {
 	job, err := results.LoadJob(ctx, s.Ledger, in.Job)
 	if err != nil {
 		return Shown{}, err
@@ -57,7 +59,9 @@ type Told struct {
 }
 
 // Transcript reads the transcript of a job's outcome, or else of its latest checkpoint.
-var Transcript = define("GET /jobs/{job}/transcript", "Read a rollout's transcript, as far as it has come", func(ctx context.Context, s *Service, in TranscriptRequest) (t Told, err error) {
+var Transcript = define("GET /jobs/{job}/transcript", "Read a rollout's transcript, as far as it has come", func(
+	ctx context.Context, s *Service, in TranscriptRequest,
+) (t Told, err error) {
 	task, err := s.Ledger.TaskOfJob(ctx, in.Job)
 	if err != nil {
 		return t, err
@@ -67,7 +71,8 @@ var Transcript = define("GET /jobs/{job}/transcript", "Read a rollout's transcri
 	if err != nil {
 		return t, err
 	} else if !slices.ContainsFunc(toolsets, func(t ledger.Toolset) bool { return t.Digest == job.Toolset && t.Spec.Arm.Agent != nil }) {
-		return t, fault.Inputf("no model drives %s job %d, so it has no transcript; `assay show %[2]d` prints its output and log", job.Step, job.ID)
+		return t, fault.Inputf("no model drives %s job %d, so it has no transcript; `assay show %[2]d` prints its output and log",
+			job.Step, job.ID)
 	}
 	t.Run, err = s.Ledger.FindRun(ctx, job.Run)
 	if err != nil {

@@ -11,7 +11,9 @@ import (
 	"assay/results/report"
 )
 
-var _ = define("GET /openapi.json", "Read this description", func(context.Context, *Service, None) (json.RawMessage, error) { return OpenAPI() })
+var _ = define("GET /openapi.json", "Read this description", func(context.Context, *Service, None) (json.RawMessage, error) {
+	return OpenAPI()
+})
 
 //go:generate go test -run TestTheDescriptionIsCurrent -update
 

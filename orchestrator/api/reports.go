@@ -111,7 +111,9 @@ type Compared struct {
 }
 
 // Compare compares two runs arm by arm, or ranks the arms of several.
-var Compare = define("GET /comparison", "Compare or rank runs or baselines on the tasks that they share", func(ctx context.Context, s *Service, in Pair) (Compared, error) {
+var Compare = define("GET /comparison", "Compare or rank runs or baselines on the tasks that they share", func(
+	ctx context.Context, s *Service, in Pair,
+) (Compared, error) {
 	refs := append([]string{in.A, in.B}, in.More...)
 	if in.Rank && in.B == "" {
 		refs = slices.Delete(refs, 1, 2)

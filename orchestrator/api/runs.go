@@ -17,7 +17,9 @@ type RunRef struct {
 }
 
 // ofRun finds the run that an input names before the operation is done.
-func ofRun[In interface{ ref() string }, Out any](do func(context.Context, *Service, ledger.Run, In) (Out, error)) func(context.Context, *Service, In) (Out, error) {
+func ofRun[In interface{ ref() string }, Out any](
+	do func(context.Context, *Service, ledger.Run, In) (Out, error),
+) func(context.Context, *Service, In) (Out, error) {
 	return func(ctx context.Context, s *Service, in In) (none Out, err error) {
 		run, err := s.Ledger.FindRun(ctx, in.ref())
 		if err != nil {
@@ -146,7 +148,8 @@ func (s *Service) RequireWorkers(ctx context.Context, run ledger.Run) error {
 	}
 	led, err := s.Ledger.IsLed(ctx, run.Pool)
 	if err == nil && !led {
-		return fault.Inputf("run %s is not the fleet's, so no shared worker takes its jobs; use `assay resume %[1]s`, `assay retry %[1]s` or `assay ui` with its database and without ASSAY_SERVER", run.ID)
+		return fault.Inputf("run %s is not the fleet's, so no shared worker takes its jobs; "+
+			"use `assay resume %[1]s`, `assay retry %[1]s` or `assay ui` with its database and without ASSAY_SERVER", run.ID)
 	}
 	return err
 }
@@ -166,7 +169,9 @@ type FleetStatus struct {
 }
 
 // Fleet describes the fleet.
-var Fleet = define("GET /fleet", "List the fleet's workers, and say whether an orchestrator dispatches", func(ctx context.Context, s *Service, _ None) (f FleetStatus, err error) {
+var Fleet = define("GET /fleet", "List the fleet's workers, and say whether an orchestrator dispatches", func(
+	ctx context.Context, s *Service, _ None,
+) (f FleetStatus, err error) {
 	f.Led, err = s.Ledger.IsLed(ctx, SharedPool)
 	if err != nil {
 		return f, err

@@ -29,7 +29,9 @@ var (
 		return s.Ledger.Schedules(ctx)
 	})
 	AddSchedule    = define("POST /schedules", "Run a compiled sweep at the times of a cron expression", addSchedule)
-	RemoveSchedule = define("DELETE /schedules/{schedule}", "Remove a schedule, and keep its runs", func(ctx context.Context, s *Service, in ScheduleRef) (None, error) {
+	RemoveSchedule = define("DELETE /schedules/{schedule}", "Remove a schedule, and keep its runs", func(
+		ctx context.Context, s *Service, in ScheduleRef,
+	) (None, error) {
 		return None{}, s.Ledger.RemoveSchedule(ctx, in.Name)
 	})
 )

@@ -31,13 +31,15 @@ func (s *Service) Handler() http.Handler {
 			if err := s.serve(w, request, r); err != nil {
 				s.fail(w, request, r, err)
 			} else if r.hasBody() {
-				s.Log.Info("request served", zap.String("method", r.method), zap.String("path", request.URL.EscapedPath()), zap.String("from", request.RemoteAddr))
+				s.Log.Info("request served", zap.String("method", r.method), zap.String("path", request.URL.EscapedPath()),
+					zap.String("from", request.RemoteAddr))
 			}
 		}
 		mux.Handle(r.method+" "+r.path, deadline.Handler(r.limit(), http.HandlerFunc(handle)))
 	}
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		refuse(w, fmt.Sprintf("assay %s has no route %s %s; %s/openapi.json lists them", s.Version, r.Method, r.URL.EscapedPath(), Prefix), http.StatusNotImplemented)
+		refuse(w, fmt.Sprintf("assay %s has no route %s %s; %s/openapi.json lists them", s.Version, r.Method, r.URL.EscapedPath(), Prefix),
+			http.StatusNotImplemented)
 	})
 	return access.Require(mux, refuse)
 }
@@ -128,7 +130,8 @@ func (s *Service) fail(w http.ResponseWriter, request *http.Request, r *route, e
 	tooLarge := new(http.MaxBytesError)
 	switch {
 	case errors.As(err, &tooLarge):
-		refuse(w, fmt.Sprintf("the request exceeds the limit of %d MB; split the sweep or the files", tooLarge.Limit>>20), http.StatusRequestEntityTooLarge)
+		refuse(w, fmt.Sprintf("the request exceeds the limit of %d MB; split the sweep or the files", tooLarge.Limit>>20),
+			http.StatusRequestEntityTooLarge)
 	case errors.Is(request.Context().Err(), context.DeadlineExceeded):
 		s.Log.Warn("a request took too long", zap.String("route", r.method+" "+r.path), zap.Error(err))
 		refuse(w, fmt.Sprintf("the request took longer than its limit of %s: %v", r.limit(), err), http.StatusGatewayTimeout)

@@ -43,7 +43,8 @@ var Submit = define("POST /runs", "Start a run of a compiled sweep, or continue 
 		if s.Queue != nil {
 			s.Queue.Signal(queue.Orchestrators, SharedPool)
 		}
-		s.Log.Info("run submitted", zap.String("run", submitted.Run), zap.String("sweep", in.Plan.Name), zap.Bool("continued", submitted.Continued))
+		s.Log.Info("run submitted", zap.String("run", submitted.Run), zap.String("sweep", in.Plan.Name),
+			zap.Bool("continued", submitted.Continued))
 		return submitted, nil
 	})
 
@@ -82,7 +83,9 @@ func (out *Previewed) noteVersion(p *proto.Plan, arm *proto.Arm, version string)
 }
 
 // Preview says what the fleet would do with a plan.
-var Preview = define("POST /previews", "Say what the fleet would run, reuse and skip for a compiled sweep", func(ctx context.Context, s *Service, in Proposal) (*Previewed, error) {
+var Preview = define("POST /previews", "Say what the fleet would run, reuse and skip for a compiled sweep", func(
+	ctx context.Context, s *Service, in Proposal,
+) (*Previewed, error) {
 	if err := plan.Validate(in.Plan); err != nil {
 		return nil, err
 	}
@@ -98,7 +101,9 @@ var Preview = define("POST /previews", "Say what the fleet would run, reuse and 
 })
 
 // Preview says what a pool with these tools and slots would do with a plan.
-func (s *Service) Preview(ctx context.Context, pool string, p *proto.Plan, probes map[string]*proto.Probe, slots int) (_ *Previewed, err error) {
+func (s *Service) Preview(
+	ctx context.Context, pool string, p *proto.Plan, probes map[string]*proto.Probe, slots int,
+) (_ *Previewed, err error) {
 	out := &Previewed{Name: p.Name, Versions: map[string]string{}, SuiteVersions: map[string]map[string]string{}}
 	for digest, toolset := range plan.Toolsets(p) {
 		if probe := probes[digest]; probe == nil {
@@ -133,10 +138,14 @@ var (
 	putBlob = define("POST /blobs", "Store a blob, and get its address", func(ctx context.Context, s *Service, in Upload) (string, error) {
 		return s.Ledger.PutBlob(ctx, in)
 	})
-	findBundle = define("POST /bundles/find", "Get the address of a git pack with these commits, or an empty one", func(ctx context.Context, s *Service, in Bundle) (string, error) {
+	findBundle = define("POST /bundles/find", "Get the address of a git pack with these commits, or an empty one", func(
+		ctx context.Context, s *Service, in Bundle,
+	) (string, error) {
 		return s.Ledger.FindBundle(ctx, in.Repo, in.Commits)
 	})
-	addBundle = define("POST /bundles", "Record that a blob is a git pack with these commits", func(ctx context.Context, s *Service, in Bundle) (None, error) {
+	addBundle = define("POST /bundles", "Record that a blob is a git pack with these commits", func(
+		ctx context.Context, s *Service, in Bundle,
+	) (None, error) {
 		if err := s.Ledger.RequireBlobs(ctx, []string{in.Blob}); err != nil {
 			return None{}, err
 		}

@@ -48,7 +48,9 @@ func newCache[T any](limit int, weigh func(T) int) *cache[T] {
 }
 
 // get returns the value for a run, which readers share and must not change.
-func (c *cache[T]) get(ctx context.Context, l *ledger.Ledger, id string, compute func(context.Context, ledger.Run) (T, error)) (value T, err error) {
+func (c *cache[T]) get(
+	ctx context.Context, l *ledger.Ledger, id string, compute func(context.Context, ledger.Run) (T, error),
+) (value T, err error) {
 	e := c.entry(id)
 	e.computing.Lock()
 	defer e.computing.Unlock()

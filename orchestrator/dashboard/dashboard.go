@@ -51,7 +51,10 @@ const downloads = "GET /jobs/{job}/artifacts/{blob}"
 
 // New returns the dashboard. It belongs behind an [access.Guard].
 func New(c Config) http.Handler {
-	s := &server{Config: c, standings: newCache[standing](keptRuns, nil), summaries: newCache[*results.Scorecard](keptRuns, nil), cards: newCache(keptJobs, weigh)}
+	s := &server{
+		Config: c, standings: newCache[standing](keptRuns, nil), summaries: newCache[*results.Scorecard](keptRuns, nil),
+		cards: newCache(keptJobs, weigh),
+	}
 	mux := http.NewServeMux()
 	for pattern, load := range map[string]func(*http.Request) (*view, error){
 		"GET /{$}":                 s.runs,

@@ -33,8 +33,9 @@ func TestTheGridIsFilteredAndPagedByItsURL(t *testing.T) {
 	s.shows("/jobs/1", "1 hit in 2 files", "Missed", "Item.cs")
 	s.shows("/compare?a=3&b=4", "0 hits in 1 file", "1 hit in 2 files")
 	for path, status := range map[string]int{
-		tasks + "?page=0": 400, tasks + "?page=x": 400, tasks + "?status=odd": 400, tasks + "?suite=none": 404, "/runs/none": 404, "/runs/%00": 404,
-		"/jobs/x": 400, "/jobs/9999": 404, "/compare": 400, "/compare?a=1&b=3": 400, "/none": 404, "/jobs/1/artifacts/none": 404,
+		tasks + "?page=0": 400, tasks + "?page=x": 400, tasks + "?status=odd": 400, tasks + "?suite=none": 404, "/runs/none": 404,
+		"/runs/%00": 404,
+		"/jobs/x":   400, "/jobs/9999": 404, "/compare": 400, "/compare?a=1&b=3": 400, "/none": 404, "/jobs/1/artifacts/none": 404,
 	} {
 		if body, _ := s.ask(status, http.MethodGet, path); !strings.Contains(body, "Back to the runs") {
 			t.Errorf("%s is no error page:\n%s", path, body)
@@ -58,7 +59,8 @@ func TestALiveRunIsWatchedCancelledAndRetried(t *testing.T) {
 	testenv.Eventually(t, "the page has the outcomes", func() bool { return strings.Contains(s.shows(progress), "2 <small>of 16") })
 	page := s.shows(progress, "$0.50 <small>of $20.00", "<small>about</small>")
 	stalled, running, _ := strings.Cut(page, "Running now")
-	if link := `href="/jobs/%d"`; !strings.Contains(stalled, fmt.Sprintf(link, jobs[3].Id)) || !strings.Contains(running, fmt.Sprintf(link, jobs[2].Id)) {
+	if link := `href="/jobs/%d"`; !strings.Contains(stalled, fmt.Sprintf(link, jobs[3].Id)) ||
+		!strings.Contains(running, fmt.Sprintf(link, jobs[2].Id)) {
 		t.Errorf("only the rollout without a recent checkpoint is stalled:\n%s", page)
 	}
 	s.shows(fmt.Sprint("/jobs/", jobs[2].Id), "So far.", "data-live")
@@ -87,8 +89,10 @@ func TestALiveRunIsWatchedCancelledAndRetried(t *testing.T) {
 
 func TestATrendHasTheRunsOfItsSweepAndNoRehearsal(t *testing.T) {
 	s := newSite(t)
-	first, second := s.finish(s.create(seed{name: "nightly", suite: "loop", tasks: 2})), s.finish(s.create(seed{name: "nightly", suite: "loop", tasks: 4}))
-	other, rehearsal := s.create(seed{name: "other", suite: "loop", tasks: 1}), s.create(seed{name: "nightly", suite: "loop", tasks: 1, rehearsal: true})
+	first, second := s.finish(s.create(seed{name: "nightly", suite: "loop", tasks: 2})),
+		s.finish(s.create(seed{name: "nightly", suite: "loop", tasks: 4}))
+	other, rehearsal := s.create(seed{name: "other", suite: "loop", tasks: 1}),
+		s.create(seed{name: "nightly", suite: "loop", tasks: 1, rehearsal: true})
 	s.shows("/runs/"+second+"/trend", first, "50.0%", "75.0%", "tooled − plain", "†", "!"+other, "!"+rehearsal, "!"+results.RehearsalNote)
 	s.shows("/?sweep=nightly", first, rehearsal, ">rehearsal<", "!"+other)
 	s.shows("/?before="+second, first, "!"+second)

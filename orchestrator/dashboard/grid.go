@@ -98,7 +98,9 @@ func (s *server) grid(r *http.Request, run ledger.Run) (*view, error) {
 	if err != nil {
 		return nil, err
 	}
-	data := &gridData{Statuses: statuses, filter: filter{param(r, "repo"), param(r, "status"), strings.TrimSpace(param(r, "q")), param(r, "disagree") == "1"}}
+	data := &gridData{
+		Statuses: statuses, filter: filter{param(r, "repo"), param(r, "status"), strings.TrimSpace(param(r, "q")), param(r, "disagree") == "1"},
+	}
 	if data.Status != "" && !slices.Contains(statuses, data.Status) {
 		return nil, fault.Inputf("status must be one of %s, not %q", strings.Join(statuses, ", "), data.Status)
 	}

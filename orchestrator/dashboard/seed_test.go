@@ -155,7 +155,8 @@ index 1111111..2222222 100644
 
 func seedTranscript(text string) string {
 	quoted, _ := json.Marshal("Looking at the item. " + text)
-	return fmt.Sprintf(`{"type":"assistant","message":{"id":"1","content":[{"type":"text","text":%[1]s},{"type":"tool_use","id":"a","name":"Bash","input":{"command":"dotnet build"}}]}}
+	return fmt.Sprintf(`{"type":"assistant","message":{"id":"1","content":[{"type":"text","text":%[1]s},`+
+		`{"type":"tool_use","id":"a","name":"Bash","input":{"command":"dotnet build"}}]}}
 {"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"a","content":%[1]s}]}}
 {"type":"assistant","message":{"id":"2","content":[{"type":"text","text":"Done."}]}}`, quoted)
 }
@@ -180,7 +181,10 @@ func answer(job *proto.Job) *proto.Completion {
 		artifacts[proto.ArtifactPatch], artifacts[proto.ArtifactTranscript] = fmt.Sprintf(seedPatch, text), seedTranscript(text)
 		c.Spend = []*proto.Spend{{Id: rand.Text(), Usd: 0.25}}
 	case fails:
-		o.Grade = &proto.Grade{Failure: proto.FailureTests, Expected: 1, Failed: []*proto.FailedTest{{Name: "ItemTests.Trims", Status: "failed", Message: "Strings differ" + text}}}
+		o.Grade = &proto.Grade{
+			Failure: proto.FailureTests, Expected: 1,
+			Failed: []*proto.FailedTest{{Name: "ItemTests.Trims", Status: "failed", Message: "Strings differ" + text}},
+		}
 		artifacts["log"] = "1 failed" + text
 	default:
 		o.Grade = &proto.Grade{Passed: true, Expected: 1, ExpectedPassed: 1}

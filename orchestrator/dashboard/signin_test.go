@@ -20,13 +20,15 @@ func TestSigningInGivesATokensRole(t *testing.T) {
 	s.url = server.URL
 	run := "/runs/" + s.create(seed{name: "private", suite: "localize", tasks: 1})
 	signIn := func(token, next string) *httptest.ResponseRecorder {
-		request, answer := httptest.NewRequest(http.MethodPost, "https://localhost/signin", strings.NewReader(url.Values{"token": {token}, "next": {next}}.Encode())), httptest.NewRecorder()
+		request, answer := httptest.NewRequest(http.MethodPost, "https://localhost/signin",
+			strings.NewReader(url.Values{"token": {token}, "next": {next}}.Encode())), httptest.NewRecorder()
 		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 		handler.ServeHTTP(answer, request)
 		return answer
 	}
 
-	if page, _ := s.ask(http.StatusUnauthorized, http.MethodGet, run); !strings.Contains(page, `name="next" value="`+run) || strings.Contains(page, "private") {
+	if page, _ := s.ask(http.StatusUnauthorized, http.MethodGet, run); !strings.Contains(page, `name="next" value="`+run) ||
+		strings.Contains(page, "private") {
 		t.Errorf("a stranger sees:\n%s", page)
 	}
 	s.ask(http.StatusOK, http.MethodGet, "/static/dashboard.css")
@@ -34,7 +36,8 @@ func TestSigningInGivesATokensRole(t *testing.T) {
 	if answer := signIn("wrong", run); answer.Code != http.StatusUnauthorized || answer.Header().Get("Set-Cookie") != "" {
 		t.Errorf("a wrong token: %d", answer.Code)
 	}
-	for next, want := range map[string]string{run: run, "//other.test": "/", `/\other.test`: "/", "/\t/other.test": "/", "https://other.test": "/"} {
+	for next, want := range map[string]string{run: run, "//other.test": "/", `/\other.test`: "/", "/\t/other.test": "/",
+		"https://other.test": "/"} {
 		if got := signIn(tokens.Read, next).Header().Get("Location"); got != want {
 			t.Errorf("next %q leads to %q", next, got)
 		}
@@ -49,6 +52,7 @@ func TestSigningInGivesATokensRole(t *testing.T) {
 		if strings.Contains(page, "Cancel run") != (token == tokens.Full) || !strings.Contains(page, "Sign out") {
 			t.Errorf("%s sees:\n%s", token, page)
 		}
-		s.ask(map[string]int{tokens.Read: http.StatusForbidden, tokens.Full: http.StatusOK}[token], http.MethodPost, run+"/cancel", "Cookie", sent)
+		s.ask(map[string]int{tokens.Read: http.StatusForbidden, tokens.Full: http.StatusOK}[token], http.MethodPost, run+"/cancel",
+			"Cookie", sent)
 	}
 }

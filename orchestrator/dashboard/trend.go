@@ -51,7 +51,9 @@ func (s *server) summary(ctx context.Context, run ledger.Run) (*results.Scorecar
 		summary := *card
 		summary.Suites = nil
 		for _, suite := range card.Suites {
-			summary.Suites = append(summary.Suites, results.Suite{Name: suite.Name, Tasks: suite.Tasks, Arms: suite.Arms, Differences: suite.Differences, Scorer: suite.Scorer})
+			summary.Suites = append(summary.Suites, results.Suite{
+				Name: suite.Name, Tasks: suite.Tasks, Arms: suite.Arms, Differences: suite.Differences, Scorer: suite.Scorer,
+			})
 		}
 		return &summary, nil
 	})
@@ -131,7 +133,9 @@ func (t *trendData) plot(caption string, series int, metrics func(results.Suite)
 		if len(run.Changed) > 0 {
 			label += " ‡"
 		}
-		p.Points = append(p.Points, page.Point{Label: label, Link: "/runs/" + url.PathEscape(run.Run), Value: metrics(run.Suite)[t.Metric.Name], Series: series})
+		p.Points = append(p.Points, page.Point{
+			Label: label, Link: "/runs/" + url.PathEscape(run.Run), Value: metrics(run.Suite)[t.Metric.Name], Series: series,
+		})
 	}
 	return p
 }

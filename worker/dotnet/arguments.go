@@ -60,10 +60,11 @@ func (b *Bench) CompiledAny() bool { return len(b.read(ArgumentsFile)) > 0 }
 func (t *Tree) csharpProjects(recipe *proto.Recipe) []string {
 	solution, tests := t.Solution(recipe), t.TestProjects(recipe)
 	others := slices.Sorted(maps.Keys(t.build))
-	return slices.DeleteFunc(slices.Concat(tests, slices.DeleteFunc(others, func(p string) bool { return slices.Contains(tests, p) })), func(p string) bool {
-		wanted := solution == "" || solution == p || t.lists(solution, p) || slices.Contains(recipe.GetProjects(), p)
-		return !wanted || !proto.HasExtension(p, []string{".csproj"})
-	})
+	return slices.DeleteFunc(slices.Concat(tests, slices.DeleteFunc(others, func(p string) bool { return slices.Contains(tests, p) })),
+		func(p string) bool {
+			wanted := solution == "" || solution == p || t.lists(solution, p) || slices.Contains(recipe.GetProjects(), p)
+			return !wanted || !proto.HasExtension(p, []string{".csproj"})
+		})
 }
 
 // BoxWith stops the bench, and returns a box on its files that also has a mount. The bench closes it.

@@ -48,7 +48,8 @@ func (b *Bench) RunTests(ctx context.Context, files []string) (trx.Run, error) {
 	r, err := b.run(ctx, ".", argv...)
 	if errors.Is(err, sandbox.ErrNoProgram) {
 		if path.IsAbs(argv[0]) || !strings.Contains(argv[0], "/") { // no edit can have removed it
-			return trx.Run{}, attempt.Skipped(proto.ReasonToolAbsent, "the recipe's test command needs %s; install it, or name an image: that has it", argv[0])
+			return trx.Run{}, attempt.Skipped(proto.ReasonToolAbsent,
+				"the recipe's test command needs %s; install it, or name an image: that has it", argv[0])
 		}
 		return trx.Run{Platform: trx.Command, Report: &trx.Report{Unreadable: "the checkout has no program " + argv[0]}}, b.Stop()
 	}

@@ -25,9 +25,11 @@ func TestTellsTestsFromSource(t *testing.T) {
 		"src/Testcontainers/Testcontainers.csproj": "", "src/Latest/Latest.csproj": "", "src/Shop.Tests/Shop.Tests.csproj": "",
 		"test/Helpers/Helpers.csproj": "", "x/My.TestAdapter/My.TestAdapter.csproj": "",
 		"checks/Checks.csproj": `<PackageReference Include="Microsoft.NET.Test.Sdk" />`,
-		"src/Small.sln":        `"Latest\Latest.csproj"`, "src/All.sln": `"Latest\Latest.csproj" "..\checks\Checks.csproj"`, "src/a/Deep.slnx": "",
+		"src/Small.sln":        `"Latest\Latest.csproj"`, "src/All.sln": `"Latest\Latest.csproj" "..\checks\Checks.csproj"`,
+		"src/a/Deep.slnx": "",
 	})
-	if got, want := tree.TestProjects(nil), []string{"checks/Checks.csproj", "src/Shop.Tests/Shop.Tests.csproj", "test/Helpers/Helpers.csproj"}; !slices.Equal(got, want) {
+	got, want := tree.TestProjects(nil), []string{"checks/Checks.csproj", "src/Shop.Tests/Shop.Tests.csproj", "test/Helpers/Helpers.csproj"}
+	if !slices.Equal(got, want) {
 		t.Errorf("test projects %q, want %q", got, want)
 	}
 	for file, want := range map[string]bool{
@@ -55,7 +57,8 @@ func TestUnpinningKeepsTheRest(t *testing.T) {
 
 func TestChoosesTheNewestFrameworkThatRuns(t *testing.T) {
 	for list, want := range map[string]string{
-		"net48;net10.0;net9.0": "net10.0", "netcoreapp3.1; net11.0": "netcoreapp3.1", "net8.0-windows;netstandard2.0;net4.7;": "", "net8.0;net6.0": "net6.0",
+		"net48;net10.0;net9.0": "net10.0", "netcoreapp3.1; net11.0": "netcoreapp3.1", "net8.0-windows;netstandard2.0;net4.7;": "",
+		"net8.0;net6.0":     "net6.0",
 		"net47;net60;net50": "net60", "net60;net8.0": "net8.0",
 	} {
 		if got := chooseFramework(list, "net6.0", "10.0.100"); got != want {
@@ -73,7 +76,8 @@ T.cs(8,9): error CS8602: Dereference of a possibly null reference. [T.csproj]
 	if got, want := missingNames(output), []string{"Add(count:)", "Cart.Total", "Coupon"}; !slices.Equal(got, want) {
 		t.Errorf("missing %q, want %q", got, want)
 	}
-	if got := explain(sandbox.Result{Stderr: []byte(output)}); !strings.HasPrefix(got, "T.cs(5,9): error CS0117: 'Cart' does not contain a definition for 'Total'\n") {
+	if got := explain(sandbox.Result{Stderr: []byte(output)}); !strings.HasPrefix(got,
+		"T.cs(5,9): error CS0117: 'Cart' does not contain a definition for 'Total'\n") {
 		t.Errorf("explained as %q", got)
 	}
 }

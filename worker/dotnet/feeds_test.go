@@ -29,7 +29,8 @@ func folderFeed(t *testing.T) string {
 	archive := zip.NewWriter(file)
 	spec, err := archive.Create("Shells.nuspec")
 	testenv.Check(t, err)
-	fmt.Fprint(spec, `<package><metadata><id>Shells</id><version>2.0.0</version><authors>a</authors><description>d</description></metadata></package>`)
+	fmt.Fprint(spec,
+		`<package><metadata><id>Shells</id><version>2.0.0</version><authors>a</authors><description>d</description></metadata></package>`)
 	testenv.Check(t, errors.Join(archive.Close(), file.Close()))
 	return dir
 }
@@ -53,13 +54,14 @@ func TestAFeedThatDoesNotAnswerNeverRejectsACommit(t *testing.T) {
 		// want is a reason for which the attempt is lost, or one of the constants. named is the feed that the error or a warning names.
 		want, named string
 	}{
-		"an extra feed is left out":         {repo: source("gone"), version: "2.*", want: restores, named: "/gone/"},
-		"so is one that only NuGet finds":   {repo: source("private"), version: "2.*", want: restores, named: "/private/"},
-		"and one in a project":              {property: server.URL + "/gone/index.json", version: "2.*", want: restores, named: "/gone/"},
-		"its mapping binds":                 {repo: source("gone"), mapping: mapped, version: "2.0.0", want: proto.ReasonFeed, named: "/gone/"},
-		"another version will not do":       {repo: source("gone"), version: "1.0.0", want: proto.ReasonFeed, named: "/gone/"},
-		"the worker's own is required":      {worker: source("gone"), version: "2.0.0", want: proto.ReasonFeed, named: "/gone/"},
-		"the worker's feeds replace all":    {repo: "<clear />" + source("gone"), mapping: mapped, version: "2.0.0", replace: true, want: restores},
+		"an extra feed is left out":       {repo: source("gone"), version: "2.*", want: restores, named: "/gone/"},
+		"so is one that only NuGet finds": {repo: source("private"), version: "2.*", want: restores, named: "/private/"},
+		"and one in a project":            {property: server.URL + "/gone/index.json", version: "2.*", want: restores, named: "/gone/"},
+		"its mapping binds":               {repo: source("gone"), mapping: mapped, version: "2.0.0", want: proto.ReasonFeed, named: "/gone/"},
+		"another version will not do":     {repo: source("gone"), version: "1.0.0", want: proto.ReasonFeed, named: "/gone/"},
+		"the worker's own is required":    {worker: source("gone"), version: "2.0.0", want: proto.ReasonFeed, named: "/gone/"},
+		"the worker's feeds replace all": {repo: "<clear />" + source("gone"), mapping: mapped, version: "2.0.0", replace: true,
+			want: restores},
 		"a package that no feed has counts": {version: "3.0.0", want: rejected},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -81,7 +83,8 @@ func TestAFeedThatDoesNotAnswerNeverRejectsACommit(t *testing.T) {
 				Attempt: attempt.New(job), Sandbox: sandbox.Processes{}, NuGetConfig: filepath.Join(folder, "feeds.config"), ReplaceFeeds: c.replace,
 				Feeds: &feed.Checker{Warn: func(text string) { said = text }},
 				Workspaces: &workspace.Manager{
-					Mirrors: git.MirrorsIn(home), ScratchDir: filepath.Join(home, "scratch"), Cache: &cache.Cache{Dir: filepath.Join(home, "cache"), MaxBytes: 1 << 30},
+					Mirrors: git.MirrorsIn(home), ScratchDir: filepath.Join(home, "scratch"),
+					Cache: &cache.Cache{Dir: filepath.Join(home, "cache"), MaxBytes: 1 << 30},
 				},
 			}
 			tree, err := sdk.Tree(t.Context(), commit)

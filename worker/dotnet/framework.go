@@ -35,7 +35,8 @@ func unusableFrameworks(sdk string) string {
 	for major := majorOf(sdk) + 1; major < 20; major++ { // net20 is .NET Framework
 		newer = append(newer, strconv.Itoa(major))
 	}
-	return `(?i)\bnet(([1-4][0-9][0-9]?|[1-4]\.[0-9.]+)(-client)?|[0-9]+\.[0-9]+-[a-z]+[0-9.]*|(` + strings.Join(newer, "|") + `)\.[0-9]+)(?![0-9.])`
+	return `(?i)\bnet(([1-4][0-9][0-9]?|[1-4]\.[0-9.]+)(-client)?|[0-9]+\.[0-9]+-[a-z]+[0-9.]*|(` + strings.Join(newer, "|") +
+		`)\.[0-9]+)(?![0-9.])`
 }
 
 // chooseFramework picks from a list as MSBuild writes it: the preferred one if it is there, else the

@@ -64,8 +64,10 @@ func (b *Bench) Build(ctx context.Context, project, preferred string) (*Build, e
 // Compile builds a project that is restored on this bench.
 func (b *Bench) Compile(ctx context.Context, project, framework string) (*Build, error) {
 	build := &Build{Project: project, Framework: framework}
-	return build, b.msbuild(ctx, build, proto.FailureCompile, "build", "--no-restore", "--framework", framework, "-target:Build", "-getItem:Compile",
-		"-getProperty:TargetPath,IsTestProject,IsTestingPlatformApplication,RunSettingsFilePath,VSTestSetting,ProjectAssetsFile,"+trx.BridgeProperty)
+	return build, b.msbuild(ctx, build, proto.FailureCompile, "build", "--no-restore", "--framework", framework, "-target:Build",
+		"-getItem:Compile",
+		"-getProperty:TargetPath,IsTestProject,IsTestingPlatformApplication,RunSettingsFilePath,VSTestSetting,ProjectAssetsFile,"+
+			trx.BridgeProperty)
 }
 
 // msbuild runs a command that also prints properties, which saves starting the SDK to ask for them.
@@ -177,7 +179,8 @@ func (b *Bench) read(file string) []byte {
 		return nil
 	}
 	defer root.Close()
-	f, err := root.OpenFile(filepath.Join(filepath.Base(b.Work()), strings.TrimPrefix(file, b.workInBox+"/")), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	f, err := root.OpenFile(filepath.Join(filepath.Base(b.Work()), strings.TrimPrefix(file, b.workInBox+"/")),
+		os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil
 	}

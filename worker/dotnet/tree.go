@@ -39,7 +39,8 @@ func ReadTree(ctx context.Context, mirror git.Repo, commit string) (*Tree, error
 	t := &Tree{Commit: commit, Files: entries, build: map[string]string{}, projects: map[string][]string{}}
 	var wanted []git.Entry
 	for _, e := range entries {
-		if e.IsFile() && (isGlobalJSON(e.Path) || isNuGetConfig(e.Path) || proto.HasExtension(e.Path, slices.Concat(projectEndings, solutionEndings, importEndings))) {
+		if e.IsFile() && (isGlobalJSON(e.Path) || isNuGetConfig(e.Path) ||
+			proto.HasExtension(e.Path, slices.Concat(projectEndings, solutionEndings, importEndings))) {
 			wanted = append(wanted, e)
 		}
 		if e.IsFile() && proto.HasExtension(e.Path, projectEndings) {
@@ -67,7 +68,9 @@ func (t *Tree) ProjectsOf(file string) []string {
 var (
 	testFolder = regexp.MustCompile(`(?i)(^|/)(tests?|specs?)/`)
 	testName   = regexp.MustCompile(`((^|[._-])(?i:tests?|specs?)|Tests|Specs)$`)
-	testMarks  = regexp.MustCompile(`(?i)Include="(Microsoft\.NET\.Test\.Sdk|xunit\.runner\.visualstudio|xunit\.v3|NUnit3TestAdapter|MSTest|MSTest\.TestAdapter|TUnit)"|Sdk="MSTest\.Sdk|<IsTestProject>\s*true`)
+	testMarks  = regexp.MustCompile(
+		`(?i)Include="(Microsoft\.NET\.Test\.Sdk|xunit\.runner\.visualstudio|xunit\.v3|NUnit3TestAdapter|` +
+			`MSTest|MSTest\.TestAdapter|TUnit)"|Sdk="MSTest\.Sdk|<IsTestProject>\s*true`)
 )
 
 func nameOf(project string) string { return strings.TrimSuffix(path.Base(project), path.Ext(project)) }
@@ -79,7 +82,8 @@ func isAdapter(project string) bool {
 // ServesTests reports whether a project contains tests, their helpers or their adapter, and so no fix.
 // It goes by place, name and text; only MSBuild knows whether it has tests to run.
 func (t *Tree) ServesTests(project string) bool {
-	return isAdapter(project) || testFolder.MatchString(project) || testName.MatchString(nameOf(project)) || testMarks.MatchString(t.build[project])
+	return isAdapter(project) || testFolder.MatchString(project) || testName.MatchString(nameOf(project)) ||
+		testMarks.MatchString(t.build[project])
 }
 
 // IsTestFile reports whether a file is the tests': its nearest project serves them, or it has none and lies in a test folder.
@@ -112,7 +116,8 @@ func (t *Tree) Solution(recipe *proto.Recipe) string {
 		return ""
 	}
 	return slices.MinFunc(solutions, func(a, b string) int {
-		return cmp.Or(strings.Count(a, "/")-strings.Count(b, "/"), strings.Count(t.build[b], `proj"`)-strings.Count(t.build[a], `proj"`), cmp.Compare(a, b))
+		return cmp.Or(strings.Count(a, "/")-strings.Count(b, "/"), strings.Count(t.build[b], `proj"`)-strings.Count(t.build[a], `proj"`),
+			cmp.Compare(a, b))
 	})
 }
 
@@ -148,5 +153,7 @@ func IsRunnerSetting(file string) bool {
 // IsBuildFile reports whether a file tells the SDK how to restore or build.
 func IsBuildFile(file string) bool {
 	return proto.HasExtension(file, slices.Concat(solutionEndings, importEndings,
-		[]string{"proj", ".projitems", ".slnf", ".rsp", ".user", "nuget.config", "packages.lock.json", ".editorconfig", ".globalconfig", ".ruleset"}))
+		[]string{
+			"proj", ".projitems", ".slnf", ".rsp", ".user", "nuget.config", "packages.lock.json", ".editorconfig", ".globalconfig", ".ruleset",
+		}))
 }

@@ -42,7 +42,8 @@ func Try(ctx context.Context, f Feed) error {
 		return errors.New("its address is no URL")
 	}
 	client := retryablehttp.NewClient()
-	client.Logger, client.ErrorHandler, client.RetryMax, client.RetryWaitMin = nil, retryablehttp.PassthroughErrorHandler, 1, 300*time.Millisecond
+	client.Logger, client.ErrorHandler = nil, retryablehttp.PassthroughErrorHandler
+	client.RetryMax, client.RetryWaitMin = 1, 300*time.Millisecond
 	defer client.HTTPClient.CloseIdleConnections()
 	response, err := client.Do(request)
 	var failed *url.Error

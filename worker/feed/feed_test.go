@@ -37,7 +37,8 @@ func TestReadsAndRewritesAConfiguration(t *testing.T) {
 		if len(feeds) != 2 || feeds[1] != (Feed{"near", "/repo/packages"}) || !c.Clears || fmt.Sprint(c.Passwords) != "[a&b]" {
 			t.Fatalf("read %+v", c)
 		}
-		if said := feeds[0].String(); !strings.Contains(said, "mirror.test/index.json") || strings.Contains(said, "secret") || strings.Contains(said, "a=1") {
+		if said := feeds[0].String(); !strings.Contains(said, "mirror.test/index.json") || strings.Contains(said, "secret") ||
+			strings.Contains(said, "a=1") {
 			t.Errorf("named as %s", said)
 		}
 		moved, err := Parse(c.Alone(map[string]string{feeds[0].Location: "/a & b"}), "/repo/src")

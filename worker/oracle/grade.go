@@ -98,7 +98,9 @@ func (c *change) grade(ctx context.Context, want *proto.Verification, edit *prot
 }
 
 // gradeProject builds and tests one project. With sums, it first makes sure that the tests are the real change's.
-func (c *change) gradeProject(ctx context.Context, b *dotnet.Bench, project *proto.TestProject, sums map[string]string) (*proto.Grade, string, error) {
+func (c *change) gradeProject(
+	ctx context.Context, b *dotnet.Bench, project *proto.TestProject, sums map[string]string,
+) (*proto.Grade, string, error) {
 	build, _, err := c.build(ctx, b, project.Path, project.Framework)
 	switch {
 	case err != nil:

@@ -91,7 +91,9 @@ func mutate(ctx context.Context, sdk *dotnet.SDK, packages *dotnet.Packages) (*p
 		o.Detail = proto.Text(fmt.Sprintf("%s left out, as %s", term.Count(len(found.LeftOut), "project"), term.Brief(found.LeftOut[0], 300)))
 	}
 	if len(o.Tasks) == 0 {
-		o.Blocks = &proto.Skip{Reason: proto.ReasonTaskInvalid, Detail: task.Repo.Name + " yields no mutant: " + cmp.Or(o.Detail, "no C# project has code to mutate")}
+		o.Blocks = &proto.Skip{
+			Reason: proto.ReasonTaskInvalid, Detail: task.Repo.Name + " yields no mutant: " + cmp.Or(o.Detail, "no C# project has code to mutate"),
+		}
 	}
 	return o, failed, nil
 }
@@ -107,7 +109,9 @@ func storedSources(ctx context.Context, sdk *dotnet.SDK, packages *dotnet.Packag
 		return adapted || !e.IsFile() || !proto.HasExtension(e.Path, []string{".cs"})
 	})
 	sources := map[string]dotnet.File{}
-	return sources, mirror.Read(ctx, entries, func(e git.Entry, data []byte) { sources[e.Path] = dotnet.File{Data: slices.Clone(data), Mode: 0o644} })
+	return sources, mirror.Read(ctx, entries, func(e git.Entry, data []byte) {
+		sources[e.Path] = dotnet.File{Data: slices.Clone(data), Mode: 0o644}
+	})
 }
 
 func label(ctx context.Context, sdk *dotnet.SDK, b *dotnet.Bench, files []string) (found mutated, err error) {
@@ -126,7 +130,9 @@ func label(ctx context.Context, sdk *dotnet.SDK, b *dotnet.Bench, files []string
 	for _, name := range slices.Sorted(maps.Keys(m.Curated)) {
 		curated = append(curated, append([]*proto.Splice{m.Curated[name].Edit}, m.Curated[name].Given...))
 	}
-	request := map[string]any{"arguments": dotnet.ArgumentsFile, "files": files, "mutants": m.Mutants, "seed": m.Seed, "typos": m.Typos, "curated": curated}
+	request := map[string]any{
+		"arguments": dotnet.ArgumentsFile, "files": files, "mutants": m.Mutants, "seed": m.Seed, "typos": m.Typos, "curated": curated,
+	}
 	err = helper.CallIn(ctx, box, "mutate", request, &found)
 	return found, err
 }

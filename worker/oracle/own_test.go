@@ -32,7 +32,8 @@ func TestTellsTheChangesOwnTests(t *testing.T) {
 		"a file without them": {"class Helper { }", "Is_empty Adds Clears Is_empty"},
 	} {
 		project := new(proto.TestProject)
-		for _, test := range []string{"Shop.CartTests.Is_empty", "Shop.Outer+CartTests.Adds", "Shop.CartTests.Clears", "Shop.OrderTests.Is_empty"} {
+		for _, test := range []string{"Shop.CartTests.Is_empty", "Shop.Outer+CartTests.Adds", "Shop.CartTests.Clears",
+			"Shop.OrderTests.Is_empty"} {
 			project.Expected = append(project.Expected, &proto.ExpectedTest{Name: test, FailToPass: true})
 		}
 		keepOwn(project, []*testSource{newTestSource(before, c.after)})

@@ -107,7 +107,8 @@ func (v *verifier) verify(ctx context.Context) (*proto.Verification, *proto.Skip
 	if named := v.task.Repo.Recipe.GetProjects(); len(projects) == 0 && len(named) > 0 {
 		return nil, reject(proto.RejectNoTests, "the real change has none of the recipe's projects: %s", strings.Join(named, ", ")), nil
 	} else if len(v.candidates(projects)) == 0 {
-		return nil, reject(proto.RejectNoTests, "the change touches no test project; a recipe's projects: can name one, and its test: any other command"), nil
+		return nil, reject(proto.RejectNoTests,
+			"the change touches no test project; a recipe's projects: can name one, and its test: any other command"), nil
 	}
 	if err := v.restore(ctx, projects, v.instance() != nil || v.command() != nil); err != nil {
 		return nil, nil, err
@@ -254,7 +255,9 @@ func (v *verifier) failingOwnTest(ctx context.Context, after []*side) (*proto.Sk
 		return nil, err
 	}
 	var added strings.Builder
-	entries := slices.DeleteFunc(v.touched(), func(e git.Entry) bool { return !e.IsFile() || !v.isGold(e.Path) || !slices.Contains(v.head.Files, e) })
+	entries := slices.DeleteFunc(v.touched(), func(e git.Entry) bool {
+		return !e.IsFile() || !v.isGold(e.Path) || !slices.Contains(v.head.Files, e)
+	})
 	if err := mirror.Read(ctx, entries, func(_ git.Entry, data []byte) { added.Write(data) }); err != nil {
 		return nil, err
 	}

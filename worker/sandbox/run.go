@@ -40,7 +40,9 @@ func Run(ctx context.Context, box Box, cmd Cmd, timeout time.Duration) (Result, 
 	defer cancel()
 	spare := context.AfterFunc(limited, func() { _ = box.Close() })
 	exit, err := process.Wait()
-	r := Result{Exit: exit, Stdout: stdout.Bytes(), Stderr: stderr.Bytes(), Truncated: stdout.Cut(), Elapsed: cmp.Or(exit.Ran, time.Since(began))}
+	r := Result{
+		Exit: exit, Stdout: stdout.Bytes(), Stderr: stderr.Bytes(), Truncated: stdout.Cut(), Elapsed: cmp.Or(exit.Ran, time.Since(began)),
+	}
 	if !spare() {
 		r.TimedOut, err = ctx.Err() == nil, box.Close()
 	}

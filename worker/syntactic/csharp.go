@@ -31,8 +31,9 @@ func (t *csType) id() string { return "type:" + t.full + t.generics }
 var (
 	csLiteral     = regexp.MustCompile(`(?s)//[^\n]*|/\*.*?\*/|""".*?"""|@\$?"(?:[^"]|"")*"|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\[^'\n]*|\\')'`)
 	csScope       = regexp.MustCompile(`(?m)^\s*(namespace|using)\s+([\pL\w.]+)\s*(?:[;{]|$)`)
-	csDeclaration = regexp.MustCompile(`((?:\[[^\]]*\]\s*)*)(?:\w+\s+)*?\b(class|interface|struct|record(?:\s+class|\s+struct)?)\s+(\p{Lu}[\pL\w]*)\s*(<[^<>]*>)?\s*`)
-	csAttribute   = regexp.MustCompile(`\[[^\]]+\]`)
+	csDeclaration = regexp.MustCompile(
+		`((?:\[[^\]]*\]\s*)*)(?:\w+\s+)*?\b(class|interface|struct|record(?:\s+class|\s+struct)?)\s+(\p{Lu}[\pL\w]*)\s*(<[^<>]*>)?\s*`)
+	csAttribute = regexp.MustCompile(`\[[^\]]+\]`)
 )
 
 func parseCSharp(text string) *csFile {

@@ -15,7 +15,8 @@ var (
 	pyDefinition = regexp.MustCompile(`^\s*(?:async\s+)?(def|class)\s+(\w+)`)
 	pyImport     = regexp.MustCompile(`^\s*(?:from\s+([\w.]+)\s+)?import\s+(.+)`)
 	pyCall       = regexp.MustCompile(`(?:^|[^\w.])([A-Za-z_][\w.]*)\(`)
-	pyBuiltins   = strings.Fields("abs all any dict enumerate eval filter float getattr int isinstance len list map max min open print range set sorted str sum super tuple type zip")
+	pyBuiltins   = strings.Fields("abs all any dict enumerate eval filter float getattr int isinstance len list map max min open print " +
+		"range set sorted str sum super tuple type zip")
 )
 
 // pyModule is what a Python file defines, imports and calls, by dotted name.

@@ -25,11 +25,15 @@ func TestReportsOfACommand(t *testing.T) {
 	w := Written{dir, []string{"*/out", "a/out/*.xml", "absent"}}
 	report, err := w.Read()
 	testenv.Check(t, err)
-	want := map[string]Test{"m.passes": {Passed: 1}, "m.rows": {1, 1, 0, "why"}, "m.errs": {0, 1, 0, "how"}, "skips": {Skipped: 1}, "m.off": {Skipped: 1}, "N.C.Adds": {Passed: 1}}
+	want := map[string]Test{
+		"m.passes": {Passed: 1}, "m.rows": {1, 1, 0, "why"}, "m.errs": {0, 1, 0, "how"}, "skips": {Skipped: 1}, "m.off": {Skipped: 1},
+		"N.C.Adds": {Passed: 1},
+	}
 	if !maps.Equal(report.ByName(), want) || report.Files != 2 || report.Unreadable != "" {
 		t.Errorf("got %v of %+v", report.ByName(), report)
 	}
-	for name, failure := range map[string]string{"m.passes": "", "m.rows": proto.FailureTests, "skips": proto.FailureMissing, "m.gone": proto.FailureMissing} {
+	for name, failure := range map[string]string{"m.passes": "", "m.rows": proto.FailureTests, "skips": proto.FailureMissing,
+		"m.gone": proto.FailureMissing} {
 		project := &proto.TestProject{HasFailing: true, Expected: []*proto.ExpectedTest{{Name: name}}}
 		if got := (Run{Platform: Command, Exit: 3, Report: report}).Grade(project); got.Failure != failure {
 			t.Errorf("%s: %v", name, got)

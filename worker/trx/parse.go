@@ -116,7 +116,8 @@ func (d *definition) id() ID {
 
 // abortMessage tells a run that stopped early from an ordinary failure, which is a run-level error too.
 // VSTest exits 1 for both and has no other sign of it, which is why [Env] asks for English.
-var abortMessage = regexp.MustCompile(`(?i)^(the active test run was aborted|aborting test run|test ?host process|\[xunit\.net [\d:.]+\][^\[]*catastrophic (failure|error))`)
+var abortMessage = regexp.MustCompile(
+	`(?i)^(the active test run was aborted|aborting test run|test ?host process|\[xunit\.net [\d:.]+\][^\[]*catastrophic (failure|error))`)
 
 func (r *Report) add(doc *document) error {
 	if doc.summary == nil {

@@ -18,8 +18,10 @@ func written(framework, outcome, runError string, rows ...string) string {
 	var results, definitions string
 	for i, r := range rows {
 		name, result, _ := strings.Cut(r, "=")
-		results += fmt.Sprintf(`<UnitTestResult testId="%d" outcome="%s"><Output><ErrorInfo><Message>why</Message></ErrorInfo></Output></UnitTestResult>`, i, result)
-		definitions += fmt.Sprintf(`<UnitTest id="%d"><TestMethod codeBase="/w/net5.0/bin/%s/T.dll" className="N.C" name="%s"/></UnitTest>`, i, framework, name)
+		results += fmt.Sprintf(
+			`<UnitTestResult testId="%d" outcome="%s"><Output><ErrorInfo><Message>why</Message></ErrorInfo></Output></UnitTestResult>`, i, result)
+		definitions += fmt.Sprintf(`<UnitTest id="%d"><TestMethod codeBase="/w/net5.0/bin/%s/T.dll" className="N.C" name="%s"/></UnitTest>`,
+			i, framework, name)
 	}
 	return fmt.Sprintf("\uFEFF"+`<?xml version="1.0" encoding="utf-8"?><TestRun><Results>%s</Results><TestDefinitions>%s</TestDefinitions>`+
 		`<ResultSummary outcome="%s"><RunInfos><RunInfo outcome="Error"><Text>%s</Text></RunInfo></RunInfos></ResultSummary></TestRun>`,
@@ -41,7 +43,8 @@ func TestGrade(t *testing.T) {
 	one := func(outcome, runError string, rows ...string) []string {
 		return []string{written("net10.0", outcome, runError, append(rows, "Adds(1)=Passed")...)}
 	}
-	green, otherRed := one("Completed", "", "Adds(2)=Passed"), one("Failed", "[xUnit.net 00:00:01.00] N.C.Aborted [FAIL]", "Adds(2)=Passed", "Other=Failed")
+	green, otherRed := one("Completed", "", "Adds(2)=Passed"),
+		one("Failed", "[xUnit.net 00:00:01.00] N.C.Aborted [FAIL]", "Adds(2)=Passed", "Other=Failed")
 	for name, c := range map[string]struct {
 		run        Run
 		reports    []string
@@ -65,7 +68,8 @@ func TestGrade(t *testing.T) {
 		"a cut report":               {Run{}, []string{green[0], green[0][:300]}, false, proto.FailureNoReport},
 		"an empty report":            {Run{}, []string{green[0], ""}, false, proto.FailureNoReport},
 		"a green one beside the red": {Run{}, append(one("Failed", "", "Adds(2)=Failed"), green...), true, proto.FailureTests},
-		"a case in each framework":   {Run{}, append(one("Completed", ""), written("net8.0", "Completed", "", "Adds(2)=Passed")), false, proto.FailureMissing},
+		"a case in each framework": {Run{}, append(one("Completed", ""), written("net8.0", "Completed", "", "Adds(2)=Passed")),
+			false, proto.FailureMissing},
 	} {
 		c.run.Report = readWritten(t, c.reports...)
 		grade := c.run.Grade(&proto.TestProject{HasFailing: c.hasFailing, Expected: []*proto.ExpectedTest{{Name: "N.C.Adds", Cases: 2}}})

@@ -26,7 +26,9 @@ type bench struct {
 
 func newBench(t *testing.T, source *testenv.Repo, base, head string) *bench {
 	m := &Manager{Mirrors: git.MirrorsIn(t.TempDir()), Cache: &cache.Cache{Dir: t.TempDir(), MaxBytes: 1 << 30}, ScratchDir: t.TempDir()}
-	return &bench{m, t, &proto.Task{Repo: &proto.Repo{Name: "r", Id: "r", Url: source.Dir}, Commit: base, Change: &proto.Change{Base: base, Head: head}}}
+	return &bench{
+		m, t, &proto.Task{Repo: &proto.Repo{Name: "r", Id: "r", Url: source.Dir}, Commit: base, Change: &proto.Change{Base: base, Head: head}},
+	}
 }
 
 func (b *bench) checkout(commit string) string {
@@ -79,27 +81,35 @@ func wantContents(t *testing.T, dir string, want map[string]string) {
 func TestAnEditTravelsWithoutItsNoise(t *testing.T) {
 	source := testenv.NewRepo(t)
 	source.Commit("Before the rules", map[string]string{"kept.log": "old", "mixed.txt": "a\r\nb\r\n", "same.txt": "a\r\n"})
-	tree := map[string]string{".gitignore": "*.log\nout/\n", "src/.gitignore": "local\n", ".gitattributes": "* text=auto\n*.cs eol=crlf filter=lfs\n",
-		"src/A.csproj": "", "src/A.cs": "one\ntwo\n", "src/B.cs": "b\n", "gone": "x", "was-file": "x", "was/folder": "x", "global.json": "pinned", "run": "x"}
+	tree := map[string]string{".gitignore": "*.log\nout/\n", "src/.gitignore": "local\n",
+		".gitattributes": "* text=auto\n*.cs eol=crlf filter=lfs\n",
+		"src/A.csproj":   "", "src/A.cs": "one\ntwo\n", "src/B.cs": "b\n", "gone": "x", "was-file": "x", "was/folder": "x",
+		"global.json": "pinned", "run": "x"}
 	b := newBench(t, source, source.Commit("Base", tree), "")
 	prepared := map[string]string{"global.json": "unpinned", ".index/db": "1", "generated": "1"}
-	if patch, err := b.edit(prepared, func(dir string) { testenv.Write(t, dir, prepared) }); err != nil || len(patch.Diff)+len(patch.Files) > 0 {
+	if patch, err := b.edit(prepared, func(dir string) { testenv.Write(t, dir, prepared) }); err != nil ||
+		len(patch.Diff)+len(patch.Files) > 0 {
 		t.Fatalf("no edit gave %+v, %v", patch, err)
 	}
-	edit := map[string]string{"src/A.cs": "one\r\nthree\r\n", "mixed.txt": "a\r\nc\r\n", "kept.log": "new", ":(top) é\n[x]": "\x00\xff", "tools/bin/x": "x",
-		"was-file/x": "x", "was": "x", ".gitignore": "*.log\nout/\n*.tmp\n", "new/N.csproj": ""}
+	edit := map[string]string{"src/A.cs": "one\r\nthree\r\n", "mixed.txt": "a\r\nc\r\n", "kept.log": "new", ":(top) é\n[x]": "\x00\xff",
+		"tools/bin/x": "x",
+		"was-file/x":  "x", "was": "x", ".gitignore": "*.log\nout/\n*.tmp\n", "new/N.csproj": ""}
 	patch, err := b.edit(prepared, func(dir string) {
 		for _, name := range []string{"gone", "was-file", "was", "generated"} {
 			testenv.Check(t, os.RemoveAll(filepath.Join(dir, name)))
 		}
 		testenv.Write(t, dir, edit)
-		testenv.Write(t, dir, map[string]string{"new.log": "", "a/out/x": "", "src/local": "", "src/obj/x": "", "new/bin/x": "", ".index/db": "2", ".index/wal": "", "named/x": "", "a/.git/HEAD": ""})
+		testenv.Write(t, dir, map[string]string{
+			"new.log": "", "a/out/x": "", "src/local": "", "src/obj/x": "", "new/bin/x": "", ".index/db": "2", ".index/wal": "",
+			"named/x": "", "a/.git/HEAD": "",
+		})
 		testenv.Check(t, errors.Join(os.Chmod(filepath.Join(dir, "run"), 0o755), syscall.Mkfifo(filepath.Join(dir, "pipe"), 0o600),
 			os.Chmod(filepath.Join(dir, "src", "A.cs"), 0), os.Chmod(filepath.Join(dir, "src"), 0)))
 	})
 	dir := b.applied(patch, err)
-	if want := slices.Sorted(slices.Values(append(slices.Collect(maps.Keys(edit)), "gone", "was-file", "was/folder", "run"))); !slices.Equal(slices.Sorted(slices.Values(patch.Files)), want) {
-		t.Errorf("files %q, want %q", patch.Files, want)
+	wantFiles := slices.Sorted(slices.Values(append(slices.Collect(maps.Keys(edit)), "gone", "was-file", "was/folder", "run")))
+	if !slices.Equal(slices.Sorted(slices.Values(patch.Files)), wantFiles) {
+		t.Errorf("files %q, wantFiles %q", patch.Files, wantFiles)
 	}
 	if !strings.Contains(string(patch.Diff), " one\n-two\n+three\n") || !strings.Contains(string(patch.Diff), " a\r\n-b\r\n+c\r\n") {
 		t.Errorf("line endings changed:\n%s", patch.Diff)
@@ -114,7 +124,9 @@ func TestLinksAndTheSubjectsRepositoryReachNothing(t *testing.T) {
 	source, outside := testenv.NewRepo(t), t.TempDir()
 	canary := map[string]string{"T.cs": "canary"}
 	testenv.Write(t, outside, canary)
-	base := source.Commit("Base", map[string]string{"A.cs": "bug", "a/tests/T.cs": "old", "b/Old.cs": "old", "b.cs": "old", "x.runsettings": "old"})
+	base := source.Commit("Base", map[string]string{
+		"A.cs": "bug", "a/tests/T.cs": "old", "b/Old.cs": "old", "b.cs": "old", "x.runsettings": "old",
+	})
 	source.Git("rm", "--quiet", "b/Old.cs")
 	head := source.Commit("Fix", map[string]string{"A.cs": "fixed", "a/tests/T.cs": "new", "b/New.cs": "new", "b.cs": "new"})
 	b := newBench(t, source, base, head)
@@ -127,7 +139,8 @@ func TestLinksAndTheSubjectsRepositoryReachNothing(t *testing.T) {
 		}
 	}))
 	testenv.Check(t, b.Lay(t.Context(), b.task.Repo, head, []string{"a/tests", "b/", "x.runsettings", "y.runsettings"}, dir))
-	wantContents(t, dir, map[string]string{".gitattributes": "* filter=x\n", "A.cs": "bug", "a/tests/T.cs": "new", "b/New.cs": "new", "b.cs": "old",
+	wantContents(t, dir, map[string]string{".gitattributes": "* filter=x\n", "A.cs": "bug", "a/tests/T.cs": "new", "b/New.cs": "new",
+		"b.cs":          "old",
 		"x.runsettings": "old", "link": "-> " + outside})
 	wantContents(t, outside, canary)
 	if _, err := git.Repo(dir).Output(t.Context(), "cat-file", "-e", source.Git("rev-parse", head+":A.cs")); err == nil {
@@ -168,7 +181,8 @@ func TestCheckoutRefusesAHistoryThatShowsMore(t *testing.T) {
 		b.checkout(base)
 	}
 	b.checkout(base)
-	for name, text := range map[string]string{"objects/info/alternates": source.Dir + "/.git/objects", "refs/tags/v2": head, "refs/heads/main": head, "config": "[remote \"origin\"]"} {
+	for name, text := range map[string]string{"objects/info/alternates": source.Dir + "/.git/objects", "refs/tags/v2": head,
+		"refs/heads/main": head, "config": "[remote \"origin\"]"} {
 		testenv.Write(t, history, map[string]string{name: text + "\n"})
 		refused(name)
 	}

@@ -49,7 +49,9 @@ func (m *Manager) fillSubmodules(ctx context.Context, repo *proto.Repo, from git
 
 func submoduleRepo(parent *proto.Repo, pin git.Submodule) *proto.Repo {
 	shipped := parent.Submodules[proto.Text(pin.Path)]
-	sub := &proto.Repo{Name: parent.Name + "/" + pin.Path, Id: pin.MirrorID(parent.Id), Bundle: shipped.GetBundle(), Submodules: shipped.GetSubmodules()}
+	sub := &proto.Repo{
+		Name: parent.Name + "/" + pin.Path, Id: pin.MirrorID(parent.Id), Bundle: shipped.GetBundle(), Submodules: shipped.GetSubmodules(),
+	}
 	if pin.PlainHTTP() {
 		sub.Url = pin.URL
 	}

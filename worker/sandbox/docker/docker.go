@@ -153,7 +153,9 @@ func (s *Sandbox) lockOf(worker string) string {
 func (s *Sandbox) reap(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, engineTimeout)
 	defer cancel()
-	ours, _ := s.engine.ContainerList(ctx, container.ListOptions{All: true, Filters: filters.NewArgs(filters.Arg("label", homeLabel+"="+s.home))})
+	ours, _ := s.engine.ContainerList(ctx, container.ListOptions{
+		All: true, Filters: filters.NewArgs(filters.Arg("label", homeLabel+"="+s.home)),
+	})
 	for _, c := range ours {
 		path := s.lockOf(c.Labels[workerLabel])
 		if dead, _ := flock.Try(path, flock.Shared); dead != nil {

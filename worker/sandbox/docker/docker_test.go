@@ -56,7 +56,9 @@ func TestConfinement(t *testing.T) {
 	testenv.Check(t, os.WriteFile(outside, nil, 0o600))
 	testenv.Check(t, os.Symlink(outside, filepath.Join(dir.Work(), "link")))
 	testenv.Check(t, os.WriteFile(filepath.Join(shared, "private"), []byte("readable"), 0o600))
-	c := open(t, engine, sandbox.Spec{Dir: dir, Mounts: []sandbox.Mount{{Host: shared, Name: "shared"}, {Host: output, Name: "out", Writable: true}}})
+	c := open(t, engine, sandbox.Spec{
+		Dir: dir, Mounts: []sandbox.Mount{{Host: shared, Name: "shared"}, {Host: output, Name: "out", Writable: true}},
+	})
 
 	c.prints(`[ "$(id -u)" != 0 ] && grep -E '^(CapBnd|NoNewPrivs)' /proc/self/status`, "CapBnd: 0000000000000000 NoNewPrivs: 1")
 	c.prints(`cat /assay/shared/private`, "readable")
@@ -134,7 +136,8 @@ func TestJobImageHasItsTools(t *testing.T) {
 	c := open(t, testenv.Docker(t), sandbox.Spec{})
 	c.prints(`dotnet --list-runtimes | sed 's/^Microsoft.\([A-Za-z]*\).App \([0-9]*\).*/\1\2/'`,
 		"AspNetCore8 AspNetCore9 AspNetCore10 NETCore8 NETCore9 NETCore10")
-	c.prints(`for tool in dotnet git codegraph ast-grep claude; do $tool --version >/dev/null && echo $tool; done`, "dotnet git codegraph ast-grep claude")
+	c.prints(`for tool in dotnet git codegraph ast-grep claude; do $tool --version >/dev/null && echo $tool; done`,
+		"dotnet git codegraph ast-grep claude")
 }
 
 func owner(t *testing.T, file string) int {

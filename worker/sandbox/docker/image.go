@@ -106,7 +106,9 @@ func (s *Sandbox) build(ctx context.Context, name string) error {
 	for variable, value := range sandbox.Proxies() {
 		proxies[variable] = &value
 	}
-	response, err := s.engine.ImageBuild(ctx, &folder, build.ImageBuildOptions{Tags: []string{name}, BuildArgs: proxies, Remove: true, ForceRemove: true})
+	response, err := s.engine.ImageBuild(ctx, &folder, build.ImageBuildOptions{
+		Tags: []string{name}, BuildArgs: proxies, Remove: true, ForceRemove: true,
+	})
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,9 @@ func TestMissingImageIsSoughtOnce(t *testing.T) {
 		engine := testenv.NewEmptyEngine(t)
 		engine.Online.Store(c.online)
 		said := make(chan string, 100)
-		sb, err := docker.Connect(t.Context(), docker.Config{Host: engine.Host, Dir: t.TempDir(), Image: c.standIn, Say: func(line string) { said <- line }})
+		sb, err := docker.Connect(t.Context(), docker.Config{Host: engine.Host, Dir: t.TempDir(), Image: c.standIn, Say: func(line string) {
+			said <- line
+		}})
 		testenv.Check(t, err)
 		var callers sync.WaitGroup
 		for range 4 {

@@ -23,7 +23,9 @@ func TestPathsOutsideTheWorkersContainer(t *testing.T) {
 	if err := os.Symlink(in("home/cache"), in("link")); err != nil {
 		t.Fatal(err)
 	}
-	s := &self{[]mount.Mount{{Source: "/disk", Target: in("home/cache")}, {Source: "/volume", Target: in("home")}, {Target: in("home/memory")}}}
+	s := &self{
+		[]mount.Mount{{Source: "/disk", Target: in("home/cache")}, {Source: "/volume", Target: in("home")}, {Target: in("home/memory")}},
+	}
 	for path, want := range map[string]string{
 		"home": "/volume", "home/scratch": "/volume/scratch", "home/cache/a": "/disk/a", "link/a": "/disk/a", "homely": "", "home/memory": "",
 	} {

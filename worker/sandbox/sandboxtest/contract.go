@@ -59,7 +59,8 @@ func environment(b *box) {
 	if got, want := string(b.run(cmd).Stdout), "||a $b|"+b.box.Path(b.dir.Work())+"\n"; got != want {
 		b.Errorf("got %q, want %q", got, want)
 	}
-	if r := b.run(sandbox.Cmd{Argv: []string{"printenv", "my-feed.key"}, Env: map[string]string{"my-feed.key": "x"}}); string(r.Stdout) != "x\n" {
+	r := b.run(sandbox.Cmd{Argv: []string{"printenv", "my-feed.key"}, Env: map[string]string{"my-feed.key": "x"}})
+	if string(r.Stdout) != "x\n" {
 		b.Errorf("a name that no shell takes: %s", r.Describe())
 	}
 }
