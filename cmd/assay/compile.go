@@ -14,6 +14,7 @@ import (
 	"assay/internal/fault"
 	"assay/internal/git"
 	"assay/internal/local"
+	"assay/internal/strict"
 	"assay/orchestrator/plan"
 	"assay/orchestrator/sweep"
 	"assay/proto"
@@ -100,6 +101,14 @@ func (f *sweepFlags) register(cmd *cobra.Command) {
 
 func (f *sweepFlags) registerFresh(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.fresh, "fresh", false, "do not reuse cached results")
+}
+
+func parseSweep(name string, text []byte) (*sweep.Sweep, error) {
+	doc, err := strict.Parse(name, text)
+	if err != nil {
+		return nil, err
+	}
+	return sweep.FromDoc(doc)
 }
 
 // checkSweep refuses an invalid sweep or a missing API key, before any repository is cloned.

@@ -11,11 +11,9 @@ import (
 
 	"assay/corpus"
 	"assay/internal/fault"
-	"assay/internal/strict"
 	"assay/internal/term"
 	"assay/orchestrator/api"
 	"assay/orchestrator/plan"
-	"assay/orchestrator/sweep"
 	"assay/proto"
 	"assay/results"
 	"assay/results/report"
@@ -57,11 +55,7 @@ func (a *app) check(ctx context.Context, args []string, f *checkFlags, seed int6
 	if err != nil {
 		return nil, err
 	}
-	doc, err := strict.Parse("command line", text)
-	if err != nil {
-		return nil, err
-	}
-	s, err := sweep.FromDoc(doc)
+	s, err := parseSweep("command line", text)
 	if err != nil {
 		return nil, err
 	}

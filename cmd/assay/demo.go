@@ -4,8 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"assay/examples"
-	"assay/internal/strict"
-	"assay/orchestrator/sweep"
 )
 
 func (a *app) demoCommand() *cobra.Command {
@@ -18,11 +16,7 @@ func (a *app) demoCommand() *cobra.Command {
 			string(examples.Demo),
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			doc, err := strict.Parse("demo.yaml", examples.Demo)
-			if err != nil {
-				return err
-			}
-			s, err := sweep.FromDoc(doc)
+			s, err := parseSweep("demo.yaml", examples.Demo)
 			if err != nil {
 				return err
 			}

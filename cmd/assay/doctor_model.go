@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"assay/internal/ledger"
 	"assay/internal/strict"
 	"assay/orchestrator/api"
 	"assay/orchestrator/sweep"
@@ -78,11 +77,7 @@ func (a *app) checkModel(ctx context.Context, model string, flags *sweepFlags) r
 }
 
 func (a *app) runTrial(ctx context.Context, model string, flags *sweepFlags) (run string, err error) {
-	doc, err := strict.Parse("--model", fmt.Appendf(nil, trialSweep, model, trialOutput))
-	if err != nil {
-		return "", err
-	}
-	s, err := sweep.FromDoc(doc)
+	s, err := parseSweep("--model", fmt.Appendf(nil, trialSweep, model, trialOutput))
 	if err != nil {
 		return "", err
 	}
@@ -90,17 +85,10 @@ func (a *app) runTrial(ctx context.Context, model string, flags *sweepFlags) (ru
 	if price == nil {
 		return "", fmt.Errorf("%q has no list price; %s", model, strict.Suggest(model, s.PricedModels()))
 	}
-	if err := a.checkSweep(s, flags); err != nil {
-		return "", err
-	}
-	draft, err := a.compile(ctx, s, flags)
+	draft, err := a.compileTry(ctx, s, "", flags)
 	if err != nil {
 		return "", err
 	}
-	if err := keepTask(draft.Plan.Suites[0], ""); err != nil {
-		return "", err
-	}
-	draft.Plan.Name, draft.Plan.Attempts = ledger.TryPrefix+draft.Plan.Name, 1
 	most := (trialInput*price.CacheWrite_1H + trialOutput*price.Output) / 1e6
 	a.sayf("sending one request to %s, which will cost at most about $%.3f", sweep.ModelID(model), most)
 	return a.runDraft(ctx, a.local, draft, flags)

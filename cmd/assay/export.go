@@ -35,8 +35,8 @@ func (a *app) exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export [RUN]",
 		Short: "Export a run as an archive, or its patches as SWE-bench predictions",
-		Long: runHelp + `An archive contains transcripts, patches, the arms' files and the history of local repositories. "assay
-import" reads it.`,
+		Long: runHelp + `An archive contains transcripts, patches, the arms' files and the history of local repositories.
+Read it with "assay import".`,
 		Example: "  assay export nightly -o nightly.assay\n  assay export loop --format swebench --arm fuse > predictions.jsonl",
 		Args:    arguments(0, 1, ""), ValidArgsFunction: a.completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -61,7 +61,7 @@ import" reads it.`,
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&f.format, "format", "", "`archive|swebench` (default archive, or swebench with --arm, --rollout or --suite)")
+	cmd.Flags().StringVar(&f.format, "format", "", "the format: `archive|swebench` (default archive, or swebench with --arm, --rollout or --suite)")
 	cmd.Flags().StringVarP(&f.output, "output", "o", "", "write to this `file`, not to standard output")
 	cmd.Flags().StringVar(&f.suite, "suite", "", "the suite to export predictions from, if there are several")
 	cmd.Flags().StringVar(&f.arm, "arm", "", "the arm to export predictions from, if there are several")

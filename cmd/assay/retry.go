@@ -25,7 +25,7 @@ func (a *app) retryCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "retry RUN",
 		Short: "Rerun a run's lost jobs, or discard and rerun scored ones",
-		Long: runHelp + `is a run's id, or a sweep's name for its newest run. A lost job is one that ended without an answer, for
+		Long: `RUN is a run's id, or a sweep's name for its newest run. A lost job is one that ended without an answer, for
 example in a crash. It is rerun with the jobs that were skipped because of it, so retrying a lost grading does
 not repeat the rollout. An unfinished run also continues with its other jobs.
 

@@ -12,6 +12,7 @@ import (
 	"assay/internal/ledger"
 	"assay/internal/strict"
 	"assay/orchestrator/api"
+	"assay/orchestrator/plan"
 	"assay/orchestrator/sweep"
 	"assay/proto"
 	"assay/results"
@@ -38,17 +39,10 @@ the cache. In a loop suite, the task is also verified if necessary, and the patc
 			if err := keepArm(s, suite, arm); err != nil {
 				return err
 			}
-			if err := a.checkSweep(s, &flags); err != nil {
-				return err
-			}
-			draft, err := a.compile(ctx, s, &flags)
+			draft, err := a.compileTry(ctx, s, task, &flags)
 			if err != nil {
 				return err
 			}
-			if err := keepTask(draft.Plan.Suites[0], task); err != nil {
-				return err
-			}
-			draft.Plan.Name, draft.Plan.Attempts = ledger.TryPrefix+draft.Plan.Name, 1
 			run, err := a.runDraft(ctx, a.local, draft, &flags)
 			if err != nil {
 				return err
@@ -64,6 +58,19 @@ the cache. In a loop suite, the task is also verified if necessary, and the patc
 	cmd.Flags().StringVar(&suite, "suite", "", "the suite's name (default the first that lists the arm)")
 	_ = cmd.MarkFlagRequired("arm")
 	return cmd
+}
+
+// compileTry compiles a sweep down to one attempt at one task.
+func (a *app) compileTry(ctx context.Context, s *sweep.Sweep, task string, flags *sweepFlags) (*plan.Draft, error) {
+	if err := a.checkSweep(s, flags); err != nil {
+		return nil, err
+	}
+	draft, err := a.compile(ctx, s, flags)
+	if err != nil {
+		return nil, err
+	}
+	draft.Plan.Name, draft.Plan.Attempts = ledger.TryPrefix+draft.Plan.Name, 1
+	return draft, keepTask(draft.Plan.Suites[0], task)
 }
 
 // keepArm cuts a sweep down to one rollout of one arm in one suite.

@@ -109,7 +109,7 @@ func TestAnEditTravelsWithoutItsNoise(t *testing.T) {
 	dir := b.applied(patch, err)
 	wantFiles := slices.Sorted(slices.Values(append(slices.Collect(maps.Keys(edit)), "gone", "was-file", "was/folder", "run")))
 	if !slices.Equal(slices.Sorted(slices.Values(patch.Files)), wantFiles) {
-		t.Errorf("files %q, wantFiles %q", patch.Files, wantFiles)
+		t.Errorf("files %q, want %q", patch.Files, wantFiles)
 	}
 	if !strings.Contains(string(patch.Diff), " one\n-two\n+three\n") || !strings.Contains(string(patch.Diff), " a\r\n-b\r\n+c\r\n") {
 		t.Errorf("line endings changed:\n%s", patch.Diff)
