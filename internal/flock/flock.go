@@ -3,42 +3,33 @@ package flock
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"github.com/gofrs/flock"
 )
 
-// Mode is how a lock is held.
-type Mode int
+// Mode is how a lock is taken.
+type Mode func(*flock.Flock) (bool, error)
 
-// Many may hold a lock shared, or one exclusively.
-const (
-	Shared    Mode = unix.LOCK_SH
-	Exclusive Mode = unix.LOCK_EX
-)
+// A file may have many shared locks, or one exclusive lock.
+var Shared, Exclusive Mode = (*flock.Flock).TryRLock, (*flock.Flock).TryLock
 
-// Lock is a held lock. Two locks on one file exclude each other within a process too.
-type Lock struct{ file *os.File }
+// Lock is a taken lock. Two locks on one file exclude each other within a process too.
+type Lock struct{ file *flock.Flock }
 
 // Try takes the lock if it is free, and returns nil if it is not. It creates the file and its folder.
 func Try(path string, mode Mode) (*Lock, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	if err := unix.Flock(int(file.Fd()), int(mode)|unix.LOCK_NB); err != nil {
-		_ = file.Close()
-		if errors.Is(err, unix.EWOULDBLOCK) {
-			return nil, nil
-		}
+	file := flock.New(path)
+	if locked, err := mode(file); err != nil {
 		return nil, fmt.Errorf("lock %s: %w", path, err)
+	} else if !locked {
+		return nil, nil
 	}
 	return &Lock{file}, nil
 }
@@ -58,8 +49,4 @@ func Take(ctx context.Context, path string, mode Mode) (*Lock, error) {
 }
 
 // Release frees the lock.
-func (l *Lock) Release() {
-	// A child between fork and exec shares the descriptor, so closing alone might not unlock.
-	_ = unix.Flock(int(l.file.Fd()), unix.LOCK_UN)
-	_ = l.file.Close()
-}
+func (l *Lock) Release() { _ = l.file.Unlock() }
