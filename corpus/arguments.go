@@ -21,7 +21,8 @@ func FromArguments(args ...string) (*Corpus, error) {
 		case isRemote(arg) || (err == nil && info.IsDir()):
 			locations = append(locations, arg)
 		case os.IsNotExist(err) && !strings.HasPrefix(arg, BuiltinPrefix):
-			return nil, fault.Inputf("there is no %s; give a repository's folder or URL, a corpus file, or one of %s", arg, strings.Join(Builtins(), ", "))
+			return nil, fault.Inputf("there is no %s; give a repository's folder or URL, a corpus file, or one of %s",
+				arg, strings.Join(Builtins(), ", "))
 		default:
 			files = append(files, arg)
 		}
@@ -32,7 +33,8 @@ func FromArguments(args ...string) (*Corpus, error) {
 	}
 	for _, location := range locations {
 		if !isRemote(location) {
-			if location, err = rootOf(location); err != nil {
+			location, err = rootOf(location)
+			if err != nil {
 				return nil, err
 			}
 		}

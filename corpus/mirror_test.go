@@ -22,7 +22,9 @@ func serveGit(t *testing.T, r *testenv.Repo, password string) (url string, reque
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull) // no credential helper may keep the password
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	t.Setenv("no_proxy", "127.0.0.1")
-	backend := &cgi.Handler{Path: testenv.Tool(t, "git"), Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + r.Dir, "GIT_HTTP_EXPORT_ALL=1"}}
+	backend := &cgi.Handler{
+		Path: testenv.Tool(t, "git"), Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + r.Dir, "GIT_HTTP_EXPORT_ALL=1"},
+	}
 	requests = new(atomic.Int32)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		requests.Add(1)
@@ -53,7 +55,8 @@ func TestARepositoryIsMirroredOnce(t *testing.T) {
 	if n := requests.Load(); n != 0 {
 		t.Errorf("%d requests, with the commit in a mirror or a clone", n)
 	}
-	if _, changes = readChanges(t, l, fmt.Sprintf(manifest, url, edit(r, "Second", "A.cs", "B.cs"))); len(changes) != 2 {
+	_, changes = readChanges(t, l, fmt.Sprintf(manifest, url, edit(r, "Second", "A.cs", "B.cs")))
+	if len(changes) != 2 {
 		t.Errorf("a newer commit was not fetched: %+v", changes)
 	}
 	_, changes = readChanges(t, l, fmt.Sprintf("repos: [{name: r, url: %q, changes: [%s, %s]}]", url, strings.Repeat("a", 40), head))

@@ -48,7 +48,7 @@ func (a *Asked) add(t *proto.Task) bool {
 	return true
 }
 
-// Reveals reports whether a tree has a file under the name of one that holds answers.
+// Reveals reports whether a tree has a file under the name of one that contains answers.
 func (a *Asked) Reveals(entries []git.Entry) bool {
 	names := map[string]bool{}
 	for _, f := range a.Files {
@@ -94,7 +94,8 @@ func (c *Corpus) subjectOf(doc *strict.Doc, name string) (*Repo, error) {
 	case strings.TrimSpace(name) == "":
 		return nil, doc.Errorf(at, "the file does not say what it asks about; add repo: with a name from the manifest")
 	case len(c.Repos) == 0:
-		return nil, doc.Errorf(at, "no manifest says where the repo %q is; list one beside this file under corpus:, with repos: [{name: %[1]s, url: …}]", name)
+		return nil, doc.Errorf(at,
+			"no manifest says where the repo %q is; list one beside this file under corpus:, with repos: [{name: %[1]s, url: …}]", name)
 	}
 	return nil, doc.Errorf(at, "the corpus has no repo %q; %s", name, strict.Suggest(name, c.Names()))
 }
@@ -103,7 +104,8 @@ func (c *Corpus) subjectOf(doc *strict.Doc, name string) (*Repo, error) {
 func truthPaths(lists ...[]string) (paths []string) {
 	seen := map[string]bool{".": true}
 	for _, p := range slices.Concat(lists...) {
-		if p = proto.CleanPath(strings.TrimSpace(p)); !seen[p] {
+		p = proto.CleanPath(strings.TrimSpace(p))
+		if !seen[p] {
 			seen[p], paths = true, append(paths, p)
 		}
 	}

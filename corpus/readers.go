@@ -25,10 +25,13 @@ func openInput(path string) (in *input, err error) {
 	in = &input{path: path}
 	in.parse = sync.OnceValues(func() (*strict.Doc, error) { return strict.ParseFile(path, in.text) })
 	if name, builtin := strings.CutPrefix(path, BuiltinPrefix); builtin {
-		if in.text, err = manifests.ReadFile("manifests/" + name + ".yaml"); err != nil {
+		in.text, err = manifests.ReadFile("manifests/" + name + ".yaml")
+		if err != nil {
 			return nil, fault.Inputf("no corpus %q ships with Assay; %s", path, strict.Suggest(path, Builtins()))
 		}
-	} else if in.folder = isFolder(path); !in.folder {
+	} else if isFolder(path) {
+		in.folder = true
+	} else {
 		in.text, err = strict.ReadText(path, strict.MaxInput)
 	}
 	return in, err
@@ -95,7 +98,8 @@ func readerOf(in *input) (reader, error) {
 		}
 	}
 	if in.folder {
-		return reader{}, fault.Inputf("%s is a folder with no cases that Assay knows; to use it as a repo, give it as the url: of one in a manifest", in.path)
+		return reader{}, fault.Inputf("%s is a folder with no cases that Assay knows; "+
+			"to use it as a repo, give it as the url: of one in a manifest", in.path)
 	}
 	_, err := in.parse()
 	return reader{}, err

@@ -19,14 +19,14 @@ import (
 	"assay/proto"
 )
 
-// TruthFile is a file that holds answers, with its text as it was read.
+// TruthFile is a file that contains answers, with its text as it was read.
 type TruthFile struct {
 	Path string
 	Text []byte
 }
 
 // Without returns the repository as a snapshot that lacks the files: one commit with no history, since
-// an ancestor may hold them too. A file is left out wherever it stands under its name or with its text.
+// an ancestor may contain them too. A file is left out wherever it stands under its name or with its text.
 func (r *Repo) Without(truth ...TruthFile) *Repo {
 	sealed := *r
 	sealed.withheld, sealed.Changes = slices.Concat(r.withheld, truth), []Change{}
@@ -42,10 +42,11 @@ type snapshot struct {
 }
 
 func (s *snapshot) add(mode, name string, data []byte) {
-	if s.withholds(name, data) {
+	if s.isAnswerFile(name, data) {
 		return
 	}
-	if s.size += len(data); s.size > strict.MaxInput {
+	s.size += len(data)
+	if s.size > strict.MaxInput {
 		return
 	}
 	quoted := `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(name) + `"`
@@ -56,7 +57,7 @@ func (s *snapshot) add(mode, name string, data []byte) {
 	}
 }
 
-func (s *snapshot) withholds(name string, data []byte) bool {
+func (s *snapshot) isAnswerFile(name string, data []byte) bool {
 	return slices.ContainsFunc(s.repo.Hide, func(pattern string) bool { return hides(pattern, name) }) ||
 		slices.ContainsFunc(s.repo.withheld, func(t TruthFile) bool {
 			return strings.EqualFold(path.Base(name), filepath.Base(t.Path)) || sameText(data, t.Text)
@@ -90,7 +91,8 @@ func (s *snapshot) addCommit(ctx context.Context, from git.Repo, commit, subfold
 	var blobs []git.Entry
 	for _, e := range entries {
 		name, inside := strings.CutPrefix(e.Path, strings.TrimPrefix(subfolder+"/", "/"))
-		if e.Path = name; inside && e.IsSubmodule() {
+		e.Path = name
+		if inside && e.IsSubmodule() {
 			s.add(e.Mode, name, []byte(e.ID))
 		} else if inside {
 			blobs = append(blobs, e)
@@ -198,7 +200,8 @@ func (s *snapshot) commit(ctx context.Context, mirrors git.Mirrors) (*Source, er
 func (l Locator) Open(ctx context.Context, r *Repo) (*Source, error) {
 	s, subfolder := &snapshot{repo: r, files: map[string][]byte{}}, r.Subfolder
 	if dir := l.plainFolder(r); dir != "" && r.Commit == "" {
-		if dir = filepath.Join(dir, subfolder); !isFolder(dir) {
+		dir = filepath.Join(dir, subfolder)
+		if !isFolder(dir) {
 			return nil, r.errorf("repo %q: there is no folder %s; check its subfolder:", r.Name, dir)
 		}
 		if err := s.addFolder(ctx, l.Mirrors, dir, ""); err != nil {
@@ -233,9 +236,10 @@ func (l Locator) plainFolder(r *Repo) string {
 	return dir
 }
 
-// checkSnapshot tidies the settings that make a snapshot, and refuses those that cannot hold.
+// checkSnapshot tidies the settings that make a snapshot, and refuses those that are invalid.
 func (r *Repo) checkSnapshot() error {
-	if r.Subfolder = proto.CleanPath(strings.TrimSpace(r.Subfolder)); !filepath.IsLocal(r.Subfolder) {
+	r.Subfolder = proto.CleanPath(strings.TrimSpace(r.Subfolder))
+	if !filepath.IsLocal(r.Subfolder) {
 		return r.errorf("repo %q: subfolder %s is not inside it; give a path from its root, such as src/shop", r.Name, r.Subfolder)
 	} else if r.Subfolder == "." {
 		r.Subfolder = ""
@@ -247,7 +251,8 @@ func (r *Repo) checkSnapshot() error {
 		}
 	}
 	if len(r.Changes) > 0 && (r.Subfolder != "" || len(r.Hide) > 0) {
-		return r.errorf("repo %q: subfolder and hide make a snapshot, which has no history and so no changes; list the repo twice, under two names", r.Name)
+		return r.errorf("repo %q: subfolder and hide make a snapshot, which has no history and so no changes; "+
+			"list the repo twice, under two names", r.Name)
 	}
 	return nil
 }

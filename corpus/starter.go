@@ -16,7 +16,7 @@ import (
 // Starter is a first corpus for a repository of which nothing is known.
 type Starter struct {
 	Corpus
-	// OnlyCreates says that its changes only add files, so that their bases hold nothing to find.
+	// OnlyCreates says that its changes only add files, so that their bases contain nothing to find.
 	OnlyCreates bool
 }
 
@@ -35,7 +35,8 @@ func Start(ctx context.Context, dir string) (*Starter, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.Commit = s.Pinned; r.Commit == "" {
+	r.Commit = s.Pinned
+	if r.Commit == "" {
 		return nil, fault.Inputf("%s has no commits; commit its files first", root)
 	}
 	if shallow, _ := s.Git.Output(ctx, "rev-parse", "--is-shallow-repository"); strings.TrimSpace(shallow) == "true" {
@@ -50,14 +51,16 @@ func Start(ctx context.Context, dir string) (*Starter, error) {
 	rules.Limit = 2 * starterChanges // some will only add files
 	var mined, changes []Change
 	for ; rules.MinFiles > 0 && len(changes) < enoughChanges; rules.MinFiles-- {
-		if mined, err = s.Mine(ctx, rules); err != nil {
+		mined, err = s.Mine(ctx, rules)
+		if err != nil {
 			return nil, err
 		}
 		changes = slices.DeleteFunc(slices.Clone(mined), func(c Change) bool {
 			return !slices.ContainsFunc(c.Files, func(f git.FileChange) bool { return f.Old != "" })
 		})
 	}
-	if starter.OnlyCreates = len(changes) == 0 && len(mined) > 0; starter.OnlyCreates {
+	starter.OnlyCreates = len(changes) == 0 && len(mined) > 0
+	if starter.OnlyCreates {
 		changes = mined
 	}
 	if len(changes) > 0 {
@@ -71,7 +74,8 @@ var (
 	extension = regexp.MustCompile(`^\.[a-z][a-z0-9+]{0,9}$`)
 	borrowed  = regexp.MustCompile(`(?:^|/)(?:vendor|node_modules|third_party|testdata|dist|\.[^/]*)(?:/|$)`)
 	// Naming what is not source, and not what is, serves a language that we have never heard of.
-	notSource = strings.Fields(`.md .mdx .rst .txt .adoc .pdf .json .jsonl .yaml .yml .toml .xml .ini .cfg .conf .config .properties .lock .sum .mod
+	notSource = strings.Fields(
+		`.md .mdx .rst .txt .adoc .pdf .json .jsonl .yaml .yml .toml .xml .ini .cfg .conf .config .properties .lock .sum .mod
 		.csv .tsv .log .snap .golden .out .map .po .resx .csproj .fsproj .vbproj .sln .slnx .props .targets .html .css
 		.png .jpg .jpeg .gif .svg .ico .webp .woff .woff2 .ttf .eot .mp3 .mp4 .wav .zip .gz .jar .dll .exe .bin .dat`)
 )

@@ -138,14 +138,16 @@ func TestABadKeyPausesAndAStormOfRateLimitsLosesNothing(t *testing.T) {
 	p.ask(2, 10)
 	good := p.Env
 	p.Env = append(slices.Clone(good), "ASSAY_ANTHROPIC_KEY=sk-test-wrong")
-	if out := p.Run(4, "run", "sweep.yaml"); !strings.Contains(out.Stderr, "invalid x-api-key") || strings.Contains(out.Stdout+out.Stderr, "sk-test") {
+	if out := p.Run(4, "run", "sweep.yaml"); !strings.Contains(out.Stderr, "invalid x-api-key") ||
+		strings.Contains(out.Stdout+out.Stderr, "sk-test") {
 		t.Errorf("want the cause and no key in:\n%s%s", out.Stdout, out.Stderr)
 	}
 	p.wantPaid("paused/"+proto.ReasonBadKey, 0, 0)
 
 	p.Env = good
 	p.Run(0, "run", "sweep.yaml")
-	if p.wantPaid("done", 2, 4); requests.Load() != 12 {
+	p.wantPaid("done", 2, 4)
+	if requests.Load() != 12 {
 		t.Errorf("%d requests, want 8 refused and 4 answered", requests.Load())
 	}
 }

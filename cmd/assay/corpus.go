@@ -17,7 +17,7 @@ import (
 )
 
 func (a *app) corpusCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "corpus", Short: "Mine, list and verify changes, and check the health of repos"}
+	cmd := &cobra.Command{Use: "corpus", Short: "Find, list and verify the changes that become tasks"}
 	cmd.AddCommand(a.mineCommand(), a.listCommand(), a.verifyCommand(), a.healthCommand())
 	return cmd
 }
@@ -31,8 +31,8 @@ type corpusFlags struct {
 
 func (f *corpusFlags) register(cmd *cobra.Command) {
 	f.cloneFlags.register(cmd)
-	cmd.Flags().StringSliceVar(&f.repos, "repos", nil, "only the repos or slices with these `names`")
-	cmd.Flags().StringSliceVar(&f.extensions, "extensions", nil, "the `endings` of source files (default the corpus's, or .cs)")
+	cmd.Flags().StringSliceVar(&f.repos, "repos", nil, "use only the repositories or corpus slices with these `names`")
+	cmd.Flags().StringSliceVar(&f.extensions, "extensions", nil, "the `extensions` of source files (default the corpus's, or .cs)")
 	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print JSON, with each change's title and files")
 	cmd.ValidArgsFunction = completeCorpora
 }
@@ -45,12 +45,14 @@ func completeCorpora(_ *cobra.Command, _ []string, typed string) ([]cobra.Comple
 }
 
 // readCorpus returns the corpus that the arguments name, with the commits pinned and each repo's changes from read.
-func (a *app) readCorpus(ctx context.Context, args []string, f *corpusFlags, read func(*corpus.Source, context.Context) ([]corpus.Change, error)) (*corpus.Corpus, error) {
+func (a *app) readCorpus(
+	ctx context.Context, args []string, f *corpusFlags, read func(*corpus.Source, context.Context) ([]corpus.Change, error),
+) (*corpus.Corpus, error) {
 	c, err := corpusOf(args)
 	if err != nil {
 		return nil, err
 	}
-	locator, err := f.locator()
+	locator, err := f.locator(a.env)
 	if err != nil {
 		return nil, err
 	}
@@ -60,8 +62,8 @@ func (a *app) readCorpus(ctx context.Context, args []string, f *corpusFlags, rea
 	if err := f.narrow(c); err != nil {
 		return nil, err
 	}
-	a.console.setStatus("reading the corpus…")
-	defer a.console.setStatus("")
+	a.setStatus("reading the corpus…")
+	defer a.setStatus("")
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(4)
 	for _, r := range c.Repos {
@@ -70,7 +72,8 @@ func (a *app) readCorpus(ctx context.Context, args []string, f *corpusFlags, rea
 			if err != nil {
 				return err
 			}
-			if r.Changes, err = read(source, ctx); source.Pinned != "" {
+			r.Changes, err = read(source, ctx)
+			if source.Pinned != "" {
 				r.Commit = source.Pinned
 			}
 			return err
@@ -110,7 +113,7 @@ func (a *app) listCommand() *cobra.Command {
 	var withFiles bool
 	cmd := &cobra.Command{
 		Use:     "list [CORPUS... | REPOSITORY...]",
-		Short:   "List a corpus's repos and changes, as a run would see them",
+		Short:   "List the repositories and changes in a corpus",
 		Example: "  assay corpus list corpus.yaml --files\n  assay corpus list builtin:libraries --repos small --json",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			c, err := a.readCorpus(cmd.Context(), args, &flags, (*corpus.Source).Changes)
@@ -125,7 +128,7 @@ func (a *app) listCommand() *cobra.Command {
 		},
 	}
 	flags.register(cmd)
-	cmd.Flags().BoolVar(&withFiles, "files", false, "name each change's source files")
+	cmd.Flags().BoolVar(&withFiles, "files", false, "list each change's source files")
 	return cmd
 }
 

@@ -1,21 +1,19 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"assay/corpus"
 	"assay/internal/fault"
-	"assay/internal/strict"
 	"assay/internal/term"
 	"assay/orchestrator/api"
 	"assay/orchestrator/plan"
-	"assay/orchestrator/sweep"
 	"assay/proto"
 	"assay/results"
 	"assay/results/report"
@@ -32,7 +30,7 @@ func (f *checkFlags) register(cmd *cobra.Command) {
 	f.sweepFlags.register(cmd)
 	f.registerFresh(cmd)
 	f.registerPlain(cmd)
-	cmd.Flags().StringSliceVar(&f.repos, "repos", nil, "only the repos or slices with these `names`")
+	cmd.Flags().StringSliceVar(&f.repos, "repos", nil, "use only the repositories or corpus slices with these `names`")
 	cmd.ValidArgsFunction = completeCorpora
 }
 
@@ -57,11 +55,7 @@ func (a *app) check(ctx context.Context, args []string, f *checkFlags, seed int6
 	if err != nil {
 		return nil, err
 	}
-	doc, err := strict.Parse("command line", text)
-	if err != nil {
-		return nil, err
-	}
-	s, err := sweep.FromDoc(doc)
+	s, err := parseSweep("command line", text)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +64,7 @@ func (a *app) check(ctx context.Context, args []string, f *checkFlags, seed int6
 	if err != nil {
 		return nil, err
 	}
-	run, err := a.runDraft(ctx, draft, &f.sweepFlags)
+	run, err := a.runDraft(ctx, a.local, draft, &f.sweepFlags)
 	if err != nil {
 		return nil, err
 	}
@@ -112,20 +106,22 @@ func (a *app) verifyCommand() *cobra.Command {
 	var f verifyFlags
 	cmd := &cobra.Command{
 		Use:   "verify [CORPUS... | REPOSITORY...]",
-		Short: "Find the changes whose tests fail before them and pass after them",
-		Long: `Verify builds and tests each change and its base, and says whether it holds as a task or why not.
-It points out the tasks whose text is too thin to solve from, and ends with the causes of the rest and their likely fixes.
-Loop runs reuse its jobs. The exit status is 4 if a change could not be verified, or fewer hold than --tasks asks for.`,
+		Short: "Find the changes that are valid tasks",
+		Long: `A change is a valid task if its tests fail before it and pass after it. This command builds and tests each
+change, explains each rejection with its likely fix, and points out task descriptions that are too vague to
+solve. Runs of the loop suite reuse the results.
+
+The exit status is 4 if a change could not be verified, or if fewer are valid than --tasks asks for.`,
 		Example: "  assay corpus verify builtin:sample\n  assay corpus verify builtin:candidates --tasks 100 -o tasks.yaml",
 		RunE:    func(cmd *cobra.Command, args []string) error { return a.verify(cmd.Context(), args, &f) },
 	}
 	f.checkFlags.register(cmd)
-	f.outputFlags.register(cmd, "write a manifest of the changes that hold to this `file`")
-	cmd.Flags().IntVar(&f.tasks, "tasks", 0, "stop once this many hold (default verify all)")
-	cmd.Flags().IntVar(&f.perRepo, "per-repo", 0, "only each repo's first `N` changes")
-	cmd.Flags().Int64Var(&f.seed, "seed", 1, "decides the order, as a sweep's seed does")
+	f.outputFlags.register(cmd, "write a corpus of the valid tasks to this `file`")
+	cmd.Flags().IntVar(&f.tasks, "tasks", 0, "stop after this many valid tasks (default verify all)")
+	cmd.Flags().IntVar(&f.perRepo, "per-repo", 0, "verify only the first `N` changes of each repository")
+	cmd.Flags().Int64Var(&f.seed, "seed", 1, "the random seed for the order, as in a sweep")
 	cmd.Flags().StringVar(&f.query, "query", "",
-		"the `text` to judge, as a loop suite's query: statement, title, message or issue (default the statement, else the title)")
+		"the task `text` to check: statement, title, message or issue (default the statement, else the title)")
 	return cmd
 }
 
@@ -133,7 +129,7 @@ func (a *app) verify(ctx context.Context, args []string, f *verifyFlags) error {
 	if f.tasks < 0 || f.perRepo < 0 {
 		return fault.Inputf("--tasks and --per-repo must be 1 or more; leave them out to verify every change")
 	} else if f.output == "-" {
-		return fault.Inputf("the findings go to stdout, so give -o a file's name")
+		return fault.Inputf("the report goes to stdout, so give -o a file name")
 	}
 	if err := f.checkOutput(); err != nil {
 		return err
@@ -160,31 +156,31 @@ func (a *app) verify(ctx context.Context, args []string, f *verifyFlags) error {
 		*results.Verified
 	}{c.run(), v}, v.Shortfall == 0 && (len(v.Unverified) == 0 || (v.Quota > 0 && v.Hold-v.SaysNothing >= v.Quota)))
 	if f.output != "" && ctx.Err() == nil {
-		if err := a.writeHolding(c, v, &f.outputFlags); err != nil {
+		if err := a.writeValid(c, v, &f.outputFlags); err != nil {
 			return err
 		}
 	}
 	return status
 }
 
-func (a *app) writeHolding(c *checked, v *results.Verified, f *outputFlags) error {
+func (a *app) writeValid(c *checked, v *results.Verified, f *outputFlags) error {
 	if v.Hold == 0 {
-		a.console.sayf("no change holds, so %s is not written", f.output)
+		a.sayf("no change is a valid task, so %s is not written", f.output)
 		return nil
 	}
-	holding := map[string][]corpus.Change{}
+	valid := map[string][]corpus.Change{}
 	for _, t := range v.Tasks {
 		if t.Holds {
 			change := c.draft.Change(t.Repo, t.Task)
 			change.Kind, change.VerifySeconds = t.Kind, t.VerifySeconds
-			holding[t.Repo] = append(holding[t.Repo], change)
+			valid[t.Repo] = append(valid[t.Repo], change)
 		}
 	}
-	c.corpus.Keep(holding)
-	if err := f.write(func(w *bytes.Buffer, dir string) error { return c.corpus.WriteManifest(w, dir, true) }); err != nil {
+	c.corpus.Keep(valid)
+	if err := f.write(func(w io.Writer, dir string) error { return c.corpus.WriteManifest(w, dir, true) }); err != nil {
 		return err
 	}
-	a.console.sayf("wrote %s to %s", term.Count(v.Hold, "change"), f.output)
+	a.sayf("wrote %s to %s", term.Count(v.Hold, "change"), f.output)
 	return nil
 }
 
@@ -193,8 +189,8 @@ func (a *app) healthCommand() *cobra.Command {
 	var arms []string
 	cmd := &cobra.Command{
 		Use:     "health [CORPUS... | REPOSITORY...]",
-		Short:   "Say whether each repo restores, builds and passes its tests, and how tools index it",
-		Long:    "Health looks at each repo's pinned commit. A tool that is not installed is reported as absent.",
+		Short:   "Check that each repository restores, builds, passes its tests and can be indexed",
+		Long:    "Each repository is checked at its pinned commit. A tool that is not installed is reported as absent.",
 		Example: "  assay corpus health builtin:sample\n  assay corpus health corpus.yaml --arms fuse --json",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			c, err := a.check(cmd.Context(), args, &f, 1, map[string]any{"suite": proto.SuiteHealth, "arms": arms})
@@ -212,6 +208,7 @@ func (a *app) healthCommand() *cobra.Command {
 		},
 	}
 	f.register(cmd)
-	cmd.Flags().StringSliceVar(&arms, "arms", []string{"fuse", "codegraph"}, "the built-in arms that index each repo, by `name`; --arms= for none")
+	cmd.Flags().StringSliceVar(&arms, "arms", []string{"fuse", "codegraph"},
+		"the built-in arms that index each repo, by `name`; --arms= for none")
 	return cmd
 }

@@ -1,9 +1,9 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"strings"
 	"time"
 
@@ -28,23 +28,23 @@ func (a *app) mineCommand() *cobra.Command {
 	var f mineFlags
 	cmd := &cobra.Command{
 		Use:   "mine [REPOSITORY... | CORPUS...]",
-		Short: "Pick changes from history and print a manifest",
-		Long: `Mine walks back along first parents and keeps the changes that touch a few source files and whose
-titles are not maintenance. It takes repositories, as paths or URLs (default "."), or corpus files,
-whose repos it mines anew from their pinned commits. With ASSAY_GITHUB_TOKEN it asks GitHub for
-each change's pull request: its title, its number and the text of the issues that it closed.`,
+		Short: "Pick changes from git history and print a corpus file",
+		Long: `This command follows the first-parent history and keeps the changes that touch a few source files, except
+those whose titles indicate maintenance. Give it repositories as paths or URLs (default "."), or corpus files,
+to mine their repositories again from the pinned commits. With ASSAY_GITHUB_TOKEN, it also fetches the title
+and number of each change's pull request, and the text of the issues that it closed.`,
 		Example: "  assay corpus mine -o corpus.yaml\n  assay corpus mine ../api --extensions cs,razor --limit 30 --with-tests --titles",
 		RunE:    func(cmd *cobra.Command, args []string) error { return a.mine(cmd.Context(), args, &f) },
 	}
 	f.corpusFlags.register(cmd)
 	flags, defaults := cmd.Flags(), corpus.DefaultRules
 	flags.IntVar(&f.rules.Limit, "limit", defaults.Limit, "how many changes to keep for each repo")
-	flags.IntVar(&f.rules.Depth, "depth", defaults.Depth, "how many first-parent commits to look at")
+	flags.IntVar(&f.rules.Depth, "depth", defaults.Depth, "how many first-parent commits to search")
 	flags.IntVar(&f.rules.MinFiles, "min-files", defaults.MinFiles, "the fewest source files that a change may touch")
 	flags.IntVar(&f.rules.MaxFiles, "max-files", defaults.MaxFiles, "the most source files that a change may touch")
-	flags.BoolVar(&f.rules.WithTests, "with-tests", false, "keep only changes to both tests and other source, whose titles say something")
+	flags.BoolVar(&f.rules.WithTests, "with-tests", false, "keep only changes to both tests and other source, with informative titles")
 	flags.BoolVar(&f.titles, "titles", false, "write each change's title beside it, as a comment")
-	flags.StringVar(&f.since, "since", "", "look at no commit before this `date`, such as 2020-01-31")
+	flags.StringVar(&f.since, "since", "", "ignore commits before this `date`, such as 2020-01-31")
 	f.outputFlags.register(cmd, "write to this `file`, with local paths relative to it")
 	return cmd
 }
@@ -57,7 +57,8 @@ func (f *mineFlags) check() error {
 		return fault.Inputf("--min-files (%d) is above --max-files (%d), so no change could be kept", r.MinFiles, r.MaxFiles)
 	case f.since != "":
 		var err error
-		if f.rules.Since, err = time.Parse(time.DateOnly, f.since); err != nil {
+		f.rules.Since, err = time.Parse(time.DateOnly, f.since)
+		if err != nil {
 			return fault.Inputf("--since takes a date such as 2020-01-31, not %q", f.since)
 		}
 	}
@@ -68,23 +69,24 @@ func (a *app) mine(ctx context.Context, args []string, f *mineFlags) error {
 	if err := f.check(); err != nil {
 		return err
 	}
-	client, err := github.FromEnvironment(a.console.say)
+	client, err := github.FromEnvironment(a.say)
 	if err != nil {
 		return err
 	}
 	c, err := a.readCorpus(ctx, args, &f.corpusFlags, func(s *corpus.Source, ctx context.Context) ([]corpus.Change, error) {
 		rules := f.rules
 		if client != nil {
-			if rules.GitHub = s.OnGitHub(ctx, client); rules.GitHub == nil {
-				a.console.sayf("%s: its remote is not on GitHub, so its titles are git's", s.Repo.Name)
+			rules.GitHub = s.OnGitHub(ctx, client)
+			if rules.GitHub == nil {
+				a.sayf("%s: its remote is not on GitHub, so titles come from commit messages", s.Repo.Name)
 			}
 		}
 		changes, err := s.Mine(ctx, rules)
 		if err == nil && rules.GitHub != nil {
-			a.console.sayf("%s: %s", s.Repo.Name, countPulls(changes, rules.GitHub))
+			a.sayf("%s: %s", s.Repo.Name, countPulls(changes, rules.GitHub))
 		}
 		if err == nil && s.Pinned == "" {
-			a.console.sayf("%s: the copy lacks the pinned commit, so mining starts at the newest listed change that it has", s.Repo.Name)
+			a.sayf("%s: the clone lacks the pinned commit, so mining starts at the newest listed change that it has", s.Repo.Name)
 		}
 		return changes, err
 	})
@@ -93,15 +95,17 @@ func (a *app) mine(ctx context.Context, args []string, f *mineFlags) error {
 	}
 	changes := 0
 	for _, r := range c.Repos {
-		if changes += len(r.Changes); len(r.Changes) == 0 {
-			a.console.sayf("%s: none of the last %d commits passes the rules (%d to %d files ending in %s, no maintenance title)",
+		changes += len(r.Changes)
+		if len(r.Changes) == 0 {
+			a.sayf("%s: none of the last %d commits passes the rules (%d to %d files ending in %s, no maintenance title)",
 				r.Name, f.rules.Depth, f.rules.MinFiles, f.rules.MaxFiles, strings.Join(r.Extensions, " or "))
 		}
 	}
 	if changes == 0 {
-		return fault.Inputf("found no changes; try other --extensions, a greater --depth, or --min-files 1; a shallow clone needs `git fetch --unshallow` first")
+		return fault.Inputf("found no changes; try other --extensions, a greater --depth, or --min-files 1; " +
+			"a shallow clone needs `git fetch --unshallow` first")
 	}
-	err = f.write(func(text *bytes.Buffer, dir string) error {
+	err = f.write(func(text io.Writer, dir string) error {
 		if f.asJSON {
 			return report.JSON(text, c.Listing())
 		}
@@ -110,7 +114,7 @@ func (a *app) mine(ctx context.Context, args []string, f *mineFlags) error {
 	if err != nil {
 		return err
 	}
-	a.console.sayf("mined %s from %s", term.Count(changes, "change"), term.Count(len(c.Repos), "repo"))
+	a.sayf("mined %s from %s", term.Count(changes, "change"), term.Count(len(c.Repos), "repo"))
 	return nil
 }
 
@@ -119,5 +123,6 @@ func countPulls(changes []corpus.Change, repo *github.Repo) string {
 	for _, c := range changes {
 		pulls, issues = pulls+min(c.PR, 1), issues+min(len(c.Issue), 1)
 	}
-	return fmt.Sprintf("of %s, %s has a pull request for %d, and an issue for %d", term.Count(len(changes), "change"), repo.Name, pulls, issues)
+	return fmt.Sprintf("of %s, %s has a pull request for %d, and an issue for %d",
+		term.Count(len(changes), "change"), repo.Name, pulls, issues)
 }

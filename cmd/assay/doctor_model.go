@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"assay/internal/ledger"
 	"assay/internal/strict"
 	"assay/orchestrator/api"
 	"assay/orchestrator/sweep"
@@ -13,16 +12,17 @@ import (
 )
 
 // checkKey says whether there is a key. It neither prints nor sends it.
-func checkKey(context.Context) finding {
-	f := finding{Name: "model key"}
-	upstream, err := gateway.FromEnvironment()
+func (a *app) checkKey(context.Context) result {
+	f := result{Name: "model key"}
+	upstream, err := a.env.Upstream()
 	switch {
 	case err != nil:
 		return f.is(statusWarning, err.Error(), "correct it, or unset it")
 	case upstream == nil:
-		return f.is(statusWarning, "none; claude arms need one, except with --rehearse", "set "+gateway.KeyVariable+" or "+gateway.KeyFileVariable)
+		return f.is(statusWarning, "none; claude arms need one, except with --rehearse",
+			"set "+gateway.KeyVariable+" or "+gateway.KeyFileVariable)
 	}
-	return f.is(statusOK, upstream.Source+"; only --model tries it", "")
+	return f.is(statusOK, upstream.Source+"; use --model to test it", "")
 }
 
 const (
@@ -49,8 +49,8 @@ suites: [{suite: localize, arms: [trial]}]
 `
 
 // checkModel has Claude Code send one small request, as a rollout would: from the sandbox, through the gateway, to the API.
-func (a *app) checkModel(ctx context.Context, model string, flags *sweepFlags) finding {
-	f := finding{Name: "model", Version: sweep.ModelID(model)}
+func (a *app) checkModel(ctx context.Context, model string, flags *sweepFlags) result {
+	f := result{Name: "model", Version: sweep.ModelID(model)}
 	ctx, cancel := context.WithTimeout(ctx, trialTimeout)
 	defer cancel()
 	run, err := a.runTrial(ctx, model, flags)
@@ -77,11 +77,7 @@ func (a *app) checkModel(ctx context.Context, model string, flags *sweepFlags) f
 }
 
 func (a *app) runTrial(ctx context.Context, model string, flags *sweepFlags) (run string, err error) {
-	doc, err := strict.Parse("--model", fmt.Appendf(nil, trialSweep, model, trialOutput))
-	if err != nil {
-		return "", err
-	}
-	s, err := sweep.FromDoc(doc)
+	s, err := parseSweep("--model", fmt.Appendf(nil, trialSweep, model, trialOutput))
 	if err != nil {
 		return "", err
 	}
@@ -89,18 +85,11 @@ func (a *app) runTrial(ctx context.Context, model string, flags *sweepFlags) (ru
 	if price == nil {
 		return "", fmt.Errorf("%q has no list price; %s", model, strict.Suggest(model, s.PricedModels()))
 	}
-	if err := flags.requireKeyFor(s); err != nil {
-		return "", err
-	}
-	draft, err := a.compile(ctx, s, flags)
+	draft, err := a.compileTry(ctx, s, "", flags)
 	if err != nil {
 		return "", err
 	}
-	if err := keepTask(draft.Plan.Suites[0], ""); err != nil {
-		return "", err
-	}
-	draft.Plan.Name, draft.Plan.Attempts = ledger.TryPrefix+draft.Plan.Name, 1
 	most := (trialInput*price.CacheWrite_1H + trialOutput*price.Output) / 1e6
-	a.console.sayf("sending one request to %s, which will cost at most about $%.3f", sweep.ModelID(model), most)
-	return a.runDraft(ctx, draft, flags)
+	a.sayf("sending one request to %s, which will cost at most about $%.3f", sweep.ModelID(model), most)
+	return a.runDraft(ctx, a.local, draft, flags)
 }

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -36,17 +34,18 @@ func (a *app) exportCommand() *cobra.Command {
 	var f exportFlags
 	cmd := &cobra.Command{
 		Use:   "export [RUN]",
-		Short: "Write a run as an archive for `assay import`, or its edits as SWE-bench predictions",
-		Long: `RUN is a run's id, or a sweep's name for its newest run. Without it, the newest run is exported.
-An archive holds transcripts, patches, the arms' files and the history of local repositories.`,
+		Short: "Export a run as an archive, or its patches as SWE-bench predictions",
+		Long: runHelp + `An archive contains transcripts, patches, the arms' files and the history of local repositories.
+Read it with "assay import".`,
 		Example: "  assay export nightly -o nightly.assay\n  assay export loop --format swebench --arm fuse > predictions.jsonl",
 		Args:    arguments(0, 1, ""), ValidArgsFunction: a.completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := f.check(cmd); err != nil {
 				return err
 			}
-			ctx := cmd.Context()
-			return writeWhole(f.output, func(w io.Writer) error {
+			ctx, opened := cmd.Context(), false
+			err := writeOutput(f.output, 0o600, func(w io.Writer) error {
+				opened = true
 				if f.format == exportSWEBench {
 					return a.writePredictions(ctx, api.PredictionRequest{RunRef: runRef(args), Suite: f.suite, Arm: f.arm, Rollout: f.rollout}, w)
 				}
@@ -56,53 +55,43 @@ An archive holds transcripts, patches, the arms' files and the history of local 
 				}
 				return download(w)
 			})
+			if !opened {
+				return fault.Inputf("%w; give -o a file in a folder that exists and that you can write to", err)
+			}
+			return err
 		},
 	}
-	cmd.Flags().StringVar(&f.format, "format", "", "`archive|swebench` (default archive, or swebench with --arm, --rollout or --suite)")
+	cmd.Flags().StringVar(&f.format, "format", "", "the format: `archive|swebench` (default archive, or swebench with --arm, --rollout or --suite)")
 	cmd.Flags().StringVarP(&f.output, "output", "o", "", "write to this `file`, not to standard output")
-	cmd.Flags().StringVar(&f.suite, "suite", "", "the suite whose edits are the predictions, if there are several")
-	cmd.Flags().StringVar(&f.arm, "arm", "", "the arm whose edits are the predictions, if there are several")
-	cmd.Flags().IntVar(&f.rollout, "rollout", 1, "which of each task's rollouts is the prediction")
-	cmd.Flags().BoolVar(&f.withoutRepos, "without-repos", false, "leave the history of local repositories out of the archive; no report needs it")
+	cmd.Flags().StringVar(&f.suite, "suite", "", "the suite to export predictions from, if there are several")
+	cmd.Flags().StringVar(&f.arm, "arm", "", "the arm to export predictions from, if there are several")
+	cmd.Flags().IntVar(&f.rollout, "rollout", 1, "the number of the rollout to export for each task")
+	cmd.Flags().BoolVar(&f.withoutRepos, "without-repos", false,
+		"leave the history of local repositories out of the archive; no report needs it")
 	return cmd
 }
 
 func (f *exportFlags) check(cmd *cobra.Command) error {
+	if info, err := os.Stat(f.output); err == nil && !info.Mode().IsRegular() && f.output != "-" {
+		return fault.Inputf("%s is not a regular file; name one, or leave out -o for standard output", f.output)
+	}
 	picks := slices.ContainsFunc([]string{"suite", "arm", "rollout"}, cmd.Flags().Changed)
 	if f.format == "" && picks {
 		f.format = exportSWEBench
 	}
 	stdout, err := os.Stdout.Stat()
-	switch f.format = cmp.Or(f.format, exportArchive); {
+	f.format = cmp.Or(f.format, exportArchive)
+	switch {
 	case f.format == exportSWEBench:
 		return nil
 	case f.format != exportArchive:
 		return fault.Inputf("unknown format %q; %s", f.format, strict.Suggest(f.format, []string{exportArchive, exportSWEBench}))
 	case picks:
-		return fault.Inputf("an archive holds the whole run; --suite, --arm and --rollout are for --format swebench")
+		return fault.Inputf("an archive contains the whole run; --suite, --arm and --rollout are for --format swebench")
 	case f.output == "" && err == nil && stdout.Mode()&os.ModeCharDevice != 0:
-		return fault.Inputf("an archive is not for a terminal; name a file with -o")
+		return fault.Inputf("an archive cannot be written to a terminal; name a file with -o")
 	}
 	return nil
-}
-
-// writeWhole writes to standard output, or to a file that is replaced only once all is written.
-func writeWhole(path string, write func(io.Writer) error) error {
-	if path == "" || path == "-" {
-		return write(os.Stdout)
-	}
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return fault.Inputf("%s is not a plain file; name one, or leave out -o for standard output", path)
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".assay-*")
-	if err != nil {
-		return fault.Inputf("cannot write %s: %w; give -o a file in a folder that exists and is yours", path, cmp.Or(errors.Unwrap(err), err))
-	}
-	defer os.Remove(file.Name())
-	if err := cmp.Or(write(file), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
 }
 
 func (a *app) writePredictions(ctx context.Context, wanted api.PredictionRequest, w io.Writer) error {
@@ -111,10 +100,10 @@ func (a *app) writePredictions(ctx context.Context, wanted api.PredictionRequest
 		return err
 	}
 	for _, task := range predicted.Garbled {
-		a.console.sayf("the patch for %s is not UTF-8: Assay reads it back exactly, but SWE-bench's harness may refuse it", term.Line(task))
+		a.sayf("the patch for %s is not UTF-8: Assay reads it back exactly, but SWE-bench's harness may refuse it", term.Line(task))
 	}
 	if predicted.Absent > 0 {
-		a.console.sayf("left out for want of an edit: %s", term.Count(predicted.Absent, "task"))
+		a.sayf("left out because there is no patch: %s", term.Count(predicted.Absent, "task"))
 	}
 	lines := json.NewEncoder(w)
 	lines.SetEscapeHTML(false)
@@ -160,7 +149,7 @@ func (a *app) restoreArchive(ctx context.Context, files []string) (string, error
 		return "", fmt.Errorf("%s: %w", files[0], err)
 	}
 	if !stored.Added {
-		a.console.sayf("run %s is here already", stored.Run)
+		a.sayf("run %s is here already", stored.Run)
 	}
 	return stored.Run, nil
 }

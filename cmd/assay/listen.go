@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"os"
-	"strings"
 	"syscall"
 	"time"
 
@@ -33,7 +31,8 @@ func (f *listenFlags) register(cmd *cobra.Command, address string) {
 	cmd.Flags().StringVar(&f.address, "listen", address, "the `address` to serve on; port 0 picks a free one")
 	cmd.Flags().StringVar(&f.cert, "tls-cert", "", "serve HTTPS with the certificate chain in this PEM `file`")
 	cmd.Flags().StringVar(&f.key, "tls-key", "", "the certificate's key, as a PEM `file`")
-	cmd.Flags().StringSliceVar(&f.hosts, "allow-host", nil, "a `name` under which browsers may reach it, besides localhost and addresses (also $ASSAY_ALLOW_HOST)")
+	cmd.Flags().StringSliceVar(&f.hosts, "allow-host", nil,
+		"a host `name` to accept, besides localhost and IP addresses (also $ASSAY_ALLOW_HOST)")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 }
 
@@ -57,14 +56,16 @@ func (a *app) listen(ctx context.Context, f *listenFlags, probesOnly bool) (*sit
 	if err != nil {
 		return nil, fault.Inputf("--listen must be a host and a port, such as %s, not %q", defaultListen, f.address)
 	}
-	guard := access.Guard{Hosts: append(f.hosts, strings.FieldsFunc(os.Getenv("ASSAY_ALLOW_HOST"), func(r rune) bool { return r == ',' || r == ' ' })...)}
-	if guard.Tokens, err = access.FromEnvironment(); err != nil {
+	guard := access.Guard{Hosts: append(f.hosts, a.env.AllowHosts...)}
+	guard.Tokens, err = a.env.Tokens()
+	if err != nil {
 		return nil, err
 	}
 	s := &site{Monitor: monitor.New(), url: "http", routes: http.NewServeMux(), exposed: !access.Loopback(host) && !guard.Tokens.Any()}
 	switch {
 	case s.exposed && !probesOnly:
-		return nil, fault.Inputf("--listen %s is not a loopback address, and whoever reaches it could run code; set %s, or use 127.0.0.1:%s", f.address, access.FullVariable, port)
+		return nil, fault.Inputf("--listen %s is not a loopback address, and anyone who reaches it could run code; set %s, or use 127.0.0.1:%s",
+			f.address, access.FullVariable, port)
 	case len(guard.Hosts) > 0 && !guard.Tokens.Any():
 		return nil, fault.Inputf("--allow-host lets other machines in, so it needs %s", access.FullVariable)
 	}
@@ -79,7 +80,7 @@ func (a *app) listen(ctx context.Context, f *listenFlags, probesOnly bool) (*sit
 	if !s.exposed {
 		s.routes.Handle("GET /metrics", access.Require(s.Metrics(), http.Error))
 	}
-	errorLog, _ := zap.NewStdLogAt(a.log(), zap.DebugLevel)
+	errorLog, _ := zap.NewStdLogAt(a.local.Log, zap.DebugLevel)
 	server := &http.Server{
 		Handler: s.Probes(s.CountRequests(guard.Handler(http.HandlerFunc(s.route)))), ErrorLog: errorLog,
 		BaseContext: func(net.Listener) context.Context { return ctx },
@@ -90,7 +91,7 @@ func (a *app) listen(ctx context.Context, f *listenFlags, probesOnly bool) (*sit
 	served := make(chan error)
 	go func() { served <- server.Serve(listener) }()
 	context.AfterFunc(ctx, func() { s.NotReady("stopping") })
-	a.onClose(func() { _ = server.Close(); <-served })
+	a.local.OnClose(func() { _ = server.Close(); <-served })
 	return s, nil
 }
 

@@ -43,7 +43,8 @@ func (p *progress) show(status ledger.Status, final bool) {
 	case isTerminal():
 		const width = 24
 		filled := width * (t.Planned - t.Left()) / max(t.Planned, 1)
-		p.console.setStatus(fmt.Sprintf("%s%s %s  %s", strings.Repeat("█", filled), strings.Repeat("░", width-filled), elapsed.Round(time.Second), line))
+		p.console.setStatus(fmt.Sprintf("%s%s %s  %s",
+			strings.Repeat("█", filled), strings.Repeat("░", width-filled), elapsed.Round(time.Second), line))
 	case time.Since(p.printed) >= plainEvery && report.Progress(status) != p.last:
 		p.console.say(line)
 		p.printed, p.last = time.Now(), report.Progress(status)
@@ -53,17 +54,18 @@ func (p *progress) show(status ledger.Status, final bool) {
 // follow shows a run's progress until it is no longer active and nothing of it runs, or ctx ends.
 func (a *app) follow(ctx context.Context, id string, finished <-chan struct{}) error {
 	p := progress{console: &a.console}
-	defer a.console.setStatus("")
+	defer a.setStatus("")
 	for before := time.Duration(0); ; {
 		began := time.Now()
-		status, err := insist(ctx, a, api.Status, api.RunRef{Run: id})
+		status, err := askWithRetry(ctx, a, api.Status, api.RunRef{Run: id})
 		if ctx.Err() != nil {
 			return nil
 		} else if err != nil {
 			return err
 		}
 		over := status.State != ledger.RunActive && status.Jobs.Running == 0
-		if p.show(status, over); over {
+		p.show(status, over)
+		if over {
 			return nil
 		}
 		// Counting a large run is work, which must stay a small part of the database's. One slow answer was an outage.

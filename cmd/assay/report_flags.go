@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -18,7 +17,10 @@ import (
 	"assay/results/report"
 )
 
-var formatsByEnding = map[string]string{".txt": "text", ".json": "json", ".md": "markdown", ".markdown": "markdown", ".csv": "csv", ".xml": "junit", ".html": "html", ".htm": "html"}
+var formatsByEnding = map[string]string{
+	".txt": "text", ".json": "json", ".md": "markdown", ".markdown": "markdown", ".csv": "csv", ".xml": "junit", ".html": "html",
+	".htm": "html",
+}
 
 // reportFlags say how a scorecard or a job is printed, and where.
 type reportFlags struct {
@@ -28,27 +30,28 @@ type reportFlags struct {
 
 // registerPlain is for a command that prints only text and JSON.
 func (f *reportFlags) registerPlain(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.json, "json", false, "print JSON")
-	cmd.Flags().BoolVar(&f.full, "full", false, "print everything, not only the main part")
+	jsonFlag(cmd, &f.json)
+	cmd.Flags().BoolVar(&f.full, "full", false, "print all details")
 }
 
-// register is for a command that prints a scorecard. It takes the command's PreRunE, so that a slip is refused before any work.
+// register is for a command that prints a scorecard. It takes the command's PreRunE, so that a mistake is refused before any work.
 func (f *reportFlags) register(cmd *cobra.Command) {
 	f.registerPlain(cmd)
-	cmd.Flags().StringVar(&f.format, "format", "", "one of "+strings.Join(api.Formats, ", ")+" (default by the ending of -o, or text)")
+	cmd.Flags().StringVar(&f.format, "format", "", "one of "+strings.Join(api.Formats, ", ")+" (default by the extension of -o, or text)")
 	cmd.Flags().StringVarP(&f.file, "output", "o", "", "write to this `file`, replacing it")
 	cmd.Flags().BoolVar(&f.tasks, "tasks", false, "print CSV with a row for each task and arm")
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(api.Formats, cobra.ShellCompDirectiveNoFileComp))
-	cmd.PreRunE = func(*cobra.Command, []string) error { return f.settle() }
+	cmd.PreRunE = func(*cobra.Command, []string) error { return f.resolve() }
 }
 
-// settle decides the format, and checks that the flags agree.
-func (f *reportFlags) settle() error {
+// resolve decides the format, and checks that the flags agree.
+func (f *reportFlags) resolve() error {
 	target := outputFlags{output: f.file, force: true}
 	if err := target.checkOutput(); err != nil {
 		return err
 	}
-	switch f.file = target.output; {
+	f.file = target.output
+	switch {
 	case f.format != "" && !slices.Contains(api.Formats, f.format):
 		return fault.Inputf("there is no --format %q; %s", f.format, strict.Suggest(f.format, api.Formats))
 	case f.json && f.format != "" && f.format != "json":
@@ -56,13 +59,16 @@ func (f *reportFlags) settle() error {
 	case f.json:
 		f.format = "json"
 	case f.format == "" && f.file != "":
-		if f.format = formatsByEnding[strings.ToLower(filepath.Ext(f.file))]; f.format == "" {
-			return fault.Inputf("cannot tell a format from the name %s; end it in .html, .md, .csv, .xml, .json or .txt, or give --format", f.file)
+		f.format = formatsByEnding[strings.ToLower(filepath.Ext(f.file))]
+		if f.format == "" {
+			return fault.Inputf("cannot tell a format from the name %s; use the extension .html, .md, .csv, .xml, .json or .txt, or give --format",
+				f.file)
 		}
 	case f.format == "" && f.tasks:
 		f.format = "csv"
 	}
-	if f.json = f.format == "json"; f.tasks && f.format != "csv" {
+	f.json = f.format == "json"
+	if f.tasks && f.format != "csv" {
 		return fault.Inputf("--tasks is for CSV, not %s; give --format csv", f.format)
 	}
 	return nil
@@ -76,9 +82,9 @@ func (f reportFlags) request(run api.RunRef) api.ReportRequest {
 }
 
 // write sends a report to the file, or else to stdout. It explains the exit status that a file would hide.
-func (f reportFlags) write(stdout io.Writer, reported api.Reported) error {
+func (f reportFlags) write(reported api.Reported) error {
 	card := reported.Scorecard
-	err := f.deliver(stdout, func(w io.Writer) error {
+	err := f.deliver(func(w io.Writer) error {
 		_, err := io.WriteString(w, reported.Text)
 		return err
 	})
@@ -89,16 +95,8 @@ func (f reportFlags) write(stdout io.Writer, reported api.Reported) error {
 	return err
 }
 
-// deliver writes in one piece, so that a full disk or a closed pipe is an error in every format.
-func (f reportFlags) deliver(stdout io.Writer, render func(io.Writer) error) error {
-	var text bytes.Buffer
-	err := render(&text)
-	if err == nil && f.file != "" {
-		err = os.WriteFile(f.file, text.Bytes(), 0o644)
-	} else if err == nil {
-		_, err = text.WriteTo(stdout)
-	}
-	if err != nil {
+func (f reportFlags) deliver(render func(io.Writer) error) error {
+	if err := writeOutput(f.file, 0o644, render); err != nil {
 		return fmt.Errorf("the report was not written, though its results are stored: %w", err)
 	}
 	return nil

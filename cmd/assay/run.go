@@ -3,16 +3,18 @@ package main
 import (
 	"cmp"
 	"context"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"assay/internal/fault"
 	"assay/internal/ledger"
+	"assay/internal/local"
 	"assay/internal/term"
+	"assay/orchestrator"
 	"assay/orchestrator/api"
 	"assay/orchestrator/plan"
 	"assay/orchestrator/sweep"
+	"assay/proto"
 )
 
 func (a *app) runCommand() *cobra.Command {
@@ -21,9 +23,9 @@ func (a *app) runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run SWEEP",
 		Short: "Run a sweep and print its scorecard",
-		Long: `Run starts NATS, Postgres, an orchestrator and a worker, and leaves no process behind.
-The same command continues an unfinished run, and a new run reuses the outcomes that still hold.
-With ASSAY_SERVER it starts nothing: it ships the sweep to that fleet, and follows the run.`,
+		Long: `This command starts all the services that it needs, and stops them when it ends. Repeat it to continue an
+unfinished run. A new run reuses cached results whose inputs have not changed. With ASSAY_SERVER, it uploads
+the sweep to that server and shows the run's progress.`,
 		Example: "  assay run sweep.yaml\n  assay run sweep.yaml --clones ~/src --json > scorecard.json",
 		Args:    arguments(1, 1, "a sweep file"),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -38,24 +40,24 @@ With ASSAY_SERVER it starts nothing: it ships the sweep to that fleet, and follo
 	flags.registerFresh(cmd)
 	flags.registerRehearse(cmd)
 	flags.registerFewTasks(cmd)
-	cmd.Flags().BoolVar(&flags.fleet, "fleet", false, "give the jobs to the fleet's workers, and only follow the run")
+	cmd.Flags().BoolVar(&flags.fleet, "fleet", false, "run the jobs on the fleet's workers, and only show progress here")
 	cmd.MarkFlagsMutuallyExclusive("fleet", "slots")
 	output.register(cmd)
 	return cmd
 }
 
 func (a *app) runSweep(ctx context.Context, s *sweep.Sweep, flags *sweepFlags, output reportFlags) error {
-	if flags.fleet && os.Getenv("ASSAY_DATABASE_URL") == "" && !isRemote() {
+	if flags.fleet && a.env.DatabaseURL == "" && !a.env.Remote() {
 		return fault.Inputf("--fleet needs a fleet; set ASSAY_SERVER, or ASSAY_DATABASE_URL as for `assay serve`")
 	}
-	if err := flags.requireKeyFor(s); err != nil {
+	if err := a.checkSweep(s, flags); err != nil {
 		return err
 	}
 	draft, err := a.compile(ctx, s, flags)
 	if err != nil {
 		return err
 	}
-	run, err := a.runDraft(ctx, draft, flags)
+	run, err := a.runDraft(ctx, a.local, draft, flags)
 	if err != nil {
 		return err
 	}
@@ -63,24 +65,37 @@ func (a *app) runSweep(ctx context.Context, s *sweep.Sweep, flags *sweepFlags, o
 }
 
 // runDraft ships a plan, runs it on this machine or the fleet until it ends or ctx does, and returns its run.
-func (a *app) runDraft(ctx context.Context, draft *plan.Draft, flags *sweepFlags) (string, error) {
-	if flags.fleet || isRemote() {
+func (a *app) runDraft(ctx context.Context, on *local.Runtime, draft *plan.Draft, flags *sweepFlags) (string, error) {
+	if flags.fleet || a.env.Remote() {
 		return a.runOnFleet(ctx, draft)
 	}
 	if err := a.ship(ctx, draft); err != nil {
 		return "", err
 	}
-	a.console.setStatus("probing tools…")
-	defer a.console.setStatus("")
-	c, err := a.startLocal(ctx, plan.Identity(draft.Plan), draft.Plan, &flags.workerFlags)
+	a.setStatus("checking tools…")
+	defer a.setStatus("")
+	session, err := on.Start(ctx, plan.Identity(draft.Plan), draft.Plan, flags.Options)
 	if err != nil {
 		return "", err
 	}
-	run, err := c.submit(ctx, draft.Plan)
-	if err == nil {
-		c.drive(ctx, run)
+	submitted, err := session.Submit(ctx, draft.Plan)
+	if err != nil {
+		return "", err
 	}
-	return run, err
+	a.announce(submitted, draft.Plan)
+	session.Drive(ctx, submitted.Run, a.follow)
+	return submitted.Run, nil
+}
+
+func (a *app) announce(submitted orchestrator.Submitted, p *proto.Plan) {
+	verb := "starting"
+	if submitted.Continued {
+		verb = "continuing"
+	}
+	a.sayf("%s run %s", verb, submitted.Run)
+	if p.Rehearsal {
+		a.say("this is a rehearsal: the model is scripted, nothing is spent and nothing is measured")
+	}
 }
 
 // ship stores in the ledger what a plan's jobs need from this machine.
@@ -89,8 +104,8 @@ func (a *app) ship(ctx context.Context, draft *plan.Draft) error {
 	if err != nil {
 		return err
 	}
-	a.console.setStatus("shipping repositories…")
-	defer a.console.setStatus("")
+	a.setStatus("uploading repositories…")
+	defer a.setStatus("")
 	return draft.Ship(ctx, api.Store(b))
 }
 
@@ -103,15 +118,15 @@ func (a *app) conclude(ctx context.Context, id string, output reportFlags) error
 		return err
 	}
 	card := reported.Scorecard
-	if err := output.write(os.Stdout, reported); err != nil {
+	if err := output.write(reported); err != nil {
 		return err
 	}
 	if interrupted && card.State != ledger.RunDone {
 		advice := "interrupted; the same command continues run %s"
 		if a.onFleet {
-			advice = "no longer following run %s, which goes on; `assay cancel %[1]s` stops it"
+			advice = "no longer following run %s, which continues; `assay cancel %[1]s` stops it"
 		}
-		a.console.sayf(advice, id)
+		a.sayf(advice, id)
 	}
 	if status := gateStatus(card); status != nil {
 		return status
@@ -122,25 +137,25 @@ func (a *app) conclude(ctx context.Context, id string, output reportFlags) error
 	return nil
 }
 
-// reviveFlags are those of the commands that take over a stored run.
-type reviveFlags struct {
+// resumeFlags are those of the commands that take over a stored run.
+type resumeFlags struct {
 	workerFlags
 	output reportFlags
 	budget float64
 }
 
-func (f *reviveFlags) register(cmd *cobra.Command) {
+func (f *resumeFlags) register(cmd *cobra.Command) {
 	f.workerFlags.register(cmd)
 	f.output.register(cmd)
-	cmd.Flags().Float64Var(&f.budget, "budget", 0, "the run's new limit in `dollars`, with what it has spent already")
+	cmd.Flags().Float64Var(&f.budget, "budget", 0, "the run's new budget in `dollars`, including what it has already spent")
 }
 
 func (a *app) resumeCommand() *cobra.Command {
-	var flags reviveFlags
+	var flags resumeFlags
 	cmd := &cobra.Command{
 		Use:     "resume [RUN]",
-		Short:   "Continue a run without its sweep file, and try its skipped jobs again",
-		Long:    "RUN is a run's id, or a sweep's name for its newest run. Without it, the newest run is resumed.",
+		Short:   "Continue a run, including its skipped jobs",
+		Long:    runHelp + "The sweep file is not needed.",
 		Example: "  assay resume\n  assay resume nightly --budget 200",
 		Args:    arguments(0, 1, ""), ValidArgsFunction: a.completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -148,26 +163,27 @@ func (a *app) resumeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.revive(cmd, run, &flags, api.Resumption{})
+			return a.resume(cmd, run, &flags, api.Resumption{})
 		},
 	}
 	flags.register(cmd)
 	return cmd
 }
 
-// revive puts a stored run's skipped jobs back in line, or else those that are named, and sees the run to its end.
-func (a *app) revive(cmd *cobra.Command, run ledger.Run, flags *reviveFlags, resumption api.Resumption) (err error) {
+// resume requeues a stored run's skipped jobs, or else those that are named, and follows the run to its end.
+func (a *app) resume(cmd *cobra.Command, run ledger.Run, flags *resumeFlags, resumption api.Resumption) (err error) {
 	ctx := cmd.Context()
 	resumption.Run = run.ID
 	if cmd.Flags().Changed("budget") {
 		resumption.Budget = &flags.budget
 	}
-	if err := cmp.Or(resumption.Check(nil), flags.check()); err != nil {
+	if err := cmp.Or(resumption.Check(nil), flags.check(a.env)); err != nil {
 		return err
 	}
-	var c *local
-	if !isRemote() && run.Pool != sharedPool {
-		if c, err = a.takeOver(ctx, run, resumption, &flags.workerFlags); err != nil {
+	var session *local.Session
+	if !a.env.Remote() && run.Pool != api.SharedPool {
+		session, err = a.local.Resume(ctx, run, resumption, flags.Options)
+		if err != nil {
 			return err
 		}
 	}
@@ -175,28 +191,16 @@ func (a *app) revive(cmd *cobra.Command, run ledger.Run, flags *reviveFlags, res
 		return err
 	}
 	if n := len(resumption.Retry); n > 0 {
-		a.console.sayf("retrying %s", term.Count(n, "lost job"))
+		a.sayf("retrying %s", term.Count(n, "lost job"))
 	}
 	if n := len(resumption.Discard); n > 0 {
-		a.console.sayf("threw out %s, and the gradings that depend on that; the scorecard will say so", term.Count(n, "scored job"))
+		a.sayf("discarded %s and any dependent grading; the scorecard will say so", term.Count(n, "scored job"))
 	}
-	a.console.sayf("continuing run %s", run.ID)
-	if c != nil {
-		c.drive(ctx, run.ID)
+	a.sayf("continuing run %s", run.ID)
+	if session != nil {
+		session.Drive(ctx, run.ID, a.follow)
 	} else if err := a.followFleet(ctx, run.ID); err != nil {
 		return err
 	}
 	return a.conclude(ctx, run.ID, flags.output)
-}
-
-// takeOver starts what a run of this machine needs to go on.
-func (a *app) takeOver(ctx context.Context, run ledger.Run, resumption api.Resumption, flags *workerFlags) (*local, error) {
-	p, err := a.opened.Plan(ctx, run.ID)
-	if err == nil {
-		err = cmp.Or(resumption.Check(p), requireKey(p))
-	}
-	if err != nil {
-		return nil, err
-	}
-	return a.startLocal(ctx, run.Pool, p, flags)
 }

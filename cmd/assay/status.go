@@ -21,7 +21,7 @@ func (a *app) statusCommand() *cobra.Command {
 	var limit uint16
 	cmd := &cobra.Command{
 		Use:   "status [RUN]",
-		Short: "List the runs, or say how one stands",
+		Short: "List the runs, or show one run's progress",
 		Args:  arguments(0, 1, ""), ValidArgsFunction: a.completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
@@ -53,7 +53,7 @@ func (a *app) statusCommand() *cobra.Command {
 			return nil
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	jsonFlag(cmd, &asJSON)
 	cmd.Flags().BoolVar(&jobs, "jobs", false, "list the run's jobs")
 	cmd.Flags().Uint16Var(&limit, "limit", 20, "how many runs to list")
 	return cmd
@@ -67,7 +67,8 @@ func (a *app) listRuns(ctx context.Context, limit uint16, asJSON bool) error {
 	runs = runs[:min(len(runs), int(limit))] // to the API, 0 means its default
 	statuses, table := make([]ledger.Status, len(runs)), term.Table{{"run", "sweep", "started", "state", "progress"}}
 	for i, run := range runs {
-		if statuses[i], err = ask(ctx, a, api.Status, api.RunRef{Run: run.ID}); err != nil {
+		statuses[i], err = ask(ctx, a, api.Status, api.RunRef{Run: run.ID})
+		if err != nil {
 			return err
 		}
 		table.Add(run.ID, run.Name, run.CreatedAt.Local().Format(time.DateTime), statuses[i].Word(), report.Progress(statuses[i]))
@@ -76,7 +77,7 @@ func (a *app) listRuns(ctx context.Context, limit uint16, asJSON bool) error {
 	case asJSON:
 		return report.JSON(os.Stdout, statuses)
 	case len(runs) == 0:
-		a.console.say("There are no runs yet. Start one with `assay run SWEEP`, or try `assay demo`.")
+		a.say("There are no runs yet. Start one with `assay run SWEEP`, or try `assay demo`.")
 	default:
 		table.Print(os.Stdout, "")
 	}
@@ -115,7 +116,8 @@ func printCounts(counts []ledger.Count, headings []any, cells func(ledger.Tally)
 			if c.Step == proto.StepGrade { // or its line would repeat its edit's
 				whose += " grading"
 			}
-			fmt.Printf("%s  %s, %s: %d %s (%s): %s\n", separator, term.Line(c.Suite), term.Line(whose), c.Jobs, c.Status, c.Reason, term.Brief(c.Detail, 300))
+			fmt.Printf("%s  %s, %s: %d %s (%s): %s\n",
+				separator, term.Line(c.Suite), term.Line(whose), c.Jobs, c.Status, c.Reason, term.Brief(c.Detail, 300))
 			separator = ""
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"assay/internal/ledger"
 	"assay/internal/strict"
 	"assay/orchestrator/api"
+	"assay/orchestrator/plan"
 	"assay/orchestrator/sweep"
 	"assay/proto"
 	"assay/results"
@@ -23,9 +24,9 @@ func (a *app) tryCommand() *cobra.Command {
 	var arm, task, suite string
 	cmd := &cobra.Command{
 		Use:   "try SWEEP --arm ARM",
-		Short: "Run one arm on one task, and print its raw output, what was read from it and the score",
-		Long: "Try is for getting an arm right. It always runs the job, once, and the arm need not be listed in a suite yet.\n" +
-			"In a loop suite it also verifies the task, unless that is done, and grades the edit.",
+		Short: "Run one arm on one task, and print its raw output, parsed answer and score",
+		Long: `Use this to debug an arm, which need not be listed in a suite yet. The job runs once, and is never taken from
+the cache. In a loop suite, the task is also verified if necessary, and the patch is graded.`,
 		Example: "  assay try sweep.yaml --arm mine\n" +
 			"  assay try sweep.yaml --arm codegraph --task Scrutor@c2aa734500 --full",
 		Args: arguments(1, 1, "a sweep file"),
@@ -38,18 +39,11 @@ func (a *app) tryCommand() *cobra.Command {
 			if err := keepArm(s, suite, arm); err != nil {
 				return err
 			}
-			if err := flags.requireKeyFor(s); err != nil {
-				return err
-			}
-			draft, err := a.compile(ctx, s, &flags)
+			draft, err := a.compileTry(ctx, s, task, &flags)
 			if err != nil {
 				return err
 			}
-			if err := keepTask(draft.Plan.Suites[0], task); err != nil {
-				return err
-			}
-			draft.Plan.Name, draft.Plan.Attempts = ledger.TryPrefix+draft.Plan.Name, 1
-			run, err := a.runDraft(ctx, draft, &flags)
+			run, err := a.runDraft(ctx, a.local, draft, &flags)
 			if err != nil {
 				return err
 			}
@@ -60,10 +54,23 @@ func (a *app) tryCommand() *cobra.Command {
 	flags.registerRehearse(cmd)
 	output.registerPlain(cmd)
 	cmd.Flags().StringVar(&arm, "arm", "", "the arm to try")
-	cmd.Flags().StringVar(&task, "task", "", "the task's id, its start, or its change's commit (default the first that can be asked)")
+	cmd.Flags().StringVar(&task, "task", "", "the task's id, a prefix of it, or its commit (default the first usable task)")
 	cmd.Flags().StringVar(&suite, "suite", "", "the suite's name (default the first that lists the arm)")
 	_ = cmd.MarkFlagRequired("arm")
 	return cmd
+}
+
+// compileTry compiles a sweep down to one attempt at one task.
+func (a *app) compileTry(ctx context.Context, s *sweep.Sweep, task string, flags *sweepFlags) (*plan.Draft, error) {
+	if err := a.checkSweep(s, flags); err != nil {
+		return nil, err
+	}
+	draft, err := a.compile(ctx, s, flags)
+	if err != nil {
+		return nil, err
+	}
+	draft.Plan.Name, draft.Plan.Attempts = ledger.TryPrefix+draft.Plan.Name, 1
+	return draft, keepTask(draft.Plan.Suites[0], task)
 }
 
 // keepArm cuts a sweep down to one rollout of one arm in one suite.
@@ -76,13 +83,15 @@ func keepArm(s *sweep.Sweep, suite, arm string) error {
 		for _, e := range s.Suites {
 			names = append(names, cmp.Or(e.Name, e.Suite))
 		}
-		if at = slices.Index(names, suite); at < 0 {
+		at = slices.Index(names, suite)
+		if at < 0 {
 			return fault.Inputf("the sweep has no suite %q; %s", suite, strict.Suggest(suite, names))
 		}
 	}
 	s.Suites, s.Minimums, s.Gates = s.Suites[at:at+1], nil, nil
 	s.Suites[0].Arms, s.Suites[0].Rollouts = []sweep.ArmRef{{Arm: arm}}, 1
-	if s.Suites[0].Tasks = 0; s.Suites[0].NewAPI == proto.NewAPIExclude {
+	s.Suites[0].Tasks = 0
+	if s.Suites[0].NewAPI == proto.NewAPIExclude {
 		s.Suites[0].NewAPI = proto.NewAPIKeep
 	}
 	return nil
@@ -119,7 +128,8 @@ func (a *app) showTry(ctx context.Context, id string, output reportFlags) error 
 	var shown *results.Job
 	scored := true
 	for _, j := range jobs {
-		if scored = scored && j.Status == proto.Class_CLASS_SCORED.Word(); shown == nil || shown.Arm == "" {
+		scored = scored && j.Status == proto.Class_CLASS_SCORED.Word()
+		if shown == nil || shown.Arm == "" {
 			shown = j
 		}
 	}

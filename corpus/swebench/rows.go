@@ -112,7 +112,8 @@ func (f *jsonFile) rows() (rows []row, err error) {
 		}
 		var one row
 		if value[0] != '[' {
-			if one, err = objectRow(at, value); err != nil {
+			one, err = objectRow(at, value)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -120,7 +121,7 @@ func (f *jsonFile) rows() (rows []row, err error) {
 		case list != nil && bytes.Contains(value, list):
 			f.at(int64(f.seen + bytes.Index(value, list)))
 			rows, err = f.appendInner(rows, list)
-		case value[0] == '[' || one.holdsRows():
+		case value[0] == '[' || one.containsRows():
 			rows, err = f.appendInner(rows, value)
 		default:
 			rows, err = appendRow(rows, one)
@@ -141,8 +142,8 @@ func (r row) wrapped() []byte {
 	return nil
 }
 
-// holdsRows tells an object of rows from a row.
-func (r row) holdsRows() bool {
+// containsRows tells an object of rows from a row.
+func (r row) containsRows() bool {
 	for key, value := range r.values {
 		if key == idKey || !strings.HasPrefix(value, "{") {
 			return false
@@ -169,7 +170,8 @@ func (f *jsonFile) appendInner(rows []row, outer []byte) ([]row, error) {
 		if id, keyed := key.(string); keyed && one.value(idKey) == "" {
 			one.values[idKey] = id
 		}
-		if rows, err = appendRow(rows, one); err != nil {
+		rows, err = appendRow(rows, one)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -204,7 +206,8 @@ func findHeader(text []byte) (line, offset int, comma rune) {
 				return line, offset, comma
 			}
 		}
-		if line, offset = line+1, offset+len(header); line > headerWithin {
+		line, offset = line+1, offset+len(header)
+		if line > headerWithin {
 			break
 		}
 	}
@@ -228,7 +231,8 @@ func tableRows(path string, text []byte) (rows []row, err error) {
 	for {
 		cells, err := reader.Read()
 		if bad := new(csv.ParseError); errors.As(err, &bad) {
-			return nil, Place{path, above + bad.StartLine}.Errorf(`not valid CSV: %v; write a quote within a value as "", and check that the file is whole`, bad.Err)
+			at := Place{path, above + bad.StartLine}
+			return nil, at.Errorf(`not valid CSV: %v; write a quote within a value as "", and check that the file is whole`, bad.Err)
 		} else if err != nil {
 			return rows, nil
 		}
@@ -239,24 +243,27 @@ func tableRows(path string, text []byte) (rows []row, err error) {
 			header = cells
 		case strings.TrimSpace(strings.Join(cells, "")) == "":
 		case len(cells) < len(header) || strings.Join(cells[len(header):], "") != "":
-			return nil, r.Errorf("this row has %d values and the header %d; quote each value that holds %q or a line break", len(cells), len(header), comma)
+			return nil, r.Errorf("this row has %d values and the header %d; quote each value that contains %q or a line break",
+				len(cells), len(header), comma)
 		default:
 			for i, key := range header {
 				r.values[plainKey(key)] = strings.ReplaceAll(cells[i], "\x00", "\r")
 			}
-			if rows, err = appendRow(rows, r); err != nil {
+			rows, err = appendRow(rows, r)
+			if err != nil {
 				return nil, err
 			}
 		}
 	}
 }
 
-// keepingReturns hides the carriage returns in quoted values as NUL, which no text holds.
+// keepingReturns hides the carriage returns in quoted values as NUL, which no text contains.
 // The CSV reader would drop them, and in a patch they are content.
 func keepingReturns(text []byte) []byte {
 	kept, quoted := bytes.Clone(text), false
 	for i, c := range kept {
-		if quoted = quoted != (c == '"'); quoted && c == '\r' {
+		quoted = quoted != (c == '"')
+		if quoted && c == '\r' {
 			kept[i] = 0
 		}
 	}

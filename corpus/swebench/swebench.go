@@ -42,7 +42,8 @@ func Instances(path string, text []byte) ([]*Instance, error) {
 	}
 	instances := make([]*Instance, len(rows))
 	for i, r := range rows {
-		if instances[i], err = r.instance(); err != nil {
+		instances[i], err = r.instance()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -55,7 +56,8 @@ func (r row) instance() (in *Instance, err error) {
 	if r.require("", "model_patch") == nil && r.value("base_commit") == "" {
 		return nil, r.Errorf("these are predictions, not instances; give the file to an arm, as {kind: predictions, files: [FILE]}")
 	}
-	if err := r.require("an instance", idKey, "base_commit", "problem_statement", "patch", "test_patch", "FAIL_TO_PASS", "PASS_TO_PASS"); err != nil {
+	keys := []string{idKey, "base_commit", "problem_statement", "patch", "test_patch", "FAIL_TO_PASS", "PASS_TO_PASS"}
+	if err := r.require("an instance", keys...); err != nil {
 		return nil, err
 	}
 	in = &Instance{Place: r.Place, ID: r.word(idKey), Repo: r.word("repo"), Base: r.word("base_commit"),
@@ -69,7 +71,8 @@ func (r row) instance() (in *Instance, err error) {
 	case !git.IsID(in.Base):
 		return nil, r.Errorf("the base_commit of %s is %.60q; give a commit's id", in.ID, in.Base)
 	}
-	if in.FailToPass, err = r.tests("FAIL_TO_PASS"); err == nil {
+	in.FailToPass, err = r.tests("FAIL_TO_PASS")
+	if err == nil {
 		in.PassToPass, err = r.tests("PASS_TO_PASS")
 	}
 	return in, err

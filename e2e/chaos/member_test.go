@@ -33,27 +33,32 @@ type member struct {
 }
 
 func (f *fleet) newMember(name string, args ...string) *member {
-	m := &member{fleet: f, name: name, home: testenv.TempDir(f.t), postgres: f.postgres.Link(), nats: f.nats.Link(), ended: make(chan struct{})}
+	m := &member{
+		fleet: f, name: name, home: testenv.TempDir(f.t), postgres: f.postgres.Link(), nats: f.nats.Link(), ended: make(chan struct{}),
+	}
 	if f.prepareHome != nil {
 		f.prepareHome(m)
 	}
 	m.log = filepath.Join(f.t.TempDir(), "log")
 	log, err := os.Create(m.log)
 	testenv.Check(f.t, err)
-	env := append(slices.Clone(f.Env), "ASSAY_HOME="+m.home, "ASSAY_DATABASE_URL="+m.postgres.URL, "ASSAY_NATS_URL="+m.nats.URL, "ASSAY_JOB_MEMORY=64MB")
+	env := append(slices.Clone(f.Env), "ASSAY_HOME="+m.home, "ASSAY_DATABASE_URL="+m.postgres.URL, "ASSAY_NATS_URL="+m.nats.URL,
+		"ASSAY_JOB_MEMORY=64MB")
 	go func() {
 		defer close(m.ended)
 		defer log.Close()
 		for {
 			cmd := f.Command(args...)
-			if cmd.Env, cmd.Stdout, cmd.Stderr = env, log, log; !m.live(cmd) {
+			cmd.Env, cmd.Stdout, cmd.Stderr = env, log, log
+			if !m.live(cmd) {
 				return
 			}
 			time.Sleep(200 * time.Millisecond)
 		}
 	}()
 	f.t.Cleanup(func() {
-		if <-m.ended; f.t.Failed() {
+		<-m.ended
+		if f.t.Failed() {
 			said := m.said(0)
 			f.t.Logf("%s said:\n%s", name, said[max(0, len(said)-4000):])
 		}
@@ -66,7 +71,8 @@ func (m *member) live(cmd *exec.Cmd) bool {
 	t := m.fleet.t
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.from, m.sent = len(m.said(0)), 0; m.retired || cmd.Start() != nil {
+	m.from, m.sent = len(m.said(0)), 0
+	if m.retired || cmd.Start() != nil {
 		return false
 	}
 	m.process = cmd.Process

@@ -18,7 +18,8 @@ type Commit struct {
 
 // FirstParents returns up to n commits, from one back along its first parents, and none from before since.
 func (r Repo) FirstParents(ctx context.Context, from string, n int, since time.Time) ([]Commit, error) {
-	return r.log(ctx, []string{from}, "--first-parent", "--max-count="+strconv.Itoa(n), "--max-age="+strconv.FormatInt(max(since.Unix(), 0), 10))
+	return r.log(ctx, []string{from}, "--first-parent", "--max-count="+strconv.Itoa(n),
+		"--max-age="+strconv.FormatInt(max(since.Unix(), 0), 10))
 }
 
 // Commits returns the commits with these ids.
@@ -68,7 +69,8 @@ func (f FileChange) Path() string {
 func (r Repo) Diff(ctx context.Context, base, head string) ([]FileChange, error) {
 	out, err := r.Output(ctx, "diff-tree", "-r", "-z", "--name-status", "-M", base, head)
 	if err != nil { // finding inexact renames needs contents, which a partial copy may lack
-		if out, err = r.Output(ctx, "diff-tree", "-r", "-z", "--name-status", "-M100%", base, head); err != nil {
+		out, err = r.Output(ctx, "diff-tree", "-r", "-z", "--name-status", "-M100%", base, head)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -24,7 +24,7 @@ type Decoder interface {
 func (d *Doc) Decode(into any) error { return d.decode(into, false) }
 
 // DecodeLoose is for other programs' formats, which may gain keys: it ignores those that it does
-// not have, unless one looks like a slip for a key that is missing.
+// not have, unless one looks like a mistake for a key that is missing.
 func (d *Doc) DecodeLoose(into any) error { return d.decode(into, true) }
 
 func (d *Doc) decode(into any, loose bool) error {
@@ -56,10 +56,12 @@ var durationType = reflect.TypeFor[time.Duration]()
 func (w *walker) value(node *yaml.Node, name string, v reflect.Value) error {
 	w.depth++
 	defer func() { w.depth-- }()
-	if w.left--; w.left < 0 || w.depth > 200 {
+	w.left--
+	if w.left < 0 || w.depth > 200 {
 		return w.doc.errorAt(node.Line, "the file nests or repeats too much; check its aliases")
 	}
-	if node = resolve(node); isNull(node) {
+	node = resolve(node)
+	if isNull(node) {
 		return nil
 	}
 	if custom, ok := v.Addr().Interface().(Decoder); ok {
@@ -113,7 +115,8 @@ func (w *walker) list(node *yaml.Node, name string, v reflect.Value) error {
 	}
 	v.Set(reflect.MakeSlice(v.Type(), len(node.Content), len(node.Content)))
 	for i, item := range node.Content {
-		if item = resolve(item); isNull(item) && v.Index(i).Kind() != reflect.Interface {
+		item = resolve(item)
+		if isNull(item) && v.Index(i).Kind() != reflect.Interface {
 			if v.Index(i).Kind() != reflect.String || item.Value == "" {
 				return w.doc.errorAt(item.Line, "%s has an empty item", name)
 			}
@@ -129,7 +132,8 @@ func (w *walker) list(node *yaml.Node, name string, v reflect.Value) error {
 
 // pairs returns a mapping's keys and values, with those merged in by << behind its own.
 func (w *walker) pairs(node *yaml.Node, name string, depth int) ([][2]*yaml.Node, error) {
-	if w.left -= len(node.Content); node.Kind != yaml.MappingNode || depth > 20 || w.left < 0 {
+	w.left -= len(node.Content)
+	if node.Kind != yaml.MappingNode || depth > 20 || w.left < 0 {
 		return nil, w.mismatch(node, name, "a mapping of keys to values")
 	}
 	var own, merged [][2]*yaml.Node
@@ -206,20 +210,20 @@ func (w *walker) fields(pairs [][2]*yaml.Node, v reflect.Value) error {
 			continue
 		}
 		valid := slices.Collect(maps.Keys(fields))
-		if !w.loose || slices.ContainsFunc(valid, func(k string) bool { return isSlipFor(key, k, pairs) }) {
+		if !w.loose || slices.ContainsFunc(valid, func(k string) bool { return isTypoFor(key, k, pairs) }) {
 			return w.doc.errorAt(pair[0].Line, "unknown key %q; %s", key, Suggest(key, valid))
 		}
 	}
 	return nil
 }
 
-// isSlipFor reports whether a key is all but one that the mapping lacks.
-func isSlipFor(key, wanted string, pairs [][2]*yaml.Node) bool {
+// isTypoFor reports whether a key is all but one that the mapping lacks.
+func isTypoFor(key, wanted string, pairs [][2]*yaml.Node) bool {
 	return len(key) > 2 && len(key) < 100 && distance([]rune(strings.ToLower(key)), []rune(strings.ToLower(wanted))) <= 1+len(wanted)/6 &&
 		!slices.ContainsFunc(pairs, func(p [2]*yaml.Node) bool { return p[0].Value == wanted })
 }
 
-// anything reads free-form data as JSON would hold it.
+// anything reads free-form data as JSON would contain it.
 func (w *walker) anything(node *yaml.Node, name string, v reflect.Value) error {
 	var into any = new(string)
 	switch {

@@ -39,6 +39,8 @@ type Service struct {
 	Version string
 	// Driving says that the caller will work on the runs that it resumes, whatever their pool.
 	Driving bool
+	// StopDetail, if set, is recorded as the cause of a pause or cancel, in place of the command's name.
+	StopDetail string
 	// Queue, if set, is how the fleet's dispatcher hears of a new run before its next poll.
 	Queue *queue.Queue
 }
@@ -81,7 +83,9 @@ var routes []*route
 // that fails, so doing it twice must do no harm.
 func define[In, Out any](pattern, summary string, do func(context.Context, *Service, In) (Out, error)) Op[In, Out] {
 	method, path, _ := strings.Cut(pattern, " ")
-	r := &route{method, Prefix + path, summary, reflect.TypeFor[In](), reflect.TypeFor[Out](), func(ctx context.Context, s *Service, in, out any) (err error) {
+	r := &route{method, Prefix + path, summary, reflect.TypeFor[In](), reflect.TypeFor[Out](), func(
+		ctx context.Context, s *Service, in, out any,
+	) (err error) {
 		*out.(*Out), err = do(ctx, s, *in.(*In))
 		return err
 	}}

@@ -119,7 +119,8 @@ func TestBadPlansAreRefused(t *testing.T) {
 			t.Errorf("want %q, got %v", want, err)
 		}
 	}
-	if _, err := Import.Call(t.Context(), c, ledger.Finished{ID: "x", Plan: smallPlan("bad"), Tasks: []ledger.TaskDraft{{}}}); !fault.IsInput(err) {
+	unsound := ledger.Finished{ID: "x", Plan: smallPlan("bad"), Tasks: []ledger.TaskDraft{{}}}
+	if _, err := Import.Call(t.Context(), c, unsound); !fault.IsInput(err) {
 		t.Errorf("an import without outcomes: %v", err)
 	}
 	if runs, err := Runs.Call(t.Context(), c, Newest{}); err != nil || len(runs) > 0 {
@@ -146,14 +147,17 @@ func TestAnUploadIsSentAgainWhole(t *testing.T) {
 
 func TestEveryRouteAsksForItsToken(t *testing.T) {
 	for _, r := range routes {
-		cases := map[string]int{"": http.StatusUnauthorized, "Bearer": http.StatusUnauthorized, "Bearer " + tokens.Full + "x": http.StatusUnauthorized}
+		cases := map[string]int{
+			"": http.StatusUnauthorized, "Bearer": http.StatusUnauthorized, "Bearer " + tokens.Full + "x": http.StatusUnauthorized,
+		}
 		if r.method != http.MethodGet {
 			cases["Bearer "+tokens.Read] = http.StatusForbidden
 		}
 		for header, want := range cases {
 			request, answer := httptest.NewRequest(r.method, "http://localhost"+r.path, nil), httptest.NewRecorder()
 			request.Header.Set("Authorization", header)
-			if handlerOn(nil).ServeHTTP(answer, request); answer.Code != want {
+			handlerOn(nil).ServeHTTP(answer, request)
+			if answer.Code != want {
 				t.Errorf("%s %s with %q: %d, want %d", r.method, r.path, header, answer.Code, want)
 			}
 		}
@@ -176,7 +180,8 @@ func TestUnreadableRequestsAreRefused(t *testing.T) {
 		request, answer := httptest.NewRequest(c.method, "http://localhost"+Prefix+c.path, strings.NewReader(c.body)), httptest.NewRecorder()
 		request.ContentLength = c.length
 		request.Header.Set("Authorization", "Bearer "+tokens.Full)
-		if handlerOn(nil).ServeHTTP(answer, request); answer.Code != c.want {
+		handlerOn(nil).ServeHTTP(answer, request)
+		if answer.Code != c.want {
 			t.Errorf("%+v: %d %s", c, answer.Code, answer.Body)
 		}
 	}

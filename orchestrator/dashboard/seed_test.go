@@ -183,9 +183,10 @@ func answer(job *proto.Job) *proto.Completion {
 		artifacts[proto.ArtifactPatch], artifacts[proto.ArtifactTranscript] = fmt.Sprintf(seedPatch, text), seedTranscript(text)
 		c.Spend = []*proto.Spend{{Id: rand.Text(), Usd: 0.25}}
 	case fails:
-		o.Grade = &proto.Grade{Failure: proto.FailureTests, Expected: 1, Failed: []*proto.FailedTest{
-			{Name: "ItemTests.Trims", Status: "failed", Message: "Strings differ" + text},
-		}}
+		o.Grade = &proto.Grade{
+			Failure: proto.FailureTests, Expected: 1,
+			Failed: []*proto.FailedTest{{Name: "ItemTests.Trims", Status: "failed", Message: "Strings differ" + text}},
+		}
 		artifacts["log"] = "1 failed" + text
 	default:
 		o.Grade = &proto.Grade{Passed: true, Expected: 1, ExpectedPassed: 1}

@@ -52,7 +52,7 @@ func TestSigningInGivesATokensRole(t *testing.T) {
 		if strings.Contains(page, "Cancel run") != (token == tokens.Full) || !strings.Contains(page, "Sign out") {
 			t.Errorf("%s sees:\n%s", token, page)
 		}
-		s.ask(map[string]int{tokens.Read: http.StatusForbidden, tokens.Full: http.StatusOK}[token], http.MethodPost, run+"/cancel", "Cookie",
-			sent)
+		s.ask(map[string]int{tokens.Read: http.StatusForbidden, tokens.Full: http.StatusOK}[token], http.MethodPost, run+"/cancel",
+			"Cookie", sent)
 	}
 }

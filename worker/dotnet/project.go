@@ -64,8 +64,10 @@ func (b *Bench) Build(ctx context.Context, project, preferred string) (*Build, e
 // Compile builds a project that is restored on this bench.
 func (b *Bench) Compile(ctx context.Context, project, framework string) (*Build, error) {
 	build := &Build{Project: project, Framework: framework}
-	return build, b.msbuild(ctx, build, proto.FailureCompile, "build", "--no-restore", "--framework", framework, "-target:Build", "-getItem:Compile",
-		"-getProperty:TargetPath,IsTestProject,IsTestingPlatformApplication,RunSettingsFilePath,VSTestSetting,ProjectAssetsFile,"+trx.BridgeProperty)
+	return build, b.msbuild(ctx, build, proto.FailureCompile, "build", "--no-restore", "--framework", framework, "-target:Build",
+		"-getItem:Compile",
+		"-getProperty:TargetPath,IsTestProject,IsTestingPlatformApplication,RunSettingsFilePath,VSTestSetting,ProjectAssetsFile,"+
+			trx.BridgeProperty)
 }
 
 // msbuild runs a command that also prints properties, which saves starting the SDK to ask for them.
@@ -131,7 +133,8 @@ func (b *Bench) Test(ctx context.Context, build *Build, settings *Tree) (trx.Run
 		args = runner.Args(path.Base(build.Project), build.Framework, results)
 	}
 	r, err := b.run(ctx, dir, append([]string{"dotnet"}, args...)...)
-	if err = cmp.Or(err, b.Stop()); err != nil {
+	err = cmp.Or(err, b.Stop())
+	if err != nil {
 		return trx.Run{}, err
 	}
 	report, err := trx.Read(string(b.Dir), folder)
@@ -152,7 +155,8 @@ func (b *Bench) enterable(dir string) bool {
 
 // inBox returns the whole path of a file that a project in dir names.
 func (b *Bench) inBox(dir, file string) string {
-	if file = proto.CleanPath(file); path.IsAbs(file) {
+	file = proto.CleanPath(file)
+	if path.IsAbs(file) {
 		return file
 	}
 	return path.Join(b.workInBox, dir, file)
@@ -175,7 +179,8 @@ func (b *Bench) read(file string) []byte {
 		return nil
 	}
 	defer root.Close()
-	f, err := root.OpenFile(filepath.Join(filepath.Base(b.Work()), strings.TrimPrefix(file, b.workInBox+"/")), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	f, err := root.OpenFile(filepath.Join(filepath.Base(b.Work()), strings.TrimPrefix(file, b.workInBox+"/")),
+		os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil
 	}

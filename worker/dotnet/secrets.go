@@ -19,7 +19,7 @@ func redact(text string, secrets []string) string {
 	return git.Redact(text)
 }
 
-// forgetFeeds takes out of a package folder where each package came from, since a feed's URL can hold a credential.
+// forgetFeeds takes out of a package folder where each package came from, since a feed's URL can contain a credential.
 func forgetFeeds(packages string) error {
 	root, err := os.OpenRoot(packages)
 	if err != nil {
@@ -33,7 +33,8 @@ func forgetFeeds(packages string) error {
 		}
 		var keys map[string]json.RawMessage
 		data, err := root.ReadFile(note)
-		if err = errors.Join(err, json.Unmarshal(data, &keys)); err == nil {
+		err = errors.Join(err, json.Unmarshal(data, &keys))
+		if err == nil {
 			delete(keys, "source")
 			data, _ = json.Marshal(keys)
 			err = root.WriteFile(note, data, 0o644)

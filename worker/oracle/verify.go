@@ -51,7 +51,8 @@ func (v *verifier) outcome(ctx context.Context) (o *proto.Outcome, err error) {
 	o.Verification.Language = v.sdk.Language
 	o.Labels = map[string]string{proto.LabelNewAPI: map[bool]string{true: "yes", false: "no"}[o.Verification.NewApi]}
 	o.Digest = v.digest(o.Verification)
-	if o.Verification.LeftOut = leftOut(v.instance(), v.gold); len(o.Verification.LeftOut) > 0 {
+	o.Verification.LeftOut = leftOut(v.instance(), v.gold)
+	if len(o.Verification.LeftOut) > 0 {
 		o.Detail = "grading leaves out " + term.Count(len(o.Verification.LeftOut), "listed test")
 	}
 	sources, err := v.testSources(ctx)
@@ -106,7 +107,8 @@ func (v *verifier) verify(ctx context.Context) (*proto.Verification, *proto.Skip
 	if named := v.task.Repo.Recipe.GetProjects(); len(projects) == 0 && len(named) > 0 {
 		return nil, reject(proto.RejectNoTests, "the real change has none of the recipe's projects: %s", strings.Join(named, ", ")), nil
 	} else if len(v.candidates(projects)) == 0 {
-		return nil, reject(proto.RejectNoTests, "the change touches no test project; a recipe's projects: can name one, and its test: any other command"), nil
+		return nil, reject(proto.RejectNoTests,
+			"the change touches no test project; a recipe's projects: can name one, and its test: any other command"), nil
 	}
 	if err := v.restore(ctx, projects, v.instance() != nil || v.command() != nil); err != nil {
 		return nil, nil, err
@@ -203,13 +205,13 @@ func (v *verifier) after(ctx context.Context, b *dotnet.Bench, projects []string
 		}
 		v.refused = v.refused || dotnet.Refused(gold.Detail)
 		gold.keepListed(v.instance(), python)
-		if unfit := gold.unfit(); unfit != nil {
-			v.sdk.Attempt.Logf("%s", unfit.Detail)
-			if v.instance() == nil || unfit.Reason != proto.RejectNoTests {
-				why = cmp.Or(why, unfit)
+		if unusable := gold.unusable(); unusable != nil {
+			v.sdk.Attempt.Logf("%s", unusable.Detail)
+			if v.instance() == nil || unusable.Reason != proto.RejectNoTests {
+				why = cmp.Or(why, unusable)
 			}
 			if len(gold.only) > 0 { // the instance cannot do without this project
-				return nil, cmp.Or(unmetBy(gold), unfit), nil
+				return nil, cmp.Or(unmetBy(gold), unusable), nil
 			}
 		} else if len(gold.runs) > 0 {
 			usable = append(usable, gold)
@@ -253,7 +255,9 @@ func (v *verifier) failingOwnTest(ctx context.Context, after []*side) (*proto.Sk
 		return nil, err
 	}
 	var added strings.Builder
-	entries := slices.DeleteFunc(v.touched(), func(e git.Entry) bool { return !e.IsFile() || !v.isGold(e.Path) || !slices.Contains(v.head.Files, e) })
+	entries := slices.DeleteFunc(v.touched(), func(e git.Entry) bool {
+		return !e.IsFile() || !v.isGold(e.Path) || !slices.Contains(v.head.Files, e)
+	})
 	if err := mirror.Read(ctx, entries, func(_ git.Entry, data []byte) { added.Write(data) }); err != nil {
 		return nil, err
 	}

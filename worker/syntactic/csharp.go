@@ -31,8 +31,9 @@ func (t *csType) id() string { return "type:" + t.full + t.generics }
 var (
 	csLiteral     = regexp.MustCompile(`(?s)//[^\n]*|/\*.*?\*/|""".*?"""|@\$?"(?:[^"]|"")*"|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\[^'\n]*|\\')'`)
 	csScope       = regexp.MustCompile(`(?m)^\s*(namespace|using)\s+([\pL\w.]+)\s*(?:[;{]|$)`)
-	csDeclaration = regexp.MustCompile(`((?:\[[^\]]*\]\s*)*)(?:\w+\s+)*?\b(class|interface|struct|record(?:\s+class|\s+struct)?)\s+(\p{Lu}[\pL\w]*)\s*(<[^<>]*>)?\s*`)
-	csAttribute   = regexp.MustCompile(`\[[^\]]+\]`)
+	csDeclaration = regexp.MustCompile(
+		`((?:\[[^\]]*\]\s*)*)(?:\w+\s+)*?\b(class|interface|struct|record(?:\s+class|\s+struct)?)\s+(\p{Lu}[\pL\w]*)\s*(<[^<>]*>)?\s*`)
+	csAttribute = regexp.MustCompile(`\[[^\]]+\]`)
 )
 
 func parseCSharp(text string) *csFile {
@@ -59,7 +60,8 @@ func parseCSharp(text string) *csFile {
 
 func (f *csFile) declare(m []int) {
 	t := &csType{name: f.shape[m[6]:m[7]], isClass: f.shape[m[4]:m[5]] == "class", attributes: f.code[m[2]:m[3]]}
-	if t.full = f.scopes[0] + t.name; m[8] >= 0 {
+	t.full = f.scopes[0] + t.name
+	if m[8] >= 0 {
 		t.generics = strings.NewReplacer("in ", "", "out ", "").Replace(f.shape[m[8]:m[9]])
 	}
 	if outer := f.typeAt(m[6]); outer != nil {
@@ -115,7 +117,8 @@ func closing(shape string, open int) int {
 		case shape[open]:
 			depth++
 		case closer:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		}

@@ -12,7 +12,7 @@ import (
 )
 
 // stage is a temporary repository that no subject can reach, where an edit becomes a tree.
-// It borrows the mirror's objects. Its folder only ever holds regular files, and it has no filter that an attribute could start.
+// It borrows the mirror's objects. Its folder only ever contains regular files, and it has no filter that an attribute could start.
 type stage struct {
 	git.Repo
 	index git.Index
@@ -83,7 +83,8 @@ func (s *stage) tree(ctx context.Context, from *scan, c changes) (string, error)
 		if err != nil {
 			return "", err
 		}
-		if plain = append(plain, name); bytes.Contains(data, []byte("\r\n")) {
+		plain = append(plain, name)
+		if bytes.Contains(data, []byte("\r\n")) {
 			withReturns[name] = data
 		}
 	}

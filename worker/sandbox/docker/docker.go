@@ -32,7 +32,7 @@ const (
 type Config struct {
 	// Host is the engine's address; if empty, DOCKER_HOST or else the usual socket.
 	Host string
-	// Dir holds the locks that tell a live worker's containers from a dead one's.
+	// Dir contains the locks that tell a live worker's containers from a dead one's.
 	Dir string
 	// Image stands in for the job image.
 	Image string
@@ -106,7 +106,8 @@ func Connect(ctx context.Context, c Config) (*Sandbox, error) {
 		// A Mac's folders have no labels to change; the engine's virtual machine gives them one as it mounts them.
 		selinux: slices.Contains(info.SecurityOptions, "name=selinux") && runtime.GOOS == "linux",
 	}
-	if s.self, err = findSelf(asking, engine); err == nil {
+	s.self, err = findSelf(asking, engine)
+	if err == nil {
 		s.alive, err = flock.Take(ctx, s.lockOf(s.worker), flock.Exclusive)
 	}
 	if err != nil {
@@ -152,7 +153,9 @@ func (s *Sandbox) lockOf(worker string) string {
 func (s *Sandbox) reap(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, engineTimeout)
 	defer cancel()
-	ours, _ := s.engine.ContainerList(ctx, container.ListOptions{All: true, Filters: filters.NewArgs(filters.Arg("label", homeLabel+"="+s.home))})
+	ours, _ := s.engine.ContainerList(ctx, container.ListOptions{
+		All: true, Filters: filters.NewArgs(filters.Arg("label", homeLabel+"="+s.home)),
+	})
 	for _, c := range ours {
 		path := s.lockOf(c.Labels[workerLabel])
 		if dead, _ := flock.Try(path, flock.Shared); dead != nil {

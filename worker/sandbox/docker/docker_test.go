@@ -25,7 +25,8 @@ type container struct {
 }
 
 func open(t *testing.T, engine *testenv.Engine, spec sandbox.Spec) container {
-	if spec.Image = engine.ImageID; spec.Dir == "" {
+	spec.Image = engine.ImageID
+	if spec.Dir == "" {
 		spec.Dir = sandbox.Dir(testenv.TempDir(t))
 	}
 	box, err := engine.Open(t.Context(), spec)
@@ -55,7 +56,9 @@ func TestConfinement(t *testing.T) {
 	testenv.Check(t, os.WriteFile(outside, nil, 0o600))
 	testenv.Check(t, os.Symlink(outside, filepath.Join(dir.Work(), "link")))
 	testenv.Check(t, os.WriteFile(filepath.Join(shared, "private"), []byte("readable"), 0o600))
-	c := open(t, engine, sandbox.Spec{Dir: dir, Mounts: []sandbox.Mount{{Host: shared, Name: "shared"}, {Host: output, Name: "out", Writable: true}}})
+	c := open(t, engine, sandbox.Spec{
+		Dir: dir, Mounts: []sandbox.Mount{{Host: shared, Name: "shared"}, {Host: output, Name: "out", Writable: true}},
+	})
 
 	c.prints(`[ "$(id -u)" != 0 ] && grep -E '^(CapBnd|NoNewPrivs)' /proc/self/status`, "CapBnd: 0000000000000000 NoNewPrivs: 1")
 	c.prints(`cat /assay/shared/private`, "readable")
@@ -90,7 +93,8 @@ func TestPidsCap(t *testing.T) {
 	if forks := len(strings.Fields(string(r.Stdout))); r.Code == 0 || forks < 20 || forks >= 40 {
 		t.Errorf("%d forks, then %s", forks, r.Describe())
 	}
-	if testenv.Check(t, c.Close()); len(engine.Containers(string(c.dir))) > 0 {
+	testenv.Check(t, c.Close())
+	if len(engine.Containers(string(c.dir))) > 0 {
 		t.Error("the container outlived its box")
 	}
 }
@@ -132,7 +136,8 @@ func TestJobImageHasItsTools(t *testing.T) {
 	c := open(t, testenv.Docker(t), sandbox.Spec{})
 	c.prints(`dotnet --list-runtimes | sed 's/^Microsoft.\([A-Za-z]*\).App \([0-9]*\).*/\1\2/'`,
 		"AspNetCore8 AspNetCore9 AspNetCore10 NETCore8 NETCore9 NETCore10")
-	c.prints(`for tool in dotnet git codegraph ast-grep claude; do $tool --version >/dev/null && echo $tool; done`, "dotnet git codegraph ast-grep claude")
+	c.prints(`for tool in dotnet git codegraph ast-grep claude; do $tool --version >/dev/null && echo $tool; done`,
+		"dotnet git codegraph ast-grep claude")
 }
 
 func owner(t *testing.T, file string) int {

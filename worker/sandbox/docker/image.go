@@ -106,7 +106,9 @@ func (s *Sandbox) build(ctx context.Context, name string) error {
 	for variable, value := range sandbox.Proxies() {
 		proxies[variable] = &value
 	}
-	response, err := s.engine.ImageBuild(ctx, &folder, build.ImageBuildOptions{Tags: []string{name}, BuildArgs: proxies, Remove: true, ForceRemove: true})
+	response, err := s.engine.ImageBuild(ctx, &folder, build.ImageBuildOptions{
+		Tags: []string{name}, BuildArgs: proxies, Remove: true, ForceRemove: true,
+	})
 	if err != nil {
 		return err
 	}
@@ -127,7 +129,8 @@ func (s *Sandbox) follow(progress io.ReadCloser) error {
 		case m.Error != "":
 			return errors.New(proto.Text(strings.TrimSpace(m.Error + "\n" + output)))
 		case strings.HasPrefix(m.Stream, "Step "):
-			if output = ""; strings.Contains(m.Stream, " : RUN ") {
+			output = ""
+			if strings.Contains(m.Stream, " : RUN ") {
 				s.config.Say(fmt.Sprintf("  %.100s", strings.Join(strings.Fields(m.Stream), " ")))
 			}
 		case m.Status == "Pull complete":
