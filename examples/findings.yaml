@@ -1,4 +1,4 @@
-# Two scanners on a small target with planted bugs and decoys. The folder's expected.json is the truth, and no scanner sees it.
+# Two scanners on a small target with planted bugs and decoys. The folder's expected.json is the ground truth, and no scanner sees it.
 corpus: findings/uploads
 arms:
   any-exec:

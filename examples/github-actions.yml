@@ -1,5 +1,5 @@
 # Copy to .github/workflows/assay.yml in the repository of the tool under test. It measures each
-# pull request and holds it against the main branch's last passing run. It expects Assay's source in
+# pull request and compares it with the main branch's last passing run. It expects Assay's source in
 # tools/assay, and bench/sweep.yaml with gates such as:
 #
 #   gates:
@@ -28,7 +28,7 @@ jobs:
       - if: steps.baseline.outputs.cache-matched-key != ''
         run: assay baseline set main "$(assay import baseline.assay --json | jq -r .run)"
 
-      # Exit status 3 is a failed gate, and 4 an inconclusive one or lost jobs. Both fail the step.
+      # Exit code 3 means a failed gate, and 4 an inconclusive gate or lost jobs. Both fail the step.
       # So does the very first run, which has no baseline yet: on main, it becomes the baseline.
       - run: assay run bench/sweep.yaml
       - if: ${{ !cancelled() }}

@@ -2,7 +2,7 @@
 # Check it with `assay run --rehearse` first. The jobs of a tool that is not installed are skipped.
 name: loop
 corpus: builtin:verified
-# 480 rollouts. Their real cost has not been measured; if this runs out, raise it and repeat the command.
+# The real cost of these 480 rollouts has not been measured. If the budget runs out, raise it and repeat the command.
 budget: {usd: 400, per_rollout_usd: 2}
 suites:
   - suite: loop
@@ -10,7 +10,7 @@ suites:
     arms: [native, fuse, fuse-resident, codegraph]
     tasks: 60
     rollouts: 2
-# The criteria that Fuse's authors publish. A rehearsal leaves them inconclusive, and so exits with 4.
+# These are the criteria that Fuse's authors publish. A rehearsal leaves them inconclusive, and so exits with 4.
 gates:
   - {name: solves as many, arm: fuse, metric: pass_at_1, within_points: 5}
   - {name: no more false-done, arm: fuse, metric: false_done, within_points: 0}

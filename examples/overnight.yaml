@@ -1,15 +1,15 @@
 # Every suite of Fuse's benchmark page, with Fuse beside other tools, and the criteria that its authors publish.
 # See what it takes with `assay plan`, and check it with `assay run --rehearse`. The jobs of a tool that is not installed are skipped.
-# Unlike the page, it asks about a change on the tree before it, which does not hold the answer; `tree:` changes that.
+# Unlike that page, it checks out the commit before each change, which does not contain the answer. `tree:` changes that.
 name: overnight
 corpus: [builtin:libraries, builtin:eshop]
-# Its real cost has not been measured; if this runs out, raise it and repeat the command.
+# Its real cost has not been measured. If the budget runs out, raise it and repeat the command.
 budget: {usd: 400, per_rollout_usd: 2}
-# With fewer, the loop still runs, and its scorecard says so.
+# Below these minimums, the loop suite still runs, and its scorecard is labelled as reduced in scope.
 minimums: {verified_tasks: 60, semantic_repos: 20, below: reduced-scope}
 suites:
   - {suite: semantics, corpus: builtin:wiring, arms: [syntactic, fuse], restore: true}
-  # These have no truth: judge a sample of them with `assay edges sample`.
+  # These repos have no ground truth. Label a sample of their edges with `assay edges sample`.
   - {suite: semantics, name: corpus-edges, arms: [syntactic, fuse], restore: true}
   - {suite: review, arms: [grep, diff-only, fuse], per_repo: 3, token_budget: 25000, restore: true}
   - {suite: localize, arms: [grep, bm25, fuse], per_repo: 3, restore: true}
@@ -29,12 +29,12 @@ suites:
   - {suite: performance, arms: [grep, codegraph, fuse], repos: NodaTime, restore: true}
   - {suite: agent, arms: [native, fuse, codegraph], sample: 12, restore: true}
   - {suite: loop, corpus: builtin:verified, arms: [native, fuse, fuse-resident], tasks: 60, rollouts: 2}
-# The page judges by the value alone, and so do the gates on answers that no model gives.
+# Fuse's page tests point estimates, not intervals. So do the gates on suites without a model.
 gates:
   - {name: rejects few good titles, suite: localize, arm: fuse, metric: false_rejection_rate, at_most: 0.1, decide: value}
   - {name: no false green, suite: checkgate, arm: fuse, metric: false_green_rate, at_most: 0, decide: value}
   - {name: false red under 1%, suite: checkgate, arm: fuse, metric: false_red_rate, at_most: 0.0099, decide: value}
-  # The page holds Fuse's oracle against its own build; this holds it against the suite's first arm.
+  # Fuse's page compares its in-memory check with its own build. This gate compares it with the suite's first arm.
   - {name: the errors of a build, suite: checkgate, arm: fuse, metric: id_agreement, at_least: 0.99, decide: value}
   - {name: solves as many, suite: loop, arm: fuse, metric: pass_at_1, within_points: 5}
   - {name: no more false-done, suite: loop, arm: fuse, metric: false_done, within_points: 0}

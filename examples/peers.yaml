@@ -4,7 +4,7 @@ name: peers
 corpus: [builtin:libraries, builtin:eshop]
 budget: {usd: 100, per_rollout_usd: 1}
 suites:
-  # A model drives serena and coa, so they answer a sample.
+  # A model drives serena and coa, so they run on only a sample of the tasks.
   - suite: localize
     per_repo: 3
     arms: [grep, bm25, ast-grep, codegraph, fuse, {arm: serena, sample: 24}, {arm: coa, sample: 24}]

@@ -1,4 +1,4 @@
-# Wiring edges on the bundled fixture, against its truth; and on real repos, for `assay edges sample` to draw from.
+# The first suite scores edges on the bundled fixture. The second collects edges from real repos for `assay edges sample`.
 corpus: [builtin:wiring, builtin:libraries]
 suites:
   - {suite: semantics, arms: [syntactic, fuse], restore: true}
