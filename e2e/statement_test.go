@@ -42,7 +42,7 @@ func TestVerifiedTasksKeepTheirStatementsAndAreAskedWithThem(t *testing.T) {
 	}
 	verify := []string{"corpus", "verify", "corpus.yaml", "--sandbox", "process"}
 	says(u.Run(0, append(verify, "-o", "valid.yaml")...).Stdout,
-		"holds, text too thin", `the title is "Fixes #3", so a loop suite does not ask it`, "by cause\n  1 rejected (")
+		"valid, text too thin", `the title is "Fixes #3", so a loop suite does not ask it`, "by cause\n  1 rejected (")
 	written, err := os.ReadFile(filepath.Join(u.Dir, "valid.yaml"))
 	testenv.Check(t, err)
 

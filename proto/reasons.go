@@ -99,7 +99,7 @@ var reasons = map[string]Reason{
 	"unknown-step":   {},
 	"error":          {},
 
-	// The run is paused, since no budget could hold or nothing could be compared.
+	// The run is paused, since no budget could be enforced or nothing could be compared.
 	"unknown-model":   {},
 	"no-price":        {},
 	"unmetered":       {},

@@ -138,7 +138,7 @@ var newAPIFates = map[string]string{
 }
 
 func (v *Verified) summary() string {
-	text := fmt.Sprintf("Verification of %s: %d hold, %d of them new-api", term.Count(v.Candidates, "candidate"), v.Hold, v.NewAPI)
+	text := fmt.Sprintf("Verification of %s: %d valid, %d of them new-api", term.Count(v.Candidates, "candidate"), v.Hold, v.NewAPI)
 	text += byReason("rejected", v.Rejected) + byReason("unverified", v.Unverified)
 	if v.Untried > 0 {
 		text += fmt.Sprintf("; %d untried", v.Untried)

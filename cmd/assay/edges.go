@@ -123,9 +123,9 @@ func printPrecision(w io.Writer, e *adjudicate.Estimate) {
 	table.Print(w, "")
 	fmt.Fprint(w, "\nPrecision is correct over correct and wrong, with a 95% interval. ")
 	if e.Weighted {
-		fmt.Fprintln(w, "In that of all, each type counts by its pool.")
+		fmt.Fprintln(w, "Overall precision weights each edge type by its number of edges.")
 	} else {
-		fmt.Fprintln(w, "The file gives no pools, so that of all holds for this sample only.")
+		fmt.Fprintln(w, "The file gives no pool sizes, so overall precision describes this sample only.")
 	}
 	if len(e.LeftOut) > 0 {
 		fmt.Fprintf(w, "It leaves out the types without such a verdict: %s.\n", term.Line(strings.Join(e.LeftOut, ", ")))

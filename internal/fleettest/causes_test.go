@@ -33,5 +33,5 @@ func TestAVerificationNamesTheLanguageThatStoodIn(t *testing.T) {
 	f.script.Do = func(context.Context, *attempt.Attempt) (*proto.Outcome, error) {
 		return &proto.Outcome{Class: proto.Class_CLASS_SCORED, Verification: &proto.Verification{NewApi: true, Language: "10"}}, nil
 	}
-	f.says(f.run("suites: [{suite: verify}]"), "holds, new-api, as C# 10")
+	f.says(f.run("suites: [{suite: verify}]"), "valid, new-api, as C# 10")
 }

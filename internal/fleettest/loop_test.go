@@ -140,7 +140,7 @@ func TestALoopIsScoredAndAnEqualPatchGradedOnce(t *testing.T) {
 	f := newLoopFleet(t)
 	card := f.run("suites: [{suite: loop, arms: [noop, gold]}]")
 	f.says(card, "pass_at_1 by new-api",
-		"10 candidates: 4 hold, 2 of them new-api; 6 rejected (2 flaky, 2 no-tests, 2 title-says-nothing)",
+		"10 candidates: 4 valid, 2 of them new-api; 6 rejected (2 flaky, 2 no-tests, 2 title-says-nothing)",
 		"noop fails by: tests 100.0%")
 	for i, arm := range card.Suites[0].Arms {
 		if arm.Jobs != (results.Jobs{Planned: 10, Scored: 4, Skipped: 6}) || arm.Metrics["pass_at_1"].Value != float64(i) {
@@ -195,7 +195,7 @@ func TestAShortfallPausesBeforeTheEditsOfAnySuite(t *testing.T) {
 	f := newLoopFleet(t)
 	const text = "suites: [{suite: loop, arms: [noop], repos: a}, {suite: loop, arms: [gold], tasks: 3, new_api: exclude}]"
 	paused := f.run(text)
-	f.says(paused, "paused: suite loop-2 asks for 3 tasks, but 2 of its 10 candidates hold")
+	f.says(paused, "paused: suite loop-2 asks for 3 tasks, but 2 of its 10 candidates are valid")
 	if edits := f.started(proto.StepEdit); edits != 0 || paused.Complete() {
 		t.Fatalf("%d edits before the shortfall was reported", edits)
 	}
@@ -227,7 +227,7 @@ func TestBelowItsMinimumsARunRefusesOrIsLabelled(t *testing.T) {
 func TestACorpusIsVerifiedAndItsHealthListed(t *testing.T) {
 	f := newLoopFleet(t)
 	card := f.run("suites: [{suite: verify}, {suite: health, arms: [fuse]}]")
-	f.says(card, "holds, new-api", "rejected (flaky)", "holds, text too thin", "T.Waits", "3 passed", "semantic", "syntax")
+	f.says(card, "valid, new-api", "rejected (flaky)", "valid, text too thin", "T.Waits", "3 passed", "semantic", "syntax")
 	tasks, repos := card.Suites[0].Verified.Tasks, card.Suites[1].Health
 	if len(tasks) != 10 || len(repos) != 2 || !repos[0].Built || repos[1].Built {
 		t.Errorf("got %+v and %+v", tasks, repos)

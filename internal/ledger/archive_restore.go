@@ -87,7 +87,7 @@ func (s ArchiveStore) Restore(ctx context.Context, r io.Reader) (run string, add
 	case a.lines.Err() != nil:
 		return "", false, damaged(a.lines.Err())
 	case err != nil || header.Format < 1 || !runID.MatchString(header.Run):
-		return "", false, fault.Inputf("this is compressed, but is no archive of `assay export`; if it holds a result file, unpack that")
+		return "", false, fault.Inputf("this is compressed, but is no archive of `assay export`; if it contains a result file, unpack that")
 	}
 	err = s.inTx(ctx, func(tx pgx.Tx) error {
 		added, err = restore(ctx, tx, header.Run, header.Removed, a)

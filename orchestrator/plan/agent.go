@@ -42,7 +42,7 @@ func (d *Draft) addPrices() error {
 				} else if !doc.Has(at) {
 					at = d.sweep.Suites[n].Place.In("model")
 				}
-				return doc.Errorf(at, "the model %q has no price, so no budget could hold; add prices: {%[1]s: {input: 3, output: 15}} "+
+				return doc.Errorf(at, "the model %q has no price, so no budget applies; add prices: {%[1]s: {input: 3, output: 15}} "+
 					"with its dollars for a million tokens, or check the name: %s", model, strict.Suggest(model, d.sweep.PricedModels()))
 			}
 		}

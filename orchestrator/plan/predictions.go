@@ -75,7 +75,7 @@ func (d *Draft) notePredictions(s *proto.Suite) {
 			}
 		}
 		if missing+empty > 0 {
-			s.Notes = append(s.Notes, fmt.Sprintf("%s has no prediction for %s and an empty one for %d; it fails those that hold.",
+			s.Notes = append(s.Notes, fmt.Sprintf("%s has no prediction for %s and an empty one for %d; the valid ones count as failed.",
 				f.arm.Name, term.Count(missing, "task"), empty))
 		}
 		repeated := slices.DeleteFunc(slices.Collect(maps.Keys(f.predictions)), func(task string) bool { return !f.predictions[task].repeated })

@@ -116,7 +116,7 @@ func (s *Sweep) ForTuning(search string) error {
 	case t.Search == SearchModel && s.Budget.USD == 0:
 		return s.Doc.Errorf(at.In("search"), "this search calls the model, so the sweep needs a limit, such as budget: {usd: 2}")
 	case t.Search == SearchModel && s.Price(ModelID(t.Model)) == nil:
-		return s.Doc.Errorf(at.In("model"), "the model %q has no price, so no budget could hold; add it to prices:, or check the name: %s",
+		return s.Doc.Errorf(at.In("model"), "the model %q has no price, so no budget applies; add it to prices:, or check the name: %s",
 			t.Model, strict.Suggest(t.Model, s.PricedModels()))
 	}
 	if e, own := s.Entries[t.Arm]; own {

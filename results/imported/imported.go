@@ -153,7 +153,7 @@ func readFile(path string) (*suite, error) {
 	case doc.Has(strict.Place{"reposTier1"}):
 		what = "this is a report on a corpus's health, which compares no arms"
 	case doc.Has(strict.Place{"format"}) && doc.Has(strict.Place{"suites"}):
-		what = "this is a scorecard, which holds no outcomes to import"
+		what = "this is a scorecard, which contains no outcomes to import"
 	case doc.Has(strict.Place{"repos"}) || doc.Has(strict.Place{"tasks", 0, "baseCommit"}) || doc.Has(strict.Place{0, "changed_cs"}):
 		what = "this is a corpus, to be named under corpus: in a sweep"
 	}

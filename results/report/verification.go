@@ -33,6 +33,9 @@ func standing(v *results.Verification) string {
 		return v.Status + " (" + v.Reason + ")"
 	}
 	text := v.Status
+	if v.Holds {
+		text = "valid"
+	}
 	if v.NewAPI {
 		text += ", new-api"
 	}

@@ -109,7 +109,7 @@ func indexModes(g *suites.Growth) map[string]string {
 func settle(g *suites.Growth) {
 	s, valid := g.Suite, len(validTasks(g))
 	below := belowMinimums(g, valid)
-	short := fmt.Sprintf("suite %s asks for %s, but %d of its %s hold",
+	short := fmt.Sprintf("suite %s asks for %s, but %d of its %s are valid",
 		s.Name, term.Count(int(s.Quota), "task"), valid, term.Count(len(g.Done), "candidate"))
 	if s.NewApi == proto.NewAPIExclude {
 		short += " without being new-api"

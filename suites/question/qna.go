@@ -37,7 +37,7 @@ var qna = suites.Definition{
 	},
 	Resolve: func(sw *sweep.Sweep, e *sweep.Suite, s *proto.Suite) error {
 		if model := s.Judge.Agent.Model; sw.Price(model) == nil {
-			return sw.Doc.Errorf(e.Place.In("judge"), "the judge %q has no price, so no budget could hold; add it to prices:, or check the name: %s",
+			return sw.Doc.Errorf(e.Place.In("judge"), "the judge %q has no price, so no budget applies; add it to prices:, or check the name: %s",
 				model, strict.Suggest(model, sw.PricedModels()))
 		}
 		return nil
@@ -49,7 +49,7 @@ var qna = suites.Definition{
 		tree, err := r.Tree(ctx, t.Commit)
 		if err == nil && r.Repo.Questions[e.Suite].Reveals(tree.Entries) {
 			t.Skip = &proto.Skip{Reason: proto.ReasonTaskInvalid,
-				Detail: "its tree has a file named as one that holds the answers; give the questions no commit, and that file is hidden"}
+				Detail: "its tree has a file with the name of an answers file; give the questions no commit, and that file is hidden"}
 		}
 		return err
 	},

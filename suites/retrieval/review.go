@@ -49,7 +49,7 @@ func finishReview(ctx context.Context, r *suites.Repository, e *sweep.Suite, t *
 	}
 	if _, err := r.Git.Output(ctx, "merge-base", "--is-ancestor", t.Change.Base, t.Commit); git.Refused(err) {
 		t.Skip = &proto.Skip{
-			Reason: proto.ReasonTaskInvalid, Detail: "the change's base is no ancestor of it, so the workspace would not hold the base",
+			Reason: proto.ReasonTaskInvalid, Detail: "the change's base is no ancestor of it, so the workspace would lack the base",
 		}
 		return nil
 	} else if err != nil {

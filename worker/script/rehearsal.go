@@ -53,6 +53,9 @@ func (p Rehearsal) Answer(r Request) Reply {
 	if done := len(r.Calls()); done < len(steps) {
 		return Reply{Calls: steps[done : done+1]}
 	}
+	if p.Patch != "" {
+		return Reply{Text: "The rehearsal is done.\nSTATUS: DONE"}
+	}
 	return Reply{Text: "The rehearsal is done."}
 }
 

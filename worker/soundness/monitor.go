@@ -148,9 +148,9 @@ func (m *Monitor) fullDisk() *Fault {
 		switch {
 		case unix.Statfs(dir, &disk) != nil: // a missing folder is its watch's to report
 		case float64(disk.Bavail)*float64(disk.Bsize) < float64(m.MinFree), disk.Files > 0 && disk.Ffree < fewInodes:
-			return &Fault{ReasonDiskFull, fmt.Sprintf("the disk that holds %s was full", dir)}
+			return &Fault{ReasonDiskFull, fmt.Sprintf("the disk of %s was full", dir)}
 		case errors.Is(unix.Access(dir, unix.W_OK), unix.EROFS):
-			return &Fault{ReasonDiskFull, fmt.Sprintf("the disk that holds %s was read-only", dir)}
+			return &Fault{ReasonDiskFull, fmt.Sprintf("the disk of %s was read-only", dir)}
 		}
 	}
 	return nil

@@ -31,7 +31,7 @@ func (r *Report) parseEither(in io.Reader, names namer) error {
 	for decoder := newDecoder(in); ; {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) {
-			return errors.New("it holds no XML")
+			return errors.New("it contains no XML")
 		} else if err != nil {
 			return err
 		}

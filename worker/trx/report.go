@@ -78,7 +78,7 @@ func (r *Report) readFolder(root *os.Root, folder string) error {
 		return err
 	}
 	if len(entries) == maxEntries {
-		return fmt.Errorf("the results folder holds %d files or more", maxEntries)
+		return fmt.Errorf("the results folder has %d files or more", maxEntries)
 	}
 	left := int64(maxBytes)
 	for _, entry := range entries { // subfolders contain the tests' attachments

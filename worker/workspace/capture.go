@@ -167,7 +167,7 @@ func (s *scan) fit(ctx context.Context, stage *stage, written []string) ([]strin
 	case len(written) > maxChangedFiles:
 		return nil, tooLarge("it writes over %d files", maxChangedFiles)
 	case s.size(written) > maxEditBytes:
-		return nil, tooLarge("its files hold over %d MB", maxEditBytes>>20)
+		return nil, tooLarge("its files take over %d MB", maxEditBytes>>20)
 	}
 	return written, nil
 }

@@ -28,7 +28,7 @@ func (m *Manager) checkSealed(ctx context.Context, gitDir, commit string) error 
 			return err
 		}
 		if !entry.Type().IsRegular() || !sealedFile.MatchString(name) {
-			return fmt.Errorf("it holds .git/%s", name)
+			return fmt.Errorf("it contains .git/%s", name)
 		}
 		if strings.HasSuffix(name, ".pack") {
 			name = strings.TrimSuffix(name, "pack") + "idx" // which lists its objects, and must be there
@@ -85,7 +85,7 @@ func checkObjects(ctx context.Context, repo git.Repo, commit string) error {
 	}
 	all, err := repo.Output(ctx, "cat-file", "--batch-all-objects", "--unordered", "--buffer", "--batch-check=%(objectname)")
 	if extra := strings.Count(all, "\n") - strings.Count(reachable, "\n"); err == nil && extra != 0 {
-		return fmt.Errorf("it holds %d objects from outside the commit's history", extra)
+		return fmt.Errorf("it contains %d objects from outside the commit's history", extra)
 	}
 	return err
 }

@@ -65,7 +65,7 @@ func (u *untrusted) list(dir string) ([]fs.DirEntry, error) {
 	}
 	u.entries += len(entries)
 	if u.entries > maxEntries {
-		return nil, tooLarge("the workspace holds over %d files", maxEntries)
+		return nil, tooLarge("the workspace has over %d files", maxEntries)
 	}
 	return entries, nil
 }
