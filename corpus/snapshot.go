@@ -149,9 +149,8 @@ func unignored(ctx context.Context, mirrors git.Mirrors, dir string) ([]string, 
 	if err != nil {
 		return nil, err
 	}
-	var out strings.Builder
-	err = git.Repo(dir).Run(ctx, git.Cmd{Args: args, Stdout: &out, Env: []string{"GIT_DIR=" + string(empty), "GIT_WORK_TREE=."}})
-	return git.Fields(out.String()), err
+	out, err := git.Repo(dir).Capture(ctx, git.Cmd{Args: args, Env: []string{"GIT_DIR=" + string(empty), "GIT_WORK_TREE=."}})
+	return git.Fields(out), err
 }
 
 // withoutLeftovers drops what builds and indexers leave in a folder, which differs from machine to machine.

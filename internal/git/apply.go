@@ -74,9 +74,8 @@ func (r Repo) Child(ctx context.Context, parent, tree, message string) (string, 
 	for _, role := range []string{"GIT_AUTHOR", "GIT_COMMITTER"} {
 		env = append(env, role+"_NAME=Assay", role+"_EMAIL=assay@localhost", role+"_DATE=1704110400 +0000")
 	}
-	var id strings.Builder
-	err := r.Run(ctx, Cmd{Args: []string{"commit-tree", "-p", parent, "-m", message, tree}, Stdout: &id, Env: env})
-	return strings.TrimSpace(id.String()), err
+	id, err := r.Capture(ctx, Cmd{Args: []string{"commit-tree", "-p", parent, "-m", message, tree}, Env: env})
+	return strings.TrimSpace(id), err
 }
 
 // Borrowing lets write add to a mirror that reads another repository's objects, and never changes that one.

@@ -58,26 +58,27 @@ func (r Repo) Run(ctx context.Context, c Cmd) error {
 		if errors.Is(err, exec.ErrNotFound) {
 			return errors.New("git is not installed; install it, or put it on PATH")
 		}
-		said := Redact(strings.TrimSpace(stderr.String()))
-		return failure("git "+c.Args[0], err, said)
+		return failure("git "+c.Args[0], err, Redact(strings.TrimSpace(stderr.String())))
 	}
 	return nil
 }
 
-// Output runs a command and returns what it prints.
-func (r Repo) Output(ctx context.Context, args ...string) (string, error) {
-	return r.Filter(ctx, nil, args...)
-}
-
-// Filter runs a command with lines on its input and returns what it prints.
-func (r Repo) Filter(ctx context.Context, lines []string, args ...string) (string, error) {
+// Capture runs a command that has no Stdout of its own, and returns what it prints.
+func (r Repo) Capture(ctx context.Context, c Cmd) (string, error) {
 	var out strings.Builder
-	c := Cmd{Args: args, Stdout: &out}
-	if len(lines) > 0 {
-		c.Stdin = strings.NewReader(strings.Join(lines, "\n") + "\n")
-	}
+	c.Stdout = &out
 	err := r.Run(ctx, c)
 	return out.String(), err
+}
+
+// Output is [Repo.Capture] for a command that has only arguments.
+func (r Repo) Output(ctx context.Context, args ...string) (string, error) {
+	return r.Capture(ctx, Cmd{Args: args})
+}
+
+// Filter is [Repo.Output] with lines on the command's input.
+func (r Repo) Filter(ctx context.Context, lines []string, args ...string) (string, error) {
+	return r.Capture(ctx, Cmd{Args: args, Stdin: input(lines, "\n")})
 }
 
 // Fields splits output whose fields end in NUL.
@@ -89,10 +90,12 @@ func Fields(out string) []string {
 }
 
 // Records is input whose fields end in NUL.
-func Records(fields []string) io.Reader {
+func Records(fields []string) io.Reader { return input(fields, "\x00") }
+
+func input(fields []string, end string) io.Reader {
 	var in bytes.Buffer
 	for _, field := range fields {
-		in.WriteString(field + "\x00")
+		in.WriteString(field + end)
 	}
 	return &in
 }
@@ -118,6 +121,6 @@ func failure(program string, err error, said string) error {
 
 // Refused reports whether git ran and turned its input down, as opposed to being killed, or failed by the disk or the memory.
 func Refused(err error) bool {
-	exit := new(exec.ExitError)
-	return errors.As(err, &exit) && exit.Exited() && !errors.As(err, new(machineError))
+	exit, ran := errors.AsType[*exec.ExitError](err)
+	return ran && exit.Exited() && !errors.As(err, new(machineError))
 }

@@ -16,13 +16,11 @@ type Index struct {
 
 // Do runs a command on the index and returns what it prints.
 func (ix Index) Do(ctx context.Context, in io.Reader, args ...string) (string, error) {
-	var out strings.Builder
-	c := Cmd{Args: args, Stdin: in, Stdout: &out}
+	c := Cmd{Args: args, Stdin: in}
 	if ix.File != "" {
 		c.Env = []string{"GIT_INDEX_FILE=" + ix.File}
 	}
-	err := ix.Repo.Run(ctx, c)
-	return out.String(), err
+	return ix.Repo.Capture(ctx, c)
 }
 
 // Reset makes the index that of a commit.
@@ -61,6 +59,6 @@ func (ix Index) WriteTree(ctx context.Context) (string, error) {
 
 // Store stores a file's contents exactly as they are, and returns their id.
 func (r Repo) Store(ctx context.Context, contents io.Reader) (string, error) {
-	id, err := Index{Repo: r}.Do(ctx, contents, "hash-object", "-w", "--stdin")
+	id, err := r.Capture(ctx, Cmd{Args: []string{"hash-object", "-w", "--stdin"}, Stdin: contents})
 	return strings.TrimSpace(id), err
 }

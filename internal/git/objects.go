@@ -104,15 +104,15 @@ func (r Repo) Missing(ctx context.Context, entries []Entry) ([]Entry, error) {
 
 // Read calls fn with the contents of each entry, in order.
 func (r Repo) Read(ctx context.Context, entries []Entry, fn func(Entry, []byte)) error {
-	var ids strings.Builder
-	for _, e := range entries {
-		ids.WriteString(e.ID + "\n")
+	ids := make([]string, len(entries))
+	for i, e := range entries {
+		ids[i] = e.ID
 	}
 	from, to := io.Pipe()
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		to.CloseWithError(r.Run(ctx, Cmd{Args: []string{"cat-file", "--buffer", "--batch"}, Stdin: strings.NewReader(ids.String()), Stdout: to}))
+		to.CloseWithError(r.Run(ctx, Cmd{Args: []string{"cat-file", "--buffer", "--batch"}, Stdin: input(ids, "\n"), Stdout: to}))
 	}()
 	defer func() { _ = from.Close(); <-done }()
 	in := bufio.NewReaderSize(from, 1<<16)
@@ -137,7 +137,7 @@ func (r Repo) Read(ctx context.Context, entries []Entry, fn func(Entry, []byte))
 // Pack writes a pack of the commits and their ancestors, and of nothing else.
 // Old contents that a partial copy lacks are left out.
 func (r Repo) Pack(ctx context.Context, commits []string, w io.Writer) error {
-	return r.Run(ctx, Cmd{Args: packArgs("--stdout"), Stdin: strings.NewReader(strings.Join(commits, "\n") + "\n"), Stdout: w})
+	return r.Run(ctx, Cmd{Args: packArgs("--stdout"), Stdin: input(commits, "\n"), Stdout: w})
 }
 
 // PackInto is [Repo.Pack] into another repository's pack folder, with the pack's index.
@@ -154,11 +154,8 @@ func (r Repo) packTo(ctx context.Context, ids []string, packDir string, args []s
 	}
 	// Unquoted, a colon in the path would split it.
 	quoted := `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(strings.TrimSuffix(objects, "\n")) + `"`
-	c := Cmd{Args: args, Env: []string{"GIT_OBJECT_DIRECTORY=" + filepath.Dir(packDir), "GIT_ALTERNATE_OBJECT_DIRECTORIES=" + quoted}}
-	if len(ids) > 0 {
-		c.Stdin = strings.NewReader(strings.Join(ids, "\n") + "\n")
-	}
-	return r.Run(ctx, c)
+	env := []string{"GIT_OBJECT_DIRECTORY=" + filepath.Dir(packDir), "GIT_ALTERNATE_OBJECT_DIRECTORIES=" + quoted}
+	return r.Run(ctx, Cmd{Args: args, Stdin: input(ids, "\n"), Env: env})
 }
 
 // packArgs reuses the deltas that exist and searches for no new ones, which would take most of the time.

@@ -27,9 +27,9 @@ func (r *Repo) Git(args ...string) string {
 	for _, role := range []string{"GIT_AUTHOR", "GIT_COMMITTER"} {
 		env = append(env, role+"_NAME=Test", role+"_EMAIL=test@localhost", role+"_DATE=2020-01-01T00:00:00Z")
 	}
-	var out strings.Builder
-	Check(r.t, git.Repo(r.Dir).Run(r.t.Context(), git.Cmd{Args: args, Stdout: &out, Env: env}))
-	return strings.TrimSpace(out.String())
+	out, err := git.Repo(r.Dir).Capture(r.t.Context(), git.Cmd{Args: args, Env: env})
+	Check(r.t, err)
+	return strings.TrimSpace(out)
 }
 
 // Commit writes files, commits all that has changed, and returns the commit's id.

@@ -50,14 +50,13 @@ func (r *rules) match(ctx context.Context, names []string) (map[string]string, e
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, rulesTimeout, errors.New("git did not get through the ignore rules in time"))
 	defer cancel()
-	var out strings.Builder
-	err := git.Repo(filepath.Join(string(r.stage.Repo), r.dir)).Run(ctx, git.Cmd{
-		Args: []string{"check-ignore", "--no-index", "--verbose", "-z", "--stdin"}, Stdin: git.Records(asked), Stdout: &out,
+	out, err := git.Repo(filepath.Join(string(r.stage.Repo), r.dir)).Capture(ctx, git.Cmd{
+		Args: []string{"check-ignore", "--no-index", "--verbose", "-z", "--stdin"}, Stdin: git.Records(asked),
 		Env: []string{"GIT_DIR=..", "GIT_WORK_TREE=.", "GIT_LITERAL_PATHSPECS=0"}})
 	if exit := new(exec.ExitError); errors.As(err, &exit) && exit.ExitCode() == 1 { // none matches
 		return ignored, nil
 	}
-	for fields := git.Fields(out.String()); len(fields) >= 4; fields = fields[4:] {
+	for fields := git.Fields(out); len(fields) >= 4; fields = fields[4:] {
 		source, pattern, name := fields[0], fields[2], strings.TrimPrefix(fields[3], "./")
 		if path.Base(source) != ".gitignore" {
 			source = excludeFile
