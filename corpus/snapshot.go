@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"assay/internal/files"
 	"assay/internal/git"
 	"assay/internal/strict"
 	"assay/proto"
@@ -58,20 +59,10 @@ func (s *snapshot) add(mode, name string, data []byte) {
 }
 
 func (s *snapshot) isAnswerFile(name string, data []byte) bool {
-	return slices.ContainsFunc(s.repo.Hide, func(pattern string) bool { return hides(pattern, name) }) ||
+	return files.Matches(s.repo.Hide, name) ||
 		slices.ContainsFunc(s.repo.withheld, func(t TruthFile) bool {
 			return strings.EqualFold(path.Base(name), filepath.Base(t.Path)) || sameText(data, t.Text)
 		})
-}
-
-// hides reports whether a pattern matches a path, or a folder above it.
-func hides(pattern, name string) bool {
-	for ; name != "."; name = path.Dir(name) {
-		if matched, _ := path.Match(pattern, name); matched {
-			return true
-		}
-	}
-	return false
 }
 
 // sameText allows for what a checkout may change. A text as short as {} gives nothing away, and may be any file's.
@@ -110,7 +101,6 @@ func (s *snapshot) addFolder(ctx context.Context, mirrors git.Mirrors, dir, pref
 	for _, name := range withoutLeftovers(names) {
 		file, name := filepath.Join(dir, name), path.Join(prefix, name)
 		info, err := os.Lstat(file)
-		var data []byte
 		switch {
 		case errors.Is(err, fs.ErrNotExist): // tracked, and deleted since
 			continue
@@ -119,15 +109,14 @@ func (s *snapshot) addFolder(ctx context.Context, mirrors git.Mirrors, dir, pref
 			if isRepository(file) {
 				err = s.addFolder(ctx, mirrors, file, name)
 			}
-		case info.Mode()&fs.ModeSymlink != 0:
-			var target string
-			target, err = os.Readlink(file)
-			s.add("120000", name, []byte(target))
 		case info.Size() > strict.MaxInput:
 			s.size += int(info.Size())
-		case info.Mode().IsRegular():
-			data, err = os.ReadFile(file)
-			s.add(map[bool]string{false: "100644", true: "100755"}[info.Mode()&0o100 != 0], name, data)
+		case git.ModeOf(info.Mode()) != "":
+			mode, data, err := git.ReadEntry(file, info)
+			if err != nil {
+				return err
+			}
+			s.add(mode, name, data)
 		}
 		if err != nil || s.size > strict.MaxInput {
 			return err

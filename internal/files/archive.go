@@ -26,18 +26,11 @@ func Pack(w io.Writer, members []Member) error {
 		if err != nil {
 			return err
 		}
-		err = filepath.Walk(root, func(file string, info fs.FileInfo, err error) error {
-			if err != nil {
-				return err
-			}
-			rel, err := filepath.Rel(root, file)
-			if err != nil {
-				return err
-			}
+		err = Walk(root, func(file, name string, info fs.FileInfo) error {
 			if info.Name() == ".git" && info.IsDir() {
 				return filepath.SkipDir
 			}
-			return packOne(archive, file, path.Join(m.Name, filepath.ToSlash(rel)), info)
+			return packOne(archive, file, path.Join(m.Name, name), info)
 		})
 		if err != nil {
 			return err

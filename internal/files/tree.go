@@ -5,23 +5,32 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"syscall"
 )
+
+// Walk calls fn for a folder and all in it, with each one's path and its name within the folder.
+// It follows no link, and ends at the first error.
+func Walk(dir string, fn func(file, name string, info fs.FileInfo) error) error {
+	return filepath.Walk(dir, func(file string, info fs.FileInfo, err error) error {
+		if err != nil {
+			return err
+		}
+		name, err := filepath.Rel(dir, file)
+		if err != nil {
+			return err
+		}
+		return fn(file, name, info)
+	})
+}
 
 // Copy copies a folder's contents into another. Links are copied as links, and sockets, pipes and
 // devices are left out. Modification times are kept, because tools judge their indexes by them.
 // Nothing may be writing to the source meanwhile.
 func Copy(from, to string) error {
-	return filepath.Walk(from, func(file string, info fs.FileInfo, err error) error {
-		if err != nil {
-			return err
-		}
-		rel, err := filepath.Rel(from, file)
-		if err != nil {
-			return err
-		}
-		target := filepath.Join(to, rel)
+	return Walk(from, func(file, name string, info fs.FileInfo) error {
+		target := filepath.Join(to, name)
 		switch {
 		case info.IsDir():
 			return os.MkdirAll(target, 0o755)
@@ -89,4 +98,16 @@ func WriteProtect(dir string) error {
 		}
 		return os.Chmod(file, info.Mode().Perm()&^0o222)
 	})
+}
+
+// Matches reports whether any pattern matches a relative path, or a folder above it.
+func Matches(patterns []string, name string) bool {
+	for ; name != "."; name = path.Dir(name) {
+		for _, pattern := range patterns {
+			if matched, _ := path.Match(pattern, name); matched {
+				return true
+			}
+		}
+	}
+	return false
 }

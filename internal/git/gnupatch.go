@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"assay/internal/files"
 )
 
 // applyWithFuzz makes the index what GNU patch makes of a commit, even if that then fails. The program works in a
@@ -63,27 +65,23 @@ func (r Repo) writeNamed(ctx context.Context, commit, patch, dir string) (map[st
 	})
 	written, failed := map[string]contents{}, os.Mkdir(dir, 0o700)
 	err = r.Read(ctx, entries, func(e Entry, data []byte) {
-		file, perm := filepath.Join(dir, e.Path), fs.FileMode(0o644)
-		if e.Mode == ModeExecutable {
-			perm = 0o755
-		}
+		file := filepath.Join(dir, e.Path)
 		written[e.Path] = contents{e.Mode, string(data)}
-		failed = errors.Join(failed, os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, data, perm))
+		failed = errors.Join(failed, os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, data, Permissions(e.Mode)))
 	})
 	return written, errors.Join(err, failed)
 }
 
-// takeChanges puts into the index how a folder differs from what it held before.
+// takeChanges puts into the index how a folder differs from what it contained before.
 func (ix Index) takeChanges(ctx context.Context, dir string, before map[string]contents) error {
 	var changed []Entry
 	gone := maps.Clone(before)
-	err := filepath.WalkDir(dir, func(file string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
+	err := files.Walk(dir, func(file, name string, info fs.FileInfo) error {
+		if info.IsDir() {
+			return nil
 		}
-		name := filepath.ToSlash(strings.TrimPrefix(file, dir+string(filepath.Separator)))
 		delete(gone, name)
-		mode, data, err := readEntry(file)
+		mode, data, err := ReadEntry(file, info)
 		if err != nil || before[name] == (contents{mode, string(data)}) {
 			return err
 		}
@@ -97,11 +95,8 @@ func (ix Index) takeChanges(ctx context.Context, dir string, before map[string]c
 	return ix.Update(ctx, slices.Collect(maps.Keys(gone)), changed)
 }
 
-func readEntry(file string) (mode string, data []byte, err error) {
-	info, err := os.Lstat(file)
-	if err != nil {
-		return "", nil, err
-	}
+// ReadEntry returns a file's or a link's mode and contents, as git would store them.
+func ReadEntry(file string, info fs.FileInfo) (mode string, data []byte, err error) {
 	mode = ModeOf(info.Mode())
 	if mode == ModeLink {
 		target, err := os.Readlink(file)

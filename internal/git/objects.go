@@ -68,6 +68,14 @@ func ModeOf(mode fs.FileMode) string {
 	return ModeFile
 }
 
+// Permissions returns those that a checkout gives a file of this mode.
+func Permissions(mode string) fs.FileMode {
+	if mode == ModeExecutable {
+		return 0o755
+	}
+	return 0o644
+}
+
 // IsSubmodule reports whether the entry pins a commit of another repository.
 func (e Entry) IsSubmodule() bool { return e.Mode == ModeSubmodule }
 

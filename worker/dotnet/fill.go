@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"assay/internal/files"
 	"assay/proto"
 	"assay/worker/attempt"
 	"assay/worker/feed"
@@ -174,14 +175,12 @@ func (b *Bench) setUp(ctx context.Context, f *feeds) (map[string]File, error) {
 // changeTimes lists a checkout's regular files, but for git's and the restore's own, which name the feeds.
 func changeTimes(dir string) (map[string]time.Time, error) {
 	times := map[string]time.Time{}
-	return times, filepath.Walk(dir, func(file string, info fs.FileInfo, err error) error {
+	return times, files.Walk(dir, func(_, name string, info fs.FileInfo) error {
 		switch {
-		case err != nil:
-			return err
 		case info.IsDir() && slices.Contains([]string{".git", "obj"}, info.Name()):
 			return filepath.SkipDir
 		case info.Mode().IsRegular():
-			times[strings.TrimPrefix(file, dir+"/")] = info.ModTime()
+			times[name] = info.ModTime()
 		}
 		return nil
 	})

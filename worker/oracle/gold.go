@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"assay/internal/files"
 	"assay/worker/dotnet"
 )
 
@@ -41,12 +42,7 @@ func (c *change) inRecipe(file string) bool {
 	if c.command() == nil {
 		return slices.ContainsFunc(c.head.ProjectsOf(file), func(p string) bool { return slices.Contains(c.task.Repo.Recipe.GetProjects(), p) })
 	}
-	for ; file != "."; file = path.Dir(file) {
-		if slices.ContainsFunc(c.command().Files, func(pattern string) bool { matched, _ := path.Match(pattern, file); return matched }) {
-			return true
-		}
-	}
-	return false
+	return files.Matches(c.command().Files, file)
 }
 
 // setsUpRunner reports whether a file has a say in how every test is run and reported.

@@ -119,7 +119,7 @@ func copyFile(from, to *untrusted, name string) (file, error) {
 	if f.mode == git.ModeLink {
 		err = to.root.Symlink(string(data), name)
 	} else {
-		err = to.root.WriteFile(name, data, permissions(f.mode))
+		err = to.root.WriteFile(name, data, git.Permissions(f.mode))
 	}
 	if err != nil {
 		return f, err

@@ -56,13 +56,6 @@ func (s *stage) write(name string, data []byte, mode os.FileMode) error {
 	return os.WriteFile(name, data, mode)
 }
 
-func permissions(mode string) os.FileMode {
-	if mode == git.ModeExecutable {
-		return 0o755
-	}
-	return 0o644
-}
-
 // tree returns the commit's tree with the changes. Files go through the attributes as they stand, as in a commit by the subject.
 func (s *stage) tree(ctx context.Context, from *scan, c changes) (string, error) {
 	if err := s.start(ctx, from.Baseline, c); err != nil {
@@ -78,7 +71,7 @@ func (s *stage) tree(ctx context.Context, from *scan, c changes) (string, error)
 		}
 		data, err := from.contents(name, f)
 		if err == nil {
-			err = s.write(name, data, permissions(f.mode))
+			err = s.write(name, data, git.Permissions(f.mode))
 		}
 		if err != nil {
 			return "", err

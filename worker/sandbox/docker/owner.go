@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"assay/internal/files"
 )
 
 // The ids that own nothing on a host: the subject's when the worker is root, and that of the
@@ -44,15 +46,11 @@ func chownTree(dir string, writable bool) error {
 		return err
 	}
 	defer root.Close()
-	return filepath.Walk(dir, func(file string, info fs.FileInfo, err error) error {
-		if err != nil || info.Sys().(*syscall.Stat_t).Uid == subjectID || (!writable && openToAll(info.Mode())) {
-			return err
+	return files.Walk(dir, func(_, name string, info fs.FileInfo) error {
+		if info.Sys().(*syscall.Stat_t).Uid == subjectID || (!writable && openToAll(info.Mode())) {
+			return nil
 		}
-		rel, err := filepath.Rel(dir, file)
-		if err != nil {
-			return err
-		}
-		return root.Lchown(rel, subjectID, subjectID)
+		return root.Lchown(name, subjectID, subjectID)
 	})
 }
 
