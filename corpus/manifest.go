@@ -10,26 +10,26 @@ import (
 	"assay/internal/strict"
 )
 
-// manifest is Assay's own corpus file.
-type manifest struct {
-	Extensions  strict.Strings      `yaml:"extensions"`
-	StatementBy string              `yaml:"statement_by"`
-	Repos       []manifestRepo      `yaml:"repos"`
-	Slices      map[string][]string `yaml:"slices"`
+// manifest is Assay's own corpus file. Its changes are read as [manifestChange], and written as that or as a node with a comment.
+type manifest[C any] struct {
+	Extensions  strict.Strings      `yaml:"extensions,omitempty"`
+	StatementBy string              `yaml:"statement_by,omitempty"`
+	Repos       []manifestRepo[C]   `yaml:"repos"`
+	Slices      map[string][]string `yaml:"slices,omitempty"`
 }
 
-type manifestRepo struct {
-	Name       string           `yaml:"name"`
-	URL        string           `yaml:"url"`
-	Commit     string           `yaml:"commit"`
-	Private    bool             `yaml:"private"`
-	Extensions strict.Strings   `yaml:"extensions"`
-	Image      string           `yaml:"image"`
-	Recipe     *Recipe          `yaml:"recipe"`
-	Changes    []manifestChange `yaml:"changes"`
-	Subfolder  string           `yaml:"subfolder"`
-	Hide       strict.Strings   `yaml:"hide"`
-	setKeys
+type manifestRepo[C any] struct {
+	Name       string         `yaml:"name"`
+	URL        string         `yaml:"url"`
+	Commit     string         `yaml:"commit,omitempty"`
+	Private    bool           `yaml:"private,omitempty"`
+	Extensions strict.Strings `yaml:"extensions,flow,omitempty"`
+	Image      string         `yaml:"image,omitempty"`
+	Recipe     *Recipe        `yaml:"recipe,omitempty"`
+	Subfolder  string         `yaml:"subfolder,omitempty"`
+	Hide       strict.Strings `yaml:"hide,flow,omitempty"`
+	setKeys    `yaml:",inline"`
+	Changes    []C `yaml:"changes"`
 }
 
 // manifestChange is a commit's id, or a mapping that overrides what git says of it.
@@ -54,7 +54,7 @@ func (c *Corpus) addManifest(doc *strict.Doc) error {
 	if doc.Has(strict.Place{"suites"}) {
 		return doc.Errorf(strict.Place{"suites"}, "this is a sweep, not a corpus; give the file that its corpus: names")
 	}
-	var m manifest
+	var m manifest[manifestChange]
 	if err := doc.Decode(&m); err != nil {
 		return err
 	}

@@ -10,30 +10,11 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-type writtenRepo struct {
-	Name       string   `yaml:"name"`
-	URL        string   `yaml:"url"`
-	Commit     string   `yaml:"commit,omitempty"`
-	Private    bool     `yaml:"private,omitempty"`
-	Extensions []string `yaml:"extensions,flow,omitempty"`
-	Image      string   `yaml:"image,omitempty"`
-	Recipe     *Recipe  `yaml:"recipe,omitempty"`
-	Subfolder  string   `yaml:"subfolder,omitempty"`
-	Hide       []string `yaml:"hide,flow,omitempty"`
-	Sets       setKeys  `yaml:",inline"`
-	Changes    []any    `yaml:"changes"`
-}
-
 // WriteManifest writes the corpus in Assay's format: names, URLs without credentials, commits and
 // the changes with their annotations. Local paths are made relative to dir, unless that is "".
 // With titles, each id has its change's title beside it as a comment.
 func (c *Corpus) WriteManifest(w io.Writer, dir string, titles bool) error {
-	var file struct {
-		StatementBy string              `yaml:"statement_by,omitempty"`
-		Repos       []writtenRepo       `yaml:"repos"`
-		Slices      map[string][]string `yaml:"slices,omitempty"`
-	}
-	file.StatementBy = c.soleAuthor()
+	file := manifest[any]{StatementBy: c.soleAuthor(), Slices: map[string][]string{}}
 	for _, r := range c.Repos {
 		if len(r.instances) > 0 {
 			return r.instances[0].Errorf("a manifest cannot contain SWE-bench instances, whose commits are in no repository; " +
@@ -45,7 +26,6 @@ func (c *Corpus) WriteManifest(w io.Writer, dir string, titles bool) error {
 		}
 		file.Repos = append(file.Repos, entry)
 	}
-	file.Slices = map[string][]string{}
 	for name := range c.Slices {
 		repos, _ := c.Pick(name)
 		for _, r := range repos {
@@ -73,11 +53,11 @@ func (c *Corpus) Keep(changes map[string][]Change) {
 	}
 }
 
-func (r *Repo) written(dir string, titles bool, author string) (writtenRepo, error) {
-	entry := writtenRepo{Name: r.Name, URL: withoutCredential(r.URL), Commit: r.Commit, Image: r.Image, Recipe: r.Recipe}
+func (r *Repo) written(dir string, titles bool, author string) (manifestRepo[any], error) {
+	entry := manifestRepo[any]{Name: r.Name, URL: withoutCredential(r.URL), Commit: r.Commit, Image: r.Image, Recipe: r.Recipe}
 	entry.Private = r.Private || entry.URL != r.URL
 	entry.URL, entry.Subfolder, entry.Hide = relativeTo(dir, entry.URL), r.Subfolder, r.Hide
-	entry.Sets = setKeys{relativeTo(dir, r.Sets.given.Edges), relativeTo(dir, r.Sets.given.Findings), r.Sets.Category}
+	entry.setKeys = setKeys{relativeTo(dir, r.Sets.given.Edges), relativeTo(dir, r.Sets.given.Findings), r.Sets.Category}
 	if !slices.Equal(r.Extensions, DefaultExtensions) {
 		entry.Extensions = r.Extensions
 	}
