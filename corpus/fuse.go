@@ -3,7 +3,6 @@ package corpus
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"slices"
 
 	"assay/internal/strict"
@@ -11,8 +10,8 @@ import (
 
 // isFuseManifest recognises Fuse's corpus-v2.json by the keys that ours does not have.
 func isFuseManifest(doc *strict.Doc) bool {
-	return doc.Has(strict.Place{"repos"}) && !doc.Has(strict.Place{"repos", 0, "changes"}) &&
-		slices.ContainsFunc([]string{"tokenizer", "generated", "$comment", "$note"}, func(key string) bool { return doc.Has(strict.Place{key}) })
+	return has(doc, "repos") && !has(doc, "repos", 0, "changes") &&
+		slices.ContainsFunc([]string{"tokenizer", "generated", "$comment", "$note"}, func(key string) bool { return has(doc, key) })
 }
 
 func (c *Corpus) addFuseManifest(doc *strict.Doc) error {
@@ -70,7 +69,7 @@ func (c *Corpus) addFuseChanges(doc *strict.Doc) error {
 
 // isFuseTasks recognises Fuse's corpus-tasks-v2.json.
 func isFuseTasks(doc *strict.Doc) bool {
-	return doc.Has(strict.Place{"tasks"}) && !doc.Has(strict.Place{"repos"}) && !doc.Has(strict.Place{"suites"})
+	return has(doc, "tasks") && !has(doc, "repos") && !has(doc, "suites")
 }
 
 // addFuseTasks reads corpus-tasks-v2.json, keeping its ids and titles. Its test filters are not
@@ -90,15 +89,13 @@ func (c *Corpus) addFuseTasks(doc *strict.Doc) error {
 	if len(file.Tasks) == 0 {
 		return doc.Errorf(strict.Place{"tasks"}, "this file is read as Fuse's corpus-tasks-v2.json, and lists no tasks")
 	}
-	if beside := doc.Resolve("corpus-v2.json"); len(c.Repos) == 0 {
-		if _, err := os.Stat(beside); err == nil {
-			repos, err := strict.Read(beside, strict.MaxInput)
-			if err == nil {
-				err = c.addFuseManifest(repos)
-			}
-			if err != nil {
-				return err
-			}
+	if beside := "corpus-v2.json"; len(c.Repos) == 0 && hasFile(doc.Resolve("."), beside) {
+		repos, err := strict.Read(doc.Resolve(beside), strict.MaxInput)
+		if err == nil {
+			err = c.addFuseManifest(repos)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	for i, row := range file.Tasks {

@@ -15,8 +15,6 @@ import (
 	"assay/proto"
 )
 
-var instanceReader = reader{stageTasks, func(in *input) bool { return swebench.Knows(in.text) }, (*Corpus).addInstances}
-
 // addInstances reads SWE-bench instances as changes whose commits are yet to be made.
 func (c *Corpus) addInstances(in *input) error {
 	instances, err := swebench.Instances(in.path, in.text)

@@ -51,7 +51,7 @@ func (c *manifestChange) DecodeStrict(node *yaml.Node, decode func(any) error) e
 }
 
 func (c *Corpus) addManifest(doc *strict.Doc) error {
-	if doc.Has(strict.Place{"suites"}) {
+	if has(doc, "suites") {
 		return doc.Errorf(strict.Place{"suites"}, "this is a sweep, not a corpus; give the file that its corpus: names")
 	}
 	var m manifest[manifestChange]

@@ -48,31 +48,31 @@ func (s *Source) Mine(ctx context.Context, rules Rules) ([]Change, error) {
 		if len(changes) == rules.Limit || len(commit.Parents) == 0 {
 			break
 		}
-		c := Change{ID: s.changeID(commit.ID), Head: commit.ID, Base: commit.Parents[0]}
-		c.Title, err = s.title(ctx, commit)
+		c, kept, err := s.consider(ctx, rules, commit)
 		if err != nil {
 			return nil, fmt.Errorf("mine %s: %w", s.Repo.Name, err)
-		}
-		if rules.GitHub == nil && !rules.keepTitle(c.Title) {
-			continue
-		}
-		c.Files, err = s.sourceFiles(ctx, c.Base, c.Head)
-		if err != nil {
-			return nil, fmt.Errorf("mine %s: %w", s.Repo.Name, err)
-		}
-		if !rules.keep(c.Files) {
-			continue
-		}
-		if rules.GitHub != nil {
-			if err := c.addPull(ctx, rules.GitHub, commit); err != nil {
-				return nil, fmt.Errorf("mine %s: %w", s.Repo.Name, err)
-			}
-		}
-		if rules.keepTitle(c.Title) {
+		} else if kept {
 			changes = append(changes, c)
 		}
 	}
 	return changes, s.annotate(ctx, changes)
+}
+
+// consider reads a commit as a change, for as long as the rules may still keep it.
+func (s *Source) consider(ctx context.Context, rules Rules, commit git.Commit) (c Change, kept bool, err error) {
+	c = Change{ID: s.changeID(commit.ID), Head: commit.ID, Base: commit.Parents[0]}
+	c.Title, err = s.title(ctx, commit)
+	if err != nil || (rules.GitHub == nil && !rules.keepTitle(c.Title)) {
+		return c, false, err
+	}
+	c.Files, err = s.sourceFiles(ctx, c.Base, c.Head)
+	if err != nil || !rules.keep(c.Files) {
+		return c, false, err
+	}
+	if rules.GitHub != nil {
+		err = c.addPull(ctx, rules.GitHub, commit)
+	}
+	return c, rules.keepTitle(c.Title), err
 }
 
 // newest returns the pinned commit or, if the copy lacks it, the newest listed change that it has.

@@ -48,8 +48,7 @@ type needleTask struct {
 }
 
 func isNeedleFile(doc *strict.Doc) bool {
-	has := func(place ...any) bool { return doc.Has(place) }
-	return has("tasks") && (has("repo") || has("repo_path") || has("tasks", 0, "type"))
+	return has(doc, "tasks") && (has(doc, "repo") || has(doc, "repo_path") || has(doc, "tasks", 0, "type"))
 }
 
 func (c *Corpus) addNeedles(doc *strict.Doc) error {

@@ -19,7 +19,7 @@ type queryFile struct {
 	} `yaml:"queries"`
 }
 
-func isQueryFile(doc *strict.Doc) bool { return doc.Has(strict.Place{"queries"}) }
+func isQueryFile(doc *strict.Doc) bool { return has(doc, "queries") }
 
 func (c *Corpus) addQueries(doc *strict.Doc) error {
 	var file queryFile

@@ -1,7 +1,6 @@
 package corpus
 
 import (
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -63,17 +62,16 @@ func (r *Repo) SourceExtensions(entries []git.Entry, tasks []*proto.Task) []stri
 	if r.givenExtensions {
 		return r.Extensions
 	}
-	endings := map[string]bool{}
-	for _, ending := range sourceExtensions(entries) {
-		endings[ending] = true
-	}
+	endings := slices.Clone(sourceExtensions(entries))
 	for _, t := range tasks {
 		for _, file := range t.Truth.GetFiles() {
-			endings[strings.ToLower(path.Ext(file))] = true
+			if ending := path.Ext(file); ending != "" {
+				endings = append(endings, strings.ToLower(ending))
+			}
 		}
 	}
-	delete(endings, "")
-	return slices.Sorted(maps.Keys(endings))
+	slices.Sort(endings)
+	return slices.Compact(endings)
 }
 
 func (c *Corpus) repoNamed(name string) *Repo {

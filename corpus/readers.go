@@ -2,11 +2,13 @@ package corpus
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 
 	"go.yaml.in/yaml/v3"
 
+	"assay/corpus/swebench"
 	"assay/internal/fault"
 	"assay/internal/strict"
 )
@@ -41,6 +43,14 @@ func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
 }
+
+func hasFile(dir, name string) bool {
+	_, err := os.Stat(filepath.Join(dir, name))
+	return err == nil
+}
+
+// has reports whether a file has a value at a place.
+func has(doc *strict.Doc, place ...any) bool { return doc.Has(place) }
 
 // stage orders the inputs, so that one may name the repositories of another wherever that stands.
 type stage int
@@ -77,7 +87,7 @@ func docReader(s stage, knows func(*strict.Doc) bool, add func(*Corpus, *strict.
 // readers are asked in order: first the formats that have a mark of their own, then those that take
 // any list, any file of tasks, and at last any mapping.
 var readers = []reader{
-	instanceReader,
+	{stage: stageTasks, knows: func(in *input) bool { return swebench.Knows(in.text) }, add: (*Corpus).addInstances},
 	docReader(stageTasks, isQueryFile, (*Corpus).addQueries),
 	docReader(stageTasks, isNeedleFile, (*Corpus).addNeedles),
 	{stage: stageTasks, knows: isQuestionRows, add: (*Corpus).addQuestionRows},

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -112,12 +111,13 @@ func (c *Corpus) addQuestion(doc *strict.Doc, at strict.Place, q question, answe
 
 // locationOf reads owner/name as GitHub's, unless there is such a folder.
 func locationOf(doc *strict.Doc, given string) string {
-	if !isRemote(given) && strings.Count(given, "/") == 1 && filepath.IsLocal(given) && !isFolder(doc.Resolve(given)) {
+	switch {
+	case isRemote(given):
+		return given
+	case strings.Count(given, "/") == 1 && filepath.IsLocal(given) && !isFolder(doc.Resolve(given)):
 		return "https://github.com/" + given
-	} else if !isRemote(given) {
-		return doc.Resolve(strings.TrimPrefix(given, "file://"))
 	}
-	return given
+	return doc.Resolve(strings.TrimPrefix(given, "file://"))
 }
 
 // repoAt returns the repository at a location or, failing that, the one that a manifest calls by its name.
@@ -200,8 +200,7 @@ func questionFolders(root string) (found []string, err error) {
 		if err != nil || !entry.IsDir() {
 			return err
 		}
-		has := func(name string) bool { _, err := os.Stat(filepath.Join(dir, name)); return err == nil }
-		if has("task.toml") && (has("tests/rubrics.json") || has("tests/prompt.txt")) {
+		if hasFile(dir, "task.toml") && (hasFile(dir, "tests/rubrics.json") || hasFile(dir, "tests/prompt.txt")) {
 			found = append(found, filepath.Clean(dir))
 			return fs.SkipDir
 		} else if entry.Name() == ".git" || entry.Name() == "node_modules" {

@@ -91,12 +91,12 @@ const (
 )
 
 func isEdgeTruth(doc *strict.Doc) bool {
-	return filepath.Base(doc.Path) == callGraphFile || (doc.Has(strict.Place{"edges"}) && !doc.Has(strict.Place{"repos"}))
+	return filepath.Base(doc.Path) == callGraphFile || (has(doc, "edges") && !has(doc, "repos"))
 }
 
 func isCaseTruth(doc *strict.Doc) bool {
-	has := func(key string) bool { return doc.Has(strict.Place{key}) }
-	return !has("repos") && !has("suites") && (isEdgeTruth(doc) || has("expectations") || has("findings") || has("expected"))
+	return !has(doc, "repos") && !has(doc, "suites") &&
+		(isEdgeTruth(doc) || has(doc, "expectations") || has(doc, "findings") || has(doc, "expected"))
 }
 
 // addCase adds the folder of a truth file as a repository, which takes the folder's name unless one is given.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -37,7 +36,7 @@ func (l Locator) Check(c *Corpus) error {
 		}
 	}
 	for _, dir := range l.CloneDirs {
-		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		if !isFolder(dir) {
 			return fault.Inputf("the folder of clones %s does not exist", dir)
 		}
 	}
@@ -62,8 +61,8 @@ type Source struct {
 func (l Locator) openHistory(ctx context.Context, r *Repo) (*Source, error) {
 	s := &Source{Repo: r, Git: git.Repo(l.clone(r))}
 	pinned := cmp.Or(r.Commit, "HEAD")
+	var err error
 	if name, bundled := strings.CutPrefix(r.URL, samplePrefix); bundled && s.Git == "" {
-		var err error
 		s.Git, err = sample.Open(ctx, l.Mirrors, name)
 		if err != nil {
 			return nil, r.errorf("repo %q: %w", r.Name, err)
@@ -73,7 +72,6 @@ func (l Locator) openHistory(ctx context.Context, r *Repo) (*Source, error) {
 		for _, c := range r.Changes {
 			wanted = append(wanted, c.Head, cmp.Or(c.Base, c.Head))
 		}
-		var err error
 		s.Git, err = l.Mirrors.Fetched(ctx, r.id(), r.URL, wanted)
 		if err != nil {
 			return nil, fmt.Errorf("mirror %s from %s: %w\nIf you have a clone, pass --clone %s=PATH or --clones DIR",
@@ -117,8 +115,7 @@ func (l Locator) clone(r *Repo) string {
 
 // isRepository does not ask git, which would also accept any folder inside a repository.
 func isRepository(dir string) bool {
-	has := func(name string) bool { _, err := os.Stat(filepath.Join(dir, name)); return err == nil }
-	return has(".git") || (has("HEAD") && has("objects"))
+	return hasFile(dir, ".git") || (hasFile(dir, "HEAD") && hasFile(dir, "objects"))
 }
 
 // Proto describes the repository to workers. The caller adds the bundle unless the source is public.
