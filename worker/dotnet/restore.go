@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"assay/internal/files"
+	"assay/internal/git"
 	"assay/proto"
 	"assay/worker/attempt"
 	"assay/worker/cache"
@@ -57,6 +58,19 @@ func (s *SDK) Tree(ctx context.Context, commit string) (*Tree, error) {
 		return &Tree{Commit: commit, Files: files}, err
 	}
 	return ReadTree(ctx, mirror, commit)
+}
+
+// Read calls fn with the text of each of a tree's regular files that is wanted, as git stores it.
+func (s *SDK) Read(ctx context.Context, tree *Tree, wanted func(file string) bool, fn func(file, text string)) error {
+	entries := slices.DeleteFunc(slices.Clone(tree.Files), func(e git.Entry) bool { return !e.IsFile() || !wanted(e.Path) })
+	if len(entries) == 0 {
+		return nil
+	}
+	mirror, err := s.Workspaces.Mirror(ctx, s.repo(), tree.Commit)
+	if err != nil {
+		return err
+	}
+	return mirror.Read(ctx, entries, func(e git.Entry, data []byte) { fn(e.Path, string(data)) })
 }
 
 // Restore returns a commit's packages, restoring its solution and all its test projects with the

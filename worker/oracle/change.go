@@ -36,9 +36,15 @@ func readChange(ctx context.Context, sdk *dotnet.SDK) (c *change, err error) {
 	if err != nil {
 		return nil, err
 	}
+	trees := map[git.Entry]int{}
+	for _, e := range slices.Concat(c.base.Files, c.head.Files) {
+		trees[e]++
+	}
 	c.changed = map[string]bool{}
-	for _, e := range c.touched() {
-		c.changed[e.Path] = true
+	for e, n := range trees {
+		if n == 1 {
+			c.changed[e.Path] = true
+		}
 	}
 	return c, nil
 }
@@ -67,18 +73,6 @@ func (c *change) release() {
 	}
 }
 
-// touched returns the files that the change adds, alters or deletes.
-func (c *change) touched() []git.Entry {
-	only := map[git.Entry]bool{}
-	for _, e := range slices.Concat(c.base.Files, c.head.Files) {
-		only[e] = !only[e]
-		if !only[e] {
-			delete(only, e)
-		}
-	}
-	return slices.Collect(maps.Keys(only))
-}
-
 // projects returns the test projects that the change touches, or the recipe's.
 func (c *change) projects() []string {
 	projects := c.head.TestProjects(c.task.Repo.Recipe)
@@ -86,8 +80,8 @@ func (c *change) projects() []string {
 		return projects
 	}
 	var owners []string
-	for _, e := range c.touched() {
-		owners = append(owners, c.head.ProjectsOf(e.Path)...)
+	for file := range c.changed {
+		owners = append(owners, c.head.ProjectsOf(file)...)
 	}
 	return slices.DeleteFunc(projects, func(p string) bool { return !slices.Contains(owners, p) })
 }
@@ -99,10 +93,7 @@ func (c *change) bench(ctx context.Context, patch []byte, edited []string) (*dot
 	if err != nil {
 		return nil, err
 	}
-	differing := slices.Clone(edited)
-	for _, e := range c.touched() {
-		differing = append(differing, e.Path)
-	}
+	differing := slices.AppendSeq(slices.Clone(edited), maps.Keys(c.changed))
 	// The base's set-up files are kept unless they were edited; every global.json is the real change's.
 	adapted := maps.Clone(c.packages[1].Adapted)
 	maps.DeleteFunc(adapted, func(file string, _ dotnet.File) bool {

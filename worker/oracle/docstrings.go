@@ -5,8 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"assay/internal/git"
 )
 
 // docstrings knows the first line of the docstring of each test in Python's sources. It goes by their indentation, and runs nothing.
@@ -28,20 +26,7 @@ func (c *change) readDocstrings(ctx context.Context) (*docstrings, error) {
 		return nil, nil
 	}
 	d := &docstrings{map[string][]*pythonClass{}}
-	return d, c.readHead(ctx, func(file string) bool { return strings.HasSuffix(file, ".py") }, d.add)
-}
-
-// readHead calls fn with the text of the real change's files that are wanted.
-func (c *change) readHead(ctx context.Context, wanted func(file string) bool, fn func(file, text string)) error {
-	entries := slices.DeleteFunc(slices.Clone(c.head.Files), func(e git.Entry) bool { return !e.IsFile() || !wanted(e.Path) })
-	if len(entries) == 0 {
-		return nil
-	}
-	mirror, err := c.sdk.Workspaces.Mirror(ctx, c.task.Repo, c.head.Commit)
-	if err != nil {
-		return err
-	}
-	return mirror.Read(ctx, entries, func(e git.Entry, data []byte) { fn(e.Path, string(data)) })
+	return d, c.sdk.Read(ctx, c.head, func(file string) bool { return strings.HasSuffix(file, ".py") }, d.add)
 }
 
 var (

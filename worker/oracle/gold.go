@@ -61,7 +61,7 @@ func (c *change) findListed(ctx context.Context, edited []string) error {
 		return slices.ContainsFunc(c.instance().TestFiles, func(file string) bool { return namesFile(name, file) })
 	})
 	wanted := func(file string) bool { return slices.Contains(edited, file) && c.servesTests(file) }
-	return c.readHead(ctx, wanted, func(file, text string) {
+	return c.sdk.Read(ctx, c.head, wanted, func(file, text string) {
 		ofTests := testFile.MatchString(file) || c.command() == nil
 		c.hasListed[file] = slices.ContainsFunc(others, func(name string) bool { return namesFile(name, file) }) ||
 			(ofTests && slices.ContainsFunc(c.instance().Listed(), func(name string) bool { return defines(text, name) }))

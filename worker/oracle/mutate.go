@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"assay/internal/git"
 	"assay/internal/term"
 	"assay/proto"
 	"assay/worker/attempt"
@@ -100,17 +99,13 @@ func mutate(ctx context.Context, sdk *dotnet.SDK, packages *dotnet.Packages) (*p
 
 // storedSources returns the C# files as git stores them, which is what a splice counts in. A checkout may convert their line ends.
 func storedSources(ctx context.Context, sdk *dotnet.SDK, packages *dotnet.Packages) (map[string]dotnet.File, error) {
-	mirror, err := sdk.Workspaces.Mirror(ctx, sdk.Attempt.Job.Task.Repo, packages.Tree.Commit)
-	if err != nil {
-		return nil, err
+	wanted := func(file string) bool {
+		_, adapted := packages.Adapted[file]
+		return !adapted && proto.HasExtension(file, []string{".cs"})
 	}
-	entries := slices.DeleteFunc(slices.Clone(packages.Tree.Files), func(e git.Entry) bool {
-		_, adapted := packages.Adapted[e.Path]
-		return adapted || !e.IsFile() || !proto.HasExtension(e.Path, []string{".cs"})
-	})
 	sources := map[string]dotnet.File{}
-	return sources, mirror.Read(ctx, entries, func(e git.Entry, data []byte) {
-		sources[e.Path] = dotnet.File{Data: slices.Clone(data), Mode: 0o644}
+	return sources, sdk.Read(ctx, packages.Tree, wanted, func(file, text string) {
+		sources[file] = dotnet.File{Data: []byte(text), Mode: 0o644}
 	})
 }
 

@@ -3,10 +3,8 @@ package oracle
 import (
 	"context"
 	"regexp"
-	"slices"
 	"strings"
 
-	"assay/internal/git"
 	"assay/proto"
 	"assay/worker/trx"
 )
@@ -35,27 +33,15 @@ func newTestSource(before, after string) *testSource {
 // withoutSpace drops white space, so that a file which is only formatted anew has no altered test.
 func withoutSpace(text string) string { return strings.Join(strings.Fields(text), "") }
 
-func (c *change) testSources(ctx context.Context) ([]*testSource, error) {
-	mirror, err := c.sdk.Workspaces.Mirror(ctx, c.task.Repo, c.base.Commit, c.head.Commit)
-	if err != nil {
+func (c *change) testSources(ctx context.Context) (sources []*testSource, err error) {
+	wanted := func(file string) bool {
+		return c.changed[file] && c.isGold(file) && proto.HasExtension(file, c.task.Repo.Extensions)
+	}
+	before := map[string]string{}
+	if err := c.sdk.Read(ctx, c.base, wanted, func(file, text string) { before[file] = text }); err != nil {
 		return nil, err
 	}
-	read := func(files []git.Entry) (map[string]string, error) {
-		texts := map[string]string{}
-		wanted := slices.DeleteFunc(slices.Clone(files), func(e git.Entry) bool {
-			return !c.changed[e.Path] || !e.IsFile() || !c.isGold(e.Path) || !proto.HasExtension(e.Path, c.task.Repo.Extensions)
-		})
-		return texts, mirror.Read(ctx, wanted, func(e git.Entry, data []byte) { texts[e.Path] = string(data) })
-	}
-	before, err := read(c.base.Files)
-	if err != nil {
-		return nil, err
-	}
-	after, err := read(c.head.Files)
-	var sources []*testSource
-	for file, text := range after {
-		sources = append(sources, newTestSource(before[file], text))
-	}
+	err = c.sdk.Read(ctx, c.head, wanted, func(file, text string) { sources = append(sources, newTestSource(before[file], text)) })
 	return sources, err
 }
 

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"assay/internal/git"
 	"assay/internal/term"
 	"assay/proto"
 	"assay/worker/dotnet"
@@ -250,15 +249,9 @@ func (v *verifier) observe(ctx context.Context, b *dotnet.Bench, project, framew
 
 // failingOwnTest tells a change whose own test fails on it from one whose tests all pass without it.
 func (v *verifier) failingOwnTest(ctx context.Context, after []*side) (*proto.Skip, error) {
-	mirror, err := v.sdk.Workspaces.Mirror(ctx, v.task.Repo, v.base.Commit, v.head.Commit)
-	if err != nil {
-		return nil, err
-	}
 	var added strings.Builder
-	entries := slices.DeleteFunc(v.touched(), func(e git.Entry) bool {
-		return !e.IsFile() || !v.isGold(e.Path) || !slices.Contains(v.head.Files, e)
-	})
-	if err := mirror.Read(ctx, entries, func(_ git.Entry, data []byte) { added.Write(data) }); err != nil {
+	wanted := func(file string) bool { return v.changed[file] && v.isGold(file) }
+	if err := v.sdk.Read(ctx, v.head, wanted, func(_, text string) { added.WriteString(text) }); err != nil {
 		return nil, err
 	}
 	for _, gold := range after {
