@@ -83,17 +83,17 @@ func compare(pairs []pair) (*proto.Verification, *proto.Skip) {
 // markRed marks the expected tests that never pass at base, or says why the base decides nothing.
 func (p pair) markRed(want *proto.TestProject) *proto.Skip {
 	base := p.base
-	switch broken, how := base.broken(); {
+	crashes, how := base.broken()
+	switch {
 	case base.Failure == proto.FailureRestore:
 		return reject(proto.RejectNoRestore, "%s does not restore at base with the gold tests: %s", base.Project, base.Detail)
 	case base.Failure == proto.FailureTimeout:
 		return reject(proto.RejectFlaky, "%s builds in time on the real change, but not at base: %s", base.Project, base.Detail)
 	case base.Failure == "" && len(base.runs) == 0:
 		return reject(proto.RejectNoTests, "%s has no tests that can run here at base", base.Project)
-	case broken > 0 && broken < len(base.runs):
-		return reject(proto.RejectFlaky, "%s in %d of %d runs at base: %s", base.Project, broken, len(base.runs), how)
+	case crashes > 0 && crashes < len(base.runs):
+		return reject(proto.RejectFlaky, "%s in %d of %d runs at base: %s", base.Project, crashes, len(base.runs), how)
 	}
-	crashes, _ := base.broken()
 	for _, test := range want.Expected {
 		runs, cases := base.passes(test.Name)
 		// Which tests get their turn before a crash is chance.

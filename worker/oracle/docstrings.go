@@ -8,10 +8,8 @@ import (
 )
 
 // docstrings knows the first line of the docstring of each test in Python's sources. It goes by their indentation, and runs nothing.
-type docstrings struct {
-	// classes are by their own name. The functions of a module are a class with the module's name.
-	classes map[string][]*pythonClass
-}
+// It has the classes by their own name. The functions of a module are a class with the module's name.
+type docstrings map[string][]*pythonClass
 
 type pythonClass struct {
 	module string
@@ -21,11 +19,11 @@ type pythonClass struct {
 }
 
 // readDocstrings returns nil unless the instance lists a name that could be one.
-func (c *change) readDocstrings(ctx context.Context) (*docstrings, error) {
+func (c *change) readDocstrings(ctx context.Context) (docstrings, error) {
 	if !slices.ContainsFunc(c.instance().Listed(), func(name string) bool { return !namesCode(name) }) {
 		return nil, nil
 	}
-	d := &docstrings{map[string][]*pythonClass{}}
+	d := docstrings{}
 	return d, c.sdk.Read(ctx, c.head, func(file string) bool { return strings.HasSuffix(file, ".py") }, d.add)
 }
 
@@ -36,7 +34,7 @@ var (
 	escapes    = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\'`, `'`, "\\\n", "", `\n`, "\n", `\t`, "\t")
 )
 
-func (d *docstrings) add(file, text string) {
+func (d docstrings) add(file, text string) {
 	type scope struct {
 		depth int
 		class *pythonClass
@@ -63,12 +61,12 @@ func (d *docstrings) add(file, text string) {
 	}
 }
 
-func (d *docstrings) newClass(name, module, bases string) *pythonClass {
+func (d docstrings) newClass(name, module, bases string) *pythonClass {
 	class := &pythonClass{module: module, methods: map[string]string{}}
 	for base := range strings.SplitSeq(bases, ",") {
 		class.bases = append(class.bases, strings.TrimSpace(base[strings.LastIndexByte(base, '.')+1:]))
 	}
-	d.classes[name] = append(d.classes[name], class)
+	d[name] = append(d[name], class)
 	return class
 }
 
@@ -115,9 +113,9 @@ func firstLine(text, quote string, raw bool) string {
 
 // of returns the first line of the docstring of module.Class.method, which may be inherited.
 // It returns several where classes of one name cannot be told apart.
-func (d *docstrings) of(dotted string) []string {
+func (d docstrings) of(dotted string) []string {
 	parts := strings.Split(dotted, ".")
-	if d == nil || len(parts) < 2 {
+	if len(parts) < 2 {
 		return nil
 	}
 	n := len(parts)
@@ -126,8 +124,8 @@ func (d *docstrings) of(dotted string) []string {
 }
 
 // lookUp prefers a class of the module given, and takes the first base that has the method.
-func (d *docstrings) lookUp(name, module, method string, seen map[*pythonClass]bool) (lines []string) {
-	classes := slices.DeleteFunc(slices.Clone(d.classes[name]), func(c *pythonClass) bool { return seen[c] })
+func (d docstrings) lookUp(name, module, method string, seen map[*pythonClass]bool) (lines []string) {
+	classes := slices.DeleteFunc(slices.Clone(d[name]), func(c *pythonClass) bool { return seen[c] })
 	elsewhere := func(c *pythonClass) bool { return !strings.HasSuffix("."+c.module, "."+module) }
 	if near := slices.DeleteFunc(slices.Clone(classes), elsewhere); len(near) > 0 {
 		classes = near

@@ -112,9 +112,10 @@ func (c *change) gradeProject(
 	}
 	if sums != nil {
 		kept, err := intact(b, build, sums)
-		if i := slices.IndexFunc(project.Sources, func(file string) bool { return !slices.Contains(kept, file) }); err != nil {
+		if err != nil {
 			return nil, "", err
-		} else if i >= 0 {
+		}
+		if i := slices.IndexFunc(project.Sources, func(file string) bool { return !slices.Contains(kept, file) }); i >= 0 {
 			return &proto.Grade{Failure: proto.FailureMissing}, "the edit's build files leave out or rewrite " + project.Sources[i], nil
 		}
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // keepListed narrows what a project is judged by to an instance's tests, and notes which of those it has.
-func (s *side) keepListed(instance *proto.Instance, python *docstrings) {
+func (s *side) keepListed(instance *proto.Instance, python docstrings) {
 	if instance == nil {
 		return
 	}
@@ -22,19 +22,19 @@ func (s *side) keepListed(instance *proto.Instance, python *docstrings) {
 		if _, twice := s.listed[name]; twice {
 			continue
 		}
-		var held, never []string
+		var required, never []string
 		for _, test := range tests.find(name) {
 			if parts := s.standard(test, slices.Contains(instance.FailToPass, name)); parts != nil {
-				held = append(held, parts...)
+				required = append(required, parts...)
 			} else {
 				never = append(never, test)
 			}
 		}
 		// A name that stands for several tests was listed because one of them passes.
-		if len(held) > 0 && len(never) > 0 {
+		if len(required) > 0 && len(never) > 0 {
 			s.dropped[name], never = never, nil
 		}
-		s.listed[name] = slices.Concat(held, never)
+		s.listed[name] = slices.Concat(required, never)
 		for _, test := range s.listed[name] {
 			s.only[test] = true
 		}

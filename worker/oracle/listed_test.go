@@ -64,11 +64,11 @@ func junitRun(t *testing.T, cases string) trx.Run {
 	return trx.Run{Platform: trx.Command, Report: report}
 }
 
-func TestWhatAnInstanceHoldsAnEditTo(t *testing.T) {
+func TestWhatAnInstanceRequiresOfAnEdit(t *testing.T) {
 	const base = "fix=fail"
 	for name, c := range map[string]struct {
 		gold, red, green string
-		// rejected says that the instance does not hold. Otherwise each of the edits passes or not.
+		// rejected says that the instance is not valid. Otherwise each of the edits passes or not.
 		rejected bool
 		edits    map[string]bool
 		leftOut  string
@@ -121,7 +121,7 @@ func wantVerdicts(t *testing.T, name string, found *proto.Verification, edits ma
 }
 
 func TestDocstringsFindTheirTests(t *testing.T) {
-	python := &docstrings{map[string][]*pythonClass{}}
+	python := docstrings{}
 	python.add("tests/shop/base.py", `
 class Shared:
     def test_total(self):

@@ -64,7 +64,7 @@ type catalog struct {
 }
 
 // newCatalog files the reported tests. origins has those that come from JUnit XML. python may be nil.
-func newCatalog(reported []string, origins map[string]trx.Origin, python *docstrings) catalog {
+func newCatalog(reported []string, origins map[string]trx.Origin, python docstrings) catalog {
 	c := catalog{map[string][]reportedTest{}, map[string][]string{}, map[string][]string{}}
 	for _, name := range reported {
 		plain := name
