@@ -15,6 +15,7 @@ import (
 
 	"assay/internal/git"
 	"assay/worker/sandbox"
+	"assay/worker/trx"
 )
 
 // File is a file to lay into a checkout.
@@ -89,7 +90,7 @@ func (t *Tree) Unpinned() map[string]File {
 			continue
 		}
 		var keys map[string]json.RawMessage
-		if json.Unmarshal(plainJSON(text), &keys) == nil && keys["sdk"] != nil {
+		if json.Unmarshal(plainJSON([]byte(text)), &keys) == nil && keys["sdk"] != nil {
 			delete(keys, "sdk")
 			data, _ := json.MarshalIndent(keys, "", "  ")
 			files[name] = File{append(data, '\n'), 0o644}
@@ -98,15 +99,11 @@ func (t *Tree) Unpinned() map[string]File {
 	return files
 }
 
-var (
-	jsonComment = regexp.MustCompile(`(?s)("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/`)
-	jsonComma   = regexp.MustCompile(`("(?:[^"\\]|\\.)*")|,\s*([}\]])`)
-)
+var jsonComma = regexp.MustCompile(`("(?:[^"\\]|\\.)*")|,\s*([}\]])`)
 
 // plainJSON takes out what a global.json may have and JSON may not.
-func plainJSON(text string) []byte {
-	text = jsonComment.ReplaceAllString(strings.TrimPrefix(text, "\uFEFF"), "$1")
-	return []byte(jsonComma.ReplaceAllString(text, "$1$2"))
+func plainJSON(text []byte) []byte {
+	return jsonComma.ReplaceAll(trx.WithoutComments(text), []byte("$1$2"))
 }
 
 // Prepare readies a checkout that nobody has touched for a subject's own builds, and hides from

@@ -12,8 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
 
 	"assay/proto"
 	"assay/worker/attempt"
@@ -93,11 +92,11 @@ func (f *feeds) addExtra(found ...feed.Feed) {
 func (f *feeds) try(ctx context.Context) error {
 	all := slices.Concat(f.required, f.extra)
 	problems := make([]error, len(all))
-	var asked errgroup.Group
+	var asked sync.WaitGroup
 	for i, one := range all {
-		asked.Go(func() error { problems[i] = f.checker.Problem(ctx, one); return nil })
+		asked.Go(func() { problems[i] = f.checker.Problem(ctx, one) })
 	}
-	_ = asked.Wait()
+	asked.Wait()
 	for i, one := range all {
 		if problems[i] != nil {
 			if err := f.leaveOut(one, problems[i]); err != nil {

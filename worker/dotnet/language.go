@@ -49,7 +49,7 @@ func InItsLanguage[T any](ctx context.Context, s *SDK, tree *Tree, try func() (r
 // pinnedSDK is the version that the global.json of the tree's solution asks for, or "".
 func (t *Tree) pinnedSDK(recipe *proto.Recipe) string {
 	var global struct{ SDK struct{ Version string } }
-	_ = json.Unmarshal(plainJSON(string(t.GlobalJSON(t.Solution(recipe)))), &global)
+	_ = json.Unmarshal(plainJSON(t.GlobalJSON(t.Solution(recipe))), &global)
 	return global.SDK.Version
 }
 

@@ -33,19 +33,18 @@ type Runner struct {
 }
 
 // stringOrComment finds the comments that global.json may contain, and the strings in which they are none.
-var stringOrComment = regexp.MustCompile(`"(?:\\.|[^"\\])*"|//[^\n]*|(?s:/\*.*?\*/)`)
+var stringOrComment = regexp.MustCompile(`(?s)("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/`)
+
+// WithoutComments returns a global.json without its comments and its byte order mark.
+func WithoutComments(globalJSON []byte) []byte {
+	return stringOrComment.ReplaceAll(bytes.TrimPrefix(globalJSON, []byte("\uFEFF")), []byte("$1"))
+}
 
 // Detect chooses the runner from the global.json that applies to the command's working directory
 // (nil if none), the value of [BridgeProperty], and the project's project.assets.json.
 func Detect(globalJSON []byte, bridge string, assets []byte) Runner {
 	var global struct{ Test struct{ Runner string } }
-	plain := stringOrComment.ReplaceAllFunc(bytes.TrimPrefix(globalJSON, []byte("\uFEFF")), func(match []byte) []byte {
-		if match[0] == '"' {
-			return match
-		}
-		return nil
-	})
-	_ = json.Unmarshal(plain, &global) // the SDK reports a broken file better
+	_ = json.Unmarshal(WithoutComments(globalJSON), &global) // the SDK reports a broken file better
 	r := Runner{Platform: VSTest}
 	switch {
 	case strings.EqualFold(global.Test.Runner, "Microsoft.Testing.Platform"):
