@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"os"
 	"path"
 	"path/filepath"
@@ -15,6 +14,7 @@ import (
 
 	"assay/internal/git"
 	"assay/proto"
+	"assay/worker/sandbox"
 )
 
 // Patch is a git binary diff and the files that it touches, sorted. A rename is a deletion and a new file.
@@ -22,7 +22,7 @@ type Patch struct {
 	Diff []byte
 	// Files are valid UTF-8, whatever their names are. Only Diff has the names exactly.
 	Files []string
-	// LeftOut is what a captured workspace held besides. [Baseline.Redo] does not need it.
+	// LeftOut is what a captured workspace contained besides. [Baseline.Redo] does not need it.
 	LeftOut []*proto.Omission
 }
 
@@ -90,32 +90,18 @@ func diff(ctx context.Context, repo git.Repo, from, to string) (*Patch, error) {
 	if err != nil {
 		return nil, err
 	}
-	var out capped
-	err = repo.Run(ctx, git.Cmd{Args: []string{"diff-tree", "-r", "--patch", "--binary", "--full-index", from, to}, Stdout: &out})
-	if out.full {
+	out := &sandbox.Capped{Limit: maxEditBytes}
+	err = repo.Run(ctx, git.Cmd{Args: []string{"diff-tree", "-r", "--patch", "--binary", "--full-index", from, to}, Stdout: out})
+	if out.Cut() {
 		return nil, tooLarge("its patch is over %d MB", maxEditBytes>>20)
 	} else if err != nil {
 		return nil, err
 	}
-	patch := &Patch{Diff: out.data}
+	patch := &Patch{Diff: out.Bytes()}
 	for _, name := range git.Fields(names) {
 		patch.Files = append(patch.Files, proto.Text(name))
 	}
 	return patch, nil
-}
-
-type capped struct {
-	data []byte
-	full bool
-}
-
-func (c *capped) Write(p []byte) (int, error) {
-	c.full = len(c.data)+len(p) > maxEditBytes
-	if c.full {
-		return 0, io.ErrShortWrite
-	}
-	c.data = append(c.data, p...)
-	return len(p), nil
 }
 
 // Apply applies a patch to a checkout of the task's commit in which nothing has run or been changed.
@@ -189,7 +175,7 @@ func (m *Manager) rewrite(ctx context.Context, repo *proto.Repo, commit, dir str
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.Remove(draft) }()
+	defer os.Remove(draft)
 	tree, err := change(git.Index{Repo: git.Repo(dir), File: draft})
 	if err != nil {
 		return err

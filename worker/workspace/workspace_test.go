@@ -13,7 +13,7 @@ import (
 	"assay/worker/cache"
 )
 
-func TestCheckoutHoldsOnlyTheCommitAndItsAncestors(t *testing.T) {
+func TestCheckoutContainsOnlyTheCommitAndItsAncestors(t *testing.T) {
 	source := testenv.NewRepo(t)
 	source.Commit("First", map[string]string{"A.cs": "one"})
 	base := source.Commit("Second", map[string]string{"A.cs": "two", "-é [x].cs": "odd"})
