@@ -12,8 +12,6 @@ import (
 	"os/exec"
 	"sync"
 	"syscall"
-
-	"assay/worker/soundness"
 )
 
 // Processes is the sandbox of plain processes. It gives a scrubbed environment and a private HOME,
@@ -98,9 +96,7 @@ func (b *processBox) Start(ctx context.Context, c Cmd) (Process, error) {
 	}()
 	return &process{
 		program: c.Argv[0], report: report.ours, outputs: []*drain{startDrain(stdout.ours, c.Stdout), startDrain(stderr.ours, c.Stderr)},
-		died: func(err error) {
-			soundness.Report(ctx, &soundness.Fault{Reason: soundness.ReasonSandboxDied, Detail: err.Error()})
-		},
+		died: func(err error) { ReportDeath(ctx, err) },
 	}, nil
 }
 

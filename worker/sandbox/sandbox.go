@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"assay/worker/soundness"
 )
 
 // Sandbox is a way to run untrusted programs.
@@ -81,7 +83,7 @@ type Box interface {
 	Path(host string) string
 	// Start starts a command. For a program that does not exist, it or Wait fails with [ErrNoProgram].
 	Start(ctx context.Context, cmd Cmd) (Process, error)
-	// TakeResident returns the most resident memory that any one process which still lives has held
+	// TakeResident returns the most resident memory that any one process which still lives has used
 	// since the last call; 0 if there is none, or it is unknown.
 	TakeResident(ctx context.Context) int64
 	// Close kills all that runs in the box, and returns once it is dead. It may be called more than once.
@@ -110,12 +112,17 @@ type Process interface {
 	Wait() (Exit, error)
 }
 
+// ReportDeath makes the attempt of ctx unsound, since a part of its sandbox has died.
+func ReportDeath(ctx context.Context, cause error) {
+	soundness.Report(ctx, &soundness.Fault{Reason: soundness.ReasonSandboxDied, Detail: cause.Error()})
+}
+
 // Exit is how a command ended.
 type Exit struct {
 	// Code is the exit status, or 128 plus the signal.
 	Code        int
 	OutOfMemory bool
-	// PeakBytes is the most memory that it held; 0 if unknown.
+	// PeakBytes is the most memory that it used; 0 if unknown.
 	PeakBytes int64
 	// Ran is its own time, without what the sandbox took to start it; 0 if unknown.
 	Ran time.Duration

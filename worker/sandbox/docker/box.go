@@ -41,7 +41,7 @@ type box struct {
 	close   func() error
 }
 
-// Open implements [sandbox.Sandbox]. When the worker is root, the subject owns what the folders hold at this moment.
+// Open implements [sandbox.Sandbox]. When the worker is root, the subject owns what the folders contain at this moment.
 func (s *Sandbox) Open(ctx context.Context, spec sandbox.Spec) (sandbox.Box, error) {
 	if err := errors.Join(spec.Dir.Create(), createRelayFolder(spec.Dir)); err != nil {
 		return nil, err
@@ -97,7 +97,7 @@ func mountsOf(spec sandbox.Spec) []mount.Mount {
 // start runs a container whose only work is to wait for the end of its input. The worker holds the
 // other end, so the container ends and is removed even if the worker is killed.
 func (b *box) start(ctx context.Context, spec sandbox.Spec) error {
-	s, yes := b.sandbox, true
+	s := b.sandbox
 	mounts, err := s.self.forEngine(b.mounts)
 	if err != nil {
 		return err
@@ -109,7 +109,7 @@ func (b *box) start(ctx context.Context, spec sandbox.Spec) error {
 	}
 	host := &container.HostConfig{
 		Mounts: mounts, ReadonlyRootfs: true, CapDrop: []string{"ALL"}, SecurityOpt: []string{"no-new-privileges"},
-		Init: &yes, AutoRemove: true, LogConfig: container.LogConfig{Type: "none"},
+		Init: new(true), AutoRemove: true, LogConfig: container.LogConfig{Type: "none"},
 		Resources: container.Resources{
 			Memory: s.config.Memory, MemorySwap: s.config.Memory, PidsLimit: &s.config.Pids, Ulimits: []*container.Ulimit{{Name: "core"}},
 		},

@@ -16,7 +16,6 @@ import (
 	"github.com/docker/docker/pkg/stdcopy"
 
 	"assay/worker/sandbox"
-	"assay/worker/soundness"
 )
 
 //go:embed launch.sh
@@ -50,9 +49,7 @@ func (b *box) Start(ctx context.Context, c sandbox.Cmd) (sandbox.Process, error)
 	}
 	p := &process{
 		box: b, id: created.ID, program: c.Argv[0], copied: make(chan struct{}),
-		died: func(err error) {
-			soundness.Report(ctx, &soundness.Fault{Reason: soundness.ReasonSandboxDied, Detail: err.Error()})
-		},
+		died:   func(err error) { sandbox.ReportDeath(ctx, err) },
 		stdout: frame{to: cmp.Or(c.Stdout, io.Discard), mark: []byte("\x00" + mark)},
 	}
 	forget := context.AfterFunc(b.open, stream.Close)

@@ -16,7 +16,6 @@ import (
 
 	"assay/worker/sandbox"
 	"assay/worker/sandbox/relay"
-	"assay/worker/soundness"
 )
 
 // relayFolder is where a box's relays are on the host. It lies beside the subject's folders, so the engine sees it as it sees them.
@@ -44,7 +43,7 @@ func (b *box) Listen(ctx context.Context) (net.Listener, error) {
 	}
 	died := func(err error) {
 		if b.closing.Err() == nil {
-			soundness.Report(ctx, &soundness.Fault{Reason: soundness.ReasonSandboxDied, Detail: err.Error()})
+			sandbox.ReportDeath(ctx, err)
 		}
 	}
 	listener, err := relay.Listen(ctx, arch, stream, func(err error) { died(fmt.Errorf("the container's relay ended: %w", err)) })
