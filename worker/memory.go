@@ -1,30 +1,19 @@
 package worker
 
 import (
-	"fmt"
 	"io/fs"
 	"math"
-	"strings"
+
+	"assay/worker/sandbox"
 )
 
 // memory is a machine's, in bytes. It is zero where the system does not tell.
 type memory struct{ total, available int64 }
 
 // readMemory reads the machine's figures, not a container's: job containers run beside the worker's, not in it.
-func readMemory(root fs.FS) (m memory) {
+func readMemory(root fs.FS) memory {
 	text, _ := fs.ReadFile(root, "proc/meminfo")
-	for line := range strings.Lines(string(text)) {
-		var name string
-		var kilobytes int64
-		_, _ = fmt.Sscan(line, &name, &kilobytes)
-		switch name {
-		case "MemTotal:":
-			m.total = kilobytes << 10
-		case "MemAvailable:":
-			m.available = kilobytes << 10
-		}
-	}
-	return m
+	return memory{total: sandbox.Largest("MemTotal", string(text)), available: sandbox.Largest("MemAvailable", string(text))}
 }
 
 // slots is how many jobs fit, with those that run. The total bounds it too, since a job that has just

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
 	"go.uber.org/zap"
 	protobuf "google.golang.org/protobuf/proto"
 
+	"assay/internal/files"
 	"assay/internal/ledger"
 	"assay/proto"
 	"assay/worker/cache"
@@ -20,8 +22,6 @@ type spool string
 
 // refusedSuffix marks a completion that the ledger refused. It is kept for a person to read, and is not replayed.
 const refusedSuffix = ".refused"
-
-func spoolIn(home string) spool { return spool(filepath.Join(home, "spool")) }
 
 func (s spool) path(c *proto.Completion) string {
 	return filepath.Join(string(s), fmt.Sprintf("%s-%d-%d.pb", c.Run, c.Job, c.Fence))
@@ -35,16 +35,10 @@ func (s spool) write(path string, c *proto.Completion) error {
 	if err := os.MkdirAll(string(s), 0o700); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(string(s), "partial-")
-	if err != nil {
+	return files.Write(path, 0o600, func(w io.Writer) error {
+		_, err := w.Write(proto.Encode(c))
 		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(proto.Encode(c))
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	})
 }
 
 // replay records the completions that earlier workers left in the spool. Only an outage keeps the worker from starting.

@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -93,7 +94,7 @@ func Register(ctx context.Context, c Config) (*Worker, error) {
 		c.Versions = proto.OwnVersions
 	}
 	w := &Worker{
-		Config: c, ID: "w-" + strings.ToLower(rand.Text()[:10]), spool: spoolIn(c.Home),
+		Config: c, ID: "w-" + strings.ToLower(rand.Text()[:10]), spool: spool(filepath.Join(c.Home, "spool")),
 		jobs: c.Ledger.JobStore, workers: c.Ledger.WorkerStore,
 		deliveries: make(chan queue.Delivery, 4096), completions: make(chan *proto.Completion, c.Slots),
 		claimed: map[int64]*claimedJob{},
@@ -120,8 +121,8 @@ func (w *Worker) Run(ctx context.Context) {
 	w.claim(ctx, w.deliveries, &attempts)
 
 	w.mu.Lock()
-	for _, h := range w.claimed {
-		h.cancel(ErrStopping)
+	for _, job := range w.claimed {
+		job.cancel(ErrStopping)
 	}
 	w.mu.Unlock()
 	intake.Wait()
