@@ -13,7 +13,7 @@ var encoding = sync.OnceValue(codec.NewO200kBase)
 
 // longestRun bounds the text without a change between space and non-space that is encoded in one piece.
 // Merging is quadratic in that length, so a tool that prints megabytes of one letter could otherwise
-// hold a worker for days. Ordinary text is counted exactly.
+// occupy a worker for days. Ordinary text is counted exactly.
 const longestRun = 2000
 
 // maxRemembered is how many distinct pieces of one text keep their counts.

@@ -5,9 +5,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/http"
+	"net/http/httptest"
 	"time"
 
+	"assay/internal/retry"
 	"assay/internal/transcript"
 	"assay/proto"
 	"assay/worker/attempt"
@@ -37,9 +38,9 @@ func (p *Proxy) Ask(ctx context.Context, q Question) (Reply, error) {
 	go p.cancelWhenSilent(ctx, cancel)
 	req := p.upstream.Dialect.Ask(q).WithContext(ctx)
 	req.Header.Set("X-Api-Key", p.Token)
-	response, m := &bufferedResponse{header: http.Header{}}, &meter{dialect: p.upstream.Dialect}
+	response, m := httptest.NewRecorder(), &meter{dialect: p.upstream.Dialect}
 	p.ServeHTTP(response, req)
-	said := response.Bytes()
+	said := response.Body.Bytes()
 	for line := range bytes.Lines(said) {
 		m.line(line)
 	}
@@ -52,24 +53,10 @@ func (p *Proxy) Ask(ctx context.Context, q Question) (Reply, error) {
 }
 
 func (p *Proxy) cancelWhenSilent(ctx context.Context, cancel func()) {
-	ticker := time.NewTicker(time.Second)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
+	for ctx.Err() == nil {
+		retry.Sleep(ctx, time.Second)
 		if time.Since(p.Usage().Active) > askSilence {
 			cancel()
 		}
 	}
 }
-
-type bufferedResponse struct {
-	bytes.Buffer
-	header http.Header
-}
-
-func (r *bufferedResponse) Header() http.Header { return r.header }
-func (r *bufferedResponse) WriteHeader(int)     {}

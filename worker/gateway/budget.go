@@ -29,7 +29,7 @@ func (p *Proxy) halt(cause error) error {
 // waitToSend returns once a request may be sent, with a place among those in flight. The budget is read
 // last, after any waiting, so that only the requests in flight can overshoot it.
 func (p *Proxy) waitToSend(ctx context.Context) error {
-	p.waitingAnyway("the model's API has asked for fewer requests (a rate limit or an overload)")
+	p.waitingByDefault("the model's API has asked for fewer requests (a rate limit or an overload)")
 	for {
 		if err := p.gateway.limiter.acquire(ctx); err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"assay/internal/retry"
 	"assay/proto"
 	"assay/worker/gateway/dialect"
 )
@@ -29,7 +30,7 @@ func (p *Proxy) failed(message string) answer {
 
 // exchange sends a request once, and meters it. An error has stopped the proxy.
 func (p *Proxy) exchange(ctx context.Context, r *http.Request, req request) (answer, error) {
-	m := &meter{id: rand.Text(), model: req.Model, dialect: p.upstream.Dialect}
+	m := &meter{id: rand.Text(), model: req.Model, dialect: p.upstream.Dialect, requestBytes: len(req.Body)}
 	paid := p.terms.Rehearsal == nil && req.Billed
 	if paid {
 		m.price = p.terms.Attempt.Job.Budget.GetPrices()[req.Model]
@@ -37,7 +38,7 @@ func (p *Proxy) exchange(ctx context.Context, r *http.Request, req request) (ans
 			return answer{}, p.halt(handBack(ReasonNoPrice, true,
 				"the run has no price for %s, so no budget can be enforced; add it under prices: and repeat the command", req.Model))
 		}
-		p.announce(m.spend(len(req.Body)))
+		p.announce(m.spend())
 	}
 	resp, err := p.upstream.send(ctx, r, req.Body)
 	if err != nil {
@@ -58,7 +59,7 @@ func (p *Proxy) exchange(ctx context.Context, r *http.Request, req request) (ans
 	}
 	isStream := strings.HasPrefix(a.contentType, "text/event-stream")
 	if isStream {
-		a.body = p.readStream(resp.Body, m, len(req.Body))
+		a.body = p.readStream(resp.Body, m)
 	} else {
 		a.body, err = io.ReadAll(io.LimitReader(resp.Body, maxRequest))
 		m.event(a.body)
@@ -70,7 +71,7 @@ func (p *Proxy) exchange(ctx context.Context, r *http.Request, req request) (ans
 	whole := got.Failure == nil && (got.Ended || (!isStream && err == nil))
 	// The total is recorded before the subject sees the answer, so that its next request meets the true balance.
 	if got.started() || got.Streamed+got.Hidden > 0 || whole {
-		p.settle(m.spend(len(req.Body)), req.IsTurn && whole)
+		p.settle(m.spend(), req.IsTurn && whole)
 	} else if paid && got.Failure != nil {
 		p.record(&proto.Spend{Id: m.id, Unbilled: true})
 	}
@@ -91,13 +92,13 @@ func (p *Proxy) exchange(ctx context.Context, r *http.Request, req request) (ans
 const recordEvery = time.Second
 
 // readStream reads an answer to its end, and meanwhile keeps the ledger's estimate of its cost current.
-func (p *Proxy) readStream(body io.Reader, m *meter, requestBytes int) (stream []byte) {
+func (p *Proxy) readStream(body io.Reader, m *meter) (stream []byte) {
 	reading, done := context.WithCancel(context.Background())
 	var recording sync.WaitGroup
 	defer recording.Wait()
 	defer done()
 	begun := make(chan struct{})
-	recording.Go(func() { p.keepRecording(reading, begun, m, requestBytes) })
+	recording.Go(func() { p.keepRecording(reading, begun, m) })
 	begin := sync.OnceFunc(func() { close(begun) })
 	for lines := bufio.NewReader(io.LimitReader(body, maxRequest)); ; {
 		line, err := lines.ReadBytes('\n')
@@ -109,30 +110,23 @@ func (p *Proxy) readStream(body io.Reader, m *meter, requestBytes int) (stream [
 		if got.started() {
 			begin()
 		}
-		if err != nil || got.Failure != nil || (got.Ended && len(strings.TrimSpace(string(line))) == 0) {
+		if err != nil || got.Failure != nil || (got.Ended && strings.TrimSpace(string(line)) == "") {
 			return stream
 		}
 	}
 }
 
 // keepRecording writes an answer's input as soon as it is stated, and then its output as that grows.
-func (p *Proxy) keepRecording(ctx context.Context, begun <-chan struct{}, m *meter, requestBytes int) {
+func (p *Proxy) keepRecording(ctx context.Context, begun <-chan struct{}, m *meter) {
 	select {
 	case <-ctx.Done():
 		return
 	case <-begun:
 	}
-	ticker := time.NewTicker(recordEvery)
-	defer ticker.Stop()
-	for recorded := int64(-1); ; {
-		if s := m.spend(requestBytes); s.Estimated && s.Output > recorded {
+	for recorded := int64(-1); ctx.Err() == nil; retry.Sleep(ctx, recordEvery) {
+		if s := m.spend(); s.Estimated && s.Output > recorded {
 			p.recordEstimate(s)
 			recorded = s.Output
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
 		}
 	}
 }

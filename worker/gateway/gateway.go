@@ -35,7 +35,7 @@ type Gateway struct {
 	Ledger   Ledger
 	// Deprecated: Set Ledger.
 	Books Ledger
-	// Warn, if set, is told of the failures that requests are held for.
+	// Warn, if set, is told of the failures that make requests wait.
 	Warn func(string)
 
 	limiter limiter
@@ -81,7 +81,7 @@ type Proxy struct {
 
 	mu    sync.Mutex
 	usage Usage
-	// waiting counts the requests that are held, since waitingSince.
+	// waiting counts the requests that wait, since waitingSince.
 	waiting      int
 	waitingSince time.Time
 	// unrecorded is spend that the ledger has not yet taken.
@@ -101,11 +101,11 @@ type Usage struct {
 	JobUSD float64
 	// Turns counts the whole responses to the agent itself, not to its subagents.
 	Turns int
-	// Waited is the time that requests were held, which counts against no clock.
+	// Waited is the time that requests waited, which counts against no clock.
 	Waited time.Duration
 	// InFlight is how many requests the model is answering.
 	InFlight int
-	// Active is when a request or a part of an answer last passed, or now if one is held.
+	// Active is when a request or a part of an answer last passed, or now if one waits.
 	Active time.Time
 }
 
@@ -170,8 +170,8 @@ func (p *Proxy) update(fn func(*Usage)) {
 	p.usage.Active = time.Now()
 }
 
-// hold stops the rollout's clock until the returned function is called.
-func (p *Proxy) hold() (release func()) {
+// pauseClock stops the rollout's clock until the returned function is called.
+func (p *Proxy) pauseClock() (resume func()) {
 	p.update(func(*Usage) {
 		p.waiting++
 		if p.waiting == 1 {

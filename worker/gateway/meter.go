@@ -14,6 +14,8 @@ type meter struct {
 	id, model string
 	price     *proto.Price
 	dialect   dialect.Dialect
+	// requestBytes stands in for an input that was never stated.
+	requestBytes int
 
 	mu sync.Mutex
 	reading
@@ -46,15 +48,15 @@ func (m *meter) read() reading {
 // bytesPerToken estimates the tokens that the API has not stated.
 const bytesPerToken = 4
 
-// spend is what the response has cost so far. The size of the request stands in for an input that was never stated.
-func (m *meter) spend(requestBytes int) *proto.Spend {
+// spend is what the response has cost so far.
+func (m *meter) spend() *proto.Spend {
 	r := m.read()
 	started := r.started()
 	if !r.Final {
 		r.Usage.Output = max(r.Usage.Output, r.Streamed/bytesPerToken+r.Hidden)
 	}
 	if !started {
-		r.Usage.Input = int64(requestBytes/bytesPerToken) + 1
+		r.Usage.Input = int64(m.requestBytes/bytesPerToken) + 1
 	}
 	u := r.Usage
 	s := &proto.Spend{

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"crypto/subtle"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"assay/internal/retry"
 	"assay/worker/gateway/dialect"
 )
 
@@ -22,10 +24,7 @@ type request struct {
 
 // ServeHTTP answers the subject.
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	token := r.Header.Get("X-Api-Key")
-	if token == "" {
-		token = strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
-	}
+	token := cmp.Or(r.Header.Get("X-Api-Key"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
 	if subtle.ConstantTimeCompare([]byte(token), []byte(p.Token)) != 1 || !p.begin() {
 		p.refuse(w, http.StatusUnauthorized, "this token is not valid")
 		return
@@ -83,15 +82,15 @@ func until(a, b context.Context) (context.Context, func()) {
 // forward sends a request until the API takes it. The subject never sees a rate limit or an overload: it only waits.
 // An error means that nothing was written.
 func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, req request) error {
-	held, stopHolding := until(p.stopped, r.Context())
-	defer stopHolding()
+	waiting, stopWaiting := until(p.stopped, r.Context())
+	defer stopWaiting()
 	sending, stopSending := until(p.life, r.Context())
 	defer stopSending()
 	defer p.endWait()
 	if req.IsTurn && p.terms.BeforeTurn != nil {
-		release := p.hold()
+		resume := p.pauseClock()
 		err := p.terms.BeforeTurn(sending, req.Turn)
-		release()
+		resume()
 		if err != nil && sending.Err() == nil {
 			p.stop(err)
 		}
@@ -100,7 +99,7 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, req request) err
 		}
 	}
 	for refusals := 0; ; refusals++ {
-		a, err := p.sendOnce(held, sending, r, req)
+		a, err := p.sendOnce(waiting, sending, r, req)
 		if err != nil {
 			return err
 		}
@@ -109,15 +108,15 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, req request) err
 			return nil
 		}
 		p.Waiting(a.describe())
-		p.throttle(held, backoff(a.retryAfter, refusals))
+		p.throttle(waiting, backoff(a.retryAfter, refusals))
 	}
 }
 
 // sendOnce waits for the request's turn, and sends it. Only the time of an answer that succeeds is the subject's.
-func (p *Proxy) sendOnce(held, sending context.Context, r *http.Request, req request) (answer, error) {
-	release := p.hold()
-	err := p.waitToSend(held)
-	release()
+func (p *Proxy) sendOnce(waiting, sending context.Context, r *http.Request, req request) (answer, error) {
+	resume := p.pauseClock()
+	err := p.waitToSend(waiting)
+	resume()
 	if err != nil {
 		return answer{}, err
 	}
@@ -143,14 +142,11 @@ func (p *Proxy) sendOnce(held, sending context.Context, r *http.Request, req req
 }
 
 func (p *Proxy) throttle(ctx context.Context, wait time.Duration) {
-	defer p.hold()()
+	defer p.pauseClock()()
 	if p.terms.Rehearsal == nil && p.ledger.Throttle(ctx, wait) == nil {
 		return // waitToSend waits, as every worker's does
 	}
-	select {
-	case <-ctx.Done():
-	case <-time.After(wait):
-	}
+	retry.Sleep(ctx, wait)
 }
 
 func (a answer) write(w http.ResponseWriter) {

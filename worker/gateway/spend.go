@@ -15,7 +15,7 @@ func (p *Proxy) ledgerContext() (context.Context, context.CancelFunc) {
 func (p *Proxy) announce(estimate *proto.Spend) {
 	ctx, cancel := p.ledgerContext()
 	defer cancel()
-	defer p.hold()()
+	defer p.pauseClock()()
 	p.noteLedger(p.ledger.AddRequest(ctx, p.terms.Attempt.Job, estimate))
 }
 
@@ -50,7 +50,7 @@ func (p *Proxy) record(s *proto.Spend) {
 	p.mu.Unlock()
 	ctx, cancel := p.ledgerContext()
 	defer cancel()
-	defer p.hold()()
+	defer p.pauseClock()()
 	p.noteLedger(p.flush(ctx))
 }
 

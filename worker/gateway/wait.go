@@ -5,15 +5,16 @@ import (
 	"time"
 
 	"assay/internal/ledger"
+	"assay/internal/retry"
 )
 
-// wait is the time since a proxy first had to hold a request that is still not answered.
+// wait is the time since a request that is still not answered first had to wait.
 type wait struct {
 	since time.Time
 	cause string
 }
 
-// Waiting says why the proxy's request is held. If that lasts, the run's status shows it.
+// Waiting says why the proxy's request waits. If that lasts, the run's status shows it.
 func (p *Proxy) Waiting(cause string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -23,8 +24,8 @@ func (p *Proxy) Waiting(cause string) {
 	p.wait.cause = cause
 }
 
-// waitingAnyway is [Proxy.Waiting] for a cause that says less than any other.
-func (p *Proxy) waitingAnyway(cause string) {
+// waitingByDefault is [Proxy.Waiting] for a cause that says less than any other.
+func (p *Proxy) waitingByDefault(cause string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.wait.cause == "" {
@@ -53,22 +54,16 @@ func (p *Proxy) noteLedger(err error) {
 	p.ledgerFailures.Note(err)
 }
 
-// showWaits keeps the ledger told of the wait, for as long as a request is held.
+// showWaits keeps the ledger told of the wait, for as long as a request waits.
 func (p *Proxy) showWaits() {
-	ticker := time.NewTicker(ledger.WaitRefresh)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-p.life.Done():
-			return
-		case <-ticker.C:
-		}
+	for p.life.Err() == nil {
+		retry.Sleep(p.life, ledger.WaitRefresh)
 		p.mu.Lock()
-		w, held := p.wait, p.waiting > 0
+		w, waiting := p.wait, p.waiting > 0
 		p.mu.Unlock()
-		if w.cause != "" && held {
+		if w.cause != "" && waiting {
 			ctx, cancel := context.WithTimeout(p.life, ledgerTimeout)
-			_ = p.ledger.NoteWait(ctx, p.terms.Attempt.Job, time.Since(w.since), w.cause) // the held request tells of an outage
+			_ = p.ledger.NoteWait(ctx, p.terms.Attempt.Job, time.Since(w.since), w.cause) // the request that waits reports an outage
 			cancel()
 		}
 	}

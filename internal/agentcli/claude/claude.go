@@ -57,7 +57,7 @@ var fixedEnv = map[string]string{
 	"CLAUDE_CODE_DISABLE_FILE_MENTIONS": "1",
 	// MCP tools are disclosed up front, as the built-in ones are.
 	"ENABLE_TOOL_SEARCH": "false",
-	// The gateway may hold a request for hours. Stalls are the watchdog's, which knows when it does.
+	// A request may wait at the gateway for hours. Only the watchdog can tell that from a stall.
 	"API_TIMEOUT_MS":                            "2000000000",
 	"API_FORCE_IDLE_TIMEOUT":                    "0",
 	"CLAUDE_ENABLE_BYTE_WATCHDOG":               "0",

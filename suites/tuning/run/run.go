@@ -18,12 +18,12 @@ var Steps = map[string]step.Func{
 // propose keeps the model's reply as it is. Whatever it says, it is paid for, so it is scored and never asked again.
 func propose(ctx context.Context, w *step.Worker, a *attempt.Attempt) (*proto.Outcome, error) {
 	model := a.Job.Toolset.Arm.Agent.GetModel()
-	pass, err := w.Agents.Gateway.Open(ctx, gateway.Terms{Attempt: a, Models: []string{model}})
+	proxy, err := w.Agents.Gateway.Open(ctx, gateway.Terms{Attempt: a, Models: []string{model}})
 	if err != nil {
 		return nil, err
 	}
-	defer pass.Close()
-	reply, err := pass.Ask(ctx, gateway.Question{Model: model, Prompt: a.Job.Task.Query, MaxTokens: gateway.ReplyTokens})
+	defer proxy.Close()
+	reply, err := proxy.Ask(ctx, gateway.Question{Model: model, Prompt: a.Job.Task.Query, MaxTokens: gateway.ReplyTokens})
 	if err != nil {
 		return nil, err
 	}
