@@ -26,7 +26,7 @@ func (s *Session) Answer(ctx context.Context, a *attempt.Attempt) (*proto.Outcom
 		return nil, err
 	}
 	if reply.TimedOut { // an answer that is not finished is no answer
-		return s.answered(ctx, a.Job, s.Outcome(reply), "")
+		reply.Text = nil
 	}
 	return s.answered(ctx, a.Job, s.Outcome(reply), colours.ReplaceAllString(decode(reply.Text), ""))
 }

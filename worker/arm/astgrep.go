@@ -9,7 +9,7 @@ import (
 	"assay/proto"
 )
 
-// identifierWords are the words of a title that an identifier could hold.
+// identifierWords are the words of a title that an identifier could contain.
 func identifierWords(title string) []string {
 	return searchWords(title, func(r rune) bool { return r != '_' && isNotAlphanumeric(r) })
 }
@@ -18,7 +18,7 @@ func identifierWords(title string) []string {
 // regular expression or in JSON. Without words it matches no identifier.
 func wordPattern(title string) string { return cmp.Or(strings.Join(identifierWords(title), "|"), "^$") }
 
-// readAstGrep ranks files by how many of the title's words their matches hold. ast-grep itself does not rank.
+// readAstGrep ranks files by how many of the title's words their matches contain. ast-grep itself does not rank.
 func readAstGrep(output string, job *proto.Job) (*proto.Retrieval, error) {
 	words := identifierWords(job.Task.Query)
 	scores, seen := map[string]float64{}, map[[2]string]bool{}

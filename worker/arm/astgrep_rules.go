@@ -9,7 +9,7 @@ import (
 	"assay/worker/attempt"
 )
 
-// grammars are the languages that ast-grep knows, with the kinds of node that hold a name in each.
+// grammars are the languages that ast-grep knows, with the kinds of node that are names in each.
 var grammars = []struct{ language, extensions, kinds string }{
 	{"bash", ".sh .bash", "word variable_name"},
 	{"c", ".c .h", "identifier field_identifier type_identifier"},

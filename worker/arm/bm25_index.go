@@ -15,17 +15,18 @@ type posting struct{ file, inText, inPath int32 }
 
 // termIndex has each source file of a tree as one document. No parameter of bm25 shapes it, so all bm25 arms share it.
 type termIndex struct {
+	key   string
 	paths []string
 	// lengths counts all the terms of each file.
 	lengths  []posting
 	postings map[string][]posting
-	// bytes is about how much memory it holds, and elapsed how long it took to build.
+	// bytes is about how much memory it takes, and elapsed how long it took to build.
 	bytes   int
 	elapsed time.Duration
 }
 
-func buildTermIndex(ctx context.Context, t *tree) (*termIndex, error) {
-	began, x := time.Now(), &termIndex{postings: map[string][]posting{}}
+func buildTermIndex(ctx context.Context, t *tree, key string) (*termIndex, error) {
+	began, x := time.Now(), &termIndex{key: key, postings: map[string][]posting{}}
 	err := t.eachSource(ctx, func(path, text string) {
 		length := posting{file: int32(len(x.paths))}
 		of := func(term string) *posting {
@@ -53,14 +54,9 @@ const maxIndexBytes = 256 << 20
 // termIndexes are the latest indexes, oldest first.
 var termIndexes struct {
 	sync.Mutex
-	kept []keptIndex
+	kept []*termIndex
 	// building has the arms of one task wait for the first of them.
-	building pool
-}
-
-type keptIndex struct {
-	key string
-	*termIndex
+	building turns
 }
 
 // sharedTermIndex returns the tree's index, and builds it unless this worker remembers it.
@@ -70,7 +66,7 @@ func sharedTermIndex(ctx context.Context, t *tree) (*termIndex, error) {
 		parts = append(parts, e.Path, e.Mode, e.ID)
 	}
 	key, all := proto.Hash(parts...), &termIndexes
-	end, err := all.building.turn(ctx, key)
+	end, err := all.building.take(ctx, key)
 	if err != nil {
 		return nil, err
 	}
@@ -78,10 +74,10 @@ func sharedTermIndex(ctx context.Context, t *tree) (*termIndex, error) {
 	all.Lock()
 	kept := slices.Clone(all.kept)
 	all.Unlock()
-	if i := slices.IndexFunc(kept, func(k keptIndex) bool { return k.key == key }); i >= 0 {
-		return kept[i].termIndex, nil
+	if i := slices.IndexFunc(kept, func(k *termIndex) bool { return k.key == key }); i >= 0 {
+		return kept[i], nil
 	}
-	x, err := buildTermIndex(ctx, t)
+	x, err := buildTermIndex(ctx, t, key)
 	if err != nil {
 		return nil, err
 	}
@@ -95,6 +91,6 @@ func sharedTermIndex(ctx context.Context, t *tree) (*termIndex, error) {
 			break
 		}
 	}
-	all.kept = append(all.kept, keptIndex{key, x})
+	all.kept = append(all.kept, x)
 	return x, nil
 }

@@ -19,9 +19,5 @@ func readCodeGraph(output string, _ *proto.Job) (*proto.Retrieval, error) {
 	if !codeGraphStart.MatchString(output) && !strings.Contains(output, "\n**Source Code**") {
 		return nil, fmt.Errorf("expected CodeGraph's exploration, but got %.200q", output)
 	}
-	found := &proto.Retrieval{}
-	for _, match := range codeGraphFile.FindAllStringSubmatch(output, -1) {
-		found.Paths = append(found.Paths, match[1])
-	}
-	return found, nil
+	return &proto.Retrieval{Paths: matches(codeGraphFile, output)}, nil
 }

@@ -48,12 +48,14 @@ func (s *Session) AskWith(ctx context.Context, a *attempt.Attempt, query string,
 	return reply, err
 }
 
-// values are the placeholders of a job.
+// values are the placeholders of a job and of its shell together, to be filled in one pass.
 func (s *Session) values(job *proto.Job, query string) placeholder.Values {
-	return s.shell.with(placeholder.Values{
+	values := placeholder.Values{
 		"query": query, "words": wordPattern(query), "limit": strconv.Itoa(int(job.Settings.GetCandidates())),
 		"repo": job.Task.Repo.Name, "commit": job.Task.Commit, "rollout": strconv.Itoa(int(job.Rollout)),
-	})
+	}
+	maps.Copy(values, s.shell.values)
+	return values
 }
 
 func (s *Session) askCommand(ctx context.Context, a *attempt.Attempt, values placeholder.Values) (Reply, error) {

@@ -23,6 +23,6 @@ var formats = map[string]format{
 	proto.FormatCodeGraph: {files: readCodeGraph},
 	proto.FormatFuse: {
 		files: readFuseFiles, index: readFuseIndex, verdict: &fuseVerdict, reducedStart: "<!-- fuse:manifest", failure: fuseFailure,
-		argv: func(argv, _ []string) ([]string, error) { return withoutEmptyTask(argv), nil },
+		argv: withoutEmptyTask,
 	},
 }

@@ -58,8 +58,8 @@ func fuseFailure(output string) error {
 }
 
 // withoutEmptyTask drops the flag for an empty title, which would swallow the argument after it.
-func withoutEmptyTask(argv []string) []string {
-	return slices.DeleteFunc(argv, func(arg string) bool { return strings.TrimSpace(arg) == "--task=" })
+func withoutEmptyTask(argv, _ []string) ([]string, error) {
+	return slices.DeleteFunc(argv, func(arg string) bool { return strings.TrimSpace(arg) == "--task=" }), nil
 }
 
 var fuseVerdict = verdictFormat{

@@ -50,9 +50,7 @@ func readFuseReview(output string) (*proto.Retrieval, error) {
 		}
 	case plan != nil:
 		review.EstimatedTokens, _ = strconv.ParseInt(plan[2], 10, 64)
-		for _, row := range fusePlanRow.FindAllStringSubmatch(output, -1) {
-			found.Paths = append(found.Paths, row[1])
-		}
+		found.Paths = matches(fusePlanRow, output)
 		if strconv.Itoa(len(found.Paths)) != plan[1] {
 			return nil, fmt.Errorf("fuse announced %s files, but %d could be read", plan[1], len(found.Paths))
 		}

@@ -30,7 +30,7 @@ func titleWords(title string) []string {
 	return searchWords(title, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`.(),/:#'"`, r) })
 }
 
-// searchWords returns a title's distinct lower-case words of three or more characters that hold a letter.
+// searchWords returns a title's distinct lower-case words of three or more characters that contain a letter.
 func searchWords(title string, separates func(rune) bool) []string {
 	var words []string
 	for _, word := range strings.FieldsFunc(strings.ToLower(title), separates) {

@@ -31,6 +31,12 @@ type Index struct {
 // That is the tool's own limit, so suites score it.
 var ErrIndexTimeout = errors.New("the index was not built in time")
 
+// IndexTimedOut completes the outcome of a job that met [ErrIndexTimeout].
+func IndexTimedOut(o *proto.Outcome, err error) *proto.Outcome {
+	o.Class, o.Reason, o.Detail, o.TimedOut = proto.Class_CLASS_SCORED, proto.ReasonTimeout, err.Error(), true
+	return o
+}
+
 // errBusy is wrapped by a reader's error when the tool asks to be asked again.
 var errBusy = errors.New("the tool is busy")
 
@@ -46,7 +52,7 @@ const indexBuilds = 2
 // indexKey leaves out how the index is queried, so that arms which differ only in that share it.
 func indexKey(job *proto.Job, environment Environment) string {
 	arm := job.Toolset.Arm
-	built := proto.Encode(&proto.Arm{Index: withParams(arm, arm.Index), Env: envWithParams(arm), Format: arm.Format})
+	built := proto.Encode(&proto.Arm{Index: withParams(arm, arm.Index), Env: filledEnv(arm, params(arm)), Format: arm.Format})
 	return proto.Hash(installInputs(arm), string(built), versionOf(job), job.Task.Commit, environment.Key)[:20]
 }
 
@@ -55,7 +61,7 @@ func indexKey(job *proto.Job, environment Environment) string {
 func (s *Session) restoreOrBuildIndex(ctx context.Context, a *attempt.Attempt, environment Environment, open func() (*shell, error)) error {
 	s.Index = new(Index)
 	store, name := s.tools.Workspaces.Cache, "index-"+indexKey(a.Job, environment)
-	// A failure holds for one run, until that is continued or retried.
+	// A failure is remembered for one run, until that is continued or retried.
 	failureKey := fmt.Sprintln(name, a.Job.Run, a.Job.ResumedAt, s.arm.IndexTimeoutMs)
 	entry, err := store.Get(ctx, name, func(dir string) error {
 		if failed := store.Failures.Of(failureKey); failed.Times >= indexBuilds || errors.Is(failed.Err, ErrIndexTimeout) {

@@ -103,9 +103,8 @@ func (s *Session) logServer(a *attempt.Attempt) (damaged string) {
 	if count == 0 {
 		return ""
 	}
-	warning := fmt.Sprintf("the MCP server of %s printed %s to its standard output that Assay skipped, such as %q; logs belong on standard "+
-		"error",
-		a.Job.Arm, term.Count(count, "line"), first)
+	warning := fmt.Sprintf("the MCP server of %s printed %s to its standard output that Assay skipped, such as %q; "+
+		"logs belong on standard error", a.Job.Arm, term.Count(count, "line"), first)
 	a.Logf("%s", warning)
 	if _, told := s.tools.warned.LoadOrStore(a.Job.Arm, true); !told && s.tools.Warn != nil {
 		s.tools.Warn(warning)

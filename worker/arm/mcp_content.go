@@ -91,7 +91,7 @@ func (s *Session) isFileName(text string) bool {
 }
 
 // listed returns the files that structured content names, one a line. If it names none, that is an empty list
-// only if it holds no list of anything else: otherwise its text is returned, and is read as other text is.
+// only if it has no list of anything else: otherwise its text is returned, and is read as other text is.
 func (s *Session) listed(structured any, text string) string {
 	var names []string
 	for _, leaf := range leaves(structured) {
@@ -102,22 +102,22 @@ func (s *Session) listed(structured any, text string) string {
 			}
 		}
 	}
-	if len(names) == 0 && mayHoldAnswer(structured, s.namesFile) {
+	if len(names) == 0 && s.mayContainAnswer(structured) {
 		return text
 	}
 	return strings.Join(names, "\n")
 }
 
-// mayHoldAnswer reports whether a JSON value has a list that is not empty, or a text or key that mentions a file.
-func mayHoldAnswer(value any, mentionsFile func(string) bool) bool {
+// mayContainAnswer reports whether a JSON value has a list that is not empty, or a text or key that mentions a file.
+func (s *Session) mayContainAnswer(value any) bool {
 	switch v := value.(type) {
 	case []any:
 		return len(v) > 0
 	case string:
-		return mentionsFile(v)
+		return s.namesFile(v)
 	case map[string]any:
 		for key, inner := range v {
-			if mentionsFile(key) || mayHoldAnswer(inner, mentionsFile) {
+			if s.namesFile(key) || s.mayContainAnswer(inner) {
 				return true
 			}
 		}

@@ -58,17 +58,21 @@ func (s *Session) distinct(given []string, most int) (paths []string) {
 	return paths
 }
 
-// extract returns each match of a pattern: its first group that matched, or else all of it.
+// extract returns the [matches] of an arm's pattern.
 func extract(pattern, text string) ([]string, error) {
 	re, err := regexp.Compile("(?m)" + pattern)
 	if err != nil {
 		return nil, err
 	}
-	var paths []string
+	return matches(re, text), nil
+}
+
+// matches returns each match of a pattern: its first group that matched, or else all of it.
+func matches(re *regexp.Regexp, text string) (found []string) {
 	for _, match := range re.FindAllStringSubmatch(text, -1) {
-		paths = append(paths, cmp.Or(append(match[1:], match[0])...))
+		found = append(found, cmp.Or(append(match[1:], match[0])...))
 	}
-	return paths, nil
+	return found
 }
 
 var (

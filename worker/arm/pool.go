@@ -24,7 +24,7 @@ type pool struct {
 	mu   sync.Mutex
 	idle []*Session
 	// turns lets one job at a time use a folder whose path must not change.
-	turns map[string]chan struct{}
+	turns turns
 	// closing counts the sessions that their timers are closing.
 	closing sync.WaitGroup
 }
@@ -75,29 +75,19 @@ func (p *pool) put(s *Session) {
 	}
 }
 
-// turn waits until no other job of this worker uses the folder, and returns what ends the turn.
-func (p *pool) turn(ctx context.Context, folder string) (func(), error) {
+// turns has one lock for each key. Its zero value is ready.
+type turns struct{ busy sync.Map }
+
+// take waits until no other job of this worker has the key, and returns what ends the turn.
+func (t *turns) take(ctx context.Context, key string) (end func(), err error) {
+	own := make(chan struct{})
 	for {
-		p.mu.Lock()
-		busy, taken := p.turns[folder]
+		other, taken := t.busy.LoadOrStore(key, own)
 		if !taken {
-			busy = make(chan struct{})
-			if p.turns == nil {
-				p.turns = map[string]chan struct{}{}
-			}
-			p.turns[folder] = busy
-		}
-		p.mu.Unlock()
-		if !taken {
-			return func() {
-				p.mu.Lock()
-				defer p.mu.Unlock()
-				delete(p.turns, folder)
-				close(busy)
-			}, nil
+			return func() { t.busy.Delete(key); close(own) }, nil
 		}
 		select {
-		case <-busy:
+		case <-other.(chan struct{}):
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
 		}

@@ -15,7 +15,7 @@ import (
 	"assay/worker/attempt"
 )
 
-// ArtifactReduced holds a list of [Reduced], as JSON.
+// ArtifactReduced is a list of [Reduced], as JSON.
 const ArtifactReduced = "reduced"
 
 // Reduced is the code that an arm returned at some levels, in pieces that can each be parsed.
@@ -126,7 +126,7 @@ func (s *Session) reduceAt(
 	return pieces, size, nil
 }
 
-// withFiles returns the arm with each word that holds {{files}} repeated for each file, and a list in its calls.
+// withFiles returns the arm with each word that contains {{files}} repeated for each file, and a list in its calls.
 // A word such as "--file {{files}}" becomes two for each.
 // Each file gets a placeholder of its own, so that no name is ever read as one.
 func withFiles(arm *proto.Arm, paths []string) (*proto.Arm, placeholder.Values) {

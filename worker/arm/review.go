@@ -15,7 +15,7 @@ import (
 	"assay/worker/attempt"
 )
 
-// review asks the arm for the context of the change that led to its tree. The truth holds only source
+// review asks the arm for the context of the change that led to its tree. The truth has only source
 // files of that tree, so a changed README or a deleted file is left out of the answer, not counted as wrong.
 func (s *Session) review(ctx context.Context, a *attempt.Attempt) (reply Reply, found *proto.Retrieval, err error) {
 	task := a.Job.Task

@@ -82,7 +82,7 @@ func (t *Tools) Open(ctx context.Context, a *attempt.Attempt, environment Enviro
 		}
 		if !sb.FixedPaths() {
 			fresh.folder = indexKey(job, environment)
-			fresh.endTurn, err = t.sessions.turn(ctx, fresh.folder)
+			fresh.endTurn, err = t.sessions.turns.take(ctx, fresh.folder)
 			if err != nil {
 				return nil, err
 			}
@@ -228,5 +228,5 @@ func limit(ms int64, otherwise time.Duration) time.Duration {
 	return cmp.Or(time.Duration(ms)*time.Millisecond, otherwise)
 }
 
-// Milliseconds returns a duration as outcomes hold it.
+// Milliseconds returns a duration as outcomes record it.
 func Milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }

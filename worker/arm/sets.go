@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 	"time"
 
@@ -61,11 +60,7 @@ func readSet(suite, extract, output string) (answer *proto.SetAnswer, err error)
 func (s *Session) askForSet(ctx context.Context, a *attempt.Attempt) (Reply, error) {
 	file := path.Join(s.shell.box.Path(s.scratch.Temp()), fmt.Sprintf("answer-%d-%d.json", a.Job.Id, a.Job.Fence))
 	reply, err := s.AskWith(ctx, a, "", placeholder.Values{"output": file})
-	asked := strings.Join(s.arm.Run.Argv, "\n")
-	for _, call := range s.arm.Calls {
-		asked += call.Arguments
-	}
-	if err != nil || reply.TimedOut || !slices.Contains(placeholder.Names(asked), "output") {
+	if err != nil || reply.TimedOut || !uses(s.arm, "output") {
 		return reply, err
 	}
 	// The box reads it, since the host follows nothing that a subject has written.
@@ -73,7 +68,7 @@ func (s *Session) askForSet(ctx context.Context, a *attempt.Attempt) (Reply, err
 	if err == nil && (r.Code != 0 || r.TimedOut) {
 		return reply, attempt.Lost(proto.ReasonUnreadable, "%s wrote no file at {{output}}", s.arm.Run.Argv[0])
 	}
-	a.Keep("printed", reply.Text)
+	a.Keep(proto.ArtifactPrinted, reply.Text)
 	a.Keep("output", r.Stdout)
 	reply.Text, reply.Truncated = r.Stdout, r.Truncated
 	return reply, err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -37,19 +36,10 @@ func (t *Tools) openShell(
 	if err != nil {
 		return nil, fmt.Errorf("open the sandbox: %w", err)
 	}
-	s := &shell{arm: arm, box: box, values: params(arm), env: map[string]string{}}
+	s := &shell{arm: arm, box: box, values: params(arm)}
 	s.values["arm"], s.values["workspace"] = box.Path(armDir.Host), box.Path(spec.Dir.Work())
-	for name, value := range arm.Env {
-		s.env[name] = s.values.Fill(value)
-	}
+	s.env = filledEnv(arm, s.values)
 	return s, nil
-}
-
-// with returns the shell's placeholders and a job's together, to be filled in one pass.
-func (s *shell) with(job placeholder.Values) placeholder.Values {
-	values := maps.Clone(s.values)
-	maps.Copy(values, job)
-	return values
 }
 
 // mustRun fills in and runs a command, and fails unless that exits with 0.

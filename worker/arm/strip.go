@@ -7,7 +7,7 @@ import (
 )
 
 // strip removes from C# its comments and all the white space that separates no two tokens.
-// Literals stay as they are, with all that an interpolation holds, and a directive keeps its own line.
+// Literals stay as they are, with their interpolations, and a directive keeps its own line.
 func strip(source string) string {
 	var out strings.Builder
 	last, gap := '\n', false

@@ -28,8 +28,7 @@ func (s *Session) Time(ctx context.Context, a *attempt.Attempt, m *meter.Meter) 
 		measured.Timings = append(measured.Timings, timing)
 		if errors.Is(err, ErrIndexTimeout) {
 			timing.ElapsedMs[0] = Milliseconds(limit(s.arm.IndexTimeoutMs, DefaultIndexTimeout))
-			return &proto.Outcome{Class: proto.Class_CLASS_SCORED, Reason: proto.ReasonTimeout, Detail: err.Error(), TimedOut: true,
-				Measurement: measured}, nil
+			return IndexTimedOut(&proto.Outcome{Measurement: measured}, err), nil
 		} else if err != nil {
 			return nil, err
 		}
@@ -91,7 +90,7 @@ func (s *Session) timeOperation(
 			box.TakePeak(ctx)
 		}
 	}
-	a.Keep("output of "+op.Name, reply.Text)
+	a.Keep(proto.ArtifactOutputOf+op.Name, reply.Text)
 	timing.PeakBytes, timing.Numbers = box.TakePeak(ctx), numbersIn(reply.Text)
 	return reply, nil
 }
@@ -107,19 +106,17 @@ func addLine(ctx context.Context, box sandbox.Box, file string) error {
 
 // checkAnswer keeps an error message, which is quick to print, from being timed as an answer.
 func (s *Session) checkAnswer(op *proto.Operation, reply Reply, job *proto.Job) error {
-	if op.Expect == "" {
-		if op.Name == proto.OperationQuery && formats[s.arm.Format].files != nil {
-			_, err := s.read(reply, job)
-			return err
-		}
-		return nil
-	}
-	matches, err := regexp.Match("(?m)"+op.Expect, reply.Text)
-	switch {
-	case matches || err != nil:
+	f := formats[s.arm.Format]
+	if op.Expect == "" && op.Name == proto.OperationQuery && f.files != nil {
+		_, err := s.read(reply, job)
 		return err
-	case formats[s.arm.Format].failure != nil:
-		return formats[s.arm.Format].failure(string(reply.Text))
+	}
+	found, err := regexp.Match("(?m)"+op.Expect, reply.Text) // an empty pattern matches anything
+	switch {
+	case found || err != nil:
+		return err
+	case f.failure != nil:
+		return f.failure(string(reply.Text))
 	}
 	return fmt.Errorf("expected output that matches %s, but got %.200q", op.Expect, reply.Text)
 }

@@ -58,8 +58,8 @@ func (t *Tools) Sandbox(name string) (sandbox.Sandbox, error) {
 // Probe looks for a toolset's tool, running its setup first, and reads its version.
 func (t *Tools) Probe(ctx context.Context, toolset *proto.Toolset) *proto.Probe {
 	arm := toolset.Arm
-	if arm.Kind == proto.KindJudge {
-		return &proto.Probe{Version: arm.Agent.Model}
+	if arm.Kind == proto.KindJudge || arm.Kind == proto.KindProposer {
+		return &proto.Probe{Version: arm.Agent.GetModel()} // it only calls a model
 	}
 	if isBuiltin(arm) {
 		return &proto.Probe{Version: builtinVersion} // it runs no program, so no sandbox shapes its answer
@@ -69,8 +69,8 @@ func (t *Tools) Probe(ctx context.Context, toolset *proto.Toolset) *proto.Probe 
 		return probe
 	}
 	problem := fmt.Sprintf("%s cannot run: %v", arm.Name, err)
-	if absent := new(absentError); errors.As(err, absent) {
-		problem = fmt.Sprintf("%s is not installed", absent.program)
+	if absent, ok := errors.AsType[absentError](err); ok {
+		problem = absent.Error()
 	}
 	if arm.Install != "" {
 		problem += "; install it with: " + arm.Install
@@ -172,12 +172,13 @@ func (t *Tools) install(ctx context.Context, arm *proto.Arm, probe *proto.Probe)
 	})
 }
 
-// installInputs is all that decides what the arm's folder holds.
+// installInputs is all that decides what is in the arm's folder.
 func installInputs(arm *proto.Arm) string {
 	if len(arm.Setup) == 0 {
 		return arm.Files
 	}
-	return string(proto.Encode(&proto.Arm{Files: arm.Files, Setup: withParams(arm, arm.Setup), Env: envWithParams(arm), Version: arm.Version}))
+	setup, env := withParams(arm, arm.Setup), filledEnv(arm, params(arm))
+	return string(proto.Encode(&proto.Arm{Files: arm.Files, Setup: setup, Env: env, Version: arm.Version}))
 }
 
 func withParams(arm *proto.Arm, commands []*proto.Command) []*proto.Command {
@@ -188,10 +189,10 @@ func withParams(arm *proto.Arm, commands []*proto.Command) []*proto.Command {
 	return filled
 }
 
-func envWithParams(arm *proto.Arm) map[string]string {
+func filledEnv(arm *proto.Arm, values placeholder.Values) map[string]string {
 	env := map[string]string{}
 	for name, value := range arm.Env {
-		env[name] = params(arm).Fill(value)
+		env[name] = values.Fill(value)
 	}
 	return env
 }

@@ -34,7 +34,7 @@ func readTree(ctx context.Context, mirror git.Repo, task *proto.Task) (*tree, er
 		e.Path = proto.Text(e.Path)
 		if !e.IsSubmodule() {
 			t.files = append(t.files, e)
-			// Colours are taken out of a tool's output, and so out of a name that holds their codes.
+			// Colours are taken out of a tool's output, and so out of a name that contains their codes.
 			t.byPath[proto.PathKey(colours.ReplaceAllString(e.Path, ""))] = e
 		}
 	}

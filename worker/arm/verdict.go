@@ -11,9 +11,11 @@ import (
 
 // verdictFormat has the patterns for the parts of an answer to a proposal.
 type verdictFormat struct {
-	// word has a group for each of clean, broken and abstain.
+	// word has a group for each of the verdictWords.
 	word, grade, id, repair *regexp.Regexp
 }
+
+var verdictWords = []string{proto.VerdictClean, proto.VerdictBroken, proto.VerdictAbstain}
 
 var plainVerdict = verdictFormat{
 	word:   regexp.MustCompile(`(?im)^[ \t]*verdict:[ \t]*(?:(clean)|(broken)|(abstain))\b`),
@@ -30,8 +32,7 @@ func readVerdict(format, output string) (*proto.Verdict, error) {
 	}
 	v := new(proto.Verdict)
 	for _, match := range f.word.FindAllStringSubmatch(output, -1) {
-		word := []string{proto.VerdictClean, proto.VerdictBroken,
-			proto.VerdictAbstain}[slices.IndexFunc(match[1:], func(s string) bool { return s != "" })]
+		word := verdictWords[slices.IndexFunc(match[1:], func(s string) bool { return s != "" })]
 		if v.Word != "" && v.Word != word {
 			return nil, fmt.Errorf("the answer says both %s and %s", v.Word, word)
 		}
@@ -52,11 +53,7 @@ func readVerdict(format, output string) (*proto.Verdict, error) {
 	if v.Word == proto.VerdictClean {
 		return v, nil
 	}
-	for _, match := range f.id.FindAllStringSubmatch(output, -1) {
-		v.Ids = append(v.Ids, match[1])
-	}
-	slices.Sort(v.Ids)
-	v.Ids = slices.Compact(v.Ids)
+	v.Ids = slices.Compact(slices.Sorted(slices.Values(matches(f.id, output))))
 	if match := f.repair.FindStringSubmatch(output); match != nil {
 		v.Repair = &proto.Repair{From: match[1], To: match[2]}
 	}

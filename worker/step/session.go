@@ -3,6 +3,7 @@ package step
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"assay/proto"
 	"assay/worker/arm"
@@ -68,9 +69,15 @@ func (w *Worker) OnCheckout(ctx context.Context, a *attempt.Attempt, environment
 	return fn(session)
 }
 
-// IndexTimedOut is the outcome of a job whose arm did not build its index in time.
-func IndexTimedOut(err error) *proto.Outcome {
-	return &proto.Outcome{Class: proto.Class_CLASS_SCORED, Reason: proto.ReasonTimeout, Detail: err.Error(), TimedOut: true}
+// ScoreIndexTimeout makes a step score a job whose arm did not build its index in time, with a copy of empty as its answer.
+func ScoreIndexTimeout(run Func, empty *proto.Outcome) Func {
+	return func(ctx context.Context, w *Worker, a *attempt.Attempt) (*proto.Outcome, error) {
+		o, err := run(ctx, w, a)
+		if errors.Is(err, arm.ErrIndexTimeout) {
+			return arm.IndexTimedOut(proto.Clone(empty), err), nil
+		}
+		return o, err
+	}
 }
 
 // OnTree calls fn with the arm's session on the task's tree, restored if the job builds.

@@ -87,23 +87,16 @@ func (r *Runner) Probe(ctx context.Context, t *proto.Toolset) *proto.Probe {
 	if problem := r.worker.Agents.Problem(t); problem != "" {
 		return &proto.Probe{Problem: problem}
 	}
-	probe := r.probeTools(ctx, t)
-	if t.Paid() {
-		probe.Endpoint = r.worker.Agents.Gateway.Upstream.Endpoint()
-	}
-	return probe
-}
-
-func (r *Runner) probeTools(ctx context.Context, t *proto.Toolset) *proto.Probe {
-	if t.Arm.GetKind() == proto.KindProposer {
-		return &proto.Probe{Version: t.Arm.Agent.GetModel()} // it runs no program
-	}
 	end, err := r.turn(ctx, false)
 	if err != nil {
 		return &proto.Probe{Problem: err.Error()}
 	}
 	defer end()
-	return r.worker.Tools.Probe(ctx, t)
+	probe := r.worker.Tools.Probe(ctx, t)
+	if t.Paid() {
+		probe.Endpoint = r.worker.Agents.Gateway.Upstream.Endpoint()
+	}
+	return probe
 }
 
 // Run runs an attempt.

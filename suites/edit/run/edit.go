@@ -59,7 +59,7 @@ func askForEdit(ctx context.Context, w *step.Worker, a *attempt.Attempt) (*proto
 	}
 	o, err := ask(ctx, w, a, needed)
 	if errors.Is(err, arm.ErrIndexTimeout) {
-		return withPatch(a, step.IndexTimedOut(err), new(workspace.Patch), nil)
+		return withPatch(a, arm.IndexTimedOut(scored, err), new(workspace.Patch), nil)
 	}
 	return o, err
 }
@@ -122,7 +122,7 @@ func withPatch(a *attempt.Attempt, o *proto.Outcome, patch *workspace.Patch, err
 	return o, nil
 }
 
-// editByAgent is the edit of a claude arm.
+// editByAgent is the edit of an arm that a model drives.
 func editByAgent(ctx context.Context, w *step.Worker, a *attempt.Attempt, needed []string) (*proto.Outcome, error) {
 	return w.WithRollout(ctx, agent.Task{Attempt: a, Edits: true, Projects: needed},
 		func(rollout *agent.Rollout, environment arm.Environment) (*proto.Outcome, error) {

@@ -19,7 +19,7 @@ var Steps = map[string]step.Func{
 	proto.StepEdit:   edit,
 	proto.StepGrade:  step.WithSDK(oracle.Grade),
 	proto.StepHealth: step.WithSDK(oracle.Health),
-	proto.StepIndex:  index,
+	proto.StepIndex:  step.ScoreIndexTimeout(index, new(proto.Outcome)),
 }
 
 // index builds an arm's index of a restored tree, and says how well the tool understood it.
@@ -31,9 +31,6 @@ func index(ctx context.Context, w *step.Worker, a *attempt.Attempt) (*proto.Outc
 		if err == nil {
 			o.Detail, o.TimedOut = detail, true // so that a later run asks the feeds again
 		}
-	}
-	if errors.Is(err, arm.ErrIndexTimeout) {
-		return step.IndexTimedOut(err), nil
 	}
 	return o, err
 }

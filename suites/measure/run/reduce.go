@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,11 +17,7 @@ import (
 
 // reduce has an arm shorten a tree's source.
 func reduce(ctx context.Context, w *step.Worker, a *attempt.Attempt) (*proto.Outcome, error) {
-	o, err := w.OnCheckout(ctx, a, arm.Environment{}, func(s *arm.Session) (*proto.Outcome, error) { return s.Reduce(ctx, a) })
-	if errors.Is(err, arm.ErrIndexTimeout) {
-		return step.IndexTimedOut(err), nil
-	}
-	return o, err
+	return w.OnCheckout(ctx, a, arm.Environment{}, func(s *arm.Session) (*proto.Outcome, error) { return s.Reduce(ctx, a) })
 }
 
 // declaration is a type or a method as the Roslyn helper lists it.

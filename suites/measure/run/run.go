@@ -15,7 +15,7 @@ import (
 // Steps are by name.
 var Steps = map[string]step.Func{
 	proto.StepMeasure: measure,
-	proto.StepReduce:  reduce,
+	proto.StepReduce:  step.ScoreIndexTimeout(reduce, new(proto.Outcome)),
 	proto.StepSurface: surface,
 }
 

@@ -3,7 +3,6 @@ package run
 
 import (
 	"context"
-	"errors"
 
 	"assay/proto"
 	"assay/worker/agent"
@@ -15,23 +14,18 @@ import (
 
 // Steps are by name.
 var Steps = map[string]step.Func{
-	proto.StepAnswer: answer,
+	proto.StepAnswer: step.ScoreIndexTimeout(answer, new(proto.Outcome)),
 	proto.StepAssess: assess,
 }
 
 // answer asks an arm a question whose answer is text.
-func answer(ctx context.Context, w *step.Worker, a *attempt.Attempt) (o *proto.Outcome, err error) {
+func answer(ctx context.Context, w *step.Worker, a *attempt.Attempt) (*proto.Outcome, error) {
 	if a.Job.Toolset.Arm.Agent == nil {
-		o, err = w.OnCheckout(ctx, a, arm.Environment{}, func(s *arm.Session) (*proto.Outcome, error) { return s.Answer(ctx, a) })
-	} else {
-		o, err = w.WithRollout(ctx, agent.Task{Attempt: a}, func(rollout *agent.Rollout, environment arm.Environment) (*proto.Outcome, error) {
-			return w.OnCheckout(ctx, a, environment, func(s *arm.Session) (*proto.Outcome, error) { return s.AnswerByAgent(ctx, a, rollout) })
-		})
+		return w.OnCheckout(ctx, a, arm.Environment{}, func(s *arm.Session) (*proto.Outcome, error) { return s.Answer(ctx, a) })
 	}
-	if errors.Is(err, arm.ErrIndexTimeout) {
-		return step.IndexTimedOut(err), nil
-	}
-	return o, err
+	return w.WithRollout(ctx, agent.Task{Attempt: a}, func(rollout *agent.Rollout, environment arm.Environment) (*proto.Outcome, error) {
+		return w.OnCheckout(ctx, a, environment, func(s *arm.Session) (*proto.Outcome, error) { return s.AnswerByAgent(ctx, a, rollout) })
+	})
 }
 
 // assess has a model grade an answer by its task's rubric.

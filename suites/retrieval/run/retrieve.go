@@ -3,7 +3,6 @@ package run
 
 import (
 	"context"
-	"errors"
 
 	"assay/proto"
 	"assay/worker/agent"
@@ -14,25 +13,14 @@ import (
 
 // Steps are by name.
 var Steps = map[string]step.Func{
-	proto.StepRetrieve: retrieve,
+	proto.StepRetrieve: step.ScoreIndexTimeout(retrieve, &proto.Outcome{Retrieval: new(proto.Retrieval)}),
 }
 
 // retrieve asks an arm for the files that a title needs.
 func retrieve(ctx context.Context, w *step.Worker, a *attempt.Attempt) (*proto.Outcome, error) {
-	ask := retrieveByTool
 	if a.Job.Toolset.Arm.Agent != nil {
-		ask = retrieveByAgent
+		return retrieveByAgent(ctx, w, a)
 	}
-	o, err := ask(ctx, w, a)
-	if errors.Is(err, arm.ErrIndexTimeout) {
-		o = step.IndexTimedOut(err)
-		o.Retrieval = new(proto.Retrieval)
-		return o, nil
-	}
-	return o, err
-}
-
-func retrieveByTool(ctx context.Context, w *step.Worker, a *attempt.Attempt) (*proto.Outcome, error) {
 	ask := func(s *arm.Session) (*proto.Outcome, error) { return s.Retrieve(ctx, a) }
 	if a.Job.Settings.GetReview() {
 		return w.OnTree(ctx, a, arm.Environment{}, ask)
@@ -68,7 +56,7 @@ func onSearched(
 	return w.OnRestored(ctx, a, projects, environment, fn)
 }
 
-// retrieveByAgent is the search of a claude arm.
+// retrieveByAgent is the search of an arm that a model drives.
 func retrieveByAgent(ctx context.Context, w *step.Worker, a *attempt.Attempt) (*proto.Outcome, error) {
 	return w.WithRollout(ctx, agent.Task{Attempt: a}, func(rollout *agent.Rollout, environment arm.Environment) (*proto.Outcome, error) {
 		return onSearched(ctx, w, a, environment, func(s *arm.Session) (*proto.Outcome, error) {

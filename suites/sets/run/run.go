@@ -3,7 +3,6 @@ package run
 
 import (
 	"context"
-	"errors"
 
 	"assay/proto"
 	"assay/worker/arm"
@@ -13,16 +12,11 @@ import (
 
 // Steps are by name.
 var Steps = map[string]step.Func{
-	proto.SuiteSemantics: enumerate,
-	proto.SuiteFindings:  enumerate,
+	proto.SuiteSemantics: step.ScoreIndexTimeout(enumerate, &proto.Outcome{Set: new(proto.SetAnswer)}),
+	proto.SuiteFindings:  step.ScoreIndexTimeout(enumerate, &proto.Outcome{Set: new(proto.SetAnswer)}),
 }
 
 // enumerate asks an arm for a set: the edges or the findings of a tree.
-func enumerate(ctx context.Context, w *step.Worker, a *attempt.Attempt) (o *proto.Outcome, err error) {
-	o, err = w.OnTree(ctx, a, arm.Environment{}, func(s *arm.Session) (*proto.Outcome, error) { return s.Enumerate(ctx, a) })
-	if errors.Is(err, arm.ErrIndexTimeout) {
-		o, err = step.IndexTimedOut(err), nil
-		o.Set = new(proto.SetAnswer)
-	}
-	return o, err
+func enumerate(ctx context.Context, w *step.Worker, a *attempt.Attempt) (*proto.Outcome, error) {
+	return w.OnTree(ctx, a, arm.Environment{}, func(s *arm.Session) (*proto.Outcome, error) { return s.Enumerate(ctx, a) })
 }

@@ -73,8 +73,7 @@ func check(ctx context.Context, w *step.Worker, a *attempt.Attempt) (*proto.Outc
 		edit.File, 1+strings.Count(before[:edit.Start], "\n"), before[edit.Start:][:edit.Length], edit.Text))
 	o, err := askVerdict(ctx, w, p, p.after(edit))
 	if errors.Is(err, arm.ErrIndexTimeout) {
-		o, err = step.IndexTimedOut(err), nil
-		o.Verdict = &proto.Verdict{Word: proto.VerdictAbstain}
+		o, err = arm.IndexTimedOut(&proto.Outcome{Verdict: &proto.Verdict{Word: proto.VerdictAbstain}}, err), nil
 	}
 	if err == nil {
 		o.Digest = proto.Hash(proto.Encode(o.Verdict.Repair))
