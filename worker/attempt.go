@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"time"
@@ -111,8 +112,11 @@ func (w *Worker) runSafely(ctx context.Context, a *attempt.Attempt) (outcome *pr
 	if b := outcome.Blocks; b != nil {
 		b.Reason, b.Detail = proto.Text(b.Reason), proto.Text(b.Detail)
 	}
-	if _, err := protobuf.Marshal(outcome); err != nil || outcome.Class == proto.Class_CLASS_UNSPECIFIED {
-		return nil, fmt.Errorf("a bug in assay: the outcome has no class or cannot be stored (%w)", err)
+	if outcome.Class == proto.Class_CLASS_UNSPECIFIED {
+		return nil, errors.New("a bug in assay: the outcome has no class")
+	}
+	if _, err := protobuf.Marshal(outcome); err != nil {
+		return nil, fmt.Errorf("a bug in assay: the outcome cannot be stored (%w)", err)
 	}
 	return outcome, nil
 }
