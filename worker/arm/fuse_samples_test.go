@@ -23,7 +23,8 @@ func TestFuseSampleLocalize(t *testing.T) {
 	output := fuseSample(t, "localize")
 	found, err := readFuseLocalize(output, nil)
 	testenv.Check(t, err)
-	if got := fmt.Sprint(found.Grade, found.Paths, found.GetClaimedTokens(), found.LowSignal); got != "partial[src/Library/Loans.cs src/Library/Late Fées.cs] 155 false" {
+	const want = "partial[src/Library/Loans.cs src/Library/Late Fées.cs] 155 false"
+	if got := fmt.Sprint(found.Grade, found.Paths, found.GetClaimedTokens(), found.LowSignal); got != want {
 		t.Errorf("read as %s", got)
 	}
 	if found, err := readFuseLocalize(output[:len(output)-10], nil); err == nil {
