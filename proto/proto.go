@@ -44,11 +44,14 @@ func Encode(m proto.Message) []byte {
 	return data
 }
 
-// Decode reads a message.
-func Decode[M any, P interface {
+// Message is a pointer to the message M.
+type Message[M any] interface {
 	*M
 	proto.Message
-}](data []byte) (P, error) {
+}
+
+// Decode reads a message.
+func Decode[M any, P Message[M]](data []byte) (P, error) {
 	m := P(new(M))
 	return m, proto.Unmarshal(data, m)
 }
@@ -114,4 +117,14 @@ func (c Class) Word() string {
 // Skipped returns the outcome of a job that is skipped for this cause.
 func (s *Skip) Skipped() *Outcome {
 	return &Outcome{Class: Class_CLASS_SKIPPED, Reason: s.Reason, Detail: s.Detail}
+}
+
+// AddBundles adds to a set the git packs of the repository and of its submodules, at any depth.
+func (r *Repo) AddBundles(set map[string]bool) {
+	if r.GetBundle() != "" {
+		set[r.Bundle] = true
+	}
+	for _, sub := range r.GetSubmodules() {
+		sub.AddBundles(set)
+	}
 }

@@ -17,22 +17,22 @@ var errAddress = fault.Inputf("the database URL must look like postgres://user:p
 
 var (
 	anyScheme = regexp.MustCompile(`^\s*[^\s=]*:/`)
-	// soundURL has no @ but the one after the password and those in a parameter's value.
-	soundURL = regexp.MustCompile(`^postgres(ql)?://([^@/]*@)?[^@?]*(\?([^@=&]*=[^&]*&?)*)?$`)
+	// validURL has no @ but the one after the password and those in a parameter's value.
+	validURL = regexp.MustCompile(`^postgres(ql)?://([^@/]*@)?[^@?]*(\?([^@=&]*=[^&]*&?)*)?$`)
 )
 
 // parseAddress reads a URL or a list of keywords. Its errors quote nothing of either, and it refuses
 // a URL in which a stray delimiter would turn part of the password into a host or a database's name.
 func parseAddress(address string) (*pgxpool.Config, error) {
-	if anyScheme.MatchString(address) && !soundURL.MatchString(address) {
+	if anyScheme.MatchString(address) && !validURL.MatchString(address) {
 		return nil, errAddress
 	}
 	config, err := pgxpool.ParseConfig(address)
 	if err == nil {
 		return config, nil
 	}
-	var cause *pgconn.ParseConfigError
-	if !errors.As(err, &cause) {
+	cause, ok := errors.AsType[*pgconn.ParseConfigError](err)
+	if !ok {
 		return nil, errAddress
 	}
 	cause.ConnString = ""

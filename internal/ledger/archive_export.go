@@ -94,39 +94,21 @@ const outcomesAndAttempts = `SELECT data FROM outcomes WHERE job IN (SELECT id F
 // namedBlobs reads all of a run's tasks, toolsets and outcomes, and returns the blobs that they name.
 func namedBlobs(ctx context.Context, db querier, run string, repos bool) ([]string, error) {
 	named := map[string]bool{}
-	var addRepo func(*proto.Repo)
-	addRepo = func(r *proto.Repo) {
-		named[r.GetBundle()] = true
-		for _, sub := range r.GetSubmodules() {
-			addRepo(sub)
+	err := eachMessage(ctx, db, func(t *proto.Task) {
+		if repos {
+			t.Repo.AddBundles(named)
 		}
+	}, `SELECT data FROM tasks WHERE run = $1`, run)
+	if err == nil {
+		err = eachMessage(ctx, db, func(t *proto.Toolset) { named[t.Arm.GetFiles()] = true }, `SELECT spec FROM toolsets WHERE run = $1`, run)
 	}
-	readers := map[string]func([]byte) error{
-		`SELECT data FROM tasks WHERE run = $1`: func(data []byte) error {
-			task, err := proto.Decode[proto.Task](data)
-			if repos {
-				addRepo(task.Repo)
-			}
-			return err
-		},
-		`SELECT spec FROM toolsets WHERE run = $1`: func(data []byte) error {
-			toolset, err := proto.Decode[proto.Toolset](data)
-			named[toolset.Arm.GetFiles()] = true
-			return err
-		},
-		outcomesAndAttempts: func(data []byte) error {
-			outcome, err := proto.Decode[proto.Outcome](data)
-			for _, blob := range outcome.Artifacts {
+	if err == nil {
+		err = eachMessage(ctx, db, func(o *proto.Outcome) {
+			for _, blob := range o.Artifacts {
 				named[blob] = true
 			}
-			return err
-		},
-	}
-	for sql, read := range readers {
-		if err := eachValue(ctx, db, read, sql, run); err != nil {
-			return nil, err
-		}
+		}, outcomesAndAttempts, run)
 	}
 	delete(named, "")
-	return nonNil(slices.Collect(maps.Keys(named))), nil
+	return nonNil(slices.Collect(maps.Keys(named))), err
 }

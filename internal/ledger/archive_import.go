@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -47,10 +46,7 @@ func (s ArchiveStore) Import(ctx context.Context, f Finished) (added bool, err e
 		}
 		return err
 	})
-	if err != nil {
-		return false, fmt.Errorf("store the imported run: %w", err)
-	}
-	return added, nil
+	return added && err == nil, wrap("store the imported run", err)
 }
 
 // Sound reports whether the run has the shape that [ArchiveStore.Import] and a report rely on.

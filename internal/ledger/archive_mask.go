@@ -23,30 +23,26 @@ type masker struct {
 }
 
 func newMasker(ctx context.Context, db querier, run string) (*masker, error) {
-	m := &masker{db: db, renamed: map[string]string{}}
-	err := eachValue(ctx, db, func(data []byte) error {
-		plan, err := proto.Decode[proto.Plan](data)
-		m.Mask = mask.OfPlan(plan)
-		return err
-	}, `SELECT plan FROM runs WHERE id = $1`, run)
-	if err != nil || m.Empty() {
-		return m, err
+	plan, err := message[proto.Plan](ctx, db, `SELECT plan FROM runs WHERE id = $1`, run)
+	if err != nil {
+		return nil, err
+	}
+	m := &masker{Mask: mask.OfPlan(plan), db: db, renamed: map[string]string{}}
+	if m.Empty() {
+		return m, nil
 	}
 	evidence := map[string]bool{}
-	err = eachValue(ctx, db, func(data []byte) error {
-		outcome, err := proto.Decode[proto.Outcome](data)
-		for name, blob := range outcome.Artifacts {
-			evidence[blob] = evidence[blob] || (name != proto.ArtifactPatch && name != proto.ArtifactPortablePatch)
+	err = eachMessage(ctx, db, func(o *proto.Outcome) {
+		for name, blob := range o.Artifacts {
+			if name != proto.ArtifactPatch && name != proto.ArtifactPortablePatch {
+				evidence[blob] = true
+			}
 		}
-		return err
 	}, outcomesAndAttempts, run)
 	if err != nil {
 		return nil, err
 	}
-	for blob, isEvidence := range evidence {
-		if !isEvidence {
-			continue
-		}
+	for blob := range evidence {
 		masked, err := m.blob(ctx, blob)
 		if err != nil && !errors.Is(err, ErrNotFound) {
 			return nil, err
@@ -65,12 +61,12 @@ func (m *masker) blob(ctx context.Context, id string) ([]byte, error) {
 
 // line masks a line with a row of a kind.
 func (m *masker) line(kind string, line []byte) ([]byte, error) {
-	field, message := "", m.outcome
+	field, maskField := "", m.outcome
 	switch kind {
 	case "run":
-		field, message = "plan", maskPlan
+		field, maskField = "plan", maskPlan
 	case "toolset":
-		field, message = "spec", maskToolset
+		field, maskField = "spec", maskToolset
 	case "outcome", "discard":
 		field = "data"
 	case "attempt":
@@ -96,7 +92,7 @@ func (m *masker) line(kind string, line []byte) ([]byte, error) {
 	text, _ := parsed.Row[field].(string)
 	data, err := hex.DecodeString(strings.TrimPrefix(text, `\x`))
 	if err == nil {
-		data, err = message(data)
+		data, err = maskField(data)
 	}
 	if err != nil {
 		return nil, err

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/jackc/pgx/v5"
 
@@ -58,8 +57,7 @@ func (s ArchiveStore) Rescore(ctx context.Context, run string, r Rescored) (stri
 	id := NewRunID()
 	err := s.inTx(ctx, func(tx pgx.Tx) error {
 		var done bool
-		if err := tx.QueryRow(ctx, `SELECT state = 'done'
-	 FROM runs WHERE id = $1 FOR SHARE`, run).Scan(&done); err != nil {
+		if err := tx.QueryRow(ctx, `SELECT state = 'done' FROM runs WHERE id = $1 FOR SHARE`, run).Scan(&done); err != nil {
 			return err
 		} else if !done {
 			return fault.Inputf("run %s is unfinished; "+
@@ -78,10 +76,7 @@ func (s ArchiveStore) Rescore(ctx context.Context, run string, r Rescored) (stri
 				WHERE job IN (SELECT id FROM jobs WHERE run = $1 AND task = $2)`,
 				id, n, skip.Reason, skip.Detail)
 		}
-		if err := tx.SendBatch(ctx, &b).Close(); err != nil {
-			return fmt.Errorf("store the rescored run: %w", err)
-		}
-		return nil
+		return wrap("store the rescored run", tx.SendBatch(ctx, &b).Close())
 	})
 	return id, err
 }

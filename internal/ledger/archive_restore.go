@@ -94,9 +94,9 @@ func (s ArchiveStore) Restore(ctx context.Context, r io.Reader) (run string, add
 		return err
 	})
 	// Postgres's classes 21 to 23 are for data that does not fit.
-	if refused := new(pgconn.PgError); a.failure != nil {
+	if a.failure != nil {
 		err = damaged(a.failure)
-	} else if errors.As(err, &refused) && slices.Contains([]string{"21", "22", "23"}, refused.Code[:2]) {
+	} else if refused, ok := errors.AsType[*pgconn.PgError](err); ok && slices.Contains([]string{"21", "22", "23"}, refused.Code[:2]) {
 		err = damaged(refused.Message)
 	}
 	return header.Run, added, err
@@ -115,11 +115,11 @@ func restore(ctx context.Context, tx pgx.Tx, run string, removed []string, a *ar
 	if err != nil {
 		return false, err
 	}
-	known, err := list[struct{ Same bool }](ctx, tx, kinds[0].staged()+`
+	same, err := values[bool](ctx, tx, kinds[0].staged()+`
 		SELECT (r.state, r.detail, r.finished_at) IS NOT DISTINCT FROM (x.state, x.detail, x.finished_at) FROM runs r, x WHERE r.id = $1`, run)
-	if err != nil || (len(known) > 0 && known[0].Same) {
+	if err != nil || slices.Contains(same, true) {
 		return false, err
-	} else if len(known) > 0 {
+	} else if len(same) > 0 {
 		return false, fault.Inputf("this ledger has run %s as it stood at another time, and keeps it; "+
 			"import the archive under another ASSAY_HOME", run)
 	}

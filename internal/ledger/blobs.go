@@ -77,27 +77,27 @@ func (s BlobStore) CopyBlob(ctx context.Context, id string, w io.Writer) error {
 }
 
 func copyBlob(ctx context.Context, db querier, id string, w io.Writer) error {
-	var size int64
-	err := db.QueryRow(ctx, `SELECT size FROM blobs WHERE id = $1`, id).Scan(&size)
-	if errors.Is(err, pgx.ErrNoRows) {
-		err = ErrNotFound
-	}
-	if err != nil {
+	failed := func(err error) error {
+		if errors.Is(err, pgx.ErrNoRows) { // a chunk is missing if the blob was collected meanwhile
+			err = ErrNotFound
+		}
 		return fmt.Errorf("blob %.12s: %w", id, err)
+	}
+	var size int64
+	if err := db.QueryRow(ctx, `SELECT size FROM blobs WHERE id = $1`, id).Scan(&size); err != nil {
+		return failed(err)
 	}
 	hash := sha256.New()
 	w = io.MultiWriter(w, hash)
 	// A query for each chunk keeps a slow reader from holding a connection.
 	for n := int64(0); n*chunkSize < size; n++ {
 		var data []byte
-		if err := db.QueryRow(ctx, `SELECT data FROM blob_chunks WHERE blob = $1 AND n = $2`, id, n).Scan(&data); errors.Is(err, pgx.ErrNoRows) {
-			return fmt.Errorf("blob %.12s: %w", id, ErrNotFound) // collected meanwhile
-		} else if err != nil {
-			return fmt.Errorf("blob %.12s: %w", id, err)
+		if err := db.QueryRow(ctx, `SELECT data FROM blob_chunks WHERE blob = $1 AND n = $2`, id, n).Scan(&data); err != nil {
+			return failed(err)
 		}
-		data, err = decompressor.DecodeAll(data, nil)
+		data, err := decompressor.DecodeAll(data, nil)
 		if err != nil {
-			return fmt.Errorf("blob %.12s: %w", id, err)
+			return failed(err)
 		}
 		if _, err := w.Write(data); err != nil {
 			return err
@@ -139,19 +139,16 @@ func (s BlobStore) RequireBlobs(ctx context.Context, ids []string) error {
 			return err
 		}
 	}
-	missing, err := list[struct{ ID string }](ctx, s.pool, `
-		SELECT wanted FROM unnest($1::text[]) wanted WHERE NOT EXISTS (SELECT FROM blobs WHERE id = wanted) LIMIT 1`, column(ids, proto.Text))
+	missing, err := absentBlobs(ctx, s.pool, column(ids, proto.Text))
 	if len(missing) > 0 {
-		return fault.Inputf("blob %.64q is not stored; upload it first", missing[0].ID)
+		return fault.Inputf("blob %.64q is not stored; upload it first", missing[0])
 	}
 	return err
 }
 
 // absentBlobs returns those of the blobs that the ledger does not have.
 func absentBlobs(ctx context.Context, db querier, blobs []string) ([]string, error) {
-	absent, err := list[struct{ ID string }](ctx, db,
-		`SELECT unnest($1::text[]) EXCEPT SELECT id FROM blobs WHERE id = ANY ($1) ORDER BY 1`, blobs)
-	return column(absent, func(b struct{ ID string }) string { return b.ID }), err
+	return values[string](ctx, db, `SELECT unnest($1::text[]) EXCEPT SELECT id FROM blobs WHERE id = ANY ($1) ORDER BY 1`, blobs)
 }
 
 // RemovedNote stands in for an artifact that a collection removed.

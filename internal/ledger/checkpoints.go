@@ -47,12 +47,9 @@ func (s CheckpointStore) Checkpoint(ctx context.Context, job *proto.Job) (*proto
 
 // LatestCheckpoint returns a job's own checkpoint, or nil.
 func (s CheckpointStore) LatestCheckpoint(ctx context.Context, job int64) (*proto.Checkpoint, error) {
-	var data []byte
-	err := s.pool.QueryRow(ctx, `SELECT data FROM checkpoints WHERE job = $1`, job).Scan(&data)
+	c, err := message[proto.Checkpoint](ctx, s.pool, `SELECT data FROM checkpoints WHERE job = $1`, job)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, nil
-	} else if err != nil {
-		return nil, err
 	}
-	return proto.Decode[proto.Checkpoint](data)
+	return c, err
 }

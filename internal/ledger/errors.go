@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"slices"
@@ -17,11 +18,10 @@ var outageClasses = []string{"08", "25", "28", "3D", "40", "42", "53", "55", "57
 
 // Outage reports whether an error is down to the database or the way there, so that the same call may succeed later.
 func Outage(err error) bool {
-	refusal := new(pgconn.PgError)
-	switch {
-	case errors.As(err, new(*pgconn.ConnectError)):
+	if errors.As(err, new(*pgconn.ConnectError)) {
 		return true
-	case errors.As(err, &refusal):
+	}
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
 		return refusal.SeverityUnlocalized != "ERROR" || slices.Contains(outageClasses, refusal.Code[:2])
 	}
 	return errors.As(err, new(net.Error)) || pgconn.SafeToRetry(err) || errors.Is(err, pgconn.ErrConnClosed) ||
@@ -33,8 +33,16 @@ func Refused(err error) bool { return errors.As(err, new(*pgconn.PgError)) && !O
 
 // Unreachable reports whether [Open] failed in a way that passes when Postgres comes up. A wrong password does not.
 func Unreachable(err error) bool {
-	if refusal := new(pgconn.PgError); errors.As(err, &refusal) {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
 		return strings.HasPrefix(refusal.Code, "57P") || refusal.Code == "53300" // starting, stopping, or full
 	}
 	return errors.As(err, new(*pgconn.ConnectError))
+}
+
+// wrap says what was being done when an error came. It returns nil for nil.
+func wrap(doing string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", doing, err)
 }

@@ -71,10 +71,10 @@ func (s Collector) removeRuns(ctx context.Context, ended time.Time, done *Collec
 
 // removeRun asks again under locks, and removes the run or says why it stays.
 func removeRun(ctx context.Context, tx pgx.Tx, run string, ended time.Time) (because string, err error) {
-	found, err := list[struct{ Old bool }](ctx, tx, `SELECT `+isOld+` FROM runs r WHERE id = $2 FOR UPDATE`, ended, run)
-	if err != nil || len(found) == 0 {
+	old, err := values[bool](ctx, tx, `SELECT `+isOld+` FROM runs r WHERE id = $2 FOR UPDATE`, ended, run)
+	if err != nil || len(old) == 0 {
 		return "", err
-	} else if !found[0].Old {
+	} else if !old[0] {
 		return "it was resumed", nil
 	}
 	// No job may take over one of its outcomes or checkpoints between the question and the removal.

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -22,10 +21,7 @@ func (s JobStore) Admit(ctx context.Context, run string) (moved bool, err error)
 		moved, err = admit(ctx, tx, run)
 		return err
 	})
-	if err != nil {
-		return false, fmt.Errorf("admit jobs: %w", err)
-	}
-	return moved, nil
+	return moved && err == nil, wrap("admit jobs", err)
 }
 
 // Announce is the first and cheapest step of [JobStore.Admit]. It reports whether a job that others need has ended.

@@ -3,7 +3,6 @@ package ledger
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -68,10 +67,7 @@ func (s JobStore) Complete(ctx context.Context, cs []*proto.Completion) error {
 			}
 		}
 	}
-	if err := s.inTx(ctx, func(tx pgx.Tx) error { return complete(ctx, tx, cs) }); err != nil {
-		return fmt.Errorf("record outcomes: %w", err)
-	}
-	return nil
+	return wrap("record outcomes", s.inTx(ctx, func(tx pgx.Tx) error { return complete(ctx, tx, cs) }))
 }
 
 func complete(ctx context.Context, tx pgx.Tx, cs []*proto.Completion) error {

@@ -64,16 +64,9 @@ func (s Reader) Artifacts(ctx context.Context, job int64) ([]string, error) {
 		return nil, err
 	}
 	blobs := slices.Collect(maps.Values(checkpoint.GetArtifacts()))
-	rows, err := list[struct{ Outcome []byte }](ctx, s.pool, `
+	err = eachMessage(ctx, s.pool, func(o *proto.Outcome) { blobs = slices.AppendSeq(blobs, maps.Values(o.Artifacts)) }, `
 		SELECT data FROM outcomes WHERE job = $1 UNION ALL
 		SELECT outcome FROM attempts WHERE job = coalesce((SELECT source FROM outcomes WHERE job = $1), $1)`, job)
-	for _, row := range rows {
-		outcome, err := proto.Decode[proto.Outcome](row.Outcome)
-		if err != nil {
-			return nil, err
-		}
-		blobs = slices.AppendSeq(blobs, maps.Values(outcome.Artifacts))
-	}
 	return blobs, err
 }
 

@@ -93,17 +93,13 @@ func (s RunStore) FindRun(ctx context.Context, ref string) (Run, error) {
 
 // Plan returns a run's plan. Its suites contain only the tasks that have no jobs yet.
 func (s RunStore) Plan(ctx context.Context, run string) (*proto.Plan, error) {
-	var data []byte
-	if err := s.pool.QueryRow(ctx, `SELECT plan FROM runs WHERE id = $1`, run).Scan(&data); err != nil {
-		return nil, fmt.Errorf("read the plan of run %s: %w", run, err)
-	}
-	return proto.Decode[proto.Plan](data)
+	plan, err := message[proto.Plan](ctx, s.pool, `SELECT plan FROM runs WHERE id = $1`, run)
+	return plan, wrap("read the plan of run "+run, err)
 }
 
 // SuitesToGrow returns the open suites of a run whose jobs are all done.
 func (s RunStore) SuitesToGrow(ctx context.Context, run string) ([]int, error) {
-	rows, err := list[struct{ N int }](ctx, s.pool, `
+	return values[int](ctx, s.pool, `
 		SELECT n FROM suites s WHERE run = $1 AND open
 		AND NOT EXISTS (SELECT FROM jobs j WHERE j.run = $1 AND j.state <> 'done' AND j.suite = s.n)`, run)
-	return column(rows, func(r struct{ N int }) int { return r.N }), err
 }

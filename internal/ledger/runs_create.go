@@ -61,11 +61,7 @@ type NewRun struct {
 
 // CreateRun commits a run with all its jobs, or nothing.
 func (s RunStore) CreateRun(ctx context.Context, r NewRun) error {
-	err := s.inTx(ctx, func(tx pgx.Tx) error { return createRun(ctx, tx, r) })
-	if err != nil {
-		return fmt.Errorf("store the run: %w", err)
-	}
-	return nil
+	return wrap("store the run", s.inTx(ctx, func(tx pgx.Tx) error { return createRun(ctx, tx, r) }))
 }
 
 func createRun(ctx context.Context, tx pgx.Tx, r NewRun) error {

@@ -22,11 +22,10 @@ func (s RunStore) Discard(ctx context.Context, run string, jobs []int64, why str
 		if err := refuseCopy(ctx, tx, run); err != nil {
 			return err
 		}
-		found, err := list[struct{ ID int64 }](ctx, tx, affectedSQL, run, jobs)
+		affected, err := values[int64](ctx, tx, affectedSQL, run, jobs)
 		if err != nil {
 			return err
 		}
-		affected := column(found, func(r struct{ ID int64 }) int64 { return r.ID })
 		if err := checkDiscard(ctx, tx, run, jobs, affected); err != nil {
 			return err
 		}
@@ -64,12 +63,12 @@ func checkDiscard(ctx context.Context, tx pgx.Tx, run string, chosen, affected [
 		}
 	}
 	jobs, err := list[struct {
-		ID   int64
-		Held bool
+		ID       int64
+		Assigned bool
 	}](ctx, tx, `SELECT id, state IN ('queued', 'running') FROM jobs
 		WHERE run = $1 AND task IN (SELECT task FROM jobs WHERE id = ANY ($2)) ORDER BY id FOR UPDATE`, run, affected)
 	for _, j := range jobs {
-		if j.Held {
+		if j.Assigned {
 			return fault.Inputf("job %d of the same task is running; let it end, or stop the run with `assay pause %s`", j.ID, run)
 		}
 	}

@@ -34,11 +34,7 @@ func amend(ctx context.Context, tx pgx.Tx, run string, change func(*proto.Plan))
 	if err := refuseCopy(ctx, tx, run); err != nil {
 		return err
 	}
-	var data []byte
-	if err := tx.QueryRow(ctx, `SELECT plan FROM runs WHERE id = $1 FOR NO KEY UPDATE`, run).Scan(&data); err != nil {
-		return err
-	}
-	plan, err := proto.Decode[proto.Plan](data)
+	plan, err := message[proto.Plan](ctx, tx, `SELECT plan FROM runs WHERE id = $1 FOR NO KEY UPDATE`, run)
 	if err != nil {
 		return err
 	}

@@ -59,13 +59,11 @@ func noSchedule(name string) error {
 
 // SchedulePlan returns what a schedule runs.
 func (s ScheduleStore) SchedulePlan(ctx context.Context, name string) (*proto.Plan, error) {
-	var data []byte
-	if err := s.pool.QueryRow(ctx, `SELECT plan FROM schedules WHERE name = $1`, name).Scan(&data); errors.Is(err, pgx.ErrNoRows) {
+	plan, err := message[proto.Plan](ctx, s.pool, `SELECT plan FROM schedules WHERE name = $1`, name)
+	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, noSchedule(name)
-	} else if err != nil {
-		return nil, err
 	}
-	return proto.Decode[proto.Plan](data)
+	return plan, err
 }
 
 // RemoveSchedule ends a schedule. Its runs stay, and one that is active goes on.
@@ -86,8 +84,7 @@ func (s ScheduleStore) Tick(ctx context.Context, sch Schedule, next time.Time, r
 		if err != nil || tag.RowsAffected() == 0 {
 			return err
 		}
-		active, err := list[struct{ ID string }](ctx, tx, `SELECT id FROM runs WHERE schedule = $1 AND schedule <> '' AND state = 'active'`,
-			sch.Name)
+		active, err := values[string](ctx, tx, `SELECT id FROM runs WHERE schedule = $1 AND schedule <> '' AND state = 'active'`, sch.Name)
 		if err != nil {
 			return err
 		}
@@ -96,7 +93,7 @@ func (s ScheduleStore) Tick(ctx context.Context, sch Schedule, next time.Time, r
 			// Only the first in a row, or a frequent schedule would flood the channel.
 			_, err := tx.Exec(ctx, `INSERT INTO events (run, hook, kind, detail)
 				SELECT $2, '', $3, name FROM schedules WHERE name = $1 AND skipped = 1`,
-				sch.Name, active[0].ID, EventTickSkipped)
+				sch.Name, active[0], EventTickSkipped)
 			return err
 		}
 		if err := createRun(ctx, tx, r); err != nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"assay/internal/ledger/jobsql"
+	"assay/proto"
 )
 
 func (s pools) inTx(ctx context.Context, fn func(pgx.Tx) error) error {
@@ -47,6 +48,15 @@ func list[T any](ctx context.Context, db querier, sql string, args ...any) ([]T,
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[T])
 }
 
+// values runs a query with one column.
+func values[T any](ctx context.Context, db querier, sql string, args ...any) ([]T, error) {
+	rows, err := db.Query(ctx, sql, args...)
+	if err != nil {
+		return nil, err
+	}
+	return pgx.CollectRows(rows, pgx.RowTo[T])
+}
+
 // eachValue calls fn for each row of a query with one column.
 func eachValue(ctx context.Context, db querier, fn func([]byte) error, sql string, args ...any) error {
 	rows, err := db.Query(ctx, sql, args...)
@@ -58,13 +68,33 @@ func eachValue(ctx context.Context, db querier, fn func([]byte) error, sql strin
 	return err
 }
 
+// eachMessage is [eachValue] for a column of encoded messages.
+func eachMessage[M any, P proto.Message[M]](ctx context.Context, db querier, fn func(P), sql string, args ...any) error {
+	return eachValue(ctx, db, func(data []byte) error {
+		m, err := proto.Decode[M, P](data)
+		if err == nil {
+			fn(m)
+		}
+		return err
+	}, sql, args...)
+}
+
+// message runs a query for one encoded message.
+func message[M any, P proto.Message[M]](ctx context.Context, db querier, sql string, args ...any) (P, error) {
+	var data []byte
+	if err := db.QueryRow(ctx, sql, args...).Scan(&data); err != nil {
+		return nil, err
+	}
+	return proto.Decode[M, P](data)
+}
+
 // column collects one value from each element, for the array parameters of a statement.
 func column[E, V any](elements []E, value func(E) V) []V {
-	values := make([]V, len(elements))
+	collected := make([]V, len(elements))
 	for i, e := range elements {
-		values[i] = value(e)
+		collected[i] = value(e)
 	}
-	return values
+	return collected
 }
 
 // nonNil keeps an empty slice from being sent as NULL.

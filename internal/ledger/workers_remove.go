@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"assay/internal/ledger/jobsql"
@@ -32,10 +31,7 @@ func (s WorkerStore) Evict(ctx context.Context, pool string) (int, error) {
 func (s WorkerStore) reclaim(ctx context.Context, workers jobsql.ReclaimJobsParams) (int, error) {
 	workers.MaxDeaths, workers.Reason = maxDeaths, ReasonWorkerDied
 	n, err := transitions.ReclaimJobs(ctx, s.pool, workers)
-	if err != nil {
-		return 0, fmt.Errorf("reclaim jobs: %w", err)
-	}
-	return int(n), nil
+	return int(n), wrap("reclaim jobs", err)
 }
 
 // Out is a worker that was taken out.

@@ -78,19 +78,12 @@ func validateSuite(s *proto.Suite, earlier []*proto.Suite) error {
 // Blobs returns the addresses of the arms' files and the bundles that a plan names.
 func Blobs(p *proto.Plan) []string {
 	named := map[string]bool{}
-	var add func(*proto.Repo)
-	add = func(r *proto.Repo) {
-		named[r.GetBundle()] = true
-		for _, sub := range r.GetSubmodules() {
-			add(sub)
-		}
-	}
 	for _, s := range p.Suites {
 		for _, arm := range s.Arms {
 			named[arm.Files] = true
 		}
 		for _, t := range s.Tasks {
-			add(t.Repo)
+			t.Repo.AddBundles(named)
 		}
 	}
 	delete(named, "")
