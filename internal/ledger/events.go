@@ -16,6 +16,8 @@ const (
 	EventGateFailed  = "gate-failed"
 	EventStalled     = "stalled"
 	EventTickSkipped = "tick-skipped"
+	// EventWaiting is for a long wait. Its detail is the cause.
+	EventWaiting = "waiting"
 )
 
 // Event is something that happened to a run, and waits to be reported.
@@ -67,9 +69,6 @@ func (s EventStore) Deliver(ctx context.Context, hooks []string, now time.Time, 
 	})
 	return found, err
 }
-
-// EventWaiting is the kind of event for a long wait. Its detail is the cause.
-const EventWaiting = "waiting"
 
 // NoteWaits adds an event for each active run of a pool that has a long wait, once for each wait and at most twice an hour.
 func (s EventStore) NoteWaits(ctx context.Context, pool string) error {

@@ -82,7 +82,7 @@ func (s JobStore) Requeue(ctx context.Context, pool string, after time.Duration)
 	return transitions.RequeueJobs(ctx, s.pool, jobsql.RequeueJobsParams{Pool: pool, After: after})
 }
 
-// NoteWait records that a running attempt has been held for some time.
+// NoteWait records that a running attempt has waited for some time.
 func (s JobStore) NoteWait(ctx context.Context, job *proto.Job, lasted time.Duration, cause string) error {
 	_, err := s.pool.Exec(ctx, `
 		INSERT INTO waits (job, run, since, cause) VALUES ($1, $2, now() - $3::interval, $4)

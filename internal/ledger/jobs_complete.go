@@ -168,7 +168,7 @@ func queueAttempts(b *pgx.Batch, cs []*proto.Completion, results map[*proto.Comp
 		SELECT * FROM unnest($1::bigint[], $2::integer[], $3::text[], $4::bigint[], $5::text[], $6::text[], $7::text[], $8::bytea[])
 		ON CONFLICT (job, fence) DO UPDATE SET (ended_at, elapsed_ms, result, reason, detail, outcome) =
 			(now(), excluded.elapsed_ms, excluded.result, excluded.reason, excluded.detail, excluded.outcome)
-		WHERE attempts.result = 'expired'`,
+		WHERE attempts.result = '`+AttemptExpired+`'`,
 		column(cs, (*proto.Completion).GetJob), column(cs, (*proto.Completion).GetFence),
 		column(cs, (*proto.Completion).GetWorker), column(cs, (*proto.Completion).GetElapsedMs),
 		column(cs, func(c *proto.Completion) string { return results[c] }),

@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"iter"
+	"slices"
 )
 
 // Tally is a run's jobs by status.
@@ -40,18 +41,14 @@ func TallyOf(counts []Count) Tally {
 
 // ByStep yields the counts of each suite, arm and step in turn.
 func ByStep(counts []Count) iter.Seq[[]Count] {
-	return func(yield func([]Count) bool) {
-		for rest := counts; len(rest) > 0; {
-			first, n := rest[0], 0
-			for n < len(rest) && rest[n].Suite == first.Suite && rest[n].Arm == first.Arm && rest[n].Step == first.Step {
-				n++
-			}
-			if !yield(rest[:n]) {
-				return
-			}
-			rest = rest[n:]
+	var groups [][]Count
+	for i, c := range counts {
+		if i == 0 || c.Suite != counts[i-1].Suite || c.Arm != counts[i-1].Arm || c.Step != counts[i-1].Step {
+			groups = append(groups, nil)
 		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], c)
 	}
+	return slices.Values(groups)
 }
 
 // Left counts the jobs that have no outcome yet.

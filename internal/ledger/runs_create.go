@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/hex"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 
@@ -42,8 +43,8 @@ type TaskDraft struct {
 // Work is a set of jobs, in the order in which they should start.
 type Work struct {
 	Toolsets map[string]*proto.Toolset
-	// Tasks calls yield for each task; a million jobs are never in memory together.
-	Tasks func(yield func(TaskDraft) bool)
+	// Tasks is a sequence, so that a million jobs are never in memory together.
+	Tasks iter.Seq[TaskDraft]
 	// State, if set, is the one in which the run is stopped as the work is stored, and Why the cause.
 	State string
 	Why   *proto.Skip

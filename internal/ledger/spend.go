@@ -41,7 +41,7 @@ func (s SpendStore) AddRequest(ctx context.Context, job *proto.Job, spend *proto
 }
 
 // ChargeUnanswered charges each request of this attempt and of earlier ones that has no spend. Its size does not show how much
-// of it the cache held, so it is charged the input of the job's last answer, or else of the run's. A late answer replaces that.
+// of it was cached, so it is charged the input of the job's last answer, or else of the run's. A late answer replaces that.
 func (s SpendStore) ChargeUnanswered(ctx context.Context, job *proto.Job) error {
 	_, err := s.pool.Exec(ctx, `
 		WITH sent AS (DELETE FROM requests WHERE job = $1 AND fence <= $2 RETURNING *)

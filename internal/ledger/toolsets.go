@@ -14,9 +14,9 @@ type ToolsetStore struct{ pools }
 // Toolset is one toolset of a run.
 type Toolset struct {
 	Digest string
-	Spec   *proto.Toolset
+	Spec   *proto.Toolset `db:"-"`
 	// Probe is what the run is fixed to; nil until a worker has the tool.
-	Probe *proto.Probe
+	Probe *proto.Probe `db:"-"`
 	// Unserved is how long ago a worker that can run it was last seen.
 	Unserved time.Duration
 	// Wanted says whether any of its jobs has yet to start.
@@ -30,34 +30,28 @@ func (s ToolsetStore) Toolsets(ctx context.Context, run string) ([]Toolset, erro
 	// Planner: this looks for one job in each unstarted state, since a plain EXISTS reads them all.
 	// The test state <> 'done' repeats the condition of the index jobs_unfinished, which Postgres cannot otherwise use.
 	rows, err := list[struct {
-		Digest, Pin string
-		Spec, Probe []byte
-		Unserved    time.Duration
-		Wanted      bool
-		Steps       []Step
+		Toolset
+		Pinned                    bool
+		EncodedSpec, EncodedProbe []byte
 	}](ctx, s.pool, `
-		SELECT digest, pin, spec, probe, now() - served_at,
+		SELECT digest, now() - served_at,
 		       EXISTS (SELECT FROM unnest('{waiting,ready,new}'::text[]) unstarted, LATERAL (
 		           SELECT FROM jobs WHERE run = $1 AND state <> 'done' AND state = unstarted AND toolset = digest ORDER BY id LIMIT 1) first),
-		       (SELECT jsonb_agg(s ORDER BY step, version) FROM steps s WHERE run = $1 AND toolset = digest)
+		       (SELECT jsonb_agg(s ORDER BY step, version) FROM steps s WHERE run = $1 AND toolset = digest), pin <> '', spec, probe
 		FROM toolsets WHERE run = $1 ORDER BY digest`, run)
 	if err != nil {
 		return nil, err
 	}
 	toolsets := make([]Toolset, len(rows))
 	for i, r := range rows {
-		t := Toolset{Digest: r.Digest, Unserved: r.Unserved, Wanted: r.Wanted, Steps: r.Steps}
-		t.Spec, err = proto.Decode[proto.Toolset](r.Spec)
+		r.Spec, err = proto.Decode[proto.Toolset](r.EncodedSpec)
+		if err == nil && r.Pinned {
+			r.Probe, err = proto.Decode[proto.Probe](r.EncodedProbe)
+		}
 		if err != nil {
 			return nil, err
 		}
-		if r.Pin != "" {
-			t.Probe, err = proto.Decode[proto.Probe](r.Probe)
-			if err != nil {
-				return nil, err
-			}
-		}
-		toolsets[i] = t
+		toolsets[i] = r.Toolset
 	}
 	return toolsets, nil
 }

@@ -7,7 +7,7 @@ import (
 	"assay/internal/ledger/jobsql"
 )
 
-// ReasonWorkerDied is why a job is lost when too many workers died holding it.
+// ReasonWorkerDied is why a job is lost when too many workers died running it.
 const ReasonWorkerDied = "worker-died"
 
 // Leave removes a worker and frees the jobs that it still has.
