@@ -12,8 +12,8 @@ import (
 	"assay/proto"
 )
 
-// dispatch fills the workers' windows, and returns which runs have jobs with a worker.
-func (d *Dispatcher) dispatch(ctx context.Context) (busy map[string]bool, err error) {
+// dispatch fills the workers' windows, and returns how many jobs each run has with workers.
+func (d *Dispatcher) dispatch(ctx context.Context) (map[string]int, error) {
 	if len(d.runs) == 0 {
 		return nil, nil
 	}
@@ -40,9 +40,9 @@ func (d *Dispatcher) dispatch(ctx context.Context) (busy map[string]bool, err er
 		}
 		return jobs, err
 	}
-	assignments, busy, err := d.chooser.choose(d.runs, loads, time.Now(), ready)
+	assignments, out, err := d.chooser.choose(d.runs, loads, time.Now(), ready)
 	if err != nil || len(assignments) == 0 {
-		return busy, err
+		return out, err
 	}
 	chosen := len(assignments)
 	assignments, err = d.assign(ctx, assignments, runOf)
@@ -62,7 +62,7 @@ func (d *Dispatcher) dispatch(ctx context.Context) (busy map[string]bool, err er
 	if err := d.Queue.Publish(ctx, letters); err != nil {
 		d.Log.Warn("publishing failed; the jobs will be published again", zap.Error(err))
 	}
-	return busy, nil
+	return out, nil
 }
 
 // assign queues jobs for their workers: in one statement, or run by run once that has failed, to tell whose jobs are the cause.
@@ -90,6 +90,19 @@ func (d *Dispatcher) assign(ctx context.Context, all []ledger.Assignment, runOf 
 		}
 	}
 	return queued, nil
+}
+
+// ready returns a run's next jobs. Rollouts that were begun come first, so that a budget pays for finished rollouts.
+func (d *Dispatcher) ready(ctx context.Context, run *activeRun, toolsets []string, limit int) ([]ledger.Candidate, error) {
+	jobs, err := d.nextInLine(ctx, run, toolsets, limit)
+	agents := slices.DeleteFunc(slices.Clone(toolsets), func(digest string) bool { return !slices.Contains(run.agents, digest) })
+	if err != nil || len(jobs) == 0 || len(agents) == 0 {
+		return jobs, err
+	}
+	begun, err := d.Ledger.Begun(ctx, run.ID, agents, limit)
+	return append(begun, slices.DeleteFunc(jobs, func(j ledger.Candidate) bool {
+		return slices.ContainsFunc(begun, func(b ledger.Candidate) bool { return b.ID == j.ID })
+	})...), err
 }
 
 // nextInLine reads on from where the line last began: until Postgres vacuums, the jobs that have left it

@@ -115,10 +115,10 @@ type line struct {
 
 type readyFunc func(run *activeRun, toolsets []string, limit int) ([]ledger.Candidate, error)
 
-// choose assigns ready jobs to the workers that have room, and says which runs then have jobs out.
+// choose assigns ready jobs to the workers that have room, and returns how many jobs each run then has with workers.
 func (c *chooser) choose(
 	runs []*activeRun, loads []ledger.Load, now time.Time, ready readyFunc,
-) ([]ledger.Assignment, map[string]bool, error) {
+) ([]ledger.Assignment, map[string]int, error) {
 	out := c.observe(loads, now)
 	room := 0
 	for _, s := range c.workers {
@@ -164,11 +164,7 @@ func (c *chooser) choose(
 			c.passed[next.ID] = min(c.passed[next.ID]+1, maxWindow)
 		}
 	}
-	busy := map[string]bool{}
-	for run, jobs := range out {
-		busy[run] = jobs > 0
-	}
-	return assignments, busy, nil
+	return assignments, out, nil
 }
 
 // workerFor prefers a free slot to a place in a window, then a worker that knows the repository, then the emptiest.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"go.uber.org/zap"
@@ -70,7 +71,8 @@ const (
 
 // Run dispatches until ctx ends or the lead is lost. It outlasts outages of Postgres and NATS.
 func (d *Dispatcher) Run(ctx context.Context, lead *ledger.Lead) error {
-	d.Ledger, d.Lease, d.failures = d.Ledger.Reserved(), cmp.Or(d.Lease, ledger.DefaultLease), map[runStep]*failure{}
+	d.Ledger, d.Lease = d.Ledger.Reserved(), cmp.Or(d.Lease, ledger.DefaultLease)
+	d.failures, d.compared = map[runStep]*failure{}, map[string]bool{}
 	if d.healthy.IsZero() {
 		// It knows of no outage, and a worker that came through one needs far less than a lease to renew.
 		d.healthy = time.Now().Add(-d.Lease / 2)
@@ -155,13 +157,13 @@ func (d *Dispatcher) round(ctx context.Context, lead *ledger.Lead) (again bool, 
 			return false, err
 		}
 	}
-	busy, err := d.dispatch(ctx)
+	out, err := d.dispatch(ctx)
 	if err != nil {
 		return false, err
 	}
 	for _, run := range d.runs {
 		err := d.isolate(ctx, run, "planning further jobs", func() error {
-			moved, err := d.advance(ctx, run, busy[run.ID])
+			moved, err := d.advance(ctx, run, out[run.ID] > 0)
 			if moved && err == nil {
 				again, d.surveyed = true, time.Time{}
 			}
@@ -190,12 +192,8 @@ func (d *Dispatcher) admit(ctx context.Context, run *activeRun) (moved bool, err
 
 // surveyDue spares a busy dispatcher the survey, and lets one that waits for a run or a probe see it at once.
 func (d *Dispatcher) surveyDue() bool {
-	for _, run := range d.runs {
-		if run.unsettled {
-			return true
-		}
-	}
-	return len(d.runs) == 0 || time.Since(d.surveyed) >= min(max(pollEvery/2, 20*d.surveyTook), time.Second)
+	unsettled := slices.ContainsFunc(d.runs, func(run *activeRun) bool { return run.unsettled })
+	return unsettled || len(d.runs) == 0 || time.Since(d.surveyed) >= min(max(pollEvery/2, 20*d.surveyTook), time.Second)
 }
 
 // recover takes back the jobs of dead workers and those whose tickets never arrived, and takes out failing workers.

@@ -57,7 +57,7 @@ func (d *Dispatcher) isolate(ctx context.Context, run *activeRun, doing string, 
 	}
 	run.failed = true
 	f.times++
-	if bug := new(panics.Error); errors.As(err, &bug) {
+	if bug, ok := errors.AsType[*panics.Error](err); ok {
 		log = log.With(zap.ByteString("stack", bug.Stack))
 	} else if f.times < failuresToPause || time.Since(f.since) < d.Lease/3 {
 		f.streak.Note(err)

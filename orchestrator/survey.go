@@ -59,7 +59,7 @@ func (d *Dispatcher) surveyRun(ctx context.Context, run *activeRun, offers []led
 			return err
 		}
 		m := d.matchVersions(t, offers)
-		if err := d.serve(ctx, run, t, m, len(d.chooser.workers)); err != nil {
+		if err := d.serve(ctx, run, t, m); err != nil {
 			return err
 		}
 		if cause := d.whyWaiting(t, m); cause != noted[t.Digest] {
@@ -72,13 +72,16 @@ func (d *Dispatcher) surveyRun(ctx context.Context, run *activeRun, offers []led
 			run.agents = append(run.agents, t.Digest)
 		}
 	}
+	if !slices.ContainsFunc(toolsets, func(t ledger.Toolset) bool { return t.Spec.Paid() }) {
+		return nil
+	}
 	if err := d.delayPaidIfSpent(ctx, run, toolsets); err != nil {
 		return err
 	}
 	return d.delayBaselines(ctx, run, toolsets)
 }
 
-func (d *Dispatcher) serve(ctx context.Context, run *activeRun, t ledger.Toolset, m matched, workers int) error {
+func (d *Dispatcher) serve(ctx context.Context, run *activeRun, t ledger.Toolset, m matched) error {
 	if len(m.workers) > 0 {
 		run.takers[t.Digest] = d.chooser.trusted(m.workers)
 		if t.Probe == nil || t.Probe.Endpoint != m.probe.Endpoint || t.Unserved > d.Lease {
@@ -90,6 +93,7 @@ func (d *Dispatcher) serve(ctx context.Context, run *activeRun, t ledger.Toolset
 		return nil
 	}
 	run.unsettled = true
+	workers := len(d.chooser.workers)
 	// A worker that has not answered may be building an image or running a long setup.
 	if m.answers < workers {
 		run.probing = run.probing || m.answers == 0

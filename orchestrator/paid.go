@@ -9,10 +9,26 @@ import (
 	"assay/proto"
 )
 
+// delayPaidIfSpent keeps a run's paid jobs from starting once its budget is spent. Its other jobs go on.
+// This only spares workers the trouble: it is the gateway that enforces the budget.
+func (d *Dispatcher) delayPaidIfSpent(ctx context.Context, run *activeRun, toolsets []ledger.Toolset) error {
+	account, err := d.Ledger.Account(ctx, run.ID)
+	if err != nil {
+		return err
+	}
+	run.spent = account.Empty()
+	for _, t := range toolsets {
+		if run.spent && t.Spec.Paid() {
+			delete(run.takers, t.Digest)
+		}
+	}
+	return nil
+}
+
 // delayBaselines keeps a suite's paid baseline from starting until one of the other arms is known to start,
 // and pauses the run if none of them can: the baseline would then have nothing to be compared with.
 func (d *Dispatcher) delayBaselines(ctx context.Context, run *activeRun, toolsets []ledger.Toolset) error {
-	if d.compared[run.ID] || !slices.ContainsFunc(toolsets, func(t ledger.Toolset) bool { return t.Spec.Paid() }) {
+	if d.compared[run.ID] {
 		return nil
 	}
 	p, err := d.Ledger.Plan(ctx, run.ID)
@@ -23,7 +39,8 @@ func (d *Dispatcher) delayBaselines(ctx context.Context, run *activeRun, toolset
 	if err != nil {
 		return err
 	}
-	delayed, awaited, settled := map[string]bool{}, map[string]bool{}, true
+	var delayed, awaited []string
+	settled := true
 	for n, suite := range p.Suites {
 		if len(suite.Arms) < 2 || len(suite.Agents()) == 0 {
 			continue
@@ -33,34 +50,21 @@ func (d *Dispatcher) delayBaselines(ctx context.Context, run *activeRun, toolset
 		switch {
 		case c.proven || len(c.unpaid) == 0:
 		case len(c.awaited) > 0:
-			addAll(delayed, c.unpaid)
-			addAll(awaited, c.awaited)
+			delayed = append(delayed, c.unpaid...)
+			awaited = append(awaited, c.awaited...)
 		case c.failure != "":
 			return d.pauseForTreatment(ctx, run, suite, c.failure)
 		}
 	}
-	for digest := range delayed {
-		if !awaited[digest] { // one suite's baseline may be what another waits for
+	for _, digest := range delayed {
+		if !slices.Contains(awaited, digest) { // one suite's baseline may be what another waits for
 			delete(run.takers, digest)
 		}
 	}
 	if settled {
-		d.noteCompared(run.ID)
+		d.compared[run.ID] = true
 	}
 	return nil
-}
-
-func (d *Dispatcher) noteCompared(run string) {
-	if d.compared == nil {
-		d.compared = map[string]bool{}
-	}
-	d.compared[run] = true
-}
-
-func addAll(set map[string]bool, keys []string) {
-	for _, key := range keys {
-		set[key] = true
-	}
 }
 
 // comparison is how a suite's baseline and its other arms stand.
