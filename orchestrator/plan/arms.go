@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"assay/corpus/swebench"
 	"assay/internal/files"
 	"assay/internal/strict"
 	"assay/orchestrator/sweep"
@@ -20,12 +21,12 @@ type armFiles struct {
 	arm     *proto.Arm
 	members []files.Member
 	// predictions are what the members say, for an arm of that kind, and are shipped in their place.
-	predictions predictions
+	predictions *swebench.Predicted
 }
 
 func (f armFiles) pack(w io.Writer) error {
 	if f.predictions != nil {
-		return f.predictions.pack(w)
+		return packPatches(w, f.predictions.Patches)
 	}
 	return files.Pack(w, f.members)
 }

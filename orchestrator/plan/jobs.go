@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"iter"
 	"math/bits"
 	"slices"
 	"time"
@@ -16,35 +15,28 @@ import (
 // will grow. Tasks that took longest before, by the times given, come first.
 func Start(p *proto.Plan, times map[string]time.Duration) (stored *proto.Plan, work ledger.Work, open []int) {
 	stored = withoutTasks(p)
-	x := suites.NewExpansion(p)
-	var drafts []iter.Seq[ledger.TaskDraft]
-	next := 0
 	for n, suite := range p.Suites {
-		def := suites.Named(suite.Suite)
-		if def.Grows != nil && def.Grows(p, suite) {
+		if grows := suites.Named(suite.Suite).Grows; grows != nil && grows(p, suite) {
 			stored.Suites[n].Tasks = suite.Tasks
 			open = append(open, n)
-			continue
 		}
-		// Times within a factor of two count as equal, which keeps the seeded order among like tasks.
-		size := func(t *proto.Task) int { return bits.Len64(uint64(times[t.Id] / (100 * time.Millisecond))) }
-		tasks := slices.SortedStableFunc(slices.Values(suite.Tasks), func(a, b *proto.Task) int { return cmp.Compare(size(b), size(a)) })
-		first := next
-		next += len(tasks)
-		drafts = append(drafts, func(yield func(ledger.TaskDraft) bool) {
-			for i, t := range tasks {
-				d := suites.Drafter{Expansion: x, Suite: suite, TaskDraft: ledger.TaskDraft{N: first + i, Suite: n, Task: t}}
+	}
+	// Times within a factor of two count as equal, which keeps the seeded order among like tasks.
+	size := func(t *proto.Task) int { return bits.Len64(uint64(times[t.Id] / (100 * time.Millisecond))) }
+	longestFirst := func(a, b *proto.Task) int { return cmp.Compare(size(b), size(a)) }
+	x := suites.NewExpansion(p)
+	return stored, ledger.Work{Toolsets: x.Toolsets, Tasks: func(yield func(ledger.TaskDraft) bool) {
+		next := 0
+		for n, suite := range p.Suites {
+			if slices.Contains(open, n) {
+				continue
+			}
+			def := suites.Named(suite.Suite)
+			for _, t := range slices.SortedStableFunc(slices.Values(suite.Tasks), longestFirst) {
+				d := suites.Drafter{Expansion: x, Suite: suite, TaskDraft: ledger.TaskDraft{N: next, Suite: n, Task: t}}
+				next++
 				def.Jobs(&d)
 				if len(d.Jobs) > 0 && !yield(d.TaskDraft) {
-					return
-				}
-			}
-		})
-	}
-	return stored, ledger.Work{Toolsets: x.Toolsets, Tasks: func(yield func(ledger.TaskDraft) bool) {
-		for _, suite := range drafts {
-			for d := range suite {
-				if !yield(d) {
 					return
 				}
 			}

@@ -15,16 +15,7 @@ import (
 	"assay/proto"
 )
 
-// predictions are an arm's patches, by task.
-type predictions map[string]prediction
-
-type prediction struct {
-	patch string
-	// repeated says that its file has others for the task before it.
-	repeated bool
-}
-
-func (d *Draft) readPredictions(arm string, members []files.Member) (predictions, error) {
+func (d *Draft) readPredictions(arm string, members []files.Member) (*swebench.Predicted, error) {
 	if len(members) == 0 {
 		return nil, d.sweep.Doc.Errorf(strict.Place{"arms", arm}, "arm %q needs files: with its predictions, such as [predictions.jsonl]", arm)
 	}
@@ -32,25 +23,17 @@ func (d *Draft) readPredictions(arm string, members []files.Member) (predictions
 	for _, m := range members {
 		paths = append(paths, m.Path)
 	}
-	read, err := swebench.ReadPredictions(paths...)
-	if err != nil {
-		return nil, err
-	}
-	p := predictions{}
-	for task, patch := range read.Patches {
-		p[task] = prediction{patch, read.Repeated[task]}
-	}
-	return p, nil
+	return swebench.ReadPredictions(paths...)
 }
 
-// pack writes a file for each patch, so that a job reads only its own.
-func (p predictions) pack(w io.Writer) error {
+// packPatches writes a file for each patch, so that a job reads only its own.
+func packPatches(w io.Writer, patches map[string]string) error {
 	archive := tar.NewWriter(w)
-	for _, task := range slices.Sorted(maps.Keys(p)) {
-		if err := archive.WriteHeader(&tar.Header{Name: proto.PredictionFile(task), Mode: 0o644, Size: int64(len(p[task].patch))}); err != nil {
+	for _, task := range slices.Sorted(maps.Keys(patches)) {
+		if err := archive.WriteHeader(&tar.Header{Name: proto.PredictionFile(task), Mode: 0o644, Size: int64(len(patches[task]))}); err != nil {
 			return err
 		}
-		if _, err := io.WriteString(archive, p[task].patch); err != nil {
+		if _, err := io.WriteString(archive, patches[task]); err != nil {
 			return err
 		}
 	}
@@ -63,14 +46,14 @@ func (d *Draft) notePredictions(s *proto.Suite) {
 		if f.predictions == nil || !slices.Contains(s.Arms, f.arm) {
 			continue
 		}
-		missing, empty, unused := 0, 0, maps.Clone(f.predictions)
+		missing, empty, unused := 0, 0, maps.Clone(f.predictions.Patches)
 		for _, t := range s.Tasks {
 			delete(unused, t.Id)
-			switch p, found := f.predictions[t.Id]; {
+			switch patch, found := f.predictions.Patches[t.Id]; {
 			case t.Skip != nil || slices.Contains(t.WithoutArms, f.arm.Name):
 			case !found:
 				missing++
-			case strings.TrimSpace(p.patch) == "":
+			case strings.TrimSpace(patch) == "":
 				empty++
 			}
 		}
@@ -78,10 +61,9 @@ func (d *Draft) notePredictions(s *proto.Suite) {
 			s.Notes = append(s.Notes, fmt.Sprintf("%s has no prediction for %s and an empty one for %d; the valid ones count as failed.",
 				f.arm.Name, term.Count(missing, "task"), empty))
 		}
-		repeated := slices.DeleteFunc(slices.Collect(maps.Keys(f.predictions)), func(task string) bool { return !f.predictions[task].repeated })
-		if len(repeated) > 0 {
+		if repeated := slices.Sorted(maps.Keys(f.predictions.Repeated)); len(repeated) > 0 {
 			s.Notes = append(s.Notes, fmt.Sprintf("%s has several predictions for %s, such as %s; the last of each counts.",
-				f.arm.Name, term.Count(len(repeated), "task"), slices.Min(repeated)))
+				f.arm.Name, term.Count(len(repeated), "task"), repeated[0]))
 		}
 		if len(unused) > 0 {
 			s.Notes = append(s.Notes, fmt.Sprintf("%s has %s for no task of this suite, such as %s.",

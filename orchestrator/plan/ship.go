@@ -25,7 +25,7 @@ func ship(ctx context.Context, r *suites.Repository, store Store, mirrors git.Mi
 	return shipSubmodules(ctx, r, store, mirrors)
 }
 
-// bundle returns a stored pack that holds the commits, storing one if there is none.
+// bundle returns a stored pack that contains the commits, storing one if there is none.
 func bundle(ctx context.Context, store Store, from git.Repo, repo *proto.Repo, commits []string) (string, error) {
 	blob, err := store.FindBundle(ctx, repo.Id, commits)
 	if err != nil || blob != "" {

@@ -19,7 +19,7 @@ type superproject struct {
 	git     git.Repo
 	proto   *proto.Repo
 	commits []string
-	// places are the URLs and folders where it is kept. They may hold credentials, so none is stored.
+	// places are the URLs and folders where it is kept. They may contain credentials, so none is stored.
 	places []string
 	// public says that workers clone it themselves.
 	public bool
