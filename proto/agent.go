@@ -5,17 +5,11 @@ import (
 	"strings"
 )
 
-// ArtifactTranscript is all that an agent's CLI printed in a rollout.
-const ArtifactTranscript = "transcript"
-
 // DefaultEndpoint is the address of Anthropic's own API.
 const DefaultEndpoint = "https://api.anthropic.com"
 
 // USFactor is what a request that is served in the US only costs, as a multiple of the price.
 const USFactor = 1.1
-
-// ArtifactPrompt is the prompt that a rollout began with, as it was sent.
-const ArtifactPrompt = "prompt"
 
 // AsksIfDone ends the default prompts of the loop suite, as they stand in an arm's settings and so in its rollouts' keys.
 const AsksIfDone = "and then say whether the change is done."
@@ -30,18 +24,6 @@ func (a *Agent) Template() string {
 	}
 	return cmp.Or(a.Prompt, "{{query}}")
 }
-
-// Why a run is paused.
-const (
-	ReasonBudgetSpent = "budget-spent"
-	ReasonBadKey      = "bad-key"
-	ReasonNoCredit    = "no-credit"
-	// ReasonNoTreatment is for a paid baseline that no other arm could be compared with.
-	ReasonNoTreatment = "no-treatment"
-)
-
-// ReasonRehearsal is why a job is skipped whose rehearsal found a tool or a build broken.
-const ReasonRehearsal = "rehearsal-failed"
 
 // The limits that can end a rollout.
 const (

@@ -1,6 +1,6 @@
 package proto
 
-// What a gate holds against its limit.
+// What a gate compares with its limit.
 const (
 	FormValue      = "value"
 	FormDifference = "difference"

@@ -1,13 +1,5 @@
 package proto
 
-// The artifacts that more than one part knows by name.
-const (
-	// ArtifactPatch is an edit, as a git binary diff against the task's commit.
-	ArtifactPatch = "patch"
-	// ArtifactPortablePatch is kept beside a patch that is not UTF-8. It has the files to blame in git's binary form.
-	ArtifactPortablePatch = "portable-patch"
-)
-
 // Why verification rejects a task.
 const (
 	RejectFlaky       = "flaky"
@@ -16,12 +8,6 @@ const (
 	RejectNoRestore   = "does-not-restore"
 	RejectNoTests     = "no-tests"
 	RejectNoSignal    = "title-says-nothing"
-)
-
-// Why a job is lost whose commit did not restore before any edit.
-const (
-	ReasonFeed    = "feed-unreachable"
-	ReasonRestore = "restore-failed"
 )
 
 // Why an edit fails.
@@ -55,14 +41,6 @@ const (
 const (
 	SuiteVerify = "verify"
 	SuiteHealth = "health"
-)
-
-// Why a loop suite stops its run, or skips a task that was not rejected.
-const (
-	ReasonShortfall     = "shortfall"
-	ReasonBelowMinimums = "below-minimums"
-	ReasonNewAPI        = "new-api"
-	ReasonUnverified    = "unverified"
 )
 
 // LabelIndexMode is the label by which a tool says how far it understood a tree. IndexSemantic is the best.

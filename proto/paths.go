@@ -8,7 +8,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// CleanPath writes a path as messages hold it: with forward slashes and no "./".
+// CleanPath writes a path as messages store it: with forward slashes and no "./".
 func CleanPath(p string) string { return path.Clean(strings.ReplaceAll(Text(p), `\`, "/")) }
 
 // PathKey is equal for two spellings of one path: case and Unicode composition are ignored.

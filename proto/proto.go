@@ -1,5 +1,5 @@
 // Package proto is the contract between Assay's parts: the plan, the job and its outcome.
-// Stored runs hold these messages, so a field's number and meaning never change.
+// Stored runs contain these messages, so a field's number and meaning never change.
 package proto
 
 import (
@@ -21,17 +21,6 @@ const (
 	// Health builds and tests a pinned commit, and index only builds an arm's index of it.
 	StepHealth = "health"
 	StepIndex  = "index"
-)
-
-// The reasons that more than one part gives for a lost or skipped job.
-const (
-	ReasonCrash       = "crash"
-	ReasonUnreadable  = "unreadable-output"
-	ReasonTimeout     = "timeout"
-	ReasonToolAbsent  = "tool-absent"
-	ReasonTaskInvalid = "task-invalid"
-	ReasonTreeMissing = "tree-missing"
-	ReasonCancelled   = "cancelled"
 )
 
 // Encode returns a message's bytes, which are the same for equal messages.

@@ -16,7 +16,7 @@ const (
 // KindJudge is no user's arm: it stands for the model that assesses answers.
 const KindJudge = "judge"
 
-// LabelType holds a needle task's type.
+// LabelType is the label with a needle task's type.
 const LabelType = "type"
 
 // The types of needle task.

@@ -16,8 +16,31 @@ type Reason struct {
 	Planned bool
 }
 
-// The reasons that Assay's own engine gives.
+// The reasons that more than one part gives for a lost or skipped job, or for a paused run.
 const (
+	ReasonCrash       = "crash"
+	ReasonUnreadable  = "unreadable-output"
+	ReasonTimeout     = "timeout"
+	ReasonToolAbsent  = "tool-absent"
+	ReasonTaskInvalid = "task-invalid"
+	ReasonTreeMissing = "tree-missing"
+	ReasonCancelled   = "cancelled"
+	ReasonBudgetSpent = "budget-spent"
+	ReasonBadKey      = "bad-key"
+	ReasonNoCredit    = "no-credit"
+	// ReasonNoTreatment is for a paid baseline that no other arm could be compared with.
+	ReasonNoTreatment = "no-treatment"
+	// ReasonRehearsal skips a job whose rehearsal found a tool or a build broken.
+	ReasonRehearsal = "rehearsal-failed"
+	// ReasonFeed and ReasonRestore lose a job whose commit did not restore before any edit.
+	ReasonFeed    = "feed-unreachable"
+	ReasonRestore = "restore-failed"
+	// ReasonShortfall and ReasonBelowMinimums are why a loop suite stops its run.
+	ReasonShortfall     = "shortfall"
+	ReasonBelowMinimums = "below-minimums"
+	// ReasonNewAPI and ReasonUnverified are why it skips a task that was not rejected.
+	ReasonNewAPI     = "new-api"
+	ReasonUnverified = "unverified"
 	// ReasonStepVersion is for a job whose step no worker has in the version that it was planned for.
 	ReasonStepVersion = "step-version"
 	// ReasonDispatchFailed pauses a run that the dispatcher keeps failing on.
