@@ -4,6 +4,7 @@ package fleettest
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -133,11 +134,6 @@ func (w *Worker) Vanish() {
 		testenv.Exec(f.t, f.DatabaseURL, `UPDATE workers SET lease_until = now() - interval '1 second' WHERE id = $1`, w.ID)
 		loads, err := f.Ledger.Loads(f.t.Context(), Pool)
 		testenv.Check(f.t, err)
-		for _, load := range loads {
-			if load.Worker == w.ID {
-				return false
-			}
-		}
-		return true
+		return !slices.ContainsFunc(loads, func(l ledger.Load) bool { return l.Worker == w.ID })
 	})
 }

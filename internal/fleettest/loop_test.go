@@ -23,7 +23,7 @@ import (
 	"assay/worker/attempt"
 )
 
-// loopFleet has two repos, a and b, with the same five changes: one that holds, one that is new-api,
+// loopFleet has two repos, a and b, with the same five changes: one that is valid, one that is new-api,
 // one that is flaky, one without tests and one whose title says nothing.
 type loopFleet struct {
 	*fleettest.Fleet

@@ -19,7 +19,7 @@ import (
 // How many of its worst tasks the model is shown, and how many files of each.
 const shownFailures, shownFiles = 8, 8
 
-// propose asks the model for a round's settings, and returns those that hold.
+// propose asks the model for a round's settings, and returns the valid ones.
 func (t *Tuning) propose(ctx context.Context, round int) ([]*Trial, error) {
 	prompt, err := t.prompt(ctx)
 	if err != nil {
@@ -129,7 +129,7 @@ type proposal struct {
 	Params     map[string]json.RawMessage
 }
 
-// read returns the proposals of a reply that hold, and notes why the others do not.
+// read returns the valid proposals of a reply, and notes why the others are dropped.
 func (t *Tuning) read(reply string, round int) (trials []*Trial) {
 	var proposals []proposal
 	for i, r := range reply { // the list may stand in prose or a code block
