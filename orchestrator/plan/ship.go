@@ -1,41 +1,45 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"assay/internal/git"
-	"assay/proto"
 	"assay/suites"
 )
 
 // ship stores the needed commits and their submodules, unless workers can clone them.
-func ship(ctx context.Context, r *suites.Repository, store Store, mirrors git.Mirrors) (err error) {
+func ship(ctx context.Context, r *suites.Repository, store Store, mirrors git.Mirrors) error {
 	if len(r.Needed) == 0 {
 		return nil
 	}
-	if !r.Public {
-		r.Spec.Bundle, err = bundle(ctx, store, r.Git, r.Spec, r.Needed)
-		if err != nil {
-			return err
+	top := superproject{r.Git, r.Spec, r.Needed, []string{r.Repo.URL}, r.Public}
+	clone := cmp.Or(r.Lender, r.Git)
+	if dir, err := filepath.Abs(string(clone)); err == nil && filepath.Dir(string(clone)) != string(mirrors) {
+		top.places = []string{dir, r.Repo.URL}
+		if origin, err := clone.Output(ctx, "config", "remote.origin.url"); err == nil {
+			top.places = append(top.places, strings.TrimSpace(origin))
 		}
 	}
-	return shipSubmodules(ctx, r, store, mirrors)
+	return top.ship(ctx, store, mirrors)
 }
 
 // bundle returns a stored pack that contains the commits, storing one if there is none.
-func bundle(ctx context.Context, store Store, from git.Repo, repo *proto.Repo, commits []string) (string, error) {
-	blob, err := store.FindBundle(ctx, repo.Id, commits)
+func (p superproject) bundle(ctx context.Context, store Store) (string, error) {
+	blob, err := store.FindBundle(ctx, p.proto.Id, p.commits)
 	if err != nil || blob != "" {
 		return blob, err
 	}
-	blob, err = put(ctx, store, func(w io.Writer) error { return from.Pack(ctx, commits, w) })
+	blob, err = put(ctx, store, func(w io.Writer) error { return p.git.Pack(ctx, p.commits, w) })
 	if err != nil {
-		return "", fmt.Errorf("ship %s (a shallow clone needs `git fetch --unshallow` first): %w", repo.Name, err)
+		return "", fmt.Errorf("ship %s (a shallow clone needs `git fetch --unshallow` first): %w", p.proto.Name, err)
 	}
-	return blob, store.AddBundle(ctx, repo.Id, blob, commits)
+	return blob, store.AddBundle(ctx, p.proto.Id, blob, p.commits)
 }
 
 // put stores what write produces, by way of a file, since it may be larger than memory.

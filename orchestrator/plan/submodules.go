@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"os"
@@ -11,10 +10,9 @@ import (
 
 	"assay/internal/git"
 	"assay/proto"
-	"assay/suites"
 )
 
-// superproject is a repository whose submodules workers will need.
+// superproject is a repository that workers will need, with its submodules.
 type superproject struct {
 	git     git.Repo
 	proto   *proto.Repo
@@ -25,21 +23,15 @@ type superproject struct {
 	public bool
 }
 
-// shipSubmodules stores, at any depth, the submodules that workers could not clone from .gitmodules.
-// One that cannot be had here either is left out, and the log of each job that misses it says so.
-func shipSubmodules(ctx context.Context, r *suites.Repository, store Store, mirrors git.Mirrors) error {
-	top := superproject{r.Git, r.Spec, r.Needed, []string{r.Repo.URL}, r.Public}
-	clone := cmp.Or(r.Lender, r.Git)
-	if dir, err := filepath.Abs(string(clone)); err == nil && filepath.Dir(string(clone)) != string(mirrors) {
-		top.places = []string{dir, r.Repo.URL}
-		if origin, err := clone.Output(ctx, "config", "remote.origin.url"); err == nil {
-			top.places = append(top.places, strings.TrimSpace(origin))
+// ship stores the repository and, at any depth, its submodules, where workers could not clone them.
+// A submodule that cannot be had here either is left out, and the log of each job that misses it says so.
+func (p superproject) ship(ctx context.Context, store Store, mirrors git.Mirrors) (err error) {
+	if !p.public {
+		p.proto.Bundle, err = p.bundle(ctx, store)
+		if err != nil {
+			return err
 		}
 	}
-	return top.ship(ctx, store, mirrors)
-}
-
-func (p superproject) ship(ctx context.Context, store Store, mirrors git.Mirrors) error {
 	all, err := p.git.Submodules(ctx, p.commits...)
 	if err != nil {
 		return err
@@ -61,12 +53,6 @@ func (p superproject) ship(ctx context.Context, store Store, mirrors git.Mirrors
 		}
 		if err := sub.ship(ctx, store, mirrors); err != nil {
 			return err
-		}
-		if !sub.public {
-			sub.proto.Bundle, err = bundle(ctx, store, sub.git, sub.proto, sub.commits)
-			if err != nil {
-				return err
-			}
 		}
 		if !sub.public || len(sub.proto.Submodules) > 0 {
 			p.proto.Submodules[proto.Text(path)] = sub.proto
