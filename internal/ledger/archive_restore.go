@@ -150,10 +150,7 @@ func checkChunks(ctx context.Context, tx pgx.Tx, run string) error {
 		return err
 	}
 	defer bounded.Close()
-	rows, err := tx.Query(ctx, chunks.staged()+`SELECT coalesce(id, ''), coalesce(size, -1), coalesce(n, 0), data FROM x`, run)
-	if err != nil {
-		return err
-	}
+	rows, _ := tx.Query(ctx, chunks.staged()+`SELECT coalesce(id, ''), coalesce(size, -1), coalesce(n, 0), data FROM x`, run)
 	var (
 		id, open      string
 		size, n, read int64

@@ -101,7 +101,7 @@ func (s Reader) TaskOfJob(ctx context.Context, job int64) (*Task, error) {
 
 func (s Reader) eachTask(ctx context.Context, fn func(*Task) error, condition string, args ...any) error {
 	// Planner: OFFSET 0 looks each outcome up by its job, where a join could read the outcomes of all runs.
-	rows, err := s.pool.Query(ctx, `
+	rows, _ := s.pool.Query(ctx, `
 		SELECT j.task, j.suite, CASE WHEN j.n = 0 THEN (SELECT data FROM tasks t WHERE t.run = j.run AND t.n = j.task) END,
 		       j.id, j.run, j.step, j.arm, j.rollout, j.toolset, j.state, j.worker, coalesce(o.source, 0),
 		       coalesce(o.class, ''), coalesce(o.reason, ''), coalesce(o.detail, ''), o.data,
@@ -109,9 +109,6 @@ func (s Reader) eachTask(ctx context.Context, fn func(*Task) error, condition st
 		           THEN (SELECT unserved FROM toolsets WHERE run = j.run AND digest = j.toolset) END, '')
 		FROM jobs j LEFT JOIN LATERAL (SELECT * FROM outcomes WHERE job = j.id OFFSET 0) o ON true
 		WHERE `+condition+` ORDER BY j.task, j.n`, args...)
-	if err != nil {
-		return err
-	}
 	var (
 		task                  *Task
 		n, suite              int
@@ -119,7 +116,7 @@ func (s Reader) eachTask(ctx context.Context, fn func(*Task) error, condition st
 		j                     Job
 		class, reason, detail string
 	)
-	_, err = pgx.ForEachRow(rows, []any{&n, &suite, &taskData, &j.ID, &j.Run, &j.Step, &j.Arm, &j.Rollout, &j.Toolset,
+	_, err := pgx.ForEachRow(rows, []any{&n, &suite, &taskData, &j.ID, &j.Run, &j.Step, &j.Arm, &j.Rollout, &j.Toolset,
 		&j.State, &j.Worker, &j.Source, &class, &reason, &detail, &outcomeData, &j.Unserved}, func() (err error) {
 		if task == nil || task.N != n {
 			if task != nil {

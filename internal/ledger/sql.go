@@ -14,6 +14,7 @@ func (s pools) inTx(ctx context.Context, fn func(pgx.Tx) error) error {
 	return pgx.BeginFunc(ctx, s.pool, fn)
 }
 
+// querier is a pool or a transaction. The rows of a Query carry its error too, and pgx returns it when they are read.
 type querier interface {
 	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
 	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
@@ -41,30 +42,21 @@ func (w batchWriter) Exec(_ context.Context, sql string, args ...any) (pgconn.Co
 
 // list runs a query and reads each row into the fields of a T, by position.
 func list[T any](ctx context.Context, db querier, sql string, args ...any) ([]T, error) {
-	rows, err := db.Query(ctx, sql, args...)
-	if err != nil {
-		return nil, err
-	}
+	rows, _ := db.Query(ctx, sql, args...)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[T])
 }
 
 // values runs a query with one column.
 func values[T any](ctx context.Context, db querier, sql string, args ...any) ([]T, error) {
-	rows, err := db.Query(ctx, sql, args...)
-	if err != nil {
-		return nil, err
-	}
+	rows, _ := db.Query(ctx, sql, args...)
 	return pgx.CollectRows(rows, pgx.RowTo[T])
 }
 
 // eachValue calls fn for each row of a query with one column.
 func eachValue(ctx context.Context, db querier, fn func([]byte) error, sql string, args ...any) error {
-	rows, err := db.Query(ctx, sql, args...)
-	if err != nil {
-		return err
-	}
+	rows, _ := db.Query(ctx, sql, args...)
 	var value []byte
-	_, err = pgx.ForEachRow(rows, []any{&value}, func() error { return fn(value) })
+	_, err := pgx.ForEachRow(rows, []any{&value}, func() error { return fn(value) })
 	return err
 }
 
