@@ -91,3 +91,23 @@ func TestBadArms(t *testing.T) {
 		testenv.Refused(t, err, "nightly.yaml:4:", says)
 	}
 }
+
+func TestASuiteGetsItsOptionsThroughAliasesAndMerges(t *testing.T) {
+	type Options struct {
+		Ending string `yaml:"ending"`
+	}
+	sweep.Register("own", sweep.Syntax{Arms: &sweep.ArmSet{Name: "own"}, Options: &Options{Ending: ".cs"}})
+	s, err := load(t, `corpus: c.yaml
+suites:
+- &first {suite: &suite own, arms: [a]}
+- {<<: *first}
+- {<<: *first, ending: .fs}
+- {suite: *suite, arms: [a], ending: .vb}
+`)
+	testenv.Check(t, err)
+	for i, want := range []string{".cs", ".cs", ".fs", ".vb"} {
+		if got, ok := s.Suites[i].Options.(*Options); !ok || got.Ending != want {
+			t.Errorf("entry %d has the options %+v, want the ending %s", i, s.Suites[i].Options, want)
+		}
+	}
+}

@@ -33,15 +33,23 @@ var syntaxes, armSets = map[string]Syntax{}, map[string]*ArmSet{}
 // Register lets sweeps name a suite. Only suites.Register calls it.
 func Register(suite string, s Syntax) { syntaxes[suite], armSets[s.Arms.Name] = s, s.Arms }
 
+// undecoded takes any value, and keeps only the text of a scalar.
+type undecoded string
+
+// DecodeStrict implements [strict.Decoder].
+func (u *undecoded) DecodeStrict(node *yaml.Node, _ func(any) error) error {
+	*u = undecoded(node.Value)
+	return nil
+}
+
 // DecodeStrict implements [strict.Decoder]. It decodes the suite's own options together with the fields that all entries have.
-func (e *Suite) DecodeStrict(node *yaml.Node, decode func(any) error) error {
+func (e *Suite) DecodeStrict(_ *yaml.Node, decode func(any) error) error {
 	type Plain Suite
-	var options any
-	for i := 0; i+1 < len(node.Content); i += 2 {
-		if node.Content[i].Value == "suite" {
-			options = syntaxes[node.Content[i+1].Value].Options
-		}
+	var keys map[string]undecoded
+	if err := decode(&keys); err != nil {
+		return err
 	}
+	options := syntaxes[string(keys["suite"])].Options
 	if options == nil {
 		return decode((*Plain)(e))
 	}
