@@ -56,7 +56,12 @@ func newDraft(s *sweep.Sweep) (*Draft, error) {
 			return nil, err
 		}
 	}
-	return d, cmp.Or(d.addMinimums(), d.checkUnusedArms(), d.addPrices(), d.addGates())
+	for _, step := range []func() error{d.addMinimums, d.checkUnusedArms, d.addPrices, d.addGates} {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	return d, nil
 }
 
 // Compile resolves a sweep against its corpus. It refuses bad input before it mirrors anything.

@@ -68,3 +68,10 @@ func TestLoopSettingsAreRefusedWhereTheyMeanNothing(t *testing.T) {
 		testenv.Refused(t, err, says)
 	}
 }
+
+func TestAPlanNamesTheFilesOfTheToolOfItsMinimums(t *testing.T) {
+	suite := &proto.Suite{Arms: []*proto.Arm{{Files: "a"}, {}}, Minimums: &proto.Minimums{Tool: &proto.Arm{Files: "b"}}}
+	if got := strings.Join(plan.Blobs(&proto.Plan{Suites: []*proto.Suite{suite, {}}}), " "); got != "a b" {
+		t.Errorf("got the blobs %q, want a and b", got)
+	}
+}

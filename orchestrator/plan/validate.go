@@ -82,6 +82,7 @@ func Blobs(p *proto.Plan) []string {
 		for _, arm := range s.Arms {
 			named[arm.Files] = true
 		}
+		named[s.Minimums.GetTool().GetFiles()] = true
 		for _, t := range s.Tasks {
 			t.Repo.AddBundles(named)
 		}
