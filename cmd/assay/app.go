@@ -19,6 +19,7 @@ type app struct {
 	env     local.Env
 	local   *local.Runtime
 	client  *api.Client
+	output  reportFlags
 	verbose bool
 	// parsed says that the command line was accepted.
 	parsed bool

@@ -15,7 +15,7 @@ import (
 )
 
 func (a *app) compareCommand() *cobra.Command {
-	var asJSON, full, rank bool
+	var in api.Pair
 	cmd := &cobra.Command{
 		Use:   "compare A B [RUN...]",
 		Short: "Compare two runs, or rank the arms of several, on the tasks that they share",
@@ -24,7 +24,7 @@ arm by arm, as B minus A, with the tasks whose result changed. More runs, or two
 leaderboard, in which arms without a significant difference are tied.`,
 		Example: "  assay compare main latest\n  assay compare ours theirs last-year",
 		Args: func(cmd *cobra.Command, args []string) error {
-			if rank && len(args) == 1 {
+			if in.Rank && len(args) == 1 {
 				return nil
 			}
 			return arguments(2, math.MaxInt, "two runs or more; `assay status` lists them")(cmd, args)
@@ -33,7 +33,7 @@ leaderboard, in which arms without a significant difference are tied.`,
 			return a.completeRuns(cmd, nil, typed)
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			in := api.Pair{A: args[0], Rank: rank, Full: full}
+			in.A = args[0]
 			if len(args) > 1 {
 				in.B, in.More = args[1], args[2:]
 			}
@@ -41,24 +41,23 @@ leaderboard, in which arms without a significant difference are tied.`,
 			switch {
 			case err != nil:
 				return err
-			case asJSON && compared.Leaderboard != nil:
+			case a.output.json && compared.Leaderboard != nil:
 				return report.JSON(os.Stdout, compared.Leaderboard)
-			case asJSON:
+			case a.output.json:
 				return report.JSON(os.Stdout, compared.Comparison)
 			}
 			_, err = fmt.Print(compared.Text)
 			return err
 		},
 	}
-	jsonFlag(cmd, &asJSON)
-	cmd.Flags().BoolVar(&full, "full", false, "print all metrics and changed tasks, or every pair of a leaderboard")
-	cmd.Flags().BoolVar(&rank, "leaderboard", false, "print a leaderboard even for one or two runs")
+	a.output.registerJSON(cmd)
+	cmd.Flags().BoolVar(&in.Full, "full", false, "print all metrics and changed tasks, or every pair of a leaderboard")
+	cmd.Flags().BoolVar(&in.Rank, "leaderboard", false, "print a leaderboard even for one or two runs")
 	return cmd
 }
 
 func (a *app) rescoreCommand() *cobra.Command {
 	var clones cloneFlags
-	var output reportFlags
 	cmd := &cobra.Command{
 		Use:   "rescore [RUN [SWEEP]]",
 		Short: "Score a run's stored answers again, without running any job",
@@ -82,11 +81,11 @@ original run is unchanged. The exit status is the same as for "assay run".`,
 			if err != nil {
 				return err
 			}
-			return a.conclude(cmd.Context(), run.ID, output)
+			return a.conclude(cmd.Context(), run.ID)
 		},
 	}
 	clones.register(cmd)
-	output.register(cmd)
+	a.output.register(cmd)
 	return cmd
 }
 

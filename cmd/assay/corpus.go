@@ -13,7 +13,6 @@ import (
 	"assay/corpus"
 	"assay/internal/fault"
 	"assay/internal/term"
-	"assay/results/report"
 )
 
 func (a *app) corpusCommand() *cobra.Command {
@@ -26,14 +25,13 @@ func (a *app) corpusCommand() *cobra.Command {
 type corpusFlags struct {
 	cloneFlags
 	repos, extensions []string
-	asJSON            bool
 }
 
-func (f *corpusFlags) register(cmd *cobra.Command) {
+func (f *corpusFlags) register(cmd *cobra.Command, output *reportFlags) {
 	f.cloneFlags.register(cmd)
 	cmd.Flags().StringSliceVar(&f.repos, "repos", nil, "use only the repositories or corpus slices with these `names`")
 	cmd.Flags().StringSliceVar(&f.extensions, "extensions", nil, "the `extensions` of source files (default the corpus's, or .cs)")
-	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print JSON, with each change's title and files")
+	cmd.Flags().BoolVar(&output.json, "json", false, "print JSON, with each change's title and files")
 	cmd.ValidArgsFunction = completeCorpora
 }
 
@@ -120,14 +118,10 @@ func (a *app) listCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if flags.asJSON {
-				return report.JSON(os.Stdout, c.Listing())
-			}
-			printListing(c.Listing(), withFiles)
-			return nil
+			return a.print(c.Listing(), func() { printListing(c.Listing(), withFiles) })
 		},
 	}
-	flags.register(cmd)
+	flags.register(cmd, &a.output)
 	cmd.Flags().BoolVar(&withFiles, "files", false, "list each change's source files")
 	return cmd
 }

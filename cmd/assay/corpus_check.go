@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -16,20 +15,17 @@ import (
 	"assay/orchestrator/plan"
 	"assay/proto"
 	"assay/results"
-	"assay/results/report"
 )
 
 // checkFlags are those of the commands that run jobs on a corpus.
 type checkFlags struct {
 	sweepFlags
-	reportFlags
 	repos []string
 }
 
 func (f *checkFlags) register(cmd *cobra.Command) {
 	f.sweepFlags.register(cmd)
 	f.registerFresh(cmd)
-	f.registerPlain(cmd)
 	cmd.Flags().StringSliceVar(&f.repos, "repos", nil, "use only the repositories or corpus slices with these `names`")
 	cmd.ValidArgsFunction = completeCorpora
 }
@@ -68,15 +64,13 @@ func (a *app) check(ctx context.Context, args []string, f *checkFlags, seed int6
 	if err != nil {
 		return nil, err
 	}
-	reported, err := ask(context.WithoutCancel(ctx), a, api.Report, api.ReportRequest{RunRef: api.RunRef{Run: run}, Full: f.full})
+	reported, err := ask(context.WithoutCancel(ctx), a, api.Report, api.ReportRequest{RunRef: api.RunRef{Run: run}, Full: a.output.full})
 	return &checked{c, draft, reported.Scorecard, reported.Text}, err
 }
 
-// print writes the findings, as text or as the JSON value given, and returns the exit status.
-func (c *checked) print(f reportFlags, value any, complete bool) error {
-	if !f.json {
-		fmt.Print(c.text)
-	} else if err := report.JSON(os.Stdout, value); err != nil {
+// printCheck writes the findings, as text or as the JSON value given, and returns the exit status.
+func (a *app) printCheck(c *checked, value any, complete bool) error {
+	if err := a.print(value, func() { fmt.Print(c.text) }); err != nil {
 		return err
 	}
 	if !complete || !c.card.Complete() {
@@ -116,6 +110,7 @@ The exit status is 4 if a change could not be verified, or if fewer are valid th
 		RunE:    func(cmd *cobra.Command, args []string) error { return a.verify(cmd.Context(), args, &f) },
 	}
 	f.checkFlags.register(cmd)
+	a.output.registerPlain(cmd)
 	f.outputFlags.register(cmd, "write a corpus of the valid tasks to this `file`")
 	cmd.Flags().IntVar(&f.tasks, "tasks", 0, "stop after this many valid tasks (default verify all)")
 	cmd.Flags().IntVar(&f.perRepo, "per-repo", 0, "verify only the first `N` changes of each repository")
@@ -151,7 +146,7 @@ func (a *app) verify(ctx context.Context, args []string, f *verifyFlags) error {
 	if v == nil {
 		return exitStatus(exitIncomplete) // an older server has none before the first job
 	}
-	status := c.print(f.reportFlags, struct {
+	status := a.printCheck(c, struct {
 		checkedRun
 		*results.Verified
 	}{c.run(), v}, v.Shortfall == 0 && (len(v.Unverified) == 0 || (v.Quota > 0 && v.Hold-v.SaysNothing >= v.Quota)))
@@ -201,13 +196,14 @@ func (a *app) healthCommand() *cobra.Command {
 			for _, h := range repos {
 				answered = answered && h.Scored()
 			}
-			return c.print(f.reportFlags, struct {
+			return a.printCheck(c, struct {
 				checkedRun
 				Repos []results.RepoHealth `json:"repos"`
 			}{c.run(), repos}, answered)
 		},
 	}
 	f.register(cmd)
+	a.output.registerPlain(cmd)
 	cmd.Flags().StringSliceVar(&arms, "arms", []string{"fuse", "codegraph"},
 		"the built-in arms that index each repo, by `name`; --arms= for none")
 	return cmd

@@ -36,7 +36,7 @@ and number of each change's pull request, and the text of the issues that it clo
 		Example: "  assay corpus mine -o corpus.yaml\n  assay corpus mine ../api --extensions cs,razor --limit 30 --with-tests --titles",
 		RunE:    func(cmd *cobra.Command, args []string) error { return a.mine(cmd.Context(), args, &f) },
 	}
-	f.corpusFlags.register(cmd)
+	f.corpusFlags.register(cmd, &a.output)
 	flags, defaults := cmd.Flags(), corpus.DefaultRules
 	flags.IntVar(&f.rules.Limit, "limit", defaults.Limit, "how many changes to keep for each repo")
 	flags.IntVar(&f.rules.Depth, "depth", defaults.Depth, "how many first-parent commits to search")
@@ -106,7 +106,7 @@ func (a *app) mine(ctx context.Context, args []string, f *mineFlags) error {
 			"a shallow clone needs `git fetch --unshallow` first")
 	}
 	err = f.write(func(text io.Writer, dir string) error {
-		if f.asJSON {
+		if a.output.json {
 			return report.JSON(text, c.Listing())
 		}
 		return c.WriteManifest(text, dir, f.titles)

@@ -8,7 +8,6 @@ import (
 
 func (a *app) demoCommand() *cobra.Command {
 	var flags sweepFlags
-	var output reportFlags
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Run a small benchmark on the bundled sample repository",
@@ -20,11 +19,11 @@ func (a *app) demoCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.runSweep(cmd.Context(), s, &flags, output)
+			return a.runSweep(cmd.Context(), s, &flags)
 		},
 	}
 	flags.workerFlags.register(cmd)
 	flags.registerFresh(cmd)
-	output.register(cmd)
+	a.output.register(cmd)
 	return cmd
 }

@@ -13,7 +13,6 @@ import (
 
 	"assay/internal/git"
 	"assay/internal/term"
-	"assay/results/report"
 )
 
 // What a check can find.
@@ -55,7 +54,6 @@ func one(look func(context.Context) result) check {
 const checkTimeout = time.Minute
 
 func (a *app) doctorCommand() *cobra.Command {
-	var asJSON bool
 	var model string
 	trial := sweepFlags{workerFlags: oneSlot}
 	cmd := &cobra.Command{
@@ -73,9 +71,8 @@ sweeps need is a warning.`,
 				return err
 			}
 			ready := !slices.ContainsFunc(results, func(f result) bool { return f.Status == statusFailed })
-			if !asJSON {
-				printResults(results, ready)
-			} else if err := report.JSON(os.Stdout, map[string]any{"version": assayVersion(), "ready": ready, "checks": results}); err != nil {
+			value := map[string]any{"version": assayVersion(), "ready": ready, "checks": results}
+			if err := a.print(value, func() { printResults(results, ready) }); err != nil {
 				return err
 			}
 			if !ready {
@@ -84,7 +81,7 @@ sweeps need is a warning.`,
 			return nil
 		},
 	}
-	jsonFlag(cmd, &asJSON)
+	a.output.registerJSON(cmd)
 	cmd.Flags().StringVar(&model, "model", "", "also test the API key with one small billed request; --model=`NAME` picks the model")
 	cmd.Flags().Lookup("model").NoOptDefVal = trialModel
 	cmd.Flags().StringVar(&trial.Sandbox, "sandbox", "", "where --model runs Claude Code: `docker|process` (default docker)")

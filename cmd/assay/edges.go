@@ -21,7 +21,7 @@ import (
 
 func (a *app) edgesCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "edges", Short: "Estimate the precision of a tool's code graph from a sample that you label"}
-	cmd.AddCommand(a.edgesSampleCommand(), edgesPrecisionCommand())
+	cmd.AddCommand(a.edgesSampleCommand(), a.edgesPrecisionCommand())
 	return cmd
 }
 
@@ -52,10 +52,10 @@ func (a *app) edgesSampleCommand() *cobra.Command {
 				return err
 			}
 			if len(unanswered) > 0 {
-				a.console.sayf("the sample says nothing of the tasks without an answer: %s", term.Brief(strings.Join(unanswered, ", "), 300))
+				a.sayf("the sample says nothing of the tasks without an answer: %s", term.Brief(strings.Join(unanswered, ", "), 300))
 			}
 			sample := adjudicate.Sample(pool, perType, seed)
-			a.console.sayf("drew %d of %s; set each verdict to correct, wrong or unsure", len(sample), term.Count(len(pool), "edge"))
+			a.sayf("drew %d of %s; set each verdict to correct, wrong or unsure", len(sample), term.Count(len(pool), "edge"))
 			return output.write(func(text io.Writer, _ string) error { return report.JSON(text, sample) })
 		},
 	}
@@ -86,8 +86,7 @@ func ofTypes(pool []adjudicate.Row, wanted []string) ([]adjudicate.Row, error) {
 	return slices.DeleteFunc(pool, func(r adjudicate.Row) bool { return len(wanted) > 0 && !slices.Contains(wanted, r.Type) }), nil
 }
 
-func edgesPrecisionCommand() *cobra.Command {
-	var asJSON bool
+func (a *app) edgesPrecisionCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "precision FILE",
 		Short: "Estimate precision from a labelled sample",
@@ -97,18 +96,14 @@ func edgesPrecisionCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if asJSON {
-				return report.JSON(os.Stdout, estimate)
-			}
-			printPrecision(os.Stdout, estimate)
-			return nil
+			return a.print(estimate, func() { printPrecision(estimate) })
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	a.output.registerJSON(cmd)
 	return cmd
 }
 
-func printPrecision(w io.Writer, e *adjudicate.Estimate) {
+func printPrecision(e *adjudicate.Estimate) {
 	table := term.Table{{"edge type", "pool", "correct", "wrong", "unsure", "open", "precision"}}
 	for _, t := range append(slices.Clone(e.Types), e.Tally) {
 		pool, precision := "–", "–"
@@ -120,14 +115,14 @@ func printPrecision(w io.Writer, e *adjudicate.Estimate) {
 		}
 		table.Add(cmp.Or(t.Type, "all"), pool, t.Correct, t.Wrong, t.Unsure, t.Open, precision)
 	}
-	table.Print(w, "")
-	fmt.Fprint(w, "\nPrecision is correct over correct and wrong, with a 95% interval. ")
+	table.Print(os.Stdout, "")
+	fmt.Print("\nPrecision is correct over correct and wrong, with a 95% interval. ")
 	if e.Weighted {
-		fmt.Fprintln(w, "Overall precision weights each edge type by its number of edges.")
+		fmt.Println("Overall precision weights each edge type by its number of edges.")
 	} else {
-		fmt.Fprintln(w, "The file gives no pool sizes, so overall precision describes this sample only.")
+		fmt.Println("The file gives no pool sizes, so overall precision describes this sample only.")
 	}
 	if len(e.LeftOut) > 0 {
-		fmt.Fprintf(w, "It leaves out the types without such a verdict: %s.\n", term.Line(strings.Join(e.LeftOut, ", ")))
+		fmt.Printf("It leaves out the types without such a verdict: %s.\n", term.Line(strings.Join(e.LeftOut, ", ")))
 	}
 }

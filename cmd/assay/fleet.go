@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -15,7 +14,6 @@ import (
 	"assay/orchestrator/access"
 	"assay/orchestrator/api"
 	"assay/orchestrator/plan"
-	"assay/results/report"
 )
 
 func (a *app) workerCommand() *cobra.Command {
@@ -87,31 +85,22 @@ func (a *app) followFleet(ctx context.Context, id string) error {
 }
 
 func (a *app) workersCommand() *cobra.Command {
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "workers",
 		Short: "List the fleet's workers",
 		Args:  arguments(0, 0, ""), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			fleet, err := ask(cmd.Context(), a, api.Fleet, api.None{})
-			workers := fleet.Workers
-			switch {
-			case err != nil:
+			if err != nil {
 				return err
-			case asJSON:
-				return report.JSON(os.Stdout, workers)
-			case len(workers) == 0:
-				a.say("The fleet has no workers. Start one with `assay worker`.")
-				return nil
 			}
 			table := term.Table{{"worker", "host", "slots", "jobs", "takes no jobs because"}}
-			for _, w := range workers {
+			for _, w := range fleet.Workers {
 				table.Add(w.ID, w.Host, w.Slots, w.Jobs, w.Resting)
 			}
-			table.Print(os.Stdout, "")
-			return nil
+			return a.printList(fleet.Workers, table, "The fleet has no workers. Start one with `assay worker`.")
 		},
 	}
-	jsonFlag(cmd, &asJSON)
+	a.output.registerJSON(cmd)
 	return cmd
 }

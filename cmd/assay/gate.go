@@ -28,7 +28,6 @@ func gateStatus(card *results.Scorecard) error {
 }
 
 func (a *app) gateCommand() *cobra.Command {
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "gate [RUN]",
 		Short: "Check a run against its sweep's gates (pass or fail thresholds)",
@@ -41,7 +40,7 @@ func (a *app) gateCommand() *cobra.Command {
 				return err
 			case len(card.Gates) == 0:
 				return fault.Inputf("run %s has no gates; add gates: to its sweep, and check it with `assay rescore %[1]s SWEEP`", card.Run)
-			case asJSON:
+			case a.output.json:
 				err = report.JSON(os.Stdout, map[string]any{
 					"format": results.Format, "run": card.Run, "verdict": gate.Overall(card.Gates), "gates": card.Gates,
 				})
@@ -52,34 +51,26 @@ func (a *app) gateCommand() *cobra.Command {
 			return cmp.Or(err, gateStatus(card))
 		},
 	}
-	jsonFlag(cmd, &asJSON)
+	a.output.registerJSON(cmd)
 	return cmd
 }
 
 func (a *app) baselineCommand() *cobra.Command {
-	var asJSON bool
 	list := &cobra.Command{
 		Use: "list", Short: "List the baselines", Args: arguments(0, 0, ""),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			baselines, err := ask(cmd.Context(), a, api.Baselines, api.None{})
-			switch {
-			case err != nil:
+			if err != nil {
 				return err
-			case asJSON:
-				return report.JSON(os.Stdout, baselines)
-			case len(baselines) == 0:
-				a.say("there are no baselines; name one with `assay baseline set NAME RUN`")
-				return nil
 			}
 			table := term.Table{{"baseline", "run", "sweep", "set"}}
 			for _, b := range baselines {
 				table.Add(b.Name, b.Run, term.Brief(b.Sweep, 40), b.SetAt.Local().Format(time.DateTime))
 			}
-			table.Print(os.Stdout, "")
-			return nil
+			return a.printList(baselines, table, "there are no baselines; name one with `assay baseline set NAME RUN`")
 		},
 	}
-	jsonFlag(list, &asJSON)
+	a.output.registerJSON(list)
 	cmd := &cobra.Command{Use: "baseline", Short: "Manage baselines: named runs that gates compare later runs with"}
 	cmd.AddCommand(list, &cobra.Command{
 		Use:     "set NAME [RUN]",

@@ -14,7 +14,6 @@ import (
 	"assay/internal/ledger"
 	"assay/internal/term"
 	"assay/orchestrator/api"
-	"assay/results/report"
 )
 
 const day = 24 * time.Hour
@@ -46,7 +45,6 @@ func (a *age) Set(text string) error {
 }
 
 func (a *app) gcCommand() *cobra.Command {
-	var asJSON bool
 	c := ledger.Collection{OlderThan: 30 * day, Grace: day}
 	cmd := &cobra.Command{
 		Use:   "gc",
@@ -59,18 +57,15 @@ baselines, schedules, unfinished runs and cached paid results. Runs are removed 
 			done, err := ask(cmd.Context(), a, api.Collect, c)
 			if err != nil {
 				return err
-			} else if asJSON {
-				return report.JSON(os.Stdout, done)
 			}
-			printCollected(c, done)
-			return nil
+			return a.print(done, func() { printCollected(c, done) })
 		},
 	}
 	cmd.Flags().Var((*age)(&c.OlderThan), "older-than", "clean up runs that ended at least this long ago")
 	cmd.Flags().Var((*age)(&c.Grace), "grace", "keep data newer than this, which may be an upload in progress")
 	cmd.Flags().BoolVar(&c.Runs, "runs", false, "also remove old runs and their scorecards, unless they are still needed")
 	cmd.Flags().BoolVar(&c.DryRun, "dry-run", false, "only print what would be removed")
-	jsonFlag(cmd, &asJSON)
+	a.output.registerJSON(cmd)
 	return cmd
 }
 

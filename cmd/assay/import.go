@@ -11,7 +11,6 @@ import (
 )
 
 func (a *app) importCommand() *cobra.Command {
-	var output reportFlags
 	cmd := &cobra.Command{
 		Use:   "import FILE...",
 		Short: "Import an archive or Fuse benchmark results as a run, and print its scorecard",
@@ -28,14 +27,14 @@ suite. Several result files become the suites of one run. Importing the same res
 			if err != nil {
 				return err
 			}
-			reported, err := a.cacheAndReport(ctx, run, output)
+			reported, err := a.cacheAndReport(ctx, run)
 			if err != nil {
 				return err
 			}
-			return output.write(reported)
+			return a.output.write(reported)
 		},
 	}
-	output.register(cmd)
+	a.output.register(cmd)
 	return cmd
 }
 

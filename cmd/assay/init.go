@@ -1,13 +1,11 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	_ "embed"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -69,23 +67,24 @@ func (a *app) writeStarter(ctx context.Context, dir string) error {
 		return err
 	}
 	repo := starter.Repos[0]
-	manifest, sweep := bytes.NewBufferString(starterCorpus), new(bytes.Buffer)
-	if err := starter.WriteManifest(manifest, there, true); err != nil {
+	var repos, sweep strings.Builder
+	if err := starter.WriteManifest(&repos, there, true); err != nil {
 		return err
 	}
+	manifest := starterCorpus + repos.String()
 	if repo.Changes == nil { // an empty list would leave the repo out for good
-		manifest = bytes.NewBuffer(bytes.Replace(manifest.Bytes(), []byte("    changes: []\n"), nil, 1))
+		manifest = strings.Replace(manifest, "    changes: []\n", "", 1)
 	}
-	err = template.Must(template.New("").Delims("<<", ">>").Parse(starterSweep)).Execute(sweep, map[string]any{
+	err = template.Must(template.New("").Delims("<<", ">>").Parse(starterSweep)).Execute(&sweep, map[string]any{
 		"Name": repo.Name, "Sample": repo.Changes == nil, "Head": starter.OnlyCreates, "Dotnet": repo.Extensions[0] == ".cs"})
 	if err != nil {
 		return err
 	}
-	if err := createFile(corpusFile, manifest); err != nil {
-		return err
+	if err := writeOutput(corpusFile, 0o644, verbatim(manifest)); err != nil {
+		return fault.Inputf("%w", err)
 	}
-	if err := createFile(sweepFile, sweep); err != nil {
-		return errors.Join(err, os.Remove(corpusFile))
+	if err := writeOutput(sweepFile, 0o644, verbatim(sweep.String())); err != nil {
+		return errors.Join(fault.Inputf("%w", err), os.Remove(corpusFile))
 	}
 	fmt.Printf("Wrote %s and %s: %s to the %s files of %s.\n", term.Line(sweepFile), term.Line(corpusFile),
 		term.Count(len(repo.Changes), "change"), strings.Join(repo.Extensions, ", "), repo.Name)
@@ -103,15 +102,4 @@ func realPath(dir string) (string, error) {
 		return "", err
 	}
 	return filepath.EvalSymlinks(dir)
-}
-
-func createFile(path string, text io.WriterTo) error {
-	err := writeOutput(path, 0o644, func(w io.Writer) error {
-		_, err := text.WriteTo(w)
-		return err
-	})
-	if err != nil {
-		return fault.Inputf("%w", err)
-	}
-	return nil
 }

@@ -69,3 +69,11 @@ func writeOutput(path string, perm fs.FileMode, render func(io.Writer) error) er
 	}
 	return files.Write(path, perm, write)
 }
+
+// verbatim renders a text as it is.
+func verbatim(text string) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	}
+}

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,7 +14,6 @@ import (
 	"assay/orchestrator/sweep"
 	"assay/proto"
 	"assay/results"
-	"assay/results/report"
 	"assay/suites"
 	"assay/worker/gateway"
 )
@@ -29,7 +27,6 @@ type preview struct {
 
 func (a *app) planCommand() *cobra.Command {
 	var flags sweepFlags
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "plan SWEEP",
 		Short: "Preview a sweep's jobs, time and cost without running them",
@@ -50,18 +47,14 @@ uses the tool versions that the fleet's workers have reported.`,
 				return err
 			}
 			p.addMeasuredTime(draft)
-			if asJSON {
-				return report.JSON(os.Stdout, p)
-			}
-			p.print(draft.Plan)
-			return nil
+			return a.print(p, func() { p.print(draft.Plan) })
 		},
 	}
 	flags.register(cmd)
 	flags.registerFresh(cmd)
 	flags.registerRehearse(cmd)
 	flags.registerFewTasks(cmd)
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	a.output.registerJSON(cmd)
 	return cmd
 }
 

@@ -13,8 +13,8 @@ import (
 )
 
 // cacheAndReport reports a run whose outcomes have changed, and refreshes what the SQL views show of it.
-func (a *app) cacheAndReport(ctx context.Context, id string, output reportFlags) (api.Reported, error) {
-	reported, err := ask(ctx, a, api.Conclude, output.request(api.RunRef{Run: id}))
+func (a *app) cacheAndReport(ctx context.Context, id string) (api.Reported, error) {
+	reported, err := ask(ctx, a, api.Conclude, a.output.request(api.RunRef{Run: id}))
 	if reported.Warning != "" {
 		a.say(reported.Warning)
 	}
@@ -22,7 +22,6 @@ func (a *app) cacheAndReport(ctx context.Context, id string, output reportFlags)
 }
 
 func (a *app) reportCommand() *cobra.Command {
-	var output reportFlags
 	var schema bool
 	cmd := &cobra.Command{
 		Use:   "report [RUN]",
@@ -33,25 +32,24 @@ func (a *app) reportCommand() *cobra.Command {
 		Args: arguments(0, 1, ""), ValidArgsFunction: a.completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if schema {
-				if len(args) > 0 || (output.format != "" && !output.json) {
+				if len(args) > 0 || (a.output.format != "" && !a.output.json) {
 					return fault.Inputf("--schema is JSON, and the same for every run; give it no run and no other format")
 				}
-				return output.deliver(report.Schema)
+				return a.output.deliver(report.Schema)
 			}
-			reported, err := ask(cmd.Context(), a, api.Report, output.request(runRef(args)))
+			reported, err := ask(cmd.Context(), a, api.Report, a.output.request(runRef(args)))
 			if err != nil {
 				return err
 			}
-			return output.write(reported)
+			return a.output.write(reported)
 		},
 	}
-	output.register(cmd)
+	a.output.register(cmd)
 	cmd.Flags().BoolVar(&schema, "schema", false, "print the JSON Schema of a scorecard")
 	return cmd
 }
 
 func (a *app) showCommand() *cobra.Command {
-	var output reportFlags
 	cmd := &cobra.Command{
 		Use:   "show JOB",
 		Short: "Print a job's answer, hits, misses, attempts and logs",
@@ -62,10 +60,10 @@ func (a *app) showCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.showJob(cmd.Context(), id, output)
+			return a.showJob(cmd.Context(), id)
 		},
 	}
-	output.registerPlain(cmd)
+	a.output.registerPlain(cmd)
 	return cmd
 }
 
@@ -77,16 +75,13 @@ func jobNumber(arg string) (int64, error) {
 	return id, nil
 }
 
-func (a *app) showJob(ctx context.Context, id int64, output reportFlags) error {
-	shown, err := ask(ctx, a, api.Show, api.JobRequest{Job: id, Full: output.full})
+func (a *app) showJob(ctx context.Context, id int64) error {
+	shown, err := ask(ctx, a, api.Show, api.JobRequest{Job: id, Full: a.output.full})
 	if err != nil {
 		return err
 	}
-	return output.deliver(func(w io.Writer) error {
-		if output.json {
-			return report.JSON(w, shown.Job)
-		}
-		_, err := io.WriteString(w, shown.Text)
-		return err
-	})
+	if a.output.json {
+		return a.output.deliver(func(w io.Writer) error { return report.JSON(w, shown.Job) })
+	}
+	return a.output.deliver(verbatim(shown.Text))
 }

@@ -22,15 +22,19 @@ var formatsByEnding = map[string]string{
 	".htm": "html",
 }
 
-// reportFlags say how a scorecard or a job is printed, and where.
+// reportFlags say how a command's result is printed, and where.
 type reportFlags struct {
 	json, full, tasks bool
 	format, file      string
 }
 
+func (f *reportFlags) registerJSON(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.json, "json", false, "print JSON")
+}
+
 // registerPlain is for a command that prints only text and JSON.
 func (f *reportFlags) registerPlain(cmd *cobra.Command) {
-	jsonFlag(cmd, &f.json)
+	f.registerJSON(cmd)
 	cmd.Flags().BoolVar(&f.full, "full", false, "print all details")
 }
 
@@ -84,10 +88,7 @@ func (f reportFlags) request(run api.RunRef) api.ReportRequest {
 // write sends a report to the file, or else to stdout. It explains the exit status that a file would hide.
 func (f reportFlags) write(reported api.Reported) error {
 	card := reported.Scorecard
-	err := f.deliver(func(w io.Writer) error {
-		_, err := io.WriteString(w, reported.Text)
-		return err
-	})
+	err := f.deliver(verbatim(reported.Text))
 	if err == nil && f.file != "" {
 		fmt.Fprintf(os.Stderr, "wrote %s: %s\n", term.Line(f.file), term.Line(report.Title(card)))
 		report.Gates(os.Stderr, card.Gates)
@@ -100,4 +101,24 @@ func (f reportFlags) deliver(render func(io.Writer) error) error {
 		return fmt.Errorf("the report was not written, though its results are stored: %w", err)
 	}
 	return nil
+}
+
+// print writes a value as JSON with --json, and otherwise calls text.
+func (a *app) print(value any, text func()) error {
+	if a.output.json {
+		return report.JSON(os.Stdout, value)
+	}
+	text()
+	return nil
+}
+
+// printList is print for a table of the value. If that has only its headings, it says ifEmpty instead.
+func (a *app) printList(value any, table term.Table, ifEmpty string) error {
+	return a.print(value, func() {
+		if len(table) == 1 {
+			a.say(ifEmpty)
+		} else {
+			table.Print(os.Stdout, "")
+		}
+	})
 }

@@ -45,7 +45,7 @@ job's. Its result and grading are discarded, a rollout is billed again, and the 
 			}
 			if len(chosen.jobs) == 0 && !slices.ContainsFunc(jobs, chosen.eligible(jobs)) {
 				a.sayf("run %s has no lost jobs; `assay resume %[1]s` is for skipped and unfinished ones, and --job for scored ones", run.ID)
-				return a.conclude(cmd.Context(), run.ID, flags.output)
+				return a.conclude(cmd.Context(), run.ID)
 			}
 			resumption, err := chosen.pick(run.ID, jobs)
 			if err != nil {
@@ -55,6 +55,7 @@ job's. Its result and grading are discarded, a rollout is billed again, and the 
 		},
 	}
 	flags.register(cmd)
+	a.output.register(cmd)
 	cmd.Flags().Int64SliceVar(&chosen.jobs, "job", nil, "rerun the job with this `number`, lost or scored; may be repeated")
 	cmd.Flags().StringArrayVar(&chosen.reasons, "reason", nil,
 		"rerun only jobs with this `reason`; may be repeated. With --job, your reason for the rerun")

@@ -19,7 +19,6 @@ import (
 
 func (a *app) runCommand() *cobra.Command {
 	var flags sweepFlags
-	var output reportFlags
 	cmd := &cobra.Command{
 		Use:   "run SWEEP",
 		Short: "Run a sweep and print its scorecard",
@@ -33,7 +32,7 @@ the sweep to that server and shows the run's progress.`,
 			if err != nil {
 				return err
 			}
-			return a.runSweep(cmd.Context(), s, &flags, output)
+			return a.runSweep(cmd.Context(), s, &flags)
 		},
 	}
 	flags.register(cmd)
@@ -42,11 +41,11 @@ the sweep to that server and shows the run's progress.`,
 	flags.registerFewTasks(cmd)
 	cmd.Flags().BoolVar(&flags.fleet, "fleet", false, "run the jobs on the fleet's workers, and only show progress here")
 	cmd.MarkFlagsMutuallyExclusive("fleet", "slots")
-	output.register(cmd)
+	a.output.register(cmd)
 	return cmd
 }
 
-func (a *app) runSweep(ctx context.Context, s *sweep.Sweep, flags *sweepFlags, output reportFlags) error {
+func (a *app) runSweep(ctx context.Context, s *sweep.Sweep, flags *sweepFlags) error {
 	if flags.fleet && a.env.DatabaseURL == "" && !a.env.Remote() {
 		return fault.Inputf("--fleet needs a fleet; set ASSAY_SERVER, or ASSAY_DATABASE_URL as for `assay serve`")
 	}
@@ -61,7 +60,7 @@ func (a *app) runSweep(ctx context.Context, s *sweep.Sweep, flags *sweepFlags, o
 	if err != nil {
 		return err
 	}
-	return a.conclude(ctx, run, output)
+	return a.conclude(ctx, run)
 }
 
 // runDraft ships a plan, runs it on this machine or the fleet until it ends or ctx does, and returns its run.
@@ -111,14 +110,14 @@ func (a *app) ship(ctx context.Context, draft *plan.Draft) error {
 
 // conclude prints the scorecard of a run that this command drove, also after an interrupt, and
 // returns the exit status.
-func (a *app) conclude(ctx context.Context, id string, output reportFlags) error {
+func (a *app) conclude(ctx context.Context, id string) error {
 	interrupted := ctx.Err() != nil
-	reported, err := a.cacheAndReport(context.WithoutCancel(ctx), id, output)
+	reported, err := a.cacheAndReport(context.WithoutCancel(ctx), id)
 	if err != nil {
 		return err
 	}
 	card := reported.Scorecard
-	if err := output.write(reported); err != nil {
+	if err := a.output.write(reported); err != nil {
 		return err
 	}
 	if interrupted && card.State != ledger.RunDone {
@@ -140,13 +139,11 @@ func (a *app) conclude(ctx context.Context, id string, output reportFlags) error
 // resumeFlags are those of the commands that take over a stored run.
 type resumeFlags struct {
 	workerFlags
-	output reportFlags
 	budget float64
 }
 
 func (f *resumeFlags) register(cmd *cobra.Command) {
 	f.workerFlags.register(cmd)
-	f.output.register(cmd)
 	cmd.Flags().Float64Var(&f.budget, "budget", 0, "the run's new budget in `dollars`, including what it has already spent")
 }
 
@@ -167,6 +164,7 @@ func (a *app) resumeCommand() *cobra.Command {
 		},
 	}
 	flags.register(cmd)
+	a.output.register(cmd)
 	return cmd
 }
 
@@ -202,5 +200,5 @@ func (a *app) resume(cmd *cobra.Command, run ledger.Run, flags *resumeFlags, res
 	} else if err := a.followFleet(ctx, run.ID); err != nil {
 		return err
 	}
-	return a.conclude(ctx, run.ID, flags.output)
+	return a.conclude(ctx, run.ID)
 }

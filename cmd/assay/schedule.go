@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -13,7 +12,6 @@ import (
 	"assay/orchestrator/api"
 	"assay/orchestrator/schedule"
 	"assay/orchestrator/sweep"
-	"assay/results/report"
 )
 
 func (a *app) scheduleCommand() *cobra.Command {
@@ -102,21 +100,14 @@ func nextTick(s ledger.Schedule) string {
 }
 
 func (a *app) listSchedulesCommand() *cobra.Command {
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "list",
 		Short: "List the schedules, with their next and last runs",
 		Args:  arguments(0, 0, ""), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			schedules, err := ask(cmd.Context(), a, api.Schedules, api.None{})
-			switch {
-			case err != nil:
+			if err != nil {
 				return err
-			case asJSON:
-				return report.JSON(os.Stdout, schedules)
-			case len(schedules) == 0:
-				a.say("there are no schedules; add one with `assay schedule add SWEEP --cron EXPRESSION`")
-				return nil
 			}
 			table := term.Table{{"schedule", "sweep", "cron", "zone", "next", "last run"}}
 			for _, s := range schedules {
@@ -129,10 +120,9 @@ func (a *app) listSchedulesCommand() *cobra.Command {
 				}
 				table.Add(s.Name, term.Brief(s.Sweep, 40), s.Cron, s.Zone, nextTick(s), last)
 			}
-			table.Print(os.Stdout, "")
-			return nil
+			return a.printList(schedules, table, "there are no schedules; add one with `assay schedule add SWEEP --cron EXPRESSION`")
 		},
 	}
-	jsonFlag(cmd, &asJSON)
+	a.output.registerJSON(cmd)
 	return cmd
 }

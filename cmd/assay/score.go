@@ -16,14 +16,13 @@ import (
 	"assay/results/score"
 )
 
-func (*app) scoreCommand() *cobra.Command {
+func (a *app) scoreCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "score", Short: "Score answer files directly, without a run"}
-	cmd.AddCommand(scoreFindingsCommand())
+	cmd.AddCommand(a.scoreFindingsCommand())
 	return cmd
 }
 
-func scoreFindingsCommand() *cobra.Command {
-	var output reportFlags
+func (a *app) scoreFindingsCommand() *cobra.Command {
 	var truthFile string
 	truth := new(proto.FindingTruth)
 	cmd := &cobra.Command{
@@ -45,16 +44,16 @@ func scoreFindingsCommand() *cobra.Command {
 				return err
 			}
 			scored := scoredFindingsOf(score.MatchFindings(findings, truth))
-			return output.deliver(func(w io.Writer) error {
-				if output.json {
+			return a.output.deliver(func(w io.Writer) error {
+				if a.output.json {
 					return report.JSON(w, scored)
 				}
-				scored.print(w, truth, output.full)
+				scored.print(w, truth, a.output.full)
 				return nil
 			})
 		},
 	}
-	output.registerPlain(cmd)
+	a.output.registerPlain(cmd)
 	cmd.Flags().StringVar(&truthFile, "truth", "", "the `file` of expected findings")
 	cmd.Flags().BoolVar(&truth.Strict, "strict", false, "count a finding that matches nothing as a false positive")
 	cmd.Flags().Int32Var(&truth.LineTolerance, "line-tolerance", sets.DefaultLineTolerance, "how many `lines` a finding may be off")

@@ -13,11 +13,12 @@ import (
 	"assay/internal/term"
 	"assay/orchestrator/api"
 	"assay/proto"
+	"assay/results"
 	"assay/results/report"
 )
 
 func (a *app) statusCommand() *cobra.Command {
-	var asJSON, jobs bool
+	var jobs bool
 	var limit uint16
 	cmd := &cobra.Command{
 		Use:   "status [RUN]",
@@ -25,41 +26,39 @@ func (a *app) statusCommand() *cobra.Command {
 		Args:  arguments(0, 1, ""), ValidArgsFunction: a.completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
-			if len(args) == 0 && !jobs {
-				return a.listRuns(ctx, limit, asJSON)
-			}
 			if jobs {
-				return a.listJobs(ctx, runRef(args), asJSON)
+				return a.listJobs(ctx, runRef(args))
+			} else if len(args) == 0 {
+				return a.listRuns(ctx, limit)
 			}
 			status, err := ask(ctx, a, api.Status, runRef(args))
 			if err != nil {
 				return err
 			}
-			if asJSON {
-				return report.JSON(os.Stdout, status)
-			}
-			run := status.Run
-			fmt.Printf("%s · run %s · %s\n", term.Line(run.Name), run.ID, status.Word())
-			if run.Detail != "" {
-				fmt.Println(term.Brief(run.Detail, 600))
-			}
-			fmt.Println(report.Progress(status))
-			for _, wait := range status.Waits[min(1, len(status.Waits)):] {
-				fmt.Println(report.Waiting(wait))
-			}
-			fmt.Println()
-			printCounts(status.Counts, []any{"scored", "lost", "skipped", "running", "pending"},
-				func(t ledger.Tally) []any { return []any{t.Scored, t.Lost, t.Skipped, t.Running, t.Pending} })
-			return nil
+			return a.print(status, func() { printStatus(status) })
 		},
 	}
-	jsonFlag(cmd, &asJSON)
+	a.output.registerJSON(cmd)
 	cmd.Flags().BoolVar(&jobs, "jobs", false, "list the run's jobs")
 	cmd.Flags().Uint16Var(&limit, "limit", 20, "how many runs to list")
 	return cmd
 }
 
-func (a *app) listRuns(ctx context.Context, limit uint16, asJSON bool) error {
+func printStatus(status ledger.Status) {
+	fmt.Printf("%s · run %s · %s\n", term.Line(status.Name), status.ID, status.Word())
+	if status.Detail != "" {
+		fmt.Println(term.Brief(status.Detail, 600))
+	}
+	fmt.Println(report.Progress(status))
+	for _, wait := range status.Waits[min(1, len(status.Waits)):] {
+		fmt.Println(report.Waiting(wait))
+	}
+	fmt.Println()
+	printCounts(status.Counts, []any{"scored", "lost", "skipped", "running", "pending"},
+		func(t ledger.Tally) []any { return []any{t.Scored, t.Lost, t.Skipped, t.Running, t.Pending} })
+}
+
+func (a *app) listRuns(ctx context.Context, limit uint16) error {
 	runs, err := ask(ctx, a, api.Runs, api.Newest{Limit: limit})
 	if err != nil {
 		return err
@@ -73,31 +72,23 @@ func (a *app) listRuns(ctx context.Context, limit uint16, asJSON bool) error {
 		}
 		table.Add(run.ID, run.Name, run.CreatedAt.Local().Format(time.DateTime), statuses[i].Word(), report.Progress(statuses[i]))
 	}
-	switch {
-	case asJSON:
-		return report.JSON(os.Stdout, statuses)
-	case len(runs) == 0:
-		a.say("There are no runs yet. Start one with `assay run SWEEP`, or try `assay demo`.")
-	default:
-		table.Print(os.Stdout, "")
-	}
-	return nil
+	return a.printList(statuses, table, "There are no runs yet. Start one with `assay run SWEEP`, or try `assay demo`.")
 }
 
-func (a *app) listJobs(ctx context.Context, run api.RunRef, asJSON bool) error {
+func (a *app) listJobs(ctx context.Context, run api.RunRef) error {
 	jobs, err := ask(ctx, a, api.Jobs, run)
 	if err != nil {
 		return err
 	}
-	if asJSON {
-		return report.JSON(os.Stdout, jobs)
-	}
+	return a.print(jobs, func() { printJobs(jobs) })
+}
+
+func printJobs(jobs []*results.Job) {
 	table := term.Table{{"job", "suite", "task", "step", "arm", "rollout", "status", "reason"}}
 	for _, j := range jobs {
 		table.Add(j.Job, j.Suite, j.Task, j.Step, j.Arm, j.Rollout, j.Status, j.Reason)
 	}
 	table.Print(os.Stdout, "")
-	return nil
 }
 
 // printCounts prints a row for each suite, arm and step, and then why jobs were lost or skipped.

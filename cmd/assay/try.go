@@ -20,7 +20,6 @@ import (
 
 func (a *app) tryCommand() *cobra.Command {
 	var flags sweepFlags
-	var output reportFlags
 	var arm, task, suite string
 	cmd := &cobra.Command{
 		Use:   "try SWEEP --arm ARM",
@@ -47,12 +46,12 @@ the cache. In a loop suite, the task is also verified if necessary, and the patc
 			if err != nil {
 				return err
 			}
-			return a.showTry(context.WithoutCancel(ctx), run, output)
+			return a.showTry(context.WithoutCancel(ctx), run)
 		},
 	}
 	flags.register(cmd)
 	flags.registerRehearse(cmd)
-	output.registerPlain(cmd)
+	a.output.registerPlain(cmd)
 	cmd.Flags().StringVar(&arm, "arm", "", "the arm to try")
 	cmd.Flags().StringVar(&task, "task", "", "the task's id, a prefix of it, or its commit (default the first usable task)")
 	cmd.Flags().StringVar(&suite, "suite", "", "the suite's name (default the first that lists the arm)")
@@ -123,7 +122,7 @@ func keepTask(s *proto.Suite, wanted string) error {
 }
 
 // showTry prints the arm's own job, which is the first of the run that has an arm.
-func (a *app) showTry(ctx context.Context, id string, output reportFlags) error {
+func (a *app) showTry(ctx context.Context, id string) error {
 	jobs, err := ask(ctx, a, api.Jobs, api.RunRef{Run: id})
 	var shown *results.Job
 	scored := true
@@ -134,7 +133,7 @@ func (a *app) showTry(ctx context.Context, id string, output reportFlags) error 
 		}
 	}
 	if err == nil && shown != nil {
-		err = a.showJob(ctx, shown.Job, output)
+		err = a.showJob(ctx, shown.Job)
 	}
 	if err == nil && !scored {
 		return exitStatus(exitIncomplete)

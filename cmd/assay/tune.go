@@ -16,13 +16,11 @@ import (
 	"assay/orchestrator/sweep"
 	"assay/orchestrator/tune"
 	"assay/proto"
-	"assay/results/report"
 )
 
 func (a *app) tuneCommand() *cobra.Command {
 	var flags sweepFlags
 	var search string
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "tune SWEEP",
 		Short: "Search for an arm's best parameters, and evaluate them on held-out repositories",
@@ -46,11 +44,8 @@ this machine or at ASSAY_SERVER, so repeating the command continues an interrupt
 				return exitStatus(exitIncomplete)
 			case err != nil:
 				return err
-			case asJSON:
-				err = report.JSON(os.Stdout, result)
-			default:
-				result.Text(os.Stdout)
 			}
+			err = a.print(result, func() { result.Text(os.Stdout) })
 			if err == nil && result.Incomplete {
 				return exitStatus(exitIncomplete)
 			}
@@ -61,7 +56,7 @@ this machine or at ASSAY_SERVER, so repeating the command continues an interrupt
 	flags.registerFresh(cmd)
 	cmd.Flags().StringVar(&search, "search", "", "one of "+strings.Join(sweep.Searches, ", ")+" (default the sweep's, or random)")
 	_ = cmd.RegisterFlagCompletionFunc("search", cobra.FixedCompletions(sweep.Searches, cobra.ShellCompDirectiveNoFileComp))
-	jsonFlag(cmd, &asJSON)
+	a.output.registerJSON(cmd)
 	return cmd
 }
 

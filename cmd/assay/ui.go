@@ -46,7 +46,7 @@ URL.`,
 			resume := a.local.Resumer(ctx, flags.Options, func(session *local.Session, run string) {
 				a.sayf("continuing run %s", run)
 				session.Drive(ctx, run, a.follow)
-				if _, err := a.cacheAndReport(context.WithoutCancel(ctx), run, reportFlags{}); err != nil {
+				if _, err := a.cacheAndReport(context.WithoutCancel(ctx), run); err != nil {
 					a.say("assay: " + err.Error())
 				}
 			})
