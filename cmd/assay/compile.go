@@ -168,3 +168,14 @@ func (a *app) warnOfMissingTrees(p *proto.Plan) {
 		a.sayf("and %d more like these", len(causes)-shown)
 	}
 }
+
+// withSweep returns the RunE of a command whose argument is a sweep file.
+func withSweep(run func(context.Context, *sweep.Sweep) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		s, err := sweep.Load(args[0])
+		if err != nil {
+			return err
+		}
+		return run(cmd.Context(), s)
+	}
+}

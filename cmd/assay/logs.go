@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"time"
 
@@ -29,21 +28,15 @@ func (a *app) logsCommand() *cobra.Command {
 		Long: `While the job runs, a turn appears once its tool calls have ended. With -f, the command continues until the
 job ends, or exits with 4 if the run stops first.`,
 		Example: "  assay logs -f 42",
-		Args:    arguments(1, 1, "a job's number; `assay status RUN --jobs` lists them"), ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			id, err := jobNumber(args[0])
-			if err != nil {
-				return err
-			}
-			return a.logs(cmd.Context(), id, follow)
-		},
+		Args:    arguments(1, 1, jobsHelp), ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: withJob(func(ctx context.Context, id int64) error { return a.logs(ctx, id, follow) }),
 	}
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "keep printing turns until the job ends")
 	return cmd
 }
 
 func (a *app) logs(ctx context.Context, id int64, follow bool) error {
-	t, wanted := tail{w: os.Stdout}, api.TranscriptRequest{Job: id}
+	t, wanted := tail{}, api.TranscriptRequest{Job: id}
 	told, err := ask(ctx, a, api.Transcript, wanted)
 	for ; err == nil; told, err = askWithRetry(ctx, a, api.Transcript, wanted) {
 		if told.Blob != "" {
@@ -75,18 +68,17 @@ func (a *app) logs(ctx context.Context, id int64, follow bool) error {
 
 // tail prints what is new in a transcript each time that it is read whole.
 type tail struct {
-	w       io.Writer
 	printer *transcript.Printer
 	printed []byte
 }
 
 func (t *tail) print(format string, text []byte) error {
 	if string(text) == ledger.RemovedNote {
-		_, err := fmt.Fprintln(t.w, ledger.RemovedNote)
+		_, err := fmt.Println(ledger.RemovedNote)
 		return err
 	}
 	if !bytes.HasPrefix(text, t.printed) {
-		fmt.Fprintln(t.w, "\nThe rollout started over.")
+		fmt.Println("\nThe rollout started over.")
 		t.printed = nil
 	}
 	if t.printed == nil {
@@ -94,7 +86,7 @@ func (t *tail) print(format string, text []byte) error {
 		if err != nil {
 			return err
 		}
-		t.printer = transcript.NewPrinter(cli, t.w)
+		t.printer = transcript.NewPrinter(cli, os.Stdout)
 	}
 	_, err := t.printer.Write(text[len(t.printed):])
 	t.printed = text

@@ -33,22 +33,18 @@ func (a *app) planCommand() *cobra.Command {
 		Long: `This command clones the repositories and runs each arm's setup and version commands. With ASSAY_SERVER, it
 uses the tool versions that the fleet's workers have reported.`,
 		Args: arguments(1, 1, "a sweep file"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			s, err := sweep.Load(args[0])
+		RunE: withSweep(func(ctx context.Context, s *sweep.Sweep) error {
+			draft, err := a.compile(ctx, s, &flags)
 			if err != nil {
 				return err
 			}
-			draft, err := a.compile(cmd.Context(), s, &flags)
-			if err != nil {
-				return err
-			}
-			p, err := a.preview(cmd.Context(), draft, &flags.workerFlags)
+			p, err := a.preview(ctx, draft, &flags.workerFlags)
 			if err != nil {
 				return err
 			}
 			p.addMeasuredTime(draft)
 			return a.print(p, func() { p.print(draft.Plan) })
-		},
+		}),
 	}
 	flags.register(cmd)
 	flags.registerFresh(cmd)

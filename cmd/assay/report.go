@@ -53,26 +53,25 @@ func (a *app) showCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "show JOB",
 		Short: "Print a job's answer, hits, misses, attempts and logs",
-		Long:  "JOB is a job's number; `assay status RUN --jobs` lists them.",
-		Args:  arguments(1, 1, "a job's number; `assay status RUN --jobs` lists them"), ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			id, err := jobNumber(args[0])
-			if err != nil {
-				return err
-			}
-			return a.showJob(cmd.Context(), id)
-		},
+		Long:  "JOB is " + jobsHelp + ".",
+		Args:  arguments(1, 1, jobsHelp), ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: withJob(a.showJob),
 	}
 	a.output.registerPlain(cmd)
 	return cmd
 }
 
-func jobNumber(arg string) (int64, error) {
-	id, err := strconv.ParseInt(arg, 10, 64)
-	if err != nil {
-		return 0, fault.Inputf("%q is not a job's number; `assay status RUN --jobs` lists them", arg)
+const jobsHelp = "a job's number; `assay status RUN --jobs` lists them"
+
+// withJob returns the RunE of a command whose argument is a job's number.
+func withJob(run func(context.Context, int64) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		id, err := strconv.ParseInt(args[0], 10, 64)
+		if err != nil {
+			return fault.Inputf("%q is not %s", args[0], jobsHelp)
+		}
+		return run(cmd.Context(), id)
 	}
-	return id, nil
 }
 
 func (a *app) showJob(ctx context.Context, id int64) error {

@@ -27,13 +27,7 @@ unfinished run. A new run reuses cached results whose inputs have not changed. W
 the sweep to that server and shows the run's progress.`,
 		Example: "  assay run sweep.yaml\n  assay run sweep.yaml --clones ~/src --json > scorecard.json",
 		Args:    arguments(1, 1, "a sweep file"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			s, err := sweep.Load(args[0])
-			if err != nil {
-				return err
-			}
-			return a.runSweep(cmd.Context(), s, &flags)
-		},
+		RunE:    withSweep(func(ctx context.Context, s *sweep.Sweep) error { return a.runSweep(ctx, s, &flags) }),
 	}
 	flags.register(cmd)
 	flags.registerFresh(cmd)

@@ -45,9 +45,7 @@ one is still active, and one run makes up for any that were missed. After changi
 its files, add it again with --replace.`,
 		Example: `  assay schedule add sweep.yaml --cron "30 2 * * mon-fri" --tz Europe/Berlin`,
 		Args:    arguments(1, 1, "a sweep file"), ValidArgsFunction: completeSweeps,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.addSchedule(cmd.Context(), args[0], request, &flags)
-		},
+		RunE: withSweep(func(ctx context.Context, s *sweep.Sweep) error { return a.addSchedule(ctx, s, request, &flags) }),
 	}
 	cmd.Flags().StringVar(&request.Cron, "cron", "", "minute, hour, day, month and weekday, or an `expression` such as @daily")
 	cmd.Flags().StringVar(&request.Zone, "tz", "UTC", "the time `zone` of --cron")
@@ -61,11 +59,7 @@ its files, add it again with --replace.`,
 	return cmd
 }
 
-func (a *app) addSchedule(ctx context.Context, file string, request schedule.Request, flags *sweepFlags) error {
-	s, err := sweep.Load(file)
-	if err != nil {
-		return err
-	}
+func (a *app) addSchedule(ctx context.Context, s *sweep.Sweep, request schedule.Request, flags *sweepFlags) error {
 	request.Name = cmp.Or(request.Name, s.Name)
 	if _, err := request.Check(); err != nil {
 		return err

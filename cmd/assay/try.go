@@ -29,12 +29,7 @@ the cache. In a loop suite, the task is also verified if necessary, and the patc
 		Example: "  assay try sweep.yaml --arm mine\n" +
 			"  assay try sweep.yaml --arm codegraph --task Scrutor@c2aa734500 --full",
 		Args: arguments(1, 1, "a sweep file"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			ctx := cmd.Context()
-			s, err := sweep.Load(args[0])
-			if err != nil {
-				return err
-			}
+		RunE: withSweep(func(ctx context.Context, s *sweep.Sweep) error {
 			if err := keepArm(s, suite, arm); err != nil {
 				return err
 			}
@@ -47,7 +42,7 @@ the cache. In a loop suite, the task is also verified if necessary, and the patc
 				return err
 			}
 			return a.showTry(context.WithoutCancel(ctx), run)
-		},
+		}),
 	}
 	flags.register(cmd)
 	flags.registerRehearse(cmd)

@@ -28,18 +28,16 @@ func (a *app) tuneCommand() *cobra.Command {
 this machine or at ASSAY_SERVER, so repeating the command continues an interrupted search.`,
 		Example: "  assay tune sweep.yaml\n  assay tune sweep.yaml --search grid --json",
 		Args:    arguments(1, 1, "a sweep file"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			ctx := cmd.Context()
-			s, err := a.loadForTuning(args[0], search, &flags)
-			if err != nil {
+		RunE: withSweep(func(ctx context.Context, s *sweep.Sweep) error {
+			if err := a.checkTuning(s, search, &flags); err != nil {
 				return err
 			}
 			result, err := a.tune(ctx, s, &flags)
-			switch stopped := new(tune.StoppedError); {
+			switch stopped, isStopped := errors.AsType[*tune.StoppedError](err); {
 			case err != nil && ctx.Err() != nil:
 				a.say("interrupted; the same command continues the search")
 				return exitStatus(exitIncomplete)
-			case errors.As(err, &stopped):
+			case isStopped:
 				a.sayf("stopped: %s\nthe same command continues the search", stopped.Cause)
 				return exitStatus(exitIncomplete)
 			case err != nil:
@@ -50,7 +48,7 @@ this machine or at ASSAY_SERVER, so repeating the command continues an interrupt
 				return exitStatus(exitIncomplete)
 			}
 			return err
-		},
+		}),
 	}
 	flags.register(cmd)
 	flags.registerFresh(cmd)
@@ -60,26 +58,22 @@ this machine or at ASSAY_SERVER, so repeating the command continues an interrupt
 	return cmd
 }
 
-// loadForTuning refuses all that it can before a repository is mirrored.
-func (a *app) loadForTuning(path, search string, flags *sweepFlags) (*sweep.Sweep, error) {
+// checkTuning refuses all that it can before a repository is mirrored.
+func (a *app) checkTuning(s *sweep.Sweep, search string, flags *sweepFlags) error {
 	if search != "" && !slices.Contains(sweep.Searches, search) {
-		return nil, fault.Inputf("there is no --search %q; %s", search, strict.Suggest(search, sweep.Searches))
+		return fault.Inputf("there is no --search %q; %s", search, strict.Suggest(search, sweep.Searches))
 	}
-	s, err := sweep.Load(path)
-	if err == nil {
-		err = s.ForTuning(search)
-	}
-	if err != nil {
-		return nil, err
+	if err := s.ForTuning(search); err != nil {
+		return err
 	}
 	p, err := plan.Check(s)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if err := cmp.Or(tune.Check(s, p), a.checkSweep(s, flags)); err != nil || s.Tune.Search != sweep.SearchModel || a.env.Remote() {
-		return s, err
+		return err
 	}
-	return s, a.env.RequireKeyFor("this search", "use --search random")
+	return a.env.RequireKeyFor("this search", "use --search random")
 }
 
 func (a *app) tune(ctx context.Context, s *sweep.Sweep, flags *sweepFlags) (*tune.Result, error) {
