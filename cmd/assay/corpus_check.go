@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -70,13 +71,8 @@ func (a *app) check(ctx context.Context, args []string, f *checkFlags, seed int6
 
 // printCheck writes the findings, as text or as the JSON value given, and returns the exit status.
 func (a *app) printCheck(c *checked, value any, complete bool) error {
-	if err := a.print(value, func() { fmt.Print(c.text) }); err != nil {
-		return err
-	}
-	if !complete || !c.card.Complete() {
-		return exitStatus(exitIncomplete)
-	}
-	return nil
+	err := a.print(value, func() { fmt.Print(c.text) })
+	return cmp.Or(err, exitIncomplete.unless(complete && c.card.Complete()))
 }
 
 // checkedRun starts the JSON of a check.
@@ -144,7 +140,7 @@ func (a *app) verify(ctx context.Context, args []string, f *verifyFlags) error {
 	}
 	v := c.card.Suites[0].Verified
 	if v == nil {
-		return exitStatus(exitIncomplete) // an older server has none before the first job
+		return exitIncomplete // an older server has none before the first job
 	}
 	status := a.printCheck(c, struct {
 		checkedRun

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -72,13 +73,8 @@ sweeps need is a warning.`,
 			}
 			ready := !slices.ContainsFunc(results, func(f result) bool { return f.Status == statusFailed })
 			value := map[string]any{"version": assayVersion(), "ready": ready, "checks": results}
-			if err := a.print(value, func() { printResults(results, ready) }); err != nil {
-				return err
-			}
-			if !ready {
-				return exitStatus(exitError)
-			}
-			return nil
+			err := a.print(value, func() { printResults(results, ready) })
+			return cmp.Or(err, exitError.unless(ready))
 		},
 	}
 	a.output.registerJSON(cmd)

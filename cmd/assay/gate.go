@@ -20,9 +20,9 @@ import (
 func gateStatus(card *results.Scorecard) error {
 	switch gate.Overall(card.Gates) {
 	case gate.Fail:
-		return exitStatus(exitGateFailed)
+		return exitGateFailed
 	case gate.Inconclusive:
-		return exitStatus(exitIncomplete)
+		return exitIncomplete
 	}
 	return nil
 }

@@ -56,7 +56,7 @@ func (a *app) logs(ctx context.Context, id int64, follow bool) error {
 			return nil
 		case status.Workers == 0 || (status.State != ledger.RunActive && told.Status != ledger.StatusRunning):
 			a.sayf("job %d has not ended, but its run is %s", id, status.Word())
-			return exitStatus(exitIncomplete)
+			return exitIncomplete
 		}
 		retry.Sleep(ctx, logsPoll)
 		if ctx.Err() != nil {

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,29 +22,34 @@ import (
 // runHelp starts the help of the commands whose run is optional.
 const runHelp = "RUN is a run's id, or a sweep's name for its newest run. The default is the newest run of all.\n"
 
-// The exit statuses.
-const (
-	exitError      = 1
-	exitBadInput   = 2
-	exitGateFailed = 3
-	exitIncomplete = 4
-)
-
 // exitStatus ends a command that has already printed its messages.
 type exitStatus int
 
+const (
+	exitError      exitStatus = 1
+	exitBadInput   exitStatus = 2
+	exitGateFailed exitStatus = 3
+	exitIncomplete exitStatus = 4
+)
+
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// unless returns the status as an error, or nil if all is well.
+func (s exitStatus) unless(well bool) error {
+	if well {
+		return nil
+	}
+	return s
+}
 
 // version is set when a release is built.
 var version string
 
 func assayVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && version == "" && info.Main.Version != "(devel)" && info.Main.Version != "" {
-		return info.Main.Version
-	} else if version == "" {
-		return "dev"
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" {
+		return cmp.Or(version, info.Main.Version, "dev")
 	}
-	return version
+	return cmp.Or(version, "dev")
 }
 
 func main() {
@@ -52,22 +58,19 @@ func main() {
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills
 	// A closed pipe must be an error that unwinds, or the embedded Postgres would stay behind.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	os.Exit(execute(ctx, env, os.Args[1:]))
+	os.Exit(int(execute(ctx, env)))
 }
 
-func execute(ctx context.Context, env local.Env, args []string) int {
+func execute(ctx context.Context, env local.Env) exitStatus {
 	a := &app{env: env}
 	a.local = &local.Runtime{Env: env, Say: a.say}
-	root := a.root()
-	root.SetArgs(args)
-	cmd, err := root.ExecuteContextC(ctx)
+	cmd, err := a.root().ExecuteContextC(ctx)
 	a.local.Close()
-	var status exitStatus
-	switch {
+	switch status, isStatus := errors.AsType[exitStatus](err); {
 	case err == nil:
 		return 0
-	case errors.As(err, &status):
-		return int(status)
+	case isStatus:
+		return status
 	case ctx.Err() != nil:
 		fmt.Fprintln(os.Stderr, "assay: interrupted")
 		return exitIncomplete

@@ -61,7 +61,7 @@ func runPsql(program, database string, args []string) error {
 	}
 	go func() { _ = psql.Process.Signal(<-ended) }()
 	if psql.Wait() != nil { // it has said why, and its own statuses would read as Assay's
-		return exitStatus(exitError)
+		return exitError
 	}
 	return nil
 }

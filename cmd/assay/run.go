@@ -121,13 +121,7 @@ func (a *app) conclude(ctx context.Context, id string) error {
 		}
 		a.sayf(advice, id)
 	}
-	if status := gateStatus(card); status != nil {
-		return status
-	}
-	if !card.Complete() {
-		return exitStatus(exitIncomplete)
-	}
-	return nil
+	return cmp.Or(gateStatus(card), exitIncomplete.unless(card.Complete()))
 }
 
 // resumeFlags are those of the commands that take over a stored run.

@@ -130,8 +130,5 @@ func (a *app) showTry(ctx context.Context, id string) error {
 	if err == nil && shown != nil {
 		err = a.showJob(ctx, shown.Job)
 	}
-	if err == nil && !scored {
-		return exitStatus(exitIncomplete)
-	}
-	return err
+	return cmp.Or(err, exitIncomplete.unless(scored))
 }

@@ -36,18 +36,15 @@ this machine or at ASSAY_SERVER, so repeating the command continues an interrupt
 			switch stopped, isStopped := errors.AsType[*tune.StoppedError](err); {
 			case err != nil && ctx.Err() != nil:
 				a.say("interrupted; the same command continues the search")
-				return exitStatus(exitIncomplete)
+				return exitIncomplete
 			case isStopped:
 				a.sayf("stopped: %s\nthe same command continues the search", stopped.Cause)
-				return exitStatus(exitIncomplete)
+				return exitIncomplete
 			case err != nil:
 				return err
 			}
 			err = a.print(result, func() { result.Text(os.Stdout) })
-			if err == nil && result.Incomplete {
-				return exitStatus(exitIncomplete)
-			}
-			return err
+			return cmp.Or(err, exitIncomplete.unless(!result.Incomplete))
 		}),
 	}
 	flags.register(cmd)

@@ -30,13 +30,13 @@ func suggestOnTypos(root *cobra.Command) {
 		}
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		if invalid := new(pflag.InvalidValueError); errors.As(err, &invalid) && errors.As(err, new(*strconv.NumError)) {
+		if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok && errors.As(err, new(*strconv.NumError)) {
 			f := invalid.GetFlag()
 			_, usage := pflag.UnquoteUsage(f)
 			return fmt.Errorf("--%s takes %s, not %q: %s", f.Name, valuesOf(f), invalid.GetValue(), usage)
 		}
-		unknown := new(pflag.NotExistError)
-		if !errors.As(err, &unknown) || unknown.GetSpecifiedShortnames() != "" {
+		unknown, ok := errors.AsType[*pflag.NotExistError](err)
+		if !ok || unknown.GetSpecifiedShortnames() != "" {
 			return err
 		}
 		var names []string
