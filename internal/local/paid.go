@@ -41,23 +41,17 @@ func (e Env) RequireKeyFor(caller, alternative string) error {
 
 // requireTreatments refuses to pay for a suite's baseline if the probes show that none of its other arms can start.
 func requireTreatments(ctx context.Context, l *ledger.Ledger, pool string, p *proto.Plan, probes map[string]*proto.Probe) error {
-	problems, found := map[string]string{}, map[string]bool{}
+	toolOf := func(arm *proto.Arm) string { return (&proto.Toolset{Arm: arm}).Digest() }
+	problems := map[string]string{} // empty for a tool that starts in any of its toolsets
 	for digest, toolset := range plan.Toolsets(p) {
-		if tool := (&proto.Toolset{Arm: toolset.Arm}).Digest(); probes[digest].Problem == "" {
-			found[tool] = true
-		} else {
+		tool := toolOf(toolset.Arm)
+		if problem, seen := problems[tool]; !seen || problem != "" {
 			problems[tool] = probes[digest].Problem
 		}
 	}
-	problemOf := func(arm *proto.Arm) string {
-		if tool := (&proto.Toolset{Arm: arm}).Digest(); !found[tool] {
-			return problems[tool]
-		}
-		return ""
-	}
 	for _, s := range p.Suites {
 		if p.Rehearsal || len(s.Arms) < 2 || s.Arms[0].Agent == nil ||
-			slices.ContainsFunc(s.Arms[1:], func(arm *proto.Arm) bool { return problemOf(arm) == "" }) {
+			slices.ContainsFunc(s.Arms[1:], func(arm *proto.Arm) bool { return problems[toolOf(arm)] == "" }) {
 			continue
 		}
 		_, counts, err := orchestrator.Preview(ctx, l, pool, p, probes)
@@ -67,7 +61,7 @@ func requireTreatments(ctx context.Context, l *ledger.Ledger, pool string, p *pr
 		if slices.ContainsFunc(counts, func(c ledger.Count) bool {
 			return c.Suite == s.Name && c.Arm == s.Arms[0].Name && c.Status == ledger.StatusPending
 		}) {
-			return fault.Inputf("%s", orchestrator.NoTreatment(s, s.Arms[1].Name+": "+problemOf(s.Arms[1])))
+			return fault.Inputf("%s", orchestrator.NoTreatment(s, s.Arms[1].Name+": "+problems[toolOf(s.Arms[1])]))
 		}
 	}
 	return nil
