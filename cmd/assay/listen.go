@@ -61,7 +61,7 @@ func (a *app) listen(ctx context.Context, f *listenFlags, probesOnly bool) (*sit
 	if err != nil {
 		return nil, err
 	}
-	s := &site{Monitor: monitor.New(), url: "http", routes: http.NewServeMux(), exposed: !access.Loopback(host) && !guard.Tokens.Any()}
+	s := &site{Monitor: monitor.New(), routes: http.NewServeMux(), exposed: !access.Loopback(host) && !guard.Tokens.Any()}
 	switch {
 	case s.exposed && !probesOnly:
 		return nil, fault.Inputf("--listen %s is not a loopback address, and anyone who reaches it could run code; set %s, or use 127.0.0.1:%s",
@@ -73,16 +73,16 @@ func (a *app) listen(ctx context.Context, f *listenFlags, probesOnly bool) (*sit
 	if err != nil {
 		return nil, err
 	}
+	s.url = fmt.Sprintf("http://%s/", listener.Addr())
 	if f.cert != "" {
-		s.url = "https"
+		s.url = fmt.Sprintf("https://%s/", listener.Addr())
 	}
-	s.url = fmt.Sprintf("%s://%s/", s.url, listener.Addr())
 	if !s.exposed {
 		s.routes.Handle("GET /metrics", access.Require(s.Metrics(), http.Error))
 	}
 	errorLog, _ := zap.NewStdLogAt(a.local.Log, zap.DebugLevel)
 	server := &http.Server{
-		Handler: s.Probes(s.CountRequests(guard.Handler(http.HandlerFunc(s.route)))), ErrorLog: errorLog,
+		Handler: s.Handler(guard.Handler(http.HandlerFunc(s.route))), ErrorLog: errorLog,
 		BaseContext: func(net.Listener) context.Context { return ctx },
 		// The API and the dashboard replace these two limits by each request's own.
 		ReadTimeout: deadline.Stall, WriteTimeout: deadline.Stall,

@@ -11,13 +11,14 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"assay/internal/ledger"
 	"assay/internal/queue"
 )
 
-const patience = 3 * time.Second
+const readyTimeout = 3 * time.Second
 
 // Monitor is a process's health, readiness and metrics.
 type Monitor struct {
@@ -50,13 +51,15 @@ func (m *Monitor) ReadyWith(l *ledger.Ledger, q *queue.Queue) {
 	}))
 }
 
-// Probes serves /healthz and /readyz, and leaves the rest to next.
-func (m *Monitor) Probes(next http.Handler) http.Handler {
+// Handler serves /healthz and /readyz. It leaves the rest to next, and counts what that answers.
+func (m *Monitor) Handler(next http.Handler) http.Handler {
+	requests := promauto.With(m.Registry).NewCounterVec(
+		prometheus.CounterOpts{Name: "assay_http_requests_total", Help: "Requests that were answered."}, []string{"code", "method"})
 	mux := http.NewServeMux()
-	mux.Handle("/", next)
+	mux.Handle("/", promhttp.InstrumentHandlerCounter(requests, next))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "alive") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
-		ctx, cancel := context.WithTimeout(r.Context(), patience)
+		ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
 		defer cancel()
 		if err := (*m.ready.Load())(ctx); err != nil {
 			http.Error(w, err.Error(), http.StatusServiceUnavailable)
@@ -70,12 +73,4 @@ func (m *Monitor) Probes(next http.Handler) http.Handler {
 // Metrics serves the registry.
 func (m *Monitor) Metrics() http.Handler {
 	return promhttp.HandlerFor(m.Registry, promhttp.HandlerOpts{})
-}
-
-// CountRequests counts what next answers.
-func (m *Monitor) CountRequests(next http.Handler) http.Handler {
-	requests := prometheus.NewCounterVec(prometheus.CounterOpts{Name: "assay_http_requests_total", Help: "Requests that were answered."},
-		[]string{"code", "method"})
-	m.Registry.MustRegister(requests)
-	return promhttp.InstrumentHandlerCounter(requests, next)
 }
