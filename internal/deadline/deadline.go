@@ -1,4 +1,4 @@
-// Package deadline bounds how long an HTTP request may hold what the server has given it.
+// Package deadline bounds how long an HTTP request may use the server's resources.
 package deadline
 
 import (

@@ -38,30 +38,30 @@ func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
 	testenv.Check(b.t, chromedp.Do(b.ctx, steps...))
 }
 
-func (b *browser) holds(expression string) bool {
+func (b *browser) isTrue(expression string) bool {
 	// While one page gives way to the next, there is none to ask.
-	holds, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`document.readyState == "complete" && Boolean(`+expression+`)`))
-	return err == nil && holds
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`document.readyState == "complete" && Boolean(`+expression+`)`))
+	return err == nil && value
 }
 
 func (b *browser) await(expression string) {
 	b.t.Helper()
-	testenv.Eventually(b.t, expression, func() bool { return b.holds(expression) })
+	testenv.Eventually(b.t, expression, func() bool { return b.isTrue(expression) })
 }
 
 // press tabs to the next element that matches, checks that its focus is drawn, and presses a key.
 func (b *browser) press(selector, key string) {
 	b.t.Helper()
-	if !b.holds(`!window.ran && !document.querySelector("body script, img[onerror]")`) {
+	if !b.isTrue(`!window.ran && !document.querySelector("body script, img[onerror]")`) {
 		b.t.Fatal("users' text became part of the page")
 	}
-	for tabs := 0; !b.holds(fmt.Sprintf("document.activeElement.matches(%q)", selector)); tabs++ {
+	for tabs := 0; !b.isTrue(fmt.Sprintf("document.activeElement.matches(%q)", selector)); tabs++ {
 		if tabs == 60 {
 			b.t.Fatalf("the keyboard does not reach %s", selector)
 		}
 		b.do(chromedp.KeyEvent(kb.Tab))
 	}
-	if !b.holds(`getComputedStyle(document.activeElement).outlineStyle == "solid"`) {
+	if !b.isTrue(`getComputedStyle(document.activeElement).outlineStyle == "solid"`) {
 		b.t.Errorf("%s has no focus ring", selector)
 	}
 	b.do(chromedp.KeyEvent(key))
@@ -102,7 +102,7 @@ func TestABrowserWalksByKeyboardToAFailedPatch(t *testing.T) {
 	b.press(`.tabs a[href$="/trend"]`, kb.Escape)
 	s.finish(id)
 	b.await(`document.querySelector(".run .done") && !window.ran`)
-	if !b.holds(`document.activeElement.textContent == "Trend"`) {
+	if !b.isTrue(`document.activeElement.textContent == "Trend"`) {
 		t.Error("the update took the focus")
 	}
 }

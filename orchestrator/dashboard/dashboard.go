@@ -17,6 +17,7 @@ import (
 	"assay/internal/fault"
 	"assay/internal/ledger"
 	"assay/orchestrator/access"
+	"assay/orchestrator/api"
 	"assay/proto"
 	"assay/results"
 	"assay/results/page"
@@ -33,6 +34,8 @@ type Config struct {
 
 type server struct {
 	Config
+	// service carries out the actions. It resumes any run, since Revive has found it a worker.
+	service   *api.Service
 	standings *cache[standing]
 	cards     *cache[*results.Scorecard]
 	// summaries outlast the cards that they come from, so that a trend over large runs is computed once.
@@ -53,7 +56,8 @@ const downloads = "GET /jobs/{job}/artifacts/{blob}"
 func New(c Config) http.Handler {
 	s := &server{
 		Config: c, standings: newCache[standing](keptRuns, nil), summaries: newCache[*results.Scorecard](keptRuns, nil),
-		cards: newCache(keptJobs, weigh),
+		cards:   newCache(keptJobs, weigh),
+		service: &api.Service{Ledger: c.Ledger, Log: c.Log, Driving: true, StopDetail: "stopped from the dashboard"},
 	}
 	mux := http.NewServeMux()
 	for pattern, load := range map[string]func(*http.Request) (*view, error){

@@ -25,7 +25,7 @@ type jobData struct {
 	*results.Job
 	// Prefix keeps apart the anchors of two jobs on one page.
 	Prefix string
-	// Imported names the harness that it comes from, whose files hold no patch, transcript or ranking.
+	// Imported names the harness that it comes from, whose files have no patch, transcript or ranking.
 	Imported string
 	// Chain is the jobs of its rollout, after those that prepared the task.
 	Chain []*results.Job
@@ -228,7 +228,7 @@ func artifactURL(job int64, blob string) string {
 }
 
 // artifact serves a blob as plain text, whatever it looks like. Only a job's own artifacts are
-// served: other blobs hold repositories and the files of arms.
+// served: other blobs contain repositories and the files of arms.
 func (s *server) artifact(w http.ResponseWriter, r *http.Request) {
 	id, _ := strconv.ParseInt(r.PathValue("job"), 10, 64) // No job has the number 0.
 	text, err := s.maskedArtifact(r.Context(), id, r.PathValue("blob"))

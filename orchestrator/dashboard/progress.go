@@ -24,7 +24,7 @@ type progressData struct {
 	// Reasons are the counts of lost and skipped jobs, and Unserved those of the jobs that no worker can take.
 	Reasons, Unserved []ledger.Count
 	Stalled, Running  []ledger.RunningJob
-	Crew              []workerLoad
+	Loads             []workerLoad
 	Slots             int
 }
 
@@ -82,8 +82,8 @@ func (s *server) progress(r *http.Request, run ledger.Run) (*view, error) {
 		}
 		for _, w := range workers {
 			data.Slots += w.Slots
-			if len(data.Crew) < listed {
-				data.Crew = append(data.Crew, workerLoad{w, loads[w.ID]})
+			if len(data.Loads) < listed {
+				data.Loads = append(data.Loads, workerLoad{w, loads[w.ID]})
 			}
 		}
 	}
@@ -105,20 +105,15 @@ func (s *server) act(do func(context.Context, ledger.Run) error) http.HandlerFun
 	}
 }
 
-// service carries out the dashboard's actions. It resumes any run, since Revive has found it a worker.
-func (s *server) service() *api.Service {
-	return &api.Service{Ledger: s.Ledger, Log: s.Log, Driving: true, StopDetail: "stopped from the dashboard"}
-}
-
 func (s *server) cancel(ctx context.Context, run ledger.Run) error {
-	_, err := api.Cancel.Call(ctx, s.service(), api.RunRef{Run: run.ID})
+	_, err := api.Cancel.Call(ctx, s.service, api.RunRef{Run: run.ID})
 	return err
 }
 
 func (s *server) resume(ctx context.Context, run ledger.Run) error { return s.reopen(ctx, run, nil) }
 
 func (s *server) retry(ctx context.Context, run ledger.Run) error {
-	lost, err := api.Lost.Call(ctx, s.service(), api.RunRef{Run: run.ID})
+	lost, err := s.Ledger.Lost(ctx, run.ID)
 	if err != nil {
 		return err
 	}
@@ -134,7 +129,7 @@ func (s *server) retry(ctx context.Context, run ledger.Run) error {
 
 func (s *server) reopen(ctx context.Context, run ledger.Run, retry []int64) error {
 	return s.Revive(ctx, run, func(ctx context.Context) error {
-		_, err := api.Resume.Call(ctx, s.service(), api.Resumption{RunRef: api.RunRef{Run: run.ID}, Retry: retry})
+		_, err := api.Resume.Call(ctx, s.service, api.Resumption{RunRef: api.RunRef{Run: run.ID}, Retry: retry})
 		return err
 	})
 }

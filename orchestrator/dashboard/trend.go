@@ -101,7 +101,7 @@ func (t *trendData) draw() (err error) {
 	var arms, differences []page.Plot
 	for i, arm := range t.Suite.Arms {
 		arms = append(arms, t.plot(arm.Arm, i, func(s results.Suite) map[string]results.Value {
-			if n := slices.IndexFunc(s.Arms, func(a results.Arm) bool { return a.Arm == arm.Arm }); n >= 0 {
+			if n := s.ArmIndex(arm.Arm); n >= 0 {
 				return s.Arms[n].Metrics
 			}
 			return nil

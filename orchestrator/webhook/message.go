@@ -132,7 +132,7 @@ var (
 	mention = regexp.MustCompile(`\B@`)
 )
 
-// slackText joins lines into a text that holds no mention or disguised link, and that Slack will not cut.
+// slackText joins lines into a text that contains no mention or disguised link, and that Slack will not cut.
 func slackText(lines []string) string {
 	const most = 3800
 	var text strings.Builder
