@@ -86,8 +86,8 @@ func (s *server) trend(r *http.Request, run ledger.Run) (*view, error) {
 		if err != nil {
 			return nil, err
 		}
-		if i := slices.IndexFunc(card.Suites, func(suite results.Suite) bool { return suite.Name == data.Suite.Name }); i >= 0 {
-			next := trendRun{Scorecard: card, Suite: card.Suites[i]}
+		if suite := card.SuiteNamed(data.Suite.Name); suite != nil {
+			next := trendRun{Scorecard: card, Suite: *suite}
 			if len(data.Runs) > 0 {
 				next.Changed = changesSince(data.Runs[len(data.Runs)-1].Suite, next.Suite)
 			}
