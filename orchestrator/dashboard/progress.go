@@ -113,7 +113,7 @@ func (s *server) cancel(ctx context.Context, run ledger.Run) error {
 func (s *server) resume(ctx context.Context, run ledger.Run) error { return s.reopen(ctx, run, nil) }
 
 func (s *server) retry(ctx context.Context, run ledger.Run) error {
-	lost, err := s.Ledger.Lost(ctx, run.ID)
+	lost, err := api.Lost.Call(ctx, s.service, api.RunRef{Run: run.ID})
 	if err != nil {
 		return err
 	}
