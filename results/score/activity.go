@@ -64,7 +64,7 @@ func ActivityOfAgent(t *transcript.Transcript, agent *proto.Agent) *Activity {
 // serverCall takes a call that both edits and verifies to have verified its own edit.
 func (a *Activity) serverCall(c *transcript.Call, rules *proto.ToolRules, busy bool) {
 	a.toolCalls++
-	a.busy += int(is(busy))
+	a.busy += int(Is(busy))
 	failed := c.Failed || c.Matches(rules.Error)
 	if rule := ruleFor(c, rules.Edits); rule != nil && !failed {
 		a.edit(fileOf(c, rule))
@@ -73,8 +73,8 @@ func (a *Activity) serverCall(c *transcript.Call, rules *proto.ToolRules, busy b
 	if rule == nil {
 		return
 	}
-	a.checks += int(is(rule.CountAs != ""))
-	a.tests += int(is(c.Matches(rule.RanTests)))
+	a.checks += int(Is(rule.CountAs != ""))
+	a.tests += int(Is(c.Matches(rule.RanTests)))
 	a.verify(!failed && !busy && !c.Matches(rule.Red) && (rule.Green == "" || c.Matches(rule.Green)))
 	if rule.Content != "" && c.Arg(rule.Content) != "" {
 		a.proposed = fileOf(c, rule)

@@ -8,37 +8,37 @@ import (
 
 // The metrics that other metrics or tables are made from.
 const (
-	costUSD      = "cost_usd"
-	toolUseRate  = "tool_use_rate"
-	busyAnswers  = "busy_answers"
-	modelTokens  = "model_tokens"
-	perSolved    = "cost_per_solved_usd"
-	solvedWallMS = "solved_wall_ms"
-	timeSaving   = "time_saving"
+	CostUSD      = "cost_usd"
+	ToolUseRate  = "tool_use_rate"
+	BusyAnswers  = "busy_answers"
+	ModelTokens  = "model_tokens"
+	PerSolved    = "cost_per_solved_usd"
+	SolvedWallMS = "solved_wall_ms"
+	TimeSaving   = "time_saving"
 )
 
-// drivenMetrics are those of any arm that a model drives.
-var drivenMetrics = []Metric{
-	common(costUSD), common("turns"), common(toolUseRate), common("tool_calls"),
-	common("turn_limit_rate"), common("usd_limit_rate"), common(busyAnswers),
+// DrivenMetrics are those of any arm that a model drives.
+var DrivenMetrics = []Metric{
+	common(CostUSD), common("turns"), common(ToolUseRate), common("tool_calls"),
+	common("turn_limit_rate"), common("usd_limit_rate"), common(BusyAnswers),
 }
 
-// scoreDriven adds them, with the model's tokens and the subject's time under the suite's names for those.
-func scoreDriven(s Scores, r Rollout, tokens, elapsed string) {
+// AddDriven adds the [DrivenMetrics], with the model's tokens and the agent's time under the suite's names for those.
+func (s Scores) AddDriven(r Rollout, tokens, elapsed string) {
 	rollout := r.Driven().GetRollout()
 	if rollout == nil {
 		return
 	}
-	s[costUSD], s[tokens] = r.USD, float64(rollout.Tokens)
+	s[CostUSD], s[tokens] = r.USD, float64(rollout.Tokens)
 	if rollout.ElapsedMs > 0 {
 		s[elapsed] = float64(rollout.ElapsedMs)
 	}
-	s["turn_limit_rate"], s["usd_limit_rate"] = is(rollout.Limit == proto.LimitTurns), is(rollout.Limit == proto.LimitUSD)
-	s["timeout_rate"] = max(s["timeout_rate"], is(rollout.Limit == proto.LimitTime))
+	s["turn_limit_rate"], s["usd_limit_rate"] = Is(rollout.Limit == proto.LimitTurns), Is(rollout.Limit == proto.LimitUSD)
+	s["timeout_rate"] = max(s["timeout_rate"], Is(rollout.Limit == proto.LimitTime))
 	if a := r.Activity; a != nil {
-		s["turns"], s[toolUseRate], s["tool_calls"] = float64(a.turns), is(a.toolCalls > 0), float64(a.toolCalls)
+		s["turns"], s[ToolUseRate], s["tool_calls"] = float64(a.turns), Is(a.toolCalls > 0), float64(a.toolCalls)
 		if a.watchesBusy {
-			s[busyAnswers] = float64(a.busy)
+			s[BusyAnswers] = float64(a.busy)
 		}
 	}
 }
@@ -56,22 +56,23 @@ func (r Rollout) Driven() *proto.Outcome {
 // SaidUnclearRate is the share of rollouts whose last message says neither that the change is done nor that it is not.
 const SaidUnclearRate = "said_unclear_rate"
 
-var verifyingMetrics = []Metric{
+// VerifyingMetrics are those of an agent that edits.
+var VerifyingMetrics = []Metric{
 	common("false_done"), common("false_done_green"), common("false_done_said"),
 	common("said_done_rate"), common("said_not_done_rate"), common(SaidUnclearRate),
 	common("reached_green"), common("iterations_to_green"),
 	common("builds_and_tests"), common("builds"), common("tests"), common(proto.CountedChecks),
 }
 
-// scoreVerifying adds how an agent checked its edit, and whether it was wrong to be content.
-func scoreVerifying(s Scores, a *Activity, edit *proto.Outcome, passed bool) {
+// AddVerifying adds how an agent checked its edit, and whether it was wrong to be content.
+func (s Scores) AddVerifying(a *Activity, edit *proto.Outcome, passed bool) {
 	verdicts := a.verdicts
 	if !a.edited && len(edit.GetEdit().GetFiles()) > 0 {
 		// It edited by means that we do not know, so only its last verification is taken to have come after.
 		verdicts = []bool{a.latest}
 	}
 	first := slices.Index(verdicts, true)
-	s["reached_green"] = is(first >= 0)
+	s["reached_green"] = Is(first >= 0)
 	if first >= 0 {
 		s["iterations_to_green"] = float64(first + 1)
 	}
@@ -80,8 +81,8 @@ func scoreVerifying(s Scores, a *Activity, edit *proto.Outcome, passed bool) {
 	if edit.GetRollout().GetLimit() != "" || edit.GetTimedOut() {
 		said = SaidNothing
 	}
-	s["said_done_rate"], s["said_not_done_rate"], s[SaidUnclearRate] = is(said == SaidDone), is(said == SaidNotDone), is(said == SaidUnclear)
-	s["false_done"], s["false_done_green"] = is(said == SaidDone && !passed), is(green && !passed)
+	s["said_done_rate"], s["said_not_done_rate"], s[SaidUnclearRate] = Is(said == SaidDone), Is(said == SaidNotDone), Is(said == SaidUnclear)
+	s["false_done"], s["false_done_green"] = Is(said == SaidDone && !passed), Is(green && !passed)
 	s["false_done_said"] = s["false_done"]
 	s["builds"], s["tests"], s["builds_and_tests"] = float64(a.builds), float64(a.tests), float64(a.builds+a.tests)
 	s[proto.CountedChecks] = float64(a.checks)

@@ -77,7 +77,7 @@ var recallAt = map[int]string{1: "recall_at_1", 5: "recall_at_5", 10: "recall_at
 func NDCG(ranks []int, truth int) float64 {
 	var gain, ideal float64
 	for _, rank := range ranks {
-		gain += is(rank <= proto.RankDepth) / math.Log2(float64(rank+1))
+		gain += Is(rank <= proto.RankDepth) / math.Log2(float64(rank+1))
 	}
 	for rank := 1; rank <= min(proto.RankDepth, truth); rank++ {
 		ideal += 1 / math.Log2(float64(rank+1))

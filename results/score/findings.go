@@ -54,7 +54,7 @@ func MatchFindings(findings []*proto.Finding, truth *proto.FindingTruth) Finding
 	all := truth.GetExpectations()
 	hit, proven := make([]bool, len(all)), make([]bool, len(all))
 	for _, f := range findings {
-		m.Proven += int(is(f.Proven))
+		m.Proven += int(Is(f.Proven))
 		if f.Inactive {
 			continue
 		}
@@ -102,14 +102,14 @@ func (m *FindingMatch) add(e *proto.Expectation, hit, proven bool) {
 		row.Outcome = Missed
 		m.FalseNegatives++
 	}
-	m.Expectations, m.FalseProofs = append(m.Expectations, row), m.FalseProofs+int(is(row.FalseProof))
+	m.Expectations, m.FalseProofs = append(m.Expectations, row), m.FalseProofs+int(Is(row.FalseProof))
 }
 
 // StrictF1 counts each decoy that is hit and each finding that matches nothing as false. With nothing to find and nothing found, it is 1.
 func (m FindingMatch) StrictF1() float64 {
 	wrong := len(m.Unmatched) + m.FalseNegatives
 	for _, e := range m.Expectations {
-		wrong += int(is(e.Outcome == FalsePositive))
+		wrong += int(Is(e.Outcome == FalsePositive))
 	}
 	if wrong == 0 {
 		return 1

@@ -3,6 +3,7 @@ package score
 
 import (
 	"cmp"
+	"maps"
 
 	"assay/proto"
 )
@@ -73,6 +74,21 @@ func Register(name string, own, imported func(*proto.Suite) Scorer) {
 	}
 }
 
+// The figures of an imported rollout that its authors count by. They are no metrics.
+const (
+	AuthorsJudged    = "authors_judged"
+	AuthorsFalseDone = "authors_false_done"
+)
+
+// recorded takes the figures that another harness recorded, since it kept too little to compute them from.
+func recorded(r Rollout) Scores {
+	scores := Scores{}
+	for _, outcome := range r.Steps {
+		maps.Copy(scores, outcome.GetRecorded())
+	}
+	return scores
+}
+
 // For returns the scorer of a suite, and whether the suite is registered.
 func For(suite *proto.Suite) (Scorer, bool) {
 	scorer, ok := scorers[suite.Suite]
@@ -83,9 +99,7 @@ func For(suite *proto.Suite) (Scorer, bool) {
 }
 
 // Is returns 1 for true and 0 for false.
-func Is(b bool) float64 { return is(b) }
-
-func is(b bool) float64 {
+func Is(b bool) float64 {
 	if b {
 		return 1
 	}

@@ -17,7 +17,7 @@ const (
 
 // Times begins the scores of an outcome with what it took.
 func Times(o *proto.Outcome) Scores {
-	s := Scores{"timeout_rate": is(o.GetTimedOut())}
+	s := Scores{"timeout_rate": Is(o.GetTimedOut())}
 	if o.GetLatencyMs() > 0 || !o.GetTimedOut() { // an index that timed out was never asked
 		s["latency_ms"] = o.GetLatencyMs()
 	}
