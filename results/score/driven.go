@@ -18,10 +18,7 @@ const (
 )
 
 // DrivenMetrics are those of any arm that a model drives.
-var DrivenMetrics = []Metric{
-	common(CostUSD), common("turns"), common(ToolUseRate), common("tool_calls"),
-	common("turn_limit_rate"), common("usd_limit_rate"), common(BusyAnswers),
-}
+var DrivenMetrics = common(CostUSD, "turns", ToolUseRate, "tool_calls", "turn_limit_rate", "usd_limit_rate", BusyAnswers)
 
 // AddDriven adds the [DrivenMetrics], with the model's tokens and the agent's time under the suite's names for those.
 func (s Scores) AddDriven(r Rollout, tokens, elapsed string) {
@@ -57,12 +54,10 @@ func (r Rollout) Driven() *proto.Outcome {
 const SaidUnclearRate = "said_unclear_rate"
 
 // VerifyingMetrics are those of an agent that edits.
-var VerifyingMetrics = []Metric{
-	common("false_done"), common("false_done_green"), common("false_done_said"),
-	common("said_done_rate"), common("said_not_done_rate"), common(SaidUnclearRate),
-	common("reached_green"), common("iterations_to_green"),
-	common("builds_and_tests"), common("builds"), common("tests"), common(proto.CountedChecks),
-}
+var VerifyingMetrics = common(
+	"false_done", "false_done_green", "false_done_said", "said_done_rate", "said_not_done_rate", SaidUnclearRate,
+	"reached_green", "iterations_to_green", "builds_and_tests", "builds", "tests", proto.CountedChecks,
+)
 
 // AddVerifying adds how an agent checked its edit, and whether it was wrong to be content.
 func (s Scores) AddVerifying(a *Activity, edit *proto.Outcome, passed bool) {

@@ -44,11 +44,17 @@ func (m Metric) HasQuantiles() bool {
 	return strings.HasSuffix(m.Name, "_ms") || strings.HasSuffix(m.Name, "tokens")
 }
 
-// For returns the metric with a value in place of the * in its name and its sentence.
-func (m Metric) For(value any) Metric {
+// Metrics is a list of declared metrics.
+type Metrics []Metric
+
+// For returns the metrics with a value in place of the * in their names and sentences.
+func (all Metrics) For(value any) (filled Metrics) {
 	fill := strings.NewReplacer("*", fmt.Sprint(value)).Replace
-	m.Name, m.About = fill(m.Name), fill(m.About)
-	return m
+	for _, m := range all {
+		m.Name, m.About = fill(m.Name), fill(m.About)
+		filled = append(filled, m)
+	}
+	return filled
 }
 
 // Reported describes a number that a tool prints, of which nothing says which way is better. Its name may end in its unit.
@@ -72,9 +78,9 @@ var commonFiles embed.FS
 
 var common = Declare()
 
-// Declare reads the metrics.yaml of each folder, and returns a function that finds a metric there or among the common ones.
+// Declare reads the metrics.yaml of each folder, and returns a function that finds metrics there or among the common ones.
 // The files are embedded, so a fault in one is a bug and panics, as does asking for a metric that none declares.
-func Declare(folders ...fs.FS) func(name string) Metric {
+func Declare(folders ...fs.FS) func(names ...string) Metrics {
 	metrics := map[string]Metric{}
 	for _, folder := range append(folders, commonFiles) {
 		var declared map[string]struct{ Unit, Better, About string }
@@ -92,10 +98,14 @@ func Declare(folders ...fs.FS) func(name string) Metric {
 			metrics[name] = Metric{name, kind, better, d.Unit, d.About}
 		}
 	}
-	return func(name string) Metric {
-		if metrics[name].Name == "" {
-			panic("no metrics.yaml declares the metric " + name)
+	return func(names ...string) Metrics {
+		found := make(Metrics, len(names))
+		for i, name := range names {
+			if metrics[name].Name == "" {
+				panic("no metrics.yaml declares the metric " + name)
+			}
+			found[i] = metrics[name]
 		}
-		return metrics[name]
+		return found
 	}
 }

@@ -12,7 +12,7 @@ import (
 //go:embed arms metrics.yaml
 var files embed.FS
 
-var metric = score.Declare(files)
+var metrics = score.Declare(files)
 
 var arms = &sweep.ArmSet{Name: "loop", Files: files}
 

@@ -14,28 +14,24 @@ func passAll(k int) string { return fmt.Sprint("pass_all_", k) }
 // loopScorer scores edits by the oracle's verdict.
 func loopScorer(suite *proto.Suite) score.Scorer {
 	rollouts := int(suite.Rollouts)
-	s := score.Scorer{Headline: []string{score.PassAt1}, Score: scoreLoop, Metrics: []score.Metric{metric(score.PassAt1)}}
+	s := score.Scorer{Headline: []string{score.PassAt1}, Score: scoreLoop, Metrics: metrics(score.PassAt1)}
 	ks := slices.DeleteFunc([]int{2, 3, 4, 5, 10, 20, 50, 100}, func(k int) bool { return k >= rollouts })
 	if rollouts > 1 {
 		ks = append(ks, rollouts)
 		s.Headline = append(s.Headline, passAt(rollouts), passAll(rollouts))
 	}
 	for _, k := range ks {
-		s.Metrics = append(s.Metrics, metric("pass_at_*").For(k), metric("pass_all_*").For(k))
+		s.Metrics = append(s.Metrics, metrics("pass_at_*", "pass_all_*").For(k)...)
 		s.PerTask = append(s.PerTask, passAt(k), passAll(k))
 	}
 	for _, reason := range proto.FailureReasons {
-		s.Metrics = append(s.Metrics, metric(score.FailurePrefix+reason))
+		s.Metrics = append(s.Metrics, metrics(score.FailurePrefix+reason)...)
 	}
-	s.Metrics = append(s.Metrics, metric("edited_tests_rate"), metric("edited_build_files_rate"),
-		metric("timeout_rate"), metric("wall_ms"), metric(score.SolvedWallMS), metric(score.TimeSaving),
-		metric("tokens"), metric(score.PerSolved))
-	s.Metrics = slices.Concat(s.Metrics, score.DrivenMetrics, score.VerifyingMetrics)
+	s.Metrics = slices.Concat(s.Metrics, metrics("edited_tests_rate", "edited_build_files_rate", "timeout_rate", "wall_ms",
+		score.SolvedWallMS, score.TimeSaving, "tokens", score.PerSolved), score.DrivenMetrics, score.VerifyingMetrics)
 	s.Headline = append(s.Headline, "false_done", "wall_ms", score.TimeSaving, score.CostUSD, score.PerSolved, "tokens",
 		"builds_and_tests", "fuse_checks", score.ToolUseRate, score.BusyAnswers)
-	s.Ratios = []score.Ratio{
-		{Name: score.PerSolved, Over: score.CostUSD, Under: score.PassAt1},
-	}
+	s.Ratios = []score.Ratio{{Name: score.PerSolved, Over: score.CostUSD, Under: score.PassAt1}}
 	s.Savings = []score.Saving{{Name: score.TimeSaving, Of: score.SolvedWallMS}}
 	s.Across = func(scored []score.Scores, _ int) score.Scores { return passKs(scored, ks) }
 	return s

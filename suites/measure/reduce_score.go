@@ -8,12 +8,12 @@ import (
 // reduceScorer has the same metrics at each of the suite's levels.
 func reduceScorer(suite *proto.Suite) score.Scorer {
 	levels := suite.Settings.GetLevels()
-	var headline, rest []score.Metric
+	var headline, rest score.Metrics
 	for _, level := range levels {
-		headline = append(headline, metric("*_saved").For(level), metric("*_types_kept").For(level), metric("*_methods_kept").For(level))
-		rest = append(rest, metric("*_names_kept").For(level), metric("*_tokens").For(level))
+		headline = append(headline, metrics("*_saved", "*_types_kept", "*_methods_kept").For(level)...)
+		rest = append(rest, metrics("*_names_kept", "*_tokens").For(level)...)
 	}
-	rest = append(rest, metric("source_tokens"), metric("timeout_rate"))
+	rest = append(rest, metrics("source_tokens", "timeout_rate")...)
 	control := &score.Control{Why: "it saves tokens by leaving out public names", Unearned: func(s score.Scores) float64 {
 		kept, known := s[levels[0]+"_names_kept"]
 		return s[levels[0]+"_saved"] * (1 - kept) * score.Is(known)

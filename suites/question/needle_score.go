@@ -10,9 +10,7 @@ import (
 	"assay/results/score"
 )
 
-var answerMetrics = append([]score.Metric{
-	metric("tokens"), metric("latency_ms"), metric("index_ms"), metric("timeout_rate"), metric(score.ModelTokens),
-}, score.DrivenMetrics...)
+var answerMetrics = append(metrics("tokens", "latency_ms", "index_ms", "timeout_rate", score.ModelTokens), score.DrivenMetrics...)
 
 // scoreAnswer begins the scores of an answer in text with what it took.
 func scoreAnswer(r score.Rollout) score.Scores {
@@ -35,11 +33,8 @@ const needleFiles, wrongNumbers = 20, 3
 func needleScorer(*proto.Suite) score.Scorer {
 	return score.Scorer{
 		Headline: []string{passAtLimit, score.PassAt1, "precision", "recall", "files", "tokens", "latency_ms", score.CostUSD}, Score: scoreNeedle,
-		Always: score.PassAt1,
-		Metrics: append([]score.Metric{
-			metric(passAtLimit), metric(score.PassAt1),
-			metric("precision"), metric("recall"), metric("files"),
-		}, answerMetrics...),
+		Always:  score.PassAt1,
+		Metrics: append(metrics(passAtLimit, score.PassAt1, "precision", "recall", "files"), answerMetrics...),
 		Control: &score.Control{
 			Files: leadingFiles, Why: score.AnyQuestion, Value: func(ranks []int, _, _ int) float64 { return score.Is(len(ranks) > 0) },
 		},

@@ -14,7 +14,7 @@ const (
 func qnaScorer(*proto.Suite) score.Scorer {
 	return score.Scorer{
 		Headline: []string{judgedPass, judgedItems, "latency_ms", score.CostUSD, score.ModelTokens}, Score: scoreQnA,
-		Metrics: append([]score.Metric{metric(judgedPass), metric(judgedItems)}, answerMetrics...),
+		Metrics: append(metrics(judgedPass, judgedItems), answerMetrics...),
 	}
 }
 

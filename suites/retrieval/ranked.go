@@ -32,7 +32,7 @@ func ranked(suite *proto.Suite, s score.Scorer) score.Scorer {
 	if depth == proto.RankDepth && budget == 0 {
 		return s
 	}
-	s.Headline, s.Metrics = slices.Insert(s.Headline, 0, ndcgAtLimit), slices.Insert(s.Metrics, 0, metric(ndcgAtLimit))
+	s.Headline, s.Metrics = slices.Insert(s.Headline, 0, ndcgAtLimit), append(metrics(ndcgAtLimit), s.Metrics...)
 	uncut := s.Score
 	s.Score = func(r score.Rollout) score.Scores {
 		scores := uncut(r)

@@ -13,7 +13,7 @@ import (
 //go:embed arms metrics.yaml
 var files embed.FS
 
-var metric = score.Declare(files)
+var metrics = score.Declare(files)
 
 // The built-in arms of those who search, and of agents that may read what they find.
 var (

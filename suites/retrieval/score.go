@@ -9,17 +9,12 @@ import (
 func filesScorer(headline ...string) score.Scorer {
 	return score.Scorer{
 		Headline: append(headline, score.CostUSD, score.ModelTokens, score.ToolUseRate), Score: scoreRetrieval, Derive: lowSignalF1,
-		Metrics: append([]score.Metric{
-			metric("recall"), metric("precision"), metric("f1"),
-			metric("mrr"), metric(score.NDCGAt10),
-			metric("recall_at_1"), metric("recall_at_5"), metric("recall_at_10"), metric("recall_at_20"),
-			metric("files"), metric("tokens"), metric("file_tokens"), metric("claimed_tokens"),
-			metric("latency_ms"), metric("index_ms"), metric("timeout_rate"),
-			metric("refusal_rate"), metric("false_rejection_rate"),
-			metric("precision_answered"), metric("precision_confident"),
-			metric("low_signal_recall"), metric("low_signal_precision"), metric("low_signal_f1"),
-			metric(score.ModelTokens),
-		}, score.DrivenMetrics...),
+		Metrics: append(metrics(
+			"recall", "precision", "f1", "mrr", score.NDCGAt10, "recall_at_1", "recall_at_5", "recall_at_10", "recall_at_20",
+			"files", "tokens", "file_tokens", "claimed_tokens", "latency_ms", "index_ms", "timeout_rate",
+			"refusal_rate", "false_rejection_rate", "precision_answered", "precision_confident",
+			"low_signal_recall", "low_signal_precision", "low_signal_f1", score.ModelTokens,
+		), score.DrivenMetrics...),
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 // searchScorer scores ranked files at fixed depths. No query is without signal, so nothing is said of those.
 func searchScorer(suite *proto.Suite) score.Scorer {
 	s := filesScorer("mrr_at_10", "precision_at_10", "recall_at_20", "latency_ms")
-	s.Metrics = slices.Concat([]score.Metric{metric("mrr_at_10"), metric("precision_at_10")},
+	s.Metrics = slices.Concat(metrics("mrr_at_10", "precision_at_10"),
 		slices.DeleteFunc(s.Metrics, func(m score.Metric) bool { return strings.HasPrefix(m.Name, "low_signal") }))
 	s.Derive = nil
 	s.Score = func(r score.Rollout) score.Scores {

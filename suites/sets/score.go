@@ -11,10 +11,7 @@ import (
 func semanticsScorer(*proto.Suite) score.Scorer {
 	return score.Scorer{
 		Headline: []string{"f1", "recall", "precision", "edges", "latency_ms"}, Score: scoreEdges, Control: flooding("f1", score.JudgedCount),
-		Metrics: append([]score.Metric{
-			metric("f1"), metric("recall"), metric("precision"),
-			metric("pooled_recall"), metric("pooled_precision"), metric("edges"),
-		}, setMetrics...),
+		Metrics: append(metrics("f1", "recall", "precision", "pooled_recall", "pooled_precision", "edges"), setMetrics...),
 		Ratios: []score.Ratio{
 			{Name: "pooled_recall", Over: score.TruePositives, Under: score.ExpectedCount},
 			{Name: "pooled_precision", Over: score.TruePositives, Under: score.JudgedCount},
@@ -47,10 +44,7 @@ func findingsScorer(*proto.Suite) score.Scorer {
 	return score.Scorer{
 		Headline: []string{strictF1, "recall", "precision", "false_proof_rate", "findings", "latency_ms"},
 		Control:  flooding(strictF1, "findings"),
-		Metrics: append([]score.Metric{
-			metric(strictF1), metric("recall"), metric("precision"), metric("false_proof_rate"),
-			metric("findings"), metric("proven"), metric("false_proofs"),
-		}, setMetrics...),
+		Metrics:  append(metrics(strictF1, "recall", "precision", "false_proof_rate", "findings", "proven", "false_proofs"), setMetrics...),
 		Ratios: []score.Ratio{
 			{Name: "recall", Over: score.TruePositives, Under: score.ExpectedCount},
 			{Name: "precision", Over: score.TruePositives, Under: score.JudgedCount},
@@ -67,11 +61,8 @@ func findingsScorer(*proto.Suite) score.Scorer {
 	}
 }
 
-var setMetrics = []score.Metric{
-	metric(score.TruePositives), metric(score.FalsePositives), metric(score.FalseNegatives), metric(score.ExpectedCount),
-	metric(score.JudgedCount),
-	metric("latency_ms"), metric("index_ms"), metric("timeout_rate"),
-}
+var setMetrics = metrics(score.TruePositives, score.FalsePositives, score.FalseNegatives, score.ExpectedCount, score.JudgedCount,
+	"latency_ms", "index_ms", "timeout_rate")
 
 // floodFactor is how many times the length of its truth an answer may have before its hits say nothing.
 const floodFactor = 10

@@ -11,7 +11,7 @@ import (
 //go:embed arms metrics.yaml
 var files embed.FS
 
-var metric = score.Declare(files)
+var metrics = score.Declare(files)
 
 // Suites returns the definitions.
 func Suites() []suites.Definition { return []suites.Definition{semantics(), findings()} }

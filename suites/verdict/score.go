@@ -13,18 +13,14 @@ var wrongByClass = map[string]string{
 }
 
 // checkMetrics are those of any answer to a proposal.
-var checkMetrics = []score.Metric{
-	metric("abstention_rate"), metric("oracle_grade_rate"), metric("build_grade_rate"),
-	metric("timeout_rate"), metric("latency_ms"), metric("verdict_agreement"), metric("id_agreement"),
-}
+var checkMetrics = metrics("abstention_rate", "oracle_grade_rate", "build_grade_rate", "timeout_rate", "latency_ms",
+	"verdict_agreement", "id_agreement")
 
 // checkgateScorer scores verdicts by the compiler's.
 func checkgateScorer(suite *proto.Suite) score.Scorer {
 	return score.Scorer{
-		Metrics: append([]score.Metric{
-			metric("accuracy"), metric("false_green_rate"), metric("false_green_cross_file_rate"), metric("false_red_rate"),
-			metric("curated_accuracy"), metric("id_accuracy"),
-		}, checkMetrics...),
+		Metrics: append(metrics("accuracy", "false_green_rate", "false_green_cross_file_rate", "false_red_rate", "curated_accuracy",
+			"id_accuracy"), checkMetrics...),
 		Headline: []string{"accuracy", "false_green_rate", "false_red_rate", "false_green_cross_file_rate", "curated_accuracy", "abstention_rate",
 			"oracle_grade_rate", "build_grade_rate", "latency_ms", "verdict_agreement", "id_agreement"},
 		Score: func(r score.Rollout) score.Scores {
@@ -49,9 +45,7 @@ func checkgateScorer(suite *proto.Suite) score.Scorer {
 // diagbenchScorer scores repairs by what the compiler says of the repaired file.
 func diagbenchScorer(suite *proto.Suite) score.Scorer {
 	return score.Scorer{
-		Metrics: append([]score.Metric{
-			metric("fixed_rate"), metric("repair_rate"), metric("repair_success_rate"), metric("detection_rate"),
-		}, checkMetrics...),
+		Metrics:  append(metrics("fixed_rate", "repair_rate", "repair_success_rate", "detection_rate"), checkMetrics...),
 		Headline: []string{"fixed_rate", "repair_rate", "repair_success_rate", "detection_rate", "abstention_rate", "latency_ms"},
 		Score: func(r score.Rollout) score.Scores {
 			s, said := scoreCheck(suite, r)

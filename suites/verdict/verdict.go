@@ -12,7 +12,7 @@ import (
 //go:embed arms metrics.yaml
 var files embed.FS
 
-var metric = score.Declare(files)
+var metrics = score.Declare(files)
 
 var arms = &sweep.ArmSet{Name: "verdict", Files: files, Placeholders: []string{"file", "content", "content_file", "projects"}}
 

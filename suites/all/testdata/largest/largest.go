@@ -18,7 +18,7 @@ import (
 //go:embed arms metrics.yaml
 var files embed.FS
 
-var metric = score.Declare(files)
+var metrics = score.Declare(files)
 
 type options struct {
 	// Ending picks the files that count.
@@ -54,7 +54,7 @@ var Suite = suites.Definition{
 	},
 	Scorer: func(*proto.Suite) score.Scorer {
 		return score.Scorer{
-			Metrics: []score.Metric{metric("right_rate")}, Headline: []string{"right_rate"},
+			Metrics: metrics("right_rate"), Headline: []string{"right_rate"},
 			Score: func(r score.Rollout) score.Scores {
 				return score.Scores{"right_rate": score.Is(slices.Contains(r.Task.Truth.GetFiles(), r.Steps[proto.StepAnswer].GetAnswer()))}
 			},
