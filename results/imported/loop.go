@@ -19,15 +19,12 @@ func (s *suite) loopOutcome(at strict.Place, r row) (*proto.Outcome, error) {
 		falseDone = *r.FalseDone
 	}
 	o := &proto.Outcome{Detail: "Imported: the gold tests passed.", Recorded: map[string]float64{"builds_and_tests": *r.Precision}}
-	for name, holds := range map[string]bool{
+	for name, is := range map[string]bool{
 		"pass_at_1": passed, "reached_green": green, "false_done": green && !passed,
 		score.FailurePrefix + proto.FailureTests: judged && !passed, score.FailurePrefix + proto.FailureNoReport: !judged,
 		score.AuthorsJudged: judged, score.AuthorsFalseDone: falseDone,
 	} {
-		o.Recorded[name] = 0
-		if holds {
-			o.Recorded[name] = 1
-		}
+		o.Recorded[name] = score.Is(is)
 	}
 	switch {
 	case !judged:

@@ -2,6 +2,7 @@ package score
 
 import (
 	"math"
+	"slices"
 
 	"assay/proto"
 )
@@ -45,8 +46,11 @@ func Compare(answer, truth []string) Match {
 	return m
 }
 
-// Ranks returns the places of the hits in the answer, from 1.
-func (m Match) Ranks() []int { return m.ranks }
+// HitsWithin counts the hits among the answer's first k files.
+func (m Match) HitsWithin(k int) int {
+	hits, _ := slices.BinarySearch(m.ranks, k+1)
+	return hits
+}
 
 // Scores returns the set and rank metrics. Precision is 0 for an empty answer. With an empty truth
 // there is nothing to measure, and it returns none.
@@ -61,11 +65,7 @@ func (m Match) Scores() Scores {
 		s["mrr"] = 1 / float64(m.ranks[0])
 	}
 	for k, name := range recallAt {
-		within := 0
-		for within < len(m.ranks) && m.ranks[within] <= k {
-			within++
-		}
-		s[name] = float64(within) / truth
+		s[name] = float64(m.HitsWithin(k)) / truth
 	}
 	s[NDCGAt10] = NDCG(m.ranks, len(m.Hits)+len(m.Misses))
 	return s

@@ -23,6 +23,20 @@ type Rollout struct {
 // Scores are values by metric. A metric that does not apply to the rollout is left out.
 type Scores map[string]float64
 
+// AddTimes adds how long an outcome's index and answer took.
+func (s Scores) AddTimes(o *proto.Outcome) {
+	s["timeout_rate"] = Is(o.GetTimedOut())
+	if o.GetLatencyMs() > 0 || !o.GetTimedOut() { // an index that timed out was never asked
+		s["latency_ms"] = o.GetLatencyMs()
+	}
+	if set := o.GetSet(); set != nil && set.IndexMs != nil {
+		s["index_ms"] = *set.IndexMs
+	}
+	if found := o.GetRetrieval(); found != nil && found.IndexMs != nil {
+		s["index_ms"] = *found.IndexMs
+	}
+}
+
 // Scorer is how a suite is scored.
 type Scorer struct {
 	Metrics []Metric

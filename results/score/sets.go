@@ -15,18 +15,6 @@ const (
 	JudgedCount    = "judged"
 )
 
-// Times begins the scores of an outcome with what it took.
-func Times(o *proto.Outcome) Scores {
-	s := Scores{"timeout_rate": Is(o.GetTimedOut())}
-	if o.GetLatencyMs() > 0 || !o.GetTimedOut() { // an index that timed out was never asked
-		s["latency_ms"] = o.GetLatencyMs()
-	}
-	if set := o.GetSet(); set != nil && set.IndexMs != nil {
-		s["index_ms"] = *set.IndexMs
-	}
-	return s
-}
-
 // AddCounts adds the counts, and those of recall and precision that have something to divide by.
 func (s Scores) AddCounts(found, wrong, missed int) {
 	s[TruePositives], s[FalsePositives], s[FalseNegatives] = float64(found), float64(wrong), float64(missed)

@@ -23,20 +23,15 @@ func reduceScorer(suite *proto.Suite) score.Scorer {
 			reduced, surface := r.Steps[proto.StepReduce], r.Steps[proto.StepSurface].GetSurface()
 			source := float64(reduced.GetReduction().GetSourceTokens())
 			s := score.Scores{"source_tokens": source, "timeout_rate": score.Is(reduced.GetTimedOut())}
-			share := func(name string, part, whole int32) {
-				if whole > 0 {
-					s[name] = float64(part) / float64(whole)
-				}
-			}
 			for _, level := range levels {
 				s[level+"_saved"] = 0
 				if tokens, answered := reduced.GetReduction().GetTokens()[level]; answered {
 					s[level+"_tokens"], s[level+"_saved"] = float64(tokens), max(0, source-float64(tokens))/max(source, 1)
 				}
 				all, kept := surface.GetSource(), surface.GetKept()[level]
-				share(level+"_types_kept", kept.GetTypes(), all.GetTypes())
-				share(level+"_methods_kept", kept.GetMethods(), all.GetMethods())
-				share(level+"_names_kept", kept.GetNames(), all.GetNames())
+				s.AddShare(level+"_types_kept", int(kept.GetTypes()), int(all.GetTypes()))
+				s.AddShare(level+"_methods_kept", int(kept.GetMethods()), int(all.GetMethods()))
+				s.AddShare(level+"_names_kept", int(kept.GetNames()), int(all.GetNames()))
 			}
 			return s
 		}}

@@ -15,11 +15,8 @@ var answerMetrics = append(metrics("tokens", "latency_ms", "index_ms", "timeout_
 // scoreAnswer begins the scores of an answer in text with what it took.
 func scoreAnswer(r score.Rollout) score.Scores {
 	o := r.Steps[proto.StepAnswer]
-	s, found := score.Times(o), o.GetRetrieval()
-	s["tokens"] = float64(found.GetTokens())
-	if found != nil && found.IndexMs != nil {
-		s["index_ms"] = *found.IndexMs
-	}
+	s := score.Scores{"tokens": float64(o.GetRetrieval().GetTokens())}
+	s.AddTimes(o)
 	s.AddDriven(r, score.ModelTokens, "latency_ms")
 	return s
 }

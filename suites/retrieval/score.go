@@ -18,20 +18,17 @@ func filesScorer(headline ...string) score.Scorer {
 	}
 }
 
+// answer returns the files that a rollout named, the likeliest first.
+func answer(r score.Rollout) []string { return r.Steps[proto.StepRetrieve].GetRetrieval().GetPaths() }
+
 func scoreRetrieval(r score.Rollout) score.Scores {
 	outcome := r.Steps[proto.StepRetrieve]
 	found := outcome.GetRetrieval()
 	s := score.Compare(found.GetPaths(), r.Task.Truth.GetFiles()).Scores()
-	s["tokens"], s["file_tokens"], s["timeout_rate"] = float64(found.GetTokens()), float64(found.GetFileTokens()),
-		score.Is(outcome.GetTimedOut())
-	if outcome.GetLatencyMs() > 0 || !outcome.GetTimedOut() { // an index that timed out was never asked
-		s["latency_ms"] = outcome.GetLatencyMs()
-	}
+	s.AddTimes(outcome)
+	s["tokens"], s["file_tokens"] = float64(found.GetTokens()), float64(found.GetFileTokens())
 	if found != nil && found.ClaimedTokens != nil {
 		s["claimed_tokens"] = float64(*found.ClaimedTokens)
-	}
-	if found != nil && found.IndexMs != nil {
-		s["index_ms"] = *found.IndexMs
 	}
 	if !outcome.GetTimedOut() {
 		scoreRefusal(s, found, r.Task.Labels["bucket"] == corpus.NoSignal)

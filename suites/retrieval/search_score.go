@@ -18,8 +18,7 @@ func searchScorer(suite *proto.Suite) score.Scorer {
 	s.Score = func(r score.Rollout) score.Scores {
 		scores := scoreRetrieval(r)
 		maps.DeleteFunc(scores, func(name string, _ float64) bool { return strings.HasPrefix(name, "low_signal") })
-		ranks := score.Compare(r.Steps[proto.StepRetrieve].GetRetrieval().GetPaths(), r.Task.Truth.GetFiles()).Ranks()
-		within, _ := slices.BinarySearch(ranks, 11)
+		within := score.Compare(answer(r), r.Task.Truth.GetFiles()).HitsWithin(10)
 		scores["precision_at_10"], scores["mrr_at_10"] = float64(within)/10, score.Is(within > 0)*scores["mrr"]
 		return scores
 	}

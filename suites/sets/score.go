@@ -1,9 +1,6 @@
 package sets
 
 import (
-	"maps"
-	"math"
-
 	"assay/proto"
 	"assay/results/score"
 )
@@ -21,8 +18,9 @@ func semanticsScorer(*proto.Suite) score.Scorer {
 
 func scoreEdges(r score.Rollout) score.Scores {
 	o := r.Steps[proto.SuiteSemantics]
-	s, answer, truth := score.Times(o), o.GetSet().GetEdges(), r.Task.Truth.GetEdges()
-	s["edges"] = float64(len(answer))
+	answer, truth := o.GetSet().GetEdges(), r.Task.Truth.GetEdges()
+	s := score.Scores{"edges": float64(len(answer))}
+	s.AddTimes(o)
 	if truth == nil {
 		return s
 	}
@@ -53,8 +51,8 @@ func findingsScorer(*proto.Suite) score.Scorer {
 		Score: func(r score.Rollout) score.Scores {
 			o := r.Steps[proto.SuiteFindings]
 			m := score.MatchFindings(o.GetSet().GetFindings(), r.Task.Truth.GetFindings())
-			s := score.Times(o)
-			maps.Copy(s, m.Scores())
+			s := m.Scores()
+			s.AddTimes(o)
 			s[strictF1] = m.StrictF1() * score.Is(!o.GetTimedOut())
 			return s
 		},
@@ -70,6 +68,6 @@ const floodFactor = 10
 // flooding is the control of a suite whose answers are sets. Given names the metric that counts an answer's items.
 func flooding(deciding, given string) *score.Control {
 	return &score.Control{Why: "its answers are empty, or over ten times as long as the truth", Unearned: func(s score.Scores) float64 {
-		return s[deciding] * score.Is(s[given] > floodFactor*math.Max(1, s[score.ExpectedCount]))
+		return s[deciding] * score.Is(s[given] > floodFactor*max(1, s[score.ExpectedCount]))
 	}}
 }
