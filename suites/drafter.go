@@ -125,6 +125,26 @@ func (d *Drafter) Add(j Job) int {
 	return d.Stored + len(d.Jobs) - 1
 }
 
+// Ask drafts the job in which an arm answers.
+func (d *Drafter) Ask(step string, arm *proto.Arm, rollout int, inputs ...string) int {
+	return d.Add(Job{Step: step, Arm: arm, Rollout: rollout, Dotnet: d.Restores(arm), Inputs: inputs, Scope: ReuseOf(arm)})
+}
+
+// AskAll drafts that job for each arm and rollout.
+func (d *Drafter) AskAll(step string, inputs ...string) {
+	for arm, rollout := range d.Cells() {
+		d.Ask(step, arm, rollout, inputs...)
+	}
+}
+
+var oracle = &proto.Arm{Name: proto.KindOracle, Kind: proto.KindOracle}
+
+// AddOracle drafts a job that builds or tests to find the truth, with the oracle unless it names a tool. Any run may reuse it.
+func (d *Drafter) AddOracle(j Job) int {
+	j.Tool, j.Dotnet, j.Unprompted, j.Scope = cmp.Or(j.Tool, oracle), true, true, ledger.ScopeAny
+	return d.Add(j)
+}
+
 // Restores reports whether the tree is restored for an arm, which is of no use to one that runs no program.
 func (d *Drafter) Restores(arm *proto.Arm) bool {
 	return d.Suite.Settings.GetRestore() && slices.Contains([]string{proto.KindCommand, proto.KindMCP, proto.KindClaude}, arm.Kind)
@@ -137,6 +157,3 @@ func ReuseOf(arm *proto.Arm) string {
 	}
 	return ledger.ScopeNone
 }
-
-// Oracle is the tool of the jobs that build and test.
-var Oracle = &proto.Arm{Name: proto.KindOracle, Kind: proto.KindOracle}

@@ -26,8 +26,7 @@ func ResolveQuery(s *sweep.Sweep, e *sweep.Suite, suite *proto.Suite) error {
 func askWithIssue(t *proto.Task, c corpus.Change) {
 	t.Query = proto.Text(c.Issue)
 	if t.Query == "" && t.Skip == nil {
-		t.Skip = &proto.Skip{Reason: proto.ReasonTaskInvalid,
-			Detail: "the change has no issue: in the corpus; `assay corpus mine` adds those that GitHub has, given ASSAY_GITHUB_TOKEN"}
+		t.Skip = Invalid("the change has no issue: in the corpus; `assay corpus mine` adds those that GitHub has, given ASSAY_GITHUB_TOKEN")
 	}
 }
 
@@ -46,7 +45,7 @@ func (r *Repository) ChooseQuery(ctx context.Context, e *sweep.Suite, def *Defin
 		}
 		t.Query, t.Wording = message, &proto.Wording{Source: proto.QueryMessage, Title: c.Title}
 	case e.Query == proto.QueryStatement && c.Statement == "":
-		t.Skip = &proto.Skip{Reason: proto.ReasonTaskInvalid, Detail: "the change has no statement: in the corpus"}
+		t.Skip = Invalid("the change has no statement: in the corpus")
 	case e.Query == proto.QueryStatement, e.Query == "" && def.PrefersStatement && c.Statement != "":
 		t.Query, t.Wording = c.Statement, &proto.Wording{Source: proto.QueryStatement, Title: c.Title, Author: c.StatementBy}
 	}

@@ -52,7 +52,7 @@ func PinnedTasks(ctx context.Context, r *Repository, e *sweep.Suite, _ *proto.Su
 		t := proto.Clone(given)
 		tasks[i], t.Repo, t.Commit = t, r.Spec, r.Pinned
 		if r.Pinned == "" {
-			t.Skip = r.LacksPin()
+			t.Skip = r.lacksPin()
 		} else if t.Truth != nil {
 			t.Truth.Files = slices.DeleteFunc(t.Truth.Files, func(p string) bool {
 				if !present[proto.PathKey(p)] {

@@ -25,7 +25,7 @@ func ChangeTasks(ctx context.Context, r *Repository, e *sweep.Suite, s *proto.Su
 		if c.Absent != "" {
 			t.Skip = &proto.Skip{Reason: proto.ReasonTreeMissing, Detail: c.Absent}
 		} else if t.Commit == "" {
-			t.Skip = r.LacksPin()
+			t.Skip = r.lacksPin()
 		}
 		if e.Query == proto.QueryIssue {
 			askWithIssue(t, c)
@@ -37,18 +37,27 @@ func ChangeTasks(ctx context.Context, r *Repository, e *sweep.Suite, s *proto.Su
 
 // PinnedTask makes one task of a repository, on its pinned commit.
 func PinnedTask(_ context.Context, r *Repository, _ *sweep.Suite, _ *proto.Suite) ([]*proto.Task, error) {
-	t := &proto.Task{Id: fmt.Sprintf("%s@%.10s", r.Repo.Name, cmp.Or(r.Pinned, r.Repo.Commit)), Repo: r.Spec, Commit: r.Pinned}
-	if r.Pinned == "" {
-		t.Skip = r.LacksPin()
-	}
-	return []*proto.Task{t}, nil
+	return []*proto.Task{r.PinnedTask()}, nil
 }
 
-// LacksPin skips a task whose repository does not have its pinned commit.
-func (r *Repository) LacksPin() *proto.Skip {
+// PinnedTask returns a task on the pinned commit, which is skipped if the repository lacks that.
+func (r *Repository) PinnedTask() *proto.Task {
+	t := &proto.Task{Id: fmt.Sprintf("%s@%.10s", r.Repo.Name, cmp.Or(r.Pinned, r.Repo.Commit)), Repo: r.Spec, Commit: r.Pinned}
+	if r.Pinned == "" {
+		t.Skip = r.lacksPin()
+	}
+	return t
+}
+
+func (r *Repository) lacksPin() *proto.Skip {
 	return &proto.Skip{
 		Reason: proto.ReasonTreeMissing, Detail: fmt.Sprintf("the copy of %s lacks the pinned commit %s", r.Repo.Name, r.Repo.Commit),
 	}
+}
+
+// Invalid skips a task that cannot be asked as it is.
+func Invalid(detail string) *proto.Skip {
+	return &proto.Skip{Reason: proto.ReasonTaskInvalid, Detail: detail}
 }
 
 // AtMost applies a cap that is 0 where none is set.

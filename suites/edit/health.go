@@ -1,7 +1,6 @@
 package edit
 
 import (
-	"assay/internal/ledger"
 	"assay/orchestrator/sweep"
 	"assay/proto"
 	"assay/suites"
@@ -19,7 +18,7 @@ var health = suites.Definition{
 	Settings:     func(_ *sweep.Suite, s *proto.Suite) { s.Tree = sweep.TreePinned },
 	Tasks:        suites.PinnedTask,
 	Jobs: func(d *suites.Drafter) {
-		d.Add(suites.Job{Step: proto.StepHealth, Tool: suites.Oracle, Dotnet: true, Unprompted: true, Scope: ledger.ScopeAny})
+		d.AddOracle(suites.Job{Step: proto.StepHealth})
 		for arm, rollout := range d.Cells() {
 			if rollout == 1 {
 				addIndex(d, arm, arm)

@@ -10,7 +10,6 @@ import (
 
 	"assay/corpus"
 	"assay/internal/git"
-	"assay/internal/ledger"
 	"assay/orchestrator/sweep"
 	"assay/proto"
 	"assay/suites"
@@ -119,8 +118,7 @@ func screen(ctx context.Context, r *suites.Repository, _ *sweep.Suite, t *proto.
 const verifyJob = 0
 
 func addVerify(d *suites.Drafter) {
-	d.Add(suites.Job{Step: proto.StepVerify, Tool: suites.Oracle, Dotnet: true, Unprompted: true,
-		Inputs: realChange(d.Task), Scope: ledger.ScopeAny})
+	d.AddOracle(suites.Job{Step: proto.StepVerify, Inputs: realChange(d.Task)})
 }
 
 // addRollouts drafts an edit and its grading for each arm and rollout.
@@ -138,7 +136,6 @@ func addRollouts(d *suites.Drafter) {
 			edit.Inputs = []string{reader}
 		}
 		edited := d.Add(edit)
-		d.Add(suites.Job{Step: proto.StepGrade, Arm: arm, Rollout: rollout, Tool: suites.Oracle, Dotnet: true, Unprompted: true,
-			Inputs: head, Needs: []int{verifyJob, edited}, ReadsNeeds: true, Scope: ledger.ScopeAny})
+		d.AddOracle(suites.Job{Step: proto.StepGrade, Arm: arm, Rollout: rollout, Inputs: head, Needs: []int{verifyJob, edited}, ReadsNeeds: true})
 	}
 }

@@ -123,7 +123,7 @@ func setSubjects(ctx context.Context, r *suites.Repository, e *sweep.Suite, t *p
 		return !f.IsFile() || !proto.HasExtension(f.Path, t.Repo.Extensions)
 	})
 	if len(sources) == 0 {
-		t.Skip = &proto.Skip{Reason: proto.ReasonTaskInvalid, Detail: "the tree has no source files; check extensions: in the corpus"}
+		t.Skip = suites.Invalid("the tree has no source files; check extensions: in the corpus")
 		return nil
 	}
 	var best []int

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"assay/internal/git"
-	"assay/internal/ledger"
 	"assay/orchestrator/sweep"
 	"assay/proto"
 	"assay/suites"
@@ -34,15 +33,14 @@ var reduce = suites.Definition{
 		if err == nil && !slices.ContainsFunc(tree.Entries, func(f git.Entry) bool {
 			return f.IsFile() && proto.IsWrittenCSharp(f.Path) && proto.HasExtension(f.Path, t.Repo.Extensions)
 		}) {
-			t.Skip = &proto.Skip{Reason: proto.ReasonTaskInvalid, Detail: "the tree has no C# source to reduce"}
+			t.Skip = suites.Invalid("the tree has no C# source to reduce")
 		}
 		return err
 	},
 	Jobs: func(d *suites.Drafter) {
 		for arm, rollout := range d.Cells() {
-			reduced := d.Add(suites.Job{Step: proto.StepReduce, Arm: arm, Rollout: rollout, Scope: suites.ReuseOf(arm)})
-			d.Add(suites.Job{Step: proto.StepSurface, Arm: arm, Rollout: rollout, Tool: suites.Oracle, Dotnet: true, Unprompted: true,
-				Needs: []int{reduced}, ReadsNeeds: true, Scope: ledger.ScopeAny})
+			reduced := d.Ask(proto.StepReduce, arm, rollout)
+			d.AddOracle(suites.Job{Step: proto.StepSurface, Arm: arm, Rollout: rollout, Needs: []int{reduced}, ReadsNeeds: true})
 		}
 	},
 }

@@ -49,9 +49,7 @@ var needle = suites.Definition{
 		if rule := t.Truth.Needle; len(rule.Wanted) > 0 && !e.KeepAbsent {
 			rule.Wanted = slices.DeleteFunc(rule.Wanted, func(p string) bool { return slices.Contains(t.Truth.Absent, p) })
 			if len(rule.Wanted) == 0 {
-				t.Skip = &proto.Skip{
-					Reason: proto.ReasonTaskInvalid, Detail: "the tree has none of the files that the task wants, so there is nothing to find",
-				}
+				t.Skip = suites.Invalid("the tree has none of the files that the task wants, so there is nothing to find")
 			}
 		}
 		return nil
@@ -69,14 +67,8 @@ var needle = suites.Definition{
 				"them.", unchecked, len(s.Tasks)))
 		}
 	},
-	Jobs: func(d *suites.Drafter) {
-		for arm, rollout := range d.Cells() {
-			addAnswer(d, arm, rollout)
-		}
-	},
+	Jobs: func(d *suites.Drafter) { d.AskAll(proto.StepAnswer, subjects(d.Task)) },
 }
 
-func addAnswer(d *suites.Drafter, arm *proto.Arm, rollout int) int {
-	subjects := string(proto.Encode(&proto.Task{Subjects: d.Task.Subjects}))
-	return d.Add(suites.Job{Step: proto.StepAnswer, Arm: arm, Rollout: rollout, Inputs: []string{subjects}, Scope: suites.ReuseOf(arm)})
-}
+// subjects is what a question is about, for keys.
+func subjects(t *proto.Task) string { return string(proto.Encode(&proto.Task{Subjects: t.Subjects})) }

@@ -48,15 +48,14 @@ var qna = suites.Definition{
 	Finish: func(ctx context.Context, r *suites.Repository, e *sweep.Suite, t *proto.Task) error {
 		tree, err := r.Tree(ctx, t.Commit)
 		if err == nil && r.Repo.Questions[e.Suite].Reveals(tree.Entries) {
-			t.Skip = &proto.Skip{Reason: proto.ReasonTaskInvalid,
-				Detail: "its tree has a file with the name of an answers file; give the questions no commit, and that file is hidden"}
+			t.Skip = suites.Invalid("its tree has a file with the name of an answers file; give the questions no commit, and that file is hidden")
 		}
 		return err
 	},
 	Jobs: func(d *suites.Drafter) {
 		asked := []string{string(proto.Encode(&proto.Task{Query: d.Task.Query, Rubric: d.Task.Rubric}))}
 		for arm, rollout := range d.Cells() {
-			answer := addAnswer(d, arm, rollout)
+			answer := d.Ask(proto.StepAnswer, arm, rollout, subjects(d.Task))
 			d.Add(suites.Job{Step: proto.StepAssess, Arm: arm, Rollout: rollout, Tool: d.Suite.Judge, Unprompted: true,
 				Inputs: asked, Needs: []int{answer}, ReadsNeeds: true})
 		}

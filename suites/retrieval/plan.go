@@ -38,12 +38,7 @@ func ofChanges(truth func([]string) []string) suites.Definition {
 		Finish: func(ctx context.Context, r *suites.Repository, e *sweep.Suite, t *proto.Task) error {
 			return setTruth(ctx, r, e, t, truth)
 		},
-		Jobs: func(d *suites.Drafter) {
-			for arm, rollout := range d.Cells() {
-				d.Add(suites.Job{Step: proto.StepRetrieve, Arm: arm, Rollout: rollout, Dotnet: d.Restores(arm),
-					Scope: suites.ReuseOf(arm)})
-			}
-		},
+		Jobs: func(d *suites.Drafter) { d.AskAll(proto.StepRetrieve) },
 	}
 }
 
@@ -85,9 +80,7 @@ func setTruth(ctx context.Context, r *suites.Repository, e *sweep.Suite, t *prot
 		t.Truth = &proto.Truth{Files: pick(all)}
 	}
 	if len(t.Truth.Files) == 0 {
-		t.Skip = &proto.Skip{
-			Reason: proto.ReasonTaskInvalid, Detail: "the tree has none of the change's source files, so there is nothing to find",
-		}
+		t.Skip = suites.Invalid("the tree has none of the change's source files, so there is nothing to find")
 	}
 	return nil
 }

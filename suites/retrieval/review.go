@@ -35,12 +35,7 @@ var review = suites.Definition{
 	Tasks:     suites.ChangeTasks,
 	PerChange: true,
 	Finish:    finishReview,
-	Jobs: func(d *suites.Drafter) {
-		for arm, rollout := range d.Cells() {
-			d.Add(suites.Job{Step: proto.StepRetrieve, Arm: arm, Rollout: rollout, Dotnet: d.Restores(arm),
-				Inputs: []string{d.Task.Change.Base}, Scope: suites.ReuseOf(arm)})
-		}
-	},
+	Jobs:      func(d *suites.Drafter) { d.AskAll(proto.StepRetrieve, d.Task.Change.Base) },
 }
 
 func finishReview(ctx context.Context, r *suites.Repository, e *sweep.Suite, t *proto.Task) error {
@@ -48,9 +43,7 @@ func finishReview(ctx context.Context, r *suites.Repository, e *sweep.Suite, t *
 		return err
 	}
 	if _, err := r.Git.Output(ctx, "merge-base", "--is-ancestor", t.Change.Base, t.Commit); git.Refused(err) {
-		t.Skip = &proto.Skip{
-			Reason: proto.ReasonTaskInvalid, Detail: "the change's base is no ancestor of it, so the workspace would lack the base",
-		}
+		t.Skip = suites.Invalid("the change's base is no ancestor of it, so the workspace would lack the base")
 		return nil
 	} else if err != nil {
 		return err

@@ -24,9 +24,7 @@ func search() suites.Definition {
 	def.Repos, def.Tasks, def.Review = suites.AskedRepos("query files (repo, queries)"), suites.PinnedTasks, suites.ReportAbsent
 	def.Finish = func(_ context.Context, _ *suites.Repository, e *sweep.Suite, t *proto.Task) error {
 		if len(t.Truth.Files) == 0 && (!e.KeepAbsent || len(t.Truth.Absent) == 0) {
-			t.Skip = &proto.Skip{
-				Reason: proto.ReasonTaskInvalid, Detail: "the tree has none of the query's relevant files, so there is nothing to find",
-			}
+			t.Skip = suites.Invalid("the tree has none of the query's relevant files, so there is nothing to find")
 		}
 		return nil
 	}

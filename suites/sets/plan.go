@@ -48,21 +48,15 @@ func setSuite(name string, truth func(corpus.Sets, *sweep.Suite) *proto.Truth) s
 			return selected, nil
 		},
 		Tasks: func(_ context.Context, r *suites.Repository, e *sweep.Suite, _ *proto.Suite) ([]*proto.Task, error) {
-			t := &proto.Task{Id: r.Repo.Name, Repo: r.Spec, Commit: r.Pinned, Truth: cmp.Or(truth(r.Repo.Sets, e), new(proto.Truth))}
+			t := r.PinnedTask()
+			t.Id, t.Truth = r.Repo.Name, cmp.Or(truth(r.Repo.Sets, e), new(proto.Truth))
 			if category := r.Repo.Sets.Category; category != "" {
 				t.Labels = map[string]string{proto.LabelCategory: category}
-			}
-			if r.Pinned == "" {
-				t.Skip = r.LacksPin()
 			}
 			return []*proto.Task{t}, nil
 		},
 		Finish: checkExpectedFiles,
-		Jobs: func(d *suites.Drafter) {
-			for arm, rollout := range d.Cells() {
-				d.Add(suites.Job{Step: name, Arm: arm, Rollout: rollout, Dotnet: d.Restores(arm), Scope: suites.ReuseOf(arm)})
-			}
-		},
+		Jobs:   func(d *suites.Drafter) { d.AskAll(name) },
 	}
 }
 
@@ -101,9 +95,7 @@ func checkExpectedFiles(ctx context.Context, r *suites.Repository, _ *sweep.Suit
 			return err
 		}
 		if !slices.ContainsFunc(tree.Entries, func(file git.Entry) bool { return file.IsSubmodule() || proto.SameFile(file.Path, e.Path) }) {
-			t.Skip = &proto.Skip{
-				Reason: proto.ReasonTaskInvalid, Detail: fmt.Sprintf("expectation %s is about %s, which is not in the tree", e.Id, e.Path),
-			}
+			t.Skip = suites.Invalid(fmt.Sprintf("expectation %s is about %s, which is not in the tree", e.Id, e.Path))
 			break
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"sync"
 
-	"assay/internal/ledger"
 	"assay/internal/term"
 	"assay/orchestrator/sweep"
 	"assay/proto"
@@ -26,9 +25,8 @@ func checkgate() suites.Definition {
 // diagbench asks the same of typos, and builds what each suggested repair comes to.
 func diagbench() suites.Definition {
 	def := verdicts(&proto.Mutation{Mutants: 20, Typos: true}, func(d *suites.Drafter, arm *proto.Arm, rollout int) {
-		d.Add(suites.Job{Step: proto.StepJudge, Arm: arm, Rollout: rollout, Tool: compiler(), Dotnet: true, Unprompted: true,
-			Inputs: []string{string(proto.Encode(d.Task.Proposal))}, Needs: []int{addCheck(d, arm, rollout)}, ReadsNeeds: true,
-			Scope: ledger.ScopeAny})
+		d.AddOracle(suites.Job{Step: proto.StepJudge, Arm: arm, Rollout: rollout, Tool: compiler(),
+			Inputs: []string{string(proto.Encode(d.Task.Proposal))}, Needs: []int{addCheck(d, arm, rollout)}, ReadsNeeds: true})
 	})
 	def.Name, def.About = "diagbench", "Does the repair that a tool suggests for a typo compile?"
 	def.Scorer, def.Graded = diagbenchScorer, true
@@ -87,10 +85,9 @@ func mutationTask(ctx context.Context, r *suites.Repository, e *sweep.Suite, s *
 		m.Mutants = *e.Mutants
 	}
 	m.Mutants = int32(suites.AtMost(suites.AtMost(int(m.Mutants), int(s.Sampling.PerRepo)), int(s.Sampling.Sample)))
-	t := &proto.Task{Id: fmt.Sprintf("%s@%.10s", r.Repo.Name, cmp.Or(r.Pinned, r.Repo.Commit)), Repo: r.Spec, Commit: r.Pinned, Mutation: m}
-	if r.Pinned == "" {
-		t.Skip = r.LacksPin()
-	} else {
+	t := r.PinnedTask()
+	t.Mutation = m
+	if t.Skip == nil {
 		var err error
 		m.Curated, err = curated(ctx, r, e.Edits)
 		if err != nil || int(m.Mutants)+len(m.Curated) == 0 {
@@ -109,8 +106,7 @@ func addMutate(d *suites.Drafter) {
 	seed, _ := strconv.ParseInt(proto.Hash(fmt.Sprint(d.Plan.Seed), d.Task.Repo.GetName())[:7], 16, 32)
 	d.Task = proto.Clone(d.Task)
 	d.Task.Mutation.Seed = int32(seed)
-	d.Add(suites.Job{Step: proto.StepMutate, Tool: suites.Oracle, Dotnet: true, Unprompted: true,
-		Inputs: []string{string(proto.Encode(d.Task.Mutation))}, Scope: ledger.ScopeAny})
+	d.AddOracle(suites.Job{Step: proto.StepMutate, Inputs: []string{string(proto.Encode(d.Task.Mutation))}})
 }
 
 func addCheck(d *suites.Drafter, arm *proto.Arm, rollout int) int {

@@ -47,11 +47,7 @@ var Suite = suites.Definition{
 			}
 		})
 	},
-	Jobs: func(d *suites.Drafter) {
-		for arm, rollout := range d.Cells() {
-			d.Add(suites.Job{Step: proto.StepAnswer, Arm: arm, Rollout: rollout, Scope: suites.ReuseOf(arm)})
-		}
-	},
+	Jobs: func(d *suites.Drafter) { d.AskAll(proto.StepAnswer) },
 	Scorer: func(*proto.Suite) score.Scorer {
 		return score.Scorer{
 			Metrics: metrics("right_rate"), Headline: []string{"right_rate"},
