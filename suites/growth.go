@@ -24,10 +24,10 @@ func (g *Growth) Stop(state, reason, detail string) {
 	g.work.State, g.work.Why = state, &proto.Skip{Reason: reason, Detail: detail}
 }
 
-// Begin starts the jobs of a task that has none yet: one that the suite was holding back, or one
+// Begin starts the jobs of a task that has none yet: one that the suite was keeping for later, or one
 // that a preparing job yielded.
 func (g *Growth) Begin(t *proto.Task) *Drafter {
-	g.Suite.Tasks = slices.DeleteFunc(g.Suite.Tasks, func(held *proto.Task) bool { return held == t })
+	g.Suite.Tasks = slices.DeleteFunc(g.Suite.Tasks, func(other *proto.Task) bool { return other == t })
 	g.next++
 	return g.draft(ledger.TaskDraft{N: g.next - 1, Suite: g.n, Task: t})
 }

@@ -1,7 +1,10 @@
 package suites
 
 import (
+	"slices"
+
 	"assay/internal/term"
+	"assay/proto"
 	"assay/results/score"
 )
 
@@ -20,6 +23,11 @@ type Summary interface {
 	// Add takes a scored rollout.
 	Add(arm string, number int, r score.Rollout)
 	Details() Details
+}
+
+// ArmIndex returns where an arm stands among a suite's arms, or -1.
+func ArmIndex(s *proto.Suite, name string) int {
+	return slices.IndexFunc(s.Arms, func(a *proto.Arm) bool { return a.Name == name })
 }
 
 // Details are what a [Summary] found. The text, Markdown and HTML reports print the notes and the sections.

@@ -13,11 +13,11 @@ import (
 )
 
 func init() {
-	suites.Register(edit.Suites()...)
-	suites.Register(measure.Suites()...)
-	suites.Register(question.Suites()...)
-	suites.Register(retrieval.Suites()...)
-	suites.Register(sets.Suites()...)
-	suites.Register(tuning.Suites()...)
-	suites.Register(verdict.Suites()...)
+	suites.Register(edit.Suites...)
+	suites.Register(measure.Suites...)
+	suites.Register(question.Suites...)
+	suites.Register(retrieval.Suites...)
+	suites.Register(sets.Suites...)
+	suites.Register(tuning.Suites...)
+	suites.Register(verdict.Suites...)
 }

@@ -13,5 +13,5 @@ var files embed.FS
 
 var metrics = score.Declare(files)
 
-// Suites returns the definitions.
-func Suites() []suites.Definition { return []suites.Definition{performance, reduce} }
+// Suites are the definitions.
+var Suites = []suites.Definition{performance, reduce}

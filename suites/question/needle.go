@@ -69,6 +69,3 @@ var needle = suites.Definition{
 	},
 	Jobs: func(d *suites.Drafter) { d.AskAll(proto.StepAnswer, subjects(d.Task)) },
 }
-
-// subjects is what a question is about, for keys.
-func subjects(t *proto.Task) string { return string(proto.Encode(&proto.Task{Subjects: t.Subjects})) }

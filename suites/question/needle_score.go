@@ -10,17 +10,6 @@ import (
 	"assay/results/score"
 )
 
-var answerMetrics = append(metrics("tokens", "latency_ms", "index_ms", "timeout_rate", score.ModelTokens), score.DrivenMetrics...)
-
-// scoreAnswer begins the scores of an answer in text with what it took.
-func scoreAnswer(r score.Rollout) score.Scores {
-	o := r.Steps[proto.StepAnswer]
-	s := score.Scores{"tokens": float64(o.GetRetrieval().GetTokens())}
-	s.AddTimes(o)
-	s.AddDriven(r, score.ModelTokens, "latency_ms")
-	return s
-}
-
 const passAtLimit = "pass_at_limit"
 
 // needleFiles is how many files of an answer count for passAtLimit, unless the task wants more; arms get it as {{limit}}.

@@ -10,6 +10,7 @@ import (
 	"assay/internal/strict"
 	"assay/orchestrator/sweep"
 	"assay/proto"
+	"assay/results/score"
 	"assay/suites"
 	"assay/suites/retrieval"
 )
@@ -83,4 +84,33 @@ func questionTasks(ctx context.Context, r *suites.Repository, e *sweep.Suite, s 
 		}
 	}
 	return tasks, nil
+}
+
+// The names say who judged, so that no table, export or gate can show these numbers without that.
+const (
+	judgedPass  = "model_judged_pass_rate"
+	judgedItems = "model_judged_item_rate"
+)
+
+func qnaScorer(*proto.Suite) score.Scorer {
+	return score.Scorer{
+		Headline: []string{judgedPass, judgedItems, "latency_ms", score.CostUSD, score.ModelTokens}, Score: scoreQnA,
+		Metrics: append(metrics(judgedPass, judgedItems), answerMetrics...),
+	}
+}
+
+// scoreQnA counts an item without a judgement as failed. Only an empty answer has such, and so scores 0.
+func scoreQnA(r score.Rollout) score.Scores {
+	s, judgements := scoreAnswer(r), r.Steps[proto.StepAssess].GetJudgements()
+	met, resolved := 0, true
+	for i, c := range r.Task.Rubric {
+		if i < len(judgements) && judgements[i].Yes != c.Negative {
+			met++
+		} else if !c.Optional {
+			resolved = false
+		}
+	}
+	s[judgedPass] = score.Is(resolved)
+	s.AddShare(judgedItems, met, len(r.Task.Rubric))
+	return s
 }

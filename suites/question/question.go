@@ -4,6 +4,7 @@ package question
 import (
 	"embed"
 
+	"assay/proto"
 	"assay/results/score"
 	"assay/suites"
 )
@@ -13,5 +14,19 @@ var files embed.FS
 
 var metrics = score.Declare(files)
 
-// Suites returns the definitions.
-func Suites() []suites.Definition { return []suites.Definition{needle, qna} }
+// Suites are the definitions.
+var Suites = []suites.Definition{needle, qna}
+
+var answerMetrics = append(metrics("tokens", "latency_ms", "index_ms", "timeout_rate", score.ModelTokens), score.DrivenMetrics...)
+
+// scoreAnswer begins the scores of an answer in text with what it took.
+func scoreAnswer(r score.Rollout) score.Scores {
+	o := r.Steps[proto.StepAnswer]
+	s := score.Scores{"tokens": float64(o.GetRetrieval().GetTokens())}
+	s.AddTimes(o)
+	s.AddDriven(r, score.ModelTokens, "latency_ms")
+	return s
+}
+
+// subjects is what a question is about, for keys.
+func subjects(t *proto.Task) string { return string(proto.Encode(&proto.Task{Subjects: t.Subjects})) }

@@ -3,7 +3,6 @@ package sets
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -13,32 +12,16 @@ import (
 	"assay/suites"
 )
 
-// summary collects what a suite that compares sets lists beside its means.
-type summary struct {
+// edgeSummary counts each arm's edges by type.
+type edgeSummary struct {
 	suite *proto.Suite
 	// types is by edge type and arm.
-	types        map[[2]string]*suites.EdgeType
-	expectations []suites.Expectation
+	types map[[2]string]*suites.EdgeType
 	// withoutTruth are the tasks whose edges can only be counted.
 	withoutTruth map[string]bool
-	rules        *proto.FindingTruth
 }
 
-func (t *summary) Add(arm string, number int, r score.Rollout) {
-	if o := r.Steps[proto.SuiteFindings]; o != nil {
-		t.rules = r.Task.Truth.GetFindings()
-		for _, e := range score.MatchFindings(o.GetSet().GetFindings(), t.rules).Expectations {
-			t.expectations = append(t.expectations, suites.Expectation{Task: r.Task.Id, Arm: arm, Rollout: number, Expected: e})
-		}
-	} else if o := r.Steps[proto.SuiteSemantics]; o != nil {
-		t.addEdges(arm, r, o.GetSet().GetEdges())
-	}
-}
-
-func (t *summary) addEdges(arm string, r score.Rollout, answer []*proto.Edge) {
-	if t.types == nil {
-		t.types, t.withoutTruth = map[[2]string]*suites.EdgeType{}, map[string]bool{}
-	}
+func (t *edgeSummary) Add(arm string, _ int, r score.Rollout) {
 	if r.Task.Truth.GetEdges() == nil {
 		t.withoutTruth[r.Task.Id] = true
 	}
@@ -49,7 +32,7 @@ func (t *summary) addEdges(arm string, r score.Rollout, answer []*proto.Edge) {
 		}
 		return t.types[key]
 	}
-	m := score.MatchEdges(answer, r.Task.Truth.GetEdges())
+	m := score.MatchEdges(r.Steps[proto.SuiteSemantics].GetSet().GetEdges(), r.Task.Truth.GetEdges())
 	for _, e := range m.Found {
 		of(e).Found++
 	}
@@ -64,50 +47,33 @@ func (t *summary) addEdges(arm string, r score.Rollout, answer []*proto.Edge) {
 	}
 }
 
-func (t *summary) armNamed(name string) int {
-	return slices.IndexFunc(t.suite.Arms, func(a *proto.Arm) bool { return a.Name == name })
-}
-
-func (t *summary) Details() (s suites.Details) {
-	for count := range maps.Values(t.types) {
+func (t *edgeSummary) Details() (s suites.Details) {
+	for _, count := range t.types {
 		s.EdgeTypes = append(s.EdgeTypes, *count)
 	}
 	slices.SortFunc(s.EdgeTypes, func(a, b suites.EdgeType) int {
-		return cmp.Or(cmp.Compare(a.Type, b.Type), t.armNamed(a.Arm)-t.armNamed(b.Arm))
-	})
-	s.Expectations = t.expectations
-	slices.SortStableFunc(s.Expectations, func(a, b suites.Expectation) int {
-		return cmp.Or(cmp.Compare(a.Task, b.Task), cmp.Compare(a.ID, b.ID), t.armNamed(a.Arm)-t.armNamed(b.Arm), a.Rollout-b.Rollout)
+		return cmp.Or(cmp.Compare(a.Type, b.Type), suites.ArmIndex(t.suite, a.Arm)-suites.ArmIndex(t.suite, b.Arm))
 	})
 	if n := len(t.withoutTruth); n > 0 {
 		s.Notes = append(s.Notes, fmt.Sprintf("The corpus has no edges for %s, so those are only counted; `assay edges sample` draws some to "+
 			"adjudicate.", term.Count(n, "repo")))
 	}
-	compiles := func(e suites.EdgeType) bool { return t.suite.Arms[t.armNamed(e.Arm)].Format == proto.FormatFuse }
+	compiles := func(e suites.EdgeType) bool {
+		return t.suite.Arms[suites.ArmIndex(t.suite, e.Arm)].Format == proto.FormatFuse
+	}
 	if !t.suite.Settings.GetRestore() && slices.ContainsFunc(s.EdgeTypes, compiles) {
 		s.Notes = append(s.Notes, "No packages were restored, so Fuse may miss the edges that involve their types; restore: true mends that.")
 	}
-	if t.rules != nil {
-		s.Notes = append(s.Notes, "Recall, precision and false_proof_rate divide the sums over all tasks. "+score.MatchingRules(t.rules))
+	if s.EdgeTypes == nil {
+		return s
 	}
-	if s.Expectations != nil {
-		s.Sections = []suites.Section{expectationSection(s, t.suite.Arms)}
-	} else if s.EdgeTypes != nil {
-		s.Sections = []suites.Section{edgeSection(s)}
-	}
-	return s
-}
-
-func edgeSection(s suites.Details) suites.Section {
-	t := suites.Section{
-		Title: "Edges by type", Rows: term.Table{{"edge type", "arm", "found", "missed", "false", "recall", "precision", "not judged"}},
-	}
+	rows := term.Table{{"edge type", "arm", "found", "missed", "false", "recall", "precision", "not judged"}}
 	for _, e := range s.EdgeTypes {
-		t.Rows.Add(e.Type, e.Arm, e.Found, e.Missed, e.False, percentOf(e.Found, e.Found+e.Missed), percentOf(e.Found, e.Found+e.False),
-			e.Unjudged)
+		rows.Add(e.Type, e.Arm, e.Found, e.Missed, e.False, percentOf(e.Found, e.Found+e.Missed), percentOf(e.Found, e.Found+e.False), e.Unjudged)
 	}
-	t.Remarks = []string{"Sums over the scored jobs. An edge is judged only where the truth lists its type."}
-	return t
+	s.Sections = []suites.Section{{Title: "Edges by type", Rows: rows,
+		Remarks: []string{"Sums over the scored jobs. An edge is judged only where the truth lists its type."}}}
+	return s
 }
 
 func percentOf(part, whole int) string {
@@ -115,6 +81,35 @@ func percentOf(part, whole int) string {
 		return "–"
 	}
 	return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(whole))
+}
+
+// findingSummary lists what each scored job made of each expectation.
+type findingSummary struct {
+	suite        *proto.Suite
+	expectations []suites.Expectation
+	rules        *proto.FindingTruth
+}
+
+func (t *findingSummary) Add(arm string, number int, r score.Rollout) {
+	t.rules = r.Task.Truth.GetFindings()
+	for _, e := range score.MatchFindings(r.Steps[proto.SuiteFindings].GetSet().GetFindings(), t.rules).Expectations {
+		t.expectations = append(t.expectations, suites.Expectation{Task: r.Task.Id, Arm: arm, Rollout: number, Expected: e})
+	}
+}
+
+func (t *findingSummary) Details() (s suites.Details) {
+	s.Expectations = t.expectations
+	slices.SortStableFunc(s.Expectations, func(a, b suites.Expectation) int {
+		byArm := suites.ArmIndex(t.suite, a.Arm) - suites.ArmIndex(t.suite, b.Arm)
+		return cmp.Or(cmp.Compare(a.Task, b.Task), cmp.Compare(a.ID, b.ID), byArm, a.Rollout-b.Rollout)
+	})
+	if t.rules != nil {
+		s.Notes = []string{"Recall, precision and false_proof_rate divide the sums over all tasks. " + score.MatchingRules(t.rules)}
+	}
+	if s.Expectations != nil {
+		s.Sections = []suites.Section{expectationSection(s, t.suite.Arms)}
+	}
+	return s
 }
 
 // expectationSection has a row for each expectation and a column for each arm, with the outcomes that its rollouts had.

@@ -8,8 +8,8 @@ import (
 	"assay/suites/retrieval"
 )
 
-// Suites returns the definitions.
-func Suites() []suites.Definition { return []suites.Definition{proposal} }
+// Suites are the definitions.
+var Suites = []suites.Definition{proposal}
 
 // proposal keys a reply by its task's id and not by the prompt,
 // whose figures may be timings that differ each time.
