@@ -2,11 +2,9 @@ package results
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"assay/results/score"
-	"assay/results/stats"
 )
 
 // Contribution is what one parameter adds to an arm: the full arm less its ablation, over the tasks that both answered.
@@ -29,9 +27,7 @@ func (t *table) describeAblations(s *Suite) {
 			pairs[i] = &Row{Repo: r.Repo, Cells: []Cell{r.Cells[a.Ablated], r.Cells[a.Full]}}
 		}
 		full, ablated := s.Arms[a.Full], s.Arms[a.Ablated]
-		c := Contribution{
-			Arm: full.Arm, Parameter: a.Param, Ablated: ablated.Arm, Metrics: t.difference(pairs, 1, func(string) bool { return true }),
-		}
+		c := Contribution{Arm: full.Arm, Parameter: a.Param, Ablated: ablated.Arm, Metrics: t.difference(pairs, 1)}
 		count := ""
 		if full.bounded() || ablated.bounded() {
 			c.WithLost, count = t.withLost(pairs, 1, true), countMissing(full, ablated)
@@ -39,15 +35,8 @@ func (t *table) describeAblations(s *Suite) {
 		missing = append(missing, count)
 		s.Contributions, differences = append(s.Contributions, c), append(differences, Difference{Metrics: c.Metrics})
 	}
-	for _, metric := range t.scorer.Metrics {
-		ps, owners := family(differences, metric.Name)
-		for i, adjusted := range stats.Holm(ps) {
-			v := differences[owners[i]].Metrics[metric.Name]
-			v.PAdjusted = &adjusted
-			differences[owners[i]].Metrics[metric.Name] = v
-		}
-	}
-	if m := slices.IndexFunc(t.scorer.Metrics, func(m score.Metric) bool { return m.Name == t.scorer.Deciding() }); m >= 0 {
+	t.adjust(differences)
+	if m := t.scorer.Index(t.scorer.Deciding()); m >= 0 {
 		for i, c := range s.Contributions {
 			s.Notes = append(s.Notes, c.sentence(t.scorer.Metrics[m], missing[i]))
 		}

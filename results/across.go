@@ -35,7 +35,7 @@ func Pair(a, b *Suite, arm string) Across {
 		}
 	}
 	t := newTable(&proto.Suite{Arms: []*proto.Arm{{Name: arm}, {Name: arm}}}, b.Scorer)
-	arms, differences := t.compare(across.Rows, func(string) bool { return true })
+	arms, differences := t.compare(across.Rows)
 	across.A, across.B, across.Difference = arms[0].Metrics, arms[1].Metrics, differences[0].Metrics
 	anew := slices.DeleteFunc(slices.Clone(across.Rows), (*Row).identical)
 	across.Identical = len(across.Rows) - len(anew)
@@ -45,7 +45,7 @@ func Pair(a, b *Suite, arm string) Across {
 	return across
 }
 
-// identical reports whether a row's two cells hold the very same outcomes, scored alike. Answers that were measured twice are not.
+// identical reports whether a row's two cells have the very same outcomes, scored alike. Answers that were measured twice are not.
 func (r *Row) identical() bool {
 	a, b := &r.Cells[0], &r.Cells[1]
 	return a.tally.Scored > 0 && a.outcomes == b.outcomes && slices.Equal(a.means, b.means) &&
@@ -57,11 +57,10 @@ func (t *table) narrow(differences map[string]Value, anew []*Row) {
 	none := !slices.ContainsFunc(anew, func(r *Row) bool { return r.Cells[0].tally.Scored > 0 && r.Cells[1].tally.Scored > 0 })
 	for m, metric := range t.scorer.Metrics {
 		d, measured := differences[metric.Name]
-		pooled := slices.ContainsFunc(t.scorer.Ratios, func(r score.Ratio) bool { return r.Name == metric.Name })
 		switch tasks := paired(anew, 1, m); {
 		case measured && none:
 			differences[metric.Name] = Value{Low: new(0.0), High: new(0.0), N: d.N, P: new(1.0)}
-		case len(tasks) > 0 && len(tasks) < d.N && metric.Kind != score.Amount && !pooled:
+		case len(tasks) > 0 && len(tasks) < d.N && metric.Kind != score.Amount && !t.scorer.IsRatio(metric.Name):
 			differences[metric.Name] = Tested(stats.PartialShareDifference(tasks, d.N))
 		}
 	}

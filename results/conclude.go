@@ -29,7 +29,7 @@ func Tested(e stats.Estimate) Value {
 }
 
 func (t *table) differenceOf(e stats.Estimate) Value {
-	if t.untested {
+	if t.inGroup {
 		return valueOf(e)
 	}
 	return Tested(e)
@@ -58,20 +58,25 @@ func family(differences []Difference, metric string) (ps []float64, owners []int
 	return ps, owners
 }
 
-// conclude adjusts the suite's p-values, metric by metric, and ends each comparison in a verdict.
-func (t *table) conclude(s *Suite) {
-	for m, metric := range t.scorer.Metrics {
-		ps, owners := family(s.Differences, metric.Name)
+// adjust applies Holm's correction to the differences, metric by metric.
+func (t *table) adjust(differences []Difference) {
+	for _, metric := range t.scorer.Metrics {
+		ps, owners := family(differences, metric.Name)
 		for i, adjusted := range stats.Holm(ps) {
-			metrics := s.Differences[owners[i]].Metrics
+			metrics := differences[owners[i]].Metrics
 			v := metrics[metric.Name]
 			v.PAdjusted = &adjusted
 			metrics[metric.Name] = v
 		}
-		if metric.Name == t.scorer.Deciding() {
-			for i := range s.Differences {
-				s.Differences[i].Conclusion = t.conclusion(s, i, m)
-			}
+	}
+}
+
+// conclude ends each of the suite's comparisons in a verdict.
+func (t *table) conclude(s *Suite) {
+	t.adjust(s.Differences)
+	if m := t.scorer.Index(t.scorer.Deciding()); m >= 0 {
+		for i := range s.Differences {
+			s.Differences[i].Conclusion = t.conclusion(s, i, m)
 		}
 	}
 }

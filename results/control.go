@@ -47,7 +47,7 @@ const otherTasks = 10
 
 // control finds how much of each cell's deciding score needs no knowledge of the question.
 func (t *table) control() {
-	control, m := t.scorer.Control, t.column(0, t.scorer.Deciding()).metric
+	control, m := t.scorer.Control, t.scorer.Index(t.scorer.Deciding())
 	if control == nil || m < 0 {
 		return
 	}
@@ -131,7 +131,7 @@ func Unearned(rows []*Row, metric string, leader, other int) bool {
 	return !tested || p >= stats.Alpha || e.Value < 0
 }
 
-// UnearnedSentence says why the lead of an arm, of which [Unearned] holds, decides nothing.
+// UnearnedSentence says why a lead that is [Unearned] decides nothing.
 func UnearnedSentence(scorer score.Scorer, leader string) string {
 	return fmt.Sprintf("The lead of %s does not count, since it does not come from answering the question: %s.", leader, scorer.Control.Why)
 }

@@ -20,7 +20,7 @@ func (t *table) fold() Suite {
 		TruthFiles: t.truth, AbsentFiles: t.absent, Notes: append([]string{}, t.suite.Notes...), Scorer: t.scorer, Rows: t.rows,
 	}
 	t.control()
-	s.Arms, s.Differences = t.compare(t.rows, func(string) bool { return true })
+	s.Arms, s.Differences = t.compare(t.rows)
 	t.conclude(&s)
 	s.Breakdowns = t.breakdowns()
 	t.describeTasks(&s)
@@ -74,12 +74,12 @@ func (s *Suite) onFewRepos() []string {
 }
 
 // compare returns each arm's results on the rows, and each later arm's difference from the first.
-func (t *table) compare(rows []*Row, wanted func(metric string) bool) ([]Arm, []Difference) {
+func (t *table) compare(rows []*Row) ([]Arm, []Difference) {
 	arms, differences := []Arm{}, []Difference{}
 	for i, spec := range t.suite.Arms {
-		arms = append(arms, t.arm(rows, i, wanted))
+		arms = append(arms, t.arm(rows, i))
 		if i > 0 {
-			d := Difference{Arm: spec.Name, Baseline: arms[0].Arm, Metrics: t.difference(rows, i, wanted)}
+			d := Difference{Arm: spec.Name, Baseline: arms[0].Arm, Metrics: t.difference(rows, i)}
 			if arms[0].bounded() || arms[i].bounded() {
 				d.WithLost = t.withLost(rows, i, true)
 			}
@@ -98,7 +98,12 @@ var (
 	}
 )
 
-func (t *table) arm(rows []*Row, arm int, wanted func(string) bool) Arm {
+// omits reports whether the table is that of a group, and leaves the metric out.
+func (t *table) omits(m score.Metric) bool {
+	return t.inGroup && !slices.Contains(t.scorer.Headline, m.Name)
+}
+
+func (t *table) arm(rows []*Row, arm int) Arm {
 	a := Arm{Arm: t.suite.Arms[arm].Name, Metrics: map[string]Value{}}
 	answered := 0
 	for _, r := range rows {
@@ -111,7 +116,7 @@ func (t *table) arm(rows []*Row, arm int, wanted func(string) bool) Arm {
 	}
 	means := score.Scores{}
 	for m, metric := range t.scorer.Metrics {
-		if !wanted(metric.Name) {
+		if t.omits(metric) {
 			continue
 		}
 		tasks := make([]stats.Task, 0, len(rows))
@@ -168,10 +173,10 @@ func paired(rows []*Row, arm, m int) []stats.Task {
 	return tasks
 }
 
-func (t *table) difference(rows []*Row, arm int, wanted func(string) bool) map[string]Value {
+func (t *table) difference(rows []*Row, arm int) map[string]Value {
 	values := map[string]Value{}
 	for m, metric := range t.scorer.Metrics {
-		if !wanted(metric.Name) {
+		if t.omits(metric) {
 			continue
 		}
 		if tasks := paired(rows, arm, m); len(tasks) > 0 {
@@ -190,8 +195,8 @@ const ByRepo = "repo"
 func (t *table) group(value string, rows []*Row) Group {
 	g := Group{Value: value, Tasks: len(rows)}
 	part := *t
-	part.untested = true
-	g.Arms, g.Differences = part.compare(rows, func(name string) bool { return slices.Contains(t.scorer.Headline, name) })
+	part.inGroup = true
+	g.Arms, g.Differences = part.compare(rows)
 	for i := range g.Arms {
 		g.Arms[i].Reasons = nil
 	}

@@ -65,7 +65,7 @@ func (t *table) withLost(rows []*Row, arm int, againstBaseline bool) map[string]
 		if metric.Kind == score.Amount || !slices.Contains(t.scorer.Headline, metric.Name) || slices.Contains(t.scorer.PerTask, metric.Name) {
 			continue
 		}
-		if slices.ContainsFunc(t.scorer.Ratios, func(r score.Ratio) bool { return r.Name == metric.Name }) {
+		if t.scorer.IsRatio(metric.Name) {
 			continue // how much a lost job would have weighed in a share of sums is not known
 		}
 		// Of the metrics after the deciding one, some are not for every kind of arm.

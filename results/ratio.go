@@ -10,13 +10,7 @@ import (
 // column is one metric of one arm.
 type column struct{ arm, metric int }
 
-func (t *table) column(arm int, name string) column {
-	return column{arm, slices.IndexFunc(t.scorer.Metrics, func(m score.Metric) bool { return m.Name == name })}
-}
-
-func (t *table) kindOf(name string) score.Kind {
-	return t.scorer.Metrics[t.column(0, name).metric].Kind
-}
+func (t *table) column(arm int, name string) column { return column{arm, t.scorer.Index(name)} }
 
 // aligned returns each column's values on the rows that have all the columns.
 func aligned(rows []*Row, columns ...column) [][]stats.Task {
@@ -36,7 +30,7 @@ func aligned(rows []*Row, columns ...column) [][]stats.Task {
 func (t *table) addRatios(metrics map[string]Value, rows []*Row, arm int) {
 	for _, ratio := range t.scorer.Ratios {
 		v := aligned(rows, t.column(arm, ratio.Over), t.column(arm, ratio.Under))
-		if tasks := stats.Linearize(v[0], v[1]); tasks != nil && t.kindOf(ratio.Name) == score.Amount {
+		if tasks := stats.Linearize(v[0], v[1]); tasks != nil && t.scorer.Metric(ratio.Name).Kind == score.Amount {
 			metrics[ratio.Name] = valueOf(stats.Ratio(tasks))
 		} else if tasks != nil {
 			metrics[ratio.Name] = valueOf(stats.Pooled(tasks))
@@ -52,7 +46,7 @@ func (t *table) addPairedRatios(metrics map[string]Value, rows []*Row, arm, base
 			for i := range own {
 				own[i].Value -= other[i].Value
 			}
-			metrics[ratio.Name] = t.differenceOf(comparators[t.kindOf(ratio.Name)](own))
+			metrics[ratio.Name] = t.differenceOf(comparators[t.scorer.Metric(ratio.Name).Kind](own))
 		}
 	}
 	for _, saving := range t.scorer.Savings {

@@ -23,7 +23,7 @@ type Setback struct {
 
 type setbackKind struct {
 	cause, words string
-	holds        func(*proto.Outcome, score.Scores) bool
+	applies      func(*proto.Outcome, score.Scores) bool
 }
 
 // setbackKinds are in the order in which they explain an answer: one that timed out is empty too.
@@ -60,17 +60,17 @@ func isEmpty(o *proto.Outcome) bool {
 	return o.GetEdit() != nil && len(o.Edit.Files) == 0 && o.Reason != proto.FailurePatch
 }
 
-// addSetback counts what held a scored rollout back, unless it has the full score all the same.
+// addSetback counts why a scored rollout fell short, unless it has the full score all the same.
 func (t *table) addSetback(c *Cell, arm int, o *proto.Outcome, scores score.Scores) {
 	if isEmpty(o) {
 		c.empty++
 	}
 	deciding := t.scorer.Deciding()
-	if deciding == "" || t.suite.Arms[arm].Kind == proto.KindNoop || (scores[deciding] == 1 && t.kindOf(deciding) != score.Amount) {
+	if deciding == "" || t.suite.Arms[arm].Kind == proto.KindNoop || (scores[deciding] == 1 && t.scorer.Metric(deciding).Kind != score.Amount) {
 		return
 	}
 	for i, kind := range setbackKinds {
-		if kind.holds(o, scores) {
+		if kind.applies(o, scores) {
 			c.setbacks[i]++
 			return
 		}
@@ -84,7 +84,7 @@ const (
 )
 
 // setbacks returns those of an arm that are common, or that drive its deficit against another, on the tasks that both answered.
-// Held against itself, an arm has only the common ones.
+// Compared with itself, an arm has only the common ones.
 func setbacks(rows []*Row, metric score.Metric, arm, other int) (found []Setback) {
 	var counts [len(setbackKinds)]int
 	var deficits [len(setbackKinds)]float64
@@ -119,7 +119,7 @@ func setbacks(rows []*Row, metric score.Metric, arm, other int) (found []Setback
 	return found
 }
 
-// SetbackSentence says what commonly held an arm of the suite back, or is empty.
+// SetbackSentence says why an arm of the suite commonly fell short, or is empty.
 func (s *Suite) SetbackSentence(arm int) string {
 	return setbackSentence(setbacks(s.Rows, score.Metric{}, arm, arm))
 }

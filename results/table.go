@@ -29,8 +29,8 @@ type table struct {
 	summary            suites.Summary
 	evidence           evidence
 	tallies            []tally // by arm
-	// untested says that its differences get no p-values.
-	untested bool
+	// inGroup says that it describes one group of a breakdown.
+	inGroup bool
 }
 
 func newTable(suite *proto.Suite, scorer score.Scorer) *table {

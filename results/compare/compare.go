@@ -1,4 +1,4 @@
-// Package compare holds one run against another, task by task, and ranks the arms of several.
+// Package compare compares one run with another, task by task, and ranks the arms of several.
 package compare
 
 import (
@@ -139,8 +139,8 @@ func counterpartIn(card *results.Scorecard, s *results.Suite) *results.Suite {
 	return nil
 }
 
-func (c *Comparison) note(holds bool, format string, args ...any) {
-	if holds {
+func (c *Comparison) note(applies bool, format string, args ...any) {
+	if applies {
 		c.Notes = append(c.Notes, fmt.Sprintf(format, args...))
 	}
 }
@@ -196,7 +196,7 @@ func sharedMetric(suites ...*results.Suite) string {
 
 func flips(rows []*results.Row, scorer score.Scorer, metric string) []Flip {
 	sign := 1.0
-	if slices.ContainsFunc(scorer.Metrics, func(m score.Metric) bool { return m.Name == metric && m.Better == score.Lower }) {
+	if scorer.Metric(metric).Better == score.Lower {
 		sign = -1
 	}
 	flipped := []Flip{}

@@ -65,7 +65,7 @@ type Duel struct {
 	Unearned bool `json:"unearned,omitempty"`
 }
 
-// OtherArms reports whether two runs have a suite in common, but no arm to hold against itself.
+// OtherArms reports whether two runs have a suite in common, but no arm to compare with itself.
 func OtherArms(a, b *results.Scorecard) (other bool) {
 	for _, s := range a.Suites {
 		if counterpart := counterpartIn(b, &s); counterpart != nil &&
@@ -127,8 +127,8 @@ func Rank(cards []*results.Scorecard) (*Leaderboard, error) {
 	return l, nil
 }
 
-func (l *Leaderboard) note(holds bool, format string, args ...any) {
-	if holds {
+func (l *Leaderboard) note(applies bool, format string, args ...any) {
+	if applies {
 		l.Notes = append(l.Notes, fmt.Sprintf(format, args...))
 	}
 }
@@ -137,11 +137,10 @@ func (l *Leaderboard) note(holds bool, format string, args ...any) {
 func (l *Leaderboard) addBoard(cards []*results.Scorecard, suites []*results.Suite) bool {
 	first := suites[0]
 	b := Board{Suite: first.Suite, Name: first.Name, Metric: sharedMetric(suites...), Pairs: []Duel{}}
-	at := slices.IndexFunc(first.Scorer.Metrics, func(m score.Metric) bool { return m.Name == b.Metric })
-	if at < 0 {
+	b.metric = first.Scorer.Metric(b.Metric)
+	if b.metric.Name == "" {
 		return false
 	}
-	b.metric = first.Scorer.Metrics[at]
 	tasks := map[string]bool{}
 	for i, s := range suites {
 		l.note(s.Tree != first.Tree || s.NewAPI != first.NewAPI,

@@ -71,11 +71,8 @@ func fromDifference(a, b string) (string, string) {
 func (a Arm) text(w io.Writer, s Suite, full bool) {
 	scorer := s.scorer
 	table := term.Table{{"metric", "A", "B", "B − A", "tasks"}}
-	var deciding score.Metric
+	deciding := scorer.Metric(s.Metric)
 	for _, m := range scorer.Metrics {
-		if m.Name == s.Metric {
-			deciding = m
-		}
 		if d := a.Difference[m.Name]; d.N > 0 && a.B[m.Name].N > 0 && (full || slices.Contains(scorer.Headline, m.Name)) {
 			table.Add(m.Name, point(m, a.A[m.Name].Value), point(m, a.B[m.Name].Value), report.Interval(m, d, true), d.N)
 		}

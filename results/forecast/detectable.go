@@ -28,7 +28,7 @@ const triedRuns = 5
 
 func (f *Forecast) addDetectable(ctx context.Context, h *history, s *proto.Suite) error {
 	scorer, _ := score.For(s)
-	m := slices.IndexFunc(scorer.Metrics, func(m score.Metric) bool { return m.Name == scorer.Deciding() })
+	m := scorer.Index(scorer.Deciding())
 	for i := 1; i < len(s.Arms) && m >= 0; i++ {
 		d := Detectable{Suite: s.Name, Arm: s.Arms[i].Name, Baseline: s.Arms[0].Name, Metric: scorer.Deciding()}
 		spread, err := h.spread(ctx, s, &d)
@@ -100,10 +100,7 @@ func (h *history) spread(ctx context.Context, s *proto.Suite, d *Detectable) (be
 }
 
 func differences(s results.Suite, d *Detectable) (tasks []stats.Task) {
-	index := func(name string) int {
-		return slices.IndexFunc(s.Arms, func(a results.Arm) bool { return a.Arm == name })
-	}
-	arm, baseline := index(d.Arm), index(d.Baseline)
+	arm, baseline := s.ArmIndex(d.Arm), s.ArmIndex(d.Baseline)
 	for _, r := range s.Rows {
 		own, answered := r.Cells[arm].Mean(d.Metric)
 		if base, both := r.Cells[baseline].Mean(d.Metric); answered && both {

@@ -83,7 +83,7 @@ func figures(s results.Suite) []figure {
 			if j == 0 {
 				differences.Caption, differences.Points = "Paired difference from "+d.Baseline, []Point{{Label: d.Baseline, Baseline: true}}
 			}
-			differences.Points = append(differences.Points, Point{Label: d.Arm, Value: d.Metrics[m.Name], Series: series(s, d)})
+			differences.Points = append(differences.Points, Point{Label: d.Arm, Value: d.Metrics[m.Name], Series: s.ArmIndex(d.Arm)})
 		}
 		f := figure{Title: m.Name, Hint: report.Direction(m), About: m.About,
 			Plots: slices.DeleteFunc([]Plot{arms, differences}, Plot.empty)}
@@ -110,17 +110,13 @@ func (p Plot) empty() bool {
 	return !slices.ContainsFunc(p.Points, func(point Point) bool { return point.Value.N > 0 })
 }
 
-func series(s results.Suite, d results.Difference) int {
-	return max(0, slices.IndexFunc(s.Arms, func(a results.Arm) bool { return a.Arm == d.Arm }))
-}
-
 // forests draws each comparison repo by repo, all on one scale.
 func forests(s results.Suite, m score.Metric) figure {
 	f := figure{Title: m.Name + " by repo", Hint: "does the difference hold everywhere?",
 		Legend: "A square is one repo's paired difference, with an area that follows its n tasks. " +
 			"Its interval treats those as independent: few give a wide one, or none. It is not tested. " +
 			"The diamond spans the interval of the pooled difference. Repos without a task that both arms answered are left out."}
-	at := slices.IndexFunc(s.Breakdowns, func(b results.Breakdown) bool { return b.By == "repo" })
+	at := slices.IndexFunc(s.Breakdowns, func(b results.Breakdown) bool { return b.By == results.ByRepo })
 	if at < 0 {
 		return f
 	}
@@ -129,14 +125,14 @@ func forests(s results.Suite, m score.Metric) figure {
 		p := Plot{Caption: report.Pair(d), Metric: m, Difference: true}
 		for _, g := range s.Breakdowns[at].Groups {
 			if v := g.Differences[i].Metrics[m.Name]; v.N > 0 {
-				p.Points, span = append(p.Points, Point{Label: g.Value, Value: v, Series: series(s, d)}), append(span, v)
+				p.Points, span = append(p.Points, Point{Label: g.Value, Value: v, Series: s.ArmIndex(d.Arm)}), append(span, v)
 			}
 		}
 		if len(p.Points) < 2 {
 			continue
 		}
 		slices.SortStableFunc(p.Points, func(a, b Point) int { return cmp.Compare(b.Value.Value, a.Value.Value) })
-		p.Points = append(p.Points, Point{Label: "Pooled", Value: d.Metrics[m.Name], Series: series(s, d), Pooled: true})
+		p.Points = append(p.Points, Point{Label: "Pooled", Value: d.Metrics[m.Name], Series: s.ArmIndex(d.Arm), Pooled: true})
 		f.Plots, span = append(f.Plots, p), append(span, d.Metrics[m.Name])
 	}
 	for i := range f.Plots {

@@ -100,8 +100,7 @@ func (s *sheet) addGroup(suite results.Suite, by string, g results.Group) {
 		if v.N > 0 {
 			value = &v.Value
 		}
-		described := suite.Arms[slices.IndexFunc(suite.Arms, func(a results.Arm) bool { return a.Arm == arm })]
-		s.add(suite.Name, described,
+		s.add(suite.Name, suite.Arms[suite.ArmIndex(arm)],
 			append([]any{by, g.Value, arm, baseline, metric, value, v.Low, v.High, v.N, v.Median, v.P95, v.P, v.PAdjusted, verdict}, jobs...)...)
 	}
 	for _, a := range g.Arms {

@@ -185,11 +185,8 @@ func jobLine(job int64, status, reason string) string {
 func taskCase(s results.Suite, row *results.Row, cell *results.Cell) junitCase {
 	c := junitCase{Name: row.Task}
 	lines := []string{term.Brief(row.Title, 300)}
-	var deciding score.Metric
+	deciding := s.Scorer.Metric(s.Scorer.Deciding())
 	for _, m := range s.Scorer.Metrics {
-		if m.Name == s.Scorer.Deciding() {
-			deciding = m
-		}
 		if !slices.Contains(s.Scorer.Headline, m.Name) {
 			continue
 		}

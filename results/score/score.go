@@ -4,6 +4,7 @@ package score
 import (
 	"cmp"
 	"maps"
+	"slices"
 
 	"assay/proto"
 )
@@ -64,6 +65,24 @@ type Scorer struct {
 
 // Deciding names the metric by which arms are judged, or is empty for a suite without metrics.
 func (s Scorer) Deciding() string { return cmp.Or(s.Headline...) }
+
+// Index returns where a metric stands among the Metrics, or -1.
+func (s Scorer) Index(name string) int {
+	return slices.IndexFunc(s.Metrics, func(m Metric) bool { return m.Name == name })
+}
+
+// Metric returns one of the Metrics, or an empty one.
+func (s Scorer) Metric(name string) Metric {
+	if m := s.Index(name); m >= 0 {
+		return s.Metrics[m]
+	}
+	return Metric{}
+}
+
+// IsRatio reports whether a metric is one of the Ratios.
+func (s Scorer) IsRatio(name string) bool {
+	return slices.ContainsFunc(s.Ratios, func(r Ratio) bool { return r.Name == name })
+}
 
 // Ratio is a metric that is one metric's mean over another's.
 type Ratio struct{ Name, Over, Under string }
