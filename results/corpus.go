@@ -114,8 +114,8 @@ func (t *table) describeTasks(s *Suite) {
 	v.sortCauses()
 	s.Notes = append(s.Notes, v.summary())
 	if len(v.narrowed) > 0 {
-		s.Notes = append(s.Notes, fmt.Sprintf("Grading leaves out some listed tests of %s. `assay show %d` says which, and why, for the first.",
-			term.Count(len(v.narrowed), "instance"), slices.Min(v.narrowed)))
+		s.notef("Grading leaves out some listed tests of %s. `assay show %d` says which, and why, for the first.",
+			term.Count(len(v.narrowed), "instance"), slices.Min(v.narrowed))
 	}
 	usable := v.Hold - v.SaysNothing
 	if s.NewAPI == proto.NewAPIExclude {
@@ -123,11 +123,11 @@ func (t *table) describeTasks(s *Suite) {
 	}
 	if v.Untried == 0 && v.Unverified[ledger.StatusPending] == 0 && usable < v.Quota {
 		v.Shortfall = v.Quota - usable
-		s.Notes = append(s.Notes, fmt.Sprintf("Shortfall: the candidates give %d of the %d tasks asked for.", usable, v.Quota))
+		s.notef("Shortfall: the candidates give %d of the %d tasks asked for.", usable, v.Quota)
 	}
 	if fate, ok := newAPIFates[s.NewAPI]; ok && (v.NewAPI > 0 || s.NewAPI != proto.NewAPIKeep) {
-		s.Notes = append(s.Notes, fmt.Sprintf("new_api: %s. Where the tests call names that do not exist yet (%s), %s.",
-			s.NewAPI, term.Count(v.NewAPI, "task"), fate))
+		s.notef("new_api: %s. Where the tests call names that do not exist yet (%s), %s.",
+			s.NewAPI, term.Count(v.NewAPI, "task"), fate)
 	}
 }
 
@@ -192,8 +192,7 @@ type IndexHealth struct {
 func healthOf(run ledger.Run, task *ledger.Task) RepoHealth {
 	h := RepoHealth{Repo: task.Task.Repo.GetName(), Commit: task.Task.Commit, Indexes: map[string]IndexHealth{}}
 	for _, job := range task.Jobs {
-		standing := standingOf(run, job)
-		check := Check{job.ID, standing.Status, standing.Reason, standing.Detail}
+		check := standingOf(run, job)
 		if job.Step == proto.StepIndex {
 			h.Indexes[job.Arm] = IndexHealth{check, job.Outcome.GetLabels()[proto.LabelIndexMode]}
 			continue

@@ -13,6 +13,7 @@ import (
 	"assay/internal/transcript"
 	"assay/proto"
 	"assay/results/score"
+	"assay/suites"
 )
 
 // Driven accounts for an arm that a model drives.
@@ -28,8 +29,8 @@ type Driven struct {
 // RehearsalNote goes with every output of a rehearsal.
 const RehearsalNote = "This is a rehearsal: the model was scripted, and no number is a measurement."
 
-// driven reports whether a model drives or judges any of the suite's arms.
-func (t *table) driven() bool { return len(t.suite.Agents()) > 0 }
+// callsModel reports whether a model drives or judges any of a suite's arms.
+func callsModel(s *proto.Suite) bool { return len(s.Agents()) > 0 }
 
 // evidence is what the scores of a model's rollouts need besides their outcomes.
 type evidence struct {
@@ -39,11 +40,7 @@ type evidence struct {
 	activities map[*proto.Outcome]*score.Activity
 }
 
-func loadEvidence(ctx context.Context, l *ledger.Ledger, run string) (evidence, error) {
-	plan, err := l.Plan(ctx, run)
-	if err != nil {
-		return evidence{}, err
-	}
+func loadEvidence(ctx context.Context, l *ledger.Ledger, run string, plan *proto.Plan) (evidence, error) {
 	costs, err := l.Costs(ctx, run)
 	return evidence{plan, costs, map[*proto.Outcome]*score.Activity{}}, err
 }
@@ -71,12 +68,7 @@ func (e evidence) read(ctx context.Context, l *ledger.Ledger, task *ledger.Task)
 }
 
 func (e evidence) agent(task *ledger.Task, arm string) *proto.Agent {
-	for _, a := range e.plan.Suites[task.Suite].Arms {
-		if a.Name == arm {
-			return a.Agent
-		}
-	}
-	return nil
+	return suites.ArmNamed(e.plan.Suites[task.Suite], arm).GetAgent()
 }
 
 // of completes a scored rollout, whose Job is then the one that called the model.
@@ -84,25 +76,6 @@ func (e evidence) of(r *Rollout) score.Rollout {
 	whole := r.Rollout
 	whole.USD, whole.Activity = e.costs[r.Job.ID].Kept, e.activities[r.Driven()]
 	return whole
-}
-
-// tally is what is counted of an arm's jobs for its [Driven] and its [Authors].
-type tally struct {
-	Driven
-	authors Authors
-	origins origins
-	models  map[string]bool
-	// limits are the dollar limits that its scored rollouts ran under.
-	limits map[float64]bool
-}
-
-func (t *tally) add(rollout *proto.Rollout) {
-	if rollout == nil {
-		return
-	}
-	t.models[rollout.Model], t.limits[rollout.UsdLimit] = true, true
-	t.Resumed += min(int(rollout.Resumes), 1)
-	t.Restarted += min(int(rollout.Restarts), 1)
 }
 
 // describeDriven adds the accounts of the arms that a model drives.
@@ -128,8 +101,7 @@ func (t *table) describeDriven(s *Suite) {
 		}
 	}
 	if len(distinct) > 1 {
-		s.Notes = append(s.Notes,
-			"The rollouts ran under different dollar limits ("+strings.Join(limits, ", ")+"), so some had less room than others.")
+		s.notef("The rollouts ran under different dollar limits (%s), so some had less room than others.", strings.Join(limits, ", "))
 	}
 }
 
@@ -146,8 +118,8 @@ type Session struct {
 }
 
 // addSession adds the cost and the session of the job's rollout, and returns the evidence for its scores.
-func (j *Job) addSession(ctx context.Context, l *ledger.Ledger, task *ledger.Task, r *Rollout) (evidence, error) {
-	e, err := loadEvidence(ctx, l, j.Run)
+func (j *Job) addSession(ctx context.Context, l *ledger.Ledger, plan *proto.Plan, task *ledger.Task, r *Rollout) (evidence, error) {
+	e, err := loadEvidence(ctx, l, j.Run, plan)
 	if err != nil {
 		return e, err
 	}

@@ -2,7 +2,6 @@ package results
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -42,16 +41,16 @@ func (t *table) fold() Suite {
 	if len(answered) < stats.MinRepos {
 		s.Unit = "task"
 		if len(answered) > 0 && len(t.scorer.Metrics) > 0 {
-			s.Notes = append(s.Notes, fmt.Sprintf("With under %d repos, the intervals treat tasks as independent and hold for these repos only.",
-				stats.MinRepos))
+			s.notef("With under %d repos, the intervals treat tasks as independent and hold for these repos only.",
+				stats.MinRepos)
 		}
 	} else if few := s.onFewRepos(); len(few) > 0 {
-		s.Notes = append(s.Notes, fmt.Sprintf("With answers from under %d repos, these intervals treat tasks as independent: %s.",
-			stats.MinRepos, strings.Join(few, ", ")))
+		s.notef("With answers from under %d repos, these intervals treat tasks as independent: %s.",
+			stats.MinRepos, strings.Join(few, ", "))
 	}
 	if t.absent > 0 && !t.def.NamesAbsent {
-		s.Notes = append(s.Notes, fmt.Sprintf("%d of %d changed files are not in the %s tree and are left out of the truth.",
-			t.absent, t.absent+t.truth, s.Tree))
+		s.notef("%d of %d changed files are not in the %s tree and are left out of the truth.",
+			t.absent, t.absent+t.truth, s.Tree)
 	}
 	return s
 }

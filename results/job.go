@@ -111,7 +111,7 @@ func LoadJob(ctx context.Context, l *ledger.Ledger, id int64) (*Job, error) {
 			continue
 		}
 		job.Steps = r.Steps
-		e, err := job.addSession(ctx, l, task, r)
+		e, err := job.addSession(ctx, l, plan, task, r)
 		if err != nil {
 			return nil, err
 		}
@@ -142,7 +142,7 @@ func LoadJob(ctx context.Context, l *ledger.Ledger, id int64) (*Job, error) {
 func Describe(run ledger.Run, plan *proto.Plan, task *ledger.Task, stored ledger.Job) *Job {
 	standing := standingOf(run, stored)
 	if stored.State == ledger.StatusRunning {
-		standing = Rollout{Status: ledger.StatusRunning, Detail: "on worker " + stored.Worker}
+		standing = Check{Status: ledger.StatusRunning, Detail: "on worker " + stored.Worker}
 	} else if stored.Unserved != "" && run.State == ledger.RunActive {
 		standing.Reason, standing.Detail = ledger.ReasonNoWorker, stored.Unserved
 	}

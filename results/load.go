@@ -26,7 +26,12 @@ func Load(ctx context.Context, l *ledger.Ledger, run ledger.Run) (*Scorecard, er
 		}
 		tables[i] = newTable(suite, scorer)
 	}
-	if err := fill(ctx, l, run, tables); err != nil {
+	err = eachTask(ctx, l, run, plan, func(task *ledger.Task, e evidence) error {
+		tables[task.Suite].evidence = e
+		tables[task.Suite].add(run, task)
+		return nil
+	})
+	if err != nil {
 		return nil, fmt.Errorf("read the outcomes of run %s: %w", run.ID, err)
 	}
 	toolsets, err := l.Toolsets(ctx, run.ID)
@@ -39,7 +44,7 @@ func Load(ctx context.Context, l *ledger.Ledger, run ledger.Run) (*Scorecard, er
 	}
 	if plan.Rehearsal {
 		card.Notes = append(card.Notes, RehearsalNote)
-	} else if slices.ContainsFunc(tables, (*table).driven) {
+	} else if slices.ContainsFunc(plan.Suites, callsModel) {
 		account, err := l.Account(ctx, run.ID)
 		if err != nil {
 			return nil, err
@@ -74,9 +79,9 @@ func Load(ctx context.Context, l *ledger.Ledger, run ledger.Run) (*Scorecard, er
 	return card, nil
 }
 
-// fill adds the run's tasks to their tables. Those with a model's rollouts wait until the snapshot
+// eachTask calls fn with each task and what its scores need. Those with a model's rollouts wait until the snapshot
 // has given its connection back, since reading their transcripts takes another.
-func fill(ctx context.Context, l *ledger.Ledger, run ledger.Run, tables []*table) error {
+func eachTask(ctx context.Context, l *ledger.Ledger, run ledger.Run, plan *proto.Plan, fn func(*ledger.Task, evidence) error) error {
 	var waiting []*ledger.Task
 	var err error
 	read := make(chan *ledger.Task, 256) // so that one core scores while another reads
@@ -89,17 +94,17 @@ func fill(ctx context.Context, l *ledger.Ledger, run ledger.Run, tables []*table
 		}
 	}()
 	for task := range read {
-		if t := tables[task.Suite]; t.driven() {
+		if callsModel(plan.Suites[task.Suite]) {
 			waiting = append(waiting, task)
-		} else {
-			t.add(run, task)
+		} else if err := fn(task, evidence{}); err != nil {
+			return err
 		}
 	}
 	if err != nil || len(waiting) == 0 {
 		return err
 	}
 	// Read after the outcomes, the costs include all that those outcomes took.
-	e, err := loadEvidence(ctx, l, run.ID)
+	e, err := loadEvidence(ctx, l, run.ID, plan)
 	if err != nil {
 		return err
 	}
@@ -107,8 +112,9 @@ func fill(ctx context.Context, l *ledger.Ledger, run ledger.Run, tables []*table
 		if err := e.read(ctx, l, task); err != nil {
 			return err
 		}
-		tables[task.Suite].evidence = e
-		tables[task.Suite].add(run, task)
+		if err := fn(task, e); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -118,7 +124,7 @@ func (t *table) describe(a *Arm, arm int, toolsets []ledger.Toolset) {
 	distinct := func(field func(*proto.Probe) string) string {
 		values := map[string]bool{}
 		for _, toolset := range toolsets {
-			if t.toolsets[arm][toolset.Digest] {
+			if t.tallies[arm].toolsets[toolset.Digest] {
 				values[field(toolset.Probe)] = true
 			}
 		}
@@ -126,11 +132,11 @@ func (t *table) describe(a *Arm, arm int, toolsets []ledger.Toolset) {
 	}
 	a.Version, a.Sandbox, a.Image = distinct((*proto.Probe).GetVersion), distinct((*proto.Probe).GetSandbox), distinct((*proto.Probe).GetImage)
 	if a.Version == "" {
-		a.Version = joinKeys(t.versions[arm])
+		a.Version = joinKeys(t.tallies[arm].versions)
 	}
 }
 
-func joinKeys(set map[string]bool) string {
+func joinKeys[V any](set map[string]V) string {
 	delete(set, "")
 	return strings.Join(slices.Sorted(maps.Keys(set)), ", ")
 }

@@ -9,7 +9,6 @@ import (
 	"assay/internal/term"
 	"assay/proto"
 	"assay/results/score"
-	"assay/results/stats"
 )
 
 // Machine is one kind of machine on which a suite's jobs were timed.
@@ -53,17 +52,6 @@ func (t *table) addMachine(m *proto.Machine) {
 	if m.Load != nil && (known.Load == nil || *m.Load > *known.Load) {
 		known.Load = m.Load
 	}
-}
-
-// median is that of a metric over the rollouts that have it, of which there must be one.
-func median(rollouts []score.Scores, metric string) float64 {
-	var values []float64
-	for _, scores := range rollouts {
-		if value, ok := scores[metric]; ok {
-			values = append(values, value)
-		}
-	}
-	return stats.Quantile(values, 0.5)
 }
 
 // describeMeasured says on which machines a suite was timed, and how well its tools understood the trees.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"assay/internal/mask"
 	"assay/internal/term"
@@ -16,8 +15,14 @@ import (
 // UnknownEndpoint stands for the endpoint of work that was stored without one.
 const UnknownEndpoint = "unknown"
 
-// origins counts an arm's scored rollouts by where and how they were asked.
-type origins struct {
+// tally is what is counted of an arm's jobs besides their scores. All but the spend is of scored rollouts.
+type tally struct {
+	Driven
+	authors Authors
+	// toolsets are the digests that they ran with, versions what the tool called itself, and limits their dollar limits.
+	toolsets, versions, models map[string]bool
+	limits                     map[float64]bool
+	// endpoints and prompts count them by where and how they were asked.
 	endpoints, prompts map[string]int
 	// unclear counts those whose last message is neither a claim of success nor an admission.
 	unclear int
@@ -25,30 +30,36 @@ type origins struct {
 	shortened int
 }
 
-func (o *origins) add(arm *proto.Arm, r *Rollout, scores score.Scores) {
-	if o.endpoints == nil {
-		o.endpoints, o.prompts = map[string]int{}, map[string]int{}
-	}
-	o.unclear += int(scores[score.SaidUnclearRate])
+func newTally() tally {
+	return tally{toolsets: map[string]bool{}, versions: map[string]bool{}, models: map[string]bool{}, limits: map[float64]bool{},
+		endpoints: map[string]int{}, prompts: map[string]int{}}
+}
+
+func (t *tally) add(arm *proto.Arm, r *Rollout, scores score.Scores) {
+	t.toolsets[r.Job.Toolset], t.versions[r.Job.Outcome.ToolVersion] = true, true
+	t.unclear += int(scores[score.SaidUnclearRate])
 	if driven := r.Driven(); driven != nil {
-		o.endpoints[cmp.Or(driven.Endpoint, UnknownEndpoint)]++
-		if driven.Rollout.WastedUsd > 0 {
-			o.shortened++
+		rollout := driven.Rollout
+		t.models[rollout.Model], t.limits[rollout.UsdLimit] = true, true
+		t.Resumed += min(int(rollout.Resumes), 1)
+		t.Restarted += min(int(rollout.Restarts), 1)
+		t.endpoints[cmp.Or(driven.Endpoint, UnknownEndpoint)]++
+		t.prompts[cmp.Or(rollout.Prompt, arm.GetAgent().GetPrompt())]++
+		if rollout.WastedUsd > 0 {
+			t.shortened++
 		}
-		o.prompts[cmp.Or(driven.Rollout.Prompt, arm.GetAgent().GetPrompt())]++
-	}
-	if judged := r.Steps[proto.StepAssess]; len(judged.GetJudgements()) > 0 && r.Driven() == nil {
-		o.endpoints[cmp.Or(judged.Endpoint, UnknownEndpoint)]++
+	} else if judged := r.Steps[proto.StepAssess]; len(judged.GetJudgements()) > 0 {
+		t.endpoints[cmp.Or(judged.Endpoint, UnknownEndpoint)]++
 	}
 }
 
 // describeOrigins says of each arm what it ran with, and notes what a reader would not expect.
 func (t *table) describeOrigins(s *Suite, rehearsal bool) {
 	for i, spec := range t.suite.Arms {
-		arm, own := &s.Arms[i], t.tallies[i].origins
+		arm, own := &s.Arms[i], t.tallies[i]
 		arm.Files, arm.settings = spec.Files, (&proto.Toolset{Arm: spec}).Digest()
 		if !rehearsal {
-			arm.Endpoint = strings.Join(slices.Sorted(maps.Keys(own.endpoints)), ", ")
+			arm.Endpoint = joinKeys(own.endpoints)
 			s.noteEndpoints(arm.Arm, own.endpoints)
 		}
 		if spec.Agent == nil {

@@ -74,8 +74,8 @@ func (r *Rollout) follow(run ledger.Run, job ledger.Job) {
 }
 
 // standingOf says how one job stands.
-func standingOf(run ledger.Run, job ledger.Job) Rollout {
+func standingOf(run ledger.Run, job ledger.Job) Check {
 	r := Rollout{Status: statusScored, Reason: job.Outcome.GetReason(), Detail: job.Outcome.GetDetail()}
 	r.follow(run, job)
-	return r
+	return Check{job.ID, r.Status, r.Reason, r.Detail}
 }

@@ -7,28 +7,27 @@ import (
 	"assay/internal/ledger"
 	"assay/proto"
 	"assay/results/score"
+	"assay/results/stats"
 	"assay/suites"
 	_ "assay/suites/all" // registers the suites
 )
 
 // table is a suite's scores, averaged within each task.
 type table struct {
-	suite  *proto.Suite
-	def    *suites.Definition
-	scorer score.Scorer
-	rows   []*Row
-	// toolsets are the digests that each arm's jobs ran with, and versions what its tool called itself.
-	toolsets, versions []map[string]bool
-	truth, absent      int
-	lostPreparing      int
-	skippedPreparing   int
-	asked              Asked
-	verified           *Verified
-	health             []RepoHealth
-	machines           []Machine
-	summary            suites.Summary
-	evidence           evidence
-	tallies            []tally // by arm
+	suite            *proto.Suite
+	def              *suites.Definition
+	scorer           score.Scorer
+	rows             []*Row
+	truth, absent    int
+	lostPreparing    int
+	skippedPreparing int
+	asked            Asked
+	verified         *Verified
+	health           []RepoHealth
+	machines         []Machine
+	summary          suites.Summary
+	evidence         evidence
+	tallies          []tally // by arm
 	// inGroup says that it describes one group of a breakdown.
 	inGroup bool
 }
@@ -39,8 +38,7 @@ func newTable(suite *proto.Suite, scorer score.Scorer) *table {
 		t.summary = t.def.Summary(suite)
 	}
 	for range suite.Arms {
-		t.toolsets, t.versions = append(t.toolsets, map[string]bool{}), append(t.versions, map[string]bool{})
-		t.tallies = append(t.tallies, tally{models: map[string]bool{}, limits: map[float64]bool{}})
+		t.tallies = append(t.tallies, newTally())
 	}
 	return t
 }
@@ -57,7 +55,7 @@ func (t *table) add(run ledger.Run, task *ledger.Task) {
 	for _, job := range task.Jobs {
 		t.addMachine(job.Outcome.GetMeasurement().GetMachine())
 		if usd := t.evidence.costs[job.ID].USD; usd > 0 && job.Arm != "" {
-			t.tallies[t.armNamed(job.Arm)].Spent += usd
+			t.tallies[suites.ArmIndex(t.suite, job.Arm)].Spent += usd
 		}
 		if job.Arm == "" && job.Outcome.GetClass() == proto.Class_CLASS_LOST {
 			t.lostPreparing++
@@ -85,7 +83,7 @@ func (t *table) add(run ledger.Run, task *ledger.Task) {
 	}
 	scores := make([][]score.Scores, len(r.Cells))
 	for _, rollout := range rollouts {
-		arm := t.armNamed(rollout.Arm)
+		arm := suites.ArmIndex(t.suite, rollout.Arm)
 		job := CellJob{Job: rollout.Job.ID, Rollout: rollout.Number, Status: rollout.Status, Reason: rollout.Reason}
 		r.Cells[arm].count(rollout)
 		if rollout.Status == statusScored {
@@ -106,10 +104,7 @@ func (t *table) add(run ledger.Run, task *ledger.Task) {
 				t.tallies[arm].authors.add(own)
 			}
 			scores[arm] = append(scores[arm], own)
-			t.tallies[arm].add(rollout.Driven().GetRollout())
-			t.tallies[arm].origins.add(t.suite.Arms[arm], rollout, own)
-			t.toolsets[arm][rollout.Job.Toolset] = true
-			t.versions[arm][rollout.Job.Outcome.ToolVersion] = true
+			t.tallies[arm].add(t.suite.Arms[arm], rollout, own)
 		}
 		r.Cells[arm].Jobs = append(r.Cells[arm].Jobs, job)
 	}
@@ -124,10 +119,6 @@ func (t *table) add(run ledger.Run, task *ledger.Task) {
 	}
 	t.rows = append(t.rows, r)
 	t.truth, t.absent = t.truth+len(task.Task.Truth.GetFiles()), t.absent+len(task.Task.Truth.GetAbsent())
-}
-
-func (t *table) armNamed(name string) int {
-	return slices.IndexFunc(t.suite.Arms, func(a *proto.Arm) bool { return a.Name == name })
 }
 
 func (c *Cell) count(r *Rollout) {
@@ -167,19 +158,22 @@ func (c *Cell) average(scorer score.Scorer, rollouts []score.Scores) {
 		rollouts = append(rollouts, scorer.Across(rollouts, c.tally.Planned))
 	}
 	c.metrics, c.means, c.counts = scorer.Metrics, make([]float64, len(scorer.Metrics)), make([]int32, len(scorer.Metrics))
+	var values []float64
 	for m, metric := range scorer.Metrics {
+		values = values[:0]
 		for _, scores := range rollouts {
 			if value, ok := scores[metric.Name]; ok {
 				c.means[m] += value
-				c.counts[m]++
+				values = append(values, value)
 				if metric.HasQuantiles() {
 					c.samples = append(c.samples, sample{m, value})
 				}
 			}
 		}
-		c.means[m] /= float64(max(c.counts[m], 1))
+		c.counts[m] = int32(len(values))
+		c.means[m] /= float64(max(len(values), 1))
 		if scorer.Median && metric.Kind == score.Amount && c.has(m) {
-			c.means[m] = median(rollouts, metric.Name)
+			c.means[m] = stats.Quantile(values, 0.5)
 		}
 	}
 }

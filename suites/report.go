@@ -30,6 +30,14 @@ func ArmIndex(s *proto.Suite, name string) int {
 	return slices.IndexFunc(s.Arms, func(a *proto.Arm) bool { return a.Name == name })
 }
 
+// ArmNamed returns one of a suite's arms, or nil.
+func ArmNamed(s *proto.Suite, name string) *proto.Arm {
+	if i := ArmIndex(s, name); i >= 0 {
+		return s.Arms[i]
+	}
+	return nil
+}
+
 // Details are what a [Summary] found. The text, Markdown and HTML reports print the notes and the sections.
 type Details struct {
 	Notes    []string

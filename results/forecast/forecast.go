@@ -13,6 +13,7 @@ import (
 	"assay/internal/ledger"
 	"assay/internal/term"
 	"assay/proto"
+	"assay/suites"
 )
 
 // Forecast is for the jobs that are left to run. A figure is nil unless earlier runs speak for all of them.
@@ -61,7 +62,7 @@ func (f *Forecast) addEffort(ctx context.Context, h *history, p *proto.Plan, cou
 		}
 		if run == "" {
 			f.Unknown = appendNew(f.Unknown, jobsOf(c))
-			unpriced = unpriced || c.Step == proto.StepAssess || (armOf(suite, c.Arm).GetAgent() != nil && c.Step != proto.StepGrade)
+			unpriced = unpriced || c.Step == proto.StepAssess || (suites.ArmNamed(suite, c.Arm).GetAgent() != nil && c.Step != proto.StepGrade)
 			continue
 		}
 		ms, usd, longest, f.Runs = ms+effort.MS*float64(c.Jobs), usd+effort.USD*float64(c.Jobs), max(longest, effort.MS), appendNew(f.Runs, run)

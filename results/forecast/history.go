@@ -8,6 +8,7 @@ import (
 	"assay/internal/ledger"
 	"assay/proto"
 	"assay/results"
+	"assay/suites"
 )
 
 // lookBack is how many of the newest runs are searched.
@@ -58,40 +59,33 @@ func loadHistory(ctx context.Context, l *ledger.Ledger, endpoints []string) (*hi
 	return h, nil
 }
 
-func armOf(s *proto.Suite, name string) *proto.Arm {
-	if i := slices.IndexFunc(s.Arms, func(a *proto.Arm) bool { return a.Name == name }); i >= 0 {
-		return s.Arms[i]
-	}
-	return nil
-}
-
 // alike lists the run's suites that ask the same question of arms with these names and the same models.
 // An imported suite has no settings for its arms, so their names must do.
-func (e *earlier) alike(s *proto.Suite, arms ...string) (suites []int) {
+func (e *earlier) alike(s *proto.Suite, arms ...string) (found []int) {
 	for i, old := range e.plan.Suites {
 		differs := func(name string) bool {
-			was, is := armOf(old, name), armOf(s, name)
+			was, is := suites.ArmNamed(old, name), suites.ArmNamed(s, name)
 			return (was == nil) != (is == nil) || (old.Imported == "" && was.GetAgent().GetModel() != is.GetAgent().GetModel())
 		}
 		if old.Suite == s.Suite && !slices.ContainsFunc(arms, differs) {
-			suites = append(suites, i)
+			found = append(found, i)
 		}
 	}
-	return suites
+	return found
 }
 
 // effort returns what such jobs took in the newest run that has any, and that run's id.
 func (h *history) effort(ctx context.Context, s *proto.Suite, step, arm string) (none ledger.Effort, run string, err error) {
 	for _, e := range h.runs {
-		suites := e.alike(s, arm)
-		if len(suites) > 0 && e.efforts == nil {
+		alike := e.alike(s, arm)
+		if len(alike) > 0 && e.efforts == nil {
 			e.efforts, err = h.ledger.Efforts(ctx, e.ID)
 			if err != nil {
 				return none, "", err
 			}
 		}
 		for _, effort := range e.efforts {
-			if effort.Step == step && effort.Arm == arm && slices.Contains(suites, effort.Suite) {
+			if effort.Step == step && effort.Arm == arm && slices.Contains(alike, effort.Suite) {
 				return effort, e.ID, nil
 			}
 		}

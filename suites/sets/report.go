@@ -59,7 +59,7 @@ func (t *edgeSummary) Details() (s suites.Details) {
 			"adjudicate.", term.Count(n, "repo")))
 	}
 	compiles := func(e suites.EdgeType) bool {
-		return t.suite.Arms[suites.ArmIndex(t.suite, e.Arm)].Format == proto.FormatFuse
+		return suites.ArmNamed(t.suite, e.Arm).Format == proto.FormatFuse
 	}
 	if !t.suite.Settings.GetRestore() && slices.ContainsFunc(s.EdgeTypes, compiles) {
 		s.Notes = append(s.Notes, "No packages were restored, so Fuse may miss the edges that involve their types; restore: true mends that.")
