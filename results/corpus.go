@@ -126,8 +126,7 @@ func (t *table) describeTasks(s *Suite) {
 		s.notef("Shortfall: the candidates give %d of the %d tasks asked for.", usable, v.Quota)
 	}
 	if fate, ok := newAPIFates[s.NewAPI]; ok && (v.NewAPI > 0 || s.NewAPI != proto.NewAPIKeep) {
-		s.notef("new_api: %s. Where the tests call names that do not exist yet (%s), %s.",
-			s.NewAPI, term.Count(v.NewAPI, "task"), fate)
+		s.notef("new_api: %s. Where the tests call names that do not exist yet (%s), %s.", s.NewAPI, term.Count(v.NewAPI, "task"), fate)
 	}
 }
 

@@ -41,16 +41,14 @@ func (t *table) fold() Suite {
 	if len(answered) < stats.MinRepos {
 		s.Unit = "task"
 		if len(answered) > 0 && len(t.scorer.Metrics) > 0 {
-			s.notef("With under %d repos, the intervals treat tasks as independent and hold for these repos only.",
-				stats.MinRepos)
+			s.notef("With under %d repos, the intervals treat tasks as independent and hold for these repos only.", stats.MinRepos)
 		}
 	} else if few := s.onFewRepos(); len(few) > 0 {
 		s.notef("With answers from under %d repos, these intervals treat tasks as independent: %s.",
 			stats.MinRepos, strings.Join(few, ", "))
 	}
 	if t.absent > 0 && !t.def.NamesAbsent {
-		s.notef("%d of %d changed files are not in the %s tree and are left out of the truth.",
-			t.absent, t.absent+t.truth, s.Tree)
+		s.notef("%d of %d changed files are not in the %s tree and are left out of the truth.", t.absent, t.absent+t.truth, s.Tree)
 	}
 	return s
 }

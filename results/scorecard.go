@@ -45,7 +45,7 @@ type Scorecard struct {
 	LostPreparing int `json:"lost_preparing,omitempty"`
 	// SkippedPreparing counts such jobs that are skipped for a reason which leaves the run incomplete.
 	SkippedPreparing int `json:"skipped_preparing,omitempty"`
-	// Notes hold for all suites.
+	// Notes apply to all suites.
 	Notes []string `json:"notes"`
 }
 

@@ -66,7 +66,8 @@ func (t *table) addSetback(c *Cell, arm int, o *proto.Outcome, scores score.Scor
 		c.empty++
 	}
 	deciding := t.scorer.Deciding()
-	if deciding == "" || t.suite.Arms[arm].Kind == proto.KindNoop || (scores[deciding] == 1 && t.scorer.Metric(deciding).Kind != score.Amount) {
+	full := scores[deciding] == 1 && t.scorer.Metric(deciding).Kind != score.Amount
+	if deciding == "" || t.suite.Arms[arm].Kind == proto.KindNoop || full {
 		return
 	}
 	for i, kind := range setbackKinds {

@@ -15,7 +15,7 @@ import (
 // Evidence is what a gate is judged on.
 type Evidence struct {
 	Metric Metric
-	// Own are the arm's samples, and Reference those of what it is held against.
+	// Own are the arm's samples, and Reference those of what it is compared with.
 	Own, Reference []*proto.Sample
 	// Problem says why there can be no verdict, whatever the samples show.
 	Problem string
@@ -208,7 +208,7 @@ func explain(g *proto.Gate, f finding, verdict Verdict) string {
 	return "the tasks are too few or too alike for an interval, so it takes more of them, or decide: value"
 }
 
-// finding is an estimate of what a gate holds against its limit. A ratio to 0 is found as a difference.
+// finding is an estimate of what a gate compares with its limit. A ratio to 0 is found as a difference.
 type finding struct {
 	stats.Estimate
 	form  string

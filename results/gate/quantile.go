@@ -23,7 +23,7 @@ const (
 // resampled compares quantiles over rollouts. Their standard errors come from drawing repositories
 // with replacement, the same for both sides, or tasks where the repositories are too few.
 type resampled struct {
-	// own and other hold the quantile as it was observed, and then in each draw.
+	// own and other have the quantile as it was observed, and then in each draw.
 	own, other   []float64
 	tasks, units int
 }

@@ -27,7 +27,7 @@ type resultFile struct {
 	Notes []string `yaml:"notes"`
 }
 
-// row has its columns under the file's names, which say what they hold only in the suites that ask for files.
+// row has its columns under the file's names, which say what they contain only in the suites that ask for files.
 type row struct {
 	ID        string   `yaml:"id"`
 	Repo      string   `yaml:"repo"`

@@ -23,7 +23,7 @@ type Plot struct {
 	// Difference centres the axis on a zero line, and says which side is better.
 	Difference bool
 	Points     []Point
-	// Span holds further values that the axis must reach, so that plots can share a scale.
+	// Span has further values that the axis must reach, so that plots can share a scale.
 	Span []results.Value
 }
 
@@ -71,12 +71,13 @@ type mark struct {
 	Open bool
 }
 
+var sides = map[score.Direction][2]string{score.Higher: {"← worse", "better →"}, score.Lower: {"← better", "worse →"}}
+
 func (p Plot) draw() drawing {
 	a := p.axis()
 	d := drawing{Caption: p.Caption, Unit: report.Unit(p.Metric, p.Difference)}
 	if p.Difference {
-		sides := map[score.Direction][2]string{score.Higher: {"← worse", "better →"}, score.Lower: {"← better", "worse →"}}[p.Metric.Better]
-		d.Left, d.Right = sides[0], sides[1]
+		d.Left, d.Right = sides[p.Metric.Better][0], sides[p.Metric.Better][1]
 	}
 	for i := a.first; i <= a.last; i++ {
 		at := float64(i) * a.step

@@ -71,12 +71,6 @@ func textCauses(w io.Writer, s results.Suite, named bool) {
 	}
 }
 
-func textHealth(w io.Writer, s results.Suite, full bool) {
-	found := healthSection(s)
-	found.Rows.Print(w, "  ")
-	section(w, "Details", list(found.Remarks), full)
-}
-
 // healthSection has a row for each repository, and the causes of what failed.
 func healthSection(s results.Suite) Section {
 	table := term.Table{{"repo", "job", "restore", "build", "tests"}}

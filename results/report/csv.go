@@ -34,7 +34,8 @@ func newSheet(w io.Writer, card *results.Scorecard, columns []string) *sheet {
 func (s *sheet) add(suite string, a results.Arm, cells ...any) {
 	c := s.card
 	var row []string
-	facts := []any{a.Version, modelOf(a), a.Sandbox, a.Image, c.Seed, c.CorpusHash, c.Assay, s.sweep, a.Endpoint, a.Files}
+	model := cmp.Or(a.Driven, &results.Driven{}).Model
+	facts := []any{a.Version, model, a.Sandbox, a.Image, c.Seed, c.CorpusHash, c.Assay, s.sweep, a.Endpoint, a.Files}
 	for _, cell := range slices.Concat([]any{c.Run, c.State, c.Rehearsal, suite}, cells, facts) {
 		row = append(row, csvCell(cell))
 	}

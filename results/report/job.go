@@ -21,10 +21,7 @@ const briefLines = 60
 // Job writes a job for a terminal: the question, the answer against the truth, the scores, and each
 // attempt with its evidence.
 func Job(w io.Writer, j *results.Job, full bool) {
-	status := j.Status
-	if j.Reason != "" {
-		status += " (" + j.Reason + ")"
-	}
+	status := withReason(j.Status, j.Reason)
 	if j.ReusedFrom != 0 {
 		status += fmt.Sprintf(", reused from job %d", j.ReusedFrom)
 	}
@@ -128,17 +125,23 @@ func answer(j *results.Job) string {
 }
 
 func omitted(all []results.Omission) string {
-	lines := make([]string, len(all))
-	for i, o := range all {
-		lines[i] = o.Name + ": " + o.Reason
-	}
-	return list(lines)
+	return listOf(all, func(o results.Omission) string { return o.Name + ": " + o.Reason })
 }
 
-func list(items []string) string {
+func withReason(status, reason string) string {
+	if reason == "" {
+		return status
+	}
+	return status + " (" + reason + ")"
+}
+
+func list(items []string) string { return listOf(items, func(item string) string { return item }) }
+
+// listOf gives each item a line.
+func listOf[T any](items []T, line func(T) string) string {
 	var b strings.Builder
 	for _, item := range items {
-		b.WriteString(term.Line(item) + "\n")
+		b.WriteString(term.Line(line(item)) + "\n")
 	}
 	return b.String()
 }

@@ -174,10 +174,7 @@ func (c *junitCase) unanswered(job int64, status, reason string) {
 }
 
 func jobLine(job int64, status, reason string) string {
-	if reason != "" {
-		status += " (" + reason + ")"
-	}
-	return fmt.Sprintf("job %d: %s", job, status)
+	return fmt.Sprintf("job %d: %s", job, withReason(status, reason))
 }
 
 // taskCase fails where a rollout scored the worst that it could on the deciding metric: an edit that
@@ -191,7 +188,7 @@ func taskCase(s results.Suite, row *results.Row, cell *results.Cell) junitCase {
 			continue
 		}
 		if mean, ok := cell.Mean(m.Name); ok {
-			lines = append(lines, m.Name+" "+number(m, mean, false))
+			lines = append(lines, m.Name+" "+Number(m, mean, false))
 		}
 	}
 	worst, judged := map[score.Direction]float64{score.Higher: 0, score.Lower: 1}[deciding.Better]

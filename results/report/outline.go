@@ -12,6 +12,7 @@ import (
 	"assay/internal/term"
 	"assay/proto"
 	"assay/results"
+	"assay/results/gate"
 	"assay/results/score"
 )
 
@@ -23,8 +24,11 @@ type Warning struct{ Label, Text string }
 // Warnings returns what a reader must know before any number.
 func Warnings(card *results.Scorecard) []Warning {
 	var warnings []Warning
+	warn := func(label, format string, args ...any) {
+		warnings = append(warnings, Warning{label, fmt.Sprintf(format, args...)})
+	}
 	if card.Rehearsal {
-		warnings = append(warnings, Warning{"Rehearsal", results.RehearsalNote})
+		warn("Rehearsal", results.RehearsalNote)
 	}
 	pending, broken, lost, skipped := 0, 0, card.LostPreparing, card.SkippedPreparing
 	for _, s := range card.Suites {
@@ -40,28 +44,19 @@ func Warnings(card *results.Scorecard) []Warning {
 		}
 	}
 	if broken > 0 {
-		warnings = append(warnings, Warning{
-			"Failed", fmt.Sprintf("The rehearsal found a tool or a build broken in %s.", term.Count(broken, "job")),
-		})
+		warn("Failed", "The rehearsal found a tool or a build broken in %s.", term.Count(broken, "job"))
 	}
 	if card.State == ledger.RunActive {
-		warnings = append(warnings, Warning{
-			"Unfinished", fmt.Sprintf("The run has %s pending, so the numbers will change.", term.Count(pending, "job")),
-		})
+		warn("Unfinished", "The run has %s pending, so the numbers will change.", term.Count(pending, "job"))
 	} else if card.State != ledger.RunDone {
 		cause := strings.TrimSuffix(card.State+": "+term.Brief(card.Detail, 300), ": ")
-		warnings = append(warnings, Warning{
-			"Unfinished", fmt.Sprintf("The numbers cover only the jobs that ended before the run was %s.", strings.TrimSuffix(cause, ".")),
-		})
+		warn("Unfinished", "The numbers cover only the jobs that ended before the run was %s.", strings.TrimSuffix(cause, "."))
 	}
 	if skipped > 0 && card.State == ledger.RunDone {
-		warnings = append(warnings, Warning{"Jobs skipped", fmt.Sprintf("The metrics leave out %s that should have run.",
-			term.Count(skipped, "job"))})
+		warn("Jobs skipped", "The metrics leave out %s that should have run.", term.Count(skipped, "job"))
 	}
 	if lost > 0 {
-		warnings = append(warnings, Warning{
-			"Jobs lost", fmt.Sprintf("The metrics leave out %s that ended without an answer.", term.Count(lost, "job")),
-		})
+		warn("Jobs lost", "The metrics leave out %s that ended without an answer.", term.Count(lost, "job"))
 	}
 	return warnings
 }
@@ -120,13 +115,6 @@ func Facts(card *results.Scorecard) []Fact {
 	return facts
 }
 
-func modelOf(a results.Arm) string {
-	if a.Driven == nil {
-		return ""
-	}
-	return a.Model
-}
-
 // Scope says how much a suite asked.
 func Scope(s results.Suite) string {
 	parts := []string{s.Suite + " suite"}
@@ -142,16 +130,21 @@ func Scope(s results.Suite) string {
 			parts = append(parts, fmt.Sprintf("%s measured on %d", m.Name, measured))
 		}
 	}
+	return strings.Join(parts, " · ") + conditions(s)
+}
+
+// conditions continues a heading with how a suite asked.
+func conditions(s results.Suite) (text string) {
 	if s.Tree != "" {
-		parts = append(parts, s.Tree+" tree")
+		text += " · " + s.Tree + " tree"
 	}
 	if s.Rollouts > 1 {
-		parts = append(parts, term.Count(s.Rollouts, "rollout"))
+		text += " · " + term.Count(s.Rollouts, "rollout")
 	}
 	if s.ReducedScope {
-		parts = append(parts, "reduced-scope")
+		text += " · reduced-scope"
 	}
-	return strings.Join(parts, " · ")
+	return text
 }
 
 // Headlines returns the headline metrics that were measured, the deciding one first.
@@ -177,4 +170,16 @@ func Unit(m score.Metric, difference bool) string {
 func Direction(m score.Metric) string {
 	return cmp.Or(map[score.Direction]string{score.Higher: "higher is better", score.Lower: "lower is better"}[m.Better],
 		"neither way is better")
+}
+
+// GateTitle says what a gate asks, and of which baseline run.
+func GateTitle(g gate.Result) string {
+	title := g.Criterion
+	if g.Name != title {
+		title = g.Name + ": " + title
+	}
+	if g.BaselineRun != "" {
+		title += " (run " + g.BaselineRun + ")"
+	}
+	return title
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"encoding/json"
 	"io"
 	"reflect"
 	"strings"
@@ -13,7 +14,7 @@ import (
 // Schema writes the JSON Schema of a scorecard, derived from the types that [JSON] encodes.
 // Its objects are open, since fields are added without raising [results.Format].
 func Schema(w io.Writer) error {
-	defs := definitions{}
+	defs := Schemas{}
 	root := defs.object(reflect.TypeFor[results.Scorecard]())
 	root.Properties["format"].Const = results.Format
 	root.Schema, root.Title, root.Defs = "https://json-schema.org/draft/2020-12/schema", "Assay scorecard", defs
@@ -32,14 +33,14 @@ type schema struct {
 	Values     *schema            `json:"additionalProperties,omitempty"`
 	Required   []string           `json:"required,omitempty"`
 	Properties map[string]*schema `json:"properties,omitempty"`
-	Defs       definitions        `json:"$defs,omitempty"`
+	Defs       Schemas            `json:"$defs,omitempty"`
 }
 
-// definitions describe each struct once. The schema library repeats them at every use, and requires
-// the fields of an embedded pointer, which JSON leaves out when it is nil.
-type definitions map[string]*schema
+// Schemas collects the JSON Schemas of structs, by the names under which others refer to them in #/$defs.
+// The schema library repeats them at every use, and requires the fields of an embedded pointer, which JSON leaves out when it is nil.
+type Schemas map[string]*schema
 
-func (d definitions) of(t reflect.Type) *schema {
+func (d Schemas) of(t reflect.Type) *schema {
 	switch zero := reflect.Zero(t); {
 	case t == reflect.TypeFor[time.Time]():
 		return &schema{Type: "string", Format: "date-time"}
@@ -70,13 +71,13 @@ func (d definitions) of(t reflect.Type) *schema {
 	return &schema{}
 }
 
-func (d definitions) object(t reflect.Type) *schema {
+func (d Schemas) object(t reflect.Type) *schema {
 	s := &schema{Type: "object", Properties: map[string]*schema{}}
 	d.addFields(s, t, false)
 	return s
 }
 
-func (d definitions) addFields(s *schema, t reflect.Type, optional bool) {
+func (d Schemas) addFields(s *schema, t reflect.Type, optional bool) {
 	for field := range t.Fields() {
 		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
 		pointer, omitted := field.Type.Kind() == reflect.Pointer, strings.Contains(options, "omit")
@@ -97,4 +98,12 @@ func (d definitions) addFields(s *schema, t reflect.Type, optional bool) {
 			}
 		}
 	}
+}
+
+// Of returns a type's schema, and collects those of the structs in it.
+func (d Schemas) Of(t reflect.Type) any {
+	if t == reflect.TypeFor[json.RawMessage]() {
+		return &schema{}
+	}
+	return d.of(t)
 }

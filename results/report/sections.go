@@ -56,7 +56,7 @@ func Accounts(s results.Suite) Section {
 	return jobs
 }
 
-// reasons says why jobs were lost or skipped, and says once what holds for every arm.
+// reasons says why jobs were lost or skipped, and says once what is true of every arm.
 func reasons(s results.Suite) []string {
 	var lines []string
 	for i, a := range s.Arms {
@@ -79,12 +79,13 @@ func addBounds(t *Section, s results.Suite, who, noun string, bounds map[string]
 	for _, m := range Headlines(s) {
 		if b, ok := bounds[m.Name]; ok {
 			t.Remarks = append(t.Remarks, fmt.Sprintf("%s: whatever the %ss had scored, %s would be from %s to %s",
-				who, noun, m.Name, number(m, b.Low, difference), number(m, b.High, difference)))
+				who, noun, m.Name, Number(m, b.Low, difference), Number(m, b.High, difference)))
 		}
 	}
 }
 
-func number(m score.Metric, value float64, difference bool) string {
+// Number writes a value that has no interval.
+func Number(m score.Metric, value float64, difference bool) string {
 	return Interval(m, results.Value{Value: value, N: 1}, difference)
 }
 
@@ -144,7 +145,7 @@ func quantileSection(s results.Suite, metrics []score.Metric) Section {
 	for _, m := range metrics {
 		for _, a := range s.Arms {
 			if v := a.Metrics[m.Name]; v.Median != nil && v.P95 != nil {
-				t.Rows.Add(m.Name, a.Arm, number(m, v.Value, false), number(m, *v.Median, false), number(m, *v.P95, false))
+				t.Rows.Add(m.Name, a.Arm, Number(m, v.Value, false), Number(m, *v.Median, false), Number(m, *v.P95, false))
 			}
 		}
 	}

@@ -25,11 +25,8 @@ func textSection(w io.Writer, t Section, full bool) {
 // setSections lists a job's edges or findings by what became of them.
 func setSections(w io.Writer, j *results.Job, full bool) {
 	edges := func(title string, edges []sets.Edge) {
-		lines := make([]string, len(edges))
-		for i, e := range edges {
-			lines[i] = e.Type + "  " + e.From + " → " + e.To
-		}
-		section(w, title+": "+term.Count(len(edges), "edge"), list(lines), full)
+		lines := listOf(edges, func(e sets.Edge) string { return e.Type + "  " + e.From + " → " + e.To })
+		section(w, title+": "+term.Count(len(edges), "edge"), lines, full)
 	}
 	if m := j.Edges; m != nil {
 		edges("Found", m.Found)
@@ -50,9 +47,5 @@ func Findings(w io.Writer, m score.FindingMatch, full bool) {
 	}
 	fmt.Fprintln(w)
 	table.Print(w, "  ")
-	unmatched := make([]string, len(m.Unmatched))
-	for i, s := range m.Unmatched {
-		unmatched[i] = s.Where()
-	}
-	section(w, "Findings that match no expectation", list(unmatched), full)
+	section(w, "Findings that match no expectation", listOf(m.Unmatched, score.Site.Where), full)
 }

@@ -13,6 +13,7 @@ import (
 	"assay/internal/term"
 	"assay/proto"
 	"assay/results"
+	"assay/results/gate"
 	"assay/results/score"
 	"assay/suites"
 )
@@ -48,7 +49,9 @@ func Text(w io.Writer, card *results.Scorecard, full bool) {
 			textVerified(w, suite.Verified, full)
 		case layout(suite) == suites.ByRepo:
 			fmt.Fprintf(w, "\n%s · %s\n\n", term.Line(suite.Name), term.Count(len(suite.Health), "repo"))
-			textHealth(w, suite, full)
+			found := healthSection(suite)
+			found.Rows.Print(w, "  ")
+			section(w, "Details", list(found.Remarks), full)
 		default:
 			textSuite(w, suite, full, card.Rehearsal)
 			legend = "Means over tasks, with 95% intervals. Δ is the paired difference, tested with Holm's correction among arms.\n" +
@@ -71,18 +74,20 @@ func Text(w io.Writer, card *results.Scorecard, full bool) {
 	}
 }
 
+// Gates writes the verdicts on a run's gates for a terminal, if it has any.
+func Gates(w io.Writer, gates []gate.Result) {
+	if len(gates) == 0 {
+		return
+	}
+	fmt.Fprintf(w, "\nGates · %s\n\n", gate.Overall(gates))
+	for _, g := range gates {
+		fmt.Fprintf(w, "  %-12s  %s\n  %12s  %s\n", g.Verdict, term.Line(GateTitle(g)), "", term.Line(g.Sentence))
+	}
+}
+
 func textSuite(w io.Writer, s results.Suite, full, rehearsal bool) {
 	fmt.Fprintf(w, "\n%s · %s in %s", term.Line(s.Name), term.Count(s.Tasks, "task"), term.Count(s.Repos, "repo"))
-	if s.Tree != "" {
-		fmt.Fprintf(w, " · %s tree", s.Tree)
-	}
-	if s.Rollouts > 1 {
-		fmt.Fprintf(w, " · %d rollouts", s.Rollouts)
-	}
-	if s.ReducedScope {
-		fmt.Fprint(w, " · reduced-scope")
-	}
-	fmt.Fprint(w, rehearsalMark(rehearsal), "\n\n")
+	fmt.Fprint(w, conditions(s), rehearsalMark(rehearsal), "\n\n")
 	metrics := shown(s, full)
 	// Three metrics with their intervals fit the width of a terminal.
 	for group := range slices.Chunk(metrics, 3) {
@@ -164,10 +169,7 @@ func shown(s results.Suite, all bool) []score.Metric {
 
 // metricTable leaves out a row that would have no value.
 func metricTable(arms []results.Arm, differences []results.Difference, metrics []score.Metric) term.Table {
-	table := term.Table{{"arm"}}
-	for _, m := range metrics {
-		table[0] = append(table[0], m.Name)
-	}
+	table := term.Table{append([]string{"arm"}, score.Names(metrics)...)}
 	add := func(name string, values map[string]results.Value, difference bool) {
 		if !slices.ContainsFunc(metrics, func(m score.Metric) bool { return values[m.Name].N > 0 }) {
 			return
@@ -182,7 +184,7 @@ func metricTable(arms []results.Arm, differences []results.Difference, metrics [
 		add(a.Arm, a.Metrics, false)
 	}
 	for _, d := range differences {
-		add("Δ "+d.Arm+" − "+d.Baseline, d.Metrics, true)
+		add("Δ "+Pair(d), d.Metrics, true)
 	}
 	return table
 }
@@ -190,10 +192,7 @@ func metricTable(arms []results.Arm, differences []results.Difference, metrics [
 // textQuantiles gives the times and tokens of a typical rollout, and of a slow one.
 func textQuantiles(w io.Writer, s results.Suite, metrics []score.Metric) {
 	for group := range slices.Chunk(slices.DeleteFunc(slices.Clone(metrics), func(m score.Metric) bool { return !m.HasQuantiles() }), 4) {
-		table := term.Table{{"median / P95"}}
-		for _, m := range group {
-			table[0] = append(table[0], m.Name)
-		}
+		table := term.Table{append([]string{"median / P95"}, score.Names(group)...)}
 		for _, a := range s.Arms {
 			row, measured := []string{a.Arm}, false
 			for _, m := range group {

@@ -30,7 +30,7 @@ func verdictRows(table *term.Table, j *results.Job) {
 // standing says in a few words whether a task is valid.
 func standing(v *results.Verification) string {
 	if v.Reason != "" && !v.Holds {
-		return v.Status + " (" + v.Reason + ")"
+		return withReason(v.Status, v.Reason)
 	}
 	text := v.Status
 	if v.Holds {
@@ -53,11 +53,9 @@ func verdictSections(w io.Writer, j *results.Job, full bool) {
 		if v.Job != j.Job {
 			section(w, "Grading", v.Detail, full)
 		}
-		var failed []string
-		for _, test := range v.Failed {
-			failed = append(failed, strings.TrimSuffix(fmt.Sprintf("%s %s: %s", test.Status, test.Name, term.Brief(test.Message, 300)), ": "))
-		}
-		section(w, "Expected tests that did not pass", list(failed), full)
+		section(w, "Expected tests that did not pass", listOf(v.Failed, func(test results.FailedTest) string {
+			return strings.TrimSuffix(fmt.Sprintf("%s %s: %s", test.Status, test.Name, term.Brief(test.Message, 300)), ": ")
+		}), full)
 		section(w, "Flagged: edits to tests or runner settings, which grading replaced", list(v.EditedTests), full)
 		section(w, "Flagged: edits to build files, which grading kept", list(v.EditedBuildFiles), full)
 	}

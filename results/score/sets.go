@@ -37,7 +37,7 @@ type EdgeMatch struct {
 	Unjudged []*proto.Edge
 }
 
-// MatchEdges compares edges exactly. Both lists are sorted and without repeats, as messages hold them.
+// MatchEdges compares edges exactly. Both lists are sorted and without repeats, as they are in messages.
 func MatchEdges(answer []*proto.Edge, truth *proto.EdgeTruth) (m EdgeMatch) {
 	has := func(edges []*proto.Edge, e *proto.Edge) bool {
 		_, ok := slices.BinarySearchFunc(edges, e, proto.CompareEdges)

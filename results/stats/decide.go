@@ -14,7 +14,7 @@ const Alpha = 0.05
 // power is the chance of a decision that counts as likely.
 const power = 0.8
 
-// maxTasks is more than any run can hold.
+// maxTasks is more than any run can have.
 const maxTasks = 1_000_000
 
 func student(df int) distuv.StudentsT { return distuv.StudentsT{Sigma: 1, Nu: float64(df)} }

@@ -12,7 +12,7 @@ const MaxExact = 20
 // fewestFlips is the smallest number of units with which the exact test can reach [Alpha].
 const fewestFlips = 6
 
-// differing holds the per-task differences that are not 0, if they are few.
+// differing has the per-task differences that are not 0, if they are few.
 type differing struct {
 	count  int
 	values [MaxExact]float64

@@ -149,6 +149,7 @@ func addRollouts(d *suites.Drafter) {
 			edit.Inputs = []string{reader}
 		}
 		edited := d.Add(edit)
-		d.AddOracle(suites.Job{Step: proto.StepGrade, Arm: arm, Rollout: rollout, Inputs: head, Needs: []int{verifyJob, edited}, ReadsNeeds: true})
+		d.AddOracle(suites.Job{Step: proto.StepGrade, Arm: arm, Rollout: rollout, Inputs: head,
+			Needs: []int{verifyJob, edited}, ReadsNeeds: true})
 	}
 }
