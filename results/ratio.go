@@ -43,10 +43,7 @@ func (t *table) addPairedRatios(metrics map[string]Value, rows []*Row, arm, base
 	for _, ratio := range t.scorer.Ratios {
 		v := aligned(rows, t.column(arm, ratio.Over), t.column(arm, ratio.Under), t.column(baseline, ratio.Over), t.column(baseline, ratio.Under))
 		if own, other := stats.Linearize(v[0], v[1]), stats.Linearize(v[2], v[3]); own != nil && other != nil {
-			for i := range own {
-				own[i].Value -= other[i].Value
-			}
-			metrics[ratio.Name] = t.differenceOf(comparators[t.scorer.Metric(ratio.Name).Kind](own))
+			metrics[ratio.Name] = t.differenceOf(comparators[t.scorer.Metric(ratio.Name).Kind](stats.Minus(own, other, 1)))
 		}
 	}
 	for _, saving := range t.scorer.Savings {

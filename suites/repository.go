@@ -25,8 +25,8 @@ type Repository struct {
 	Needed []string
 }
 
-// AllChanges reads the changes once.
-func (r *Repository) AllChanges(ctx context.Context) ([]corpus.Change, error) {
+// allChanges reads the changes once.
+func (r *Repository) allChanges(ctx context.Context) ([]corpus.Change, error) {
 	if r.byID == nil {
 		var err error
 		r.read, err = r.Changes(ctx)

@@ -13,7 +13,7 @@ import (
 
 // ChangeTasks makes a task of each change, on the suite's tree.
 func ChangeTasks(ctx context.Context, r *Repository, e *sweep.Suite, s *proto.Suite) ([]*proto.Task, error) {
-	changes, err := r.AllChanges(ctx)
+	changes, err := r.allChanges(ctx)
 	tasks := make([]*proto.Task, len(changes))
 	for i, c := range changes {
 		t := &proto.Task{Id: c.ID, Repo: r.Spec, Query: c.Title}

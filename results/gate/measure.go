@@ -139,10 +139,7 @@ func (c means) value() stats.Estimate {
 func (c means) base() float64 { return stats.Amount(c.other).Value }
 
 func (c means) excess(times float64) stats.Estimate {
-	tasks := slices.Clone(c.own)
-	for i := range tasks {
-		tasks[i].Value -= times * c.other[i].Value
-	}
+	tasks := stats.Minus(c.own, c.other, times)
 	if c.kind == score.Amount {
 		return stats.AmountDifference(tasks)
 	}

@@ -105,6 +105,15 @@ func Amount(tasks []Task) Estimate {
 	return e
 }
 
+// Minus returns each task's value less so many times that of the same task in other.
+func Minus(own, other []Task, times float64) []Task {
+	tasks := slices.Clone(own)
+	for i := range tasks {
+		tasks[i].Value -= times * other[i].Value
+	}
+	return tasks
+}
+
 // AmountDifference estimates the mean of per-task differences between amounts.
 func AmountDifference(tasks []Task) Estimate {
 	e := estimate(tasks)
