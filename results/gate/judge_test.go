@@ -114,7 +114,7 @@ func TestQuantileIntervalsCover(t *testing.T) {
 		}
 		t.Logf("quantile %v: %d of %d", p, covered, runs)
 		if covered < 93 {
-			t.Error("too few intervals hold the true ratio")
+			t.Error("too few intervals contain the true ratio")
 		}
 	}
 }

@@ -48,9 +48,9 @@ func ofChanges(name, about string, truth func([]string) []string, scorer func() 
 		Arms:     Arms,
 		Imported: imported,
 		Kinds:    Kinds,
-		Agent: searching("Find the source files that must be edited for this change to the repository in the working directory:" +
-			"\n\n{{query}}\n\n" +
-			"Search with your tools, and edit nothing. End with the paths of at most {{limit}} files, one a line, the likeliest first."),
+		Agent: searching(
+			"Find the source files that must be edited for this change to the repository in the working directory:\n\n{{query}}\n\n" +
+				"Search with your tools, and edit nothing. End with the paths of at most {{limit}} files, one a line, the likeliest first."),
 		Keys: []string{"tree", "candidates", "token_budget", "keep_absent", "query", "model", "prompt", "restore"},
 		Settings: func(e *sweep.Suite, s *proto.Suite) {
 			s.Tree = cmp.Or(e.Tree, sweep.TreeBase)
