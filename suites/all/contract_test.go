@@ -13,6 +13,7 @@ import (
 
 	"assay/corpus"
 	"assay/internal/testenv"
+	"assay/internal/transcript"
 	"assay/orchestrator/plan"
 	"assay/orchestrator/sweep"
 	"assay/proto"
@@ -180,7 +181,8 @@ func rollouts(s *proto.Suite) iter.Seq[score.Rollout] {
 			for _, level := range s.Settings.GetLevels() {
 				o.Reduction.Tokens[level] = 1
 			}
-			r := score.Rollout{Task: task, Steps: map[string]*proto.Outcome{}, Activity: new(score.Activity)}
+			activity := score.ActivityOfAgent(new(transcript.Transcript), &proto.Agent{Busy: "busy"})
+			r := score.Rollout{Task: task, Steps: map[string]*proto.Outcome{}, Activity: activity}
 			for step := range steps.ByName {
 				r.Steps[step] = o
 			}

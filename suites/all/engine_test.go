@@ -27,7 +27,6 @@ var mayName = []struct {
 		"internal/sets/", "worker/arm/sets.go", "results/sets.go", "results/score/findings.go", "results/adjudicate/",
 	}},
 	{"they read the result files of Fuse's harness, and count as it does", []string{"results/imported/", "results/authors.go"}},
-	{"the released metric fuse_checks counts the calls of one tool", []string{"results/score/activity.go", "results/score/driven.go"}},
 	{"stored keys of paid proposals contain these names", []string{"orchestrator/tune/model.go"}},
 	{"search: is a key of tune:, and not the suite", []string{"orchestrator/sweep/tune.go"}},
 }
