@@ -35,7 +35,7 @@ func Pair(a, b *Suite, arm string) Across {
 		}
 	}
 	t := newTable(&proto.Suite{Arms: []*proto.Arm{{Name: arm}, {Name: arm}}}, b.Scorer)
-	arms, differences := t.compare(across.Rows, func(string) bool { return true })
+	arms, differences := t.compare(across.Rows)
 	across.A, across.B, across.Difference = arms[0].Metrics, arms[1].Metrics, differences[0].Metrics
 	anew := slices.DeleteFunc(slices.Clone(across.Rows), (*Row).identical)
 	across.Identical = len(across.Rows) - len(anew)
@@ -45,7 +45,7 @@ func Pair(a, b *Suite, arm string) Across {
 	return across
 }
 
-// identical reports whether a row's two cells hold the very same outcomes, scored alike. Answers that were measured twice are not.
+// identical reports whether a row's two cells have the very same outcomes, scored alike. Answers that were measured twice are not.
 func (r *Row) identical() bool {
 	a, b := &r.Cells[0], &r.Cells[1]
 	return a.tally.Scored > 0 && a.outcomes == b.outcomes && slices.Equal(a.means, b.means) &&
@@ -57,11 +57,10 @@ func (t *table) narrow(differences map[string]Value, anew []*Row) {
 	none := !slices.ContainsFunc(anew, func(r *Row) bool { return r.Cells[0].tally.Scored > 0 && r.Cells[1].tally.Scored > 0 })
 	for m, metric := range t.scorer.Metrics {
 		d, measured := differences[metric.Name]
-		pooled := slices.ContainsFunc(t.scorer.Ratios, func(r score.Ratio) bool { return r.Name == metric.Name })
 		switch tasks := paired(anew, 1, m); {
 		case measured && none:
 			differences[metric.Name] = Value{Low: new(0.0), High: new(0.0), N: d.N, P: new(1.0)}
-		case len(tasks) > 0 && len(tasks) < d.N && metric.Kind != score.Amount && !pooled:
+		case len(tasks) > 0 && len(tasks) < d.N && metric.Kind != score.Amount && !t.scorer.IsRatio(metric.Name):
 			differences[metric.Name] = Tested(stats.PartialShareDifference(tasks, d.N))
 		}
 	}
@@ -85,4 +84,33 @@ func (c *Cell) sharing(other *Cell, scorer score.Scorer) Cell {
 		}
 	}
 	return shared
+}
+
+// Among compares arms that may come from different runs. Each row has a cell for each of them, and each cell has the metric.
+// It returns their means, and each one's difference from each earlier one, with Holm's correction over all those pairs.
+func Among(rows []*Row, metric score.Metric) (means []Value, differences [][]Value) {
+	arms := make([][]stats.Task, len(rows[0].Cells))
+	for _, r := range rows {
+		for i, c := range r.Cells {
+			m := slices.IndexFunc(c.metrics, func(own score.Metric) bool { return own.Name == metric.Name })
+			arms[i] = append(arms[i], stats.Task{Repo: r.Repo, Value: c.means[m], Rollouts: int(c.counts[m])})
+		}
+	}
+	var ps []float64
+	var tested []*Value
+	for i, own := range arms {
+		means = append(means, valueOf(estimators[metric.Kind](own)))
+		differences = append(differences, make([]Value, i))
+		for j, other := range arms[:i] {
+			d := &differences[i][j]
+			*d = Tested(comparators[metric.Kind](stats.Minus(own, other, 1)))
+			if d.P != nil {
+				ps, tested = append(ps, *d.P), append(tested, d)
+			}
+		}
+	}
+	for i, adjusted := range stats.Holm(ps) {
+		tested[i].PAdjusted = &adjusted
+	}
+	return means, differences
 }

@@ -34,7 +34,8 @@ func newSheet(w io.Writer, card *results.Scorecard, columns []string) *sheet {
 func (s *sheet) add(suite string, a results.Arm, cells ...any) {
 	c := s.card
 	var row []string
-	facts := []any{a.Version, modelOf(a), a.Sandbox, a.Image, c.Seed, c.CorpusHash, c.Assay, s.sweep, a.Endpoint, a.Files}
+	model := cmp.Or(a.Driven, &results.Driven{}).Model
+	facts := []any{a.Version, model, a.Sandbox, a.Image, c.Seed, c.CorpusHash, c.Assay, s.sweep, a.Endpoint, a.Files}
 	for _, cell := range slices.Concat([]any{c.Run, c.State, c.Rehearsal, suite}, cells, facts) {
 		row = append(row, csvCell(cell))
 	}
@@ -100,8 +101,7 @@ func (s *sheet) addGroup(suite results.Suite, by string, g results.Group) {
 		if v.N > 0 {
 			value = &v.Value
 		}
-		described := suite.Arms[slices.IndexFunc(suite.Arms, func(a results.Arm) bool { return a.Arm == arm })]
-		s.add(suite.Name, described,
+		s.add(suite.Name, suite.Arms[suite.ArmIndex(arm)],
 			append([]any{by, g.Value, arm, baseline, metric, value, v.Low, v.High, v.N, v.Median, v.P95, v.P, v.PAdjusted, verdict}, jobs...)...)
 	}
 	for _, a := range g.Arms {

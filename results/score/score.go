@@ -3,6 +3,8 @@ package score
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 
 	"assay/proto"
 )
@@ -21,6 +23,20 @@ type Rollout struct {
 
 // Scores are values by metric. A metric that does not apply to the rollout is left out.
 type Scores map[string]float64
+
+// AddTimes adds how long an outcome's index and answer took.
+func (s Scores) AddTimes(o *proto.Outcome) {
+	s["timeout_rate"] = Is(o.GetTimedOut())
+	if o.GetLatencyMs() > 0 || !o.GetTimedOut() { // an index that timed out was never asked
+		s["latency_ms"] = o.GetLatencyMs()
+	}
+	if set := o.GetSet(); set != nil && set.IndexMs != nil {
+		s["index_ms"] = *set.IndexMs
+	}
+	if found := o.GetRetrieval(); found != nil && found.IndexMs != nil {
+		s["index_ms"] = *found.IndexMs
+	}
+}
 
 // Scorer is how a suite is scored.
 type Scorer struct {
@@ -50,6 +66,24 @@ type Scorer struct {
 // Deciding names the metric by which arms are judged, or is empty for a suite without metrics.
 func (s Scorer) Deciding() string { return cmp.Or(s.Headline...) }
 
+// Index returns where a metric stands among the Metrics, or -1.
+func (s Scorer) Index(name string) int {
+	return slices.IndexFunc(s.Metrics, func(m Metric) bool { return m.Name == name })
+}
+
+// Metric returns one of the Metrics, or an empty one.
+func (s Scorer) Metric(name string) Metric {
+	if m := s.Index(name); m >= 0 {
+		return s.Metrics[m]
+	}
+	return Metric{}
+}
+
+// IsRatio reports whether a metric is one of the Ratios.
+func (s Scorer) IsRatio(name string) bool {
+	return slices.ContainsFunc(s.Ratios, func(r Ratio) bool { return r.Name == name })
+}
+
 // Ratio is a metric that is one metric's mean over another's.
 type Ratio struct{ Name, Over, Under string }
 
@@ -73,6 +107,21 @@ func Register(name string, own, imported func(*proto.Suite) Scorer) {
 	}
 }
 
+// The figures of an imported rollout that its authors count by. They are no metrics.
+const (
+	AuthorsJudged    = "authors_judged"
+	AuthorsFalseDone = "authors_false_done"
+)
+
+// recorded takes the figures that another harness recorded, since it kept too little to compute them from.
+func recorded(r Rollout) Scores {
+	scores := Scores{}
+	for _, outcome := range r.Steps {
+		maps.Copy(scores, outcome.GetRecorded())
+	}
+	return scores
+}
+
 // For returns the scorer of a suite, and whether the suite is registered.
 func For(suite *proto.Suite) (Scorer, bool) {
 	scorer, ok := scorers[suite.Suite]
@@ -83,9 +132,7 @@ func For(suite *proto.Suite) (Scorer, bool) {
 }
 
 // Is returns 1 for true and 0 for false.
-func Is(b bool) float64 { return is(b) }
-
-func is(b bool) float64 {
+func Is(b bool) float64 {
 	if b {
 		return 1
 	}

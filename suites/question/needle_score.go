@@ -10,22 +10,6 @@ import (
 	"assay/results/score"
 )
 
-var answerMetrics = append([]score.Metric{
-	metric("tokens"), metric("latency_ms"), metric("index_ms"), metric("timeout_rate"), metric(score.ModelTokens),
-}, score.DrivenMetrics...)
-
-// scoreAnswer begins the scores of an answer in text with what it took.
-func scoreAnswer(r score.Rollout) score.Scores {
-	o := r.Steps[proto.StepAnswer]
-	s, found := score.Times(o), o.GetRetrieval()
-	s["tokens"] = float64(found.GetTokens())
-	if found != nil && found.IndexMs != nil {
-		s["index_ms"] = *found.IndexMs
-	}
-	s.AddDriven(r, score.ModelTokens, "latency_ms")
-	return s
-}
-
 const passAtLimit = "pass_at_limit"
 
 // needleFiles is how many files of an answer count for passAtLimit, unless the task wants more; arms get it as {{limit}}.
@@ -35,11 +19,8 @@ const needleFiles, wrongNumbers = 20, 3
 func needleScorer(*proto.Suite) score.Scorer {
 	return score.Scorer{
 		Headline: []string{passAtLimit, score.PassAt1, "precision", "recall", "files", "tokens", "latency_ms", score.CostUSD}, Score: scoreNeedle,
-		Always: score.PassAt1,
-		Metrics: append([]score.Metric{
-			metric(passAtLimit), metric(score.PassAt1),
-			metric("precision"), metric("recall"), metric("files"),
-		}, answerMetrics...),
+		Always:  score.PassAt1,
+		Metrics: append(metrics(passAtLimit, score.PassAt1, "precision", "recall", "files"), answerMetrics...),
 		Control: &score.Control{
 			Files: leadingFiles, Why: score.AnyQuestion, Value: func(ranks []int, _, _ int) float64 { return score.Is(len(ranks) > 0) },
 		},

@@ -10,6 +10,7 @@ import (
 	"assay/internal/strict"
 	"assay/orchestrator/sweep"
 	"assay/proto"
+	"assay/results/score"
 	"assay/suites"
 	"assay/suites/retrieval"
 )
@@ -48,15 +49,14 @@ var qna = suites.Definition{
 	Finish: func(ctx context.Context, r *suites.Repository, e *sweep.Suite, t *proto.Task) error {
 		tree, err := r.Tree(ctx, t.Commit)
 		if err == nil && r.Repo.Questions[e.Suite].Reveals(tree.Entries) {
-			t.Skip = &proto.Skip{Reason: proto.ReasonTaskInvalid,
-				Detail: "its tree has a file with the name of an answers file; give the questions no commit, and that file is hidden"}
+			t.Skip = suites.Invalid("its tree has a file with the name of an answers file; give the questions no commit, and that file is hidden")
 		}
 		return err
 	},
 	Jobs: func(d *suites.Drafter) {
 		asked := []string{string(proto.Encode(&proto.Task{Query: d.Task.Query, Rubric: d.Task.Rubric}))}
 		for arm, rollout := range d.Cells() {
-			answer := addAnswer(d, arm, rollout)
+			answer := d.Ask(proto.StepAnswer, arm, rollout, subjects(d.Task))
 			d.Add(suites.Job{Step: proto.StepAssess, Arm: arm, Rollout: rollout, Tool: d.Suite.Judge, Unprompted: true,
 				Inputs: asked, Needs: []int{answer}, ReadsNeeds: true})
 		}
@@ -84,4 +84,33 @@ func questionTasks(ctx context.Context, r *suites.Repository, e *sweep.Suite, s 
 		}
 	}
 	return tasks, nil
+}
+
+// The names say who judged, so that no table, export or gate can show these numbers without that.
+const (
+	judgedPass  = "model_judged_pass_rate"
+	judgedItems = "model_judged_item_rate"
+)
+
+func qnaScorer(*proto.Suite) score.Scorer {
+	return score.Scorer{
+		Headline: []string{judgedPass, judgedItems, "latency_ms", score.CostUSD, score.ModelTokens}, Score: scoreQnA,
+		Metrics: append(metrics(judgedPass, judgedItems), answerMetrics...),
+	}
+}
+
+// scoreQnA counts an item without a judgement as failed. Only an empty answer has such, and so scores 0.
+func scoreQnA(r score.Rollout) score.Scores {
+	s, judgements := scoreAnswer(r), r.Steps[proto.StepAssess].GetJudgements()
+	met, resolved := 0, true
+	for i, c := range r.Task.Rubric {
+		if i < len(judgements) && judgements[i].Yes != c.Negative {
+			met++
+		} else if !c.Optional {
+			resolved = false
+		}
+	}
+	s[judgedPass] = score.Is(resolved)
+	s.AddShare(judgedItems, met, len(r.Task.Rubric))
+	return s
 }

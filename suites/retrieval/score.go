@@ -1,6 +1,8 @@
 package retrieval
 
 import (
+	"slices"
+
 	"assay/corpus"
 	"assay/proto"
 	"assay/results/score"
@@ -9,34 +11,26 @@ import (
 func filesScorer(headline ...string) score.Scorer {
 	return score.Scorer{
 		Headline: append(headline, score.CostUSD, score.ModelTokens, score.ToolUseRate), Score: scoreRetrieval, Derive: lowSignalF1,
-		Metrics: append([]score.Metric{
-			metric("recall"), metric("precision"), metric("f1"),
-			metric("mrr"), metric(score.NDCGAt10),
-			metric("recall_at_1"), metric("recall_at_5"), metric("recall_at_10"), metric("recall_at_20"),
-			metric("files"), metric("tokens"), metric("file_tokens"), metric("claimed_tokens"),
-			metric("latency_ms"), metric("index_ms"), metric("timeout_rate"),
-			metric("refusal_rate"), metric("false_rejection_rate"),
-			metric("precision_answered"), metric("precision_confident"),
-			metric("low_signal_recall"), metric("low_signal_precision"), metric("low_signal_f1"),
-			metric(score.ModelTokens),
-		}, score.DrivenMetrics...),
+		Metrics: append(metrics(
+			"recall", "precision", "f1", "mrr", score.NDCGAt10, "recall_at_1", "recall_at_5", "recall_at_10", "recall_at_20",
+			"files", "tokens", "file_tokens", "claimed_tokens", "latency_ms", "index_ms", "timeout_rate",
+			"refusal_rate", "false_rejection_rate", "precision_answered", "precision_confident",
+			"low_signal_recall", "low_signal_precision", "low_signal_f1", score.ModelTokens,
+		), score.DrivenMetrics...),
 	}
 }
+
+// answer returns the files that a rollout named, the likeliest first.
+func answer(r score.Rollout) []string { return r.Steps[proto.StepRetrieve].GetRetrieval().GetPaths() }
 
 func scoreRetrieval(r score.Rollout) score.Scores {
 	outcome := r.Steps[proto.StepRetrieve]
 	found := outcome.GetRetrieval()
 	s := score.Compare(found.GetPaths(), r.Task.Truth.GetFiles()).Scores()
-	s["tokens"], s["file_tokens"], s["timeout_rate"] = float64(found.GetTokens()), float64(found.GetFileTokens()),
-		score.Is(outcome.GetTimedOut())
-	if outcome.GetLatencyMs() > 0 || !outcome.GetTimedOut() { // an index that timed out was never asked
-		s["latency_ms"] = outcome.GetLatencyMs()
-	}
+	s.AddTimes(outcome)
+	s["tokens"], s["file_tokens"] = float64(found.GetTokens()), float64(found.GetFileTokens())
 	if found != nil && found.ClaimedTokens != nil {
 		s["claimed_tokens"] = float64(*found.ClaimedTokens)
-	}
-	if found != nil && found.IndexMs != nil {
-		s["index_ms"] = *found.IndexMs
 	}
 	if !outcome.GetTimedOut() {
 		scoreRefusal(s, found, r.Task.Labels["bucket"] == corpus.NoSignal)
@@ -86,5 +80,42 @@ func lowSignalF1(means score.Scores) score.Scores {
 func imported(*proto.Suite) score.Scorer {
 	s := filesScorer("f1", "recall", "precision", "tokens", "file_tokens", "latency_ms")
 	s.Always = "recall"
+	return s
+}
+
+const ndcgAtLimit = "ndcg_at_limit"
+
+// ranked makes a scorer of ranked files decide by their first ten, so that a longer list gains nothing.
+// Where the suite's settings cut the built-in arms shorter than that, it decides with every arm cut as they are.
+func ranked(suite *proto.Suite, s score.Scorer) score.Scorer {
+	depth, budget := proto.RankDepth, int64(suite.GetSettings().GetTokenBudget())
+	if n := int(suite.GetSettings().GetCandidates()); n > 0 {
+		depth = min(depth, n)
+	}
+	cut := func(r score.Rollout) []string {
+		found := r.Steps[proto.StepRetrieve].GetRetrieval()
+		n := min(depth, len(found.GetPaths()))
+		if sizes := found.GetLeadingTokens(); budget > 0 && len(sizes) > 0 {
+			n = min(n, proto.Admitted(sizes, budget))
+		}
+		return found.GetPaths()[:n]
+	}
+	s.Always = s.Headline[0]
+	s.Headline = slices.Insert(s.Headline, 0, score.NDCGAt10)
+	s.Control = &score.Control{
+		Files: cut, Why: score.AnyQuestion, Value: func(ranks []int, _, truth int) float64 { return score.NDCG(ranks, truth) },
+	}
+	if depth == proto.RankDepth && budget == 0 {
+		return s
+	}
+	s.Headline, s.Metrics = slices.Insert(s.Headline, 0, ndcgAtLimit), append(metrics(ndcgAtLimit), s.Metrics...)
+	uncut := s.Score
+	s.Score = func(r score.Rollout) score.Scores {
+		scores := uncut(r)
+		if value, ok := score.Compare(cut(r), r.Task.Truth.GetFiles()).Scores()[score.NDCGAt10]; ok {
+			scores[ndcgAtLimit] = value
+		}
+		return scores
+	}
 	return s
 }

@@ -1,9 +1,6 @@
 package sets
 
 import (
-	"maps"
-	"math"
-
 	"assay/proto"
 	"assay/results/score"
 )
@@ -11,10 +8,7 @@ import (
 func semanticsScorer(*proto.Suite) score.Scorer {
 	return score.Scorer{
 		Headline: []string{"f1", "recall", "precision", "edges", "latency_ms"}, Score: scoreEdges, Control: flooding("f1", score.JudgedCount),
-		Metrics: append([]score.Metric{
-			metric("f1"), metric("recall"), metric("precision"),
-			metric("pooled_recall"), metric("pooled_precision"), metric("edges"),
-		}, setMetrics...),
+		Metrics: append(metrics("f1", "recall", "precision", "pooled_recall", "pooled_precision", "edges"), setMetrics...),
 		Ratios: []score.Ratio{
 			{Name: "pooled_recall", Over: score.TruePositives, Under: score.ExpectedCount},
 			{Name: "pooled_precision", Over: score.TruePositives, Under: score.JudgedCount},
@@ -24,8 +18,9 @@ func semanticsScorer(*proto.Suite) score.Scorer {
 
 func scoreEdges(r score.Rollout) score.Scores {
 	o := r.Steps[proto.SuiteSemantics]
-	s, answer, truth := score.Times(o), o.GetSet().GetEdges(), r.Task.Truth.GetEdges()
-	s["edges"] = float64(len(answer))
+	answer, truth := o.GetSet().GetEdges(), r.Task.Truth.GetEdges()
+	s := score.Scores{"edges": float64(len(answer))}
+	s.AddTimes(o)
 	if truth == nil {
 		return s
 	}
@@ -47,10 +42,7 @@ func findingsScorer(*proto.Suite) score.Scorer {
 	return score.Scorer{
 		Headline: []string{strictF1, "recall", "precision", "false_proof_rate", "findings", "latency_ms"},
 		Control:  flooding(strictF1, "findings"),
-		Metrics: append([]score.Metric{
-			metric(strictF1), metric("recall"), metric("precision"), metric("false_proof_rate"),
-			metric("findings"), metric("proven"), metric("false_proofs"),
-		}, setMetrics...),
+		Metrics:  append(metrics(strictF1, "recall", "precision", "false_proof_rate", "findings", "proven", "false_proofs"), setMetrics...),
 		Ratios: []score.Ratio{
 			{Name: "recall", Over: score.TruePositives, Under: score.ExpectedCount},
 			{Name: "precision", Over: score.TruePositives, Under: score.JudgedCount},
@@ -59,19 +51,16 @@ func findingsScorer(*proto.Suite) score.Scorer {
 		Score: func(r score.Rollout) score.Scores {
 			o := r.Steps[proto.SuiteFindings]
 			m := score.MatchFindings(o.GetSet().GetFindings(), r.Task.Truth.GetFindings())
-			s := score.Times(o)
-			maps.Copy(s, m.Scores())
+			s := m.Scores()
+			s.AddTimes(o)
 			s[strictF1] = m.StrictF1() * score.Is(!o.GetTimedOut())
 			return s
 		},
 	}
 }
 
-var setMetrics = []score.Metric{
-	metric(score.TruePositives), metric(score.FalsePositives), metric(score.FalseNegatives), metric(score.ExpectedCount),
-	metric(score.JudgedCount),
-	metric("latency_ms"), metric("index_ms"), metric("timeout_rate"),
-}
+var setMetrics = metrics(score.TruePositives, score.FalsePositives, score.FalseNegatives, score.ExpectedCount, score.JudgedCount,
+	"latency_ms", "index_ms", "timeout_rate")
 
 // floodFactor is how many times the length of its truth an answer may have before its hits say nothing.
 const floodFactor = 10
@@ -79,6 +68,6 @@ const floodFactor = 10
 // flooding is the control of a suite whose answers are sets. Given names the metric that counts an answer's items.
 func flooding(deciding, given string) *score.Control {
 	return &score.Control{Why: "its answers are empty, or over ten times as long as the truth", Unearned: func(s score.Scores) float64 {
-		return s[deciding] * score.Is(s[given] > floodFactor*math.Max(1, s[score.ExpectedCount]))
+		return s[deciding] * score.Is(s[given] > floodFactor*max(1, s[score.ExpectedCount]))
 	}}
 }

@@ -18,7 +18,7 @@ import (
 //go:embed arms metrics.yaml
 var files embed.FS
 
-var metric = score.Declare(files)
+var metrics = score.Declare(files)
 
 type options struct {
 	// Ending picks the files that count.
@@ -47,14 +47,10 @@ var Suite = suites.Definition{
 			}
 		})
 	},
-	Jobs: func(d *suites.Drafter) {
-		for arm, rollout := range d.Cells() {
-			d.Add(suites.Job{Step: proto.StepAnswer, Arm: arm, Rollout: rollout, Scope: suites.ReuseOf(arm)})
-		}
-	},
+	Jobs: func(d *suites.Drafter) { d.AskAll(proto.StepAnswer) },
 	Scorer: func(*proto.Suite) score.Scorer {
 		return score.Scorer{
-			Metrics: []score.Metric{metric("right_rate")}, Headline: []string{"right_rate"},
+			Metrics: metrics("right_rate"), Headline: []string{"right_rate"},
 			Score: func(r score.Rollout) score.Scores {
 				return score.Scores{"right_rate": score.Is(slices.Contains(r.Task.Truth.GetFiles(), r.Steps[proto.StepAnswer].GetAnswer()))}
 			},
