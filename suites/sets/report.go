@@ -62,7 +62,7 @@ func (t *edgeSummary) Details() (s suites.Details) {
 		return suites.ArmNamed(t.suite, e.Arm).Format == proto.FormatFuse
 	}
 	if !t.suite.Settings.GetRestore() && slices.ContainsFunc(s.EdgeTypes, compiles) {
-		s.Notes = append(s.Notes, "No packages were restored, so Fuse may miss the edges that involve their types; restore: true mends that.")
+		s.Notes = append(s.Notes, "No packages were restored, so Fuse may miss the edges that involve their types; restore: true fixes that.")
 	}
 	if s.EdgeTypes == nil {
 		return s
