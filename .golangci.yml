@@ -5,7 +5,7 @@ run:
 
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, misspell, nolintlint, revive, unconvert, usestdlibvars]
+  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, lll, misspell, nolintlint, revive, unconvert, usestdlibvars]
   settings:
     errcheck:
       exclude-functions:
@@ -23,6 +23,8 @@ linters:
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
+    lll:
+      line-length: 140
     staticcheck:
       # Errors are read by users, and may end in a sentence that says what to do.
       checks: [all, -ST1005, -QF1001, -QF1008]
