@@ -63,13 +63,16 @@ lint:
 	scripts/tools.sh golangci-lint
 	for module in . bench; do (cd $$module && go vet ./... && $(TOOLS) golangci-lint run) || exit; done
 
+# Building sqlc takes minutes, so it runs only when a file that it reads or writes differs from its last run.
+SQLC_SUM := git hash-object sqlc.yaml migrations/*.sql internal/ledger/jobsql/*.sql internal/ledger/jobsql/*.go | git hash-object --stdin
+
 generate:
-	scripts/tools.sh buf sqlc
+	scripts/tools.sh buf
 	$(TOOLS) buf generate
-	$(TOOLS) sqlc generate
+	$(SQLC_SUM) | cmp -s - sqlc.sum || { scripts/tools.sh sqlc && $(TOOLS) sqlc generate && $(SQLC_SUM) >sqlc.sum; }
 	go mod tidy && go -C bench mod tidy
 	go generate ./orchestrator/api
 
 check-generated: generate
-	@test -z "$$(git status --porcelain -- '*.pb.go' '*.sql.go' docs/openapi.json '*go.mod' '*go.sum')" || \
+	@test -z "$$(git status --porcelain -- '*.pb.go' '*.sql.go' sqlc.sum docs/openapi.json '*go.mod' '*go.sum')" || \
 		{ git status --short; echo "generated code is not current: run make generate and commit"; exit 1; }
