@@ -65,7 +65,8 @@ func (s *stack) buildImage() {
 	recipe, err := os.ReadFile("assay.Dockerfile")
 	testenv.Check(s.t, err)
 	// The label finds the first stage again, which has no name.
-	testenv.Write(s.t, dir, map[string]string{"Dockerfile": strings.Replace(string(recipe), " AS build\n", " AS build\nLABEL "+s.name+"=stage\n", 1)})
+	labelled := strings.Replace(string(recipe), " AS build\n", " AS build\nLABEL "+s.name+"=stage\n", 1)
+	testenv.Write(s.t, dir, map[string]string{"Dockerfile": labelled})
 	s.CLI("build", "--quiet", "--force-rm", "--network=none", "--tag", s.name,
 		"--build-arg", "BUILDER="+deploy.JobImage(), "--build-arg", "BASE="+deploy.JobImage(), "--build-arg", "PACKAGES=", dir)
 	s.t.Cleanup(func() {
@@ -222,7 +223,8 @@ func (s *stack) backUpAndRestore() {
 	dump := s.compose("exec", "-T", "postgres", "pg_dump", "-U", "assay", "--format=custom")
 	s.compose("down", "--volumes")
 	s.up("postgres")
-	restore := s.command(s.secrets, "exec", "-T", "postgres", "pg_restore", "-U", "assay", "--no-owner", "--single-transaction", "--dbname", "assay")
+	restore := s.command(s.secrets, "exec", "-T", "postgres",
+		"pg_restore", "-U", "assay", "--no-owner", "--single-transaction", "--dbname", "assay")
 	restore.Stdin = strings.NewReader(dump)
 	if out, err := restore.CombinedOutput(); err != nil {
 		s.t.Fatalf("pg_restore: %v\n%s", err, out)

@@ -57,7 +57,8 @@ func TestCommandArmEndings(t *testing.T) {
 		{"binary", `printf 'a\0b'`, "", "lost/unreadable-output", "", "not text"},
 		{"bad-index", "true", "index: ['false']", "lost/index-failed", "", "exit status 1"},
 		{"bad-setup", "true", "setup: ['false']", "skipped/tool-absent", "", "setup"},
-		{"absent", "true", "version: [no-such-tool], install: get it", "skipped/tool-absent", "", "no-such-tool is not installed; install it with: get it"},
+		{"absent", "true", "version: [no-such-tool], install: get it", "skipped/tool-absent", "",
+			"no-such-tool is not installed; install it with: get it"},
 	}
 	var arms, names []string
 	for _, c := range cases {

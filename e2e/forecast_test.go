@@ -46,7 +46,8 @@ func TestPlanForecastsDollarsFromPaidRunsOnly(t *testing.T) {
 	}
 	p.Run(0, "run", "sweep.yaml")
 	p.ask(4, 5)
-	if f, said := p.forecast("docker"); f.USD == nil || math.Abs(*f.USD-3*2*payerTurnUSD) > 1e-6 || !strings.Contains(said, "over the budget") {
+	if f, said := p.forecast("docker"); f.USD == nil || math.Abs(*f.USD-3*2*payerTurnUSD) > 1e-6 ||
+		!strings.Contains(said, "over the budget") {
 		t.Errorf("for three more rollouts: %s", said)
 	}
 }

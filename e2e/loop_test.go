@@ -166,7 +166,8 @@ namespace Permalink.Tests; public static class SiteTests { [Test] public static 
     env: {ROOT: /}
     setup: [[sh, -c, 'echo "static class Generated { public const string Root = \"$ROOT\"; }" > src/Permalink/Generated.cs']]
 `, repo.Dir, head),
-		"guess": "#!/bin/sh\nset -ex\ncase \"$1\" in *'do not exist yet: Site') ;; *) exit 1; esac\ndotnet restore\ntest -z \"$(git status --porcelain)\"\n" +
+		"guess": "#!/bin/sh\nset -ex\ncase \"$1\" in *'do not exist yet: Site') ;; *) exit 1; esac\n" +
+			"dotnet restore\ntest -z \"$(git status --porcelain)\"\n" +
 			"echo '" + fix + "' > src/Permalink/Site.cs\n",
 		"sweep.yaml": `
 corpus: corpus.yaml

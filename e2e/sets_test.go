@@ -191,8 +191,10 @@ func TestScoreFindings(t *testing.T) {
 		wantSetText(t, flags, u.Run(0, append([]string{"score", "findings", "--truth", truth, "found.json"}, strings.Fields(flags)...)...).Stdout,
 			want)
 	}
-	wantSetText(t, "other findings", u.Run(2, "score", "findings", "--truth", truth, "other.json").Stderr, "other.json:1: this is neither SARIF nor")
-	wantSetText(t, "swapped files", u.Run(2, "score", "findings", "--truth", "found.json", truth).Stderr, "found.json:1: this is no file of expectations")
+	wantSetText(t, "other findings", u.Run(2, "score", "findings", "--truth", truth, "other.json").Stderr,
+		"other.json:1: this is neither SARIF nor")
+	wantSetText(t, "swapped files", u.Run(2, "score", "findings", "--truth", "found.json", truth).Stderr,
+		"found.json:1: this is no file of expectations")
 
 	sample := testenv.Shared(t, "formats") + "/kuzushi-"
 	for name, proofs := range map[string]string{"node-command-injection": "0", "python-path-traversal": "null"} {

@@ -102,7 +102,8 @@ suites: [{suite: loop, arms: [noop, gold, right, one-row, breaks, empty, stale, 
 			t.Errorf("%s: %s is %v, of %+v: %+v", arm.Arm, metric, arm.Metrics[metric].Value, arm.Jobs, arm.Reasons)
 		}
 	}
-	for _, want := range []string{"1 red-on-gold", "1 task-invalid", "missing has no prediction for 2 tasks", "for no task of this suite, such as acme__other-9"} {
+	for _, want := range []string{"1 red-on-gold", "1 task-invalid", "missing has no prediction for 2 tasks",
+		"for no task of this suite, such as acme__other-9"} {
 		if !strings.Contains(strings.Join(suite.Notes, "\n"), want) {
 			t.Errorf("%q is not in %q", want, suite.Notes)
 		}

@@ -102,7 +102,8 @@ gates:
 		"repair_rate": {66.0 / 67, 67}, "fixed_rate": {65.0 / 67, 67}, "repair_success_rate": {65.0 / 66, 66},
 	})
 	wantMetrics(t, typos, "guess", map[string][2]float64{"repair_rate": {1, 1}, "fixed_rate": {0, 1}, "repair_success_rate": {0, 1}})
-	if ids := tasksBy(typos, "diagnostic"); len(ids) != 3 || !slices.Contains(typos.Notes, "Pantry yields "+strconv.Itoa(typos.Tasks)+" of the 1000 mutants asked for.") {
+	if ids := tasksBy(typos, "diagnostic"); len(ids) != 3 ||
+		!slices.Contains(typos.Notes, "Pantry yields "+strconv.Itoa(typos.Tasks)+" of the 1000 mutants asked for.") {
 		t.Errorf("ids %v, notes %q", ids, typos.Notes)
 	}
 	var jobs []results.Job

@@ -61,7 +61,8 @@ Read it with "assay import".`,
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&f.format, "format", "", "the format: `archive|swebench` (default archive, or swebench with --arm, --rollout or --suite)")
+	cmd.Flags().StringVar(&f.format, "format", "",
+		"the format: `archive|swebench` (default archive, or swebench with --arm, --rollout or --suite)")
 	cmd.Flags().StringVarP(&f.output, "output", "o", "", "write to this `file`, not to standard output")
 	cmd.Flags().StringVar(&f.suite, "suite", "", "the suite to export predictions from, if there are several")
 	cmd.Flags().StringVar(&f.arm, "arm", "", "the arm to export predictions from, if there are several")

@@ -7,7 +7,8 @@ package released
 var raisedSteps = []raisedStep{
 	{step: "verify", today: "43281f203f40", reason: "More kinds of project build and run, so a stored rejection may be wrong."},
 	{step: "health", today: "cd819c6c8d50", reason: "More kinds of project build and run, so a stored failure may be wrong."},
-	{step: "mutate", today: "4cdfd8d048b3", reason: "A commit that asks for the latest C# is built in that of its day, and so yields mutants."},
+	{step: "mutate", today: "4cdfd8d048b3",
+		reason: "A commit that asks for the latest C# is built in that of its day, and so yields mutants."},
 	{step: "grade", today: "f5de298dd06e",
 		reason: "Edits are built without analyzers, and a flaky test is run again, so a stored failure may be wrong."},
 }
