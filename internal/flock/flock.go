@@ -12,10 +12,13 @@ import (
 )
 
 // Mode is how a lock is taken.
-type Mode func(*flock.Flock) (bool, error)
+type Mode int
 
 // A file may have many shared locks, or one exclusive lock.
-var Shared, Exclusive Mode = (*flock.Flock).TryRLock, (*flock.Flock).TryLock
+const (
+	Shared Mode = iota + 1
+	Exclusive
+)
 
 // Lock is a taken lock. Two locks on one file exclude each other within a process too.
 type Lock struct{ file *flock.Flock }
@@ -26,7 +29,11 @@ func Try(path string, mode Mode) (*Lock, error) {
 		return nil, err
 	}
 	file := flock.New(path)
-	if locked, err := mode(file); err != nil {
+	try := file.TryLock
+	if mode == Shared {
+		try = file.TryRLock
+	}
+	if locked, err := try(); err != nil {
 		return nil, fmt.Errorf("lock %s: %w", path, err)
 	} else if !locked {
 		return nil, nil

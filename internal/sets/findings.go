@@ -87,12 +87,13 @@ func Findings(doc *strict.Doc) ([]*proto.Finding, error) {
 	}
 	var at strict.Place
 	var err error
-	if doc.Root.Kind == yaml.SequenceNode {
+	switch {
+	case doc.Root.Kind == yaml.SequenceNode:
 		err = doc.DecodeLoose(&file.Findings)
-	} else if doc.Has(strict.Place{"findings"}) {
+	case doc.Has(strict.Place{"findings"}):
 		at = strict.Place{"findings"}
 		err = doc.DecodeLoose(&file)
-	} else {
+	default:
 		err = doc.Errorf(nil, "this is neither SARIF nor a findings file%s; one looks like %s", keysOf(doc), findingsShape)
 	}
 	if err != nil {
