@@ -51,7 +51,7 @@ var errTooManyJobs = fault.Inputf("the plan exceeds the limit of 1,000,000 jobs 
 
 func validateSuite(s *proto.Suite, earlier []*proto.Suite) error {
 	switch {
-	case suites.Named(s.Suite).Name == "":
+	case suites.Named(s.Suite).Jobs == nil:
 		return fault.Inputf("this server knows no suite %q; upgrade it", s.Suite)
 	case s.Name == "" || s.Name != proto.Text(s.Name) || slices.ContainsFunc(earlier, func(e *proto.Suite) bool { return e.Name == s.Name }):
 		return fault.Inputf("each suite needs a name of its own, and one has %q", s.Name)

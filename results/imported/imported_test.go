@@ -8,6 +8,8 @@ import (
 
 	"assay/internal/fault"
 	"assay/internal/testenv"
+	"assay/results/score"
+	_ "assay/suites/all"
 )
 
 // edited writes one of our samples with pairs of old and new text replaced.
@@ -58,5 +60,15 @@ func TestTheRunFollowsFromWhatTheFilesSay(t *testing.T) {
 	}
 	if _, name := read("testdata/loop.json", other); name != "fuse-loop-loop-2" {
 		t.Errorf("two loops are named %s", name)
+	}
+}
+
+func TestEveryImportedSuiteHasAScorer(t *testing.T) {
+	run, err := Read([]string{"testdata/loop.json", "testdata/localize.json", "testdata/agent.json", "testdata/peers.json"})
+	testenv.Check(t, err)
+	for _, suite := range run.Plan.Suites {
+		if scorer, ok := score.For(suite); !ok || len(scorer.Metrics) == 0 {
+			t.Errorf("the suite %s has no metrics", suite.Suite)
+		}
 	}
 }

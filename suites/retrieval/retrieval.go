@@ -26,7 +26,15 @@ var (
 )
 
 // Suites are the definitions.
-var Suites = []suites.Definition{localize, ranking, search, agentSuite(), review}
+var Suites = []suites.Definition{localize, ranking, search, agentSuite(), review, peers}
+
+// peers is a comparison that Fuse's harness makes. Assay only imports its results.
+var peers = suites.Definition{
+	Name: "peers", Internal: true, Imported: imported, Arms: Arms, Kinds: Kinds, Settings: retrievalSettings,
+	Resolve: func(s *sweep.Sweep, e *sweep.Suite, _ *proto.Suite) error {
+		return s.Doc.Errorf(e.Place.In("suite"), "the results of this suite can only be imported; to compare tools, use localize")
+	},
+}
 
 var localize = ofChanges("localize", "Which files does this change touch, given its title?", allFiles, func() score.Scorer {
 	return filesScorer("recall", "precision", "f1", "mrr", "tokens", "latency_ms")
