@@ -89,5 +89,5 @@ suites: [{suite: agent, arms: [ending, going]}]`})
 			t.Errorf("%s: attempts %q, requests after turns %v, answer %q", arm, story, histories, job.Answer)
 		}
 	}
-	b.wantSpent(card.Run, 5*0.15)
+	b.wantSpent(card.Run, 5*0.15+0.10) // five answers, and the input of the request that the drain cut off
 }

@@ -60,6 +60,7 @@ var corrections = []correction{
 		reason: boughtByLength},
 	{path: `:localize,.*\.conclusion\.sentence$`, was: "-50.0", now: "-31.5", reason: boughtByLength},
 	{path: `:ranking,.*\.conclusion\.sentence$`, was: "+25.0", now: "+31.5", reason: boughtByLength},
+	{path: `\.notes\[\]$`, was: " hold, ", now: " valid, ", reason: "The docs call a task valid, and so does the note that counts them."},
 }
 
 const exactTest = "Student's t gave two tasks a p-value as low as 0.047, where the exact test can give none below 0.5."

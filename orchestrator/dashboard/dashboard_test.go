@@ -19,7 +19,10 @@ import (
 func TestTheGridIsFilteredAndPagedByItsURL(t *testing.T) {
 	s := newSite(t)
 	tasks := "/runs/" + s.finish(s.create(seed{name: "peers", suite: "localize", tasks: 120})) + "/tasks"
-	s.shows(tasks, "1–50 of 120 tasks", "t00049", "!t00050", `href="?page=2"`, "!Previous", "50.0%")
+	s.shows(tasks, "1–50 of 120 tasks", "t00049", "!t00050", `href="?page=2"`, "!Previous")
+	// The second of two answers is one of two files: an nDCG of (1/log2(3)) / (1 + 1/log2(3)).
+	s.shows(tasks, `value="ndcg_at_10" selected`, "38.7%")
+	s.shows(tasks+"?metric=recall", "50.0%")
 	s.shows(tasks+"?page=99", "101–120 of 120 tasks", "!Next")
 	s.shows(tasks+"?status=scored&page=2", `href="?page=3&amp;status=scored"`)
 	// A lost job is no answer, and so no disagreement.
