@@ -32,9 +32,10 @@ demo: build
 	-scripts/image.sh || scripts/tools.sh codegraph ast-grep dotnet
 	$(TOOLS) $(ENGINE) bin/assay demo
 
+# `make lint` runs go vet.
 test:
 	-$(MAKE) --no-print-directory --keep-going tools test-images
-	$(TOOLS) $(ENGINE) go test -race -count=1 -timeout 60m ./...
+	$(TOOLS) $(ENGINE) go test -race -vet=off -count=1 -timeout 60m ./...
 
 # Every shape of .NET project, of which `make test` tries three.
 shapes: tools test-images
