@@ -58,7 +58,7 @@ func (d *Draft) notePredictions(s *proto.Suite) {
 			}
 		}
 		if missing+empty > 0 {
-			s.Notes = append(s.Notes, fmt.Sprintf("%s has no prediction for %s and an empty one for %d; the valid ones count as failed.",
+			s.Notes = append(s.Notes, fmt.Sprintf("%s has no prediction for %s and an empty one for %d; it fails those that hold.",
 				f.arm.Name, term.Count(missing, "task"), empty))
 		}
 		if repeated := slices.Sorted(maps.Keys(f.predictions.Repeated)); len(repeated) > 0 {

@@ -49,7 +49,7 @@ var qna = suites.Definition{
 	Finish: func(ctx context.Context, r *suites.Repository, e *sweep.Suite, t *proto.Task) error {
 		tree, err := r.Tree(ctx, t.Commit)
 		if err == nil && r.Repo.Questions[e.Suite].Reveals(tree.Entries) {
-			t.Skip = suites.Invalid("its tree has a file with the name of an answers file; give the questions no commit, and that file is hidden")
+			t.Skip = suites.Invalid("its tree has a file named as one that holds the answers; give the questions no commit, and that file is hidden")
 		}
 		return err
 	},

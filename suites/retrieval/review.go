@@ -45,7 +45,7 @@ func finishReview(ctx context.Context, r *suites.Repository, e *sweep.Suite, t *
 		return err
 	}
 	if _, err := r.Git.Output(ctx, "merge-base", "--is-ancestor", t.Change.Base, t.Commit); git.Refused(err) {
-		t.Skip = suites.Invalid("the change's base is no ancestor of it, so the workspace would lack the base")
+		t.Skip = suites.Invalid("the change's base is no ancestor of it, so the workspace would not hold the base")
 		return nil
 	} else if err != nil {
 		return err
