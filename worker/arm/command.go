@@ -41,7 +41,7 @@ func (s *Session) AskWith(ctx context.Context, a *attempt.Attempt, query string,
 		ask = s.askServer
 	}
 	reply, err := ask(ctx, a, values)
-	a.Keep("output", reply.Text)
+	a.Keep(proto.ArtifactOutput, reply.Text)
 	if err != nil || reply.TimedOut {
 		s.spoiled = true
 	}

@@ -123,7 +123,7 @@ func (s *Session) rank(ctx context.Context, a *attempt.Attempt) (Reply, *proto.R
 	if len(paths) > 0 {
 		reply.Text = []byte(strings.Join(paths, "\n") + "\n")
 	}
-	a.Keep("output", reply.Text)
+	a.Keep(proto.ArtifactOutput, reply.Text)
 	return reply, &proto.Retrieval{Paths: paths}, nil
 }
 

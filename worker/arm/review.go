@@ -27,7 +27,7 @@ func (s *Session) review(ctx context.Context, a *attempt.Attempt) (reply Reply, 
 	changed = slices.DeleteFunc(changed, func(f git.FileChange) bool { return noSource(f.Path()) })
 	if isBuiltin(s.arm) {
 		reply, found, err = s.reviewBuiltin(ctx, a.Job, changed)
-		a.Keep("output", reply.Text)
+		a.Keep(proto.ArtifactOutput, reply.Text)
 	} else {
 		reply, found, err = s.reviewByTool(ctx, a, changed)
 	}

@@ -69,7 +69,7 @@ func (s *Session) askForSet(ctx context.Context, a *attempt.Attempt) (Reply, err
 		return reply, attempt.Lost(proto.ReasonUnreadable, "%s wrote no file at {{output}}", s.arm.Run.Argv[0])
 	}
 	a.Keep(proto.ArtifactPrinted, reply.Text)
-	a.Keep("output", r.Stdout)
+	a.Keep(proto.ArtifactOutput, r.Stdout)
 	reply.Text, reply.Truncated = r.Stdout, r.Truncated
 	return reply, err
 }
@@ -85,6 +85,6 @@ func (s *Session) readEdgesOffSource(ctx context.Context, a *attempt.Attempt) (R
 		reply.Text = fmt.Appendf(reply.Text, "%s\t%s\t%s\n", e.From, e.To, e.Type)
 	}
 	reply.Elapsed = time.Since(began)
-	a.Keep("output", reply.Text)
+	a.Keep(proto.ArtifactOutput, reply.Text)
 	return reply, nil
 }

@@ -27,6 +27,6 @@ func propose(ctx context.Context, w *step.Worker, a *attempt.Attempt) (*proto.Ou
 	if err != nil {
 		return nil, err
 	}
-	a.Keep("output", []byte(reply.Text))
+	a.Keep(proto.ArtifactOutput, []byte(reply.Text))
 	return &proto.Outcome{Class: proto.Class_CLASS_SCORED}, nil
 }
