@@ -8,6 +8,33 @@ import (
 // DefaultEndpoint is the address of Anthropic's own API.
 const DefaultEndpoint = "https://api.anthropic.com"
 
+// The providers that a sweep need not declare.
+const (
+	ProviderAnthropic = "anthropic"
+	ProviderOpenAI    = "openai"
+)
+
+// The APIs by which a model is called.
+const (
+	APIMessages  = "messages"
+	APIResponses = "responses"
+	APIChat      = "chat"
+)
+
+// ProviderName returns who serves the agent's models.
+func (a *Agent) ProviderName() string { return cmp.Or(a.GetProvider(), ProviderAnthropic) }
+
+// APIName returns the API by which the agent's models are called.
+func (a *Agent) APIName() string { return cmp.Or(a.GetApi(), APIMessages) }
+
+// PriceName returns the name under which a budget has the price of one of the agent's models.
+func (a *Agent) PriceName(model string) string {
+	if a.GetProvider() == "" {
+		return model
+	}
+	return model + " at " + a.Provider
+}
+
 // USFactor is what a request that is served in the US only costs, as a multiple of the price.
 const USFactor = 1.1
 

@@ -27,7 +27,7 @@ type Agent struct {
 	Model string                 `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
 	// A template with {{query}}.
 	Prompt string `protobuf:"bytes,2,opt,name=prompt,proto3" json:"prompt,omitempty"`
-	// The built-in tools that it has, such as "Read".
+	// The built-in tools that it has, by Claude Code's names for them, such as "Read".
 	Tools      []string           `protobuf:"bytes,3,rep,name=tools,proto3" json:"tools,omitempty"`
 	McpServers map[string]*Server `protobuf:"bytes,4,rep,name=mcp_servers,json=mcpServers,proto3" json:"mcp_servers,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	MaxTurns   int32              `protobuf:"varint,5,opt,name=max_turns,json=maxTurns,proto3" json:"max_turns,omitempty"`
@@ -42,7 +42,26 @@ type Agent struct {
 	// How long its servers have to themselves before the first turn, outside the rollout's time.
 	WarmUpMs int64 `protobuf:"varint,10,opt,name=warm_up_ms,json=warmUpMs,proto3" json:"warm_up_ms,omitempty"`
 	// They only affect scores, and are in no key.
-	Rules         *ToolRules `protobuf:"bytes,11,opt,name=rules,proto3" json:"rules,omitempty"`
+	Rules *ToolRules `protobuf:"bytes,11,opt,name=rules,proto3" json:"rules,omitempty"`
+	// Who serves the model, which is empty for Anthropic, and by which API, which is empty for Messages.
+	Provider string `protobuf:"bytes,12,opt,name=provider,proto3" json:"provider,omitempty"`
+	Api      string `protobuf:"bytes,13,opt,name=api,proto3" json:"api,omitempty"`
+	// The text of its instruction file, and text that is appended to its system prompt.
+	Instructions string `protobuf:"bytes,14,opt,name=instructions,proto3" json:"instructions,omitempty"`
+	SystemPrompt string `protobuf:"bytes,15,opt,name=system_prompt,json=systemPrompt,proto3" json:"system_prompt,omitempty"`
+	// Its own skills, and those of its plugins.
+	Skills []*Skill `protobuf:"bytes,16,rep,name=skills,proto3" json:"skills,omitempty"`
+	// The servers of its plugins are among mcp_servers.
+	Plugins []*Plugin `protobuf:"bytes,17,rep,name=plugins,proto3" json:"plugins,omitempty"`
+	// A JSON object with its hooks by event, as in Claude Code's settings. Its strings may have {{arm}} and {{workspace}}.
+	Hooks  string `protobuf:"bytes,18,opt,name=hooks,proto3" json:"hooks,omitempty"`
+	Effort string `protobuf:"bytes,19,opt,name=effort,proto3" json:"effort,omitempty"`
+	// The repository's own instructions and skills are loaded.
+	RepoSetup bool `protobuf:"varint,20,opt,name=repo_setup,json=repoSetup,proto3" json:"repo_setup,omitempty"`
+	// The model sees its servers' tools only once it has searched for them.
+	ToolSearch bool `protobuf:"varint,21,opt,name=tool_search,json=toolSearch,proto3" json:"tool_search,omitempty"`
+	// Measured tools of the image that it may run, besides those that the arm's commands name.
+	Programs      []string `protobuf:"bytes,22,rep,name=programs,proto3" json:"programs,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -154,6 +173,233 @@ func (x *Agent) GetRules() *ToolRules {
 	return nil
 }
 
+func (x *Agent) GetProvider() string {
+	if x != nil {
+		return x.Provider
+	}
+	return ""
+}
+
+func (x *Agent) GetApi() string {
+	if x != nil {
+		return x.Api
+	}
+	return ""
+}
+
+func (x *Agent) GetInstructions() string {
+	if x != nil {
+		return x.Instructions
+	}
+	return ""
+}
+
+func (x *Agent) GetSystemPrompt() string {
+	if x != nil {
+		return x.SystemPrompt
+	}
+	return ""
+}
+
+func (x *Agent) GetSkills() []*Skill {
+	if x != nil {
+		return x.Skills
+	}
+	return nil
+}
+
+func (x *Agent) GetPlugins() []*Plugin {
+	if x != nil {
+		return x.Plugins
+	}
+	return nil
+}
+
+func (x *Agent) GetHooks() string {
+	if x != nil {
+		return x.Hooks
+	}
+	return ""
+}
+
+func (x *Agent) GetEffort() string {
+	if x != nil {
+		return x.Effort
+	}
+	return ""
+}
+
+func (x *Agent) GetRepoSetup() bool {
+	if x != nil {
+		return x.RepoSetup
+	}
+	return false
+}
+
+func (x *Agent) GetToolSearch() bool {
+	if x != nil {
+		return x.ToolSearch
+	}
+	return false
+}
+
+func (x *Agent) GetPrograms() []string {
+	if x != nil {
+		return x.Programs
+	}
+	return nil
+}
+
+// Skill is a folder with a SKILL.md.
+type Skill struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// Among the arm's files.
+	Path string `protobuf:"bytes,2,opt,name=path,proto3" json:"path,omitempty"`
+	// The plugin that brings it, if one does.
+	Plugin        string `protobuf:"bytes,3,opt,name=plugin,proto3" json:"plugin,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Skill) Reset() {
+	*x = Skill{}
+	mi := &file_proto_agent_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Skill) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Skill) ProtoMessage() {}
+
+func (x *Skill) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_agent_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Skill.ProtoReflect.Descriptor instead.
+func (*Skill) Descriptor() ([]byte, []int) {
+	return file_proto_agent_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Skill) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Skill) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *Skill) GetPlugin() string {
+	if x != nil {
+		return x.Plugin
+	}
+	return ""
+}
+
+// Plugin is a folder in the layout of Claude Code's plugins.
+type Plugin struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// Among the arm's files.
+	Path string `protobuf:"bytes,2,opt,name=path,proto3" json:"path,omitempty"`
+	// The events that it has hooks for, and the names of its subagents and commands.
+	HookEvents     []string `protobuf:"bytes,3,rep,name=hook_events,json=hookEvents,proto3" json:"hook_events,omitempty"`
+	Subagents      []string `protobuf:"bytes,4,rep,name=subagents,proto3" json:"subagents,omitempty"`
+	Commands       []string `protobuf:"bytes,5,rep,name=commands,proto3" json:"commands,omitempty"`
+	LanguageServer bool     `protobuf:"varint,6,opt,name=language_server,json=languageServer,proto3" json:"language_server,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *Plugin) Reset() {
+	*x = Plugin{}
+	mi := &file_proto_agent_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Plugin) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Plugin) ProtoMessage() {}
+
+func (x *Plugin) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_agent_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Plugin.ProtoReflect.Descriptor instead.
+func (*Plugin) Descriptor() ([]byte, []int) {
+	return file_proto_agent_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Plugin) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Plugin) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *Plugin) GetHookEvents() []string {
+	if x != nil {
+		return x.HookEvents
+	}
+	return nil
+}
+
+func (x *Plugin) GetSubagents() []string {
+	if x != nil {
+		return x.Subagents
+	}
+	return nil
+}
+
+func (x *Plugin) GetCommands() []string {
+	if x != nil {
+		return x.Commands
+	}
+	return nil
+}
+
+func (x *Plugin) GetLanguageServer() bool {
+	if x != nil {
+		return x.LanguageServer
+	}
+	return false
+}
+
 // ToolRules say what the calls to an agent's MCP servers mean. The first rule of a list that fits a call applies.
 type ToolRules struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -167,7 +413,7 @@ type ToolRules struct {
 
 func (x *ToolRules) Reset() {
 	*x = ToolRules{}
-	mi := &file_proto_agent_proto_msgTypes[1]
+	mi := &file_proto_agent_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -179,7 +425,7 @@ func (x *ToolRules) String() string {
 func (*ToolRules) ProtoMessage() {}
 
 func (x *ToolRules) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_agent_proto_msgTypes[1]
+	mi := &file_proto_agent_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -192,7 +438,7 @@ func (x *ToolRules) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ToolRules.ProtoReflect.Descriptor instead.
 func (*ToolRules) Descriptor() ([]byte, []int) {
-	return file_proto_agent_proto_rawDescGZIP(), []int{1}
+	return file_proto_agent_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *ToolRules) GetVerifies() []*ToolRule {
@@ -237,7 +483,7 @@ type ToolRule struct {
 
 func (x *ToolRule) Reset() {
 	*x = ToolRule{}
-	mi := &file_proto_agent_proto_msgTypes[2]
+	mi := &file_proto_agent_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -249,7 +495,7 @@ func (x *ToolRule) String() string {
 func (*ToolRule) ProtoMessage() {}
 
 func (x *ToolRule) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_agent_proto_msgTypes[2]
+	mi := &file_proto_agent_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -262,7 +508,7 @@ func (x *ToolRule) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ToolRule.ProtoReflect.Descriptor instead.
 func (*ToolRule) Descriptor() ([]byte, []int) {
-	return file_proto_agent_proto_rawDescGZIP(), []int{2}
+	return file_proto_agent_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *ToolRule) GetTool() string {
@@ -334,7 +580,7 @@ type Server struct {
 
 func (x *Server) Reset() {
 	*x = Server{}
-	mi := &file_proto_agent_proto_msgTypes[3]
+	mi := &file_proto_agent_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -346,7 +592,7 @@ func (x *Server) String() string {
 func (*Server) ProtoMessage() {}
 
 func (x *Server) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_agent_proto_msgTypes[3]
+	mi := &file_proto_agent_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -359,7 +605,7 @@ func (x *Server) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Server.ProtoReflect.Descriptor instead.
 func (*Server) Descriptor() ([]byte, []int) {
-	return file_proto_agent_proto_rawDescGZIP(), []int{3}
+	return file_proto_agent_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Server) GetRun() []string {
@@ -403,7 +649,7 @@ type Price struct {
 
 func (x *Price) Reset() {
 	*x = Price{}
-	mi := &file_proto_agent_proto_msgTypes[4]
+	mi := &file_proto_agent_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -415,7 +661,7 @@ func (x *Price) String() string {
 func (*Price) ProtoMessage() {}
 
 func (x *Price) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_agent_proto_msgTypes[4]
+	mi := &file_proto_agent_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -428,7 +674,7 @@ func (x *Price) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Price.ProtoReflect.Descriptor instead.
 func (*Price) Descriptor() ([]byte, []int) {
-	return file_proto_agent_proto_rawDescGZIP(), []int{4}
+	return file_proto_agent_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Price) GetInput() float64 {
@@ -517,7 +763,7 @@ type Spend struct {
 
 func (x *Spend) Reset() {
 	*x = Spend{}
-	mi := &file_proto_agent_proto_msgTypes[5]
+	mi := &file_proto_agent_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -529,7 +775,7 @@ func (x *Spend) String() string {
 func (*Spend) ProtoMessage() {}
 
 func (x *Spend) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_agent_proto_msgTypes[5]
+	mi := &file_proto_agent_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -542,7 +788,7 @@ func (x *Spend) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Spend.ProtoReflect.Descriptor instead.
 func (*Spend) Descriptor() ([]byte, []int) {
-	return file_proto_agent_proto_rawDescGZIP(), []int{5}
+	return file_proto_agent_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Spend) GetId() string {
@@ -644,7 +890,7 @@ type Checkpoint struct {
 
 func (x *Checkpoint) Reset() {
 	*x = Checkpoint{}
-	mi := &file_proto_agent_proto_msgTypes[6]
+	mi := &file_proto_agent_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -656,7 +902,7 @@ func (x *Checkpoint) String() string {
 func (*Checkpoint) ProtoMessage() {}
 
 func (x *Checkpoint) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_agent_proto_msgTypes[6]
+	mi := &file_proto_agent_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -669,7 +915,7 @@ func (x *Checkpoint) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Checkpoint.ProtoReflect.Descriptor instead.
 func (*Checkpoint) Descriptor() ([]byte, []int) {
-	return file_proto_agent_proto_rawDescGZIP(), []int{6}
+	return file_proto_agent_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Checkpoint) GetArtifacts() map[string]string {
@@ -754,7 +1000,7 @@ type Pieces struct {
 
 func (x *Pieces) Reset() {
 	*x = Pieces{}
-	mi := &file_proto_agent_proto_msgTypes[7]
+	mi := &file_proto_agent_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -766,7 +1012,7 @@ func (x *Pieces) String() string {
 func (*Pieces) ProtoMessage() {}
 
 func (x *Pieces) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_agent_proto_msgTypes[7]
+	mi := &file_proto_agent_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -779,7 +1025,7 @@ func (x *Pieces) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pieces.ProtoReflect.Descriptor instead.
 func (*Pieces) Descriptor() ([]byte, []int) {
-	return file_proto_agent_proto_rawDescGZIP(), []int{7}
+	return file_proto_agent_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Pieces) GetBlobs() []string {
@@ -807,7 +1053,7 @@ type Extent struct {
 
 func (x *Extent) Reset() {
 	*x = Extent{}
-	mi := &file_proto_agent_proto_msgTypes[8]
+	mi := &file_proto_agent_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -819,7 +1065,7 @@ func (x *Extent) String() string {
 func (*Extent) ProtoMessage() {}
 
 func (x *Extent) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_agent_proto_msgTypes[8]
+	mi := &file_proto_agent_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -832,7 +1078,7 @@ func (x *Extent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Extent.ProtoReflect.Descriptor instead.
 func (*Extent) Descriptor() ([]byte, []int) {
-	return file_proto_agent_proto_rawDescGZIP(), []int{8}
+	return file_proto_agent_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Extent) GetStart() int64 {
@@ -878,7 +1124,7 @@ type Rollout struct {
 
 func (x *Rollout) Reset() {
 	*x = Rollout{}
-	mi := &file_proto_agent_proto_msgTypes[9]
+	mi := &file_proto_agent_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -890,7 +1136,7 @@ func (x *Rollout) String() string {
 func (*Rollout) ProtoMessage() {}
 
 func (x *Rollout) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_agent_proto_msgTypes[9]
+	mi := &file_proto_agent_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -903,7 +1149,7 @@ func (x *Rollout) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rollout.ProtoReflect.Descriptor instead.
 func (*Rollout) Descriptor() ([]byte, []int) {
-	return file_proto_agent_proto_rawDescGZIP(), []int{9}
+	return file_proto_agent_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Rollout) GetModel() string {
@@ -994,7 +1240,7 @@ var File_proto_agent_proto protoreflect.FileDescriptor
 
 const file_proto_agent_proto_rawDesc = "" +
 	"\n" +
-	"\x11proto/agent.proto\x12\x05assay\x1a\x10proto/loop.proto\x1a\x15proto/questions.proto\"\x9f\x03\n" +
+	"\x11proto/agent.proto\x12\x05assay\x1a\x10proto/loop.proto\x1a\x15proto/questions.proto\"\xef\x05\n" +
 	"\x05Agent\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12\x16\n" +
 	"\x06prompt\x18\x02 \x01(\tR\x06prompt\x12\x14\n" +
@@ -1009,10 +1255,35 @@ const file_proto_agent_proto_rawDesc = "" +
 	"\n" +
 	"warm_up_ms\x18\n" +
 	" \x01(\x03R\bwarmUpMs\x12&\n" +
-	"\x05rules\x18\v \x01(\v2\x10.assay.ToolRulesR\x05rules\x1aL\n" +
+	"\x05rules\x18\v \x01(\v2\x10.assay.ToolRulesR\x05rules\x12\x1a\n" +
+	"\bprovider\x18\f \x01(\tR\bprovider\x12\x10\n" +
+	"\x03api\x18\r \x01(\tR\x03api\x12\"\n" +
+	"\finstructions\x18\x0e \x01(\tR\finstructions\x12#\n" +
+	"\rsystem_prompt\x18\x0f \x01(\tR\fsystemPrompt\x12$\n" +
+	"\x06skills\x18\x10 \x03(\v2\f.assay.SkillR\x06skills\x12'\n" +
+	"\aplugins\x18\x11 \x03(\v2\r.assay.PluginR\aplugins\x12\x14\n" +
+	"\x05hooks\x18\x12 \x01(\tR\x05hooks\x12\x16\n" +
+	"\x06effort\x18\x13 \x01(\tR\x06effort\x12\x1d\n" +
+	"\n" +
+	"repo_setup\x18\x14 \x01(\bR\trepoSetup\x12\x1f\n" +
+	"\vtool_search\x18\x15 \x01(\bR\n" +
+	"toolSearch\x12\x1a\n" +
+	"\bprograms\x18\x16 \x03(\tR\bprograms\x1aL\n" +
 	"\x0fMcpServersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12#\n" +
-	"\x05value\x18\x02 \x01(\v2\r.assay.ServerR\x05value:\x028\x01\"u\n" +
+	"\x05value\x18\x02 \x01(\v2\r.assay.ServerR\x05value:\x028\x01\"G\n" +
+	"\x05Skill\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
+	"\x04path\x18\x02 \x01(\tR\x04path\x12\x16\n" +
+	"\x06plugin\x18\x03 \x01(\tR\x06plugin\"\xb4\x01\n" +
+	"\x06Plugin\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
+	"\x04path\x18\x02 \x01(\tR\x04path\x12\x1f\n" +
+	"\vhook_events\x18\x03 \x03(\tR\n" +
+	"hookEvents\x12\x1c\n" +
+	"\tsubagents\x18\x04 \x03(\tR\tsubagents\x12\x1a\n" +
+	"\bcommands\x18\x05 \x03(\tR\bcommands\x12'\n" +
+	"\x0flanguage_server\x18\x06 \x01(\bR\x0elanguageServer\"u\n" +
 	"\tToolRules\x12+\n" +
 	"\bverifies\x18\x01 \x03(\v2\x0f.assay.ToolRuleR\bverifies\x12%\n" +
 	"\x05edits\x18\x02 \x03(\v2\x0f.assay.ToolRuleR\x05edits\x12\x14\n" +
@@ -1124,49 +1395,53 @@ func file_proto_agent_proto_rawDescGZIP() []byte {
 	return file_proto_agent_proto_rawDescData
 }
 
-var file_proto_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_proto_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_proto_agent_proto_goTypes = []any{
 	(*Agent)(nil),      // 0: assay.Agent
-	(*ToolRules)(nil),  // 1: assay.ToolRules
-	(*ToolRule)(nil),   // 2: assay.ToolRule
-	(*Server)(nil),     // 3: assay.Server
-	(*Price)(nil),      // 4: assay.Price
-	(*Spend)(nil),      // 5: assay.Spend
-	(*Checkpoint)(nil), // 6: assay.Checkpoint
-	(*Pieces)(nil),     // 7: assay.Pieces
-	(*Extent)(nil),     // 8: assay.Extent
-	(*Rollout)(nil),    // 9: assay.Rollout
-	nil,                // 10: assay.Agent.McpServersEntry
-	nil,                // 11: assay.ToolRule.WhenEntry
-	nil,                // 12: assay.Server.EnvEntry
-	nil,                // 13: assay.Checkpoint.ArtifactsEntry
-	nil,                // 14: assay.Checkpoint.SessionEntry
-	nil,                // 15: assay.Checkpoint.PiecesEntry
-	(*Judgement)(nil),  // 16: assay.Judgement
-	(*Omission)(nil),   // 17: assay.Omission
+	(*Skill)(nil),      // 1: assay.Skill
+	(*Plugin)(nil),     // 2: assay.Plugin
+	(*ToolRules)(nil),  // 3: assay.ToolRules
+	(*ToolRule)(nil),   // 4: assay.ToolRule
+	(*Server)(nil),     // 5: assay.Server
+	(*Price)(nil),      // 6: assay.Price
+	(*Spend)(nil),      // 7: assay.Spend
+	(*Checkpoint)(nil), // 8: assay.Checkpoint
+	(*Pieces)(nil),     // 9: assay.Pieces
+	(*Extent)(nil),     // 10: assay.Extent
+	(*Rollout)(nil),    // 11: assay.Rollout
+	nil,                // 12: assay.Agent.McpServersEntry
+	nil,                // 13: assay.ToolRule.WhenEntry
+	nil,                // 14: assay.Server.EnvEntry
+	nil,                // 15: assay.Checkpoint.ArtifactsEntry
+	nil,                // 16: assay.Checkpoint.SessionEntry
+	nil,                // 17: assay.Checkpoint.PiecesEntry
+	(*Judgement)(nil),  // 18: assay.Judgement
+	(*Omission)(nil),   // 19: assay.Omission
 }
 var file_proto_agent_proto_depIdxs = []int32{
-	10, // 0: assay.Agent.mcp_servers:type_name -> assay.Agent.McpServersEntry
-	1,  // 1: assay.Agent.rules:type_name -> assay.ToolRules
-	2,  // 2: assay.ToolRules.verifies:type_name -> assay.ToolRule
-	2,  // 3: assay.ToolRules.edits:type_name -> assay.ToolRule
-	11, // 4: assay.ToolRule.when:type_name -> assay.ToolRule.WhenEntry
-	12, // 5: assay.Server.env:type_name -> assay.Server.EnvEntry
-	13, // 6: assay.Checkpoint.artifacts:type_name -> assay.Checkpoint.ArtifactsEntry
-	9,  // 7: assay.Checkpoint.rollout:type_name -> assay.Rollout
-	14, // 8: assay.Checkpoint.session:type_name -> assay.Checkpoint.SessionEntry
-	16, // 9: assay.Checkpoint.judgements:type_name -> assay.Judgement
-	17, // 10: assay.Checkpoint.left_out:type_name -> assay.Omission
-	15, // 11: assay.Checkpoint.pieces:type_name -> assay.Checkpoint.PiecesEntry
-	8,  // 12: assay.Pieces.parts:type_name -> assay.Extent
-	3,  // 13: assay.Agent.McpServersEntry.value:type_name -> assay.Server
-	7,  // 14: assay.Checkpoint.SessionEntry.value:type_name -> assay.Pieces
-	7,  // 15: assay.Checkpoint.PiecesEntry.value:type_name -> assay.Pieces
-	16, // [16:16] is the sub-list for method output_type
-	16, // [16:16] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	12, // 0: assay.Agent.mcp_servers:type_name -> assay.Agent.McpServersEntry
+	3,  // 1: assay.Agent.rules:type_name -> assay.ToolRules
+	1,  // 2: assay.Agent.skills:type_name -> assay.Skill
+	2,  // 3: assay.Agent.plugins:type_name -> assay.Plugin
+	4,  // 4: assay.ToolRules.verifies:type_name -> assay.ToolRule
+	4,  // 5: assay.ToolRules.edits:type_name -> assay.ToolRule
+	13, // 6: assay.ToolRule.when:type_name -> assay.ToolRule.WhenEntry
+	14, // 7: assay.Server.env:type_name -> assay.Server.EnvEntry
+	15, // 8: assay.Checkpoint.artifacts:type_name -> assay.Checkpoint.ArtifactsEntry
+	11, // 9: assay.Checkpoint.rollout:type_name -> assay.Rollout
+	16, // 10: assay.Checkpoint.session:type_name -> assay.Checkpoint.SessionEntry
+	18, // 11: assay.Checkpoint.judgements:type_name -> assay.Judgement
+	19, // 12: assay.Checkpoint.left_out:type_name -> assay.Omission
+	17, // 13: assay.Checkpoint.pieces:type_name -> assay.Checkpoint.PiecesEntry
+	10, // 14: assay.Pieces.parts:type_name -> assay.Extent
+	5,  // 15: assay.Agent.McpServersEntry.value:type_name -> assay.Server
+	9,  // 16: assay.Checkpoint.SessionEntry.value:type_name -> assay.Pieces
+	9,  // 17: assay.Checkpoint.PiecesEntry.value:type_name -> assay.Pieces
+	18, // [18:18] is the sub-list for method output_type
+	18, // [18:18] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_proto_agent_proto_init() }
@@ -1176,14 +1451,14 @@ func file_proto_agent_proto_init() {
 	}
 	file_proto_loop_proto_init()
 	file_proto_questions_proto_init()
-	file_proto_agent_proto_msgTypes[5].OneofWrappers = []any{}
+	file_proto_agent_proto_msgTypes[7].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_agent_proto_rawDesc), len(file_proto_agent_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   16,
+			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

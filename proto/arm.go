@@ -6,13 +6,20 @@ const (
 	KindMCP     = "mcp"
 	KindGrep    = "grep"
 	KindBM25    = "bm25"
-	KindClaude  = "claude"
+	// The agents' CLIs.
+	KindClaude   = "claude"
+	KindCodex    = "codex"
+	KindOpencode = "opencode"
+	KindCopilot  = "copilot"
 	// Gold answers with the real change, and noop with no edit.
 	KindGold = "gold"
 	KindNoop = "noop"
 	// Oracle is no user's arm: it stands for the .NET SDK in the jobs that verify and grade.
 	KindOracle = "oracle"
 )
+
+// AgentKinds are the kinds that a model drives through a CLI.
+var AgentKinds = []string{KindClaude, KindCodex, KindOpencode, KindCopilot}
 
 // The built-in readers of a tool's output.
 const (

@@ -170,7 +170,7 @@ type Budget struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Usd           float64                `protobuf:"fixed64,1,opt,name=usd,proto3" json:"usd,omitempty"`
 	PerRolloutUsd float64                `protobuf:"fixed64,2,opt,name=per_rollout_usd,json=perRolloutUsd,proto3" json:"per_rollout_usd,omitempty"`
-	// By model, for every model that the plan's arms may call.
+	// For every model that the plan's arms may call, by Agent.PriceName.
 	Prices        map[string]*Price `protobuf:"bytes,3,rep,name=prices,proto3" json:"prices,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

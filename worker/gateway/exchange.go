@@ -33,7 +33,7 @@ func (p *Proxy) exchange(ctx context.Context, r *http.Request, req request) (ans
 	m := &meter{id: rand.Text(), model: req.Model, dialect: p.upstream.Dialect, requestBytes: len(req.Body)}
 	paid := p.terms.Rehearsal == nil && req.Billed
 	if paid {
-		m.price = p.terms.Attempt.Job.Budget.GetPrices()[req.Model]
+		m.price = p.terms.Attempt.Job.Budget.GetPrices()[p.terms.Attempt.Job.Toolset.GetArm().GetAgent().PriceName(req.Model)]
 		if m.price == nil {
 			return answer{}, p.halt(handBack(ReasonNoPrice, true,
 				"the run has no price for %s, so no budget can be enforced; add it under prices: and repeat the command", req.Model))

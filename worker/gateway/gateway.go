@@ -52,6 +52,8 @@ type Terms struct {
 	// BeforeTurn, if set, is called when the agent asks for its next turn and before that is paid for:
 	// its tools have ended, and it is waiting. An error stops the proxy. Its time counts as waiting.
 	BeforeTurn func(context.Context, Turn) error
+	// AfterTurn, if set, is given the cost of each whole answer to the agent itself, before the agent sees that answer.
+	AfterTurn func(*proto.Spend)
 	// Hides, if set, names the tools that are taken out of requests, so that the model never learns of them.
 	Hides func(tool string) bool
 }

@@ -37,6 +37,9 @@ func (p *Proxy) settle(s *proto.Spend, turn bool) {
 			u.Turns++
 		}
 	})
+	if turn && p.terms.AfterTurn != nil {
+		p.terms.AfterTurn(s)
+	}
 	if p.terms.Rehearsal == nil {
 		p.terms.Attempt.AddSpend(s)
 		p.record(s)

@@ -39,6 +39,13 @@ type Turn struct {
 	Messages int
 	// Answered has the ids of the tool calls whose results the model has not yet seen.
 	Answered []string
+	// Tools has the names of the tools that the model is offered, without the hidden ones. One in a namespace is NAMESPACE__NAME.
+	Tools []string
+	// Text is what the model is told besides tool calls and their results: the system prompt, the messages
+	// and the descriptions of tools and namespaces.
+	Text string
+	// Effort is how hard the model is asked to think, if the request says.
+	Effort string
 }
 
 // Question is one that the worker itself puts to a model.
