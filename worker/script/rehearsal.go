@@ -35,20 +35,20 @@ func (p Rehearsal) Answer(r Request) Reply {
 	switch {
 	case p.Patch != "" && has("Bash"):
 		// The workspace's global.json has lost its pin, and grading lays its own.
-		steps = append(steps, Call{"Bash", object{"command": "git apply --whitespace=nowarn --exclude=global.json " + quote(p.Patch)}})
+		steps = append(steps, Call{Tool: "Bash", Input: object{"command": "git apply --whitespace=nowarn --exclude=global.json " + quote(p.Patch)}})
 		for _, project := range p.Projects {
-			steps = append(steps, Call{"Bash", object{"command": "dotnet build " + quote("./"+project), "timeout": buildTimeoutMs}})
+			steps = append(steps, Call{Tool: "Bash", Input: object{"command": "dotnet build " + quote("./"+project), "timeout": buildTimeoutMs}})
 		}
 		for _, project := range p.Tested {
-			steps = append(steps, Call{"Bash", object{"command": testCommand(project), "timeout": buildTimeoutMs}})
+			steps = append(steps, Call{Tool: "Bash", Input: object{"command": testCommand(project), "timeout": buildTimeoutMs}})
 		}
 	case len(steps) > 0:
 	case has("Glob"):
-		steps = append(steps, Call{"Glob", object{"pattern": "**/*.cs"}})
+		steps = append(steps, Call{Tool: "Glob", Input: object{"pattern": "**/*.cs"}})
 	case has("Grep"):
-		steps = append(steps, Call{"Grep", object{"pattern": p.word()}})
+		steps = append(steps, Call{Tool: "Grep", Input: object{"pattern": p.word()}})
 	case has("Bash"):
-		steps = append(steps, Call{"Bash", object{"command": "ls"}})
+		steps = append(steps, Call{Tool: "Bash", Input: object{"command": "ls"}})
 	}
 	if done := len(r.Calls()); done < len(steps) {
 		return Reply{Calls: steps[done : done+1]}
@@ -105,9 +105,9 @@ func (p Rehearsal) search(tools []Tool) (Call, bool) {
 		switch {
 		case len(asked) != 1 || !searches.MatchString(tool.Name):
 		case sentence.MatchString(asked[0]):
-			return Call{tool.Name, object{asked[0]: cmp.Or(strings.TrimSpace(p.Query), p.word())}}, true
+			return Call{Tool: tool.Name, Input: object{asked[0]: cmp.Or(strings.TrimSpace(p.Query), p.word())}}, true
 		case name.MatchString(asked[0]):
-			return Call{tool.Name, object{asked[0]: p.word()}}, true
+			return Call{Tool: tool.Name, Input: object{asked[0]: p.word()}}, true
 		}
 	}
 	return Call{}, false
