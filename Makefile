@@ -25,7 +25,7 @@ test-images: image
 	umask 077 && scripts/env.sh >$@
 
 tools:
-	scripts/tools.sh codegraph ast-grep dotnet claude docker-compose
+	scripts/tools.sh codegraph ast-grep dotnet claude codex opencode copilot rg docker-compose
 
 # A part that cannot be had is no reason to stop: its arm or its tests are skipped, and say so.
 demo: build

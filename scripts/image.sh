@@ -5,26 +5,31 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-recipe=deploy/job.Dockerfile
+source scripts/native.sh
 image=assay-job:$({ sha256sum "$recipe" 2>/dev/null || shasum -a 256 "$recipe"; } | cut -c1-12)
 
 say() { echo "$*" >&2; }
-pin() { sed -n "s/^ARG $1=//p" "$recipe" | tr -d '"'; }
 present() { docker image inspect "$1" >/dev/null 2>&1; }
 build() { docker build --force-rm --tag "$image" "$@" - <"$recipe" >&2; }
 
+packages=git,ca-certificates,libicu72,libstdc++6,libssl3,python3,python3-pip,python3-venv,ripgrep
+npm_tools=(codegraph ast-grep claude codex opencode copilot)
+pins=(DOTNET_SDK DOTNET_RUNTIMES NODE CODEGRAPH AST_GREP CLAUDE_CODE CODEX OPENCODE COPILOT)
+sum() { cksum | cut -d' ' -f1; }
+
 debian() {
-	local tar=$tools/debian-12.tar
+	local tar
+	tar=$tools/debian-12-$(sum <<<$packages).tar
 	if [ ! -f "$tar" ]; then
 		mmdebstrap --quiet --variant=apt --dpkgopt=force-unsafe-io --dpkgopt='path-exclude=/usr/share/doc/*' \
 			--dpkgopt='path-exclude=/usr/share/man/*' --dpkgopt='path-exclude=/usr/share/locale/*' \
-			--include=git,ca-certificates,libicu72,libstdc++6,libssl3 bookworm "$work/new.tar"
+			--include=$packages bookworm "$work/new.tar"
 		mv "$work/new.tar" "$tar"
 	fi
 	cp "$tar" "$work/base.tar"
 }
 
-conda() { micromamba create --yes --quiet --prefix "$work/$1" --override-channels --channel conda-forge "$2" >&2; }
+conda() { micromamba create --yes --quiet --prefix "$work/$1" --override-channels --channel conda-forge "${@:2}" >&2; }
 
 # conda-forge lags behind the pinned patches of the older runtimes, so it gives its newest of each line.
 dotnet() {
@@ -39,9 +44,19 @@ dotnet() {
 	done
 }
 
-tools_from_npm() {
-	npm install --silent --no-audit --no-fund --prefix "$work/root/opt/npm" "@colbymchenry/codegraph@$(pin CODEGRAPH)" \
-		"@ast-grep/cli@$(pin AST_GREP)" "@anthropic-ai/claude-code@$(pin CLAUDE_CODE)" >&2
+from_conda() {
+	dotnet
+	conda root/opt/node --relocate-prefix /opt/node "nodejs=$(pin NODE)"
+	rm -rf "$work/root/opt/node/"{conda-meta,include,share}
+}
+
+# Hard links, so that nothing is copied.
+from_npm() {
+	local name
+	for name in "${npm_tools[@]}"; do
+		unpack "$name"
+		cp -al "$(folder_of "$name")" "$work/root/opt/tools/"
+	done
 }
 
 import_base() {
@@ -53,14 +68,14 @@ import_base() {
 	mkdir -p "$tools"
 	work=$(mktemp -d "$tools/image.XXXXXX")
 	trap 'rm -rf "$work"' EXIT
-	mkdir -p "$work/root/usr/share" "$work/root/opt"
-	for part in debian dotnet tools_from_npm; do
+	mkdir -p "$work/root/usr/share" "$work/root/opt/tools"
+	for part in debian from_conda from_npm; do
 		$part &
 		parts+=($!)
 	done
 	for part in "${parts[@]}"; do wait "$part" || failed=1; done
 	((!failed))
-	tar --append --file "$work/base.tar" --owner=0 --group=0 --mode=a+rX,go-w --directory "$work/root" ./usr/share/dotnet ./opt/npm
+	tar --append --file "$work/base.tar" --owner=0 --group=0 --mode=a+rX,go-w --directory "$work/root" ./usr/share/dotnet ./opt/{node,tools}
 	docker import --change 'ENV PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin' "$work/base.tar" "$1" >&2
 }
 
@@ -75,6 +90,7 @@ if [ "${ASSAY_IMAGE_FROM:-}" != packages ] && { (($#)) || docker pull --quiet "$
 fi
 
 say "building $image from Debian, conda-forge and npm"
-base=assay-base:$(for name in DOTNET_SDK DOTNET_RUNTIMES CODEGRAPH AST_GREP CLAUDE_CODE; do pin $name; done | cksum | cut -d' ' -f1)
+base=assay-base:$({ echo $packages; for name in "${pins[@]}"; do pin "$name"; done; } | sum)
 present "$base" || import_base "$base"
-build --quiet --network=none --build-arg "BASE=$base" --build-arg={PACKAGES,DOTNET_SDK,DOTNET_RUNTIMES,CODEGRAPH,AST_GREP,CLAUDE_CODE,FUSE}= "$@"
+for name in PACKAGES FUSE "${pins[@]}"; do set -- "--build-arg=$name=" "$@"; done
+build --quiet --network=none --build-arg "BASE=$base" "$@"

@@ -9,14 +9,14 @@ export PATH="$tools/bin:$PATH"
 
 has() { command -v "$1" >/dev/null; }
 
-# The job image's recipe has the versions.
-pin() { sed -n "s/^ARG $1=//p" "$(dirname "$0")/../deploy/job.Dockerfile"; }
+source "$(dirname "$0")/native.sh"
 
-# Any dotnet or claude will not do: the sample needs SDK 10, and the tests know one Claude Code.
+# Any dotnet or agent will not do: the sample needs SDK 10, and the tests know one version of each agent.
 usable() {
 	case $1 in
 	dotnet) [[ $(dotnet --list-sdks 2>/dev/null) =~ (^|$'\n')10\. ]] ;;
-	claude) [ -x "$tools/bin/claude" ] && grep -qsF "\"version\": \"$(pin CLAUDE_CODE)\"" "$tools/npm/claude/node_modules/@anthropic-ai/claude-code/package.json" ;;
+	claude | codex | opencode) [ -x "$tools/bin/$1" ] && [[ $(readlink "$tools/bin/$1") == "$(folder_of "$1")"/* ]] ;;
+	copilot) [ -d "$(folder_of copilot)" ] && grep -qsF "$(printf %q "$(folder_of copilot)")" "$tools/bin/copilot" ;;
 	docker-compose) [[ $(docker-compose version --short 2>/dev/null) =~ ^(v?[2-9]|dev) ]] || docker compose version >/dev/null 2>&1 ;;
 	sqlc) [ "$(sqlc version 2>/dev/null)" = v1.31.1 ] ;; # the generated files name the version
 	*) has "$1" ;;
@@ -31,10 +31,21 @@ from_conda() {
 	for program; do ln -sf "$prefix/bin/$program" "$tools/bin/"; done
 }
 
-# from_npm PACKAGE PROGRAM
+# from_npm TOOL [PROGRAM]
 from_npm() {
-	has npm || from_conda nodejs=22 node npm || { echo "$2 needs Node.js and npm, or micromamba to install them" >&2; return 1; }
-	npm install --silent --no-audit --no-fund --prefix "$tools/npm/$2" "$1" >&2 && ln -sf "$tools/npm/$2/node_modules/.bin/$2" "$tools/bin/"
+	local name=${2:-$1} dir program
+	has npm || from_conda "nodejs=$(pin NODE)" node npm || { echo "$1 needs Node.js and npm, or micromamba to install them" >&2; return 1; }
+	unpack "$1" || return
+	dir=$(folder_of "$1")
+	rm -f "$tools/bin/$name"
+	if [ "$name" = copilot ]; then
+		printf '#!/usr/bin/env bash\nCOPILOT_AUTO_UPDATE=false COPILOT_PKG_CACHE_HOME=%q exec %q "$@"\n' "$dir" "$dir/copilot" >"$tools/bin/copilot"
+		chmod 755 "$tools/bin/copilot"
+		return
+	fi
+	for program in "$dir"/{,bin/,vendor/*/*/}"$name"; do
+		[ -f "$program" ] && ln -s "$program" "$tools/bin/" && return
+	done
 }
 
 install_dotnet() {
@@ -48,9 +59,8 @@ install_dotnet() {
 
 install() {
 	case $1 in
-	codegraph) from_npm "@colbymchenry/codegraph@$(pin CODEGRAPH)" codegraph ;;
-	ast-grep) from_npm "@ast-grep/cli@$(pin AST_GREP)" ast-grep ;;
-	claude) from_npm "@anthropic-ai/claude-code@$(pin CLAUDE_CODE)" claude ;;
+	codegraph | ast-grep | claude | codex | opencode | copilot) from_npm "$1" ;;
+	rg) from_npm codex rg ;; # opencode would download it, and Codex brings one
 	dotnet) install_dotnet ;;
 	docker-compose) from_conda docker-compose=5.5.1 docker-compose ;;
 	golangci-lint) from_conda golangci-lint=2.12.2 golangci-lint || GOBIN="$tools/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2 ;;

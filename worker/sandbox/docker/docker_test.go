@@ -136,8 +136,9 @@ func TestJobImageHasItsTools(t *testing.T) {
 	c := open(t, testenv.Docker(t), sandbox.Spec{})
 	c.prints(`dotnet --list-runtimes | sed 's/^Microsoft.\([A-Za-z]*\).App \([0-9]*\).*/\1\2/'`,
 		"AspNetCore8 AspNetCore9 AspNetCore10 NETCore8 NETCore9 NETCore10")
-	c.prints(`for tool in dotnet git codegraph ast-grep claude; do $tool --version >/dev/null && echo $tool; done`,
-		"dotnet git codegraph ast-grep claude")
+	const tools = "dotnet git rg node npm npx python3 pip codegraph ast-grep claude codex opencode copilot"
+	c.prints(`for tool in `+tools+`; do $tool --version >/dev/null 2>&1 && echo $tool; done`, tools)
+	c.prints(`python3 -c 'import ensurepip, venv' && ! test -e ~/.cache/copilot/pkg && echo ready`, "ready")
 }
 
 func owner(t *testing.T, file string) int {
