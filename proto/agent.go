@@ -8,6 +8,9 @@ import (
 // DefaultEndpoint is the address of Anthropic's own API.
 const DefaultEndpoint = "https://api.anthropic.com"
 
+// OpenAIEndpoint is the address of OpenAI's own API.
+const OpenAIEndpoint = "https://api.openai.com"
+
 // The providers that a sweep need not declare.
 const (
 	ProviderAnthropic = "anthropic"

@@ -60,7 +60,7 @@ func (t *table) describeOrigins(s *Suite, rehearsal bool) {
 		arm.Files, arm.settings = spec.Files, (&proto.Toolset{Arm: spec}).Digest()
 		if !rehearsal {
 			arm.Endpoint = joinKeys(own.endpoints)
-			s.noteEndpoints(arm.Arm, own.endpoints)
+			s.noteEndpoints(arm.Arm, cmp.Or(spec.Agent, t.suite.Judge.GetAgent()), own.endpoints)
 		}
 		if spec.Agent == nil {
 			continue
@@ -83,14 +83,15 @@ func (t *table) describeOrigins(s *Suite, rehearsal bool) {
 	}
 }
 
-func (s *Suite) noteEndpoints(arm string, endpoints map[string]int) {
+func (s *Suite) noteEndpoints(arm string, agent *proto.Agent, endpoints map[string]int) {
+	unlike := map[string]string{proto.ProviderAnthropic: ", which is not Anthropic's API", proto.ProviderOpenAI: ", which is not OpenAI's API"}
 	for _, endpoint := range slices.Sorted(maps.Keys(endpoints)) {
 		switch answers := term.Count(endpoints[endpoint], "answer"); endpoint {
-		case proto.DefaultEndpoint:
+		case proto.DefaultEndpoint, proto.OpenAIEndpoint:
 		case UnknownEndpoint:
 			s.notef("The model's endpoint is unknown for %s of %s, stored by a version of Assay that did not record it.", answers, arm)
 		default:
-			s.notef("For %s of %s, the model was called at %s, which is not Anthropic's API.", answers, arm, endpoint)
+			s.notef("For %s of %s, the model was called at %s%s.", answers, arm, endpoint, unlike[agent.ProviderName()])
 		}
 	}
 }

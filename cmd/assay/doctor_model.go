@@ -3,6 +3,9 @@ package main
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	"assay/internal/strict"
@@ -14,15 +17,22 @@ import (
 // checkKey says whether there is a key. It neither prints nor sends it.
 func (a *app) checkKey(context.Context) result {
 	f := result{Name: "model key"}
-	upstream, err := a.env.Upstream()
-	switch {
-	case err != nil:
+	g, err := a.env.Gateway()
+	if err != nil {
 		return f.is(statusWarning, err.Error(), "correct it, or unset it")
-	case upstream == nil:
+	}
+	var keys []string
+	if g.Upstream != nil {
+		keys = append(keys, g.Upstream.Source, "use --model to test it")
+	}
+	for _, provider := range slices.Sorted(maps.Keys(g.Others)) {
+		keys = append(keys, string(provider)+": "+g.Others[provider].Source)
+	}
+	if keys == nil {
 		return f.is(statusWarning, "none; claude arms need one, except with --rehearse",
 			"set "+gateway.KeyVariable+" or "+gateway.KeyFileVariable)
 	}
-	return f.is(statusOK, upstream.Source+"; use --model to test it", "")
+	return f.is(statusOK, strings.Join(keys, "; "), "")
 }
 
 const (

@@ -89,7 +89,7 @@ func (a *app) preview(ctx context.Context, draft *plan.Draft, flags *workerFlags
 		if !paid {
 			continue
 		}
-		if probes[digest].Endpoint, err = gateway.Endpoint(); err != nil {
+		if probes[digest].Endpoint, err = gateway.ProviderOf(toolset.Arm.Agent).Endpoint(); err != nil {
 			return nil, err
 		}
 	}

@@ -100,7 +100,7 @@ type Allowance struct {
 	// Held says that the attempt still has the job, and Leased that its worker's lease is live.
 	Held, Leased bool
 	RunState     string
-	// Throttles counts the times that the API pushed back, and Wait is what remains of the last pause.
+	// Throttles counts the times that the job's provider pushed back, and Wait is what remains of the last pause.
 	Throttles int64
 	Wait      time.Duration
 }
@@ -109,16 +109,25 @@ type Allowance struct {
 func (s SpendStore) Allowance(ctx context.Context, job *proto.Job) (a Allowance, err error) {
 	err = s.pool.QueryRow(ctx, `
 		SELECT `+spentSQL+`, r.budget_usd, coalesce((SELECT kept_usd FROM job_costs WHERE job = $1), 0), j.fence = $2 AND j.state = 'running',
-		       EXISTS (SELECT FROM workers WHERE id = j.worker AND lease_until > now()), r.state, t.count, greatest(t.until - now(), '0')
-		FROM jobs j JOIN runs r ON r.id = j.run, throttle t WHERE j.id = $1 AND t.one`, job.Id, job.Fence).
+		       EXISTS (SELECT FROM workers WHERE id = j.worker AND lease_until > now()), r.state,
+		       coalesce(t.count, 0), greatest(t.until - now(), '0')
+		FROM jobs j JOIN runs r ON r.id = j.run LEFT JOIN throttle t ON t.provider = $3 WHERE j.id = $1`,
+		job.Id, job.Fence, job.Toolset.GetArm().GetAgent().ProviderName()).
 		Scan(&a.Spent, &a.Budget, &a.JobSpent, &a.Held, &a.Leased, &a.RunState, &a.Throttles, &a.Wait)
 	return a, err
 }
 
-// Throttle makes all workers pause their requests and send fewer at once. Refusals that come
+// ThrottleProvider makes all workers pause their requests to a provider, and send it fewer at once. Refusals that come
 // during one pause count as one.
-func (s SpendStore) Throttle(ctx context.Context, wait time.Duration) error {
+func (s SpendStore) ThrottleProvider(ctx context.Context, provider string, wait time.Duration) error {
 	_, err := s.pool.Exec(ctx, `
-		UPDATE throttle SET count = count + (until <= now())::integer, until = greatest(until, now() + $1::interval) WHERE one`, wait)
+		INSERT INTO throttle AS t (provider, count, until) VALUES ($1, 1, now() + $2::interval)
+		ON CONFLICT (provider) DO UPDATE SET count = t.count + (t.until <= now())::integer, until = greatest(t.until, excluded.until)`,
+		provider, wait)
 	return err
+}
+
+// Throttle is [SpendStore.ThrottleProvider] for Anthropic.
+func (s SpendStore) Throttle(ctx context.Context, wait time.Duration) error {
+	return s.ThrottleProvider(ctx, proto.ProviderAnthropic, wait)
 }

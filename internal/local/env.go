@@ -28,6 +28,7 @@ type Env struct {
 	Hook           Setting[*webhook.Hook]
 	// The secrets may be in files, which are read only when they are needed.
 	Upstream Setting[*gateway.Upstream]
+	Others   Setting[map[gateway.Provider]*gateway.Upstream]
 	Tokens   Setting[access.Tokens]
 }
 
@@ -47,8 +48,16 @@ func ReadEnv() Env {
 		DotnetRoot: os.Getenv("DOTNET_ROOT"), Clones: filepath.SplitList(os.Getenv("ASSAY_CLONES")),
 		AllowHosts: strings.Fields(strings.ReplaceAll(os.Getenv("ASSAY_ALLOW_HOST"), ",", " ")),
 		Home:       fixed(readHome()), Limits: fixed(readLimits()), ReplaceFeeds: fixed(readFeedMode()), RehearsalStall: fixed(readStall()),
-		Hook: fixed(webhook.FromEnvironment()), Upstream: gateway.FromEnvironment, Tokens: access.FromEnvironment,
+		Hook: fixed(webhook.FromEnvironment()), Tokens: access.FromEnvironment,
+		Upstream: gateway.FromEnvironment, Others: gateway.OthersFromEnvironment,
 	}
+}
+
+// Gateway returns a gateway to the providers that the variables describe. It has no ledger yet.
+func (e Env) Gateway() (*gateway.Gateway, error) {
+	upstream, err := e.Upstream()
+	others, errOthers := e.Others()
+	return &gateway.Gateway{Upstream: upstream, Others: others}, cmp.Or(err, errOthers)
 }
 
 // Remote reports whether commands go through a server.

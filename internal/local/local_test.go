@@ -44,6 +44,7 @@ func newMachine(t *testing.T) *machine {
 	m.Runtime = &Runtime{Log: zap.NewNop(), Say: m.say, Env: Env{
 		Home: fixed(home, nil), Limits: fixed(Limits{cache: 1 << 30, free: 1 << 20}, nil), ReplaceFeeds: fixed(false, nil),
 		RehearsalStall: fixed(0.0, nil), Hook: fixed[*webhook.Hook](nil, nil), Upstream: fixed[*gateway.Upstream](nil, nil),
+		Others: fixed[map[gateway.Provider]*gateway.Upstream](nil, nil),
 	}}
 	m.Env.DatabaseURL = testenv.DatabaseURL(t)
 	t.Cleanup(m.Close)
@@ -100,6 +101,11 @@ func TestAPaidRunNeedsAKeyAndContainers(t *testing.T) {
 	testenv.Check(t, m.Env.RequireKey(free))
 	wantRefusal(t, m.Env.RequireKey(paid), `arm "agent" calls the model, and there is no key`)
 	testenv.Check(t, m.withKey().Env.RequireKey(paid))
+	for provider, variable := range map[string]string{"openai": "ASSAY_OPENAI_KEY", "my-lab": "ASSAY_PROVIDER_MY_LAB_URL"} {
+		two := proto.Clone(paid)
+		two.Suites[0].Arms = append(two.Suites[0].Arms, &proto.Arm{Name: "second", Agent: &proto.Agent{Provider: provider}})
+		wantRefusal(t, m.Env.RequireKey(two), "set "+variable)
+	}
 
 	got := []string{SandboxFor(free, ""), SandboxFor(paid, ""), SandboxFor(paid, "process")}
 	if !slices.Equal(got, []string{"", "docker", "process"}) {

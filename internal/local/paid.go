@@ -21,20 +21,30 @@ func SandboxFor(p *proto.Plan, requested string) string {
 	return requested
 }
 
-// RequireKey refuses a plan that calls the model, if there is no API key.
+// RequireKey refuses a plan that calls a model, if its provider's key or address is missing.
 func (e Env) RequireKey(p *proto.Plan) error {
-	if arm := p.PaidArm(); arm != nil {
-		return e.RequireKeyFor("arm "+strconv.Quote(arm.Name), "try the sweep at no cost with `assay run --rehearse`")
+	if p.Rehearsal {
+		return nil
+	}
+	for _, s := range p.Suites {
+		for _, arm := range s.Agents() {
+			if err := e.require(arm.Agent, "arm "+strconv.Quote(arm.Name), "try the sweep at no cost with `assay run --rehearse`"); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }
 
-// RequireKeyFor returns an error that names the caller of the model and an alternative, if there is no API key.
+// RequireKeyFor returns an error that names the caller of the model and an alternative, if there is no key for Anthropic.
 func (e Env) RequireKeyFor(caller, alternative string) error {
-	upstream, err := e.Upstream()
-	if err == nil && upstream == nil {
-		return fault.Inputf("%s calls the model, and there is no key; set %s or %s, or %s",
-			caller, gateway.KeyVariable, gateway.KeyFileVariable, alternative)
+	return e.require(nil, caller, alternative)
+}
+
+func (e Env) require(agent *proto.Agent, caller, alternative string) error {
+	g, err := e.Gateway()
+	if err == nil && g.UpstreamFor(agent) == nil {
+		return fault.Inputf("%s calls the model, and there is %s, or %s", caller, gateway.ProviderOf(agent).Missing(), alternative)
 	}
 	return err
 }

@@ -16,7 +16,6 @@ import (
 	"assay/worker"
 	"assay/worker/agent"
 	"assay/worker/cache"
-	"assay/worker/gateway"
 	"assay/worker/sandbox"
 	"assay/worker/sandbox/docker"
 	"assay/worker/soundness"
@@ -46,16 +45,17 @@ func (r *Runtime) Runner(ctx context.Context, l *ledger.Ledger, o Options) (*Run
 	home, errHome := r.Env.Home()
 	limits, errLimits := r.Env.Limits()
 	replaceFeeds, errFeeds := r.Env.ReplaceFeeds()
-	upstream, errKey := r.Env.Upstream()
+	models, errKey := r.Env.Gateway()
 	stall, errStall := r.Env.RehearsalStall()
 	err := cmp.Or(errHome, errLimits, errFeeds, errKey, errStall)
 	if err != nil {
 		return nil, err
 	}
+	models.Ledger, models.Warn = l, r.Say
 	config := suite.Config{
 		Home: home, Sandboxes: []sandbox.Sandbox{sandbox.Processes{}}, Blobs: l, CacheBytes: limits.cache, Warn: r.Say,
 		NuGetConfig: r.Env.NuGetConfig, ReplaceFeeds: replaceFeeds,
-		Agents: &agent.Driver{Gateway: &gateway.Gateway{Upstream: upstream, Ledger: l, Warn: r.Say}, Store: l, StallShare: stall},
+		Agents: &agent.Driver{Gateway: models, Store: l, StallShare: stall},
 	}
 	m := new(Runner)
 	if o.Sandbox != "process" {

@@ -42,8 +42,8 @@ func (d *Driver) Problem(t *proto.Toolset) string {
 	switch {
 	case d == nil && t.Arm.GetAgent() != nil:
 		return "this worker runs no agents"
-	case t.Paid() && d.Gateway.Upstream == nil:
-		return t.Arm.Name + " calls the model, and this worker has no key; set " + gateway.KeyVariable
+	case t.Paid() && d.Gateway.UpstreamFor(t.Arm.Agent) == nil:
+		return t.Arm.Name + " calls the model, and this worker has " + gateway.ProviderOf(t.Arm.Agent).Missing()
 	}
 	return ""
 }

@@ -36,9 +36,9 @@ func (p *Proxy) Ask(ctx context.Context, q Question) (Reply, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go p.cancelWhenSilent(ctx, cancel)
-	req := p.upstream.Dialect.Ask(q).WithContext(ctx)
+	req := p.dialect.Ask(q).WithContext(ctx)
 	req.Header.Set("X-Api-Key", p.Token)
-	response, m := httptest.NewRecorder(), &meter{dialect: p.upstream.Dialect}
+	response, m := httptest.NewRecorder(), &meter{dialect: p.dialect}
 	p.ServeHTTP(response, req)
 	said := response.Body.Bytes()
 	for line := range bytes.Lines(said) {

@@ -31,14 +31,14 @@ func (p *Proxy) halt(cause error) error {
 func (p *Proxy) waitToSend(ctx context.Context) error {
 	p.waitingByDefault("the model's API has asked for fewer requests (a rate limit or an overload)")
 	for {
-		if err := p.gateway.limiter.acquire(ctx); err != nil {
+		if err := p.limiter.acquire(ctx); err != nil {
 			return err
 		}
 		wait, err := p.allowed(ctx)
 		if err == nil && wait == 0 {
 			return nil
 		}
-		p.gateway.limiter.release(false)
+		p.limiter.release(false)
 		if err != nil {
 			return p.halt(err)
 		}
@@ -73,7 +73,7 @@ func (p *Proxy) allowed(ctx context.Context) (time.Duration, error) {
 		return ledgerRetry, nil
 	case p.terms.Rehearsal != nil:
 		return 0, nil
-	case p.gateway.limiter.observe(a.Throttles):
+	case p.limiter.observe(a.Throttles):
 		return max(a.Wait, time.Millisecond), nil // queue again, under the lower bound
 	}
 	// In steps, so that a cancel is noticed during a long pause.

@@ -25,22 +25,23 @@ type answer struct {
 }
 
 func (p *Proxy) failed(message string) answer {
-	return answer{status: http.StatusBadGateway, body: p.upstream.Dialect.ErrorBody(http.StatusBadGateway, message)}
+	return answer{status: http.StatusBadGateway, body: p.dialect.ErrorBody(http.StatusBadGateway, message)}
 }
 
 // exchange sends a request once, and meters it. An error has stopped the proxy.
 func (p *Proxy) exchange(ctx context.Context, r *http.Request, req request) (answer, error) {
-	m := &meter{id: rand.Text(), model: req.Model, dialect: p.upstream.Dialect, requestBytes: len(req.Body)}
+	m := &meter{id: rand.Text(), model: p.agent.PriceName(req.Model), dialect: p.dialect, requestBytes: len(req.Body)}
+	p.update(func(*Usage) { m.cachedShare = p.cachedShare })
 	paid := p.terms.Rehearsal == nil && req.Billed
 	if paid {
-		m.price = p.terms.Attempt.Job.Budget.GetPrices()[p.terms.Attempt.Job.Toolset.GetArm().GetAgent().PriceName(req.Model)]
+		m.price = p.terms.Attempt.Job.Budget.GetPrices()[m.model]
 		if m.price == nil {
 			return answer{}, p.halt(handBack(ReasonNoPrice, true,
-				"the run has no price for %s, so no budget can be enforced; add it under prices: and repeat the command", req.Model))
+				"the run has no price for %s, so no budget can be enforced; add it under prices: and repeat the command", m.model))
 		}
 		p.announce(m.spend())
 	}
-	resp, err := p.upstream.send(ctx, r, req.Body)
+	resp, err := p.upstream.send(ctx, p.dialect, r, req.Body)
 	if err != nil {
 		if paid && neverSent(err) {
 			p.record(&proto.Spend{Id: m.id, Unbilled: true})
@@ -69,8 +70,11 @@ func (p *Proxy) exchange(ctx context.Context, r *http.Request, req request) (ans
 	}
 	got := m.read()
 	whole := got.Failure == nil && (got.Ended || (!isStream && err == nil))
+	if got.started() {
+		p.update(func(*Usage) { p.cachedShare = float64(got.Usage.CacheRead) / float64(got.Usage.Prompt()) })
+	}
 	// The total is recorded before the subject sees the answer, so that its next request meets the true balance.
-	if got.started() || got.Streamed+got.Hidden > 0 || whole {
+	if got.billable() || whole {
 		p.settle(m.spend(), req.IsTurn && whole)
 	} else if paid && got.Failure != nil {
 		p.record(&proto.Spend{Id: m.id, Unbilled: true})
@@ -83,7 +87,7 @@ func (p *Proxy) exchange(ctx context.Context, r *http.Request, req request) (ans
 	case paid && !(got.started() && got.Final):
 		return a, p.halt(handBack(ReasonUnmetered, true, "the API at %s answered without saying how many tokens it used, so no budget "+
 			"can be enforced; set %s to one that passes the usage on. Its answer began: %.200q",
-			p.upstream.Endpoint(), URLVariable, p.upstream.scrub(string(a.body))))
+			p.upstream.Endpoint(), ProviderOf(p.agent).variable("URL"), p.upstream.scrub(string(a.body))))
 	}
 	return a, nil
 }
@@ -107,7 +111,7 @@ func (p *Proxy) readStream(body io.Reader, m *meter) (stream []byte) {
 			p.update(func(*Usage) {})
 		}
 		got := m.read()
-		if got.started() {
+		if got.billable() {
 			begin()
 		}
 		if err != nil || got.Failure != nil || (got.Ended && strings.TrimSpace(string(line)) == "") {
@@ -116,7 +120,7 @@ func (p *Proxy) readStream(body io.Reader, m *meter) (stream []byte) {
 	}
 }
 
-// keepRecording writes an answer's input as soon as it is stated, and then its output as that grows.
+// keepRecording writes an answer's input as soon as the answer begins, and then its output as that grows.
 func (p *Proxy) keepRecording(ctx context.Context, begun <-chan struct{}, m *meter) {
 	select {
 	case <-ctx.Done():

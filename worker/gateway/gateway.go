@@ -14,7 +14,10 @@ import (
 	"assay/internal/retry"
 	"assay/proto"
 	"assay/worker/attempt"
+	"assay/worker/gateway/chat"
 	"assay/worker/gateway/dialect"
+	"assay/worker/gateway/messages"
+	"assay/worker/gateway/responses"
 	"assay/worker/soundness"
 )
 
@@ -25,20 +28,36 @@ type Ledger interface {
 	AddRequest(context.Context, *proto.Job, *proto.Spend) error
 	ChargeUnanswered(context.Context, *proto.Job) error
 	NoteWait(ctx context.Context, job *proto.Job, lasted time.Duration, cause string) error
+	ThrottleProvider(ctx context.Context, provider string, wait time.Duration) error
+	// Deprecated: The gateway calls ThrottleProvider.
 	Throttle(context.Context, time.Duration) error
 }
 
 // Gateway serves all of a worker's rollouts.
 type Gateway struct {
-	// Upstream is nil on a worker without a key.
+	// Upstream is Anthropic's, and nil on a worker without a key for it. Others has those of the other providers.
 	Upstream *Upstream
+	Others   map[Provider]*Upstream
 	Ledger   Ledger
 	// Deprecated: Set Ledger.
 	Books Ledger
 	// Warn, if set, is told of the failures that make requests wait.
 	Warn func(string)
 
-	limiter limiter
+	// limiters has a *limiter for each Provider.
+	limiters sync.Map
+}
+
+// UpstreamFor returns where an agent's requests go, or nil if this worker lacks what [Provider.Missing] names.
+func (g *Gateway) UpstreamFor(agent *proto.Agent) *Upstream {
+	if ProviderOf(agent) == Anthropic {
+		return g.Upstream
+	}
+	return g.Others[ProviderOf(agent)]
+}
+
+var dialects = map[string]dialect.Dialect{
+	proto.APIMessages: messages.Dialect{}, proto.APIResponses: responses.Dialect{}, proto.APIChat: chat.Dialect{},
 }
 
 // Terms are what one attempt may do.
@@ -71,7 +90,10 @@ type Proxy struct {
 
 	gateway  *Gateway
 	ledger   Ledger
+	agent    *proto.Agent
 	upstream *Upstream
+	dialect  dialect.Dialect
+	limiter  *limiter
 	terms    Terms
 	// now is the attempt's clock, which leaves out the worker's stops.
 	now func() time.Time
@@ -83,6 +105,8 @@ type Proxy struct {
 
 	mu    sync.Mutex
 	usage Usage
+	// cachedShare is the share of the latest answer's input that came from the cache.
+	cachedShare float64
 	// waiting counts the requests that wait, since waitingSince.
 	waiting      int
 	waitingSince time.Time
@@ -113,14 +137,18 @@ type Usage struct {
 
 // Open returns a proxy, which must be closed. Without an upstream, only a rehearsal may open one.
 func (g *Gateway) Open(ctx context.Context, terms Terms) (*Proxy, error) {
-	p := &Proxy{Token: "assay-" + rand.Text(), gateway: g, upstream: g.Upstream, terms: terms, now: soundness.Clock(ctx)}
+	agent := terms.Attempt.Job.Toolset.GetArm().GetAgent()
+	p := &Proxy{Token: "assay-" + rand.Text(), gateway: g, agent: agent, terms: terms, now: soundness.Clock(ctx)}
+	p.upstream, p.dialect = cmp.Or(terms.Rehearsal, g.UpstreamFor(agent)), dialects[agent.APIName()]
 	p.ledger, p.usage.Active = cmp.Or(g.Ledger, g.Books), time.Now()
-	if terms.Rehearsal != nil {
-		p.upstream = terms.Rehearsal
-	}
 	if p.upstream == nil {
-		return nil, attempt.Skipped(proto.ReasonToolAbsent, "this worker has no model key; set %s", KeyVariable)
+		return nil, attempt.Skipped(proto.ReasonToolAbsent, "this worker has %s", ProviderOf(agent).Missing())
 	}
+	if p.dialect == nil {
+		return nil, attempt.Skipped(proto.ReasonToolAbsent, "this worker does not know the API %q; upgrade it", agent.APIName())
+	}
+	shared, _ := g.limiters.LoadOrStore(ProviderOf(agent), new(limiter))
+	p.limiter = shared.(*limiter)
 	p.life, p.end = context.WithCancel(ctx)
 	p.stopped, p.stop = context.WithCancelCause(p.life)
 	p.ledgerFailures = retry.Streak{What: "recording the model's spend", Say: p.Warn}

@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-// limiter bounds a worker's requests in flight. It starts without a bound, halves whenever any
+// limiter bounds a worker's requests in flight to one provider. It starts without a bound, halves whenever any
 // worker is throttled, and grows by one for each round of requests that succeed.
 type limiter struct {
 	mu       sync.Mutex

@@ -14,8 +14,9 @@ type meter struct {
 	id, model string
 	price     *proto.Price
 	dialect   dialect.Dialect
-	// requestBytes stands in for an input that was never stated.
+	// requestBytes and cachedShare stand in for an input that was never stated.
 	requestBytes int
+	cachedShare  float64
 
 	mu sync.Mutex
 	reading
@@ -25,6 +26,9 @@ type reading struct{ dialect.Reading }
 
 // started reports whether the response has stated its input.
 func (r reading) started() bool { return r.Usage.Prompt() > 0 }
+
+// billable reports whether the API has begun work that it charges for. Responses and Chat state their input only at the end.
+func (r reading) billable() bool { return r.Begun || r.started() || r.Streamed+r.Hidden > 0 }
 
 // line reads one line of an event stream, and reports whether that was a sign of life.
 func (m *meter) line(line []byte) bool {
@@ -56,7 +60,9 @@ func (m *meter) spend() *proto.Spend {
 		r.Usage.Output = max(r.Usage.Output, r.Streamed/bytesPerToken+r.Hidden)
 	}
 	if !started {
-		r.Usage.Input = int64(m.requestBytes/bytesPerToken) + 1
+		tokens := int64(m.requestBytes/bytesPerToken) + 1
+		r.Usage.CacheRead = int64(float64(tokens) * m.cachedShare)
+		r.Usage.Input = tokens - r.Usage.CacheRead
 	}
 	u := r.Usage
 	s := &proto.Spend{

@@ -23,17 +23,17 @@ func (a answer) describe() string {
 }
 
 // fatal pauses the run for an error that only a user can fix, and is otherwise nil.
-func (a answer) fatal(model string) error {
+func (a answer) fatal(p Provider, model string) error {
 	said := fmt.Sprintf("%d: %.300s", a.status, a.problem.Message)
 	switch a.problem.Cause {
 	case dialect.NoWorkspace:
 		return handBack(proto.ReasonBadKey, true, "the model's API needs the key's workspace (%s); set %s to its id", said, WorkspaceVariable)
 	case dialect.BadKey:
-		return handBack(proto.ReasonBadKey, true, "the model's API refused the key (%s); correct %s", said, KeyVariable)
+		return handBack(proto.ReasonBadKey, true, "the model's API refused the key (%s); correct %s", said, p.variable("KEY"))
 	case dialect.NoCredit:
 		return handBack(proto.ReasonNoCredit, true, "the model's account cannot pay (%s)", said)
 	case dialect.UnknownModel:
-		return handBack(ReasonUnknownModel, true, "the API does not know %s (%s); check the arm's model and %s", model, said, URLVariable)
+		return handBack(ReasonUnknownModel, true, "the API does not know %s (%s); check the arm's model and %s", model, said, p.variable("URL"))
 	}
 	return nil
 }

@@ -30,7 +30,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer p.requests.Done()
-	route, open := p.upstream.Dialect.Route(r)
+	route, open := p.dialect.Route(r)
 	if !open {
 		p.refuse(w, http.StatusNotFound, "this endpoint is not open")
 		return
@@ -42,7 +42,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequest))
 	req := request{Route: route}
 	if err == nil {
-		req.Request, err = p.upstream.Dialect.Vet(body, p.terms.Models, p.terms.Hides)
+		req.Request, err = p.dialect.Vet(body, p.terms.Models, p.terms.Hides)
 	}
 	if err != nil {
 		p.terms.Attempt.Logf("the gateway refused a request: %v", err)
@@ -69,7 +69,7 @@ func (p *Proxy) refuse(w http.ResponseWriter, status int, message string) {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("X-Should-Retry", strconv.FormatBool(status >= http.StatusInternalServerError))
 	w.WriteHeader(status)
-	_, _ = w.Write(p.upstream.Dialect.ErrorBody(status, message))
+	_, _ = w.Write(p.dialect.ErrorBody(status, message))
 }
 
 // until returns a context that ends with either.
@@ -123,7 +123,7 @@ func (p *Proxy) sendOnce(waiting, sending context.Context, r *http.Request, req 
 	began, waited := p.now(), p.Usage().Waited
 	p.update(func(u *Usage) { u.InFlight++ })
 	a, err := p.exchange(sending, r, req)
-	p.gateway.limiter.release(err == nil && a.status == http.StatusOK)
+	p.limiter.release(err == nil && a.status == http.StatusOK)
 	p.update(func(u *Usage) {
 		u.InFlight--
 		if err == nil && a.status != http.StatusOK && sending.Err() == nil {
@@ -133,9 +133,9 @@ func (p *Proxy) sendOnce(waiting, sending context.Context, r *http.Request, req 
 	if err != nil || a.status == http.StatusOK {
 		return a, err
 	}
-	a.problem = p.upstream.Dialect.Problem(a.status, a.body)
+	a.problem = p.dialect.Problem(a.status, a.body)
 	p.terms.Attempt.Logf("%s", a.describe())
-	if fatal := a.fatal(req.Model); fatal != nil && req.Billed {
+	if fatal := a.fatal(ProviderOf(p.agent), req.Model); fatal != nil && req.Billed {
 		return a, p.halt(fatal)
 	}
 	return a, nil
@@ -143,7 +143,7 @@ func (p *Proxy) sendOnce(waiting, sending context.Context, r *http.Request, req 
 
 func (p *Proxy) throttle(ctx context.Context, wait time.Duration) {
 	defer p.pauseClock()()
-	if p.terms.Rehearsal == nil && p.ledger.Throttle(ctx, wait) == nil {
+	if p.terms.Rehearsal == nil && p.ledger.ThrottleProvider(ctx, p.agent.ProviderName(), wait) == nil {
 		return // waitToSend waits, as every worker's does
 	}
 	retry.Sleep(ctx, wait)

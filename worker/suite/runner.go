@@ -94,7 +94,7 @@ func (r *Runner) Probe(ctx context.Context, t *proto.Toolset) *proto.Probe {
 	defer end()
 	probe := r.worker.Tools.Probe(ctx, t)
 	if t.Paid() {
-		probe.Endpoint = r.worker.Agents.Gateway.Upstream.Endpoint()
+		probe.Endpoint = r.worker.Agents.Gateway.UpstreamFor(t.Arm.Agent).Endpoint()
 	}
 	return probe
 }
@@ -113,7 +113,7 @@ func (r *Runner) Run(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, e
 	o, err := run(workspace.WithLog(ctx, a.Logf), r.worker, a)
 	// A rollout without a prompt was begun before endpoints were recorded, and its first turns may be another's.
 	if o != nil && a.Job.Toolset.Paid() && (o.Rollout == nil || o.Rollout.Prompt != "") {
-		o.Endpoint = r.worker.Agents.Gateway.Upstream.Endpoint()
+		o.Endpoint = r.worker.Agents.Gateway.UpstreamFor(a.Job.Toolset.Arm.Agent).Endpoint()
 	}
 	return o, err
 }

@@ -6,45 +6,15 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"assay/internal/testenv"
 	"assay/worker/gateway/dialect"
-	"assay/worker/gateway/messages"
 	"assay/worker/script"
 )
-
-// fixture is a dialect with examples in its own protocol. All requests are for the model "m".
-type fixture struct {
-	dialect.Dialect
-	// api serves a reply.
-	api func(script.Reply) http.Handler
-	// turn offers the tools "kept" and "hidden", and has three messages, of which the last answers the call "c".
-	turn string
-	// forbidden would have the API fetch or run something.
-	forbidden []string
-	// cached is a whole answer that read 100 tokens and 30 more from the cache, and wrote 7.
-	cached string
-}
-
-var fixtures = map[string]fixture{
-	"messages": {
-		Dialect: messages.Dialect{},
-		api: func(reply script.Reply) http.Handler {
-			return script.Model(func(context.Context, script.Request) script.Reply { return reply })
-		},
-		turn: `{"model":"m","tools":[{"name":"kept"},{"name":"hidden"}],"messages":[{"role":"user","content":"hi"},{"role":"assistant"},
-			{"role":"user","content":[{"type":"tool_result","tool_use_id":"c"}]}]}`,
-		forbidden: []string{
-			`{"model":"m","messages":[],"tools":[{"type":"web_fetch_20250910","name":"web_fetch"}]}`,
-			`{"model":"m","messages":[],"mcp_servers":[{"type":"url"}]}`,
-			`{"model":"m","messages":[{"content":[{"type":"document","source":{"type":"url","url":"x"}}]}]}`,
-		},
-		cached: `{"type":"message","usage":{"input_tokens":100,"cache_read_input_tokens":30,"output_tokens":7}}`,
-	},
-}
 
 func TestContract(t *testing.T) {
 	for name, f := range fixtures {
@@ -62,7 +32,10 @@ func (f fixture) question() *http.Request {
 
 func (f fixture) answer(reply script.Reply) *httptest.ResponseRecorder {
 	w := httptest.NewRecorder()
-	f.api(reply).ServeHTTP(w, f.question())
+	body, _ := io.ReadAll(f.question().Body)
+	vetted, _ := f.Vet(body, []string{"m"}, nil)
+	r := httptest.NewRequest(http.MethodPost, f.question().URL.Path, bytes.NewReader(vetted.Body))
+	script.Model(func(context.Context, script.Request) script.Reply { return reply }).ServeHTTP(w, r)
 	return w
 }
 
@@ -83,9 +56,25 @@ func (f fixture) routes(t *testing.T) {
 	if route, open := f.Route(r); !open || !route.Billed || !route.IsTurn {
 		t.Errorf("its own question: %+v, open: %t", route, open)
 	}
-	for _, other := range [][2]string{{"GET", r.URL.Path}, {"POST", r.URL.Path + "/batches"}, {"POST", "/v1/files"}} {
+	for _, other := range [][2]string{{"GET", r.URL.Path}, {"POST", r.URL.Path + "/batches"}, {"POST", "/v1/files"},
+		{"POST", r.URL.Path + "/compact"}} {
 		if _, open := f.Route(httptest.NewRequest(other[0], other[1], nil)); open {
 			t.Errorf("%v is open", other)
+		}
+	}
+	for header, own := range map[[2]string]bool{
+		{"X-Codex-Turn-Metadata", `{"request_kind":"turn","agent_name":"/root"}`}:   true,
+		{"X-Codex-Turn-Metadata", `{"request_kind":"turn","agent_name":"/root/a"}`}: false,
+		{"X-Codex-Turn-Metadata", `{"request_kind":"compaction"}`}:                  false,
+		{"X-Claude-Code-Agent-Id", "a"}:                                             false,
+		{"X-Parent-Session-Id", "a"}:                                                false,
+		{"X-Interaction-Type", "conversation-user"}:                                 true,
+		{"X-Interaction-Type", "conversation-subagent"}:                             false,
+	} {
+		r := f.question()
+		r.Header.Set(header[0], header[1])
+		if route, _ := f.Route(r); route.IsTurn != own || !route.Billed {
+			t.Errorf("%v: %+v", header, route)
 		}
 	}
 }
@@ -93,14 +82,16 @@ func (f fixture) routes(t *testing.T) {
 func (f fixture) vetting(t *testing.T) {
 	own, err := io.ReadAll(f.question().Body)
 	testenv.Check(t, err)
-	_, err = f.Vet(own, []string{"m"}, nil)
+	r, err := f.Vet(own, []string{"m"}, nil)
+	if err != nil || r.Turn.Messages != 1 || r.Turn.Text != "Be brief.\nWhy?" {
+		t.Errorf("its own question: %+v, %v", r.Turn, err)
+	}
+	r, err = f.Vet([]byte(f.turn), []string{"m"}, func(tool string) bool { return strings.HasSuffix(tool, "hidden") })
 	testenv.Check(t, err)
-	r, err := f.Vet([]byte(f.turn), []string{"m"}, func(tool string) bool { return tool == "hidden" })
-	testenv.Check(t, err)
-	if body := string(r.Body); !strings.Contains(body, "kept") || strings.Contains(body, "hidden") {
+	if body := string(r.Body); !strings.Contains(body, `{"z":"<","a":1}`) || strings.Contains(body, "hidden") {
 		t.Errorf("it would send %s", body)
 	}
-	if r.Model != "m" || r.Turn.Messages != 3 || !slices.Equal(r.Turn.Answered, []string{"c"}) {
+	if r.Model != "m" || !reflect.DeepEqual(r.Turn, f.shows) {
 		t.Errorf("it read the model %q and the turn %+v", r.Model, r.Turn)
 	}
 	for _, body := range append([]string{"", "null", "[]", strings.Replace(f.turn, `"m"`, `"other"`, 1)}, f.forbidden...) {
@@ -113,29 +104,38 @@ func (f fixture) vetting(t *testing.T) {
 func (f fixture) forwarding(t *testing.T) {
 	from := f.question()
 	from.URL.RawQuery = "key=subject"
-	for _, name := range []string{"Authorization", "X-Api-Key", "Cookie"} {
+	for _, name := range []string{"Authorization", "X-Api-Key", "Cookie", "OpenAI-Project"} {
 		from.Header.Set(name, "subject")
 	}
+	from.Header.Set(f.header, "passed")
 	for _, bearer := range []bool{false, true} {
 		out := httptest.NewRequest(http.MethodPost, from.URL.Path, nil)
 		f.Forward(out, from, dialect.Credential{Secret: "secret", Bearer: bearer})
 		var sent strings.Builder
 		testenv.Check(t, out.Write(&sent))
-		if strings.Count(sent.String(), "secret") != 1 || strings.Contains(sent.String(), "subject") {
+		if strings.Count(sent.String(), "secret") != 1 || strings.Contains(sent.String(), "subject") || out.Header.Get(f.header) != "passed" {
 			t.Errorf("it sends\n%s", &sent)
 		}
 	}
 }
 
 func (f fixture) metering(t *testing.T) {
-	all := f.readings(script.Reply{Text: "Because.", Input: 120, Output: 9})
+	all := f.readings(script.Reply{Text: "Because.", Input: 120, Cached: 30, CacheWrite: 5, Output: 9, Reasoning: 4})
 	r := all[len(all)-1]
-	if !r.Ended || !r.Final || !r.Finished || r.Usage.Prompt() != 120 || r.Usage.Output != 9 ||
+	if !r.Ended || !r.Final || !r.Finished || r.Usage.Input != 120 || r.Usage.CacheRead != 30 || r.Usage.CacheWrite != 5 ||
+		r.Usage.Output != 9 ||
 		string(r.Text) != "Because." || r.Streamed != 8 {
 		t.Errorf("a whole stream: %+v", r)
 	}
 	if slices.ContainsFunc(all[:len(all)-1], func(r dialect.Reading) bool { return r.Ended }) {
 		t.Error("a stream that is cut counts as whole")
+	}
+	if !all[0].Begun && all[0].Usage.Prompt() == 0 {
+		t.Error("a stream that is cut after its first event would be free")
+	}
+	all = f.readings(script.Reply{Text: "Bec", Stop: "max_tokens"})
+	if r := all[len(all)-1]; !r.Ended || !r.Final || r.Finished || r.Stop == "" {
+		t.Errorf("a stream that met its limit: %+v", r)
 	}
 	all = f.readings(script.Reply{Text: "Because.", NoUsage: true})
 	if r := all[len(all)-1]; r.Final || r.Usage.Prompt() != 0 {

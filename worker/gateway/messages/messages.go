@@ -10,10 +10,8 @@ import (
 )
 
 const (
-	messagesPath = "/v1/messages"
-	countPath    = "/v1/messages/count_tokens"
-	// agentHeader marks the requests of a subagent.
-	agentHeader     = "X-Claude-Code-Agent-Id"
+	messagesPath    = "/v1/messages"
+	countPath       = "/v1/messages/count_tokens"
 	workspaceHeader = "Anthropic-Workspace-Id"
 )
 
@@ -23,28 +21,26 @@ type Dialect struct{}
 // Route opens the endpoints for a message and for counting its tokens.
 func (Dialect) Route(r *http.Request) (dialect.Route, bool) {
 	billed := r.URL.Path == messagesPath
-	route := dialect.Route{Billed: billed, IsTurn: billed && r.Header.Get(agentHeader) == ""}
+	route := dialect.Route{Billed: billed, IsTurn: billed && dialect.IsTurn(r.Header)}
 	return route, r.Method == http.MethodPost && (billed || r.URL.Path == countPath)
 }
 
-var forwarded = []string{"Accept", "Anthropic-Version", "Anthropic-Beta", "User-Agent", "X-App", "X-Claude-Code-Session-Id", agentHeader}
+var forwarded = []string{
+	"Accept", "Anthropic-Version", "Anthropic-Beta", "User-Agent", "X-App", "X-Claude-Code-Session-Id", "X-Claude-Code-Agent-Id",
+}
 
 // Forward sends a key as X-Api-Key.
 func (Dialect) Forward(out, from *http.Request, c dialect.Credential) {
 	if from.URL.Query().Get("beta") == "true" {
 		out.URL.RawQuery = "beta=true"
 	}
-	for _, name := range forwarded {
-		if values := from.Header.Values(name); len(values) > 0 {
-			out.Header[name] = values
-		}
-	}
+	dialect.CopyHeaders(out.Header, from.Header, forwarded...)
 	if c.Workspace != "" {
 		out.Header.Set(workspaceHeader, c.Workspace)
 	}
 	if c.Bearer {
 		out.Header.Set("Authorization", "Bearer "+c.Secret)
-	} else {
+	} else if c.Secret != "" {
 		out.Header.Set("X-Api-Key", c.Secret)
 	}
 }

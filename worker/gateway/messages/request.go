@@ -1,7 +1,6 @@
 package messages
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,75 +11,78 @@ import (
 
 // Vet also refuses the settings that cost more than the list price.
 func (Dialect) Vet(body []byte, models []string, hides func(string) bool) (dialect.Request, error) {
-	var r dialect.Request
-	var fields map[string]json.RawMessage
-	if err := json.Unmarshal(body, &fields); err != nil {
-		return r, fmt.Errorf("the body is not a JSON object: %w", err)
+	fields, err := dialect.Parse(body, models)
+	if err != nil {
+		return dialect.Request{}, err
 	}
-	_ = json.Unmarshal(fields["model"], &r.Model)
-	if !slices.Contains(models, r.Model) {
-		return r, fmt.Errorf("this arm may not call the model %q", r.Model)
-	}
-	for _, key := range []string{"mcp_servers", "container", "speed"} {
-		if value := string(fields[key]); value != "" && value != "null" && value != "[]" && value != `"standard"` {
-			return r, fmt.Errorf("%s is not allowed", key)
+	// The last two are a router's, for searching the web and for falling back to other models.
+	for _, key := range []string{"mcp_servers", "container", "speed", "plugins", "models"} {
+		if value := string(fields[key]); fields.Has(key) && value != "[]" && value != `"standard"` {
+			return dialect.Request{}, fmt.Errorf("%s is not allowed", key)
 		}
 	}
-	var tools []map[string]any
-	var messages []any
-	if fields["tools"] != nil && json.Unmarshal(fields["tools"], &tools) != nil {
-		return r, errors.New("tools is not a list of objects")
+	var history []any
+	if json.Unmarshal(fields["messages"], &history) != nil || hasRemoteSource(history) {
+		return dialect.Request{}, errors.New("messages must be a list, and name no URL or stored file as a source")
 	}
+	d := &dialect.Digest{Hides: hides}
+	system, _ := fields.Parts("system") // the API refuses what is malformed
+	for _, block := range system {
+		d.Tell(block.String("text"))
+	}
+	if err := errors.Join(vetTools(d, fields), readMessages(d, fields)); err != nil {
+		return dialect.Request{}, err
+	}
+	return d.Request(fields, fields.Object("output_config").String("effort")), nil
+}
+
+func vetTools(d *dialect.Digest, fields dialect.Object) error {
+	tools, err := fields.List("tools")
+	if len(tools) == 0 {
+		return err
+	}
+	kept := []dialect.Object{}
 	for _, tool := range tools {
-		if kind := tool["type"]; kind != nil && kind != "custom" {
-			return r, fmt.Errorf("a tool of type %v is not allowed", kind)
+		if tool.Has("type") && tool.String("type") != "custom" {
+			return fmt.Errorf("a tool of type %s is not allowed", tool["type"])
+		}
+		if d.Offer(tool.String("name"), tool.String("description"), tool.True("defer_loading")) {
+			kept = append(kept, tool)
 		}
 	}
-	if json.Unmarshal(fields["messages"], &messages) != nil || hasRemoteSource(messages) {
-		return r, errors.New("messages must be a list, and name no URL or stored file as a source")
-	}
-	if hides != nil && len(tools) > 0 {
-		fields["tools"] = withoutHidden(fields["tools"], hides)
-	}
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(fields)
-	r.Turn, r.Body = dialect.Turn{Messages: len(messages), Answered: answered(messages)}, out.Bytes()
-	return r, err
+	fields.Set("tools", kept)
+	return nil
 }
 
-// withoutHidden leaves the other tools as they were written: the order of a schema's keys reaches the model.
-func withoutHidden(list json.RawMessage, hides func(string) bool) json.RawMessage {
-	var tools []json.RawMessage
-	_ = json.Unmarshal(list, &tools)
-	var kept [][]byte
-	for _, raw := range tools {
-		var tool struct{ Name string }
-		_ = json.Unmarshal(raw, &tool)
-		if !hides(tool.Name) {
-			kept = append(kept, raw)
-		}
-	}
-	return slices.Concat([]byte("["), bytes.Join(kept, []byte(",")), []byte("]"))
-}
-
-// answered returns the calls whose results follow the model's latest message.
-func answered(messages []any) (ids []string) {
-	for _, m := range slices.Backward(messages) {
-		message, _ := m.(map[string]any)
-		if message["role"] == "assistant" {
-			break
-		}
-		blocks, _ := message["content"].([]any)
-		for _, b := range blocks {
-			block, _ := b.(map[string]any)
-			if id, ok := block["tool_use_id"].(string); ok {
-				ids = append(ids, id)
+func readMessages(d *dialect.Digest, fields dialect.Object) error {
+	messages, err := fields.List("messages")
+	for _, message := range messages {
+		d.Next(message.String("role") == "assistant")
+		blocks, _ := message.Parts("content")
+		for _, block := range blocks {
+			d.Tell(block.String("text"))
+			if !block.Has("tool_use_id") {
+				continue
+			}
+			d.Answer(block.String("tool_use_id"))
+			if dropHiddenReferences(d, block) {
+				message.Set("content", blocks)
+				fields.Set("messages", messages)
 			}
 		}
 	}
-	return ids
+	return err
+}
+
+// dropHiddenReferences takes hidden tools out of what a tool search found, since the API refuses a reference to a tool that it lacks.
+func dropHiddenReferences(d *dialect.Digest, result dialect.Object) (dropped bool) {
+	found, _ := result.List("content")
+	kept := slices.DeleteFunc(found, func(b dialect.Object) bool { return b.Has("tool_name") && d.Hidden(b.String("tool_name")) })
+	if len(kept) == len(found) {
+		return false
+	}
+	result.Set("content", kept)
+	return true
 }
 
 // hasRemoteSource looks through content blocks, but not into a tool's input, which is the model's own text.
