@@ -319,8 +319,9 @@ type Plugin struct {
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// Among the arm's files.
 	Path string `protobuf:"bytes,2,opt,name=path,proto3" json:"path,omitempty"`
-	// The events that it has hooks for, and the names of its subagents and commands.
-	HookEvents     []string `protobuf:"bytes,3,rep,name=hook_events,json=hookEvents,proto3" json:"hook_events,omitempty"`
+	// As an agent's, but with no placeholders.
+	Hooks string `protobuf:"bytes,3,opt,name=hooks,proto3" json:"hooks,omitempty"`
+	// By name.
 	Subagents      []string `protobuf:"bytes,4,rep,name=subagents,proto3" json:"subagents,omitempty"`
 	Commands       []string `protobuf:"bytes,5,rep,name=commands,proto3" json:"commands,omitempty"`
 	LanguageServer bool     `protobuf:"varint,6,opt,name=language_server,json=languageServer,proto3" json:"language_server,omitempty"`
@@ -372,11 +373,11 @@ func (x *Plugin) GetPath() string {
 	return ""
 }
 
-func (x *Plugin) GetHookEvents() []string {
+func (x *Plugin) GetHooks() string {
 	if x != nil {
-		return x.HookEvents
+		return x.Hooks
 	}
-	return nil
+	return ""
 }
 
 func (x *Plugin) GetSubagents() []string {
@@ -1275,12 +1276,11 @@ const file_proto_agent_proto_rawDesc = "" +
 	"\x05Skill\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04path\x18\x02 \x01(\tR\x04path\x12\x16\n" +
-	"\x06plugin\x18\x03 \x01(\tR\x06plugin\"\xb4\x01\n" +
+	"\x06plugin\x18\x03 \x01(\tR\x06plugin\"\xa9\x01\n" +
 	"\x06Plugin\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
-	"\x04path\x18\x02 \x01(\tR\x04path\x12\x1f\n" +
-	"\vhook_events\x18\x03 \x03(\tR\n" +
-	"hookEvents\x12\x1c\n" +
+	"\x04path\x18\x02 \x01(\tR\x04path\x12\x14\n" +
+	"\x05hooks\x18\x03 \x01(\tR\x05hooks\x12\x1c\n" +
 	"\tsubagents\x18\x04 \x03(\tR\tsubagents\x12\x1a\n" +
 	"\bcommands\x18\x05 \x03(\tR\bcommands\x12'\n" +
 	"\x0flanguage_server\x18\x06 \x01(\bR\x0elanguageServer\"u\n" +

@@ -106,6 +106,8 @@ var reasons = map[string]Reason{
 	"version-mismatch":     {},
 	"mcp-unavailable":      {},
 	"tool-denied":          {},
+	"treatment-absent":     {},
+	"treatment-undeclared": {},
 	"no-start":             {},
 	"no-session":           {},
 	"truncated":            {},

@@ -7,12 +7,18 @@ import (
 
 	"assay/internal/agentcli/claude"
 	"assay/internal/agentcli/cli"
+	"assay/internal/agentcli/codex"
+	"assay/internal/agentcli/copilot"
+	"assay/internal/agentcli/opencode"
 	"assay/proto"
 )
 
 // ByKind has each CLI under its kind of arm, which is also the name of its transcript format.
 var ByKind = map[string]cli.CLI{
-	proto.KindClaude: claude.CLI{},
+	proto.KindClaude:   claude.CLI{},
+	proto.KindCodex:    codex.CLI{},
+	proto.KindOpencode: opencode.CLI{},
+	proto.KindCopilot:  copilot.CLI{},
 }
 
 // For returns the CLI of a kind or a transcript format. A transcript that names none is Claude Code's.

@@ -1,6 +1,9 @@
 package transcript
 
-import "bytes"
+import (
+	"bytes"
+	"time"
+)
 
 // Format is how one CLI prints a rollout.
 type Format interface {
@@ -11,23 +14,40 @@ type Format interface {
 	NewReader() Reader
 }
 
-// Reader turns the lines of one transcript into events. It passes over torn and unknown lines.
+// Reader turns the lines of one transcript into events. It passes over torn and unknown lines, and is also given the worker's notes.
 type Reader interface {
 	Read(line []byte, emit func(Event))
 }
 
-// Event is a [Start], [Message], [Answer], [Denial], [Retry] or [End].
+// Event is a [Start], [Session], [Message], [Answer], [Working], [Hook], [Denial], [Retry], [Note] or [End].
 type Event any
 
 // Start is the start of a process, with the Version of the CLI and its working directory.
 type Start struct {
-	Version, Model, Dir string
-	Tools               []string
-	Servers             []Server
+	Version string   `json:"version"`
+	Model   string   `json:"model"`
+	Dir     string   `json:"dir"`
+	Tools   []string `json:"tools,omitempty"`
+	Servers []Server `json:"servers,omitempty"`
+	// Plugins are those that were loaded, and PluginErrors what the CLI said of the others.
+	Plugins      []string `json:"-"`
+	PluginErrors string   `json:"-"`
 }
 
-// Server is an MCP server, whose Status is "connected" if it works.
-type Server struct{ Name, Status string }
+// Server is an MCP server, whose Status is [Connected] if it works.
+type Server struct {
+	Name   string `json:"name"`
+	Status string `json:"status"`
+}
+
+// Connected is the status of a server that works.
+const Connected = "connected"
+
+// Session is the id that the CLI has chosen for its session.
+type Session string
+
+// Working says whether tools are running, in a CLI that prints a call only when it has ended.
+type Working bool
 
 // Message is a turn, or a part of one: the parts have the same ID.
 type Message struct {
@@ -40,6 +60,8 @@ type Answer struct {
 	Call, Result string
 	// A call that Failed may have been Refused unrun by the CLI, as for bad arguments, or have found its ServerGone.
 	Failed, Refused, ServerGone bool
+	// Ended is zero if the transcript does not say.
+	Ended time.Time
 }
 
 // Denial is a call for which the CLI lacked the permission.
@@ -76,6 +98,14 @@ func (s *stream) Write(data []byte) (int, error) {
 
 // Flush takes in a last line that has no newline. Call it when a process has ended.
 func (s *stream) Flush() {
+	note := ReadNote(s.rest)
+	if note.Start != nil {
+		s.emit(*note.Start)
+	}
+	if note.Hook != nil {
+		s.emit(*note.Hook)
+	}
+	s.emit(note)
 	s.reader.Read(s.rest, s.emit)
 	s.rest = nil
 }

@@ -3,9 +3,12 @@ package transcript
 import (
 	"fmt"
 	"maps"
+	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
+	"assay/internal/term"
 	"assay/proto"
 )
 
@@ -40,6 +43,21 @@ type Decision struct {
 	Reason, Detail string
 	// Limit is the one at which the CLI stopped, if any.
 	Limit string
+}
+
+var tooLong = regexp.MustCompile(`(?i)context.?(window|length|overflow)|maximum context|prompt is too long`)
+
+// Failed returns the end of a process that gave up on an error, for a CLI that says no more than the text and perhaps the API's status.
+// The gateway has already dealt with rate limits and with errors that only a user can fix.
+func Failed(status int, text string, answered bool) End {
+	d := Decision{Step: Continue, Reason: ReasonAPIError, Detail: term.Brief(text, 300)}
+	switch {
+	case tooLong.MatchString(text) && answered: // before any turn, the task or the arm's tools are too large
+		d = Decision{Step: Score, Limit: proto.LimitContext}
+	case tooLong.MatchString(text) || status == http.StatusBadRequest:
+		d.Step, d.Reason = Restart, ReasonRejected // the same history would be rejected again
+	}
+	return End{Decision: d, Failed: true, Text: text}
 }
 
 // Next decides what follows the latest process. Its events decide, not its exit status, so one
@@ -92,16 +110,22 @@ func (e Start) lacks(f Format, name string, server *proto.Server) string {
 			status = s.Status
 		}
 	}
-	if status != "connected" {
+	if status != Connected {
 		return fmt.Sprintf("did not connect (%s)", status)
+	}
+	var has []string
+	for _, tool := range e.Tools {
+		if own, ok := strings.CutPrefix(tool, f.ToolName(name, "")); ok {
+			has = append(has, own)
+		}
+	}
+	if len(has) == 0 {
+		return "has no tools"
 	}
 	for _, tool := range server.GetTools() {
 		if !slices.Contains(e.Tools, f.ToolName(name, tool)) {
-			return "has no tool " + tool
+			return "has no tool " + tool + "; its tools are " + strings.Join(has, ", ")
 		}
-	}
-	if !slices.ContainsFunc(e.Tools, func(tool string) bool { return strings.HasPrefix(tool, f.ToolName(name, "")) }) {
-		return "has no tools"
 	}
 	return ""
 }

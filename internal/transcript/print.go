@@ -48,6 +48,11 @@ func (p *Printer) print(event Event) {
 		p.line("", line)
 	case Retry:
 		p.line("", "Retrying the request: "+e.Cause)
+	case Hook:
+		if e.Event != HooksLoaded {
+			p.line("", "Hook "+e.Event)
+			p.result(Answer{Result: e.Output, Failed: e.Failed})
+		}
 	case Message:
 		p.message(e)
 	case Answer:

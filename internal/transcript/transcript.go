@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Transcript is a rollout as far as it has been read, which may be the output of several processes,
@@ -15,7 +16,17 @@ type Transcript struct {
 	// Start is the latest.
 	Start
 	Turns []*Turn
+	// Session is empty unless the CLI chooses the id itself.
+	Session string
+	// Offer is empty in a transcript from before that was noted.
+	Offer Offer
+	Hooks []Hook
+	// HooksLoaded says that the CLI has read the arm's hooks.
+	HooksLoaded bool
 
+	// usage is that of the next turn.
+	usage    *Usage
+	working  bool
 	starts   []Start
 	turns    map[string]*Turn // since the latest start, by message id
 	running  map[string]bool
@@ -32,6 +43,9 @@ type Turn struct {
 	Subagent bool
 	// Model is the one that answered, as the API names it.
 	Model string
+	// At is zero, and Usage nil, if the transcript does not say. A subagent's turn has no usage.
+	At    time.Time
+	Usage *Usage
 }
 
 // Kind is what a tool is for, where that matters to a score.
@@ -53,7 +67,11 @@ type Call struct {
 	Kind                 Kind
 	Input                json.RawMessage
 	// Target is the script that it runs, or the file that it reads or edits.
-	Target   string
+	Target string
+	// Skill is the one that it loads, and Subagent the one that it starts, both without their plugin's name.
+	Skill, Subagent string
+	// Began is zero if the transcript does not say.
+	Began    time.Time
 	Answered bool
 	Answer
 }
@@ -79,18 +97,19 @@ func (t *Transcript) add(event Event) {
 		t.Start, t.starts, t.end = e, append(t.starts, e), nil
 		clear(t.turns)
 		clear(t.running)
+	case Session:
+		t.Session = string(e)
+	case Note:
+		t.note(e)
 	case Message:
-		turn := t.turns[e.ID]
-		if turn == nil {
-			turn = &Turn{Subagent: e.Subagent, Model: e.Model}
-			t.turns[e.ID], t.Turns = turn, append(t.Turns, turn)
-		}
-		if !turn.Subagent {
-			t.end = nil
-		}
-		turn.Text, turn.Calls = strings.TrimSpace(turn.Text+"\n"+e.Text), append(turn.Calls, e.Calls...)
-		for _, c := range e.Calls {
-			t.calls[c.ID], t.running[c.ID] = c, true
+		t.message(e)
+	case Working:
+		t.working = bool(e)
+	case Hook:
+		if e.Event == HooksLoaded {
+			t.HooksLoaded = true
+		} else {
+			t.Hooks = append(t.Hooks, e)
 		}
 	case Answer:
 		t.answered[e.Call] = true
@@ -101,8 +120,39 @@ func (t *Transcript) add(event Event) {
 	case Denial:
 		t.denied = append(t.denied, e.Tool)
 	case End:
-		t.end = &e
+		t.end, t.working = &e, false
 		clear(t.running)
+	}
+}
+
+func (t *Transcript) note(n Note) {
+	if n.Offer != nil {
+		t.Offer = *n.Offer
+	}
+	if n.Asks {
+		t.end = nil
+	}
+	if n.Usage != nil {
+		t.usage = n.Usage
+	}
+}
+
+func (t *Transcript) message(m Message) {
+	turn := t.turns[m.ID]
+	if turn == nil {
+		turn = &Turn{Subagent: m.Subagent, Model: m.Model, At: m.At}
+		t.turns[m.ID], t.Turns = turn, append(t.Turns, turn)
+		if !m.Subagent {
+			turn.Usage, t.usage = t.usage, nil
+		}
+	}
+	if !turn.Subagent {
+		t.end = nil
+	}
+	turn.Text, turn.Calls = strings.TrimSpace(turn.Text+"\n"+m.Text), append(turn.Calls, m.Calls...)
+	for _, c := range m.Calls {
+		t.classify(c)
+		t.calls[c.ID], t.running[c.ID] = c, true
 	}
 }
 
@@ -118,7 +168,7 @@ func (t *Transcript) Dirs() (dirs []string) {
 }
 
 // ToolRunning reports whether a call of the latest process awaits its result.
-func (t *Transcript) ToolRunning() bool { return len(t.running) > 0 }
+func (t *Transcript) ToolRunning() bool { return t.working || len(t.running) > 0 }
 
 // HasAnswers reports whether the results of the calls with these ids have been read.
 func (t *Transcript) HasAnswers(calls []string) bool {
@@ -154,6 +204,11 @@ func (c *Call) Arg(name string) string {
 	_ = json.Unmarshal(c.Input, &args) // Input that is no object has no arguments.
 	text, _ := args[name].(string)
 	return text
+}
+
+// Took returns the time from the call to its answer, and whether the transcript says.
+func (c *Call) Took() (time.Duration, bool) {
+	return max(0, c.Ended.Sub(c.Began)), !c.Began.IsZero() && !c.Ended.IsZero()
 }
 
 // Matches reports whether the call was answered with text that a pattern finds. An empty pattern finds nothing.

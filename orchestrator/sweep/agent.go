@@ -10,6 +10,7 @@ import (
 	"assay/internal/agentcli"
 	"assay/internal/placeholder"
 	"assay/internal/strict"
+	"assay/proto"
 )
 
 // Server is an MCP server of an agent.
@@ -42,8 +43,8 @@ func (s *Sweep) checkAgent(a Arm, at strict.Place) error {
 	}
 	if cli, ok := agentcli.ByKind[a.Kind]; ok {
 		for i, tool := range a.Tools {
-			if err := cli.CheckTool(tool); err != nil {
-				return s.Doc.Errorf(at.In("tools", i), "%w", err)
+			if refused := cli.Check(&proto.Agent{Tools: []string{tool}}); refused != nil {
+				return s.Doc.Errorf(at.In("tools", i), "%s", refused.Why)
 			}
 		}
 	}

@@ -66,6 +66,10 @@ type Shell struct {
 	Env      map[string]string
 	Values   placeholder.Values
 	Timeout  time.Duration
+	// Committed, if set, reports whether the task's commit has a file.
+	Committed func(path string) bool
+	// ListTools, if set, starts a server and returns the names of its tools.
+	ListTools func(context.Context, *proto.Server) []string
 }
 
 // Rollout is one attempt at a rollout. Call Ready, then Run, and in any case Close.
@@ -74,10 +78,12 @@ type Rollout struct {
 	driver *Driver
 	agent  *proto.Agent
 	cli    cli.CLI
-	// shared is the folder in which the box finds a rehearsal's patch.
+	// shared is the folder in which the box finds the CLI's settings and a rehearsal's patch.
 	shared   *workspace.Scratch
 	dir      sandbox.Dir
 	baseline *workspace.Baseline
+	// repo is the workspace's own setup, and installed that in HOME, before the CLI starts.
+	repo, installed cli.Repo
 
 	// from is the checkpoint that this attempt began with, and earlier its transcript.
 	from    *proto.Checkpoint
@@ -122,7 +128,7 @@ func (d *Driver) Begin(ctx context.Context, task Task) (*Rollout, error) {
 	return r, nil
 }
 
-// Mounts are what the box must be given for a rehearsal. A paid rollout has the same, empty.
+// Mounts are what the box must be given.
 func (r *Rollout) Mounts() []sandbox.Mount {
 	return []sandbox.Mount{{Host: r.shared.Work(), Name: "model"}}
 }
@@ -140,6 +146,7 @@ func (r *Rollout) Ready(ctx context.Context, dir sandbox.Dir) (err error) {
 			return err
 		}
 	}
+	defer func() { r.repo, r.installed = setupIn(dir.Work(), r.cli.Traits()), setupIn(dir.Home(), r.cli.Traits()) }()
 	if !r.resumed() {
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"time"
 
 	"assay/internal/ledger"
@@ -30,8 +31,12 @@ func (s *segment) checkpoint(ctx context.Context, at *proto.Rollout, answered []
 	var session map[string][]byte
 	// The CLI writes its session some time after it has sent the request.
 	saved := s.output.hasAnswers(answered) && await(ctx, func() bool {
-		session, err = readSession(s.dir.Home(), s.cli.SessionDir(), s.id)
-		return errors.Is(err, errSessionSize) || s.cli.SessionHas(session, answered)
+		var files map[string][]byte
+		files, err = readFolder(s.dir.Home(), s.cli.Traits().SessionDir)
+		read, whole := s.cli.Session(files, at.Session, answered)
+		// Files that are the same twice were not read in the middle of a write.
+		whole, session = whole && maps.EqualFunc(read, session, bytes.Equal), read
+		return whole || errors.Is(err, errSessionSize)
 	})
 	if !saved || err != nil {
 		return fmt.Errorf("%w, so %w", cmp.Or(err, errors.New("the session lacks the last tool results")), errNotNow)

@@ -4,9 +4,15 @@ import (
 	"cmp"
 	"crypto/rand"
 	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
 	"strings"
+	"testing/fstest"
 
 	"assay/internal/agentcli/cli"
+	"assay/internal/files"
 	"assay/internal/placeholder"
 	"assay/internal/transcript"
 	"assay/proto"
@@ -14,22 +20,60 @@ import (
 )
 
 // command starts the CLI for this segment, with the gateway at url.
-func (s *segment) command(url string) sandbox.Cmd {
+func (s *segment) command(url string) (sandbox.Cmd, error) {
 	agent, values := proto.Clone(s.agent), s.shell.Values
-	for _, server := range agent.McpServers {
-		server.Run = values.FillAll(server.Run)
+	for name, server := range agent.McpServers {
+		server.Run = s.withLog(name, values.FillAll(server.Run))
 		for name, value := range server.Env {
 			server.Env[name] = values.Fill(value)
 		}
 	}
+	for _, skill := range agent.Skills {
+		skill.Path = path.Join(values["arm"], skill.Path)
+	}
+	for _, plugin := range agent.Plugins {
+		plugin.Path = path.Join(values["arm"], plugin.Path)
+	}
 	if agent.MaxTurns > 0 {
 		agent.MaxTurns -= s.from.Rollout.Turns
 	}
-	argv, env := s.cli.Command(cli.Launch{Agent: agent, Session: s.id, Resume: s.resumed(), Env: s.shell.Env, URL: url, Token: s.proxy.Token})
+	p := s.cli.Command(cli.Launch{
+		Agent: agent, Hooks: s.hooks(agent), Session: s.id, Resume: s.resumed(), Moved: s.movedFrom() != "",
+		Home: s.shell.Box.Path(s.dir.Home()), Workspace: values["workspace"], Repo: s.repo, Env: s.shell.Env, URL: url, Token: s.proxy.Token,
+	})
 	// A proxy that the arm names, as for its setup, is not the way to the gateway.
-	direct := strings.TrimPrefix(cmp.Or(env["no_proxy"], env["NO_PROXY"])+",127.0.0.1", ",")
-	env["NO_PROXY"], env["no_proxy"] = direct, direct
-	return sandbox.Cmd{Argv: argv, Env: env, Stdin: strings.NewReader(s.prompt()), Stdout: s.output, Stderr: s.stderr}
+	direct := strings.TrimPrefix(cmp.Or(p.Env["no_proxy"], p.Env["NO_PROXY"])+",127.0.0.1", ",")
+	p.Env["NO_PROXY"], p.Env["no_proxy"] = direct, direct
+	argv, err := s.withHome(p)
+	return sandbox.Cmd{Argv: argv, Env: p.Env, Stdin: strings.NewReader(s.prompt()), Stdout: s.output, Stderr: s.stderr}, err
+}
+
+// withHome returns the command, after one that copies the process's files into HOME. The subject
+// copies them itself, so that they are its own and the worker follows none of its links.
+func (s *segment) withHome(p cli.Process) ([]string, error) {
+	if len(p.Files)+len(p.Links) == 0 {
+		return p.Argv, nil
+	}
+	home, dir := fstest.MapFS{}, filepath.Join(s.shared.Work(), "home")
+	for name, text := range p.Files {
+		home[name] = &fstest.MapFile{Data: []byte(text)}
+	}
+	for name, target := range p.Links {
+		home[name] = &fstest.MapFile{Data: []byte(target), Mode: fs.ModeSymlink}
+	}
+	if err := os.CopyFS(dir, home); err != nil {
+		return nil, err
+	}
+	const script = `cp -RP "$0/." "$HOME" && chmod -R u+w "$HOME" && exec "$@"`
+	return append([]string{"/bin/sh", "-c", script, s.shell.Box.Path(dir)}, p.Argv...), files.WriteProtect(dir)
+}
+
+// movedFrom returns the workspace that a resumed rollout had before, if that was another. Outside containers, each attempt has its own.
+func (s *segment) movedFrom() string {
+	if was := transcript.Parse(s.cli, s.earlier).Dir; was != s.shell.Values["workspace"] {
+		return was
+	}
+	return ""
 }
 
 // firstPrompt is the one that the rollout began with, or begins with.
@@ -46,18 +90,17 @@ func (s *segment) prompt() string {
 	if !s.resumed() {
 		return s.firstPrompt(s.shell.Values)
 	}
-	// Outside containers, each attempt has a folder of its own.
-	if was, now := transcript.Parse(s.cli, s.earlier).Dir, s.shell.Values["workspace"]; was != now {
-		return s.cli.Input(fmt.Sprintf("Continue. The working directory has moved from %s to %s.", was, now))
+	if was := s.movedFrom(); was != "" {
+		return s.cli.Input(fmt.Sprintf("Continue. The working directory has moved from %s to %s.", was, s.shell.Values["workspace"]))
 	}
 	return s.cli.Input("Continue.")
 }
 
-// hides reports whether a tool is one of a server's that the arm does not have. A CLI can remove
-// tools only by name, and a server's other names are not known.
+// hides reports whether a tool is one of a server's that the arm does not have. Claude Code can remove
+// tools only by name, and a server's other names are not known. The other CLIs are told which to keep.
 func (r *Rollout) hides(tool string) bool {
 	for name := range r.agent.McpServers {
-		if strings.HasPrefix(tool, r.cli.ToolName(name, "")) {
+		if r.cli.Traits().Announces && strings.HasPrefix(tool, r.cli.ToolName(name, "")) {
 			return !transcript.Allows(r.cli, r.agent, tool)
 		}
 	}

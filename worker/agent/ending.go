@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -47,12 +48,12 @@ func (s *segment) fault() (err error) {
 			err = attempt.Lost(reasonMismatch, "%s took the model %s for %s; give its full name", title, s.agent.Model, t.Model)
 		case other >= 0:
 			err = attempt.Lost(reasonMismatch, "the API answered as %s, and the arm is fixed to %s", t.Turns[other].Model, s.agent.Model)
-		case lacking >= 0:
+		case lacking >= 0 && s.cli.Traits().Announces: // the plan knows the tools of the others
 			err = attempt.Lost(transcript.ReasonDenied, "%s %s has no tool %s; correct the arm's tools", title, t.Version, s.agent.Tools[lacking])
 		case fault != nil && len(t.Turns) == 0: // what the checkpoint contains was done with all its tools
-			err = attempt.Lost(fault.Reason, "%s", fault.Detail)
+			err = attempt.Lost(fault.Reason, "%s%s", fault.Detail, s.serversSaid(fault.Reason))
 		case fault != nil:
-			err = &restartError{fault.Reason, fault.Detail}
+			err = &restartError{fault.Reason, fault.Detail + s.serversSaid(fault.Reason)}
 		}
 	})
 	return err
@@ -79,6 +80,11 @@ func (s *segment) decide(ctx context.Context, end ending) (limit string, err err
 		return next.Limit, nil
 	case cause != nil && !errors.Is(cause, errLingers):
 		return "", s.interrupted(attempt.Classify(cause, proto.ReasonCrash))
+	}
+	if marker := s.cli.Traits().NoServer; marker != "" && bytes.Contains(s.stderr.Bytes(), []byte(marker)) {
+		_, which, _ := strings.Cut(string(s.stderr.Bytes()), marker+": ")
+		name, _, _ := strings.Cut(which, ":")
+		return "", attempt.Lost(transcript.ReasonNoServer, "the MCP server %s did not connect%s", name, s.serversSaid(transcript.ReasonNoServer))
 	}
 	detail := next.Detail
 	if said := s.stderr.Bytes(); end.exit.OutOfMemory {

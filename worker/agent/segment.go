@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -22,7 +23,7 @@ import (
 type segment struct {
 	*Rollout
 	shell Shell
-	// id names the CLI's session.
+	// id names the CLI's session, unless that chooses a name itself.
 	id       string
 	limitUSD float64
 
@@ -42,6 +43,8 @@ type segment struct {
 	took time.Duration
 	// answered is the tool call after which the latest checkpoint was made. It is guarded by mu.
 	answered string
+	// hookRuns has the files of the hooks' runs that are in the transcript.
+	hookRuns sync.Map
 }
 
 func (r *Rollout) newSegment(ctx context.Context, shell Shell) (_ *segment, err error) {
@@ -51,7 +54,7 @@ func (r *Rollout) newSegment(ctx context.Context, shell Shell) (_ *segment, err 
 		output: newOutput(r.cli), stderr: &sandbox.Capped{Limit: 64 << 10}, now: soundness.Clock(ctx),
 	}
 	s.began = s.now()
-	terms := gateway.Terms{Attempt: r.Attempt, Models: r.agent.Models(), BeforeTurn: s.beforeTurn, Hides: r.hides}
+	terms := gateway.Terms{Attempt: r.Attempt, Models: r.agent.Models(), BeforeTurn: s.beforeTurn, AfterTurn: s.afterTurn, Hides: r.hides}
 	if job.Toolset.Rehearsal {
 		terms.Rehearsal, err = s.rehearsal(ctx)
 	} else {
@@ -110,7 +113,10 @@ func (s *segment) run(ctx context.Context) (end ending) {
 	if err != nil {
 		return ending{cause: err}
 	}
-	cmd := s.command(s.serve(listener, s.proxy))
+	cmd, err := s.command(s.serve(listener, s.proxy))
+	if err != nil {
+		return ending{cause: err}
+	}
 	s.Attempt.Logf("$ %s", mask.Of(s.Attempt.Job.Toolset.Arm).Text(fmt.Sprintf("%q", cmd.Argv)))
 	process, err := s.shell.Box.Start(ctx, cmd)
 	if err != nil {
@@ -131,7 +137,9 @@ func (s *segment) run(ctx context.Context) (end ending) {
 	if printed := s.stderr.Bytes(); len(printed) > 0 {
 		s.Attempt.Logf("%s", printed)
 	}
-	s.output.with((*transcript.Transcript).Flush)
+	s.output.flush()
+	s.noteHooks()
+	s.logServers()
 	// The CLI may be quicker to end on the gateway's refusal than the watchdog is to see it.
 	end.cause = cmp.Or(cause, s.proxy.Err(), err)
 	return end
@@ -149,7 +157,8 @@ func (s *segment) elapsed(u gateway.Usage) time.Duration {
 // counted is the rollout's account, from its start up to now.
 func (s *segment) counted(elapsed time.Duration) *proto.Rollout {
 	at, u := proto.Clone(s.from.Rollout), s.proxy.Usage()
-	at.Model, at.Session, at.UsdLimit, at.ElapsedMs = s.agent.Model, s.id, s.limitUSD, elapsed.Milliseconds()
+	at.Model, at.UsdLimit, at.ElapsedMs = s.agent.Model, s.limitUSD, elapsed.Milliseconds()
+	s.output.with(func(t *transcript.Transcript) { at.Session = cmp.Or(t.Session, s.id) })
 	at.Turns, at.Usd, at.Tokens = at.Turns+int32(u.Turns), at.Usd+u.USD, at.Tokens+u.Tokens
 	if s.resumed() {
 		at.Resumes++
@@ -182,7 +191,11 @@ func (s *segment) beforeTurn(ctx context.Context, turn gateway.Turn) error {
 	if !printed && first {
 		return cmp.Or(ctx.Err(), attempt.Lost(transcript.ReasonNoStart, "%s called the model without saying which tools it has", s.cli.Title()))
 	}
+	s.noteRequest(ctx, turn, first)
 	if err := s.fault(); err != nil {
+		return err
+	}
+	if err := s.checkArrival(turn, first); err != nil {
 		return err
 	}
 	if first && s.resumed() && turn.Messages == 1 {
@@ -206,6 +219,11 @@ func (s *segment) beforeTurn(ctx context.Context, turn gateway.Turn) error {
 		s.answered = turn.Answered[0]
 	}
 	return err
+}
+
+func (s *segment) afterTurn(spent *proto.Spend) {
+	usage := &transcript.Usage{Input: spent.Input, Output: spent.Output, CacheRead: spent.CacheRead, CacheWrite: spent.CacheWrite, USD: spent.Usd}
+	s.output.note(transcript.Note{At: time.Now().UTC(), Usage: usage})
 }
 
 // lagLimit is how long the CLI's output and its session file may lag behind its request.

@@ -1,13 +1,11 @@
 package agent
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"path"
-	"strings"
 	"syscall"
 	"unicode/utf8"
 )
@@ -19,9 +17,9 @@ const (
 
 var errSessionSize = errors.New("the session is too large to keep")
 
-// readSession returns a session's files by their path in HOME, a conversation up to its last whole
-// line. The subject can write there, so only regular files are read and nothing outside is reached.
-func readSession(home, dir, id string) (map[string][]byte, error) {
+// readFolder returns the files in a folder of HOME, by their path there. The subject can write
+// there, so only regular files are read and nothing outside is reached.
+func readFolder(home, dir string) (map[string][]byte, error) {
 	root, err := os.OpenRoot(home)
 	if err != nil {
 		return nil, err
@@ -29,7 +27,7 @@ func readSession(home, dir, id string) (map[string][]byte, error) {
 	defer root.Close()
 	files, room := map[string][]byte{}, int64(maxSessionBytes)
 	return files, fs.WalkDir(unblocking{root}, dir, func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() || !strings.Contains(name, id) || !utf8.ValidString(name) {
+		if err != nil || !entry.Type().IsRegular() || !utf8.ValidString(name) {
 			return err
 		}
 		file, err := unblocking{root}.Open(name)
@@ -45,9 +43,6 @@ func readSession(home, dir, id string) (map[string][]byte, error) {
 		if room == 0 || len(files) == maxSessionFiles {
 			return errSessionSize
 		}
-		if path.Ext(name) == ".jsonl" {
-			data = data[:bytes.LastIndexByte(data, '\n')+1]
-		}
 		files[name] = data
 		return err
 	})
@@ -56,7 +51,9 @@ func readSession(home, dir, id string) (map[string][]byte, error) {
 // unblocking is a folder in which a pipe in place of a file cannot block its reader.
 type unblocking struct{ root *os.Root }
 
-func (u unblocking) Open(name string) (fs.File, error) {
+func (u unblocking) Open(name string) (fs.File, error) { return u.open(name) }
+
+func (u unblocking) open(name string) (*os.File, error) {
 	return u.root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 }
 

@@ -29,8 +29,24 @@ func (s *shell) probeAgent(ctx context.Context) (string, error) {
 	if errors.As(err, new(absentError)) { // the arm's own advice is for its tool
 		return "", fmt.Errorf("%s is not installed (%s)", cli.Title(), install)
 	}
-	version, _, _ := strings.Cut(versionIn(r), " ")
-	return cli.Title() + " " + version, err
+	return cli.Title() + " " + versionNumber.FindString(versionIn(r)), err
+}
+
+var versionNumber = regexp.MustCompile(`\d+\.\S*\w`)
+
+// listTools starts one of an agent's servers beside the CLI's. It returns nothing for a server that does not answer.
+func (s *Session) listTools(ctx context.Context, server *proto.Server) (names []string) {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	env := cli.Merged(s.shell.env, filledEnv(&proto.Arm{Env: server.Env}, s.shell.values))
+	srv, err := s.connect(ctx, s.shell.values.FillAll(server.Run), env)
+	if srv != nil {
+		defer srv.close()
+	}
+	if err != nil {
+		return nil
+	}
+	return srv.toolNames(ctx)
 }
 
 func serverCommands(arm *proto.Arm) (commands []*proto.Command) {
@@ -47,6 +63,7 @@ func (s *Session) Drive(
 ) (*proto.Outcome, *agent.Result, error) {
 	result, err := rollout.Run(ctx, agent.Shell{
 		Box: s.shell.box, Env: s.shell.env, Values: s.values(a.Job, query), Timeout: limit(s.arm.TimeoutMs, DefaultTimeout),
+		Committed: func(path string) bool { return s.tree.outside([]string{path}) == 0 }, ListTools: s.listTools,
 	})
 	if err != nil {
 		return nil, nil, err

@@ -2,17 +2,14 @@
 package claude
 
 import (
-	"bytes"
-	"encoding/json"
-	"fmt"
 	"maps"
-	"path"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"assay/internal/agentcli/cli"
+	"assay/proto"
 )
 
 // CLI is a [cli.CLI].
@@ -26,6 +23,14 @@ func (CLI) Program() (name, install string) {
 	return "claude", "npm install -g @anthropic-ai/claude-code"
 }
 
+// Traits has a session folder with one for each working directory: the conversation is <id>.jsonl, and large results are under <id>/.
+func (CLI) Traits() cli.Traits {
+	return cli.Traits{
+		APIs: []string{proto.APIMessages}, SessionDir: ".claude/projects", Announces: true,
+		Instructions: []string{"CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"}, SkillDirs: []string{".claude/skills"},
+	}
+}
+
 var (
 	notInName = regexp.MustCompile(`[^A-Za-z0-9_-]`)
 	// builtinTool is the form of its own tools, whose set differs by version.
@@ -37,15 +42,23 @@ func (CLI) ToolName(server, tool string) string {
 	return notInName.ReplaceAllString("mcp__"+server+"__"+tool, "_")
 }
 
-// CheckTool refuses the tools that reach the network.
-func (CLI) CheckTool(name string) error {
-	switch {
-	case name == "WebSearch" || name == "WebFetch":
-		return fmt.Errorf("%s needs the network, where the real change can be found; remove it", name)
-	case !builtinTool.MatchString(name):
-		return fmt.Errorf("%q is not a tool of Claude Code; list names such as [Read, Grep, Bash], and a server's tools under mcp_servers:", name)
+// Check refuses the tools that reach the network.
+func (c CLI) Check(agent *proto.Agent) *cli.Unsupported {
+	for _, name := range agent.Tools {
+		switch {
+		case name == "WebSearch" || name == "WebFetch":
+			return cli.Refuse("tools", "%s needs the network, where the real change can be found; remove it", name)
+		case !builtinTool.MatchString(name):
+			return cli.Refuse("tools",
+				"%q is not a tool of Claude Code; list names such as [Read, Grep, Bash], and a server's tools under mcp_servers:", name)
+		}
 	}
-	return nil
+	for _, name := range slices.Sorted(maps.Keys(agent.McpServers)) {
+		if agent.ToolSearch && len(agent.McpServers[name].Tools) > 0 {
+			return cli.Refuse("tool_search", "Claude Code's search finds all the tools of %s, so that server cannot list tools:", name)
+		}
+	}
+	return cli.CheckEffort(c.Title(), agent, "low", "medium", "high", "xhigh", "max")
 }
 
 // fixedEnv is what no arm may change.
@@ -55,8 +68,6 @@ var fixedEnv = map[string]string{
 	"CLAUDE_CODE_DISABLE_AUTO_MEMORY":          "1",
 	// An @name in a title is text, not a file to attach.
 	"CLAUDE_CODE_DISABLE_FILE_MENTIONS": "1",
-	// MCP tools are disclosed up front, as the built-in ones are.
-	"ENABLE_TOOL_SEARCH": "false",
 	// A request may wait at the gateway for hours. Only the watchdog can tell that from a stall.
 	"API_TIMEOUT_MS":                            "2000000000",
 	"API_FORCE_IDLE_TIMEOUT":                    "0",
@@ -69,14 +80,16 @@ var fixedEnv = map[string]string{
 	"CLAUDE_CODE_MAX_RETRIES": "3",
 }
 
-// Command leaves out all settings but the arm's, the repository's too.
-func (c CLI) Command(l cli.Launch) (argv []string, env map[string]string) {
-	agent := l.Agent
-	servers, allowed := map[string]any{}, slices.Clone(agent.Tools)
+// Command leaves out all settings but the arm's.
+func (c CLI) Command(l cli.Launch) cli.Process {
+	agent, tools := l.Agent, slices.Clone(l.Agent.Tools)
+	if agent.ToolSearch {
+		tools = append(tools, searchTool)
+	}
+	servers, allowed := map[string]any{}, slices.Clone(tools)
 	for _, name := range slices.Sorted(maps.Keys(agent.McpServers)) {
-		server, variables := agent.McpServers[name], map[string]string{}
-		maps.Copy(variables, server.Env)
-		servers[name] = map[string]any{"type": "stdio", "command": server.Run[0], "args": server.Run[1:], "env": variables}
+		server := agent.McpServers[name]
+		servers[name] = map[string]any{"type": "stdio", "command": server.Run[0], "args": server.Run[1:], "env": cli.Merged(server.Env)}
 		if len(server.Tools) == 0 {
 			allowed = append(allowed, strings.TrimSuffix(c.ToolName(name, ""), "__"))
 		}
@@ -84,11 +97,11 @@ func (c CLI) Command(l cli.Launch) (argv []string, env map[string]string) {
 			allowed = append(allowed, c.ToolName(name, tool))
 		}
 	}
-	config, _ := json.Marshal(map[string]any{"mcpServers": servers})
-	argv = []string{
+	p := treatments(l)
+	argv := []string{
 		"claude", "-p", "--output-format", "stream-json", "--verbose", "--model", agent.Model,
-		"--setting-sources", "", "--disable-slash-commands", "--strict-mcp-config", "--mcp-config", string(config),
-		"--permission-mode", "default", "--tools", strings.Join(agent.Tools, ","), "--allowedTools", strings.Join(allowed, ","),
+		"--strict-mcp-config", "--mcp-config", cli.JSON(map[string]any{"mcpServers": servers}),
+		"--permission-mode", "default", "--tools", strings.Join(tools, ","), "--allowedTools", strings.Join(allowed, ","),
 	}
 	if agent.MaxTurns > 0 {
 		argv = append(argv, "--max-turns", strconv.Itoa(int(agent.MaxTurns)))
@@ -98,14 +111,13 @@ func (c CLI) Command(l cli.Launch) (argv []string, env map[string]string) {
 	} else {
 		argv = append(argv, "--session-id", l.Session)
 	}
-	env = map[string]string{"MCP_TIMEOUT": strconv.FormatInt(cli.ServerStart.Milliseconds(), 10)}
+	env := map[string]string{"MCP_TIMEOUT": strconv.FormatInt(cli.ServerStart.Milliseconds(), 10)}
 	if len(agent.OtherModels) == 0 {
 		env["CLAUDE_CODE_SUBAGENT_MODEL"], env["ANTHROPIC_DEFAULT_HAIKU_MODEL"] = agent.Model, agent.Model
 	}
-	maps.Copy(env, l.Env)
-	maps.Copy(env, fixedEnv)
-	env["ANTHROPIC_API_KEY"], env["ANTHROPIC_BASE_URL"] = l.Token, l.URL
-	return argv, env
+	p.Argv, p.Env = append(argv, p.Argv...), cli.Merged(env, l.Env, fixedEnv, p.Env)
+	p.Env["ANTHROPIC_API_KEY"], p.Env["ANTHROPIC_BASE_URL"] = l.Token, l.URL
+	return p
 }
 
 // Input keeps a prompt from being taken for a slash command.
@@ -116,16 +128,7 @@ func (CLI) Input(prompt string) string {
 	return prompt
 }
 
-// SessionDir has a folder for each working directory, with the conversation as <id>.jsonl and large tool results under <id>/.
-func (CLI) SessionDir() string { return ".claude/projects" }
-
-// SessionHas looks in the conversation.
-func (CLI) SessionHas(files map[string][]byte, calls []string) bool {
-	for name, data := range files {
-		lacks := func(id string) bool { return !bytes.Contains(data, []byte(`"tool_use_id":"`+id+`"`)) }
-		if path.Ext(name) == ".jsonl" && !slices.ContainsFunc(calls, lacks) {
-			return true
-		}
-	}
-	return false
+// Session looks in the conversation.
+func (CLI) Session(files map[string][]byte, id string, calls []string) (map[string][]byte, bool) {
+	return cli.LinesSession(files, id, calls, `"tool_use_id":`)
 }

@@ -2,10 +2,12 @@ package claude
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
-	"errors"
 	"strings"
+	"time"
 
+	"assay/internal/agentcli/cli"
 	"assay/internal/transcript"
 )
 
@@ -15,16 +17,28 @@ type event struct {
 	Subtype string
 	Parent  string `json:"parent_tool_use_id"`
 	Error   string
-	Message struct {
+	// Synthetic marks a message that the CLI writes as the user, such as a skill's text.
+	Synthetic bool `json:"isSynthetic"`
+	Timestamp string
+	Written   string `json:"written_at"`
+	Message   struct {
 		ID, Model  string
 		Content    content
 		StopReason string `json:"stop_reason"`
 	}
 
-	Model, Cwd string
-	Version    string `json:"claude_code_version"`
-	Tools      []string
-	Servers    []transcript.Server `json:"mcp_servers"`
+	Model, Cwd   string
+	Version      string `json:"claude_code_version"`
+	Tools        []string
+	Servers      []transcript.Server `json:"mcp_servers"`
+	Plugins      []struct{ Name string }
+	PluginErrors []struct{ Message string } `json:"plugin_errors"`
+
+	Hook                    string `json:"hook_id"`
+	HookEvent               string `json:"hook_event"`
+	Output, Stderr, Outcome string
+	ExitCode                int `json:"exit_code"`
+
 	denial
 	DenialType string `json:"decision_reason_type"`
 
@@ -35,6 +49,12 @@ type event struct {
 	Result     string
 	Errors     []string
 	Denials    []denial `json:"permission_denials"`
+}
+
+// at is zero for an event without a time.
+func (e *event) at() time.Time {
+	at, _ := time.Parse(time.RFC3339, cmp.Or(e.Timestamp, e.Written))
+	return at
 }
 
 // denial is a call that the CLI did not permit.
@@ -80,8 +100,7 @@ var initStart = []byte(`{"type":"system","subtype":"init"`)
 // decode returns an empty event for a line that is none. A field of an unexpected type is left empty.
 func decode(line []byte) *event {
 	var e event
-	var mismatch *json.UnmarshalTypeError
-	if err := json.Unmarshal(line, &e); err == nil || errors.As(err, &mismatch) {
+	if cli.Decode(line, &e) {
 		return &e
 	}
 	// A process that was killed within a line is followed, on that line, by the one that resumed it.

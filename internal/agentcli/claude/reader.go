@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
+	"time"
 
 	"assay/internal/term"
 	"assay/internal/transcript"
@@ -21,10 +23,16 @@ type reader struct {
 	failure string
 	// unsafe has the calls that the CLI turns down whatever is allowed, such as a write under .git. Those are the model's own mistakes.
 	unsafe map[string]bool
+	// hooks has the start of each hook's run.
+	hooks map[string]time.Time
+	// loading has the calls to the Skill tool whose text is yet to come.
+	loading []string
 }
 
 // NewReader reads stream-json.
-func (CLI) NewReader() transcript.Reader { return &reader{unsafe: map[string]bool{}} }
+func (CLI) NewReader() transcript.Reader {
+	return &reader{unsafe: map[string]bool{}, hooks: map[string]time.Time{}}
+}
 
 // synthetic stands for the model in messages that the CLI makes up, such as an API's error.
 const synthetic = "<synthetic>"
@@ -35,7 +43,11 @@ func (r *reader) Read(line []byte, emit func(transcript.Event)) {
 	switch e := decode(line); {
 	case e.Type == "system" && e.Subtype == "init":
 		r.started, r.lastID, r.failure = true, "", ""
-		emit(transcript.Start{Version: e.Version, Model: e.Model, Dir: e.Cwd, Tools: e.Tools, Servers: e.Servers})
+		emit(start(e))
+	case e.Type == "system" && e.Subtype == "hook_started":
+		r.hooks[e.Hook] = e.at()
+	case e.Type == "system" && e.Subtype == "hook_response":
+		emit(r.hook(e))
 	case e.Type == "system" && e.Subtype == "api_retry":
 		emit(transcript.Retry{Cause: e.Error})
 	case e.Type == "system" && e.Subtype == "permission_denied":
@@ -50,19 +62,59 @@ func (r *reader) Read(line []byte, emit func(transcript.Event)) {
 	case e.Type == "assistant":
 		emit(r.message(e))
 	case e.Type == "user":
-		for _, b := range e.Message.Content {
-			if text := b.Content.text(); b.Type == "tool_result" {
-				refused := strings.HasPrefix(text, "<tool_use_error>") || strings.HasPrefix(text, "Claude requested permissions")
-				emit(transcript.Answer{
-					Call: b.Call, Result: text, Failed: b.IsError, Refused: b.IsError && refused, ServerGone: b.IsError && serverGone.MatchString(text),
-				})
-			}
-		}
+		r.answers(e, emit)
 	case e.Type == "result":
 		r.deny(emit, e.Denials...)
 		said := cmp.Or(e.Result, strings.Join(e.Errors, "; "), e.Subtype)
 		emit(transcript.End{Decision: r.decide(e, term.Brief(said, 300)), Failed: e.IsError, Text: said})
 	}
+}
+
+func (r *reader) answers(e *event, emit func(transcript.Event)) {
+	if e.Synthetic && len(r.loading) > 0 {
+		emit(transcript.Answer{Call: r.loading[0], Result: e.Message.Content.text(), Ended: e.at()})
+		r.loading = r.loading[1:]
+	}
+	for _, b := range e.Message.Content {
+		if b.Type != "tool_result" {
+			continue
+		}
+		text := b.Content.text()
+		refused := strings.HasPrefix(text, "<tool_use_error>") || strings.HasPrefix(text, "Claude requested permissions")
+		emit(transcript.Answer{
+			Call: b.Call, Result: text, Ended: e.at(),
+			Failed: b.IsError, Refused: b.IsError && refused, ServerGone: b.IsError && serverGone.MatchString(text),
+		})
+		if strings.HasPrefix(text, "Launching skill: ") {
+			r.loading = append(r.loading, b.Call)
+		}
+	}
+}
+
+func start(e *event) transcript.Start {
+	s := transcript.Start{Version: e.Version, Model: e.Model, Dir: e.Cwd, Tools: e.Tools, Servers: e.Servers}
+	if slices.Contains(s.Tools, "Task") { // its former name
+		s.Tools = append(s.Tools, proto.ToolSubagent)
+	}
+	for _, plugin := range e.Plugins {
+		s.Plugins = append(s.Plugins, plugin.Name)
+	}
+	for _, failure := range e.PluginErrors {
+		s.PluginErrors = strings.TrimPrefix(s.PluginErrors+"; "+failure.Message, "; ")
+	}
+	return s
+}
+
+// hook takes exit status 2, by which a hook blocks a call, for an answer.
+func (r *reader) hook(e *event) transcript.Hook {
+	if strings.TrimSpace(e.Stderr) == transcript.HooksLoaded {
+		return transcript.Hook{Event: transcript.HooksLoaded}
+	}
+	h := transcript.Hook{Event: e.HookEvent, Output: e.Output, Failed: e.Outcome != "success" && e.ExitCode != 2}
+	if began := r.hooks[e.Hook]; !began.IsZero() {
+		h.Took = max(0, e.at().Sub(began))
+	}
+	return h
 }
 
 func (r *reader) deny(emit func(transcript.Event), denials ...denial) {
@@ -81,12 +133,21 @@ var kinds = map[string]transcript.Kind{
 // message reads a part of a message, which comes as one event for each block.
 func (r *reader) message(e *event) transcript.Message {
 	m := transcript.Message{ID: e.Message.ID}
-	m.Text, m.Model, m.Subagent = e.Message.Content.text(), e.Message.Model, e.Parent != ""
+	m.Text, m.Model, m.Subagent, m.At = e.Message.Content.text(), e.Message.Model, e.Parent != "", e.at()
+	if m.ID != r.lastID {
+		r.loading = nil
+	}
 	for _, b := range e.Message.Content {
 		if b.Type != "tool_use" {
 			continue
 		}
-		c := &transcript.Call{ID: b.ID, Tool: b.Name, Input: b.Input, Kind: kinds[b.Name]}
+		c := &transcript.Call{ID: b.ID, Tool: b.Name, Input: b.Input, Kind: kinds[b.Name], Began: m.At}
+		switch b.Name {
+		case proto.ToolSkill:
+			c.Skill = transcript.SkillName(c.Arg("skill"))
+		case proto.ToolSubagent:
+			c.Subagent = transcript.SkillName(c.Arg("subagent_type"))
+		}
 		c.Target = cmp.Or(c.Arg("command"), c.Arg("file_path"))
 		if name, ok := strings.CutPrefix(b.Name, "mcp__"); ok {
 			_, name, _ = strings.Cut(name, "__")
