@@ -46,7 +46,9 @@ func TestAHistoryReadsTheSameInEveryAPI(t *testing.T) {
 
 func TestACallIsSentAsItsToolWasOffered(t *testing.T) {
 	const tools = `"tools":[{"type":"tool_search"},{"type":"namespace","name":"a__b","tools":[{"type":"custom","name":"exec"}]}]`
-	calls := []script.Call{{Tool: "tool_search", Input: map[string]any{"query": "x"}}, {Tool: "a__b__exec", Input: map[string]any{"input": "ls"}}}
+	calls := []script.Call{
+		{Tool: "tool_search", Input: map[string]any{"query": "x"}}, {Tool: "a__b__exec", Input: map[string]any{"input": "ls"}},
+	}
 	_, answer := serve("/v1/responses", `{"input":"hi",`+tools+`}`, script.Reply{Calls: calls})
 	for _, want := range []string{`"tool_search_call"`, `"custom_tool_call"`, `"input":"ls","name":"exec","namespace":"a__b"`} {
 		if !strings.Contains(answer, want) {

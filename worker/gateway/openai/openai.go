@@ -61,5 +61,6 @@ type cache struct {
 func (u Usage) Priced() dialect.Usage {
 	input := max(u.Input, u.Prompt)
 	read, write := max(u.InputDetails.Read, u.PromptDetails.Read), max(u.InputDetails.Write, u.PromptDetails.Write)
-	return dialect.Usage{Input: max(0, input-read-write), CacheRead: read, CacheWrite: write, Output: max(u.Output, u.Completion, u.Total-input)}
+	output := max(u.Output, u.Completion, u.Total-input)
+	return dialect.Usage{Input: max(0, input-read-write), CacheRead: read, CacheWrite: write, Output: output}
 }

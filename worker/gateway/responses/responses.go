@@ -24,7 +24,8 @@ func (Dialect) Ask(q dialect.Question) *http.Request {
 	return openai.Ask(q, path, "input", "max_output_tokens")
 }
 
-var settings = strings.Fields("input instructions include text max_output_tokens max_tool_calls truncation context_management client_metadata")
+var settings = strings.Fields(`input instructions include text max_output_tokens max_tool_calls truncation
+	context_management client_metadata`)
 
 // Vet also refuses whatever is stored at the API, and the settings that cost more than the list price.
 func (Dialect) Vet(body []byte, models []string, hides func(string) bool) (dialect.Request, error) {
