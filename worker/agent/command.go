@@ -3,16 +3,15 @@ package agent
 import (
 	"cmp"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
-	"testing/fstest"
 
 	"assay/internal/agentcli/cli"
-	"assay/internal/files"
 	"assay/internal/placeholder"
 	"assay/internal/transcript"
 	"assay/proto"
@@ -54,18 +53,32 @@ func (s *segment) withHome(p cli.Process) ([]string, error) {
 	if len(p.Files)+len(p.Links) == 0 {
 		return p.Argv, nil
 	}
-	home, dir := fstest.MapFS{}, filepath.Join(s.shared.Work(), "home")
+	dir := filepath.Join(s.shared.Work(), "home")
+	var errs []error
+	place := func(name string) string {
+		errs = append(errs, os.MkdirAll(filepath.Join(dir, path.Dir(name)), 0o755))
+		return filepath.Join(dir, name)
+	}
 	for name, text := range p.Files {
-		home[name] = &fstest.MapFile{Data: []byte(text)}
+		file := place(name)
+		errs = append(errs, os.WriteFile(file, []byte(text), 0o644))
 	}
 	for name, target := range p.Links {
-		home[name] = &fstest.MapFile{Data: []byte(target), Mode: fs.ModeSymlink}
+		link := place(name)
+		errs = append(errs, os.Symlink(target, link))
 	}
-	if err := os.CopyFS(dir, home); err != nil {
-		return nil, err
-	}
-	const script = `cp -RP "$0/." "$HOME" && chmod -R u+w "$HOME" && exec "$@"`
-	return append([]string{"/bin/sh", "-c", script, s.shell.Box.Path(dir)}, p.Argv...), files.WriteProtect(dir)
+	argv := []string{"/bin/sh", "-c", `cp -RP "$0/." "$HOME" && exec "$@"`, s.shell.Box.Path(dir)}
+	return append(argv, p.Argv...), errors.Join(append(errs, openToAll(dir))...)
+}
+
+// openToAll undoes the umask, since the subject may be another user.
+func openToAll(dir string) error {
+	return filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.Type() == fs.ModeSymlink {
+			return err
+		}
+		return os.Chmod(name, 0o755)
+	})
 }
 
 // movedFrom returns the workspace that a resumed rollout had before, if that was another. Outside containers, each attempt has its own.

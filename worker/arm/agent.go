@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"assay/internal/agentcli"
+	"assay/internal/agentcli/cli"
 	"assay/internal/tokens"
 	"assay/internal/transcript"
 	"assay/proto"
@@ -20,16 +21,16 @@ import (
 
 // probeAgent returns the name and version of the arm's CLI, if it has one.
 func (s *shell) probeAgent(ctx context.Context) (string, error) {
-	cli, ok := agentcli.ByKind[s.arm.Kind]
+	c, ok := agentcli.ByKind[s.arm.Kind]
 	if !ok {
 		return "", nil
 	}
-	program, install := cli.Program()
+	program, install := c.Program()
 	r, err := s.mustRun(ctx, "", []string{program, "--version"}, probeTimeout)
 	if errors.As(err, new(absentError)) { // the arm's own advice is for its tool
-		return "", fmt.Errorf("%s is not installed (%s)", cli.Title(), install)
+		return "", fmt.Errorf("%s is not installed (%s)", c.Title(), install)
 	}
-	return cli.Title() + " " + versionNumber.FindString(versionIn(r)), err
+	return c.Title() + " " + versionNumber.FindString(versionIn(r)), err
 }
 
 var versionNumber = regexp.MustCompile(`\d+\.\S*\w`)
@@ -38,7 +39,7 @@ var versionNumber = regexp.MustCompile(`\d+\.\S*\w`)
 func (s *Session) listTools(ctx context.Context, server *proto.Server) (names []string) {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	env := cli.Merged(s.shell.env, filledEnv(&proto.Arm{Env: server.Env}, s.shell.values))
+	env := filledEnv(&proto.Arm{Env: cli.Merged(s.shell.env, server.Env)}, s.shell.values)
 	srv, err := s.connect(ctx, s.shell.values.FillAll(server.Run), env)
 	if srv != nil {
 		defer srv.close()
@@ -46,7 +47,12 @@ func (s *Session) listTools(ctx context.Context, server *proto.Server) (names []
 	if err != nil {
 		return nil
 	}
-	return srv.toolNames(ctx)
+	for tool, err := range srv.client.Tools(ctx, nil) {
+		if err == nil {
+			names = append(names, tool.Name)
+		}
+	}
+	return names
 }
 
 func serverCommands(arm *proto.Arm) (commands []*proto.Command) {

@@ -28,20 +28,25 @@ type server struct {
 	exited chan struct{}
 }
 
-func (s *Session) startServer(ctx context.Context, a *attempt.Attempt) error {
+func (s *Session) startServer(ctx context.Context, a *attempt.Attempt) (err error) {
 	argv := s.shell.values.FillAll(s.arm.Run.Argv)
 	a.Logf("$ %s", quoted(argv))
+	s.server, err = s.connect(ctx, argv, s.shell.env)
+	return err
+}
+
+// connect also returns a server that started and did not answer.
+func (s *Session) connect(ctx context.Context, argv []string, env map[string]string) (*server, error) {
 	stdin, requests := io.Pipe()
 	printed, stdout := io.Pipe()
 	responses, messages := io.Pipe()
 	srv := &server{
 		pipes: []io.Closer{stdin, requests, printed, responses}, stderr: &sandbox.Capped{Limit: 1 << 20}, exited: make(chan struct{}),
 	}
-	process, err := s.shell.box.Start(ctx, sandbox.Cmd{Argv: argv, Env: s.shell.env, Stdin: stdin, Stdout: stdout, Stderr: srv.stderr})
+	process, err := s.shell.box.Start(ctx, sandbox.Cmd{Argv: argv, Env: env, Stdin: stdin, Stdout: stdout, Stderr: srv.stderr})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	s.server = srv
 	go func() { messages.CloseWithError(copyMessages(messages, printed, &srv.strays)) }()
 	go func() {
 		defer close(srv.exited)
@@ -56,7 +61,7 @@ func (s *Session) startServer(ctx context.Context, a *attempt.Attempt) error {
 	defer context.AfterFunc(ctx, srv.closePipes)()
 	client := mcp.NewClient(&mcp.Implementation{Name: "assay", Version: "1"}, nil)
 	srv.client, err = client.Connect(ctx, &mcp.IOTransport{Reader: responses, Writer: requests}, nil)
-	return err
+	return srv, err
 }
 
 func (s *server) closePipes() {
