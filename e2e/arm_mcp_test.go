@@ -84,6 +84,8 @@ func TestMCPArmEndings(t *testing.T) {
 	for _, arm := range []string{"dies", "fails", "unknown", "mute", "other"} {
 		b.want(arm, 0, "lost/crash")
 	}
+	wantText(t, b.job("dies", 0).Detail, "exit status 9; its standard error ends with: ", `server got {"say":"die"}`)
+	wantText(t, b.job("unknown", 0).Detail, "the server lists no tool find, and has: search")
 }
 
 func TestAnMCPAnswerIsAllItsContent(t *testing.T) {

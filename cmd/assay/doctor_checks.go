@@ -17,6 +17,7 @@ import (
 	"assay/internal/queue"
 	"assay/orchestrator/plan"
 	"assay/proto"
+	workerarm "assay/worker/arm"
 	"assay/worker/cache"
 )
 
@@ -165,11 +166,12 @@ func (a *app) checkArms(ctx context.Context, sandbox string) []result {
 		if arm.Name == proto.KindClaude { // no arm's name, but what every agent needs
 			f.Name, install = arm.Name, "install Claude Code"
 		}
-		if probe.Problem != "" && sandbox == "docker" {
-			f = f.is(statusWarning, probe.Problem+" in the image, so its jobs are skipped",
+		problem, _, _ := strings.Cut(probe.Problem, workerarm.Looked) // the rest is the same for every arm
+		if problem != "" && sandbox == "docker" {
+			f = f.is(statusWarning, problem+" in the image, so its jobs are skipped",
 				"give the arm an image that has it, or install it here and pass --sandbox process")
-		} else if probe.Problem != "" {
-			f = f.is(statusWarning, probe.Problem+", so its jobs are skipped", cmp.Or(install, "install its program"))
+		} else if problem != "" {
+			f = f.is(statusWarning, problem+", so its jobs are skipped", cmp.Or(install, "install its program"))
 		}
 		results = append(results, f)
 	}

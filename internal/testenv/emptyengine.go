@@ -40,6 +40,8 @@ func (e *EmptyEngine) serve(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, `{"ServerVersion": "20.10"}`)
 	case path == "/containers/json":
 		fmt.Fprint(w, `[]`)
+	case path == "/images/json":
+		fmt.Fprint(w, `[{"RepoTags": ["assay-job:earlier"]}]`)
 	case path == "/build":
 		e.obtain(w, &e.Builds)
 	case path == "/images/create":

@@ -86,6 +86,7 @@ func (s *Session) askServer(ctx context.Context, a *attempt.Attempt, values plac
 	if s.server == nil {
 		return reply, err
 	}
+	before := s.server.logged
 	damaged := s.logServer(a)
 	switch {
 	case err == nil || !errors.Is(limited.Err(), context.DeadlineExceeded):
@@ -93,6 +94,9 @@ func (s *Session) askServer(ctx context.Context, a *attempt.Attempt, values plac
 		err = attempt.Lost(proto.ReasonUnreadable, "the MCP server's answer is not one line of JSON: %q", damaged)
 	case s.server.client != nil:
 		reply.TimedOut, err = true, nil
+	}
+	if err != nil {
+		err = s.server.explain(ctx, err, s.arm.Calls, s.server.stderr.Bytes()[before:])
 	}
 	return reply, err
 }

@@ -148,7 +148,7 @@ func (s *Session) start(ctx context.Context, a *attempt.Attempt, environment Env
 			return err
 		}
 	}
-	open := func() (*shell, error) { return s.openOn(ctx, job, environment, armDir.Dir) }
+	open := func() (*shell, error) { return s.openOn(ctx, job, environment, armDir.Dir, nil) }
 	if len(s.arm.Index) > 0 && !environment.Unindexed {
 		err = s.restoreOrBuildIndex(ctx, a, environment, open)
 	} else {
@@ -159,7 +159,7 @@ func (s *Session) start(ctx context.Context, a *attempt.Attempt, environment Env
 	}
 	if err == nil {
 		environment.Mounts = slices.Concat(environment.Mounts, environment.Private)
-		s.shell, err = open()
+		s.shell, err = s.openOn(ctx, job, environment, armDir.Dir, undeclared(s.arm))
 	}
 	return err
 }
@@ -177,8 +177,10 @@ func (s *Session) checkout(ctx context.Context, job *proto.Job, environment Envi
 	return nil
 }
 
-func (s *Session) openOn(ctx context.Context, job *proto.Job, environment Environment, armDir string) (*shell, error) {
-	sh, err := s.tools.openShell(ctx, s.arm, job.Probe, sandbox.Spec{Dir: s.scratch.Dir, Mounts: environment.Mounts},
+func (s *Session) openOn(
+	ctx context.Context, job *proto.Job, environment Environment, armDir string, hides func(tool string) bool,
+) (*shell, error) {
+	sh, err := s.tools.openShell(ctx, s.arm, job.Probe, sandbox.Spec{Dir: s.scratch.Dir, Mounts: environment.Mounts, Hides: hides},
 		sandbox.Mount{Host: armDir})
 	if err == nil && environment.Env != nil {
 		env := environment.Env(sh.box, s.scratch.Dir)

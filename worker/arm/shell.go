@@ -21,6 +21,8 @@ type shell struct {
 	box    sandbox.Box
 	values placeholder.Values
 	env    map[string]string
+	// searched is the PATH on which a program was not found, if one was not.
+	searched string
 }
 
 func (t *Tools) openShell(
@@ -47,7 +49,7 @@ func (s *shell) mustRun(ctx context.Context, dir string, argv []string, timeout 
 	r, err := sandbox.Run(ctx, s.box, sandbox.Cmd{Argv: s.values.FillAll(argv), Dir: dir, Env: s.env}, timeout)
 	switch {
 	case errors.Is(err, sandbox.ErrNoProgram):
-		return r, absentError{argv[0]}
+		return r, s.absent(ctx, argv[0])
 	case err == nil && (r.Code != 0 || r.TimedOut):
 		return r, fmt.Errorf("%s: %s", strings.Join(argv, " "), r.Describe())
 	}
@@ -56,7 +58,11 @@ func (s *shell) mustRun(ctx context.Context, dir string, argv []string, timeout 
 
 // checkPrograms looks for the programs that the arm starts, but for those that a tree or its index will bring.
 func (s *shell) checkPrograms(ctx context.Context) error {
-	for _, command := range append(slices.Concat(s.arm.Index, serverCommands(s.arm)), s.arm.Run) {
+	commands := append(slices.Concat(s.arm.Index, serverCommands(s.arm)), s.arm.Run)
+	for _, program := range s.arm.Agent.GetPrograms() {
+		commands = append(commands, &proto.Command{Argv: []string{program}})
+	}
+	for _, command := range commands {
 		if command == nil {
 			continue
 		}
@@ -69,7 +75,7 @@ func (s *shell) checkPrograms(ctx context.Context) error {
 		if r, err := sandbox.Run(ctx, s.box, lookUp, probeTimeout); err != nil {
 			return err
 		} else if r.Code != 0 {
-			return absentError{command.Argv[0]}
+			return s.absent(ctx, command.Argv[0])
 		}
 	}
 	return nil

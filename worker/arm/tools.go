@@ -68,24 +68,13 @@ func (t *Tools) Probe(ctx context.Context, toolset *proto.Toolset) *proto.Probe 
 	if err == nil {
 		return probe
 	}
-	problem := fmt.Sprintf("%s cannot run: %v", arm.Name, err)
-	if absent, ok := errors.AsType[absentError](err); ok {
-		problem = absent.Error()
-	}
-	if arm.Install != "" {
-		problem += "; install it with: " + arm.Install
-	}
-	return &proto.Probe{Problem: proto.Text(problem)}
+	return &proto.Probe{Problem: proto.Text(t.problem(toolset, err))}
 }
 
 // runsNothing reports whether an arm has no program of its own.
 func runsNothing(arm *proto.Arm) bool {
 	return slices.Contains([]string{proto.KindOracle, proto.KindGold, proto.KindNoop, proto.KindPredictions}, arm.Kind)
 }
-
-type absentError struct{ program string }
-
-func (e absentError) Error() string { return e.program + " is not installed" }
 
 func (t *Tools) probe(ctx context.Context, toolset *proto.Toolset) (*proto.Probe, error) {
 	arm := toolset.Arm
@@ -217,5 +206,9 @@ func (t *Tools) inEmptyBox(ctx context.Context, arm *proto.Arm, probe *proto.Pro
 	if err != nil {
 		return err
 	}
-	return errors.Join(fn(s), s.box.Close())
+	err = fn(s)
+	if err != nil && s.searched != "" {
+		err = searchError{err, s.searched}
+	}
+	return errors.Join(err, s.box.Close())
 }

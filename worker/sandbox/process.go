@@ -40,6 +40,13 @@ func (Processes) Open(_ context.Context, spec Spec) (Box, error) {
 	if spec.Network {
 		maps.Copy(env, inherit(trustVariables...))
 	}
+	if spec.Hides != nil {
+		path, err := shadow(spec, env["PATH"])
+		if err != nil {
+			return nil, err
+		}
+		env["PATH"] = path
+	}
 	return &processBox{dir: spec.Dir, env: env}, spec.Dir.Create()
 }
 

@@ -50,6 +50,9 @@ type Spec struct {
 	Mounts []Mount
 	// Network opens the box to the network, which only setup and restore may ask for.
 	Network bool
+	// Hides, if set, picks those of the image's measured tools that the box's programs must not find.
+	// The process sandbox hides this machine's tools of those names, and only from a search of PATH.
+	Hides func(tool string) bool
 }
 
 // Mount shows a folder of the host inside a box.

@@ -46,8 +46,12 @@ func (s *Sandbox) Open(ctx context.Context, spec sandbox.Spec) (sandbox.Box, err
 	if err := errors.Join(spec.Dir.Create(), createRelayFolder(spec.Dir)); err != nil {
 		return nil, err
 	}
+	covers, err := s.covers(ctx, spec)
+	if err != nil {
+		return nil, err
+	}
 	b := &box{
-		sandbox: s, name: "assay-" + strings.ToLower(rand.Text()[:16]), dir: spec.Dir, mounts: mountsOf(spec),
+		sandbox: s, name: "assay-" + strings.ToLower(rand.Text()[:16]), dir: spec.Dir, mounts: append(mountsOf(spec), covers...),
 		env: sandbox.BaseEnv(homePath, tempPath, spec.Network),
 	}
 	if s.user.foreign {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/containerd/errdefs"
 	"github.com/docker/docker/api/types/build"
+	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/api/types/image"
 
 	"assay/deploy"
@@ -95,6 +96,7 @@ func (s *Sandbox) pull(ctx context.Context, name string) error {
 
 func (s *Sandbox) build(ctx context.Context, name string) error {
 	s.config.Say("building the job image " + name + ", which takes some minutes, once")
+	s.tellOfEarlier(ctx)
 	var folder bytes.Buffer
 	archive := tar.NewWriter(&folder)
 	_ = archive.WriteHeader(&tar.Header{Name: "Dockerfile", Mode: 0o644, Size: int64(len(deploy.JobDockerfile))})
@@ -113,6 +115,17 @@ func (s *Sandbox) build(ctx context.Context, name string) error {
 		return err
 	}
 	return s.follow(response.Body)
+}
+
+// tellOfEarlier names the job images of earlier releases, while there is time to stop a run that would pay again.
+func (s *Sandbox) tellOfEarlier(ctx context.Context) {
+	repository, _, _ := strings.Cut(deploy.JobImage(), ":")
+	earlier, _ := s.engine.ImageList(ctx, image.ListOptions{Filters: filters.NewArgs(filters.Arg("reference", repository))})
+	for _, found := range earlier {
+		for _, tag := range found.RepoTags {
+			s.config.Say("rollouts that ran in " + tag + " are billed again in the new image; to reuse them, stop now and set ASSAY_IMAGE=" + tag)
+		}
+	}
 }
 
 // follow tells of each step and layer until the engine is done. A failed step's error has the end of its output.

@@ -19,6 +19,7 @@ func TestMissingImageIsSoughtOnce(t *testing.T) {
 	}{
 		{"", "", true, "sha256:made", "RUN install", 1, 0},
 		{"", "", false, "no registry answers", "building the job image", 1, 0},
+		{"", "", true, "sha256:made", "set ASSAY_IMAGE=assay-job:earlier", 1, 0},
 		{"mine:1", "", true, "sha256:made", "pulling the image mine:1", 0, 1},
 		{"", "other:2", false, "cannot pull the image other:2", "pulling", 0, 1},
 	} {

@@ -35,6 +35,22 @@ func Contract(t *testing.T, sb sandbox.Sandbox) {
 			test(&box{t, opened, dir})
 		})
 	}
+	t.Run("hidden tool", func(t *testing.T) { hiddenTool(t, sb, image) })
+}
+
+func hiddenTool(t *testing.T, sb sandbox.Sandbox, image string) {
+	if image == "" {
+		testenv.Tool(t, "claude")
+	}
+	for hidden, want := range map[string]int{"claude": 127, "codex": 0} {
+		dir := sandbox.Dir(testenv.TempDir(t))
+		opened, err := sb.Open(t.Context(), sandbox.Spec{Dir: dir, Image: image, Hides: func(tool string) bool { return tool == hidden }})
+		testenv.Check(t, err)
+		if r := (&box{t, opened, dir}).run(shell("claude --version")); r.Code != want {
+			t.Errorf("with %s hidden: %s", hidden, r.Describe())
+		}
+		testenv.Check(t, opened.Close())
+	}
 }
 
 type box struct {
