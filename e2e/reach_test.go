@@ -17,7 +17,8 @@ func TestTheBaselineCannotReachTheTool(t *testing.T) {
 	b.WithDocker()
 	b.Write(map[string]string{"sweep.yaml": rolloutPrices + `arms:
   native: {kind: claude, model: claude-sonnet-4-6, tools: [Bash], prompt: "as native: {{query}}"}
-  declares: {extends: native, prompt: "as declares: {{query}}", version: [codegraph, --version], env: {DO_NOT_TRACK: "1"}}
+  declares: {kind: claude, model: claude-sonnet-4-6, tools: [Bash], prompt: "as declares: {{query}}", env: {DO_NOT_TRACK: "1"},
+    version: [codegraph, --version]}
 suites: [{suite: localize, arms: [native, declares]}]`})
 	b.Run(0, "run", "sweep.yaml")
 	printed := func(who string) string { return b.requests(who)[1].Calls()[0].Result }

@@ -30,6 +30,6 @@ unpack() (
 	new=$(mktemp -d "$dir.XXXXXX") && cd "$new" || exit
 	trap 'rm -rf "$new"' EXIT
 	archive=$(npm pack --loglevel=error "$(package_of "$1")") && tar -xzf "$archive" --no-same-owner || exit
-	[ "$1" != copilot ] || HOME=$new COPILOT_PKG_CACHE_HOME=$new/package package/copilot --no-auto-update --version >&2 || exit
+	[ "$1" != copilot ] || env -i HOME="$new" COPILOT_PKG_CACHE_HOME="$new/package" package/copilot --no-auto-update --version >&2 || exit
 	chmod -R a+rX package && mv package "$dir"
 )

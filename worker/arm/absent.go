@@ -50,9 +50,9 @@ func (t *Tools) problem(toolset *proto.Toolset, err error) string {
 	}
 	sb, _ := t.Sandbox(toolset.Sandbox)
 	if images, ok := sb.(interface{ DefaultImage() string }); ok {
-		return text + Looked + fmt.Sprintf("in the image %s, whose PATH is %s, and not on this machine: have the arm's setup: install it "+
-			"into {{arm}}, name an image: that has it, or run this machine's programs with --sandbox process",
-			cmp.Or(toolset.Image, images.DefaultImage()), search.path)
+		image := cmp.Or(toolset.Image, images.DefaultImage())
+		return text + Looked + "in the image " + image + ", whose PATH is " + search.path +
+			": install it in the arm's setup:, name an image: that has it, or use --sandbox process"
 	}
-	return text + Looked + fmt.Sprintf("on this machine's PATH, %s: add it there, or have the arm's setup: install it into {{arm}}", search.path)
+	return text + Looked + "on this machine's PATH, " + search.path + ": add it there, or install it in the arm's setup:"
 }
