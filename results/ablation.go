@@ -22,15 +22,11 @@ func (t *table) describeAblations(s *Suite) {
 	var differences []Difference
 	var missing []string
 	for _, a := range t.suite.Ablations() {
-		pairs := make([]*Row, len(t.rows))
-		for i, r := range t.rows {
-			pairs[i] = &Row{Repo: r.Repo, Cells: []Cell{r.Cells[a.Ablated], r.Cells[a.Full]}}
-		}
 		full, ablated := s.Arms[a.Full], s.Arms[a.Ablated]
-		c := Contribution{Arm: full.Arm, Parameter: a.Param, Ablated: ablated.Arm, Metrics: t.difference(pairs, 1)}
+		c := Contribution{Arm: full.Arm, Parameter: a.Param, Ablated: ablated.Arm, Metrics: t.difference(t.rows, a.Full, a.Ablated)}
 		count := ""
 		if full.bounded() || ablated.bounded() {
-			c.WithLost, count = t.withLost(pairs, 1, true), countMissing(full, ablated)
+			c.WithLost, count = t.withLost(t.rows, a.Full, a.Ablated), countMissing(full, ablated)
 		}
 		missing = append(missing, count)
 		s.Contributions, differences = append(s.Contributions, c), append(differences, Difference{Metrics: c.Metrics})

@@ -57,7 +57,7 @@ func (t *table) narrow(differences map[string]Value, anew []*Row) {
 	none := !slices.ContainsFunc(anew, func(r *Row) bool { return r.Cells[0].tally.Scored > 0 && r.Cells[1].tally.Scored > 0 })
 	for m, metric := range t.scorer.Metrics {
 		d, measured := differences[metric.Name]
-		switch tasks := paired(anew, 1, m); {
+		switch tasks := paired(anew, 1, 0, m); {
 		case measured && none:
 			differences[metric.Name] = Value{Low: new(0.0), High: new(0.0), N: d.N, P: new(1.0)}
 		case len(tasks) > 0 && len(tasks) < d.N && metric.Kind != score.Amount && !t.scorer.IsRatio(metric.Name):

@@ -83,17 +83,18 @@ func (t *table) conclude(s *Suite) {
 
 // conclusion judges the suite's i-th difference on metric m.
 func (t *table) conclusion(s *Suite, i, m int) *Conclusion {
-	d, metric, arm, baseline := s.Differences[i], t.scorer.Metrics[m], s.Arms[i+1], s.Arms[0]
+	own, base := i+1, t.baselines[i+1]
+	d, metric, arm, baseline := s.Differences[i], t.scorer.Metrics[m], s.Arms[own], s.Arms[base]
 	v, c := d.Metrics[metric.Name], &Conclusion{Metric: metric.Name, Verdict: NotDecided}
-	c.Setbacks = slices.Concat(setbacks(t.rows, metric, i+1, 0), setbacks(t.rows, metric, 0, i+1))
-	verdict, leader, other := Better, i+1, 0
+	c.Setbacks = slices.Concat(setbacks(t.rows, metric, own, base), setbacks(t.rows, metric, base, own))
+	verdict, leader, other := Better, own, base
 	if (v.Value > 0) == (metric.Better == score.Lower) {
-		verdict, leader, other = Worse, 0, i+1
+		verdict, leader, other = Worse, base, own
 	}
 	c.Unearned = v.Decided() && Unearned(t.rows, metric.Name, leader, other)
 	undecided := fmt.Sprintf("%s against %s is not decided on %s: ", d.Arm, d.Baseline, metric.Name)
 	switch {
-	case v.N == 0 && slices.ContainsFunc(t.rows, func(r *Row) bool { return min(r.Cells[0].tally.Scored, r.Cells[i+1].tally.Scored) > 0 }):
+	case v.N == 0 && slices.ContainsFunc(t.rows, func(r *Row) bool { return min(r.Cells[base].tally.Scored, r.Cells[own].tally.Scored) > 0 }):
 		c.say(undecided+"no task has a value of it for both.", setbackSentence(c.Setbacks))
 		return c
 	case v.N == 0:
@@ -108,7 +109,7 @@ func (t *table) conclusion(s *Suite, i, m int) *Conclusion {
 		c.say(fmt.Sprintf("%s is %s than %s on %s: %s.", d.Arm, verdict, d.Baseline, metric.Name, evidenceFor(metric, v)), v.Disagreement())
 	default:
 		c.say(undecided+evidenceFor(metric, v)+".", v.Disagreement())
-		if tasks := paired(t.rows, i+1, m); len(tasks) > 0 { // a ratio has no value for a single task
+		if tasks := paired(t.rows, own, base, m); len(tasks) > 0 { // a ratio has no value for a single task
 			ps, _ := family(s.Differences, metric.Name)
 			c.MoreTasks, c.MoreRepos = comparators[metric.Kind](tasks).Needed(len(ps))
 			c.MoreTasks, c.MoreRepos = roughly(c.MoreTasks), roughly(c.MoreRepos)
@@ -156,7 +157,7 @@ func (t *table) lostCouldOverturn(s *Suite, i, m int) bool {
 	name := t.scorer.Metrics[m].Name
 	now := s.Differences[i].Metrics[name]
 	others, _ := family(slices.Delete(slices.Clone(s.Differences), i, i+1), name)
-	worst, best := extremes(t.rows, i+1, m)
+	worst, best := extremes(t.rows, i+1, t.baselines[i+1], m)
 	return slices.ContainsFunc([][]stats.Task{worst, best}, func(tasks []stats.Task) bool {
 		e := stats.ShareDifference(tasks)
 		p, tested := e.P()

@@ -70,18 +70,19 @@ func (s *Suite) onFewRepos() []string {
 	return names
 }
 
-// compare returns each arm's results on the rows, and each later arm's difference from the first.
+// compare returns each arm's results on the rows, and each later arm's difference from its baseline.
 func (t *table) compare(rows []*Row) ([]Arm, []Difference) {
 	arms, differences := []Arm{}, []Difference{}
-	for i, spec := range t.suite.Arms {
+	for i := range t.suite.Arms {
 		arms = append(arms, t.arm(rows, i))
-		if i > 0 {
-			d := Difference{Arm: spec.Name, Baseline: arms[0].Arm, Metrics: t.difference(rows, i)}
-			if arms[0].bounded() || arms[i].bounded() {
-				d.WithLost = t.withLost(rows, i, true)
-			}
-			differences = append(differences, d)
+	}
+	for i := 1; i < len(arms); i++ {
+		base := t.baselines[i]
+		d := Difference{Arm: arms[i].Arm, Baseline: arms[base].Arm, Metrics: t.difference(rows, i, base)}
+		if arms[base].bounded() || arms[i].bounded() {
+			d.WithLost = t.withLost(rows, i, base)
 		}
+		differences = append(differences, d)
 	}
 	return arms, differences
 }
@@ -137,7 +138,7 @@ func (t *table) arm(rows []*Row, arm int) Arm {
 		}
 	}
 	if a.bounded() {
-		a.WithLost = t.withLost(rows, arm, false)
+		a.WithLost = t.withLost(rows, arm, noBaseline)
 	}
 	return a
 }
@@ -159,28 +160,28 @@ func (j *Jobs) add(o Jobs) {
 	*j = Jobs{j.Planned + o.Planned, j.Scored + o.Scored, j.Lost + o.Lost, j.Skipped + o.Skipped, j.Pending + o.Pending, j.Reused + o.Reused}
 }
 
-// paired returns an arm's differences from the baseline on metric m, for the tasks that both answered.
-func paired(rows []*Row, arm, m int) []stats.Task {
+// paired returns an arm's differences from a baseline on metric m, for the tasks that both answered.
+func paired(rows []*Row, arm, baseline, m int) []stats.Task {
 	tasks := make([]stats.Task, 0, len(rows))
 	for _, r := range rows {
-		if a, b := &r.Cells[arm], &r.Cells[0]; a.has(m) && b.has(m) {
+		if a, b := &r.Cells[arm], &r.Cells[baseline]; a.has(m) && b.has(m) {
 			tasks = append(tasks, stats.Task{Repo: r.Repo, Value: a.means[m] - b.means[m]})
 		}
 	}
 	return tasks
 }
 
-func (t *table) difference(rows []*Row, arm int) map[string]Value {
+func (t *table) difference(rows []*Row, arm, baseline int) map[string]Value {
 	values := map[string]Value{}
 	for m, metric := range t.scorer.Metrics {
 		if t.omits(metric) {
 			continue
 		}
-		if tasks := paired(rows, arm, m); len(tasks) > 0 {
+		if tasks := paired(rows, arm, baseline, m); len(tasks) > 0 {
 			values[metric.Name] = t.differenceOf(comparators[metric.Kind](tasks))
 		}
 	}
-	t.addPairedRatios(values, rows, arm, 0)
+	t.addPairedRatios(values, rows, arm, baseline)
 	return values
 }
 

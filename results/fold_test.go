@@ -3,6 +3,7 @@ package results
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,6 +18,10 @@ func foldOf(state string, tasks ...string) Suite {
 	suite := &proto.Suite{
 		Suite: "localize", Arms: []*proto.Arm{{Name: "base"}, {Name: "new"}, {Name: "third"}}[:len(strings.Fields(tasks[0]))-1],
 	}
+	return foldSuite(suite, state, tasks...)
+}
+
+func foldSuite(suite *proto.Suite, state string, tasks ...string) Suite {
 	scorer, _ := score.For(suite)
 	outcomes := map[rune]*proto.Outcome{
 		'1': {Class: proto.Class_CLASS_SCORED, Retrieval: &proto.Retrieval{Paths: []string{"a"}}},
@@ -67,6 +72,31 @@ func TestFoldAveragesWithinTasksAndPairsThoseBothAnswered(t *testing.T) {
 	}
 	if jobs := foldOf("cancelled", "r 1 P").Arms[1].Jobs; jobs != (Jobs{Planned: 1, Skipped: 1}) {
 		t.Errorf("a cancelled run's jobs: %+v", jobs)
+	}
+}
+
+func TestEachToolIsComparedWithTheBaselineOfItsAgent(t *testing.T) {
+	arm := func(name, kind, instructions string) *proto.Arm {
+		return &proto.Arm{Name: name, Kind: kind, Agent: &proto.Agent{Model: "m", Instructions: instructions}}
+	}
+	suite := &proto.Suite{Suite: "localize", Arms: []*proto.Arm{
+		arm("a", proto.KindClaude, ""), arm("b+", proto.KindCodex, "text"), arm("a+", proto.KindClaude, "text"), arm("b", proto.KindCodex, ""),
+	}}
+	s := foldSuite(suite, ledger.RunDone, append(slices.Repeat([]string{"r 1 1 1 0"}, 11), "r 1 1 1 L")...)
+	var got []string
+	for _, d := range s.Differences {
+		v := d.Metrics["recall"]
+		got = append(got, fmt.Sprintf("%s-%s %v of %d %s %.2f", d.Arm, d.Baseline, v.Value, v.N, d.Conclusion.Verdict, d.WithLost["recall"]))
+	}
+	want := "b+-b 1 of 11 better {0.92 1.00}, a+-a 0 of 12 not_decided {0.00 0.00}, b-a -1 of 11 worse {-1.00 -0.92}"
+	if strings.Join(got, ", ") != want {
+		t.Errorf("got %q", got)
+	}
+	if c := s.Differences[0].Conclusion; !strings.Contains(c.Sentence, "b+ is better than b ") || len(c.Setbacks) != 1 || c.Setbacks[0].Arm != "b" {
+		t.Errorf("the conclusion: %+v", c)
+	}
+	if s.BaselineOf(1) != 3 || !s.IsBaseline(3) || s.IsBaseline(1) || s.Breakdowns[0].Groups[0].Differences[0].Baseline != "b" {
+		t.Errorf("the baselines of %+v", s.Differences)
 	}
 }
 

@@ -45,6 +45,19 @@ func (s *Suite) ArmIndex(name string) int {
 	return slices.IndexFunc(s.Arms, func(a Arm) bool { return a.Arm == name })
 }
 
+// BaselineOf returns where the arm stands that an arm is compared with, which is 0 for the first.
+func (s *Suite) BaselineOf(arm int) int {
+	if arm == 0 {
+		return 0
+	}
+	return s.ArmIndex(s.Differences[arm-1].Baseline)
+}
+
+// IsBaseline reports whether an arm is the first, or another is compared with it.
+func (s *Suite) IsBaseline(arm int) bool {
+	return arm == 0 || slices.ContainsFunc(s.Differences, func(d Difference) bool { return d.Baseline == s.Arms[arm].Arm })
+}
+
 // evidenceFor returns an arm's samples of a gate's metric.
 func (c *Scorecard) evidenceFor(g *proto.Gate, arm string) (e gate.Evidence) {
 	s := c.SuiteNamed(g.Suite)

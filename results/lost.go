@@ -47,10 +47,10 @@ func (c *Cell) bounds(m int) (Bounds, bool) {
 }
 
 // extremes are the lowest and highest per-task differences from the baseline that the missing answers allow.
-func extremes(rows []*Row, arm, m int) (lows, highs []stats.Task) {
+func extremes(rows []*Row, arm, baseline, m int) (lows, highs []stats.Task) {
 	for _, r := range rows {
 		own, asked := r.Cells[arm].bounds(m)
-		if base, both := r.Cells[0].bounds(m); asked && both {
+		if base, both := r.Cells[baseline].bounds(m); asked && both {
 			lows = append(lows, stats.Task{Repo: r.Repo, Value: own.Low - base.High})
 			highs = append(highs, stats.Task{Repo: r.Repo, Value: own.High - base.Low})
 		}
@@ -58,9 +58,11 @@ func extremes(rows []*Row, arm, m int) (lows, highs []stats.Task) {
 	return lows, highs
 }
 
-// withLost bounds the headline shares and rates of an arm or, with againstBaseline, their differences.
-func (t *table) withLost(rows []*Row, arm int, againstBaseline bool) map[string]Bounds {
-	all := map[string]Bounds{}
+const noBaseline = -1
+
+// withLost bounds an arm's differences from a baseline in the headline shares and rates or, with noBaseline, those themselves.
+func (t *table) withLost(rows []*Row, arm, baseline int) map[string]Bounds {
+	all, againstBaseline := map[string]Bounds{}, baseline != noBaseline
 	for m, metric := range t.scorer.Metrics {
 		if metric.Kind == score.Amount || !slices.Contains(t.scorer.Headline, metric.Name) || slices.Contains(t.scorer.PerTask, metric.Name) {
 			continue
@@ -71,14 +73,14 @@ func (t *table) withLost(rows []*Row, arm int, againstBaseline bool) map[string]
 		// Of the metrics after the deciding one, some are not for every kind of arm.
 		has := func(arm int) bool { return slices.ContainsFunc(rows, func(r *Row) bool { return r.Cells[arm].has(m) }) }
 		always := metric.Name == t.scorer.Deciding() || metric.Name == t.scorer.Always
-		if !always && (!has(arm) || (againstBaseline && !has(0))) {
+		if !always && (!has(arm) || (againstBaseline && !has(baseline))) {
 			continue
 		}
 		var sum Bounds
 		tasks := 0.0
 		add := func(low, high float64) { sum.Low, sum.High, tasks = sum.Low+low, sum.High+high, tasks+1 }
 		if againstBaseline {
-			lows, highs := extremes(rows, arm, m)
+			lows, highs := extremes(rows, arm, baseline, m)
 			for i := range lows {
 				add(lows[i].Value, highs[i].Value)
 			}

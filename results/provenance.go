@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"assay/internal/mask"
 	"assay/internal/term"
@@ -66,6 +67,9 @@ func (t *table) describeOrigins(s *Suite, rehearsal bool) {
 			continue
 		}
 		arm.Prompt = spec.Agent.Template()
+		if t.suite.Imported == "" {
+			arm.Agent, arm.Provider, arm.Treatments = spec.Kind, spec.Agent.ProviderName(), treatmentsOf(spec.Agent)
+		}
 		if earlier := own.prompts[spec.Agent.Prompt]; earlier > 0 && arm.Prompt != spec.Agent.Prompt {
 			if len(own.prompts) == 1 {
 				arm.Prompt = spec.Agent.Prompt
@@ -81,6 +85,34 @@ func (t *table) describeOrigins(s *Suite, rehearsal bool) {
 				own.unclear, term.Count(arm.Jobs.Scored, "rollout"), arm.Arm)
 		}
 	}
+}
+
+func treatmentsOf(a *proto.Agent) (all []string) {
+	add := func(given bool, text string) {
+		if given {
+			all = append(all, text)
+		}
+	}
+	for name := range a.McpServers {
+		add(true, "server "+name)
+	}
+	for _, skill := range a.Skills {
+		add(skill.Plugin == "", "skill "+skill.Name)
+	}
+	for _, plugin := range a.Plugins {
+		add(true, "plugin "+plugin.Name)
+	}
+	for _, name := range a.Programs {
+		add(true, "program "+name)
+	}
+	add(a.Instructions != "", "instructions")
+	add(a.SystemPrompt != "", "system_prompt")
+	add(len(proto.ParseHooks(a.Hooks)) > 0, "hooks")
+	add(a.Effort != "", "effort "+a.Effort)
+	add(a.RepoSetup, "repo_setup")
+	add(a.ToolSearch, "tool_search")
+	slices.Sort(all)
+	return all
 }
 
 func (s *Suite) noteEndpoints(arm string, agent *proto.Agent, endpoints map[string]int) {
@@ -108,6 +140,7 @@ func (a Arm) Settings() []Setting {
 	return []Setting{
 		{"version", a.Version}, {"model", cmp.Or(a.Driven, &Driven{}).Model}, {"endpoint", a.Endpoint},
 		{"sandbox", a.Sandbox}, {"image", a.Image}, {"files", a.Files}, {"prompt", a.Prompt},
+		{"agent", a.Agent}, {"provider", a.Provider}, {"treatments", strings.Join(a.Treatments, ", ")},
 	}
 }
 
@@ -121,7 +154,7 @@ func (a Arm) ChangesSince(earlier Arm) (changes []SettingChange) {
 	for i, is := range a.Settings() {
 		if is.Value != was[i].Value {
 			changes = append(changes, SettingChange{is.Name, was[i].Value, is.Value})
-			inSweep = inSweep || slices.Contains([]string{"model", "files", "prompt"}, is.Name)
+			inSweep = inSweep || slices.Contains([]string{"model", "files", "prompt", "agent", "provider", "treatments"}, is.Name)
 		}
 	}
 	if a.settings != earlier.settings && a.settings != "" && earlier.settings != "" && !inSweep {

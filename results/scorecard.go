@@ -108,6 +108,11 @@ type Arm struct {
 	// Endpoint lists the addresses at which a model answered or judged for it, or "unknown". Prompt is the template that it was sent.
 	Endpoint string `json:"endpoint,omitempty"`
 	Prompt   string `json:"prompt,omitempty"`
+	// Agent is the kind of CLI through which a model drives it, and Provider who serves that model.
+	Agent    string `json:"agent,omitempty"`
+	Provider string `json:"provider,omitempty"`
+	// Treatments are what that agent is given, such as "skill review" or "instructions".
+	Treatments []string `json:"treatments,omitempty"`
 	// Authors is how the harness that an imported arm comes from would count it.
 	Authors *Authors `json:"authors,omitempty"`
 	// Driven is nil in a breakdown, and for an arm without a model.
@@ -169,7 +174,7 @@ type Value struct {
 	PAdjusted *float64 `json:"p_adjusted,omitempty"`
 }
 
-// Difference compares an arm with the baseline, task by task, over the tasks that both answered.
+// Difference compares an arm with its baseline, task by task, over the tasks that both answered.
 type Difference struct {
 	Arm      string           `json:"arm"`
 	Baseline string           `json:"baseline"`

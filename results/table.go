@@ -28,6 +28,7 @@ type table struct {
 	summary          suites.Summary
 	evidence         evidence
 	tallies          []tally // by arm
+	baselines        []int   // by arm
 	// inGroup says that it describes one group of a breakdown.
 	inGroup bool
 }
@@ -37,8 +38,8 @@ func newTable(suite *proto.Suite, scorer score.Scorer) *table {
 	if t.def.Summary != nil {
 		t.summary = t.def.Summary(suite)
 	}
-	for range suite.Arms {
-		t.tallies = append(t.tallies, newTally())
+	for i := range suite.Arms {
+		t.tallies, t.baselines = append(t.tallies, newTally()), append(t.baselines, suite.BaselineOf(i))
 	}
 	return t
 }

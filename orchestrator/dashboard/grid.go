@@ -126,7 +126,7 @@ func (s *server) grid(r *http.Request, run ledger.Run) (*view, error) {
 	}
 	data.First, data.Last, data.Found = (number-1)*tasksPerPage+1, min(number*tasksPerPage, len(found)), len(found)
 	for _, row := range found[data.First-1 : data.Last] {
-		data.Rows = append(data.Rows, show(row, data.Metric))
+		data.Rows = append(data.Rows, show(data.Suite, row, data.Metric))
 	}
 	return v, nil
 }
@@ -178,7 +178,7 @@ func dissenter(row *results.Row, metric string) int {
 	return arm
 }
 
-func show(row *results.Row, m score.Metric) gridRow {
+func show(s *results.Suite, row *results.Row, m score.Metric) gridRow {
 	shown := gridRow{Row: *row}
 	for _, cell := range row.Cells {
 		c := gridCell{Cell: cell, Text: "–"}
@@ -191,7 +191,8 @@ func show(row *results.Row, m score.Metric) gridRow {
 		shown.Cells = append(shown.Cells, c)
 	}
 	if len(row.Cells) > 1 {
-		shown.Pair = contrast(row.Cells[0].Jobs, row.Cells[max(dissenter(row, m.Name), 1)].Jobs)
+		arm := max(dissenter(row, m.Name), 1)
+		shown.Pair = contrast(row.Cells[s.BaselineOf(arm)].Jobs, row.Cells[arm].Jobs)
 	}
 	return shown
 }

@@ -109,7 +109,7 @@ func (t *trendData) draw() (err error) {
 		if i == 0 {
 			continue
 		}
-		baseline := t.Suite.Arms[0].Arm
+		baseline := t.Suite.Arms[t.Suite.BaselineOf(i)].Arm
 		differences = append(differences, t.plot(arm.Arm+" − "+baseline, i, func(s results.Suite) map[string]results.Value {
 			if n := slices.IndexFunc(s.Differences, func(d results.Difference) bool { return d.Arm == arm.Arm && d.Baseline == baseline }); n >= 0 {
 				return s.Differences[n].Metrics

@@ -30,7 +30,7 @@ func (f *Forecast) addDetectable(ctx context.Context, h *history, s *proto.Suite
 	scorer, _ := score.For(s)
 	m := scorer.Index(scorer.Deciding())
 	for i := 1; i < len(s.Arms) && m >= 0; i++ {
-		d := Detectable{Suite: s.Name, Arm: s.Arms[i].Name, Baseline: s.Arms[0].Name, Metric: scorer.Deciding()}
+		d := Detectable{Suite: s.Name, Arm: s.Arms[i].Name, Baseline: s.Arms[s.BaselineOf(i)].Name, Metric: scorer.Deciding()}
 		spread, err := h.spread(ctx, s, &d)
 		if err != nil {
 			return err

@@ -75,24 +75,19 @@ func viewOf(card *results.Scorecard) view {
 func figures(s results.Suite) []figure {
 	var all []figure
 	for i, m := range report.Headlines(s) {
-		arms, differences := Plot{Caption: "Arms", Metric: m}, Plot{Metric: m, Difference: true}
+		arms := Plot{Caption: "Arms", Metric: m}
 		for j, a := range s.Arms {
 			arms.Points = append(arms.Points, Point{Label: a.Arm, Value: a.Metrics[m.Name], Series: j})
 		}
-		for j, d := range s.Differences {
-			if j == 0 {
-				differences.Caption, differences.Points = "Paired difference from "+d.Baseline, []Point{{Label: d.Baseline, Baseline: true}}
-			}
-			differences.Points = append(differences.Points, Point{Label: d.Arm, Value: d.Metrics[m.Name], Series: s.ArmIndex(d.Arm)})
-		}
+		differences := differencePlots(s, m)
 		f := figure{Title: m.Name, Hint: report.Direction(m), About: m.About,
-			Plots: slices.DeleteFunc([]Plot{arms, differences}, Plot.empty)}
+			Plots: slices.DeleteFunc(append([]Plot{arms}, differences...), Plot.empty)}
 		if i > 0 {
 			all = append(all, f)
 			continue
 		}
 		f.Legend = "Dots are means over n tasks, and lines their 95% intervals, with the " + s.Unit + " as the independent unit."
-		if !differences.empty() {
+		if len(differences) > 0 {
 			f.Legend += " Arms are compared by their difference on the tasks that both answered, not by whether their intervals overlap. " +
 				"A filled dot marks a difference that passes its test (p < 0.05, after Holm's correction), " +
 				"and a hollow one a difference that does not. " +
@@ -104,6 +99,25 @@ func figures(s results.Suite) []figure {
 		}
 	}
 	return all
+}
+
+// differencePlots has one for each baseline, all on one scale.
+func differencePlots(s results.Suite, m score.Metric) (plots []Plot) {
+	var span []results.Value
+	for _, d := range s.Differences {
+		span = append(span, d.Metrics[m.Name])
+	}
+	for i, a := range s.Arms {
+		p := Plot{Caption: "Paired difference from " + a.Arm, Metric: m, Difference: true, Span: span,
+			Points: []Point{{Label: a.Arm, Baseline: true, Series: i}}}
+		for _, d := range s.Differences {
+			if d.Baseline == a.Arm {
+				p.Points = append(p.Points, Point{Label: d.Arm, Value: d.Metrics[m.Name], Series: s.ArmIndex(d.Arm)})
+			}
+		}
+		plots = append(plots, p)
+	}
+	return slices.DeleteFunc(plots, Plot.empty)
 }
 
 func (p Plot) empty() bool {

@@ -51,7 +51,7 @@ func Accounts(s results.Suite) Section {
 		}
 	}
 	for i, d := range s.Differences {
-		addBounds(&jobs, s, Pair(d), results.MissingNoun(s.Arms[0], s.Arms[i+1]), d.WithLost, true)
+		addBounds(&jobs, s, Pair(d), results.MissingNoun(s.Arms[s.BaselineOf(i+1)], s.Arms[i+1]), d.WithLost, true)
 	}
 	return jobs
 }

@@ -232,7 +232,7 @@ func textJobs(w io.Writer, s results.Suite) {
 	for i, d := range s.Differences {
 		if b, ok := d.WithLost[deciding]; ok && d.Metrics[deciding].N > 0 {
 			fmt.Fprintf(w, "  Δ %s − %s: whatever the %ss had scored, from %+.1f to %+.1f points\n",
-				term.Line(d.Arm), term.Line(d.Baseline), results.MissingNoun(s.Arms[0], s.Arms[i+1]), 100*b.Low, 100*b.High)
+				term.Line(d.Arm), term.Line(d.Baseline), results.MissingNoun(s.Arms[s.BaselineOf(i+1)], s.Arms[i+1]), 100*b.Low, 100*b.High)
 		}
 	}
 }
