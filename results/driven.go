@@ -13,6 +13,7 @@ import (
 	"assay/internal/transcript"
 	"assay/proto"
 	"assay/results/score"
+	"assay/results/use"
 	"assay/suites"
 )
 
@@ -36,18 +37,26 @@ func callsModel(s *proto.Suite) bool { return len(s.Agents()) > 0 }
 type evidence struct {
 	plan  *proto.Plan
 	costs map[int64]ledger.Cost
-	// activities are by the outcome that has the transcript.
+	// activities and uses are by the outcome that has the transcript.
 	activities map[*proto.Outcome]*score.Activity
+	uses       map[*proto.Outcome]readUse
+}
+
+type readUse struct {
+	offer  use.Offer
+	called *use.Rollout
 }
 
 func loadEvidence(ctx context.Context, l *ledger.Ledger, run string, plan *proto.Plan) (evidence, error) {
 	costs, err := l.Costs(ctx, run)
-	return evidence{plan, costs, map[*proto.Outcome]*score.Activity{}}, err
+	return evidence{plan, costs, map[*proto.Outcome]*score.Activity{}, map[*proto.Outcome]readUse{}}, err
 }
 
-// read takes in the transcripts of a task's scored jobs, one at a time, and keeps only what they come to.
+// read takes in the transcripts of a task's scored jobs, one at a time, and keeps only what they come to, until the next task.
 // The arm's rules are this run's, also for an outcome that it reuses.
 func (e evidence) read(ctx context.Context, l *ledger.Ledger, task *ledger.Task) error {
+	clear(e.activities)
+	clear(e.uses)
 	for _, job := range task.Jobs {
 		blob := job.Outcome.GetArtifacts()[proto.ArtifactTranscript]
 		if blob == "" || job.Outcome.Class != proto.Class_CLASS_SCORED {
@@ -62,9 +71,18 @@ func (e evidence) read(ctx context.Context, l *ledger.Ledger, task *ledger.Task)
 			return fmt.Errorf("read the transcript of job %d: %w", job.ID, err)
 		}
 		t.Flush()
-		e.activities[job.Outcome] = score.ActivityOfAgent(t, e.agent(task, job.Arm))
+		e.add(task, job, t)
 	}
 	return nil
+}
+
+func (e evidence) add(task *ledger.Task, job ledger.Job, t *transcript.Transcript) {
+	agent := e.agent(task, job.Arm)
+	e.activities[job.Outcome] = score.ActivityOfAgent(t, agent)
+	if t.Started() {
+		offer := use.OfferOf(t, agent)
+		e.uses[job.Outcome] = readUse{offer, use.Of(t, agent, offer, task.Task.Truth.GetFiles())}
+	}
 }
 
 func (e evidence) agent(task *ledger.Task, arm string) *proto.Agent {

@@ -29,6 +29,7 @@ func (t *table) fold() Suite {
 		s.Notes, s.Sections, s.EdgeTypes, s.Expectations = append(s.Notes, d.Notes...), d.Sections, d.EdgeTypes, d.Expectations
 	}
 	t.describeDriven(&s)
+	t.describeUse(&s)
 	t.describeImported(&s)
 	repos, answered := map[string]bool{}, map[string]bool{}
 	for _, r := range t.rows {

@@ -20,6 +20,7 @@ const UnknownEndpoint = "unknown"
 type tally struct {
 	Driven
 	authors Authors
+	offers  offers
 	// toolsets are the digests that they ran with, versions what the tool called itself, and limits their dollar limits.
 	toolsets, versions, models map[string]bool
 	limits                     map[float64]bool

@@ -1,6 +1,9 @@
 package results
 
-import "assay/results/score"
+import (
+	"assay/results/score"
+	"assay/results/use"
+)
 
 // Row is one task of a suite, with what each arm made of it.
 type Row struct {
@@ -55,6 +58,10 @@ type CellJob struct {
 	Reason string `json:"reason,omitempty"`
 	// Value is its score on the suite's deciding metric, if it has one.
 	Value *float64 `json:"value,omitempty"`
+	// Use is what its agent called, if it is scored and has a transcript.
+	Use *use.Rollout `json:"-"`
+
+	usd float64
 }
 
 // Counts accounts for the cell's jobs.

@@ -123,6 +123,8 @@ type Arm struct {
 	Metrics map[string]Value `json:"metrics"`
 	// WithLost bounds the effect of the missing answers, if there are any, on the headline shares and rates.
 	WithLost map[string]Bounds `json:"with_lost,omitempty"`
+	// Use is nil in a breakdown, and for an arm whose agent has nothing to call.
+	Use *Use `json:"use,omitempty"`
 
 	// settings is a digest of all its settings, or empty where those are not known.
 	settings string
@@ -201,6 +203,8 @@ type Conclusion struct {
 	MoreRepos int `json:"more_repos,omitempty"`
 	// Sentence says all this in plain words.
 	Sentence string `json:"sentence"`
+	// Warnings are those of the two arms' [Use].
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // The verdicts on an arm against its baseline.

@@ -97,6 +97,10 @@ func (t *table) add(run ledger.Run, task *ledger.Task) {
 				job.Value = &value
 				r.Cells[arm].addToControl(t.scorer.Control, rollout, own)
 			}
+			if read, ok := t.evidence.uses[rollout.Driven()]; ok {
+				job.Use, job.usd = read.called, t.evidence.of(rollout).USD
+				t.tallies[arm].offers.add(read.offer)
+			}
 			t.addSetback(&r.Cells[arm], arm, rollout.Job.Outcome, own)
 			r.Cells[arm].outcomes += hashOf(proto.Encode(rollout.Job.Outcome))
 			job.Reason = rollout.Steps[proto.StepGrade].GetGrade().GetFailure()

@@ -52,7 +52,7 @@ func markdownSuite(w io.Writer, s results.Suite, full, rehearsal bool) {
 	var sentences []string
 	for _, d := range s.Differences {
 		if d.Conclusion != nil {
-			sentences = append(sentences, d.Conclusion.Sentence)
+			sentences = append(sentences, Verdict(d.Conclusion))
 		}
 	}
 	markdownList(w, sentences)
@@ -66,6 +66,7 @@ func markdownSuite(w io.Writer, s results.Suite, full, rehearsal bool) {
 	for _, note := range SuiteNotes(s) {
 		fmt.Fprintf(w, "\n> %s\n", markdownText(note))
 	}
+	sections = append(sections, Use(s, full)...)
 	if full {
 		sections = append(sections, Details(s)...)
 	}

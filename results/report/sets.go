@@ -18,7 +18,7 @@ func textSection(w io.Writer, t Section, full bool) {
 	fmt.Fprintln(w)
 	t.Rows.Print(w, "  ")
 	for _, remark := range t.Remarks {
-		fmt.Fprintln(w, "  "+remark)
+		fmt.Fprintln(w, "  "+term.Line(remark))
 	}
 }
 

@@ -104,6 +104,9 @@ func textSuite(w io.Writer, s results.Suite, full, rehearsal bool) {
 	textFailures(w, s)
 	textAuthors(w, s)
 	textDriven(w, s)
+	for _, use := range Use(s, full) {
+		textSection(w, use, true)
+	}
 	for _, b := range s.Breakdowns {
 		if len(b.Groups) > 1 && len(metrics) > 0 && (full || b.By == mainBreakdown(s)) {
 			fmt.Fprintln(w)
@@ -247,6 +250,9 @@ func textConclusions(w io.Writer, s results.Suite) {
 			fmt.Fprintln(w)
 		}
 		fmt.Fprintln(w, "  → "+term.Line(d.Conclusion.Sentence))
+		for _, warning := range d.Conclusion.Warnings {
+			fmt.Fprintln(w, "    "+term.Line(warning))
+		}
 	}
 }
 

@@ -25,19 +25,24 @@ const (
 )
 
 // actionsOf reads a Bash script. Quoted text and here-documents are no commands.
-func actionsOf(script string, ownStatus bool) []action {
-	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
-	if err != nil {
-		return nil
-	}
+func actionsOf(script string, ownStatus bool) []action { return readScript(script, ownStatus).actions }
+
+// ProgramsOf returns the programs that a Bash script runs, without their folders.
+func ProgramsOf(script string) []string { return readScript(script, false).programs }
+
+func readScript(script string, ownStatus bool) shell {
 	s := shell{script: script}
-	s.list(file.Stmts, ownStatus)
-	return s.actions
+	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
+	if err == nil {
+		s.list(file.Stmts, ownStatus)
+	}
+	return s
 }
 
 type shell struct {
-	script  string
-	actions []action
+	script   string
+	actions  []action
+	programs []string
 }
 
 func (s *shell) list(statements []*syntax.Stmt, ownStatus bool) {
@@ -116,6 +121,7 @@ func (s *shell) command(words []string, ownStatus bool) {
 		return slices.ContainsFunc(args, func(arg string) bool { return slices.Contains(wanted, arg) })
 	}
 	writes := false
+	s.programs = append(s.programs, path.Base(words[at]))
 	switch path.Base(words[at]) {
 	case "dotnet":
 		if len(args) > 0 && !has("-h", "--help", "--list-tests") {
@@ -125,7 +131,8 @@ func (s *shell) command(words []string, ownStatus bool) {
 		}
 	case "bash", "sh":
 		if len(args) > 1 && has("-c", "-lc", "-ec") {
-			s.actions = append(s.actions, actionsOf(args[len(args)-1], ownStatus)...)
+			inner := readScript(args[len(args)-1], ownStatus)
+			s.actions, s.programs = append(s.actions, inner.actions...), append(s.programs, inner.programs...)
 		}
 	case "git":
 		writes = has("apply", "am", "restore", "checkout", "mv", "rm") && !has("--check")
