@@ -16,17 +16,20 @@ import (
 	"assay/internal/strict"
 	"assay/internal/term"
 	"assay/orchestrator/api"
+	"assay/results"
 )
 
 const (
 	exportArchive  = "archive"
 	exportSWEBench = "swebench"
+	exportATIF     = "atif"
 )
 
 // exportFlags say what of a run is exported, and where to.
 type exportFlags struct {
 	format, output, suite, arm string
 	rollout                    int
+	job                        int64
 	withoutRepos               bool
 }
 
@@ -34,16 +37,24 @@ func (a *app) exportCommand() *cobra.Command {
 	var f exportFlags
 	cmd := &cobra.Command{
 		Use:   "export [RUN]",
-		Short: "Export a run as an archive, or its patches as SWE-bench predictions",
+		Short: "Export a run as an archive, as SWE-bench predictions or as ATIF trajectories",
 		Long: runHelp + `An archive contains transcripts, patches, the arms' files and the history of local repositories.
-Read it with "assay import".`,
-		Example: "  assay export nightly -o nightly.assay\n  assay export loop --format swebench --arm fuse > predictions.jsonl",
-		Args:    arguments(0, 1, ""), ValidArgsFunction: a.completeRuns,
+Read it with "assay import". The format atif writes a JSON file for each rollout of an agent into the folder -o.`,
+		Example: "  assay export nightly -o nightly.assay\n  assay export loop --format swebench --arm fuse > predictions.jsonl\n" +
+			"  assay export loop --format atif -o trajectories",
+		Args: arguments(0, 1, ""), ValidArgsFunction: a.completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := f.check(cmd); err != nil {
 				return err
 			}
 			ctx, opened := cmd.Context(), false
+			if f.format == exportATIF {
+				wanted := results.Selection{Suite: f.suite, Arm: f.arm, Job: f.job}
+				if cmd.Flags().Changed("rollout") {
+					wanted.Rollout = f.rollout
+				}
+				return a.writeTrajectories(ctx, api.TrajectoryRequest{RunRef: runRef(args), Selection: wanted}, f.output)
+			}
 			err := writeOutput(f.output, 0o600, func(w io.Writer) error {
 				opened = true
 				if f.format == exportSWEBench {
@@ -62,18 +73,26 @@ Read it with "assay import".`,
 		},
 	}
 	cmd.Flags().StringVar(&f.format, "format", "",
-		"the format: `archive|swebench` (default archive, or swebench with --arm, --rollout or --suite)")
-	cmd.Flags().StringVarP(&f.output, "output", "o", "", "write to this `file`, not to standard output")
-	cmd.Flags().StringVar(&f.suite, "suite", "", "the suite to export predictions from, if there are several")
-	cmd.Flags().StringVar(&f.arm, "arm", "", "the arm to export predictions from, if there are several")
-	cmd.Flags().IntVar(&f.rollout, "rollout", 1, "the number of the rollout to export for each task")
+		"the format: `archive|swebench|atif` (default archive, or swebench with --arm, --rollout or --suite)")
+	cmd.Flags().StringVarP(&f.output, "output", "o", "", "write to this `file`, not to standard output; for atif, a folder")
+	cmd.Flags().StringVar(&f.suite, "suite", "", "the suite to export predictions or trajectories from")
+	cmd.Flags().StringVar(&f.arm, "arm", "", "the arm to export predictions or trajectories from")
+	cmd.Flags().IntVar(&f.rollout, "rollout", 1, "the number of the rollout to export for each task; for atif, all unless it is given")
+	cmd.Flags().Int64Var(&f.job, "job", 0, "the only job whose trajectory to export")
 	cmd.Flags().BoolVar(&f.withoutRepos, "without-repos", false,
 		"leave the history of local repositories out of the archive; no report needs it")
 	return cmd
 }
 
 func (f *exportFlags) check(cmd *cobra.Command) error {
-	if info, err := os.Stat(f.output); err == nil && !info.Mode().IsRegular() && f.output != "-" {
+	switch info, err := os.Stat(f.output); {
+	case f.format == exportATIF && (f.output == "" || f.output == "-" || err == nil && !info.IsDir()):
+		return fault.Inputf("--format atif writes a file for each rollout; name a folder with -o")
+	case f.format == exportATIF:
+		return nil
+	case cmd.Flags().Changed("job"):
+		return fault.Inputf("--job is for --format atif")
+	case err == nil && !info.Mode().IsRegular() && f.output != "-":
 		return fault.Inputf("%s is not a regular file; name one, or leave out -o for standard output", f.output)
 	}
 	picks := slices.ContainsFunc([]string{"suite", "arm", "rollout"}, cmd.Flags().Changed)
@@ -86,9 +105,9 @@ func (f *exportFlags) check(cmd *cobra.Command) error {
 	case f.format == exportSWEBench:
 		return nil
 	case f.format != exportArchive:
-		return fault.Inputf("unknown format %q; %s", f.format, strict.Suggest(f.format, []string{exportArchive, exportSWEBench}))
+		return fault.Inputf("unknown format %q; %s", f.format, strict.Suggest(f.format, []string{exportArchive, exportSWEBench, exportATIF}))
 	case picks:
-		return fault.Inputf("an archive contains the whole run; --suite, --arm and --rollout are for --format swebench")
+		return fault.Inputf("an archive contains the whole run; --suite, --arm and --rollout are for --format swebench or atif")
 	case f.output == "" && err == nil && stdout.Mode()&os.ModeCharDevice != 0:
 		return fault.Inputf("an archive cannot be written to a terminal; name a file with -o")
 	}
