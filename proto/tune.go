@@ -3,6 +3,9 @@ package proto
 import (
 	"maps"
 	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
 // A proposal is a job that asks the model which settings to try next. Its query is the prompt,
@@ -13,7 +16,7 @@ const (
 	KindProposer  = "proposer"
 )
 
-// AblationName names the arm that is another with one parameter switched off.
+// AblationName names the arm that is another with one parameter or setting switched off.
 func AblationName(arm, param string) string { return arm + "-no-" + param }
 
 // Ablation is two of a suite's arms, by their places, that differ in one parameter.
@@ -22,22 +25,50 @@ type Ablation struct {
 	Param         string
 }
 
+// ablated has the fields of an agent that may change with each setting that can be switched off.
+var ablated = map[string]string{
+	"agent": "provider api model", "provider": "provider api model", "model": "model", "prompt": "prompt", "tools": "tools",
+	"mcp_servers": "mcp_servers", "instructions": "instructions", "system_prompt": "system_prompt", "skills": "skills",
+	"plugins": "plugins skills mcp_servers", "hooks": "hooks", "effort": "effort", "repo_setup": "repo_setup",
+	"tool_search": "tool_search", "programs": "programs",
+}
+
+// digestWithout identifies an arm but for one parameter or setting.
+func digestWithout(arm *Arm, key string, isParam bool) string {
+	arm = Clone(arm)
+	if isParam || arm.Agent == nil {
+		delete(arm.Params, key)
+		return (&Toolset{Arm: arm}).Digest()
+	}
+	agent := arm.Agent.ProtoReflect()
+	for field := range strings.FieldsSeq(ablated[key]) {
+		agent.Clear(agent.Descriptor().Fields().ByName(protoreflect.Name(field)))
+	}
+	switch key {
+	case "agent":
+		arm.Kind = ""
+	case "skills", "plugins":
+		arm.Files = ""
+	}
+	return (&Toolset{Arm: arm}).Digest()
+}
+
 // Ablations returns the arms that are named as another's ablation and differ from it in nothing else.
 func (s *Suite) Ablations() (found []Ablation) {
 	places := map[string]int{}
 	for i, arm := range s.Arms {
 		places[arm.Name] = i
 	}
-	without := func(arm *Arm, param string) string {
-		arm = Clone(arm)
-		delete(arm.Params, param)
-		return (&Toolset{Arm: arm}).Digest()
-	}
 	for i, arm := range s.Arms {
-		for _, param := range slices.Sorted(maps.Keys(arm.Params)) {
-			name := arm.Name[:max(0, len(arm.Name)-len(AblationName("", param)))]
-			if full, ok := places[name]; ok && arm.Name == AblationName(name, param) && without(arm, param) == without(s.Arms[full], param) {
-				found = append(found, Ablation{full, i, param})
+		keys := slices.Collect(maps.Keys(arm.Params))
+		if arm.Agent != nil {
+			keys = slices.AppendSeq(keys, maps.Keys(ablated))
+		}
+		for _, key := range slices.Compact(slices.Sorted(slices.Values(keys))) {
+			name, named := strings.CutSuffix(arm.Name, AblationName("", key))
+			_, isParam := arm.Params[key]
+			if full, ok := places[name]; ok && named && digestWithout(arm, key, isParam) == digestWithout(s.Arms[full], key, isParam) {
+				found = append(found, Ablation{full, i, key})
 			}
 		}
 	}

@@ -147,7 +147,7 @@ func (d *Drafter) AddOracle(j Job) int {
 
 // Restores reports whether the tree is restored for an arm, which is of no use to one that runs no program.
 func (d *Drafter) Restores(arm *proto.Arm) bool {
-	return d.Suite.Settings.GetRestore() && slices.Contains([]string{proto.KindCommand, proto.KindMCP, proto.KindClaude}, arm.Kind)
+	return d.Suite.Settings.GetRestore() && slices.Contains(append([]string{proto.KindCommand, proto.KindMCP}, proto.AgentKinds...), arm.Kind)
 }
 
 // ReuseOf says who may reuse the outcomes of an arm that calls no model.

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -23,6 +24,8 @@ type preview struct {
 	*api.Previewed
 	// Notes say, by suite, what only the run can decide.
 	Notes map[string][]string `json:"notes,omitempty"`
+	// Remarks say, by suite, what is worth knowing about its agents before paying.
+	Remarks map[string][]string `json:"remarks,omitempty"`
 }
 
 func (a *app) planCommand() *cobra.Command {
@@ -62,7 +65,7 @@ func (a *app) preview(ctx context.Context, draft *plan.Draft, flags *workerFlags
 	if err := draft.ShipArms(ctx, api.Store(b)); err != nil {
 		return nil, err
 	}
-	p := &preview{Notes: map[string][]string{}}
+	p := &preview{Notes: map[string][]string{}, Remarks: draft.Remarks}
 	for _, s := range draft.Plan.Suites {
 		notes := append(undecided(s), askedNotes(s)...)
 		if suites.Named(s.Suite).NamesAbsent { // faults in a truth file are best fixed before the run
@@ -193,7 +196,7 @@ func (p *preview) print(planned *proto.Plan) {
 			noun = "candidate"
 		}
 		fmt.Printf("  %s: %s in %s\n", term.Line(s.Name), term.Count(len(s.Tasks), noun), term.Count(len(repos), "repo"))
-		for _, note := range p.Notes[s.Name] {
+		for _, note := range slices.Concat(p.Notes[s.Name], p.Remarks[s.Name]) {
 			fmt.Println("    " + term.Line(note))
 		}
 		for _, arm := range s.Arms {

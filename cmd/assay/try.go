@@ -70,7 +70,7 @@ func (a *app) compileTry(ctx context.Context, s *sweep.Sweep, task string, flags
 // keepArm cuts a sweep down to one rollout of one arm in one suite.
 func keepArm(s *sweep.Sweep, suite, arm string) error {
 	at := max(0, slices.IndexFunc(s.Suites, func(e sweep.Suite) bool {
-		return slices.ContainsFunc(e.Arms, func(ref sweep.ArmRef) bool { return ref.Arm == arm })
+		return slices.ContainsFunc(e.Arms, func(ref sweep.ArmRef) bool { return ref.Arm == arm || strings.HasPrefix(ref.Arm, arm+"[") })
 	}))
 	if suite != "" {
 		var names []string

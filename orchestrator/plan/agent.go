@@ -1,10 +1,12 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
-	"strings"
 
+	"assay/internal/agentcli"
 	"assay/internal/strict"
 	"assay/orchestrator/sweep"
 	"assay/proto"
@@ -15,6 +17,8 @@ func protoAgent(a sweep.Arm) *proto.Agent {
 		Model: sweep.ModelID(a.Model), Prompt: a.Prompt, Tools: slices.Compact(slices.Sorted(slices.Values(a.Tools))),
 		McpServers: map[string]*proto.Server{}, MaxTurns: a.MaxTurns, Usd: a.USD, StallMs: a.Stall.Milliseconds(),
 		Busy: a.Busy, WarmUpMs: a.WarmUp.Milliseconds(), Rules: a.ToolRules(),
+		Effort: *cmp.Or(a.Effort, new("")), RepoSetup: *cmp.Or(a.RepoSetup, new(false)), ToolSearch: *cmp.Or(a.ToolSearch, new(false)),
+		Programs: slices.Compact(slices.Sorted(slices.Values(a.Programs))),
 	}
 	for _, model := range a.OtherModels {
 		agent.OtherModels = append(agent.OtherModels, sweep.ModelID(model))
@@ -25,6 +29,20 @@ func protoAgent(a sweep.Arm) *proto.Agent {
 	return agent
 }
 
+// checkAgent gives an agent its provider, and refuses what its CLI cannot do.
+func (d *Draft) checkAgent(arm *proto.Arm, provider string, e *sweep.Suite) error {
+	if provider != proto.ProviderAnthropic {
+		arm.Agent.Provider = provider
+	}
+	if api := d.sweep.API(provider); api != proto.APIMessages {
+		arm.Agent.Api = api
+	}
+	if refused := agentcli.ByKind[arm.Kind].Check(arm.Agent); refused != nil {
+		return d.sweep.Doc.Errorf(d.sweep.PlaceOf(arm.Name, arm.Kind, e, refused.Key), "arm %q: %s", arm.Name, refused.Why)
+	}
+	return nil
+}
+
 // addPrices gives the plan the price of every model that it may call, and demands a budget for them.
 func (d *Draft) addPrices() error {
 	doc, budget := d.sweep.Doc, d.Plan.Budget
@@ -32,18 +50,25 @@ func (d *Draft) addPrices() error {
 	for n, suite := range d.Plan.Suites {
 		for _, arm := range suite.Agents() {
 			for i, model := range arm.Agent.Models() {
-				if price := d.sweep.Price(model); price != nil {
-					budget.Prices[model] = price
+				provider := arm.Agent.ProviderName()
+				if price := d.sweep.PriceAt(provider, model); price != nil {
+					budget.Prices[arm.Agent.PriceName(model)] = price
 					continue
 				}
-				at := strict.Place{"arms", arm.Name, "model"}
+				at := d.sweep.PlaceOf(arm.Name, arm.Kind, &d.sweep.Suites[n], "model")
 				if i > 0 {
-					at = strict.Place{"arms", arm.Name, "other_models", i - 1}
-				} else if !doc.Has(at) {
-					at = d.sweep.Suites[n].Place.In("model")
+					at = d.sweep.PlaceOf(arm.Name, arm.Kind, &d.sweep.Suites[n], "other_models").In(i - 1)
 				}
-				return doc.Errorf(at, "the model %q has no price, so no budget applies; add prices: {%[1]s: {input: 3, output: 15}} "+
-					"with its dollars for a million tokens, or check the name: %s", model, strict.Suggest(model, d.sweep.PricedModels()))
+				prices, priced := fmt.Sprintf("prices: {%s: {input: 3, output: 15}}", model), d.sweep.PricedModels()
+				if provider != proto.ProviderAnthropic {
+					prices = fmt.Sprintf("providers: {%s: {%s}}", provider, prices)
+					priced = slices.AppendSeq(slices.Collect(maps.Keys(d.sweep.Prices)), maps.Keys(d.sweep.Providers[provider].Prices))
+				}
+				prices += " with its dollars for a million tokens"
+				if len(priced) > 0 {
+					prices += ", or check the name: " + strict.Suggest(model, priced)
+				}
+				return doc.Errorf(at, "the model %q has no price, so no budget applies; add %s", model, prices)
 			}
 		}
 	}
@@ -52,27 +77,6 @@ func (d *Draft) addPrices() error {
 			"arm %q calls the model, so the sweep needs a limit, such as budget: {usd: 20}; --rehearse needs none", arm.Name)
 	}
 	return nil
-}
-
-// noteUnlikeAgents says so if more than their tools could explain a difference between a suite's agents.
-func noteUnlikeAgents(s *proto.Suite) {
-	agents := slices.DeleteFunc(slices.Clone(s.Arms), func(a *proto.Arm) bool { return a.Agent == nil })
-	for i := 1; i < len(agents); i++ {
-		a, b := agents[i], agents[0]
-		var unlike []string
-		for setting, differs := range map[string]bool{
-			"model": a.Agent.Model != b.Agent.Model, "prompt": a.Agent.Prompt != b.Agent.Prompt, "max_turns": a.Agent.MaxTurns != b.Agent.MaxTurns,
-			"timeout": a.TimeoutMs != b.TimeoutMs, "usd": a.Agent.Usd != b.Agent.Usd, "image": a.Image != b.Image,
-		} {
-			if differs {
-				unlike = append(unlike, setting)
-			}
-		}
-		slices.Sort(unlike)
-		if len(unlike) > 0 {
-			s.Notes = append(s.Notes, fmt.Sprintf("%s differs from %s in more than its tools: %s.", a.Name, b.Name, strings.Join(unlike, ", ")))
-		}
-	}
 }
 
 // numberDuplicates tells apart the agents that are asked the same question in the same way. Their rollouts

@@ -1,35 +1,20 @@
 package plan
 
 import (
-	"io"
+	"cmp"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"assay/corpus/swebench"
 	"assay/internal/files"
 	"assay/internal/strict"
 	"assay/orchestrator/sweep"
+	"assay/orchestrator/treatment"
 	"assay/proto"
 	"assay/suites"
 )
-
-// armFiles are the files that an arm ships.
-type armFiles struct {
-	arm     *proto.Arm
-	members []files.Member
-	// predictions are what the members say, for an arm of that kind, and are shipped in their place.
-	predictions *swebench.Predicted
-}
-
-func (f armFiles) pack(w io.Writer) error {
-	if f.predictions != nil {
-		return packPatches(w, f.predictions.Patches)
-	}
-	return files.Pack(w, f.members)
-}
 
 // arm resolves the arm that a suite names at a place.
 func (d *Draft) arm(name string, e *sweep.Suite, def *suites.Definition, namedAt strict.Place) (*proto.Arm, error) {
@@ -41,22 +26,37 @@ func (d *Draft) arm(name string, e *sweep.Suite, def *suites.Definition, namedAt
 		return nil, d.sweep.Doc.Errorf(namedAt, "arm %q is of kind %s, and this suite takes only: %s",
 			name, a.Kind, strings.Join(def.Kinds, ", "))
 	}
-	if a.Kind == proto.KindClaude {
-		a = e.Agent(a, def.Agent)
+	e = cmp.Or(e, &sweep.Suite{})
+	if a.IsAgent() {
+		a, err = d.sweep.Under(name, a, e, def.Agent)
+		if err != nil {
+			return nil, err
+		}
 	}
-	arm, err := protoArm(name, a)
-	if err != nil {
-		return nil, err
+	f, err := d.readArm(name, a, e)
+	if err == nil && a.IsAgent() {
+		err = d.checkAgent(f.arm, a.Provider, e)
 	}
-	f := armFiles{arm: arm}
-	f.members, err = d.members(name, a.Files)
 	if err == nil && a.Kind == proto.KindPredictions {
 		f.predictions, err = d.readPredictions(name, f.members)
 	}
 	if len(f.members) > 0 {
 		d.armFiles = append(d.armFiles, f)
 	}
-	return arm, err
+	return f.arm, err
+}
+
+// readArm returns an arm with its files.
+func (d *Draft) readArm(name string, a sweep.Arm, e *sweep.Suite) (f armFiles, err error) {
+	f.texts = treatment.Texts{}
+	f.arm, err = protoArm(name, a)
+	if err == nil {
+		f.members, err = d.members(name, a.Files)
+	}
+	if err == nil && a.IsAgent() {
+		err = d.treat(&f, a, func(key string) strict.Place { return d.sweep.PlaceOf(name, a.Kind, e, key) })
+	}
+	return f, err
 }
 
 // checkUnusedArms refuses an entry of arms that no suite lists and that none could use.
@@ -66,7 +66,11 @@ func (d *Draft) checkUnusedArms() error {
 		for _, set := range armSets() {
 			a, err := d.sweep.Arm(name, set.Name, strict.Place{"arms", name})
 			if err == nil {
-				_, err = d.members(name, a.Files)
+				_, err = d.readArm(name, a, &sweep.Suite{})
+			}
+			if err == nil {
+				faults = nil
+				break
 			}
 			// A set that does not know the arm has the least to say about it.
 			if a.Kind == "" {
@@ -75,7 +79,7 @@ func (d *Draft) checkUnusedArms() error {
 				faults = slices.Insert(faults, 0, err)
 			}
 		}
-		if !slices.Contains(faults, nil) {
+		if len(faults) > 0 {
 			return faults[0]
 		}
 	}
@@ -104,16 +108,21 @@ func BuiltinArms() ([]*proto.Arm, error) {
 	return arms, nil
 }
 
-// members names each file as the sweep does, or by its last element if it lies outside the sweep's folder.
+// memberOf names a file as the sweep does, or by its last element if it lies outside the sweep's folder.
+func memberOf(doc *strict.Doc, given string) files.Member {
+	m := files.Member{Path: doc.Resolve(given), Name: proto.CleanPath(given)}
+	if !filepath.IsLocal(m.Name) {
+		m.Name = filepath.Base(m.Path)
+	}
+	return m
+}
+
 func (d *Draft) members(arm string, paths []string) ([]files.Member, error) {
 	var members []files.Member
 	var size int64
 	for i, given := range paths {
 		at := strict.Place{"arms", arm, "files", i}
-		m := files.Member{Path: d.sweep.Doc.Resolve(given), Name: proto.CleanPath(given)}
-		if !filepath.IsLocal(m.Name) {
-			m.Name = filepath.Base(m.Path)
-		}
+		m := memberOf(d.sweep.Doc, given)
 		target, err := filepath.EvalSymlinks(m.Path)
 		if os.IsNotExist(err) {
 			return nil, d.sweep.Doc.Errorf(at, "there is no file %s; paths are relative to the sweep", m.Path)
@@ -134,7 +143,7 @@ func (d *Draft) members(arm string, paths []string) ([]files.Member, error) {
 
 func protoArm(name string, a sweep.Arm) (*proto.Arm, error) {
 	arm, err := a.Proto(name)
-	if err == nil && a.Kind == proto.KindClaude {
+	if err == nil && a.IsAgent() {
 		arm.Agent = protoAgent(a)
 	}
 	return arm, err

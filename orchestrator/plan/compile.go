@@ -27,11 +27,14 @@ type Store interface {
 // Draft is a plan whose files and repositories are still on the submitter's machine.
 type Draft struct {
 	Plan *proto.Plan
+	// Remarks say, by suite, what is worth knowing before paying. Unlike a suite's notes, they are no part of the plan.
+	Remarks map[string][]string
 
-	sweep    *sweep.Sweep
-	locator  corpus.Locator
-	repos    map[*corpus.Repo]*suites.Repository
-	armFiles []armFiles
+	sweep         *sweep.Sweep
+	locator       corpus.Locator
+	repos         map[*corpus.Repo]*suites.Repository
+	armFiles      []armFiles
+	treatmentSize int
 }
 
 // gitAtOnce is how many repositories are read, mirrored or shipped at a time.
@@ -47,7 +50,7 @@ func Check(s *sweep.Sweep) (*proto.Plan, error) {
 }
 
 func newDraft(s *sweep.Sweep) (*Draft, error) {
-	d := &Draft{sweep: s, repos: map[*corpus.Repo]*suites.Repository{}, Plan: &proto.Plan{
+	d := &Draft{sweep: s, Remarks: map[string][]string{}, repos: map[*corpus.Repo]*suites.Repository{}, Plan: &proto.Plan{
 		Name: s.Name, Sweep: string(s.Doc.Text), Seed: uint64(s.Seed), Priority: s.Priority, Attempts: s.Attempts, Rehearsal: s.Rehearsal,
 		Budget: &proto.Budget{Usd: s.Budget.USD, PerRolloutUsd: s.Budget.PerRolloutUSD},
 	}}
@@ -181,7 +184,8 @@ func (d *Draft) addSuite(e *sweep.Suite) error {
 			return err
 		}
 	}
-	noteUnlikeAgents(suite)
+	d.shareTools(suite)
+	d.compareAgents(suite)
 	d.Plan.Suites = append(d.Plan.Suites, suite)
 	return nil
 }

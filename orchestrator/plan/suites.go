@@ -36,6 +36,9 @@ var commonKeys = []string{"suite", "name", "corpus", "arms", "rollouts", "repos"
 // keysOf returns all the keys that an entry of a suite takes.
 func keysOf(def *suites.Definition) []string {
 	keys := slices.Concat(commonKeys, def.Keys)
+	if slices.Contains(keys, "model") {
+		keys = append(keys, sweep.SharedKeys...)
+	}
 	if def.Options != nil {
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(def.Options).Elem()) {
 			keys = append(keys, field.Tag.Get("yaml"))

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -20,9 +21,9 @@ type Server struct {
 	Tools strict.Strings    `yaml:"tools"`
 }
 
-var agentKeys = []string{"model", "other_models", "prompt", "tools", "mcp_servers", "max_turns", "usd", "stall", "busy", "warm_up",
-	"verifies", "edits", "error",
-	"files", "setup", "index", "version", "env", "params", "timeout", "index_timeout", "extract", "format", "install", "image"}
+var agentKeys = slices.Concat([]string{"model", "other_models", "prompt", "tools", "mcp_servers", "max_turns", "usd", "stall", "busy",
+	"warm_up", "verifies", "edits", "error",
+	"files", "setup", "index", "version", "env", "params", "timeout", "index_timeout", "extract", "format", "install", "image"}, SharedKeys)
 
 var promptPlaceholders = []string{"query", "limit", "repo", "workspace"}
 
@@ -32,18 +33,21 @@ var (
 	modelName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:/@-]*$`)
 )
 
-// Agent returns an agent with the settings that it leaves out taken from its suite, and then from the defaults.
-func (e *Suite) Agent(a, defaults Arm) Arm {
-	return a.over(Arm{Model: e.Model, Prompt: e.Prompt}).over(defaults)
-}
-
 func (s *Sweep) checkAgent(a Arm, at strict.Place) error {
-	if err := s.checkModelAndPrompt(a.Model, a.Prompt, at); err != nil {
+	err := cmp.Or(s.checkModelAndPrompt(a.Model, a.Prompt, at), s.checkProvider(a.Provider, at), s.checkTreatments(a.Treatments, at))
+	if err != nil {
 		return err
 	}
-	if cli, ok := agentcli.ByKind[a.Kind]; ok {
+	if a.Agent != "" {
+		if err := s.checkAgentName(a.Agent, at.In("agent")); err != nil {
+			return err
+		} else if a.Kind != proto.KindClaude && a.Kind != a.Agent {
+			return s.Doc.Errorf(at.In("agent"), "the arm has kind: %s and agent: %s; remove kind", a.Kind, a.Agent)
+		}
+	}
+	if !a.namesAgent() { // any other agent takes some of Claude Code's tools, and is checked in its suite
 		for i, tool := range a.Tools {
-			if refused := cli.Check(&proto.Agent{Tools: []string{tool}}); refused != nil {
+			if refused := agentcli.ByKind[a.Kind].Check(&proto.Agent{Tools: []string{tool}}); refused != nil {
 				return s.Doc.Errorf(at.In("tools", i), "%s", refused.Why)
 			}
 		}

@@ -40,6 +40,9 @@ type Arm struct {
 	// Operations are for the performance suite, by name.
 	Operations map[string]Operation `yaml:"operations"`
 
+	// Agent names the CLI, whatever the suite's is.
+	Agent       string            `yaml:"agent"`
+	Provider    string            `yaml:"provider"`
 	Model       string            `yaml:"model"`
 	OtherModels strict.Strings    `yaml:"other_models"`
 	Prompt      string            `yaml:"prompt"`
@@ -53,6 +56,10 @@ type Arm struct {
 	Verifies    []Verifier        `yaml:"verifies"`
 	Edits       []Editor          `yaml:"edits"`
 	Error       string            `yaml:"error"`
+	Treatments
+
+	// Varied are the keys of the settings that a matrix, an ablation or a suite has changed, and Without those that it has taken away.
+	Varied, Without []string
 }
 
 // Call is one tool call of an mcp arm.
@@ -83,15 +90,15 @@ func (a Arm) over(base Arm) Arm {
 		maps.Copy(merged, a.Operations)
 		a.Operations = merged
 	}
-	own, inherited := reflect.ValueOf(&a).Elem(), reflect.ValueOf(base)
-	for i := range own.NumField() {
-		if own.Field(i).IsZero() {
-			own.Field(i).Set(inherited.Field(i))
-		} else if given, ok := own.Field(i).Interface().(map[string]string); ok {
+	inherited := fieldsOf(&base)
+	for key, own := range fieldsOf(&a) {
+		if own.IsZero() {
+			own.Set(inherited[key])
+		} else if given, ok := own.Interface().(map[string]string); ok {
 			merged := map[string]string{}
-			maps.Copy(merged, inherited.Field(i).Interface().(map[string]string))
+			maps.Copy(merged, inherited[key].Interface().(map[string]string))
 			maps.Copy(merged, given)
-			own.Field(i).Set(reflect.ValueOf(merged))
+			own.Set(reflect.ValueOf(merged))
 		}
 	}
 	return a
@@ -138,7 +145,10 @@ func (s *Sweep) Arm(name, question string, namedAt strict.Place) (Arm, error) {
 		known := slices.AppendSeq(slices.Collect(maps.Keys(builtins)), maps.Keys(s.Arms))
 		return Arm{}, s.Doc.Errorf(namedAt, "unknown arm %q for this suite; %s", name, strict.Suggest(name, known))
 	}
-	return arm, s.checkArm(name, arm, question, at)
+	if err := s.checkArm(name, arm, question, at); err != nil {
+		return arm, err
+	}
+	return s.without(name, arm)
 }
 
 // Proto returns the arm as a plan stores it, without the settings of an agent.

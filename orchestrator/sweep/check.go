@@ -28,7 +28,7 @@ func (s *Sweep) check() error {
 		err = s.positive(strict.Place{"budget"}, map[string]float64{"usd": s.Budget.USD, "per_rollout_usd": s.Budget.PerRolloutUSD})
 	}
 	if err == nil {
-		err = s.checkPrices()
+		err = cmp.Or(s.checkPrices(s.Prices, strict.Place{"prices"}), s.checkProviders(), s.checkAgents())
 	}
 	if err == nil && s.Minimums != nil {
 		err = s.checkMinimums(s.Minimums, strict.Place{"minimums"})
@@ -80,7 +80,7 @@ func (s *Sweep) checkSuite(e *Suite) error {
 			return s.Doc.Errorf(e.Place.In(key), "%s names nothing; leave it out to take the whole corpus", key)
 		}
 	}
-	if err := cmp.Or(s.checkModelAndPrompt(e.Model, e.Prompt, e.Place), s.checkMeasuring(e)); err != nil {
+	if err := cmp.Or(s.checkSuiteAgents(e), s.checkMeasuring(e)); err != nil {
 		return err
 	}
 	for i, ref := range e.Arms {

@@ -22,7 +22,6 @@ var processKeys = []string{"run", "files", "setup", "index", "version", "env", "
 var kindKeys = map[string][]string{
 	proto.KindCommand:     slices.Concat(processKeys, []string{"ok_exit", "format"}),
 	proto.KindMCP:         slices.Concat(processKeys, []string{"calls", "format"}),
-	proto.KindClaude:      agentKeys,
 	proto.KindGrep:        {},
 	proto.KindBM25:        {"params"},
 	proto.KindGold:        {},
@@ -31,6 +30,12 @@ var kindKeys = map[string][]string{
 	proto.KindStrip:       {},
 	proto.KindSyntactic:   {},
 	proto.KindPredictions: {"files"},
+}
+
+func init() {
+	for _, kind := range proto.AgentKinds {
+		kindKeys[kind] = agentKeys
+	}
 }
 
 // The placeholders that mean something before there is a tree, once there is one, and in a job.

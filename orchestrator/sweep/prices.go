@@ -65,18 +65,29 @@ func ModelID(name string) string { return cmp.Or(aliases[name], name) }
 
 var dated = regexp.MustCompile(`-20\d{6}$`)
 
-// Price returns a model's price, or nil. The sweep's own comes first, and an id with a date costs what it does without.
-func (s *Sweep) Price(model string) *proto.Price {
+// Price returns a model's price at Anthropic, or nil.
+func (s *Sweep) Price(model string) *proto.Price { return s.PriceAt(proto.ProviderAnthropic, model) }
+
+// PriceAt returns a model's price, or nil. The provider's own comes first, then the sweep's, and then the list price.
+func (s *Sweep) PriceAt(provider, model string) *proto.Price {
 	undated := dated.ReplaceAllString(model, "")
-	for _, id := range []string{model, undated} {
-		for name, p := range s.Prices {
-			if ModelID(name) == id {
-				return p.proto(longPrompts[undated])
-			}
-		}
+	if own := cmp.Or(priceIn(s.Providers[provider].Prices, model), priceIn(s.Prices, model)); own != nil {
+		return own.proto(longPrompts[undated])
 	}
 	if list, ok := listPrices[undated]; ok {
 		return Price{Input: &list[0], Output: &list[1], CacheRead: &list[2]}.proto(longPrompts[undated])
+	}
+	return nil
+}
+
+// priceIn takes an id with a date to cost what it does without.
+func priceIn(prices map[string]Price, model string) *Price {
+	for _, id := range []string{model, dated.ReplaceAllString(model, "")} {
+		for name, p := range prices {
+			if ModelID(name) == id {
+				return &p
+			}
+		}
 	}
 	return nil
 }
@@ -101,10 +112,10 @@ func (p Price) proto(long LongPrompts) *proto.Price {
 
 func negative(usd *float64) bool { return usd != nil && *usd < 0 }
 
-func (s *Sweep) checkPrices() error {
-	for _, model := range slices.Sorted(maps.Keys(s.Prices)) {
-		p, at := s.Prices[model], strict.Place{"prices", model}
-		_, twice := s.Prices[aliases[model]]
+func (s *Sweep) checkPrices(prices map[string]Price, in strict.Place) error {
+	for _, model := range slices.Sorted(maps.Keys(prices)) {
+		p, at := prices[model], in.In(model)
+		_, twice := prices[aliases[model]]
 		switch {
 		case p.Input == nil || p.Output == nil:
 			return s.Doc.Errorf(at, "the price of %s needs input: and output:, in dollars for a million tokens", model)

@@ -33,7 +33,10 @@ type Sweep struct {
 	Minimums *Minimums        `yaml:"minimums"`
 	Gates    []Gate           `yaml:"gates"`
 	// Prices add to the built-in ones, and replace them, by model.
-	Prices map[string]Price `yaml:"prices"`
+	Prices    map[string]Price    `yaml:"prices"`
+	Providers map[string]Provider `yaml:"providers"`
+	// Agents are defaults, by the kind of agent.
+	Agents map[string]AgentDefaults `yaml:"agents"`
 	// Tune is read by `assay tune` alone.
 	Tune *Tune `yaml:"tune"`
 
@@ -108,9 +111,14 @@ type Suite struct {
 	Tasks  int32  `yaml:"tasks"`
 	NewAPI string `yaml:"new_api"`
 
-	// Model and Prompt are for all its claude arms that have none of their own.
-	Model  string `yaml:"model"`
-	Prompt string `yaml:"prompt"`
+	// Agents are those under which each of its agent arms runs, unless it names its own.
+	Agents strict.Strings `yaml:"agent"`
+	// These are for all its agents that have none of their own.
+	Provider string   `yaml:"provider"`
+	Tools    []string `yaml:"tools"`
+	Model    string   `yaml:"model"`
+	Prompt   string   `yaml:"prompt"`
+	Treatments
 
 	Measuring
 	Matching
@@ -154,7 +162,7 @@ func FromDoc(doc *strict.Doc) (*Sweep, error) {
 	if doc.Has(strict.Place{"repos"}) && !doc.Has(strict.Place{"suites"}) {
 		return nil, doc.Errorf(strict.Place{"repos"}, "this is a corpus, not a sweep; write a sweep that names it under corpus:, and has suites:")
 	}
-	if err := doc.Decode(s); err != nil {
+	if err := cmp.Or(s.refuseCredentials(), doc.Decode(s)); err != nil {
 		return nil, err
 	}
 	s.Name = cmp.Or(strings.TrimSpace(s.Name), strings.TrimSuffix(filepath.Base(doc.Path), filepath.Ext(doc.Path)))

@@ -70,14 +70,14 @@ var toolPattern = regexp.MustCompile(`^[A-Za-z0-9*][A-Za-z0-9_*-]*$`)
 
 func (s *Sweep) checkToolRule(a Arm, r *proto.ToolRule, verifies bool, at strict.Place) error {
 	var listed []string
-	offered := false
+	offered := len(a.Plugins) > 0 // whose servers are not yet known
 	for _, server := range a.Servers {
 		listed, offered = append(listed, server.Tools...), offered || len(server.Tools) == 0 || slices.ContainsFunc(server.Tools, r.Names)
 	}
 	switch {
 	case !toolPattern.MatchString(r.Tool) || strings.HasPrefix(r.Tool, "mcp__"):
 		return s.Doc.Errorf(at, "this entry needs tool: with the server's own name for the tool, such as check_file, not %q", r.Tool)
-	case len(a.Servers) == 0:
+	case len(a.Servers)+len(a.Plugins) == 0:
 		return s.Doc.Errorf(at, "the arm has no mcp_servers:, so it has no tool %s; add the server", r.Tool)
 	case !offered:
 		return s.Doc.Errorf(at.In("tool"), "%s is not among the tools of the arm's servers; %s", r.Tool, strict.Suggest(r.Tool, listed))

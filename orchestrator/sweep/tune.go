@@ -119,7 +119,9 @@ func (s *Sweep) ForTuning(search string) error {
 		return s.Doc.Errorf(at.In("model"), "the model %q has no price, so no budget applies; add it to prices:, or check the name: %s",
 			t.Model, strict.Suggest(t.Model, s.PricedModels()))
 	}
-	if e, own := s.Entries[t.Arm]; own {
+	if e, own := s.Entries[t.Arm]; len(e.settings) > 0 {
+		return s.Doc.Errorf(strict.Place{"arms", t.Arm, "matrix"}, "tuning changes only params; compare an agent's settings with `assay run`")
+	} else if own {
 		s.Arms[t.Arm] = e.Arm
 	}
 	return cmp.Or(s.keepTunedSuite(), s.checkDomains())
@@ -134,6 +136,9 @@ func (s *Sweep) keepTunedSuite() error {
 	i := slices.Index(names, cmp.Or(t.Suite, names[0]))
 	if i < 0 || (t.Suite == "" && len(names) > 1) {
 		return s.Doc.Errorf(strict.Place{"tune", "suite"}, "tune needs suite: with one of the sweep's suites: %s", strings.Join(names, ", "))
+	}
+	if e := s.Suites[i]; len(e.Agents) > 1 {
+		return s.Doc.Errorf(e.Place.In("agent"), "an arm is tuned under one agent; name only that")
 	}
 	s.Suites, s.Minimums, s.Gates = s.Suites[i:i+1], nil, nil
 	s.Suites[0].Arms = []ArmRef{{Arm: t.Arm}}

@@ -51,7 +51,7 @@ var loop = suites.Definition{
 	Grows:            verifiesFirst,
 	Waits:            waits,
 	Outline:          outline,
-	Kinds:            []string{proto.KindCommand, proto.KindGold, proto.KindNoop, proto.KindClaude, proto.KindPredictions},
+	Kinds:            append([]string{proto.KindCommand, proto.KindGold, proto.KindNoop, proto.KindPredictions}, proto.AgentKinds...),
 	Agent:            loopAgent,
 	Keys:             []string{"tasks", "new_api", "query", "model", "prompt"},
 	Settings: func(e *sweep.Suite, s *proto.Suite) {

@@ -20,7 +20,7 @@ var needle = suites.Definition{
 	Arms:        retrieval.AgentArms,
 	Scorer:      needleScorer,
 	NamesAbsent: true,
-	Kinds:       []string{proto.KindCommand, proto.KindMCP, proto.KindClaude},
+	Kinds:       append([]string{proto.KindCommand, proto.KindMCP}, proto.AgentKinds...),
 	Agent: sweep.Arm{
 		Model: "claude-sonnet-4-6", MaxTurns: 25, Timeout: 10 * time.Minute, Tools: retrieval.ReadingTools,
 		Prompt: "Answer this about the repository in the working directory:\n\n{{query}}\n\n" +

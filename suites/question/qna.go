@@ -23,7 +23,7 @@ var qna = suites.Definition{
 	About:  "Does a free-text answer meet its rubric, as graded by a model?",
 	Arms:   retrieval.AgentArms,
 	Scorer: qnaScorer,
-	Kinds:  []string{proto.KindCommand, proto.KindMCP, proto.KindClaude},
+	Kinds:  append([]string{proto.KindCommand, proto.KindMCP}, proto.AgentKinds...),
 	Agent: sweep.Arm{
 		Model: "claude-sonnet-4-6", MaxTurns: 40, Timeout: 15 * time.Minute, Tools: []string{"Read", "Bash", "Grep", "Glob"},
 		Prompt: "Answer this question about the repository in the working directory:\n\n{{query}}\n\n" +

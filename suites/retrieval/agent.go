@@ -26,7 +26,7 @@ var ReadingTools = []string{"Read", "Grep", "Glob"}
 // agentSuite is retrieval by an agent alone, which may read what it finds.
 func agentSuite() suites.Definition {
 	def := ofChanges("agent", "Does an agent gather the files of a change, and with how many tokens?", allFiles, gathering)
-	def.Arms, def.Kinds, def.Agent = AgentArms, []string{proto.KindClaude}, gatherAgent
+	def.Arms, def.Kinds, def.Agent = AgentArms, proto.AgentKinds, gatherAgent
 	def.Keys = []string{"tree", "candidates", "keep_absent", "query", "model", "prompt", "restore"}
 	return def
 }

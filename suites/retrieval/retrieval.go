@@ -45,7 +45,7 @@ var ranking = ofChanges("ranking", "How high does a tool rank the files of a cha
 })
 
 // Kinds are the kinds of arm that can search.
-var Kinds = []string{proto.KindCommand, proto.KindMCP, proto.KindGrep, proto.KindBM25, proto.KindClaude}
+var Kinds = append([]string{proto.KindCommand, proto.KindMCP, proto.KindGrep, proto.KindBM25}, proto.AgentKinds...)
 
 // ofChanges defines a suite that asks for the files of a change, given its title.
 func ofChanges(name, about string, truth func([]string) []string, scorer func() score.Scorer) suites.Definition {
