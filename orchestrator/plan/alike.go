@@ -47,12 +47,16 @@ func (d *Draft) remark(s *proto.Suite, format string, args ...any) {
 
 // compareAgents says so if more than their tools could explain a difference between a suite's agents, or nothing could.
 func (d *Draft) compareAgents(s *proto.Suite) {
-	first := slices.IndexFunc(s.Arms, func(a *proto.Arm) bool { return a.Agent != nil })
-	for i, a := range s.Arms {
-		if a.Agent == nil || i == first {
-			continue
+	agents := &proto.Suite{Arms: slices.DeleteFunc(slices.Clone(s.Arms), func(a *proto.Arm) bool { return a.Agent == nil })}
+	// A stored run is found by its notes, and where agents could differ only in their model, those name the first.
+	several := slices.ContainsFunc(agents.Arms, func(a *proto.Arm) bool {
+		return a.Kind != proto.KindClaude || a.Agent.Provider != "" || len(d.sweep.Arms[a.Name].Varied) > 0
+	})
+	for i := 1; i < len(agents.Arms); i++ {
+		a, b := agents.Arms[i], agents.Arms[0]
+		if several {
+			b = agents.Arms[agents.BaselineOf(i)]
 		}
-		b := s.Arms[first]
 		if unlike := d.unlike(a, b); len(unlike) > 0 {
 			s.Notes = append(s.Notes, fmt.Sprintf("%s differs from %s in more than its tools: %s.", a.Name, b.Name, strings.Join(unlike, ", ")))
 		}

@@ -177,9 +177,11 @@ func (s *Sweep) inferKind(name string, e *Entry) error {
 		return nil
 	}
 	var builtins []string
-	for set := range armSets {
-		arms, _ := Builtins(set) // a suite that uses a faulty set reports that
-		builtins = slices.AppendSeq(builtins, maps.Keys(arms))
+	for _, set := range armSets {
+		if set.Files != nil {
+			arms, _ := Builtins(set.Name) // a suite that uses a faulty set reports that
+			builtins = slices.AppendSeq(builtins, maps.Keys(arms))
+		}
 	}
 	if slices.Contains(builtins, name) {
 		return nil
