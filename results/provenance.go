@@ -141,7 +141,7 @@ func (a Arm) Settings() []Setting {
 	return []Setting{
 		{"version", a.Version}, {"model", cmp.Or(a.Driven, &Driven{}).Model}, {"endpoint", a.Endpoint},
 		{"sandbox", a.Sandbox}, {"image", a.Image}, {"files", a.Files}, {"prompt", a.Prompt},
-		{"agent", a.Agent}, {"provider", a.Provider}, {"treatments", strings.Join(a.Treatments, ", ")},
+		{"CLI", a.Agent}, {"provider", a.Provider}, {"treatments", strings.Join(a.Treatments, ", ")},
 	}
 }
 
@@ -155,7 +155,7 @@ func (a Arm) ChangesSince(earlier Arm) (changes []SettingChange) {
 	for i, is := range a.Settings() {
 		if is.Value != was[i].Value {
 			changes = append(changes, SettingChange{is.Name, was[i].Value, is.Value})
-			inSweep = inSweep || slices.Contains([]string{"model", "files", "prompt", "agent", "provider", "treatments"}, is.Name)
+			inSweep = inSweep || slices.Contains([]string{"model", "files", "prompt", "CLI", "provider", "treatments"}, is.Name)
 		}
 	}
 	if a.settings != earlier.settings && a.settings != "" && earlier.settings != "" && !inSweep {
