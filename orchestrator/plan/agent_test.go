@@ -1,6 +1,8 @@
 package plan_test
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +14,7 @@ import (
 	"assay/orchestrator/plan"
 	"assay/orchestrator/sweep"
 	"assay/proto"
+	"assay/suites"
 )
 
 const budgeted = "budget: {usd: 5}\n"
@@ -150,6 +153,18 @@ suites:
 		job := draftsOf(alone)[0].Jobs[0]
 		if job.Scope != scope || plan.Toolsets(alone)[job.Toolset].Paid() == rehearsal || (plan.Identity(alone) == identity) == rehearsal {
 			t.Errorf("rehearsal %v: scope %q", rehearsal, job.Scope)
+		}
+	}
+}
+
+func TestTheManualHasEveryDefaultPrompt(t *testing.T) {
+	page, err := os.ReadFile(filepath.Join(testenv.Root(), "docs", "treatments.md"))
+	testenv.Check(t, err)
+	for _, def := range suites.All() {
+		for line := range strings.SplitSeq(def.Agent.Prompt, "\n") {
+			if !strings.Contains(string(page), line) {
+				t.Errorf("docs/treatments.md lacks this line of the prompt of %s: %s", def.Name, line)
+			}
 		}
 	}
 }

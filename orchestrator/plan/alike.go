@@ -45,13 +45,18 @@ func (d *Draft) remark(s *proto.Suite, format string, args ...any) {
 	d.Remarks[s.Name] = append(d.Remarks[s.Name], fmt.Sprintf(format, args...))
 }
 
+// variesAgents reports whether a suite's notes and gates go by each arm's own baseline. A stored run is found by those,
+// and in a suite that only lists arms of Claude Code at Anthropic, they have always gone by the first.
+func (d *Draft) variesAgents(s *proto.Suite) bool {
+	return slices.ContainsFunc(s.Arms, func(a *proto.Arm) bool {
+		return a.Agent != nil && (a.Kind != proto.KindClaude || a.Agent.Provider != "" || len(d.sweep.Arms[a.Name].Varied) > 0)
+	})
+}
+
 // compareAgents says so if more than their tools could explain a difference between a suite's agents, or nothing could.
 func (d *Draft) compareAgents(s *proto.Suite) {
 	agents := &proto.Suite{Arms: slices.DeleteFunc(slices.Clone(s.Arms), func(a *proto.Arm) bool { return a.Agent == nil })}
-	// A stored run is found by its notes, and where agents could differ only in their model, those name the first.
-	several := slices.ContainsFunc(agents.Arms, func(a *proto.Arm) bool {
-		return a.Kind != proto.KindClaude || a.Agent.Provider != "" || len(d.sweep.Arms[a.Name].Varied) > 0
-	})
+	several := d.variesAgents(s)
 	for i := 1; i < len(agents.Arms); i++ {
 		a, b := agents.Arms[i], agents.Arms[0]
 		if several {

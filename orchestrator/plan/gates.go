@@ -38,9 +38,16 @@ func (d *Draft) addGates() error {
 		if err != nil {
 			return err
 		}
+		baselines := map[string]string{}
+		if c.Against == "" && g.Against != "" && d.variesAgents(suite) {
+			baselines = ownBaselines(suite)
+		}
+		if len(c.Arm) == 0 {
+			arms = slices.DeleteFunc(arms, func(arm string) bool { return slices.Contains(slices.Collect(maps.Values(baselines)), arm) })
+		}
 		for _, arm := range arms {
 			own := proto.Clone(g)
-			own.Arm = arm
+			own.Arm, own.Against = arm, cmp.Or(baselines[arm], g.Against)
 			if g.Name != "" && len(arms) > 1 {
 				own.Name += " (" + arm + ")"
 			}
@@ -48,6 +55,15 @@ func (d *Draft) addGates() error {
 		}
 	}
 	return nil
+}
+
+// ownBaselines returns the arm that the scorecard compares each arm with, by name.
+func ownBaselines(s *proto.Suite) map[string]string {
+	baselines := map[string]string{}
+	for i, arm := range s.Arms {
+		baselines[arm.Name] = s.Arms[s.BaselineOf(i)].Name
+	}
+	return baselines
 }
 
 // oneOf refuses a setting whose value is not among the valid ones.

@@ -32,9 +32,11 @@ var treatmentFiles = map[string]string{
 	"crew/agents/scout.md": "Scout.\n", "crew/.lsp.json": "{}", "again/find/SKILL.md": skill("find"),
 }
 
-// treated is a project with a file for each treatment.
+// treated is a project with a file for each treatment. Its one task needs no mining.
 func treated(t *testing.T) project {
-	p := threeRepos(t)
+	r := testenv.NewRepo(t)
+	r.Commit("Start", map[string]string{"A.cs": "0"})
+	p := newProject(t, "repos: [{name: a, url: %q, changes: [%s]}]", r.Dir, r.Commit("Change it", map[string]string{"A.cs": "1"}))
 	testenv.Write(t, p.dir, treatmentFiles)
 	return p
 }
@@ -227,6 +229,19 @@ func TestWhatIsSaidOfUnlikeAndIdenticalAgents(t *testing.T) {
 	testenv.Check(t, err)
 	if remarks := draft.Remarks["loop"]; len(remarks) != 1 || !strings.HasPrefix(remarks[0], "m-no-instructions has the very settings of native") {
 		t.Errorf("got %q", remarks)
+	}
+}
+
+func TestAGateComparesAnArmWithItsOwnAgentsBaseline(t *testing.T) {
+	p, err := checked(budgeted+openai+`suites: [{suite: loop, agent: [claude, codex], arms: [native, codegraph]}]
+gates: [{metric: pass_at_1, within_points: 5}]`, false)
+	testenv.Check(t, err)
+	var got []string
+	for _, g := range p.Gates {
+		got = append(got, g.Arm+" "+g.Against)
+	}
+	if !slices.Equal(got, []string{"codegraph[agent=claude] native[agent=claude]", "codegraph[agent=codex] native[agent=codex]"}) {
+		t.Errorf("got %q", got)
 	}
 }
 
