@@ -28,7 +28,7 @@ func (d *Draft) shareTools(s *proto.Suite) {
 			}
 		}
 		if len(others) > 0 {
-			d.remark(s, "%s needs the tool %s, so it is also given to %s; rollouts that were made without it are not reused",
+			d.remark(s, "since %s needs the built-in tool %s, these arms get it too, and reuse no rollout made without it: %s",
 				needing, tool, strings.Join(others, ", "))
 		}
 	}
@@ -37,7 +37,8 @@ func (d *Draft) shareTools(s *proto.Suite) {
 func needs(agent *proto.Agent, tool string) bool {
 	return tool == proto.ToolSkill && (len(agent.GetSkills()) > 0 || agent.GetRepoSetup()) ||
 		slices.ContainsFunc(agent.GetPlugins(), func(p *proto.Plugin) bool {
-			return map[string]bool{proto.ToolSkill: len(p.Commands) > 0, proto.ToolSubagent: len(p.Subagents) > 0, proto.ToolLSP: p.LanguageServer}[tool]
+			return tool == proto.ToolSkill && len(p.Commands) > 0 || tool == proto.ToolSubagent && len(p.Subagents) > 0 ||
+				tool == proto.ToolLSP && p.LanguageServer
 		})
 }
 

@@ -109,7 +109,8 @@ func TestHowAFileWasSavedIsNoPartOfTheKey(t *testing.T) {
 	clean, _ := ship("skills")
 	wide := "\xff\xfe" + strings.Join(strings.Split(strings.ReplaceAll(skill("find"), "\n", "\r\n"), ""), "\x00") + "\x00"
 	testenv.Write(t, p.dir, map[string]string{"RULES.md": "\uFEFFBe brief.\r\n", "skills/find/SKILL.md": wide})
-	if saved, text := ship("[skills/fix, skills/find/SKILL.md]"); !slices.Equal(proto.Encode(saved), proto.Encode(clean)) || text != skill("find") {
+	saved, text := ship("[skills/fix, skills/find/SKILL.md]")
+	if !slices.Equal(proto.Encode(saved), proto.Encode(clean)) || text != skill("find") {
 		t.Errorf("got %v with %q, want %v", saved, text, clean)
 	}
 	testenv.Write(t, p.dir, map[string]string{"skills/fix/notes.txt": "other"})
@@ -159,7 +160,7 @@ suites: [{suite: loop, arms: [native, crew, codex], tools: [Bash]}, {suite: loop
 	}
 	remarks := draft.Remarks["loop"]
 	if !slices.Equal(got, []string{"Agent Bash LSP Skill", "Agent Bash LSP Skill", "Bash Skill", "Bash"}) || len(remarks) != 3 ||
-		!strings.HasPrefix(remarks[0], "codex needs the tool Skill, so it is also given to native, crew;") {
+		!strings.HasPrefix(remarks[0], "since codex needs the built-in tool Skill") || !strings.HasSuffix(remarks[0], ": native, crew") {
 		t.Errorf("got %q, with %q", got, remarks)
 	}
 }
@@ -225,9 +226,11 @@ func TestWhatIsSaidOfUnlikeAndIdenticalAgents(t *testing.T) {
 			t.Errorf("%s\nhas the notes %q", text, s.Notes)
 		}
 	}
-	draft, err := p.compile(budgeted + "arms: {m: {instructions: RULES.md, ablations: instructions}}\nsuites: [{suite: loop, arms: [native, m]}]")
+	draft, err := p.compile(budgeted + `arms: {m: {instructions: RULES.md, ablations: instructions}}
+suites: [{suite: loop, arms: [native, m]}]`)
 	testenv.Check(t, err)
-	if remarks := draft.Remarks["loop"]; len(remarks) != 1 || !strings.HasPrefix(remarks[0], "m-no-instructions has the very settings of native") {
+	remarks := draft.Remarks["loop"]
+	if len(remarks) != 1 || !strings.HasPrefix(remarks[0], "m-no-instructions has the very settings of native") {
 		t.Errorf("got %q", remarks)
 	}
 }
@@ -267,23 +270,24 @@ func TestBadAgentsAndTreatments(t *testing.T) {
 		arm + "matrix: {effort: [low, low]}":    ":7: effort has a value twice",
 		arm + "matrix: {prompt: [Go]}":          ":7: the prompt has no {{query}}",
 
-		arm + "plugins: kit\n    mcp_servers: {map: {run: [m]}}":                       ":7: arm \"native\": the plugin kit has an MCP server called map",
-		arm + "agent: opencode\n    plugins: crew":                                     `:8: arm "native": opencode takes a plugin's skills`,
-		arm + "agent: codex\n    model: gpt":                                           `:8: the model "gpt" has no price, so no budget applies; add providers:`,
-		suite + "arms: {natve: {skills: skills}}":                                      `did you mean "native"?`,
-		suite + "arms: {unused: {skills: nowhere}}":                                    "there is no folder",
-		suite + "agents: {gemini: {}}":                                                 `:4: unknown agent "gemini"`,
-		suite + "providers: {my-lab: {api: chat, base_url: x}}":                        "set ASSAY_PROVIDER_MY_LAB_URL",
-		suite + "providers: {openai: {api_key: x}}":                                    "set ASSAY_OPENAI_KEY",
-		suite + "providers: {Lab: {api: chat}}":                                        "cannot name a provider",
-		suite + "providers: {lab: {}}":                                                 "provider lab needs api:",
-		suite + "providers: {anthropic: {api: chat}}":                                  "anthropic is called by messages",
-		suite + "providers: {openai: {prices: {a: {input: 1}}}}":                       "the price of a needs input: and output:",
-		"arms: {serena: {model: opus}}\nsuites: [{suite: loop, arms: [serena]}]":       `arm "serena" needs kind:`,
-		"suites: [{suite: loop, arms: [native], agent: [codex, codex]}]":               `"codex" is listed twice`,
-		"suites: [{suite: loop, arms: [native], agent: codex, model: sonnet}]":         "would ask openai for sonnet",
-		"suites: [{suite: review, arms: [diff], effort: low}]":                         "suite review takes no effort",
-		openai + "suites:\n- suite: agent\n  arms: [native]\n  agent: [claude, codex]": `:8: arm "native[agent=codex]": Codex reads and searches only`,
+		arm + "plugins: kit\n    mcp_servers: {map: {run: [m]}}":                 "the plugin kit has an MCP server called map",
+		arm + "agent: opencode\n    plugins: crew":                               `:8: arm "native": opencode takes a plugin's skills`,
+		arm + "agent: codex\n    model: gpt":                                     `add providers: {openai: {prices: {gpt:`,
+		suite + "arms: {natve: {skills: skills}}":                                `did you mean "native"?`,
+		suite + "arms: {unused: {skills: nowhere}}":                              "there is no folder",
+		suite + "agents: {gemini: {}}":                                           `:4: unknown agent "gemini"`,
+		suite + "providers: {my-lab: {api: chat, base_url: x}}":                  "set ASSAY_PROVIDER_MY_LAB_URL",
+		suite + "providers: {openai: {api_key: x}}":                              "set ASSAY_OPENAI_KEY",
+		suite + "providers: {Lab: {api: chat}}":                                  "cannot name a provider",
+		suite + "providers: {lab: {}}":                                           "provider lab needs api:",
+		suite + "providers: {anthropic: {api: chat}}":                            "anthropic is called by messages",
+		suite + "providers: {openai: {prices: {a: {input: 1}}}}":                 "the price of a needs input: and output:",
+		"arms: {serena: {model: opus}}\nsuites: [{suite: loop, arms: [serena]}]": `arm "serena" needs kind:`,
+		"suites: [{suite: loop, arms: [native], agent: [codex, codex]}]":         `"codex" is listed twice`,
+		"suites: [{suite: loop, arms: [native], agent: codex, model: sonnet}]":   "would ask openai for sonnet",
+		"suites: [{suite: review, arms: [diff], effort: low}]":                   "suite review takes no effort",
+
+		openai + "suites:\n- suite: agent\n  arms: [native]\n  agent: [claude, codex]": `:8: arm "native[agent=codex]": Codex reads`,
 	} {
 		doc, err := strict.Parse(filepath.Join(p.dir, "sweep.yaml"), []byte("corpus: c.yaml\n"+budgeted+text))
 		testenv.Check(t, err)

@@ -55,7 +55,7 @@ func addHooks(all proto.Hooks, doc *strict.Doc, filled bool) error {
 	doc = within(doc, "hooks")
 	for _, event := range doc.Keys(nil) {
 		if !slices.Contains(events, event) {
-			return doc.Errorf(strict.Place{event}, "there are no hooks for %q; %s", event, strict.Suggest(event, append(slices.Clone(events), "hooks")))
+			return doc.Errorf(strict.Place{event}, "unknown event %q; %s", event, strict.Suggest(event, append(slices.Clone(events), "hooks")))
 		}
 	}
 	var given map[string][]struct {

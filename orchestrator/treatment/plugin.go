@@ -69,8 +69,13 @@ func (p *Plugin) readManifest() (err error) {
 		if err != nil {
 			return err
 		}
-		name, _ := p.manifest.Node(strict.Place{"name"})
-		p.Name = cmp.Or(name, &yaml.Node{}).Value
+		var manifest struct {
+			Name string `yaml:"name"`
+		}
+		if err := p.manifest.DecodeLoose(&manifest); err != nil {
+			return err
+		}
+		p.Name = manifest.Name
 	}
 	if !plainName.MatchString(p.Name) {
 		return p.manifest.Errorf(strict.Place{"name"}, `%q cannot name a plugin; give its plugin.json a "name" of letters, digits and -`, p.Name)

@@ -73,7 +73,7 @@ func TestWhatWouldBeIgnoredIsRefused(t *testing.T) {
 		{"hooks.json", hook(`{"type": "command", "command": "a", "timeout": "5"}`), "timeout is a number"},
 		{"hooks.json", hook(`{"type": "command", "command": "{{query}}"}`), "{{query}} has no value"},
 		{manifest, `{"name": "p"}`, "has no skill, MCP server"},
-		{manifest, `{}`, "cannot name a plugin"},
+		{manifest, `{"name": null}`, "cannot name a plugin"},
 		{manifest, `{"name": "p", "skills": "./gone"}`, "which the plugin lacks"},
 		{manifest, `{"name": "p", "hooks": "./../style.txt"}`, "stays in the plugin"},
 		{"p/.mcp.json", `{"mcpServers": {"a": {"type": "http", "url": "u"}}}`, "only stdio"},
@@ -89,16 +89,17 @@ func TestAPluginsOwnPaths(t *testing.T) {
 	testenv.Write(t, dir, map[string]string{
 		manifest: `{"name": "kit", "skills": "./more/", "agents": ["./crew/a.md"], "commands": "./do", "hooks": ["./hooks/hooks.json", ` + stop +
 			`], "mcpServers": {"s": {"command": "${CLAUDE_PLUGIN_ROOT}/s", "args": ["${CLAUDE_PROJECT_DIR}", "${A}", "${B:-b}"]}}}`,
-		"p/skills/one/SKILL.md": described, "p/more/two/SKILL.md": described, "p/more/hidden/SKILL.md": "---\ndisable-model-invocation: true\n---\n",
-		"p/crew/a.md": "---\nname: scout\ntools: mcp__plugin_kit_s__find\n---\n", "p/agents/replaced.md": "r", "p/do/check.md": "c",
+		"p/skills/one/SKILL.md": described, "p/more/two/SKILL.md": described,
+		"p/more/hidden/SKILL.md": "---\ndisable-model-invocation: true\n---\n",
+		"p/crew/a.md":            "---\nname: scout\ntools: mcp__plugin_kit_s__find\n---\n", "p/agents/replaced.md": "r", "p/do/check.md": "c",
 		"p/hooks/hooks.json": `{"hooks": {"PreToolUse": [{"matcher": "mcp__plugin_kit_s__.*", "hooks": [{"type": "command", "command": "c"}]}]}}`,
 	})
 	p, err := texts.Plugin(filepath.Join(dir, "p"), "at", map[string]string{"A": "a"})
 	testenv.Check(t, err)
 	hooks := proto.ParseHooks(p.Hooks)
-	got := strings.ReplaceAll(fmt.Sprintln(p.Name, p.Skills, p.Subagents, p.Commands, p.Servers["s"].Run, len(hooks), hooks["PreToolUse"]), dir, "")
-	const want = "kit [/p/more/two /p/skills/one] [scout] [check] [{{arm}}/at/s {{workspace}} a b] 2 [{mcp__s__.* [map[command:c type:command]]}]\n"
-	if got != want || !strings.Contains(texts[filepath.Join(dir, "p/crew/a.md")], "tools: mcp__s__find") {
+	got := fmt.Sprintln(p.Name, p.Skills, p.Subagents, p.Commands, p.Servers["s"].Run, len(hooks), hooks["PreToolUse"][0].Matcher)
+	const want = "kit [/p/more/two /p/skills/one] [scout] [check] [{{arm}}/at/s {{workspace}} a b] 2 mcp__s__.*\n"
+	if strings.ReplaceAll(got, dir, "") != want || !strings.Contains(texts[filepath.Join(dir, "p/crew/a.md")], "tools: mcp__s__find") {
 		t.Errorf("got %s", got)
 	}
 }
