@@ -1,7 +1,6 @@
 package sweep
 
 import (
-	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -34,8 +33,7 @@ var (
 )
 
 func (s *Sweep) checkAgent(a Arm, at strict.Place) error {
-	err := cmp.Or(s.checkModelAndPrompt(a.Model, a.Prompt, at), s.checkProvider(a.Provider, at), s.checkTreatments(a.Treatments, at))
-	if err != nil {
+	if err := s.checkShared(a, at); err != nil {
 		return err
 	}
 	if a.Agent != "" {

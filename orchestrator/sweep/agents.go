@@ -149,21 +149,22 @@ func (s *Sweep) checkSuiteAgents(e *Suite) error {
 			return s.Doc.Errorf(at.In(i), "%q is listed twice; remove one", name)
 		}
 	}
-	return s.checkAgent(e.Agent(Arm{}, Arm{}), e.Place)
+	return s.checkShared(e.Agent(Arm{}, Arm{}), e.Place)
 }
 
 var programName = regexp.MustCompile(`^\w[\w.@+-]*$`)
 
-func (s *Sweep) checkTreatments(t Treatments, at strict.Place) error {
-	for i, program := range t.Programs {
+// checkShared checks the settings that a suite may have too.
+func (s *Sweep) checkShared(a Arm, at strict.Place) error {
+	for i, program := range a.Programs {
 		if !programName.MatchString(program) {
 			return s.Doc.Errorf(at.In("programs", i), "%q cannot name a program; give its name on the PATH alone", program)
 		}
 	}
-	if t.Effort != nil && *t.Effort != "" && !toolName.MatchString(*t.Effort) {
-		return s.Doc.Errorf(at.In("effort"), "%q cannot name an effort; give one such as low or high", *t.Effort)
+	if a.Effort != nil && *a.Effort != "" && !toolName.MatchString(*a.Effort) {
+		return s.Doc.Errorf(at.In("effort"), "%q cannot name an effort; give one such as low or high", *a.Effort)
 	}
-	return nil
+	return cmp.Or(s.checkModelAndPrompt(a.Model, a.Prompt, at), s.checkProvider(a.Provider, at))
 }
 
 // inferKind makes an agent of an entry that has a key which only agents take. One with a built-in arm's name adjusts that arm, and
