@@ -92,7 +92,8 @@ func TestEachToolIsComparedWithTheBaselineOfItsAgent(t *testing.T) {
 	if strings.Join(got, ", ") != want {
 		t.Errorf("got %q", got)
 	}
-	if c := s.Differences[0].Conclusion; !strings.Contains(c.Sentence, "b+ is better than b ") || len(c.Setbacks) != 1 || c.Setbacks[0].Arm != "b" {
+	c := s.Differences[0].Conclusion
+	if !strings.Contains(c.Sentence, "b+ is better than b ") || len(c.Setbacks) != 1 || c.Setbacks[0].Arm != "b" {
 		t.Errorf("the conclusion: %+v", c)
 	}
 	if s.BaselineOf(1) != 3 || !s.IsBaseline(3) || s.IsBaseline(1) || s.Breakdowns[0].Groups[0].Differences[0].Baseline != "b" {

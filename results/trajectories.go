@@ -72,7 +72,9 @@ func EachTrajectory(ctx context.Context, l *ledger.Ledger, run ledger.Run, wante
 }
 
 // trajectory returns nil if the transcript has been removed.
-func (e evidence) trajectory(ctx context.Context, l *ledger.Ledger, task *ledger.Task, r *Rollout, job ledger.Job) (*atif.Trajectory, error) {
+func (e evidence) trajectory(
+	ctx context.Context, l *ledger.Ledger, task *ledger.Task, r *Rollout, job ledger.Job,
+) (*atif.Trajectory, error) {
 	o, suite, hidden := job.Outcome, e.plan.Suites[task.Suite], mask.OfPlan(e.plan)
 	format, err := agentcli.For(o.TranscriptFormat)
 	if err != nil {

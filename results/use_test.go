@@ -67,7 +67,8 @@ func wantUse(t *testing.T, u *Use, want ...string) {
 	var got []string
 	number := func(value *float64) string { return fmt.Sprintf("%.0f", *cmp.Or(value, new(-1.0))) }
 	for _, u := range append([]ToolUse{u.Total}, u.Tools...) {
-		got = append(got, fmt.Sprintf("%s: rollouts %v, calls %v, %s chars, %s ms", u.Tool, []int{u.Offered, u.Called, u.Used, *cmp.Or(u.Named, new(-1))},
+		got = append(got, fmt.Sprintf("%s: rollouts %v, calls %v, %s chars, %s ms", u.Tool,
+			[]int{u.Offered, u.Called, u.Used, *cmp.Or(u.Named, new(-1))},
 			[]int{u.Calls, u.Errors, u.Busy, u.Unanswered}, number(u.MeanChars), number(u.MeanMS)))
 	}
 	if got = append(got, u.Warnings...); !slices.Equal(got, want) {
@@ -77,7 +78,8 @@ func wantUse(t *testing.T, u *Use, want ...string) {
 
 func TestUseOfServers(t *testing.T) {
 	find := func(input, answer string) string { return call("mcp__mine__find", input, answer) }
-	s := foldUse(t, &proto.Agent{McpServers: map[string]*proto.Server{"mine": {}, "other": {}}, Busy: "^wait", Rules: &proto.ToolRules{Error: "^oops"}},
+	servers := map[string]*proto.Server{"mine": {}, "other": {}}
+	s := foldUse(t, &proto.Agent{McpServers: servers, Busy: "^wait", Rules: &proto.ToolRules{Error: "^oops"}},
 		said{passed: true, lines: []string{started, find("{}", "/work/src/A.cs"), find("{}", "!wait")}},
 		said{lines: []string{started, find(`{"file":"src/A.cs"}`, "src/A.cs"), call("mcp__madeup__x", "{}", "!no")}},
 		said{lines: []string{started, find("{}", "oops src/A.cs"), find("{}", "!<tool_use_error>"), find("{}", "")}},
@@ -91,10 +93,12 @@ func TestUseOfServers(t *testing.T) {
 		"In 4 rollouts, new never used server other.",
 		"In new, most calls got an error, a busy answer or none from mine/find (4 of 6).")
 	with, without := u.Total.NotCausal.With, u.Total.NotCausal.Without
-	if got := fmt.Sprint(with.Score.Value, with.Cost.Value, without.Score.Value, without.Cost.Value, without.Rollouts); got != "0.5 3 0 2.5 2" {
+	got := fmt.Sprint(with.Score.Value, with.Cost.Value, without.Score.Value, without.Cost.Value, without.Rollouts)
+	if got != "0.5 3 0 2.5 2" {
 		t.Errorf("with and without: %s", got)
 	}
-	if !slices.Equal(s.Differences[0].Conclusion.Warnings, u.Warnings) || s.Arms[0].Use != nil || s.Rows[0].Cells[1].Jobs[0].Use.Total.Calls != 2 {
+	if !slices.Equal(s.Differences[0].Conclusion.Warnings, u.Warnings) || s.Arms[0].Use != nil ||
+		s.Rows[0].Cells[1].Jobs[0].Use.Total.Calls != 2 {
 		t.Errorf("the conclusion: %+v", s.Differences[0].Conclusion)
 	}
 }
@@ -143,7 +147,8 @@ func TestUseOfARecordingAgreesWithToolCalls(t *testing.T) {
 	data, err := os.ReadFile("../internal/agentcli/claude/testdata/done.jsonl")
 	testenv.Check(t, err)
 	arm := foldUse(t, &proto.Agent{McpServers: map[string]*proto.Server{"peer": {}}}, said{lines: []string{string(data)}}).Arms[1]
-	if u := arm.Use.Tools[0]; u.String() != "peer/check" || u.Offered != 1 || u.Calls == 0 || float64(u.Calls) != arm.Metrics["tool_calls"].Value {
+	u := arm.Use.Tools[0]
+	if u.String() != "peer/check" || u.Offered != 1 || u.Calls == 0 || float64(u.Calls) != arm.Metrics["tool_calls"].Value {
 		t.Errorf("got %+v", u)
 	}
 }

@@ -28,7 +28,7 @@ func (a *app) writeTrajectories(ctx context.Context, wanted api.TrajectoryReques
 		return err
 	}
 	r, w := io.Pipe()
-	defer r.Close()
+	defer func() { _ = r.Close() }() // ends a download that is no longer read
 	go func() { w.CloseWithError(download(w)) }()
 	lines := json.NewDecoder(r)
 	for n := 0; ; n++ {

@@ -119,7 +119,8 @@ func TestAResumedRolloutWithItsUsage(t *testing.T) {
 	if sum := got.Totals; *sum.Prompt != 222 || *sum.Completion != 4 || *sum.Cached != 20 || *sum.USD != 1 {
 		t.Errorf("the totals: %+v", sum)
 	}
-	if sum := checked(t, proto.KindCodex, segment, &proto.Rollout{Tokens: 226}).Totals; sum.Prompt != nil || sum.Extra["total_tokens"] != int64(226) {
+	sum := checked(t, proto.KindCodex, segment, &proto.Rollout{Tokens: 226}).Totals
+	if sum.Prompt != nil || sum.Extra["total_tokens"] != int64(226) {
 		t.Errorf("the totals of steps that lack some usage: %+v", sum)
 	}
 }
@@ -140,7 +141,8 @@ func TestASubagentHasItsOwnTrajectory(t *testing.T) {
 }
 
 func TestAFileNameIsSafe(t *testing.T) {
-	if got := (Job{Job: 7, Task: "../Lib@ab12", Arm: `mine[agent=codex]\`, Rollout: 2}).FileName(); got != "7.Lib-ab12.mine-agent-codex.2.json" {
+	got := Job{Job: 7, Task: "../Lib@ab12", Arm: `mine[agent=codex]\`, Rollout: 2}.FileName()
+	if got != "7.Lib-ab12.mine-agent-codex.2.json" {
 		t.Error(got)
 	}
 }
