@@ -25,9 +25,12 @@ type Ablation struct {
 	Param         string
 }
 
+// KeyAgent is the key of a sweep that chooses an arm's CLI.
+const KeyAgent = "agent"
+
 // ablated has the fields of an agent that may change with each setting that can be switched off.
 var ablated = map[string]string{
-	"agent": "provider api model", "provider": "provider api model", "model": "model", "prompt": "prompt", "tools": "tools",
+	KeyAgent: "provider api model", "provider": "provider api model", "model": "model", "prompt": "prompt", "tools": "tools",
 	"mcp_servers": "mcp_servers", "instructions": "instructions", "system_prompt": "system_prompt", "skills": "skills",
 	"plugins": "plugins skills mcp_servers", "hooks": "hooks", "effort": "effort", "repo_setup": "repo_setup",
 	"tool_search": "tool_search", "programs": "programs",
@@ -45,7 +48,7 @@ func digestWithout(arm *Arm, key string, isParam bool) string {
 		agent.Clear(agent.Descriptor().Fields().ByName(protoreflect.Name(field)))
 	}
 	switch key {
-	case "agent":
+	case KeyAgent:
 		arm.Kind = ""
 	case "skills", "plugins":
 		arm.Files = ""

@@ -79,10 +79,10 @@ func (d *Draft) unlike(a, b *proto.Arm) []string {
 	differs := map[string]bool{
 		"model": x.Model != y.Model, "prompt": x.Prompt != y.Prompt, "max_turns": x.MaxTurns != y.MaxTurns,
 		"timeout": a.TimeoutMs != b.TimeoutMs, "usd": x.Usd != y.Usd, "image": a.Image != b.Image,
-		"agent": a.Kind != b.Kind, "provider": x.Provider != y.Provider, "effort": x.Effort != y.Effort,
+		proto.KeyAgent: a.Kind != b.Kind, "provider": x.Provider != y.Provider, "effort": x.Effort != y.Effort,
 	}
-	meant := append([]string{"agent", "provider", "effort"}, d.sweep.Arms[a.Name].Varied...)
-	if differs["agent"] || differs["provider"] {
+	meant := append([]string{proto.KeyAgent, "provider", "effort"}, d.sweep.Arms[a.Name].Varied...)
+	if differs[proto.KeyAgent] || differs["provider"] {
 		meant = append(meant, "model")
 	}
 	if !d.same(onlyTools(a), onlyTools(b)) {

@@ -37,10 +37,10 @@ func (s *Sweep) checkAgent(a Arm, at strict.Place) error {
 		return err
 	}
 	if a.Agent != "" {
-		if err := s.checkAgentName(a.Agent, at.In("agent")); err != nil {
+		if err := s.checkAgentName(a.Agent, at.In(proto.KeyAgent)); err != nil {
 			return err
 		} else if a.Kind != proto.KindClaude && a.Kind != a.Agent {
-			return s.Doc.Errorf(at.In("agent"), "the arm has kind: %s and agent: %s; remove kind", a.Kind, a.Agent)
+			return s.Doc.Errorf(at.In(proto.KeyAgent), "the arm has kind: %s and agent: %s; remove kind", a.Kind, a.Agent)
 		}
 	}
 	if !a.namesAgent() { // any other agent takes some of Claude Code's tools, and is checked in its suite

@@ -29,7 +29,8 @@ type Treatments struct {
 }
 
 // SharedKeys are those that a suite with agents takes for all of them.
-var SharedKeys = append([]string{"agent", "provider", "model", "prompt", "tools"}, slices.Sorted(maps.Keys(fieldsOf(&Treatments{})))...)
+var SharedKeys = append([]string{proto.KeyAgent, "provider", "model", "prompt", "tools"},
+	slices.Sorted(maps.Keys(fieldsOf(&Treatments{})))...)
 
 // AgentDefaults are an entry of a sweep's agents, which applies to all arms under that agent.
 type AgentDefaults struct {
@@ -112,7 +113,8 @@ func (s *Sweep) Under(name string, a Arm, e *Suite, defaults Arm) (Arm, error) {
 // PlaceOf returns where an arm under an agent gets a setting from. If the file does not have it, that is where it gets the agent from.
 func (s *Sweep) PlaceOf(arm, agent string, e *Suite, key string) strict.Place {
 	own, shared := strict.Place{"arms", arm}, strict.Place{"agents", agent}
-	for _, at := range []strict.Place{own.In(key), shared.In(key), e.Place.In(key), own.In("agent"), e.Place.In("agent"), own} {
+	places := []strict.Place{own.In(key), shared.In(key), e.Place.In(key), own.In(proto.KeyAgent), e.Place.In(proto.KeyAgent), own}
+	for _, at := range places {
 		if s.Doc.Has(at) {
 			return at
 		}
@@ -138,7 +140,7 @@ func (s *Sweep) checkAgents() error {
 }
 
 func (s *Sweep) checkSuiteAgents(e *Suite) error {
-	at := e.Place.In("agent")
+	at := e.Place.In(proto.KeyAgent)
 	if len(e.Agents) == 0 && s.Doc.Has(at) {
 		return s.Doc.Errorf(at, "agent names nothing; leave it out for Claude Code")
 	}

@@ -196,13 +196,13 @@ func (s *Sweep) listVariants(e *Suite, variants map[under][]string) (err error) 
 	for _, agent := range agents {
 		for _, ref := range e.Arms {
 			entry, key := s.Entries[ref.Arm], under{arm: ref.Arm}
-			if !entry.over(builtins[cmp.Or(entry.Extends, ref.Arm)]).namesAgent() && entry.settings["agent"] == nil {
+			if !entry.over(builtins[cmp.Or(entry.Extends, ref.Arm)]).namesAgent() && entry.settings[proto.KeyAgent] == nil {
 				key.agent = agent
 			}
 			if err == nil && variants[key] == nil && key.agent != "" {
-				at := e.Place.In("agent")
+				at := e.Place.In(proto.KeyAgent)
 				_, line := s.Doc.Node(at)
-				settings := map[string][]setting{"agent": {{"agent", agent, reflect.ValueOf(agent), line}}}
+				settings := map[string][]setting{proto.KeyAgent: {{proto.KeyAgent, agent, reflect.ValueOf(agent), line}}}
 				maps.Copy(settings, entry.settings)
 				entry.settings = settings
 				variants[key], err = s.variantsOf(ref.Arm, entry, at)

@@ -28,6 +28,7 @@ var mayName = []struct {
 	}},
 	{"they read the result files of Fuse's harness, and count as it does", []string{"results/imported/", "results/authors.go"}},
 	{"stored keys of paid proposals contain these names", []string{"orchestrator/tune/model.go"}},
+	{"agent is a type of hook, and not the suite", []string{"orchestrator/treatment/hooks.go"}},
 	{"search: is a key of tune:, and not the suite", []string{"orchestrator/sweep/tune.go"}},
 	{"agent is the source of a step in ATIF, and not the suite", []string{"results/atif/atif.go"}},
 }
