@@ -130,6 +130,7 @@ arms:
   graph: {extends: codegraph, agent: codex, model: big, effort: ""}
   kept: {kind: opencode, provider: proxy}
   own: {agent: claude}
+  cx: {agent: codex}
 suites:
 - {suite: loop, agent: [claude, codex, copilot], model: opus, effort: high, arms: [native, gold, graph, kept, own]}
 - {suite: loop, agent: opencode, arms: [native]}`, false)

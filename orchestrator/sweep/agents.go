@@ -194,7 +194,8 @@ func (s *Sweep) inferKind(name string, e *Entry) error {
 		return slices.ContainsFunc(e.Arms, func(ref ArmRef) bool { return ref.Arm == name })
 	}
 	for _, builtin := range builtins {
-		if near := strict.Suggest(name, []string{builtin}); strings.HasSuffix(near, "?") && !slices.ContainsFunc(s.Suites, lists) {
+		near := strict.Suggest(name, []string{builtin})
+		if strings.HasSuffix(near, "?") && len(name) > 3 && !slices.ContainsFunc(s.Suites, lists) { // any two short names are near
 			return s.Doc.Errorf(strict.Place{"arms", name}, "arm %q needs kind: or extends:, since no suite lists it; %s", name, near)
 		}
 	}
