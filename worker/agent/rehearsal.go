@@ -2,8 +2,10 @@ package agent
 
 import (
 	"context"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"assay/internal/term"
@@ -18,6 +20,16 @@ import (
 func (s *segment) rehearsal(ctx context.Context) (*gateway.Upstream, error) {
 	job := s.Attempt.Job
 	play := script.Rehearsal{Query: job.Task.Query, Projects: s.Projects}
+	for _, name := range slices.Sorted(maps.Keys(s.agent.McpServers)) {
+		play.Servers = append(play.Servers, s.cli.ToolName(name, ""))
+	}
+	for _, skill := range s.agent.Skills {
+		name := skill.Name
+		if skill.Plugin != "" && s.cli.Traits().Announces {
+			name = skill.Plugin + ":" + name
+		}
+		play.Skills = append(play.Skills, name)
+	}
 	if s.Edits {
 		gold, err := s.Workspaces.RealPatch(ctx, job.Task)
 		if err != nil {
@@ -81,7 +93,7 @@ func (r *Rollout) rehearsed(t *transcript.Transcript, at *proto.Rollout) error {
 			busy[0].Tool, term.Count(len(busy), "time"), term.Brief(busy[0].Result, 300))
 	case at.Limit != "":
 		return attempt.Skipped(proto.ReasonRehearsal, "%w after %d turns", limitError(at.Limit), at.Turns)
-	case r.Edits && len(t.Succeeded(transcript.Shell)) == 0:
+	case r.Edits && !slices.Contains(r.agent.Tools, "Bash"):
 		return attempt.Skipped(proto.ReasonRehearsal, "the arm has no Bash, with which a rehearsal applies the change and builds")
 	}
 	return nil

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// Rehearsal plays an agent that knows the answer: it asks the arm's MCP tool once if it can, applies
+// Rehearsal plays an agent that knows the answer: it loads the arm's skills, asks its MCP tool once if it can, applies
 // the real change, builds and tests. Without a change it only uses a tool.
 type Rehearsal struct {
 	Query string
@@ -18,64 +18,70 @@ type Rehearsal struct {
 	Projects []string
 	// Tested are the projects whose tests must run.
 	Tested []string
+	// Servers has how the names of each server's tools begin, if not with "mcp__".
+	Servers []string
+	Skills  []string
 }
-
-// buildTimeoutMs is the most that Bash allows.
-const buildTimeoutMs = 600_000
 
 // Answer decides from the history alone, so that a resumed session goes on where it was.
-func (p Rehearsal) Answer(r Request) Reply {
-	has := func(name string) bool {
-		return slices.ContainsFunc(r.Tools, func(t Tool) bool { return t.Name == name })
-	}
+func (p Rehearsal) Answer(r Request) Reply { return p.answer(r, 1) }
+
+// AnswerRepeating is [Rehearsal.Answer] for a server that may be busy. A lock that it fails to release shows only from the second call.
+func (p Rehearsal) AnswerRepeating(r Request) Reply { return p.answer(r, 3) }
+
+func (p Rehearsal) answer(r Request, repeats int) Reply {
 	var steps []Call
-	if call, ok := p.search(r.Tools); ok {
-		steps = append(steps, call)
+	for _, skill := range p.Skills {
+		steps = append(steps, r.Skill(skill))
 	}
-	switch {
-	case p.Patch != "" && has("Bash"):
-		// The workspace's global.json has lost its pin, and grading lays its own.
-		steps = append(steps, Call{Tool: "Bash", Input: object{"command": "git apply --whitespace=nowarn --exclude=global.json " + quote(p.Patch)}})
-		for _, project := range p.Projects {
-			steps = append(steps, Call{Tool: "Bash", Input: object{"command": "dotnet build " + quote("./"+project), "timeout": buildTimeoutMs}})
+	// A server's tools are in the first request, or in none until the model has searched for them.
+	for _, search := range []string{"ToolSearch", "tool_search"} {
+		searched := slices.ContainsFunc(r.Calls(), func(c Call) bool { return c.Tool == search })
+		if len(p.Servers) > 0 && r.Has(search) && (searched || !slices.ContainsFunc(r.Tools, p.isServers)) {
+			steps = append(steps, Call{Tool: search, Input: object{"query": strings.Trim(strings.TrimPrefix(p.Servers[0], "mcp"), "_")}})
 		}
-		for _, project := range p.Tested {
-			steps = append(steps, Call{Tool: "Bash", Input: object{"command": testCommand(project), "timeout": buildTimeoutMs}})
-		}
-	case len(steps) > 0:
-	case has("Glob"):
-		steps = append(steps, Call{Tool: "Glob", Input: object{"pattern": "**/*.cs"}})
-	case has("Grep"):
-		steps = append(steps, Call{Tool: "Grep", Input: object{"pattern": p.word()}})
-	case has("Bash"):
-		steps = append(steps, Call{Tool: "Bash", Input: object{"command": "ls"}})
 	}
-	if done := len(r.Calls()); done < len(steps) {
-		return Reply{Calls: steps[done : done+1]}
+	if call, ok := p.search(r.callable()); ok {
+		steps = append(steps, slices.Repeat([]Call{r.Server(call.Tool, call.Input)}, repeats)...)
+	}
+	shell := func(command string) {
+		if call, ok := r.Shell(command); ok {
+			steps = append(steps, call)
+		}
 	}
 	if p.Patch != "" {
-		return Reply{Text: "The rehearsal is done.\nSTATUS: DONE"}
+		// The workspace's global.json has lost its pin, and grading lays its own.
+		shell("git apply --whitespace=nowarn --exclude=global.json " + quote(p.Patch))
+		for _, project := range p.Projects {
+			shell("dotnet build " + quote("./"+project))
+		}
+		for _, project := range p.Tested {
+			shell(testCommand(project))
+		}
+		return r.Next(steps, "The rehearsal is done.\nSTATUS: DONE")
 	}
-	return Reply{Text: "The rehearsal is done."}
+	for _, look := range [][2]string{{"Glob", "**/*.cs"}, {"glob", "**/*.cs"}, {"Grep", p.word()}, {"grep", p.word()}} {
+		if len(steps) == 0 && r.Has(look[0]) {
+			steps = append(steps, Call{Tool: look[0], Input: object{"pattern": look[1]}})
+		}
+	}
+	if len(steps) == 0 {
+		shell("ls")
+	}
+	return r.Next(steps, "The rehearsal is done.")
 }
 
-// repeats is how often a rehearsal asks a server that may be busy. A lock that it fails to release shows only from the second time.
-const repeats = 3
-
-// AnswerRepeating is [Rehearsal.Answer] with the opening call to a server made several times.
-func (p Rehearsal) AnswerRepeating(r Request) Reply {
-	calls := r.Calls()
-	if len(calls) == 0 || !strings.HasPrefix(calls[0].Tool, "mcp__") {
-		return p.Answer(r)
+// ownName returns a tool's name in its server, or nothing for a built-in one.
+func (p Rehearsal) ownName(tool Tool) string {
+	for _, prefix := range slices.Concat(p.Servers, []string{"mcp__"}) {
+		if own, ok := strings.CutPrefix(tool.Name, prefix); ok {
+			return own
+		}
 	}
-	if len(calls) < repeats {
-		return Reply{Calls: calls[:1]}
-	}
-	for len(r.Calls()) > len(calls)-repeats+1 { // the script finds its place by counting calls, so it sees only the last of them
-		r.Messages = r.Messages[1:]
-	}
-	return p.Answer(r)
+	return ""
 }
+
+func (p Rehearsal) isServers(tool Tool) bool { return p.ownName(tool) != "" }
 
 // testCommand fails unless tests ran. Some may fail on the real change too, which is for grading to weigh.
 // Only in the project's folder is the command the same for every test platform.
@@ -84,10 +90,8 @@ func testCommand(project string) string {
 		`test $status = 0 || grep -Eiq '(passed|succeeded): +[1-9]' "$TMPDIR/tests.log"`
 }
 
-func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
-
 var (
-	searches = regexp.MustCompile(`(?i)^mcp__.*__.*(search|explore|locali[sz]e|find|query)`)
+	searches = regexp.MustCompile(`(?i)(search|explore|locali[sz]e|find|query)`)
 	// The parameters that take a sentence, and those that take a name or a pattern.
 	sentence = regexp.MustCompile(`(?i)^(query|task|question)$`)
 	name     = regexp.MustCompile(`(?i)(pattern|symbol)$`)
@@ -103,7 +107,7 @@ func (p Rehearsal) search(tools []Tool) (Call, bool) {
 			asked = slices.DeleteFunc(slices.Sorted(maps.Keys(tool.Schema.Properties)), func(key string) bool { return !sentence.MatchString(key) })
 		}
 		switch {
-		case len(asked) != 1 || !searches.MatchString(tool.Name):
+		case len(asked) != 1 || !searches.MatchString(p.ownName(tool)):
 		case sentence.MatchString(asked[0]):
 			return Call{Tool: tool.Name, Input: object{asked[0]: cmp.Or(strings.TrimSpace(p.Query), p.word())}}, true
 		case name.MatchString(asked[0]):
