@@ -5,7 +5,7 @@ TOOLS := PATH="$(ASSAY_TOOLS)/bin:$$PATH"
 # The docker command knows where Docker Desktop and the like listen; Assay reads only DOCKER_HOST.
 ENGINE := DOCKER_HOST="$${DOCKER_HOST:-$$(docker context inspect --format '{{.Endpoints.docker.Host}}' 2>/dev/null)}"
 
-.PHONY: build install image test-images tools demo test shapes chaos chaos-free chaos-paid bench fuzz lint generate check-generated
+.PHONY: build install image test-images tools demo test shapes agents chaos chaos-free chaos-paid bench fuzz lint generate check-generated
 
 build:
 	go build -o bin/assay ./cmd/assay
@@ -29,8 +29,9 @@ tools:
 
 # A part that cannot be had is no reason to stop: its arm or its tests are skipped, and say so.
 demo: build
-	-scripts/image.sh || scripts/tools.sh codegraph ast-grep dotnet
+	-scripts/image.sh || scripts/tools.sh codegraph ast-grep dotnet claude
 	$(TOOLS) $(ENGINE) bin/assay demo
+	$(TOOLS) $(ENGINE) bin/assay run examples/skill/sweep.yaml --rehearse-tasks 1
 
 # `make lint` runs go vet.
 test:
@@ -40,6 +41,10 @@ test:
 # Every shape of .NET project, of which `make test` tries three.
 shapes: tools test-images
 	$(TOOLS) $(ENGINE) go test ./e2e -count=1 -v -timeout 0 -run EveryShape -all-shapes
+
+# Every treatment, limit and fault under every agent, and the examples. `make test` has one rollout of each agent.
+agents: tools test-images
+	$(TOOLS) $(ENGINE) go test ./e2e -count=1 -v -timeout 0 -run 'EveryAgent|AgentExamples' -all-agents
 
 # The long forms of the chaos test. SEED=0 picks a seed.
 chaos: chaos-free chaos-paid

@@ -42,12 +42,19 @@ func outliveWorker(t *testing.T, sandbox string) {
 suites: [{suite: loop, arms: [claude, codex, opencode, copilot], rollouts: 1}]`, treated)})
 	run := []string{"run", "sweep.yaml", "--slots", "4", "--sandbox", sandbox, "--json"}
 	first := b.Command(run...)
+	var said strings.Builder
+	first.Stdout, first.Stderr = &said, &said
 	testenv.Check(t, first.Start())
+	ended := make(chan error, 1)
+	go func() { ended <- first.Wait() }()
 	testenv.Eventually(t, "each agent waits for its fifth turn", func() bool {
+		if len(ended) > 0 {
+			t.Fatalf("the run ended:\n%s", &said)
+		}
 		return !slices.ContainsFunc(proto.AgentKinds, func(kind string) bool { return len(b.requests(" "+kind)) < 5 })
 	})
 	testenv.Check(t, first.Process.Kill())
-	_ = first.Wait()
+	<-ended
 
 	var card results.Scorecard
 	b.Env = append(b.Env, "ASSAY_HOME="+testenv.TempDir(t))
@@ -172,7 +179,7 @@ suites: [{suite: loop, agent: ` + kind + `, arms: [turns, usd, slow, busy, stall
 	}
 }
 
-func TestOnlyAnArmWithRepoSetupHasTheRepositorys(t *testing.T) {
+func TestEveryAgentHasTheRepositorysSetupOnlyIfAsked(t *testing.T) {
 	needsAllAgents(t)
 	b := newAgentBench(t, func(context.Context, string, string, int, script.Request) script.Reply { return script.Reply{Text: "Done."} })
 	b.WithDocker()
@@ -202,7 +209,7 @@ suites: [{suite: localize, tree: base, model: claude-sonnet-4-6, agent: [claude,
 }
 
 // A rehearsal fails if any of its calls does.
-func TestPluginsToolSearchAndEveryFormOfRequestAreRehearsed(t *testing.T) {
+func TestEveryAgentRehearsesPluginsToolSearchAndEachAPI(t *testing.T) {
 	needsAllAgents(t)
 	b := newAgentBench(t, nil)
 	b.WithDocker()

@@ -40,7 +40,7 @@ func TestWatchdog(t *testing.T) {
 func TestASessionIsReadWithoutLinksPipesOrTornLines(t *testing.T) {
 	home, outside := t.TempDir(), t.TempDir()
 	var cli claude.CLI
-	projects := cli.SessionDir()
+	projects := cli.Traits().SessionDir
 	const whole = `{"tool_use_id":"a"}` + "\n"
 	testenv.Write(t, outside, map[string]string{"id.jsonl": "secret\n"})
 	testenv.Write(t, home, map[string]string{
@@ -51,16 +51,17 @@ func TestASessionIsReadWithoutLinksPipesOrTornLines(t *testing.T) {
 	testenv.Check(t, os.Symlink(filepath.Join(outside, "id.jsonl"), filepath.Join(dir, "link")))
 	testenv.Check(t, os.Symlink(outside, filepath.Join(dir, "folder")))
 	testenv.Check(t, syscall.Mkfifo(filepath.Join(dir, "pipe"), 0o600))
-	files, err := readSession(home, projects, "id")
+	all, err := readFolder(home, projects)
 	testenv.Check(t, err)
-	if len(files) != 2 || string(files[projects+"/-w/id.jsonl"]) != whole ||
-		!cli.SessionHas(files, []string{"a"}) || cli.SessionHas(files, []string{"a", "b"}) {
+	files, hasFirst := cli.Session(all, "id", []string{"a"})
+	_, hasBoth := cli.Session(all, "id", []string{"a", "b"})
+	if len(files) != 2 || string(files[projects+"/-w/id.jsonl"]) != whole || !hasFirst || hasBoth {
 		t.Errorf("read %q", files)
 	}
 
 	linked := t.TempDir()
 	testenv.Check(t, os.Symlink(filepath.Join(home, ".claude"), filepath.Join(linked, ".claude")))
-	files, err = readSession(linked, projects, "id")
+	files, err = readFolder(linked, projects)
 	if err == nil || len(files) > 0 || writeSession(linked, map[string][]byte{projects + "/x": nil}) == nil {
 		t.Errorf("a link out of HOME was followed: %q, %v", files, err)
 	}

@@ -198,7 +198,8 @@ func (s *segment) beforeTurn(ctx context.Context, turn gateway.Turn) error {
 	if err := s.checkArrival(turn, first); err != nil {
 		return err
 	}
-	if first && s.resumed() && turn.Messages == 1 {
+	// A history is also that short once a request has summarized it.
+	if first && s.resumed() && turn.Messages == 1 && s.proxy.Usage().Tokens == 0 {
 		return &restartError{transcript.ReasonNoSession, s.cli.Title() + " resumed the session without its history"}
 	}
 	at := s.counted(s.elapsed(s.proxy.Usage()))

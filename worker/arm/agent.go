@@ -44,13 +44,8 @@ func (s *Session) listTools(ctx context.Context, server *proto.Server) (names []
 	if srv != nil {
 		defer srv.close()
 	}
-	if err != nil {
-		return nil
-	}
-	for tool, err := range srv.client.Tools(ctx, nil) {
-		if err == nil {
-			names = append(names, tool.Name)
-		}
+	if err == nil {
+		names, _ = srv.toolNames(ctx)
 	}
 	return names
 }

@@ -30,6 +30,9 @@ func undeclared(arm *proto.Arm) func(tool string) bool {
 	for _, server := range arm.Agent.McpServers {
 		texts = slices.AppendSeq(append(texts, server.Run...), maps.Values(server.Env))
 	}
+	for _, plugin := range arm.Agent.Plugins {
+		texts = append(texts, jsonSpaces.Replace(plugin.Hooks))
+	}
 	if cli, ok := agentcli.ByKind[arm.Kind]; ok {
 		program, _ := cli.Program()
 		texts = append(texts, program)

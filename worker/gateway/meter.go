@@ -3,6 +3,7 @@ package gateway
 import (
 	"bytes"
 	"cmp"
+	"net/http"
 	"sync"
 
 	"assay/proto"
@@ -27,8 +28,11 @@ type reading struct{ dialect.Reading }
 // started reports whether the response has stated its input.
 func (r reading) started() bool { return r.Usage.Prompt() > 0 }
 
-// billable reports whether the API has begun work that it charges for. Responses and Chat state their input only at the end.
-func (r reading) billable() bool { return r.Begun || r.started() || r.Streamed+r.Hidden > 0 }
+// billable reports whether the API has begun work that it charges for. Responses and Chat state their input only at the end,
+// and may report a rate limit in a stream that has begun.
+func (r reading) billable() bool {
+	return r.started() || r.Streamed+r.Hidden > 0 || r.Begun && r.Status != http.StatusTooManyRequests
+}
 
 // line reads one line of an event stream, and reports whether that was a sign of life.
 func (m *meter) line(line []byte) bool {

@@ -110,6 +110,22 @@ func TestUsageThatComesLastIsMeteredAndEstimatedUntilThen(t *testing.T) {
 	}
 }
 
+func TestARateLimitInAStreamThatHasBegunCostsNothing(t *testing.T) {
+	var requests atomic.Int32
+	w := newWorld(t, 10, func(context.Context, script.Request) script.Reply {
+		if requests.Add(1) == 1 {
+			return script.Reply{ErrorType: "rate_limit_error", ErrorCode: "rate_limit_exceeded"}
+		}
+		return script.Reply{Text: "ok"}
+	}).atLab(proto.APIResponses)
+	_, post := w.open(gateway.Terms{})
+	request := openAITurns[proto.APIResponses]
+	if status, text := post(request[0], request[1]); status != http.StatusOK || requests.Load() != 2 {
+		t.Errorf("%d %s, after %d requests", status, text, requests.Load())
+	}
+	w.wantSpent(cost)
+}
+
 func TestAFreeModelAndAnEmptyAccount(t *testing.T) {
 	var requests atomic.Int32
 	w := newWorld(t, 10, func(context.Context, script.Request) script.Reply {
