@@ -44,6 +44,8 @@ type Task struct {
 	Twins map[string]int32 `protobuf:"bytes,10,rep,name=twins,proto3" json:"twins,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	// Set where the query is a change's statement or message.
 	Wording *Wording `protobuf:"bytes,11,opt,name=wording,proto3" json:"wording,omitempty"`
+	// The source files of a change whose truth is its tests. They are in no key or identity, and no worker is given them.
+	ChangedFiles []string `protobuf:"bytes,12,rep,name=changed_files,json=changedFiles,proto3" json:"changed_files,omitempty"`
 	// A repository's task has a mutation, and each task that it yields a proposal.
 	Mutation *Mutation `protobuf:"bytes,30,opt,name=mutation,proto3" json:"mutation,omitempty"`
 	Proposal *Proposal `protobuf:"bytes,31,opt,name=proposal,proto3" json:"proposal,omitempty"`
@@ -158,6 +160,13 @@ func (x *Task) GetTwins() map[string]int32 {
 func (x *Task) GetWording() *Wording {
 	if x != nil {
 		return x.Wording
+	}
+	return nil
+}
+
+func (x *Task) GetChangedFiles() []string {
+	if x != nil {
+		return x.ChangedFiles
 	}
 	return nil
 }
@@ -679,7 +688,7 @@ var File_proto_task_proto protoreflect.FileDescriptor
 
 const file_proto_task_proto_rawDesc = "" +
 	"\n" +
-	"\x10proto/task.proto\x12\x05assay\x1a\x0fproto/arm.proto\x1a\x14proto/instance.proto\x1a\x15proto/questions.proto\x1a\x10proto/sets.proto\x1a\x13proto/verdict.proto\"\xea\x05\n" +
+	"\x10proto/task.proto\x12\x05assay\x1a\x0fproto/arm.proto\x1a\x14proto/instance.proto\x1a\x15proto/questions.proto\x1a\x10proto/sets.proto\x1a\x13proto/verdict.proto\"\x8f\x06\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1f\n" +
 	"\x04repo\x18\x02 \x01(\v2\v.assay.RepoR\x04repo\x12\x16\n" +
@@ -692,7 +701,8 @@ const file_proto_task_proto_rawDesc = "" +
 	"\fwithout_arms\x18\t \x03(\tR\vwithoutArms\x12,\n" +
 	"\x05twins\x18\n" +
 	" \x03(\v2\x16.assay.Task.TwinsEntryR\x05twins\x12(\n" +
-	"\awording\x18\v \x01(\v2\x0e.assay.WordingR\awording\x12+\n" +
+	"\awording\x18\v \x01(\v2\x0e.assay.WordingR\awording\x12#\n" +
+	"\rchanged_files\x18\f \x03(\tR\fchangedFiles\x12+\n" +
 	"\bmutation\x18\x1e \x01(\v2\x0f.assay.MutationR\bmutation\x12+\n" +
 	"\bproposal\x18\x1f \x01(\v2\x0f.assay.ProposalR\bproposal\x125\n" +
 	"\bsubjects\x182 \x03(\v2\x19.assay.Task.SubjectsEntryR\bsubjects\x12(\n" +

@@ -81,7 +81,7 @@ func (e evidence) add(task *ledger.Task, job ledger.Job, t *transcript.Transcrip
 	e.activities[job.Outcome] = score.ActivityOfAgent(t, agent)
 	if t.Started() {
 		offer := use.OfferOf(t, agent)
-		e.uses[job.Outcome] = readUse{offer, use.Of(t, agent, offer, task.Task.Truth.GetFiles())}
+		e.uses[job.Outcome] = readUse{offer, use.Of(t, agent, offer, slices.Concat(task.Task.Truth.GetFiles(), task.Task.ChangedFiles))}
 	}
 }
 

@@ -40,7 +40,7 @@ func (s JobStore) Claim(ctx context.Context, worker string, ids []int64) ([]*pro
 			}
 			continue
 		}
-		job.Task.Truth = nil
+		job.Task.Truth, job.Task.ChangedFiles = nil, nil
 		if verified := job.Needs[proto.StepVerify]; verified != nil && !r.ReadsNeeds {
 			job.Needs[proto.StepVerify] = &proto.Outcome{Verification: verified.Verification.BuildOnly()}
 		}

@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -19,6 +20,9 @@ func loopTasks(ctx context.Context, r *suites.Repository, e *sweep.Suite, s *pro
 	for _, t := range tasks {
 		c := r.Change(t.Id)
 		t.Change.Instance = c.Instance
+		for _, f := range c.Files {
+			t.ChangedFiles = append(t.ChangedFiles, proto.Text(cmp.Or(f.Old, f.New)))
+		}
 		switch {
 		case c.Faulty:
 			t.Skip.Reason = proto.ReasonTaskInvalid
