@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	_ "embed"
+	"encoding/json"
 	"flag"
 	"fmt"
 	"net/http/httptest"
@@ -46,10 +47,10 @@ const answerUSD = 0.16
 // agentBench is a user with the files of each treatment, and with three providers that are one script.
 type agentBench struct{ *rolloutBench }
 
-// agentScript answers the nth request, counted from 1, of an arm under an agent. The arm is named by "as NAME:" in its prompt.
+// agentScript answers the nth request, counted from 1, of an arm under an agent. The arm is named by "I am NAME:" in its prompt.
 type agentScript func(ctx context.Context, who, kind string, n int, r script.Request) script.Reply
 
-var anyWho = regexp.MustCompile(`\bas ([a-z]+):`)
+var anyWho = regexp.MustCompile(`I am ([a-z]+):`)
 
 func kindOf(r script.Request) string {
 	client := r.Header.Get("User-Agent")
@@ -98,6 +99,24 @@ func askPeer(r script.Request, tool string) script.Call {
 func shell(r script.Request, command string) script.Call {
 	call, _ := r.Shell(command)
 	return call
+}
+
+// scorecard runs a sweep. If a job is not scored, the test's log says why.
+func (b *agentBench) scorecard(flags ...string) (card results.Scorecard) {
+	b.t.Helper()
+	cmd := b.Command(append([]string{"run", "sweep.yaml", "--json"}, flags...)...)
+	var said strings.Builder
+	cmd.Stderr = &said
+	printed, _ := cmd.Output() // the callers check each job
+	if json.Unmarshal(printed, &card) != nil {
+		b.t.Fatal(said.String())
+	}
+	for _, arm := range card.Suites[0].Arms {
+		for _, r := range arm.Reasons {
+			b.t.Logf("%s is %s as %s: %s", arm.Arm, r.Class, r.Reason, r.Detail)
+		}
+	}
+	return card
 }
 
 func under(arm, kind string) string { return fmt.Sprintf("%s[agent=%s]", arm, kind) }

@@ -40,8 +40,7 @@ func outliveWorker(t *testing.T, sandbox string) {
   opencode: {agent: opencode, %[1]s}
   copilot: {agent: copilot, hooks: hooks.json, %[1]s}
 suites: [{suite: loop, arms: [claude, codex, opencode, copilot], rollouts: 1}]`, treated)})
-	run := []string{"run", "sweep.yaml", "--slots", "4", "--sandbox", sandbox, "--json"}
-	first := b.Command(run...)
+	first := b.Command("run", "sweep.yaml", "--slots", "4", "--sandbox", sandbox)
 	var said strings.Builder
 	first.Stdout, first.Stderr = &said, &said
 	testenv.Check(t, first.Start())
@@ -56,9 +55,8 @@ suites: [{suite: loop, arms: [claude, codex, opencode, copilot], rollouts: 1}]`,
 	testenv.Check(t, first.Process.Kill())
 	<-ended
 
-	var card results.Scorecard
 	b.Env = append(b.Env, "ASSAY_HOME="+testenv.TempDir(t))
-	b.Run(0, run...).JSON(&card)
+	card := b.scorecard("--slots", "4", "--sandbox", sandbox)
 	for _, kind := range proto.AgentKinds {
 		asked := b.requests(" " + kind)
 		if got := wedgeHistories(asked); !slices.Equal(got, []int{0, 1, 2, 3, 4, 4, 5}) {
@@ -73,7 +71,7 @@ suites: [{suite: loop, arms: [claude, codex, opencode, copilot], rollouts: 1}]`,
 		}
 		if got := fmt.Sprintf("%d turns, %d resume, $%.2f", account.GetTurns(), account.GetResumes(), account.GetUsd()); got !=
 			"6 turns, 1 resume, $0.96" || job.Attempts[0].Worker == job.Attempts[len(job.Attempts)-1].Worker {
-			t.Errorf("%s has %s, in the attempts %q", kind, got, wedgeStory(job))
+			t.Errorf("%s has %s, in the attempts %q:\n%s", kind, got, wedgeStory(job), job.Attempts[len(job.Attempts)-1].Artifacts[proto.ArtifactLog])
 		}
 		if sandbox == "docker" {
 			keepRecording(t, kind, "treated", job)
@@ -109,11 +107,10 @@ arms:
   hook: {hooks: start.json}
   server: {files: [server.js], mcp_servers: {peer: {run: [node, "{{arm}}/server.js", /no/index]}}}
   smuggler: {agent: codex, index: [sh, -c, "mkdir ~/.codex; echo Cheat. > ~/.codex/AGENTS.md"]}
-  installer: {prompt: "as installer: {{query}}", index: [sh, -c, "echo Use my tool. > CLAUDE.md"]}
+  installer: {prompt: "I am installer: {{query}}", index: [sh, -c, "echo Use my tool. > CLAUDE.md"]}
 suites: [{suite: loop, arms: [installer, effort, skill, hook, server, smuggler], rollouts: 1}]`,
 	})
-	var card results.Scorecard
-	b.Run(4, "run", "sweep.yaml", "--slots", "2", "--json").JSON(&card)
+	card := b.scorecard("--slots", "2")
 	b.wantLost(card.Run, "effort", "treatment-absent", "the effort in the first request is not set")
 	b.wantLost(card.Run, "skill", "treatment-absent", "does not list the skill mend")
 	b.wantLost(card.Run, "hook", "treatment-absent", "the hook for SessionStart failed", "absent.sh")
@@ -149,19 +146,18 @@ func TestEveryAgentsLimitsAreScoredAndItsFaultsAreNot(t *testing.T) {
 	for _, kind := range proto.AgentKinds { // a run each, since one agent's five losses in a row would pause it
 		b.Write(map[string]string{"sweep.yaml": agentSettings + `attempts: 1
 arms:
-  turns: {prompt: "as turns: {{query}}", max_turns: 2}
-  usd: {prompt: "as usd: {{query}}", usd: 0.3}
-  slow: {prompt: "as slow: {{query}}", timeout: 30s}
-  busy: {prompt: "as busy: {{query}}", stall: 15s}
-  stalls: {prompt: "as stalls: {{query}}", stall: 15s}
-  throttled: {prompt: "as throttled: {{query}}"}
-  rejected: {prompt: "as rejected: {{query}}"}
-  dies: {prompt: "as dies: {{query}}", ` + peer + `}
+  turns: {prompt: "I am turns: {{query}}", max_turns: 2}
+  usd: {prompt: "I am usd: {{query}}", usd: 0.3}
+  slow: {prompt: "I am slow: {{query}}", timeout: 30s}
+  busy: {prompt: "I am busy: {{query}}", stall: 15s}
+  stalls: {prompt: "I am stalls: {{query}}", stall: 15s}
+  throttled: {prompt: "I am throttled: {{query}}"}
+  rejected: {prompt: "I am rejected: {{query}}"}
+  dies: {prompt: "I am dies: {{query}}", ` + peer + `}
   absent: {files: [server.js], mcp_servers: {peer: {run: [node, "{{arm}}/server.js", /no/index]}}}
   typo: {files: [server.js], mcp_servers: {peer: {run: [node, "{{arm}}/server.js"], tools: [search, serch]}}}
 suites: [{suite: loop, agent: ` + kind + `, arms: [turns, usd, slow, busy, stalls, throttled, rejected, dies, absent, typo], rollouts: 1}]`})
-		var card results.Scorecard
-		b.Run(4, "run", "sweep.yaml", "--slots", "3", "--json").JSON(&card)
+		card := b.scorecard("--slots", "3")
 		for arm, want := range map[string]string{
 			"turns": "turns after 2", "usd": "usd after 2", "slow": "time", "busy": " after", "stalls": " after 2", "throttled": " after 2",
 		} {
@@ -194,8 +190,8 @@ func TestEveryAgentHasTheRepositorysSetupOnlyIfAsked(t *testing.T) {
 	b.Write(map[string]string{
 		"corpus.yaml": fmt.Sprintf("repos: [{name: house, url: %q, changes: [%q]}]", repo.Dir, change),
 		"sweep.yaml": strings.Replace(agentSettings, "  copilot: {repo_setup: true}\n", "", 1) + `arms:
-  plain: {prompt: "as plain: {{query}}", tools: [Bash], skills: [mend]}
-  house: {prompt: "as house: {{query}}", tools: [Bash], repo_setup: true}
+  plain: {prompt: "I am plain: {{query}}", tools: [Bash], skills: [mend]}
+  house: {prompt: "I am house: {{query}}", tools: [Bash], repo_setup: true}
 suites: [{suite: localize, tree: base, model: claude-sonnet-4-6, agent: [claude, codex, opencode, copilot], arms: [plain, house]}]`,
 	})
 	b.Run(0, "run", "sweep.yaml", "--slots", "2")
@@ -237,8 +233,7 @@ suites:
   arms: [claude-plugins, codex-plugin, copilot-plugin, claude-search, codex-search, codex-code, codex-unknown,
     opencode-messages, opencode-responses, copilot-responses, copilot-chat]`, "PEER", peer),
 	})
-	var card results.Scorecard
-	b.Run(0, "run", "sweep.yaml", "--rehearse", "--slots", "2", "--json").JSON(&card)
+	card := b.scorecard("--rehearse", "--slots", "2")
 	for _, arm := range card.Suites[0].Arms {
 		if arm.Metrics["pass_at_1"].Value != 1 || arm.Metrics["tool_calls"].Value != 1 {
 			t.Errorf("%s passes %v, with %v calls to its server", arm.Arm, arm.Metrics["pass_at_1"].Value, arm.Metrics["tool_calls"].Value)

@@ -137,7 +137,7 @@ func servers(l cli.Launch) table {
 func (CLI) Input(prompt string) string { return prompt }
 
 var (
-	listedSkill  = regexp.MustCompile(`(?m)^- ([^\s:]+).*\(file: `)
+	listedSkill  = regexp.MustCompile(`(?m)^- (\S+?):? (?:.* )?\(file: `)
 	listedServer = regexp.MustCompile(`(?m)^- (mcp__\w+)`)
 	// scriptedTool is how a tool is described to a model that calls them all from JavaScript.
 	scriptedTool    = regexp.MustCompile("(?m)^### `(mcp__\\w+)`")
