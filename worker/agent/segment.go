@@ -186,6 +186,10 @@ func (s *segment) beforeTurn(ctx context.Context, turn gateway.Turn) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	first := s.startUp.CompareAndSwap(0, int64(s.now().Sub(s.began)))
+	// A resumed session may open with results that the process before it printed, and a repeated request has no new ones.
+	if len(turn.Answered) > 0 && (first || turn.Answered[0] == s.answered) {
+		s.answered, turn.Answered = turn.Answered[0], nil
+	}
 	// The CLI prints before it asks, but its output takes another way here.
 	printed := await(ctx, func() bool { return s.output.hasAnswers(turn.Answered) })
 	if !printed && first {
@@ -209,7 +213,7 @@ func (s *segment) beforeTurn(ctx context.Context, turn gateway.Turn) error {
 	if first {
 		return s.warmUp(ctx)
 	}
-	if len(turn.Answered) == 0 || turn.Answered[0] == s.answered {
+	if len(turn.Answered) == 0 {
 		return nil
 	}
 	err := s.checkpoint(ctx, at, turn.Answered)
