@@ -17,7 +17,9 @@ const power = 0.8
 // maxTasks is more than any run can have.
 const maxTasks = 1_000_000
 
-func student(df int) distuv.StudentsT { return distuv.StudentsT{Sigma: 1, Nu: float64(df)} }
+func student[N int | float64](df N) distuv.StudentsT {
+	return distuv.StudentsT{Sigma: 1, Nu: float64(df)}
+}
 
 // P returns the two-sided p-value of a difference, if it has an interval. In a large sample it is Student's, and below [Alpha]
 // exactly when that interval excludes "no difference". Where few tasks differ it is exact, and may disagree with the interval.

@@ -50,3 +50,16 @@ func TestNeededAndDetectable(t *testing.T) {
 		t.Errorf("%d tasks decide no difference", tasks)
 	}
 }
+
+// With the normal distribution, (1.96 + 0.84)² × (1/4 + 2/9) / 3 / (1/6)² is 44.5 tasks. Student's t adds two.
+func TestBinomialNoise(t *testing.T) {
+	if n := BinomialTasks(0.5, 4.0/6, 3, 1); n != 47 {
+		t.Errorf("%d tasks", n)
+	}
+	if gain, ok := BinomialDetectable(0.5, 47, 3, 1); !ok || fmt.Sprintf("%.3f", gain) != "0.166" {
+		t.Errorf("a gain of %v", gain)
+	}
+	if _, ok := BinomialDetectable(0.5, 5, 10, 1); ok || BinomialTasks(0.5, 0.5, 3, 1) != 0 || BinomialTasks(0, 1, 3, 1) != fewestFlips {
+		t.Error("five tasks or equal rates decide")
+	}
+}

@@ -27,12 +27,12 @@ func Linearize(over, under []Task) []Task {
 // interval is taken on the logarithm.
 func Ratio(tasks []Task) Estimate {
 	e := estimate(tasks)
-	if e.SE > 0 && e.Value > 0 {
-		factor := math.Exp(T(e.DF) * e.SE / e.Value)
-		e.Low, e.High = e.Value/factor, e.Value*factor
-		e.Distance = math.Abs(math.Log(e.Value)) * e.Value / e.SE
+	if e.SE == 0 || e.Value <= 0 {
+		return e
 	}
-	return e
+	ratio, relative := e.Value, e.SE/e.Value
+	e.Distance = math.Abs(math.Log(ratio)) / relative
+	return e.within(func(t float64) (float64, float64) { return ratio / math.Exp(t*relative), ratio * math.Exp(t*relative) })
 }
 
 // Pooled estimates a share of summed counts, such as bugs found of bugs planted, from what [Linearize]

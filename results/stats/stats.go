@@ -38,6 +38,43 @@ type Estimate struct {
 	ByTask bool
 
 	differing differing
+	// bounds gives the interval at a quantile of Student's t. It is a pointer so that estimates can be compared.
+	bounds *func(t float64) (low, high float64)
+}
+
+// At returns the estimate with its interval at the confidence 1 − alpha. One that has no interval stays as it is.
+func (e Estimate) At(alpha float64) Estimate {
+	if e.bounds != nil {
+		e.Low, e.High = (*e.bounds)(quantile(float64(e.DF), alpha))
+	}
+	return e
+}
+
+// within gives the estimate its interval, at 95%.
+func (e Estimate) within(bounds func(t float64) (low, high float64)) Estimate {
+	e.bounds = &bounds
+	return e.At(Alpha)
+}
+
+// clipped keeps the interval to the possible range.
+func (e Estimate) clipped(least, most float64) Estimate {
+	bounds := e.bounds
+	if bounds == nil {
+		return e
+	}
+	return e.within(func(t float64) (float64, float64) {
+		low, high := (*bounds)(t)
+		return max(low, least), min(high, most)
+	})
+}
+
+// wilson gives the estimate Wilson's interval for a sample of that size.
+func (e Estimate) wilson(size float64) Estimate {
+	if e.DF == 0 {
+		return e
+	}
+	p := e.Value
+	return e.within(func(t float64) (float64, float64) { return Wilson(p, size, t) })
 }
 
 // noise is the relative size below which a standard error is only rounding.
@@ -86,24 +123,23 @@ func estimate(tasks []Task) Estimate {
 }
 
 // T returns the two-sided 95% quantile of Student's t.
-func T(df int) float64 {
-	t, known := quantiles.Load(df)
+func T(df int) float64 { return quantile(float64(df), Alpha) }
+
+func quantile(df, alpha float64) float64 {
+	key := [2]float64{df, alpha}
+	t, known := quantiles.Load(key)
 	if !known {
-		t = student(df).Quantile(1 - Alpha/2)
-		quantiles.Store(df, t)
+		t = student(df).Quantile(1 - alpha/2)
+		quantiles.Store(key, t)
 	}
 	return t.(float64)
 }
 
-// quantiles remembers [T], which is slow and is asked for every value of every group.
+// quantiles remembers [quantile], which is slow and is asked for every value of every group.
 var quantiles sync.Map
 
 // Amount estimates the mean of something that is never negative, such as tokens or time.
-func Amount(tasks []Task) Estimate {
-	e := AmountDifference(tasks)
-	e.Low = max(e.Low, 0)
-	return e
-}
+func Amount(tasks []Task) Estimate { return AmountDifference(tasks).clipped(0, math.Inf(1)) }
 
 // Minus returns each task's value less so many times that of the same task in other.
 func Minus(own, other []Task, times float64) []Task {
@@ -118,21 +154,21 @@ func Minus(own, other []Task, times float64) []Task {
 func AmountDifference(tasks []Task) Estimate {
 	e := estimate(tasks)
 	e.differing = differingOf(tasks)
-	if e.SE > 0 {
-		half := T(e.DF) * e.SE
-		e.Low, e.High, e.Distance = e.Value-half, e.Value+half, math.Abs(e.Value)/e.SE
+	if e.SE == 0 {
+		return e
 	}
-	return e
+	mean, se := e.Value, e.SE
+	e.Distance = math.Abs(mean) / se
+	return e.within(func(t float64) (float64, float64) { return mean - t*se, mean + t*se })
 }
 
 // Share estimates the mean of values from 0 to 1, such as recall.
 func Share(tasks []Task) Estimate {
-	e := Amount(tasks)
-	e.High = min(e.High, 1)
-	if e.SE == 0 && e.DF > 0 {
-		e.Low, e.High = Wilson(e.Value, float64(e.N), T(e.DF))
+	e := AmountDifference(tasks)
+	if e.SE == 0 {
+		return e.wilson(float64(e.N))
 	}
-	return e
+	return e.clipped(0, 1)
 }
 
 // Rate estimates the chance of an event, such as a pass, by Wilson's interval at the effective sample size.
@@ -146,10 +182,7 @@ func Rate(tasks []Task) Estimate {
 		}
 		size = min(e.Value*(1-e.Value)/(e.SE*e.SE), float64(rollouts))
 	}
-	if e.DF > 0 {
-		e.Low, e.High = Wilson(e.Value, size, T(e.DF))
-	}
-	return e
+	return e.wilson(size)
 }
 
 // ShareDifference estimates the mean of per-task differences between shares or rates.
@@ -157,24 +190,31 @@ func Rate(tasks []Task) Estimate {
 // differing by the most as Wilson's interval allows for an event that was never seen.
 func ShareDifference(tasks []Task) Estimate {
 	e := AmountDifference(tasks)
-	e.Low, e.High = max(e.Low, -1), min(e.High, 1)
-	if e.SE == 0 && e.DF > 0 {
-		_, unseen := Wilson(0, float64(e.N), T(e.DF))
-		e.Low, e.High = e.Value-unseen*(1+e.Value), e.Value+unseen*(1-e.Value)
-		e.Distance = math.Sqrt(float64(e.N) * math.Abs(e.Value)) // the t at which that interval reaches 0
+	if e.SE > 0 || e.DF == 0 {
+		return e.clipped(-1, 1)
 	}
-	return e
+	d, n := e.Value, float64(e.N)
+	e.Distance = math.Sqrt(n * math.Abs(d)) // the t at which the interval reaches 0
+	return e.within(func(t float64) (float64, float64) {
+		_, unseen := Wilson(0, n, t)
+		return d - unseen*(1+d), d + unseen*(1-d)
+	})
 }
 
 // PartialShareDifference is [ShareDifference] over n tasks of which only these were measured twice. On the others both sides
 // have the very same outcomes, which differ by exactly 0 and so add no uncertainty. There must be a task.
 func PartialShareDifference(anew []Task, n int) Estimate {
 	e, part := ShareDifference(anew), float64(len(anew))/float64(n)
-	if math.IsNaN(e.Low) {
-		e.Low, e.High = -1, 1 // one task shows nothing of its spread
+	bounds := e.bounds
+	e.Value, e.SE, e.N = part*e.Value, part*e.SE, n
+	if bounds == nil {
+		e.Low, e.High = -part, part // one task shows nothing of its spread
+		return e
 	}
-	e.Value, e.Low, e.High, e.SE, e.N = part*e.Value, part*e.Low, part*e.High, part*e.SE, n
-	return e
+	return e.within(func(t float64) (float64, float64) {
+		low, high := (*bounds)(t)
+		return part * low, part * high
+	})
 }
 
 // Wilson returns the score interval for a proportion p of a sample of size n, at quantile t.

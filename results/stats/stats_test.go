@@ -53,3 +53,18 @@ func TestQuantile(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryIntervalCanBeHadAtAnotherLevel(t *testing.T) {
+	varied, same := spread(6, .4, .5, .6, .5, .45, .55), spread(6, .5, .5, .5, .5, .5, .5)
+	for i, e := range []Estimate{
+		Amount(varied), Share(varied), Share(same), Rate(same), Ratio(varied), AmountDifference(varied),
+		ShareDifference(varied), ShareDifference(same), PartialShareDifference(varied, 9),
+	} {
+		if wide := e.At(0.01); !(wide.Low < e.Low && e.High < wide.High) || wide.At(Alpha) != e {
+			t.Errorf("%d: %v to %v at 95%%, %v to %v at 99%%", i, e.Low, e.High, wide.Low, wide.High)
+		}
+	}
+	if e := AmountDifference(spread(1, 10, 20, 30)).At(0.01); fmt.Sprintf("%.1f", e.High) != "77.3" { // t is 9.925
+		t.Errorf("up to %v", e.High)
+	}
+}
