@@ -7,7 +7,7 @@ import (
 	"assay/internal/ledger"
 )
 
-// Cache copies a run's metrics and each rollout's scores into the ledger, for its SQL views.
+// Cache copies a run's metrics and each rollout's result and scores into the ledger, for its SQL views.
 func Cache(ctx context.Context, l *ledger.Ledger, run ledger.Run, card *Scorecard) error {
 	plan, err := l.Plan(ctx, run.ID)
 	if err != nil {
@@ -23,7 +23,7 @@ func Cache(ctx context.Context, l *ledger.Ledger, run ledger.Run, card *Scorecar
 		}
 	}
 	// A scorecard keeps no single rollout's scores, since a run may have a million, so they are computed again.
-	var scores []ledger.CachedScores
+	scores := map[int64][]byte{}
 	err = eachTask(ctx, l, run, plan, func(task *ledger.Task, e evidence) error {
 		for _, r := range Rollouts(run, task) {
 			if r.Status != statusScored {
@@ -34,7 +34,7 @@ func Cache(ctx context.Context, l *ledger.Ledger, run ledger.Run, card *Scorecar
 				if err != nil {
 					return err
 				}
-				scores = append(scores, ledger.CachedScores{Job: r.Job.ID, Scores: data})
+				scores[r.Job.ID] = data
 			}
 		}
 		return nil
@@ -42,5 +42,14 @@ func Cache(ctx context.Context, l *ledger.Ledger, run ledger.Run, card *Scorecar
 	if err != nil {
 		return err
 	}
-	return l.CacheScores(ctx, run.ID, metrics, scores)
+	var rollouts []ledger.CachedScores
+	for r := range card.RolloutRows() {
+		own, scored := scores[r.Job]
+		if !scored {
+			own = []byte("{}")
+		}
+		rollouts = append(rollouts, ledger.CachedScores{Job: r.Job, Scores: own, Verdict: r.Verdict, Reason: r.Reason, Detail: r.Detail,
+			Score: r.Score, USD: r.USD, Turns: r.Turns, ElapsedMS: r.ElapsedMS, Tools: r.Tools})
+	}
+	return l.CacheScores(ctx, run.ID, metrics, rollouts)
 }

@@ -30,6 +30,8 @@ func (t *table) fold() Suite {
 	}
 	t.describeDriven(&s)
 	t.describeUse(&s)
+	t.describeFailures(&s)
+	s.WorthReading = t.readings()
 	t.describeImported(&s)
 	repos, answered := map[string]bool{}, map[string]bool{}
 	for _, r := range t.rows {

@@ -60,6 +60,8 @@ type CellJob struct {
 	Value *float64 `json:"value,omitempty"`
 	// Use is what its agent called, if it is scored and has a transcript.
 	Use *use.Rollout `json:"-"`
+	// Result has its verdict, the class of its failure, its cost and the tools that it used.
+	Result Result `json:"-"`
 
 	usd float64
 }

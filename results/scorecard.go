@@ -86,6 +86,9 @@ type Suite struct {
 	// Contributions are what the arms' ablations show.
 	Contributions []Contribution `json:"contributions,omitempty"`
 
+	// WorthReading are the few pairs of a model's rollouts that say most about how the arms differ.
+	WorthReading []Reading `json:"worth_reading,omitempty"`
+
 	// Discarded are the scored outcomes that a user threw out.
 	Discarded []Discarded `json:"discarded,omitempty"`
 
@@ -125,6 +128,8 @@ type Arm struct {
 	WithLost map[string]Bounds `json:"with_lost,omitempty"`
 	// Use is nil in a breakdown, and for an arm whose agent has nothing to call.
 	Use *Use `json:"use,omitempty"`
+	// Failures counts its failed rollouts by class. It is empty in a breakdown.
+	Failures []Failure `json:"failures,omitempty"`
 
 	// settings is a digest of all its settings, or empty where those are not known.
 	settings string

@@ -60,22 +60,23 @@ func isEmpty(o *proto.Outcome) bool {
 	return o.GetEdit() != nil && len(o.Edit.Files) == 0 && o.Reason != proto.FailurePatch
 }
 
-// addSetback counts why a scored rollout fell short, unless it has the full score all the same.
-func (t *table) addSetback(c *Cell, arm int, o *proto.Outcome, scores score.Scores) {
+// addSetback counts and returns why a scored rollout fell short, unless it has the full score all the same.
+func (t *table) addSetback(c *Cell, arm int, o *proto.Outcome, scores score.Scores) string {
 	if isEmpty(o) {
 		c.empty++
 	}
 	deciding := t.scorer.Deciding()
 	full := scores[deciding] == 1 && t.scorer.Metric(deciding).Kind != score.Amount
 	if deciding == "" || t.suite.Arms[arm].Kind == proto.KindNoop || full {
-		return
+		return ""
 	}
 	for i, kind := range setbackKinds {
 		if kind.applies(o, scores) {
 			c.setbacks[i]++
-			return
+			return kind.cause
 		}
 	}
+	return ""
 }
 
 // A setback is named if this share of an arm's answers have it, or if their tasks make up that share of its deficit.

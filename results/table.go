@@ -101,7 +101,7 @@ func (t *table) add(run ledger.Run, task *ledger.Task) {
 				job.Use, job.usd = read.called, t.evidence.of(rollout).USD
 				t.tallies[arm].offers.add(read.offer)
 			}
-			t.addSetback(&r.Cells[arm], arm, rollout.Job.Outcome, own)
+			setback := t.addSetback(&r.Cells[arm], arm, rollout.Job.Outcome, own)
 			r.Cells[arm].outcomes += hashOf(proto.Encode(rollout.Job.Outcome))
 			job.Reason = rollout.Steps[proto.StepGrade].GetGrade().GetFailure()
 			if t.suite.Imported != "" {
@@ -110,6 +110,9 @@ func (t *table) add(run ledger.Run, task *ledger.Task) {
 			}
 			scores[arm] = append(scores[arm], own)
 			t.tallies[arm].add(t.suite.Arms[arm], rollout, own)
+			job.Result = t.scoredResult(rollout, job, own, setback)
+		} else {
+			job.Result = t.unscoredResult(task, rollout)
 		}
 		r.Cells[arm].Jobs = append(r.Cells[arm].Jobs, job)
 	}

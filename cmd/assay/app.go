@@ -46,6 +46,10 @@ func (a *app) completeRuns(cmd *cobra.Command, args []string, _ string) ([]cobra
 	for _, run := range runs {
 		offers = append(offers, cobra.CompletionWithDesc(run.ID, term.Brief(run.Name, 40)+", "+run.State))
 	}
+	baselines, _ := ask(ctx, a, api.Baselines, api.None{})
+	for _, b := range baselines {
+		offers = append(offers, cobra.CompletionWithDesc(b.Name, "baseline, run "+b.Run))
+	}
 	return offers, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
 }
 

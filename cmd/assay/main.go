@@ -20,7 +20,7 @@ import (
 )
 
 // runHelp starts the help of the commands whose run is optional.
-const runHelp = "RUN is a run's id, or a sweep's name for its newest run. The default is the newest run of all.\n"
+const runHelp = "RUN is a run's id, a sweep's name for its newest run, or a baseline's name. The default is the newest run of all.\n"
 
 // exitStatus ends a command that has already printed its messages.
 type exitStatus int

@@ -20,6 +20,8 @@ var baselineName = regexp.MustCompile(`^[\pL\pN][\pL\pN._/-]{0,199}$`)
 // IsBaselineName reports whether a baseline may be called so.
 func IsBaselineName(name string) bool { return baselineName.MatchString(name) }
 
+const selectBaseline = selectRuns + `WHERE id = (SELECT run FROM baselines b WHERE b.name = $1)`
+
 // Baseline is a name for a run that later runs are compared with.
 type Baseline struct {
 	Name  string    `json:"baseline"`
@@ -42,7 +44,7 @@ func (s BaselineStore) Baselines(ctx context.Context) ([]Baseline, error) {
 
 // Baseline returns the run that has a name.
 func (s BaselineStore) Baseline(ctx context.Context, name string) (Run, error) {
-	runs, err := list[Run](ctx, s.pool, selectRuns+`WHERE id = (SELECT run FROM baselines b WHERE b.name = $1)`, proto.Text(name))
+	runs, err := list[Run](ctx, s.pool, selectBaseline, proto.Text(name))
 	if err != nil {
 		return Run{}, err
 	} else if len(runs) == 0 {

@@ -15,10 +15,14 @@ type CachedMetrics struct {
 	Metrics              any
 }
 
-// CachedScores are a rollout's scores, as a JSON object, under its first job.
+// CachedScores are a rollout's scores, as a JSON object, and the other columns of its row in report.rollouts.
 type CachedScores struct {
 	Job    int64
 	Scores []byte
+
+	Verdict, Reason, Detail      string
+	Score, USD, Turns, ElapsedMS *float64
+	Tools                        []string
 }
 
 // CacheScores replaces what the SQL views show of a run's metrics and scores. Nothing in Assay reads them back.
@@ -35,8 +39,12 @@ func (s ScoreCache) CacheScores(ctx context.Context, run string, metrics []Cache
 		if err := tx.SendBatch(ctx, &b).Close(); err != nil {
 			return err
 		}
-		_, err := tx.CopyFrom(ctx, pgx.Identifier{"cached_scores"}, []string{"run", "job", "scores"},
-			pgx.CopyFromSlice(len(scores), func(i int) ([]any, error) { return []any{run, scores[i].Job, scores[i].Scores}, nil }))
+		_, err := tx.CopyFrom(ctx, pgx.Identifier{"cached_scores"},
+			[]string{"run", "job", "scores", "verdict", "reason", "detail", "score", "cost_usd", "turns", "elapsed_ms", "tools"},
+			pgx.CopyFromSlice(len(scores), func(i int) ([]any, error) {
+				r := scores[i]
+				return []any{run, r.Job, r.Scores, r.Verdict, r.Reason, r.Detail, r.Score, r.USD, r.Turns, r.ElapsedMS, r.Tools}, nil
+			}))
 		return err
 	})
 }

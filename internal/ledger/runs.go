@@ -73,13 +73,16 @@ func (s RunStore) Unfinished(ctx context.Context, pool, identity string) ([]Run,
 		ORDER BY created_at DESC`, pool, identity)
 }
 
-// FindRun returns the run with this id, else the newest run of the sweep with this name.
+// FindRun returns the run with this id, else the newest run of the sweep with this name, else the baseline of that name.
 // "latest" and "" mean the newest run of all.
 func (s RunStore) FindRun(ctx context.Context, ref string) (Run, error) {
 	ref = proto.Text(ref)
 	runs, err := list[Run](ctx, s.pool, selectRuns+`
 		WHERE id = $1 OR name = $1 OR ($1 IN ('', 'latest') AND NOT starts_with(name, '`+TryPrefix+`'))
 		ORDER BY id = $1 DESC, name = $1 DESC, created_at DESC LIMIT 1`, ref)
+	if err == nil && len(runs) == 0 {
+		runs, err = list[Run](ctx, s.pool, selectBaseline, ref)
+	}
 	switch {
 	case err != nil:
 		return Run{}, err

@@ -11,7 +11,7 @@ import (
 	"assay/results"
 )
 
-// RunRef names a run: by its id, by a sweep's name for that sweep's newest, or as "latest".
+// RunRef names a run: by its id, by a sweep's name for that sweep's newest, by a baseline's name, or as "latest".
 type RunRef struct {
 	Run string `path:"run" json:"-"`
 }
@@ -43,7 +43,7 @@ var Runs = define("GET /runs", "List the newest runs", func(ctx context.Context,
 })
 
 // FindRun finds a run.
-var FindRun = define("GET /runs/{run}", "Find a run by its id, by its sweep's name, or as latest",
+var FindRun = define("GET /runs/{run}", "Find a run by its id, by its sweep's or a baseline's name, or as latest",
 	ofRun(func(_ context.Context, _ *Service, run ledger.Run, _ RunRef) (ledger.Run, error) { return run, nil }))
 
 // Status says how a run stands.

@@ -46,6 +46,8 @@ type Scorer struct {
 	// Always names a metric besides the deciding one that every answer would have, so that missing answers are bounded on it too.
 	Always string
 	Score  func(Rollout) Scores
+	// Failure, if set, names the class of a rollout that has failed.
+	Failure func(Rollout) string
 	// Across, if set, adds the scores that need all of an arm's scored rollouts of a task, such as pass@k.
 	Across func(rollouts []Scores, planned int) Scores
 	// PerTask names the metrics that Across gives, which are no means over rollouts.

@@ -42,6 +42,18 @@ failure_no_report:
   unit: rate
   better: lower
   about: The share of rollouts that fail because the test run wrote no report.
+failed_by_limit:
+  unit: rate
+  better: lower
+  about: The share of rollouts that fail after a limit stopped them. These also count in one of the failure_ metrics.
+failed_by_no_edit:
+  unit: rate
+  better: lower
+  about: The share of rollouts that end by themselves without an edit. These also count in one of the failure_ metrics.
+failed_by_other_files:
+  unit: rate
+  better: lower
+  about: The share of rollouts that end by themselves and fail, having edited none of the real change's source files.
 edited_tests_rate:
   unit: rate
   better: neither

@@ -14,7 +14,7 @@ func passAll(k int) string { return fmt.Sprint("pass_all_", k) }
 // loopScorer scores edits by the oracle's verdict.
 func loopScorer(suite *proto.Suite) score.Scorer {
 	rollouts := int(suite.Rollouts)
-	s := score.Scorer{Headline: []string{score.PassAt1}, Score: scoreLoop, Metrics: metrics(score.PassAt1)}
+	s := score.Scorer{Headline: []string{score.PassAt1}, Score: scoreLoop, Failure: failureClass, Metrics: metrics(score.PassAt1)}
 	ks := slices.DeleteFunc([]int{2, 3, 4, 5, 10, 20, 50, 100}, func(k int) bool { return k >= rollouts })
 	if rollouts > 1 {
 		ks = append(ks, rollouts)
@@ -26,6 +26,9 @@ func loopScorer(suite *proto.Suite) score.Scorer {
 	}
 	for _, reason := range proto.FailureReasons {
 		s.Metrics = append(s.Metrics, metrics(score.FailurePrefix+reason)...)
+	}
+	for _, class := range ownClasses {
+		s.Metrics = append(s.Metrics, metrics(score.FailedByPrefix+class)...)
 	}
 	s.Metrics = slices.Concat(s.Metrics, metrics("edited_tests_rate", "edited_build_files_rate", "timeout_rate", "wall_ms",
 		score.SolvedWallMS, score.TimeSaving, "tokens", score.PerSolved), score.DrivenMetrics, score.VerifyingMetrics)
@@ -49,6 +52,13 @@ func scoreLoop(r score.Rollout) score.Scores {
 	for _, reason := range proto.FailureReasons {
 		s[score.FailurePrefix+reason] = score.Is(!grade.GetPassed() && grade.GetFailure() == reason)
 	}
+	class := failureClass(r)
+	for _, own := range ownClasses {
+		s[score.FailedByPrefix+own] = score.Is(class == own)
+	}
+	if len(r.Task.GetChangedFiles()) == 0 { // the task is an earlier release's
+		delete(s, score.FailedByPrefix+score.FailedOtherFiles)
+	}
 	s.AddDriven(r, "tokens", "wall_ms")
 	if r.Activity != nil {
 		s.AddVerifying(r.Activity, edit, grade.GetPassed())
@@ -57,6 +67,32 @@ func scoreLoop(r score.Rollout) score.Scores {
 		s[score.SolvedWallMS] = elapsed
 	}
 	return s
+}
+
+// ownClasses are the failures that grading alone cannot tell apart.
+var ownClasses = []string{score.FailedAtLimit, score.FailedNoEdit, score.FailedOtherFiles}
+
+// failureClass names the earliest thing that went wrong, since that explains the rest: an agent that a limit stopped may not
+// have come to edit, and an edit in the wrong place fails its tests. It is empty for a rollout that passed.
+func failureClass(r score.Rollout) string {
+	edit, grade := r.Steps[proto.StepEdit], r.Steps[proto.StepGrade].GetGrade()
+	edited, changed := edit.GetEdit().GetFiles(), r.Task.GetChangedFiles()
+	isChanged := func(file string) bool {
+		return slices.ContainsFunc(changed, func(other string) bool { return proto.PathKey(other) == proto.PathKey(file) })
+	}
+	switch {
+	case grade.GetPassed():
+		return ""
+	case score.LimitOf(edit) != "":
+		return score.FailedAtLimit
+	case grade.GetFailure() == proto.FailurePatch: // so its files are not known
+		return proto.FailurePatch
+	case len(edited) == 0:
+		return score.FailedNoEdit
+	case len(changed) > 0 && !slices.ContainsFunc(edited, isChanged):
+		return score.FailedOtherFiles
+	}
+	return grade.GetFailure()
 }
 
 // passKs gives the chances that any, and that all, of k rollouts drawn without replacement pass,
