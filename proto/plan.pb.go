@@ -256,7 +256,9 @@ type Suite struct {
 	// The harness whose result file this suite was read from, such as "fuse".
 	Imported string `protobuf:"bytes,60,opt,name=imported,proto3" json:"imported,omitempty"`
 	// The model that grades its answers, if one does.
-	Judge         *Arm `protobuf:"bytes,80,opt,name=judge,proto3" json:"judge,omitempty"`
+	Judge *Arm `protobuf:"bytes,80,opt,name=judge,proto3" json:"judge,omitempty"`
+	// The loss, in points, that counts as none in its verdicts. 0 is the default.
+	Margin        float64 `protobuf:"fixed64,90,opt,name=margin,proto3" json:"margin,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -401,6 +403,13 @@ func (x *Suite) GetJudge() *Arm {
 		return x.Judge
 	}
 	return nil
+}
+
+func (x *Suite) GetMargin() float64 {
+	if x != nil {
+		return x.Margin
+	}
+	return 0
 }
 
 // Minimums are what a suite must have before it asks for any edit.
@@ -592,7 +601,7 @@ const file_proto_plan_proto_rawDesc = "" +
 	"\x06prices\x18\x03 \x03(\v2\x19.assay.Budget.PricesEntryR\x06prices\x1aG\n" +
 	"\vPricesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\"\n" +
-	"\x05value\x18\x02 \x01(\v2\f.assay.PriceR\x05value:\x028\x01\"\xed\x03\n" +
+	"\x05value\x18\x02 \x01(\v2\f.assay.PriceR\x05value:\x028\x01\"\x85\x04\n" +
 	"\x05Suite\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05suite\x18\x02 \x01(\tR\x05suite\x12\x1e\n" +
@@ -612,7 +621,8 @@ const file_proto_plan_proto_rawDesc = "" +
 	"\bsampling\x18\x1e \x01(\v2\x0f.assay.SamplingR\bsampling\x12\x1a\n" +
 	"\bimported\x18< \x01(\tR\bimported\x12 \n" +
 	"\x05judge\x18P \x01(\v2\n" +
-	".assay.ArmR\x05judge\"\x9d\x01\n" +
+	".assay.ArmR\x05judge\x12\x16\n" +
+	"\x06margin\x18Z \x01(\x01R\x06margin\"\x9d\x01\n" +
 	"\bMinimums\x12%\n" +
 	"\x0everified_tasks\x18\x01 \x01(\x05R\rverifiedTasks\x12%\n" +
 	"\x0esemantic_repos\x18\x02 \x01(\x05R\rsemanticRepos\x12\x1e\n" +

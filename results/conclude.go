@@ -77,6 +77,7 @@ func (t *table) conclude(s *Suite) {
 	if m := t.scorer.Index(t.scorer.Deciding()); m >= 0 {
 		for i := range s.Differences {
 			s.Differences[i].Conclusion = t.conclusion(s, i, m)
+			t.summarize(s, i, m)
 		}
 	}
 }
@@ -109,10 +110,9 @@ func (t *table) conclusion(s *Suite, i, m int) *Conclusion {
 		c.say(fmt.Sprintf("%s is %s than %s on %s: %s.", d.Arm, verdict, d.Baseline, metric.Name, evidenceFor(metric, v)), v.Disagreement())
 	default:
 		c.say(undecided+evidenceFor(metric, v)+".", v.Disagreement())
-		if tasks := paired(t.rows, own, base, m); len(tasks) > 0 { // a ratio has no value for a single task
+		if len(paired(t.rows, own, base, m)) >= fewestForOutlook { // a ratio has no value for a single task
 			ps, _ := family(s.Differences, metric.Name)
-			c.MoreTasks, c.MoreRepos = comparators[metric.Kind](tasks).Needed(len(ps))
-			c.MoreTasks, c.MoreRepos = roughly(c.MoreTasks), roughly(c.MoreRepos)
+			c.MoreTasks, c.MoreRepos = t.needed(own, base, m, len(ps))
 			c.say(c.outlook())
 		}
 	}
@@ -132,6 +132,31 @@ func (t *table) conclusion(s *Suite, i, m int) *Conclusion {
 		c.say("Jobs are still to come.")
 	}
 	return c
+}
+
+// fewestForOutlook is how many tasks it takes to say how many more would decide a difference.
+const fewestForOutlook = 10
+
+// needed is how many more tasks and repositories would likely decide a difference. A few tasks can agree by luck,
+// so for a rate it is at least what binomial noise needs.
+func (t *table) needed(own, base, m, comparisons int) (tasks, repos int) {
+	kind := t.scorer.Metrics[m].Kind
+	e, least := comparators[kind](paired(t.rows, own, base, m)), 0
+	if kind == score.Rate {
+		v := aligned(t.rows, column{base, m}, column{own, m})
+		least = stats.BinomialTasks(stats.Share(v[0]).Value, stats.Share(v[1]).Value, max(1, int(t.suite.Rollouts)), comparisons)
+		if least == 0 {
+			return 0, 0
+		}
+	}
+	tasks, repos = e.Needed(comparisons)
+	if more := least - e.N; tasks > 0 && more > tasks {
+		tasks = more
+		if !e.ByTask {
+			repos = (more*(e.DF+1) + e.N - 1) / e.N
+		}
+	}
+	return roughly(tasks), roughly(repos)
 }
 
 // say adds those of the sentences that are not empty.

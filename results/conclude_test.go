@@ -35,7 +35,7 @@ func TestConclusions(t *testing.T) {
 		{"p < 0.001) over 24 tasks.", inRepos(times(20, "0 1"), times(4, "1 1"), times(1, "1 L")), Better, false},
 		{"The 6 lost jobs could have decided it.", inRepos(times(1, "0 1"), times(5, "1 1"), times(6, "0 L")), NotDecided, true},
 		{"about 71 more tasks, from 71 more repos, would", inRepos(times(3, "0 1"), times(1, "1 0"), times(6, "1 1")), NotDecided, false},
-		{"no number of tasks would decide", inRepos(times(6, "1 1")), NotDecided, false},
+		{"no number of tasks would decide", inRepos(times(10, "1 1")), NotDecided, false},
 		{"no task has an answer from both", inRepos(times(6, "1 S")), NotDecided, false},
 		{"over 1 task. That shows no spread", inRepos(times(1, "0 1")), NotDecided, false},
 		{"The 3 unanswered jobs could overturn this.", inRepos(times(6, "0 1"), times(4, "1 1"), times(3, "1 S")), Better, true},

@@ -203,11 +203,16 @@ type Conclusion struct {
 	Setbacks []Setback `json:"setbacks,omitempty"`
 	// LostCouldOverturn says that the verdict would not stand had the missing answers gone against it.
 	LostCouldOverturn bool `json:"lost_could_overturn,omitempty"`
-	// MoreTasks, from MoreRepos further repositories, would likely decide it. Both are 0 where no number would.
+	// MoreTasks, from MoreRepos further repositories, would likely decide it. Both are 0 where no number would,
+	// and where the tasks are too few to tell.
 	MoreTasks int `json:"more_tasks,omitempty"`
 	MoreRepos int `json:"more_repos,omitempty"`
 	// Sentence says all this in plain words.
 	Sentence string `json:"sentence"`
+	// Success and Cost judge two arms that models drive, and Summary says both in plain words.
+	Success *Success `json:"success,omitempty"`
+	Cost    *Cost    `json:"cost,omitempty"`
+	Summary string   `json:"summary,omitempty"`
 	// Warnings are those of the two arms' [Use].
 	Warnings []string `json:"warnings,omitempty"`
 }

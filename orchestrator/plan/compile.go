@@ -163,7 +163,7 @@ func (d *Draft) addSuite(e *sweep.Suite) error {
 			return doc.Errorf(e.Place.In(key), "suite %s takes no %s; remove it", e.Suite, key)
 		}
 	}
-	suite := &proto.Suite{Name: cmp.Or(e.Name, e.Suite), Suite: e.Suite, Rollouts: cmp.Or(e.Rollouts, 1)}
+	suite := &proto.Suite{Name: cmp.Or(e.Name, e.Suite), Suite: e.Suite, Rollouts: cmp.Or(e.Rollouts, 1), Margin: e.Margin}
 	def.Settings(e, suite)
 	taken := func(other *proto.Suite) bool { return other.Name == suite.Name }
 	if e.Name != "" && slices.ContainsFunc(d.Plan.Suites, taken) {

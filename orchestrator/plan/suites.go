@@ -37,7 +37,7 @@ var commonKeys = []string{"suite", "name", "corpus", "arms", "rollouts", "repos"
 func keysOf(def *suites.Definition) []string {
 	keys := slices.Concat(commonKeys, def.Keys)
 	if slices.Contains(keys, "model") {
-		keys = append(keys, sweep.SharedKeys...)
+		keys = append(append(keys, sweep.SharedKeys...), "margin")
 	}
 	if def.Options != nil {
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(def.Options).Elem()) {

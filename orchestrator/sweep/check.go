@@ -72,6 +72,8 @@ func (s *Sweep) checkSuite(e *Suite) error {
 		return s.Doc.Errorf(e.Place.In("arms"), "suite %s needs arms: with at least one; the first is the baseline", e.Suite)
 	case e.Tree != "" && !slices.Contains(trees, e.Tree):
 		return s.Doc.Errorf(e.Place.In("tree"), "unknown tree %q; %s", e.Tree, strict.Suggest(e.Tree, trees))
+	case s.Doc.Has(e.Place.In("margin")) && !(e.Margin >= 0.5 && e.Margin <= 50):
+		return s.Doc.Errorf(e.Place.In("margin"), "margin must be from 0.5 to 50 points, not %v; for 5 points, write margin: 5", e.Margin)
 	case e.NewAPI != "" && !slices.Contains(newAPI, e.NewAPI):
 		return s.Doc.Errorf(e.Place.In("new_api"), "unknown new_api %q; %s", e.NewAPI, strict.Suggest(e.NewAPI, newAPI))
 	}

@@ -93,6 +93,8 @@ type Suite struct {
 	Arms     []ArmRef `yaml:"arms"`
 	Rollouts int32    `yaml:"rollouts"`
 	Tree     string   `yaml:"tree"`
+	// Margin is the loss, in points, that counts as none when its agents are compared.
+	Margin float64 `yaml:"margin"`
 
 	// Corpus, if set, is in place of the sweep's.
 	Corpus strict.Strings `yaml:"corpus"`

@@ -92,7 +92,7 @@ func headlines(card *results.Scorecard) (lines []string) {
 		}
 		for _, d := range s.Differences {
 			if d.Conclusion != nil {
-				lines = append(lines, d.Conclusion.Sentence)
+				lines = append(lines, d.Conclusion.Text())
 			}
 		}
 	}

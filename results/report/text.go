@@ -249,7 +249,7 @@ func textConclusions(w io.Writer, s results.Suite) {
 		if i == 0 {
 			fmt.Fprintln(w)
 		}
-		fmt.Fprintln(w, "  → "+term.Line(d.Conclusion.Sentence))
+		fmt.Fprintln(w, "  → "+term.Line(d.Conclusion.Text()))
 		for _, warning := range d.Conclusion.Warnings {
 			fmt.Fprintln(w, "    "+term.Line(warning))
 		}

@@ -82,7 +82,7 @@ func addSide(table *term.Table, arm, label string, m score.Metric, side results.
 	table.Add(arm, label, side.Rollouts, text(m, side.Score), text(score.Metric{Kind: score.Amount}, side.Cost))
 }
 
-// Verdict returns a conclusion's sentence with its warnings.
+// Verdict returns a conclusion's text with its warnings.
 func Verdict(c *results.Conclusion) string {
-	return strings.Join(append([]string{c.Sentence}, c.Warnings...), " ")
+	return strings.Join(append([]string{c.Text()}, c.Warnings...), " ")
 }

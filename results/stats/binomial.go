@@ -22,7 +22,7 @@ func BinomialDetectable(base float64, tasks, rollouts, comparisons int) (float64
 }
 
 func binomialDecides(base, other float64, tasks, rollouts, comparisons int) bool {
-	if base == other || unanimous(tasks) >= Alpha/float64(comparisons) {
+	if base == other || !CanDecide(tasks, comparisons) {
 		return false
 	}
 	variance := max(0, base*(1-base)+other*(1-other)) / float64(tasks*rollouts)

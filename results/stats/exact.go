@@ -62,3 +62,6 @@ func signedSums(values []float64) []float64 {
 
 // unanimous is what [signFlip] gives for n differences of one sign.
 func unanimous(n int) float64 { return math.Ldexp(1, 1-n) }
+
+// CanDecide reports whether so many tasks would decide one of some comparisons, if they all differed the same way.
+func CanDecide(tasks, comparisons int) bool { return unanimous(tasks) < Alpha/float64(comparisons) }

@@ -35,6 +35,9 @@ func Ratio(tasks []Task) Estimate {
 	return e.within(func(t float64) (float64, float64) { return ratio / math.Exp(t*relative), ratio * math.Exp(t*relative) })
 }
 
+// RatioOf estimates the ratio of two amounts' means over the same tasks. The second must not be 0.
+func RatioOf(over, under []Task) Estimate { return Ratio(Linearize(over, under)) }
+
 // Pooled estimates a share of summed counts, such as bugs found of bugs planted, from what [Linearize]
 // returned. It is a rate over the things counted, and a task that has none is no evidence.
 func Pooled(tasks []Task) Estimate {

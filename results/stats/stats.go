@@ -201,6 +201,17 @@ func ShareDifference(tasks []Task) Estimate {
 	})
 }
 
+// Least is the lower end of the interval of a [ShareDifference], at the confidence 1 − alpha. Tasks that hardly differ say little
+// of those not seen, so it is never nearer to the mean than if they all differed alike.
+func Least(tasks []Task, alpha float64) float64 {
+	e := ShareDifference(tasks).At(alpha)
+	if math.IsNaN(e.Low) {
+		return -1
+	}
+	_, unseen := Wilson(0, float64(e.N), quantile(float64(e.DF), alpha))
+	return min(e.Low, e.Value-unseen*(1+e.Value))
+}
+
 // PartialShareDifference is [ShareDifference] over n tasks of which only these were measured twice. On the others both sides
 // have the very same outcomes, which differ by exactly 0 and so add no uncertainty. There must be a task.
 func PartialShareDifference(anew []Task, n int) Estimate {
