@@ -56,14 +56,19 @@ var corrections = []correction{
 	{path: `:ranking,.*\.conclusion\.(metric|sentence)$`, was: "mrr", now: "ndcg_at_10", reason: boughtByLength},
 	{path: `:localize,.*\[bm25,grep\]\.conclusion\.sentence$`, was: "+0.0 points (-98.8 to +98.8", now: "+18.5 points (-100.0 to +100.0",
 		reason: boughtByLength},
+	{path: `\.conclusion\.more_tasks$`, reason: twoTasks},
 	{path: `:localize,.*\[bm25,grep\]\.conclusion\.sentence$`, was: "no number of tasks", now: "about 20 more tasks",
 		reason: boughtByLength},
+	{path: `\.conclusion\.sentence$`, was: ". If that is the true difference, about 16 more tasks would decide it.", now: ".", reason: twoTasks},
+	{path: `\.conclusion\.sentence$`, was: ". If that is the true difference, about 20 more tasks would decide it.", now: ".", reason: twoTasks},
 	{path: `:localize,.*\.conclusion\.sentence$`, was: "-50.0", now: "-31.5", reason: boughtByLength},
 	{path: `:ranking,.*\.conclusion\.sentence$`, was: "+25.0", now: "+31.5", reason: boughtByLength},
 	{path: `\.notes\[\]$`, was: " hold, ", now: " valid, ", reason: "The docs call a task valid, and so does the note that counts them."},
 }
 
 const exactTest = "Student's t gave two tasks a p-value as low as 0.047, where the exact test can give none below 0.5."
+
+const twoTasks = "Two tasks cannot tell how many more would decide a difference, and the figure was far too low."
 
 const boughtByLength = "An arm that lists every file had the best recall, so the verdict rests on the first ten files."
 
