@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -120,16 +119,6 @@ func (b *agentBench) scorecard(flags ...string) (card results.Scorecard) {
 }
 
 func under(arm, kind string) string { return fmt.Sprintf("%s[agent=%s]", arm, kind) }
-
-func armOf(t *testing.T, card results.Scorecard, name string) results.Arm {
-	t.Helper()
-	arms := card.Suites[0].Arms
-	i := slices.IndexFunc(arms, func(a results.Arm) bool { return a.Arm == name })
-	if i < 0 {
-		t.Fatalf("the scorecard has no arm %s", name)
-	}
-	return arms[i]
-}
 
 func transcriptOf(job *results.Job) string {
 	return job.Attempts[len(job.Attempts)-1].Artifacts[proto.ArtifactTranscript]

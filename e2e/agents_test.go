@@ -96,7 +96,9 @@ func (b *agentBench) wantLost(run, arm, reason string, cause ...string) *results
 }
 
 func TestATreatmentThatDoesNotArriveIsNotPaidFor(t *testing.T) {
-	b := newAgentBench(t, func(context.Context, string, string, int, script.Request) script.Reply { return script.Reply{Text: "Done."} })
+	b := newAgentBench(t, func(context.Context, string, string, int, script.Request) script.Reply {
+		return script.Reply{Text: "Done."}
+	})
 	b.WithDocker()
 	b.Write(map[string]string{
 		"start.json": `{"SessionStart": [{"hooks": [{"type": "command", "command": "./absent.sh"}]}]}`,
@@ -177,7 +179,9 @@ suites: [{suite: loop, agent: ` + kind + `, arms: [turns, usd, slow, busy, stall
 
 func TestEveryAgentHasTheRepositorysSetupOnlyIfAsked(t *testing.T) {
 	needsAllAgents(t)
-	b := newAgentBench(t, func(context.Context, string, string, int, script.Request) script.Reply { return script.Reply{Text: "Done."} })
+	b := newAgentBench(t, func(context.Context, string, string, int, script.Request) script.Reply {
+		return script.Reply{Text: "Done."}
+	})
 	b.WithDocker()
 	repo := testenv.NewRepo(t)
 	own := "---\nname: house-style\ndescription: The style of the house.\n---\nUse tabs.\n"

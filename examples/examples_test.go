@@ -15,7 +15,7 @@ func TestEveryExampleLoads(t *testing.T) {
 	if testenv.Check(t, err); len(files) == 0 {
 		t.Fatal("there are no examples")
 	}
-	for _, file := range append(files, "tutorial/search.yaml", "tutorial/agent.yaml") {
+	for _, file := range append(files, "tutorial/search.yaml", "tutorial/agent.yaml", "skill/sweep.yaml", "node-server/sweep.yaml") {
 		t.Run(file, func(t *testing.T) {
 			s, err := sweep.Load(file)
 			testenv.Check(t, err)

@@ -46,7 +46,8 @@ const Connected = "connected"
 // Session is the id that the CLI has chosen for its session.
 type Session string
 
-// Working says whether tools are running, in a CLI that prints a call only when it has ended.
+// Working says whether tools are running, where the calls do not show it: a CLI may print one only when it has ended,
+// or let a command outlast its call.
 type Working bool
 
 // Message is a turn, or a part of one: the parts have the same ID.

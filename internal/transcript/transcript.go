@@ -41,6 +41,8 @@ type Turn struct {
 	Text     string
 	Calls    []*Call
 	Subagent bool
+	// Parent is the call that started the subagent.
+	Parent string
 	// Model is the one that answered, as the API names it.
 	Model string
 	// At is zero, and Usage nil, if the transcript does not say. A subagent's turn has no usage.
@@ -140,7 +142,7 @@ func (t *Transcript) note(n Note) {
 func (t *Transcript) message(m Message) {
 	turn := t.turns[m.ID]
 	if turn == nil {
-		turn = &Turn{Subagent: m.Subagent, Model: m.Model, At: m.At}
+		turn = &Turn{Subagent: m.Subagent, Parent: m.Parent, Model: m.Model, At: m.At}
 		t.turns[m.ID], t.Turns = turn, append(t.Turns, turn)
 		if !m.Subagent {
 			turn.Usage, t.usage = t.usage, nil

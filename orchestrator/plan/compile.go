@@ -186,6 +186,7 @@ func (d *Draft) addSuite(e *sweep.Suite) error {
 	}
 	d.shareTools(suite)
 	d.compareAgents(suite)
+	d.remarkHiddenPrograms(suite)
 	d.Plan.Suites = append(d.Plan.Suites, suite)
 	return nil
 }

@@ -299,3 +299,15 @@ func TestBadAgentsAndTreatments(t *testing.T) {
 		testenv.Refused(t, err, says)
 	}
 }
+
+func TestAPlanSaysWhenAnAgentIsToldOfAToolThatItCannotRun(t *testing.T) {
+	draft, err := treated(t).compile(budgeted + `arms:
+  told: {system_prompt: Run codegraph explore first.}
+  has: {system_prompt: Run codegraph explore first., programs: [codegraph]}
+  prose: {system_prompt: Do not fuse two loops.}
+suites: [{suite: loop, arms: [native, told, has, prose]}]`)
+	testenv.Check(t, err)
+	if remarks := draft.Remarks["loop"]; len(remarks) != 1 || !strings.HasPrefix(remarks[0], "told tells its agent of codegraph") {
+		t.Errorf("got %q", remarks)
+	}
+}

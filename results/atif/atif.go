@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"assay/internal/transcript"
@@ -29,22 +28,22 @@ func Of(t *transcript.Transcript, r Rollout) *Trajectory {
 	agent := Agent{r.Agent, cmp.Or(t.Version, "unknown"), cmp.Or(r.Metered.GetModel(), t.Model)}
 	root := begin(fmt.Sprintf("%s-%d", r.Run, r.Job.Job), agent, r.Prompt)
 	root.Session, root.Notes, root.Extra = cmp.Or(r.Metered.GetSession(), t.Session, root.ID), r.Notes, &r.Job
-	ids := map[string]int{}
-	var delegated *Trajectory
+	// delegated has the subagents' trajectories, by the call that started each.
+	ids, delegated := map[string]int{}, map[string]*Trajectory{}
 	for _, turn := range t.Turns {
+		own := root
 		if turn.Subagent {
-			if delegated == nil {
-				delegated = root.delegate(nil)
+			if delegated[turn.Parent] == nil {
+				delegated[turn.Parent] = root.delegate(new(transcript.Call))
 			}
-			delegated.add(turn, nil, ids)
-			continue
+			own = delegated[turn.Parent]
 		}
-		var started *Trajectory
-		if calls := slices.DeleteFunc(slices.Clone(turn.Calls), func(c *transcript.Call) bool { return !delegates(c) }); len(calls) > 0 {
-			started = root.delegate(calls)
+		for _, c := range turn.Calls {
+			if delegates(c) {
+				delegated[c.ID] = own.delegate(c)
+			}
 		}
-		root.add(turn, started, ids)
-		delegated = cmp.Or(started, delegated)
+		own.add(turn, delegated, ids)
 	}
 	root.Totals = totals(root.Steps, r)
 	return root
@@ -56,21 +55,16 @@ func begin(id string, agent Agent, prompt string) *Trajectory {
 
 func delegates(c *transcript.Call) bool { return c.Subagent != "" || c.Tool == proto.ToolSubagent }
 
-// delegate begins one trajectory for the subagents that a step starts, since a transcript does not say whose a subagent's turn is.
-func (t *Trajectory) delegate(calls []*transcript.Call) *Trajectory {
-	var names, prompts []string
-	for _, c := range calls {
-		names, prompts = append(names, c.Subagent), append(prompts, c.Arg("prompt"))
-	}
-	agent := Agent{Name: cmp.Or(strings.Join(names, "+"), "subagent"), Version: t.Agent.Version}
-	sub := begin(fmt.Sprintf("%s-subagent-%d", t.ID, len(t.Subagents)+1), agent, strings.Join(prompts, "\n\n"))
-	sub.Notes = "These are the turns of any subagent from this start up to the next."
+// delegate begins the trajectory of the subagent that a call starts.
+func (t *Trajectory) delegate(c *transcript.Call) *Trajectory {
+	agent := Agent{Name: cmp.Or(c.Subagent, "subagent"), Version: t.Agent.Version}
+	sub := begin(fmt.Sprintf("%s-subagent-%d", t.ID, len(t.Subagents)+1), agent, c.Arg("prompt"))
 	t.Subagents = append(t.Subagents, sub)
 	return sub
 }
 
 // add appends a turn. A CLI may use a call's id again after a resume, so ids counts them, and a repeated one gets a number.
-func (t *Trajectory) add(turn *transcript.Turn, started *Trajectory, ids map[string]int) {
+func (t *Trajectory) add(turn *transcript.Turn, delegated map[string]*Trajectory, ids map[string]int) {
 	step := Step{ID: len(t.Steps) + 1, At: turn.At.UTC(), Source: "agent", Model: turn.Model, Message: turn.Text}
 	if u := turn.Usage; u != nil {
 		step.Metrics = &Metrics{u.Input + u.CacheRead + u.CacheWrite, u.Output, u.CacheRead, u.USD,
@@ -87,8 +81,8 @@ func (t *Trajectory) add(turn *transcript.Turn, started *Trajectory, ids map[str
 		if c.Failed {
 			result.Extra = map[string]any{"is_error": true}
 		}
-		if started != nil && delegates(c) {
-			result.Subagents = []Reference{{started.ID}}
+		if delegates(c) {
+			result.Subagents = []Reference{{delegated[c.ID].ID}}
 		}
 		if c.Answered || result.Subagents != nil {
 			step.Observation.Results = append(step.Observation.Results, result)

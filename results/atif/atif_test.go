@@ -128,13 +128,15 @@ func TestAResumedRolloutWithItsUsage(t *testing.T) {
 func TestASubagentHasItsOwnTrajectory(t *testing.T) {
 	got := checked(t, proto.KindClaude, strings.Join([]string{
 		`{"type":"assistant","message":{"id":"1","content":[{"type":"tool_use","id":"a","name":"Agent",` +
-			`"input":{"subagent_type":"kit:scout","prompt":"Look."}}]}}`,
+			`"input":{"subagent_type":"kit:scout","prompt":"Look."}},{"type":"tool_use","id":"c","name":"Agent"}]}}`,
+		`{"type":"assistant","parent_tool_use_id":"c","message":{"id":"4","content":"Beside it."}}`,
 		`{"type":"assistant","parent_tool_use_id":"a","message":{"id":"2","content":[{"type":"tool_use","id":"b","name":"Read"}]}}`,
 		`{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"a","content":"Seen."}]}}`,
 		`{"type":"assistant","message":{"id":"3","content":"Done."}}`,
 	}, "\n"), nil)
 	sub := got.Subagents[0]
-	if sub.Agent.Name != "scout" || sub.Steps[0].Message != "Look." || sub.Steps[1].Calls[0].Tool != "Read" ||
+	if got.Subagents[1].Steps[1].Message != "Beside it." || sub.Agent.Name != "scout" ||
+		sub.Steps[0].Message != "Look." || sub.Steps[1].Calls[0].Tool != "Read" ||
 		!slices.Equal(got.Steps[1].Observation.Results[0].Subagents, []Reference{{sub.ID}}) || got.Steps[2].Message != "Done." {
 		t.Errorf("got %+v, with %+v", got, sub)
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"assay/deploy"
+	"assay/internal/agentcli"
 	"assay/internal/testenv"
 	"assay/proto"
 	"assay/worker/cache"
@@ -29,11 +30,11 @@ func TestAnAgentReachesOnlyWhatItsArmDeclares(t *testing.T) {
 		{&proto.Arm{Agent: &proto.Agent{Hooks: `{"Stop": [{"hooks": [{"command": "cd src\nfuse index"}]}]}`}}, "claude fuse"},
 	} {
 		c.arm.Kind = proto.KindClaude
-		if got := strings.Join(slices.DeleteFunc(deploy.Tools(), undeclared(c.arm)), " "); got != c.want {
+		if got := strings.Join(slices.DeleteFunc(deploy.Tools(), agentcli.Undeclared(c.arm)), " "); got != c.want {
 			t.Errorf("%v reaches %q, want %q", c.arm, got, c.want)
 		}
 	}
-	if undeclared(&proto.Arm{Kind: proto.KindCommand}) != nil {
+	if agentcli.Undeclared(&proto.Arm{Kind: proto.KindCommand}) != nil {
 		t.Error("an arm without an agent sees every tool")
 	}
 }

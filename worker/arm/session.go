@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"assay/internal/agentcli"
 	"assay/proto"
 	"assay/worker/attempt"
 	"assay/worker/sandbox"
@@ -159,7 +160,7 @@ func (s *Session) start(ctx context.Context, a *attempt.Attempt, environment Env
 	}
 	if err == nil {
 		environment.Mounts = slices.Concat(environment.Mounts, environment.Private)
-		s.shell, err = s.openOn(ctx, job, environment, armDir.Dir, undeclared(s.arm))
+		s.shell, err = s.openOn(ctx, job, environment, armDir.Dir, agentcli.Undeclared(s.arm))
 	}
 	return err
 }

@@ -133,7 +133,7 @@ var kinds = map[string]transcript.Kind{
 // message reads a part of a message, which comes as one event for each block.
 func (r *reader) message(e *event) transcript.Message {
 	m := transcript.Message{ID: e.Message.ID}
-	m.Text, m.Model, m.Subagent, m.At = e.Message.Content.text(), e.Message.Model, e.Parent != "", e.at()
+	m.Turn = transcript.Turn{Text: e.Message.Content.text(), Model: e.Message.Model, Subagent: e.Parent != "", Parent: e.Parent, At: e.at()}
 	if m.ID != r.lastID {
 		r.loading = nil
 	}

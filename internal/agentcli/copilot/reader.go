@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"regexp"
+	"strings"
 	"time"
 
 	"assay/internal/agentcli/cli"
@@ -101,7 +102,8 @@ var (
 	serverGone = regexp.MustCompile(`^MCP server '.*': MCP request failed: .*(?i:transport closed)`)
 	refused    = regexp.MustCompile(`^Tool '.*' does not exist|^(Multiple validation errors|"\w+": (Required|Expected))`)
 	// shellState closes what a shell has printed.
-	shellState = regexp.MustCompile(`<[^<>]*shellId: (\S+?)[ >](?:completed with exit code (\d+))?[^<>]*>?\s*$`)
+	shellState = regexp.MustCompile(`<[^<>]*shellId: ([\w-]+)[^<>]*>\s*$`)
+	running    = regexp.MustCompile(`still running|started in background`)
 )
 
 // answer takes a command that is still running to have failed, until a later call reads its end.
@@ -112,20 +114,21 @@ func (r *reader) answer(e event, emit func(transcript.Event)) {
 		Refused: refused.MatchString(d.Error.Message), ServerGone: serverGone.MatchString(d.Error.Message), Ended: e.Timestamp,
 	}
 	if state := shellState.FindStringSubmatch(a.Result); state != nil {
-		shell, status := state[1], state[2]
+		shell, runs := state[1], running.MatchString(state[0])
 		command, earlier := r.shells[shell]
-		switch {
-		case earlier:
-			command.Result, command.Failed, command.Ended = command.Result+"\n"+a.Result, status != "0", a.Ended
-			r.shells[shell] = command
+		if earlier {
+			command.Result, command.Ended = command.Result+"\n"+a.Result, a.Ended
+			command.Failed = !strings.Contains(state[0], "completed with exit code 0")
 			emit(command)
-		case status == "":
-			a.Failed = true
-			r.shells[shell] = a
+		} else {
+			a.Failed = a.Failed || runs
+			command = a
 		}
-		if status != "" {
+		r.shells[shell] = command
+		if !runs {
 			delete(r.shells, shell)
 		}
+		emit(transcript.Working(len(r.shells) > 0)) // the CLI waits for those before it ends
 	}
 	emit(a)
 }

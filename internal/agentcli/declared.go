@@ -1,4 +1,4 @@
-package arm
+package agentcli
 
 import (
 	"maps"
@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"assay/internal/agentcli"
+	"assay/internal/placeholder"
 	"assay/proto"
 )
 
@@ -17,9 +17,9 @@ var (
 	jsonSpaces  = strings.NewReplacer(`\n`, " ", `\t`, " ")
 )
 
-// undeclared returns a test for the tools that an arm's agent must not reach: all but its own CLI, its programs,
+// Undeclared returns a test for the tools that an arm's agent must not reach: all but its own CLI, its programs,
 // and those that the arm's commands and variables name. It is nil for an arm without an agent.
-func undeclared(arm *proto.Arm) func(tool string) bool {
+func Undeclared(arm *proto.Arm) func(tool string) bool {
 	if arm.Agent == nil {
 		return nil
 	}
@@ -33,11 +33,15 @@ func undeclared(arm *proto.Arm) func(tool string) bool {
 	for _, plugin := range arm.Agent.Plugins {
 		texts = append(texts, jsonSpaces.Replace(plugin.Hooks))
 	}
-	if cli, ok := agentcli.ByKind[arm.Kind]; ok {
+	if cli, ok := ByKind[arm.Kind]; ok {
 		program, _ := cli.Program()
 		texts = append(texts, program)
 	}
-	words := commandWord.FindAllString(params(arm).Fill(strings.Join(texts, " ")), -1)
+	params := placeholder.Values{}
+	for name, value := range arm.Params {
+		params["params."+name] = value
+	}
+	words := commandWord.FindAllString(params.Fill(strings.Join(texts, " ")), -1)
 	return func(tool string) bool {
 		return !slices.ContainsFunc(words, func(word string) bool { return path.Base(word) == tool })
 	}
