@@ -6,6 +6,8 @@ import (
 
 	"assay/internal/ledger"
 	"assay/orchestrator/plan"
+	"assay/proto"
+	"assay/results"
 )
 
 // advance grows a run's open suites, finishes it or pauses it for its budget, when that is due, and reports whether it did.
@@ -15,7 +17,7 @@ func (d *Dispatcher) advance(ctx context.Context, run *activeRun, busy bool) (bo
 		return false, err
 	}
 	if len(suites) > 0 {
-		return d.grow(ctx, run.ID, suites)
+		return d.grow(ctx, run.Run, suites)
 	}
 	if busy {
 		return false, nil
@@ -30,9 +32,9 @@ func (d *Dispatcher) advance(ctx context.Context, run *activeRun, busy bool) (bo
 	return finished, err
 }
 
-// grow grows the first of the suites that waits for no other, and reports whether there is one.
-func (d *Dispatcher) grow(ctx context.Context, run string, suites []int) (bool, error) {
-	p, err := d.Ledger.Plan(ctx, run)
+// grow grows, or looks at, the first of the suites that waits for no other, and reports whether there is one.
+func (d *Dispatcher) grow(ctx context.Context, run ledger.Run, suites []int) (bool, error) {
+	p, err := d.Ledger.Plan(ctx, run.ID)
 	if err != nil {
 		return false, err
 	}
@@ -41,8 +43,11 @@ func (d *Dispatcher) grow(ctx context.Context, run string, suites []int) (bool, 
 		return false, nil
 	}
 	suite := suites[0]
+	if p.Suites[suite].Stopping != nil {
+		return d.look(ctx, run, p, suite)
+	}
 	var tasks []*ledger.Task
-	err = d.Ledger.EachTask(ctx, run, func(t *ledger.Task) error {
+	err = d.Ledger.EachTask(ctx, run.ID, func(t *ledger.Task) error {
 		if t.Suite != suite {
 			t = &ledger.Task{N: t.N, Suite: t.Suite} // only its number matters
 		}
@@ -53,5 +58,14 @@ func (d *Dispatcher) grow(ctx context.Context, run string, suites []int) (bool, 
 		return false, err
 	}
 	work, more := plan.Grow(p, suite, tasks)
-	return true, d.Ledger.Grow(ctx, run, suite, p, work, more)
+	return true, d.Ledger.Grow(ctx, run.ID, suite, p, work, more)
+}
+
+// look takes a suite's next look, and reports whether it was still due.
+func (d *Dispatcher) look(ctx context.Context, run ledger.Run, p *proto.Plan, suite int) (bool, error) {
+	look, err := results.TakeLook(ctx, d.Ledger, run, p, suite)
+	if look == nil || err != nil {
+		return false, err
+	}
+	return true, d.Ledger.StoreLook(ctx, run.ID, suite, len(p.Suites[suite].Stopping.Taken()), look)
 }

@@ -258,7 +258,11 @@ type Suite struct {
 	// The model that grades its answers, if one does.
 	Judge *Arm `protobuf:"bytes,80,opt,name=judge,proto3" json:"judge,omitempty"`
 	// The loss, in points, that counts as none in its verdicts. 0 is the default.
-	Margin        float64 `protobuf:"fixed64,90,opt,name=margin,proto3" json:"margin,omitempty"`
+	Margin float64 `protobuf:"fixed64,90,opt,name=margin,proto3" json:"margin,omitempty"`
+	// The suite ends at the first look that settles all its comparisons.
+	StopEarly bool `protobuf:"varint,91,opt,name=stop_early,json=stopEarly,proto3" json:"stop_early,omitempty"`
+	// Set as the run goes, before any arm answers.
+	Stopping      *Stopping `protobuf:"bytes,92,opt,name=stopping,proto3" json:"stopping,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -410,6 +414,20 @@ func (x *Suite) GetMargin() float64 {
 		return x.Margin
 	}
 	return 0
+}
+
+func (x *Suite) GetStopEarly() bool {
+	if x != nil {
+		return x.StopEarly
+	}
+	return false
+}
+
+func (x *Suite) GetStopping() *Stopping {
+	if x != nil {
+		return x.Stopping
+	}
+	return nil
 }
 
 // Minimums are what a suite must have before it asks for any edit.
@@ -578,7 +596,7 @@ var File_proto_plan_proto protoreflect.FileDescriptor
 
 const file_proto_plan_proto_rawDesc = "" +
 	"\n" +
-	"\x10proto/plan.proto\x12\x05assay\x1a\x11proto/agent.proto\x1a\x0fproto/arm.proto\x1a\x10proto/gate.proto\x1a\x10proto/task.proto\x1a\x13proto/verdict.proto\"\x80\x03\n" +
+	"\x10proto/plan.proto\x12\x05assay\x1a\x11proto/agent.proto\x1a\x0fproto/arm.proto\x1a\x10proto/gate.proto\x1a\x14proto/stopping.proto\x1a\x10proto/task.proto\x1a\x13proto/verdict.proto\"\x80\x03\n" +
 	"\x04Plan\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05sweep\x18\x02 \x01(\tR\x05sweep\x12\x12\n" +
@@ -601,7 +619,7 @@ const file_proto_plan_proto_rawDesc = "" +
 	"\x06prices\x18\x03 \x03(\v2\x19.assay.Budget.PricesEntryR\x06prices\x1aG\n" +
 	"\vPricesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\"\n" +
-	"\x05value\x18\x02 \x01(\v2\f.assay.PriceR\x05value:\x028\x01\"\x85\x04\n" +
+	"\x05value\x18\x02 \x01(\v2\f.assay.PriceR\x05value:\x028\x01\"\xd1\x04\n" +
 	"\x05Suite\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05suite\x18\x02 \x01(\tR\x05suite\x12\x1e\n" +
@@ -622,7 +640,10 @@ const file_proto_plan_proto_rawDesc = "" +
 	"\bimported\x18< \x01(\tR\bimported\x12 \n" +
 	"\x05judge\x18P \x01(\v2\n" +
 	".assay.ArmR\x05judge\x12\x16\n" +
-	"\x06margin\x18Z \x01(\x01R\x06margin\"\x9d\x01\n" +
+	"\x06margin\x18Z \x01(\x01R\x06margin\x12\x1d\n" +
+	"\n" +
+	"stop_early\x18[ \x01(\bR\tstopEarly\x12+\n" +
+	"\bstopping\x18\\ \x01(\v2\x0f.assay.StoppingR\bstopping\"\x9d\x01\n" +
 	"\bMinimums\x12%\n" +
 	"\x0everified_tasks\x18\x01 \x01(\x05R\rverifiedTasks\x12%\n" +
 	"\x0esemantic_repos\x18\x02 \x01(\x05R\rsemanticRepos\x12\x1e\n" +
@@ -664,7 +685,8 @@ var file_proto_plan_proto_goTypes = []any{
 	(*Arm)(nil),      // 7: assay.Arm
 	(*Task)(nil),     // 8: assay.Task
 	(*Sampling)(nil), // 9: assay.Sampling
-	(*Price)(nil),    // 10: assay.Price
+	(*Stopping)(nil), // 10: assay.Stopping
+	(*Price)(nil),    // 11: assay.Price
 }
 var file_proto_plan_proto_depIdxs = []int32{
 	2,  // 0: assay.Plan.suites:type_name -> assay.Suite
@@ -677,13 +699,14 @@ var file_proto_plan_proto_depIdxs = []int32{
 	3,  // 7: assay.Suite.minimums:type_name -> assay.Minimums
 	9,  // 8: assay.Suite.sampling:type_name -> assay.Sampling
 	7,  // 9: assay.Suite.judge:type_name -> assay.Arm
-	7,  // 10: assay.Minimums.tool:type_name -> assay.Arm
-	10, // 11: assay.Budget.PricesEntry.value:type_name -> assay.Price
-	12, // [12:12] is the sub-list for method output_type
-	12, // [12:12] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	10, // 10: assay.Suite.stopping:type_name -> assay.Stopping
+	7,  // 11: assay.Minimums.tool:type_name -> assay.Arm
+	11, // 12: assay.Budget.PricesEntry.value:type_name -> assay.Price
+	13, // [13:13] is the sub-list for method output_type
+	13, // [13:13] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_proto_plan_proto_init() }
@@ -694,6 +717,7 @@ func file_proto_plan_proto_init() {
 	file_proto_agent_proto_init()
 	file_proto_arm_proto_init()
 	file_proto_gate_proto_init()
+	file_proto_stopping_proto_init()
 	file_proto_task_proto_init()
 	file_proto_verdict_proto_init()
 	type x struct{}

@@ -41,6 +41,8 @@ const (
 	// ReasonNewAPI and ReasonUnverified are why it skips a task that was not rejected.
 	ReasonNewAPI     = "new-api"
 	ReasonUnverified = "unverified"
+	// ReasonStoppedEarly skips the jobs that a look has made needless.
+	ReasonStoppedEarly = "stopped-early"
 	// ReasonStepVersion is for a job whose step no worker has in the version that it was planned for.
 	ReasonStepVersion = "step-version"
 	// ReasonDispatchFailed pauses a run that the dispatcher keeps failing on.
@@ -60,6 +62,9 @@ var reasons = map[string]Reason{
 	RejectGreenAtBase: {Excuses: true},
 	RejectRedOnGold:   {Excuses: true},
 	RejectNoRestore:   {Excuses: true},
+
+	// The comparisons were settled without the task.
+	ReasonStoppedEarly: {Excuses: true, Planned: true},
 
 	// The run did all that it could with what it was given.
 	ReasonToolAbsent:  {Tolerated: true},

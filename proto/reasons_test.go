@@ -52,7 +52,7 @@ func TestWhatASkipMeans(t *testing.T) {
 			t.Errorf("%q: missing and incomplete are %v, want %v", reason, got, want)
 		}
 	}
-	want := []string{ReasonNewAPI, RejectNoTests, ReasonTaskInvalid, RejectNoSignal, ReasonTreeMissing, ReasonUnverified}
+	want := []string{ReasonNewAPI, RejectNoTests, ReasonStoppedEarly, ReasonTaskInvalid, RejectNoSignal, ReasonTreeMissing, ReasonUnverified}
 	if got := PlannedSkips(); !slices.Equal(got, want) {
 		t.Errorf("a plan skips for %v, want %v", got, want)
 	}

@@ -16,7 +16,7 @@ import (
 // Decided reports whether a difference passes its test, after Holm's correction where it has one. Without a test, nothing is decided.
 func (v Value) Decided() bool {
 	p := cmp.Or(v.PAdjusted, v.P)
-	return p != nil && *p < stats.Alpha
+	return p != nil && *p < cmp.Or(v.Alpha, stats.Alpha)
 }
 
 // Tested returns a difference with its p-value, if it has one.
@@ -29,10 +29,11 @@ func Tested(e stats.Estimate) Value {
 }
 
 func (t *table) differenceOf(e stats.Estimate) Value {
-	if t.inGroup {
-		return valueOf(e)
+	v := t.valueOf(e)
+	if !t.inGroup {
+		v.P = Tested(e).P
 	}
-	return Tested(e)
+	return v
 }
 
 // Disagreement says why a difference's test and its interval point different ways, or is empty where they agree.
@@ -42,7 +43,7 @@ func (v Value) Disagreement() string {
 		return ""
 	case v.Decided():
 		return "The interval includes 0, but it is only approximate for so few tasks, and the exact test decides."
-	case *v.P < stats.Alpha:
+	case *v.P < cmp.Or(v.Alpha, stats.Alpha):
 		return "The interval excludes 0, but it does not allow for the other comparisons."
 	}
 	return "The interval excludes 0, but it is only approximate where so few tasks differ, and the exact test decides."
@@ -58,11 +59,19 @@ func family(differences []Difference, metric string) (ps []float64, owners []int
 	return ps, owners
 }
 
+// adjusted applies Holm's correction, unless the level is a look's, which is divided among the comparisons already.
+func (t *table) adjusted(ps []float64) []float64 {
+	if t.alpha > 0 {
+		return ps
+	}
+	return stats.Holm(ps)
+}
+
 // adjust applies Holm's correction to the differences, metric by metric.
 func (t *table) adjust(differences []Difference) {
 	for _, metric := range t.scorer.Metrics {
 		ps, owners := family(differences, metric.Name)
-		for i, adjusted := range stats.Holm(ps) {
+		for i, adjusted := range t.adjusted(ps) {
 			metrics := differences[owners[i]].Metrics
 			v := metrics[metric.Name]
 			v.PAdjusted = &adjusted
@@ -186,7 +195,7 @@ func (t *table) lostCouldOverturn(s *Suite, i, m int) bool {
 	return slices.ContainsFunc([][]stats.Task{worst, best}, func(tasks []stats.Task) bool {
 		e := stats.ShareDifference(tasks)
 		p, tested := e.P()
-		decided := tested && stats.Holm(append(others, p))[len(others)] < stats.Alpha
+		decided := tested && t.adjusted(append(others, p))[len(others)] < cmp.Or(t.alpha, stats.Alpha)
 		return decided != now.Decided() || (decided && (e.Value > 0) != (now.Value > 0))
 	})
 }

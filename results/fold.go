@@ -17,10 +17,12 @@ func (t *table) fold() Suite {
 	s := Suite{
 		Suite: t.suite.Suite, Name: t.suite.Name, Tree: t.suite.Tree, Rollouts: int(t.suite.Rollouts), Tasks: len(t.rows), Unit: "repo",
 		TruthFiles: t.truth, AbsentFiles: t.absent, Notes: append([]string{}, t.suite.Notes...), Scorer: t.scorer, Rows: t.rows,
+		Alpha: t.alpha,
 	}
 	t.control()
 	s.Arms, s.Differences = t.compare(t.rows)
 	t.conclude(&s)
+	t.concludeByLooks(&s)
 	s.Breakdowns = t.breakdowns()
 	t.describeTasks(&s)
 	t.describeMeasured(&s)
@@ -33,6 +35,7 @@ func (t *table) fold() Suite {
 	t.describeFailures(&s)
 	s.WorthReading = t.readings()
 	t.describeImported(&s)
+	t.describeLooks(&s)
 	repos, answered := map[string]bool{}, map[string]bool{}
 	for _, r := range t.rows {
 		repos[r.Repo] = true
@@ -127,7 +130,7 @@ func (t *table) arm(rows []*Row, arm int) Arm {
 			}
 		}
 		if len(tasks) > 0 {
-			v := valueOf(estimators[metric.Kind](tasks))
+			v := t.valueOf(estimators[metric.Kind](tasks))
 			if metric.HasQuantiles() {
 				v.addQuantiles(rows, arm, m)
 			}

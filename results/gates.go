@@ -65,7 +65,7 @@ func (c *Scorecard) evidenceFor(g *proto.Gate, arm string) (e gate.Evidence) {
 		return gate.Evidence{Problem: fmt.Sprintf("run %s has no suite %s", c.Run, g.Suite)}
 	}
 	metric, known := gate.Metrics(s.Scorer)[g.Metric]
-	e.Metric = metric
+	e.Metric, e.Alpha = metric, s.Alpha
 	switch i := s.ArmIndex(arm); {
 	case i < 0:
 		e.Problem = fmt.Sprintf("suite %s of run %s has no arm %s", g.Suite, c.Run, arm)

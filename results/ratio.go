@@ -1,6 +1,7 @@
 package results
 
 import (
+	"cmp"
 	"slices"
 
 	"assay/results/score"
@@ -31,9 +32,9 @@ func (t *table) addRatios(metrics map[string]Value, rows []*Row, arm int) {
 	for _, ratio := range t.scorer.Ratios {
 		v := aligned(rows, t.column(arm, ratio.Over), t.column(arm, ratio.Under))
 		if tasks := stats.Linearize(v[0], v[1]); tasks != nil && t.scorer.Metric(ratio.Name).Kind == score.Amount {
-			metrics[ratio.Name] = valueOf(stats.Ratio(tasks))
+			metrics[ratio.Name] = t.valueOf(stats.Ratio(tasks))
 		} else if tasks != nil {
-			metrics[ratio.Name] = valueOf(stats.Pooled(tasks))
+			metrics[ratio.Name] = t.valueOf(stats.Pooled(tasks))
 		}
 	}
 }
@@ -49,10 +50,11 @@ func (t *table) addPairedRatios(metrics map[string]Value, rows []*Row, arm, base
 	for _, saving := range t.scorer.Savings {
 		v := aligned(rows, t.column(arm, saving.Of), t.column(baseline, saving.Of))
 		if tasks := stats.Linearize(v[0], v[1]); tasks != nil {
-			e := stats.Ratio(tasks)
+			e := stats.Ratio(tasks).At(cmp.Or(t.alpha, stats.Alpha))
 			e.Value, e.Low, e.High = 1-e.Value, 1-e.High, 1-e.Low
 			// It restates the difference in that amount, and is decided exactly when that is.
 			value := valueOf(e)
+			value.Alpha = t.alpha
 			if value.Low != nil {
 				value.P = metrics[saving.Of].P
 			}

@@ -89,6 +89,10 @@ type Suite struct {
 	// WorthReading are the few pairs of a model's rollouts that say most about how the arms differ.
 	WorthReading []Reading `json:"worth_reading,omitempty"`
 
+	// Stopping is set if the sweep lets it stop early. Alpha is then the level of its latest look, for its means and gates.
+	Stopping *Stopping `json:"stopping,omitempty"`
+	Alpha    float64   `json:"alpha,omitempty"`
+
 	// Discarded are the scored outcomes that a user threw out.
 	Discarded []Discarded `json:"discarded,omitempty"`
 
@@ -179,6 +183,8 @@ type Value struct {
 	// P is a difference's two-sided p-value. PAdjusted is Holm's, over the suite's comparisons on this metric.
 	P         *float64 `json:"p,omitempty"`
 	PAdjusted *float64 `json:"p_adjusted,omitempty"`
+	// Alpha is set in a suite with looks. The interval is then at 1 − Alpha, and P must be below Alpha, which allows for the other arms.
+	Alpha float64 `json:"alpha,omitempty"`
 }
 
 // Difference compares an arm with its baseline, task by task, over the tasks that both answered.
@@ -197,6 +203,8 @@ type Conclusion struct {
 	Metric string `json:"metric"`
 	// Verdict is [Better], [Worse] or [NotDecided], by the adjusted p-value unless the lead is unearned.
 	Verdict string `json:"verdict"`
+	// Look is the one whose verdict this is, counted from 1, in a suite with looks.
+	Look int `json:"look,omitempty"`
 	// Unearned says that the difference passes its test, but does not come from answering the question.
 	Unearned bool `json:"unearned,omitempty"`
 	// Setbacks are the timeouts, limits and the like that are common in either arm, or that drive the difference.
@@ -251,6 +259,16 @@ func (c *Scorecard) Complete() bool {
 // Incomplete reports whether these jobs leave their run incomplete.
 func (r Reason) Incomplete() bool {
 	return r.Class != proto.Class_CLASS_SKIPPED.Word() || proto.SkipLeavesIncomplete(r.Reason)
+}
+
+// valueOf gives an estimate at the table's level.
+func (t *table) valueOf(e stats.Estimate) Value {
+	if t.alpha > 0 {
+		e = e.At(t.alpha)
+	}
+	v := valueOf(e)
+	v.Alpha = t.alpha
+	return v
 }
 
 func valueOf(e stats.Estimate) Value {

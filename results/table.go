@@ -29,12 +29,14 @@ type table struct {
 	evidence         evidence
 	tallies          []tally // by arm
 	baselines        []int   // by arm
+	// alpha is the level of a look, for all intervals and tests. It is 0 in a suite without looks.
+	alpha float64
 	// inGroup says that it describes one group of a breakdown.
 	inGroup bool
 }
 
 func newTable(suite *proto.Suite, scorer score.Scorer) *table {
-	t := &table{suite: suite, def: suites.Named(suite.Suite), scorer: scorer}
+	t := &table{suite: suite, def: suites.Named(suite.Suite), scorer: scorer, alpha: levelOf(suite.Stopping)}
 	if t.def.Summary != nil {
 		t.summary = t.def.Summary(suite)
 	}

@@ -172,10 +172,10 @@ func (t *table) side(arm int, has func(*use.Rollout) bool) (side UseSide) {
 		scores, costs = appendMean(scores, scored), appendMean(costs, cost)
 	}
 	if len(scores) > 0 {
-		side.Score = new(valueOf(estimators[t.scorer.Metric(t.scorer.Deciding()).Kind](scores)))
+		side.Score = new(t.valueOf(estimators[t.scorer.Metric(t.scorer.Deciding()).Kind](scores)))
 	}
 	if len(costs) > 0 {
-		side.Cost = new(valueOf(stats.Amount(costs)))
+		side.Cost = new(t.valueOf(stats.Amount(costs)))
 	}
 	return side
 }

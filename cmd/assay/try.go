@@ -84,7 +84,7 @@ func keepArm(s *sweep.Sweep, suite, arm string) error {
 	}
 	s.Suites, s.Minimums, s.Gates = s.Suites[at:at+1], nil, nil
 	s.Suites[0].Arms, s.Suites[0].Rollouts = []sweep.ArmRef{{Arm: arm}}, 1
-	s.Suites[0].Tasks = 0
+	s.Suites[0].Tasks, s.Suites[0].StopEarly = 0, false
 	if s.Suites[0].NewAPI == proto.NewAPIExclude {
 		s.Suites[0].NewAPI = proto.NewAPIKeep
 	}

@@ -106,7 +106,7 @@ type ArmStart struct {
 // ArmStarts returns those of a run's suites that pay for a model.
 func (s Reader) ArmStarts(ctx context.Context, run string) ([]ArmStart, error) {
 	return list[ArmStart](ctx, s.pool, `
-		SELECT j.suite, j.arm, j.toolset, bool_or(is_paid(j.scope)), bool_or(j.state <> 'done'),
+		SELECT j.suite, j.arm, j.toolset, bool_or(is_paid(j.scope)), bool_or(j.state NOT IN ('done', 'held')),
 		       bool_or(o.class IS NOT DISTINCT FROM 'scored' OR EXISTS (SELECT FROM spend WHERE job = j.id)),
 		       coalesce(min(o.detail) FILTER (WHERE o.class = 'lost' OR o.reason IN ($2, $3)), '')
 		FROM jobs j LEFT JOIN outcomes o ON o.job = j.id

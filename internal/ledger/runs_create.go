@@ -38,6 +38,8 @@ type TaskDraft struct {
 	// Stored is how many jobs the task has in the ledger. The task itself is stored with its first.
 	Stored int
 	Jobs   []Draft
+	// Held keeps these jobs back until [RunStore.StoreLook] releases or skips them.
+	Held bool
 }
 
 // Work is a set of jobs, in the order in which they should start.
@@ -126,6 +128,9 @@ func addWork(ctx context.Context, tx pgx.Tx, run string, w Work) error {
 		}
 		if why := t.Task.Skip; why != nil {
 			queue(&b, transitions.SkipTask, jobsql.SkipTaskParams{Run: run, Task: int32(t.N), Reason: why.Reason, Detail: why.Detail})
+		}
+		if t.Held {
+			queue(&b, transitions.HoldJobs, jobsql.HoldJobsParams{Run: run, Task: int32(t.N), First: int32(t.Stored)})
 		}
 		needed := map[int]bool{}
 		for _, j := range t.Jobs {

@@ -35,8 +35,9 @@ func (s RunStore) PauseIfSpent(ctx context.Context, run string) (paused bool, er
 			SELECT `+spentSQL+`, budget_usd,
 			       (SELECT count(*) FROM jobs WHERE run = $1 AND is_paid(scope) AND state <> 'done'),
 			       state = 'active' AND NOT EXISTS (SELECT FROM jobs WHERE run = $1 AND state = 'done' AND needed AND NOT announced)
+			       AND EXISTS (SELECT FROM jobs WHERE run = $1 AND state <> 'done' AND state <> 'held') -- or else a look is due
 			       AND NOT EXISTS (
-			           SELECT FROM jobs WHERE run = $1 AND state <> 'done' AND state <> 'waiting'
+			           SELECT FROM jobs WHERE run = $1 AND state <> 'done' AND state NOT IN ('waiting', 'held')
 			           AND NOT (state = 'ready' AND is_paid(scope)))
 			FROM runs r WHERE id = $1`, run).Scan(&a.Spent, &a.Budget, &left, &stuck)
 		paused = err == nil && stuck && left > 0 && a.Empty()

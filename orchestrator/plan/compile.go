@@ -105,6 +105,7 @@ func Compile(ctx context.Context, s *sweep.Sweep, locator corpus.Locator) (*Draf
 			return nil, err
 		}
 		d.notePredictions(suite)
+		d.remarkOnLooks(&s.Suites[i], suite)
 	}
 	numberDuplicates(d.Plan)
 	d.Plan.CorpusHash = corpusHash(d.Plan)
@@ -183,6 +184,9 @@ func (d *Draft) addSuite(e *sweep.Suite) error {
 		if err := def.Resolve(d.sweep, e, suite); err != nil {
 			return err
 		}
+	}
+	if err := d.addStopping(e, suite); err != nil {
+		return err
 	}
 	d.shareTools(suite)
 	d.compareAgents(suite)

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"iter"
 	"math/bits"
 	"slices"
 	"time"
@@ -12,10 +13,11 @@ import (
 )
 
 // Start returns what a new run begins with: the plan to store, its first work, and the suites that
-// will grow. Tasks that took longest before, by the times given, come first.
+// will grow or take looks. Tasks that took longest before, by the times given, come first.
 func Start(p *proto.Plan, times map[string]time.Duration) (stored *proto.Plan, work ledger.Work, open []int) {
 	stored = withoutTasks(p)
 	for n, suite := range p.Suites {
+		stored.Suites[n].Stopping = nil
 		if grows := suites.Named(suite.Suite).Grows; grows != nil && grows(p, suite) {
 			stored.Suites[n].Tasks = suite.Tasks
 			open = append(open, n)
@@ -25,23 +27,46 @@ func Start(p *proto.Plan, times map[string]time.Duration) (stored *proto.Plan, w
 	size := func(t *proto.Task) int { return bits.Len64(uint64(times[t.Id] / (100 * time.Millisecond))) }
 	longestFirst := func(a, b *proto.Task) int { return cmp.Compare(size(b), size(a)) }
 	x := suites.NewExpansion(p)
-	return stored, ledger.Work{Toolsets: x.Toolsets, Tasks: func(yield func(ledger.TaskDraft) bool) {
-		next := 0
-		for n, suite := range p.Suites {
-			if slices.Contains(open, n) {
-				continue
+	var drafts []iter.Seq[ledger.TaskDraft]
+	first := 0
+	for n, suite := range p.Suites {
+		if slices.Contains(open, n) {
+			continue
+		}
+		own := draftAll(x, n, first, slices.SortedStableFunc(slices.Values(suite.Tasks), longestFirst))
+		if suite.StopEarly {
+			all := slices.Collect(own)
+			own = slices.Values(all)
+			if holdBack(p.Seed, stored.Suites[n], all, nil) {
+				open = append(open, n)
 			}
-			def := suites.Named(suite.Suite)
-			for _, t := range slices.SortedStableFunc(slices.Values(suite.Tasks), longestFirst) {
-				d := suites.Drafter{Expansion: x, Suite: suite, TaskDraft: ledger.TaskDraft{N: next, Suite: n, Task: t}}
-				next++
-				def.Jobs(&d)
-				if len(d.Jobs) > 0 && !yield(d.TaskDraft) {
+		}
+		drafts, first = append(drafts, own), first+len(suite.Tasks)
+	}
+	return stored, ledger.Work{Toolsets: x.Toolsets, Tasks: func(yield func(ledger.TaskDraft) bool) {
+		for _, own := range drafts {
+			for d := range own {
+				if !yield(d) {
 					return
 				}
 			}
 		}
 	}}, open
+}
+
+// draftAll drafts the jobs of a suite's tasks, which it numbers from first.
+func draftAll(x *suites.Expansion, n, first int, tasks []*proto.Task) iter.Seq[ledger.TaskDraft] {
+	suite := x.Plan.Suites[n]
+	def := suites.Named(suite.Suite)
+	return func(yield func(ledger.TaskDraft) bool) {
+		for i, t := range tasks {
+			d := suites.Drafter{Expansion: x, Suite: suite, TaskDraft: ledger.TaskDraft{N: first + i, Suite: n, Task: t}}
+			def.Jobs(&d)
+			if len(d.Jobs) > 0 && !yield(d.TaskDraft) {
+				return
+			}
+		}
+	}
 }
 
 // withoutTasks copies a plan but for its tasks, which can be many.

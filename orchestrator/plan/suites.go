@@ -31,7 +31,7 @@ func armSets() (sets []*sweep.ArmSet) {
 	return sets
 }
 
-var commonKeys = []string{"suite", "name", "corpus", "arms", "rollouts", "repos", "slice", "per_repo", "sample"}
+var commonKeys = []string{"suite", "name", "corpus", "arms", "rollouts", "repos", "slice", "per_repo", "sample", "stop_early"}
 
 // keysOf returns all the keys that an entry of a suite takes.
 func keysOf(def *suites.Definition) []string {
@@ -73,17 +73,23 @@ func Waits(p *proto.Plan, suite int) bool {
 	return waits != nil && waits(p, p.Suites[suite])
 }
 
-// Grow returns the next work of an open suite, as [suites.Grow] describes.
+// Grow returns the next work of an open suite, as [suites.Grow] describes. One that may stop early stays open for its looks.
 func Grow(p *proto.Plan, suite int, tasks []*ledger.Task) (work ledger.Work, more bool) {
-	return suites.Grow(p, suite, tasks)
+	work, more = suites.Grow(p, suite, tasks)
+	if s := p.Suites[suite]; s.StopEarly && !more {
+		drafts := slices.Collect(work.Tasks)
+		more = holdBack(p.Seed, s, drafts, tasks)
+		work.Tasks = slices.Values(drafts)
+	}
+	return work, more
 }
 
-// Outline returns the plan as it would go if every candidate were valid and no minimum were missed,
+// Outline returns the plan as it would go if every candidate were valid, no minimum were missed and no suite stopped early,
 // so that all its jobs can be counted beforehand.
 func Outline(p *proto.Plan) *proto.Plan {
 	outline := withoutTasks(p)
 	for i, s := range outline.Suites {
-		s.Tasks = p.Suites[i].Tasks
+		s.Tasks, s.StopEarly = p.Suites[i].Tasks, false
 		if change := suites.Named(s.Suite).Outline; change != nil {
 			change(s)
 		}

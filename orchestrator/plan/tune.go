@@ -9,7 +9,7 @@ import (
 // Part returns a plan of one suite with other arms, and with only the tasks of some repositories.
 func Part(p *proto.Plan, arms []*proto.Arm, repos []string) *proto.Plan {
 	part := withoutTasks(p)
-	part.Suites[0].Arms = arms
+	part.Suites[0].Arms, part.Suites[0].StopEarly = arms, false
 	for _, t := range p.Suites[0].Tasks {
 		if slices.Contains(repos, t.Repo.GetName()) {
 			part.Suites[0].Tasks = append(part.Suites[0].Tasks, t)

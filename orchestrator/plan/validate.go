@@ -57,6 +57,8 @@ func validateSuite(s *proto.Suite, earlier []*proto.Suite) error {
 		return fault.Inputf("each suite needs a name of its own, and one has %q", s.Name)
 	case s.Rollouts < 0 || s.Quota < 0:
 		return fault.Inputf("suite %s has rollouts or a quota below 0", s.Name)
+	case s.StopEarly && whyNoLooks(s) != "":
+		return fault.Inputf("suite %s cannot stop early: %s", s.Name, whyNoLooks(s))
 	case s.Minimums.GetSemanticRepos() > 0 && s.Minimums.Tool == nil:
 		return fault.Inputf("suite %s asks for semantic indexes, and names no tool to build them", s.Name)
 	case slices.ContainsFunc(s.Arms, func(a *proto.Arm) bool { return a.GetName() == "" }):

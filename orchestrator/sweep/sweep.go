@@ -95,6 +95,8 @@ type Suite struct {
 	Tree     string   `yaml:"tree"`
 	// Margin is the loss, in points, that counts as none when its agents are compared.
 	Margin float64 `yaml:"margin"`
+	// StopEarly ends the suite at the first look that settles all its comparisons.
+	StopEarly bool `yaml:"stop_early"`
 
 	// Corpus, if set, is in place of the sweep's.
 	Corpus strict.Strings `yaml:"corpus"`

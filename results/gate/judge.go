@@ -17,6 +17,8 @@ type Evidence struct {
 	Metric Metric
 	// Own are the arm's samples, and Reference those of what it is compared with.
 	Own, Reference []*proto.Sample
+	// Alpha is the level of the intervals, or 0 for the usual one.
+	Alpha float64
 	// Problem says why there can be no verdict, whatever the samples show.
 	Problem string
 }
@@ -26,7 +28,7 @@ func Judge(g *proto.Gate, e Evidence) Result {
 	r := Result{
 		Suite: g.Suite, Arm: g.Arm, Metric: g.Metric, Statistic: g.Statistic, Criterion: criterion(g, e.Metric), Verdict: Inconclusive,
 		Form: g.Form, Bound: "at_least", Limit: g.Limit, DecidedBy: "interval", Against: g.Against, Baseline: g.Baseline,
-		BaselineRun: g.Reference.GetRun(),
+		BaselineRun: g.Reference.GetRun(), Alpha: e.Alpha,
 	}
 	r.Name = cmp.Or(g.Name, r.Criterion)
 	if g.AtMost {
@@ -39,7 +41,7 @@ func Judge(g *proto.Gate, e Evidence) Result {
 		r.Sentence = "Not judged: " + e.Problem + "."
 		return r
 	}
-	found := measure(g, e.Metric, e.Own, e.Reference)
+	found := measure(g, e.Metric, e.Own, e.Reference, cmp.Or(e.Alpha, stats.Alpha))
 	if found.N == 0 {
 		whose := g.Arm
 		if g.Form != proto.FormValue {
@@ -87,7 +89,8 @@ func (f finding) verdict(g *proto.Gate) Verdict {
 // overturns reports whether a verdict would not stand had every missing answer gone against it.
 func (e Evidence) overturns(g *proto.Gate, verdict Verdict) bool {
 	high := g.AtMost == (verdict == Pass)
-	return measure(g, e.Metric, e.Metric.fill(e.Own, high), e.Metric.fill(e.Reference, !high)).verdict(g) != verdict
+	own, other := e.Metric.fill(e.Own, high), e.Metric.fill(e.Reference, !high)
+	return measure(g, e.Metric, own, other, cmp.Or(e.Alpha, stats.Alpha)).verdict(g) != verdict
 }
 
 const manyThings = 1e6

@@ -104,7 +104,7 @@ func TestQuantileIntervalsCover(t *testing.T) {
 				a[i].Values[0], b[i].Values[0] = 1.2*math.Exp(task+effect+random.NormFloat64()/5), math.Exp(task-effect+random.NormFloat64()/5)
 				all = append(all, a[i].Values[0])
 			}
-			c := resample(a, b, p)
+			c := resample(a, b, p, 0.05)
 			if got, want := c.value().Value, stats.Quantile(all, p); math.Abs(got-want) > 1e-12 {
 				t.Fatalf("quantile %v is %v, and %v on the scorecard", p, got, want)
 			}

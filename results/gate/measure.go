@@ -10,7 +10,7 @@ import (
 )
 
 // measure estimates what a gate is about, over the tasks that both sides answered. Its N is 0 if there are none.
-func measure(g *proto.Gate, m Metric, own, other []*proto.Sample) finding {
+func measure(g *proto.Gate, m Metric, own, other []*proto.Sample, alpha float64) finding {
 	own, other = answered(own), answered(other)
 	if g.Form != proto.FormValue {
 		own, other = pair(own, other)
@@ -31,18 +31,18 @@ func measure(g *proto.Gate, m Metric, own, other []*proto.Sample) finding {
 		}
 		sides = means
 	} else {
-		sides = resample(own, other, quantiles[g.Statistic])
+		sides = resample(own, other, quantiles[g.Statistic], alpha)
 	}
 	f.identical = len(anew) > 0 && !slices.Contains(anew, true)
 	switch {
 	case g.Form == proto.FormValue:
-		f.Estimate = sides.value()
+		f.Estimate = sides.value().At(alpha)
 	case g.Form == proto.FormDifference:
-		f.Estimate = sides.excess(1)
+		f.Estimate = sides.excess(1).At(alpha)
 	case sides.base() == 0:
-		f.Estimate, f.form, f.limit = sides.excess(1), proto.FormDifference, 0
+		f.Estimate, f.form, f.limit = sides.excess(1).At(alpha), proto.FormDifference, 0
 	default:
-		f.Estimate = ratio(sides, m.Kind, g.Limit)
+		f.Estimate = ratio(sides, m.Kind, g.Limit, alpha)
 	}
 	if f.identical {
 		f.Value = map[string]float64{proto.FormDifference: 0, proto.FormRatio: 1}[f.form]
@@ -68,15 +68,15 @@ type comparison interface {
 
 // ratio has an interval even where every task has the same ratio, as when nothing has changed:
 // that of the difference for a share, and for an amount that of its excess over the limit.
-func ratio(sides comparison, kind score.Kind, limit float64) stats.Estimate {
-	e := sides.ratio()
+func ratio(sides comparison, kind score.Kind, limit, alpha float64) stats.Estimate {
+	e := sides.ratio().At(alpha)
 	if !math.IsNaN(e.Low) {
 		return e
 	}
 	if kind != score.Amount {
 		limit = 1
 	}
-	excess := sides.excess(limit)
+	excess := sides.excess(limit).At(alpha)
 	e.Low, e.High = max(0, limit+excess.Low/sides.base()), limit+excess.High/sides.base()
 	return e
 }

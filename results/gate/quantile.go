@@ -26,6 +26,7 @@ type resampled struct {
 	// own and other have the quantile as it was observed, and then in each draw.
 	own, other   []float64
 	tasks, units int
+	alpha        float64
 }
 
 // point is one rollout's score, and the unit that it is drawn with.
@@ -34,8 +35,8 @@ type point struct {
 	unit  int
 }
 
-func resample(own, other []*proto.Sample, p float64) resampled {
-	c := resampled{tasks: len(own)}
+func resample(own, other []*proto.Sample, p, alpha float64) resampled {
+	c := resampled{tasks: len(own), alpha: alpha}
 	units, repos := make([]int, len(own)), map[string]int{}
 	for i, s := range own {
 		if _, seen := repos[s.Repo]; !seen {
@@ -108,7 +109,7 @@ func (c resampled) estimate(of func(own, other float64) float64) stats.Estimate 
 		return e
 	}
 	if se := stat.StdDev(values[1:], nil); se > rounding*max(1, math.Abs(e.Value)) && !math.IsInf(se, 0) {
-		half := stats.T(c.units-1) * se * math.Sqrt(float64(c.units)/float64(c.units-1))
+		half := stats.TAt(c.units-1, c.alpha) * se * math.Sqrt(float64(c.units)/float64(c.units-1))
 		e.Low, e.High = e.Value-half, e.Value+half
 	}
 	return e

@@ -35,6 +35,8 @@ type Result struct {
 	Low   *float64 `json:"low"`
 	High  *float64 `json:"high"`
 	N     int      `json:"n"`
+	// Alpha is set in a suite with looks, and the interval is then at 1 − Alpha.
+	Alpha float64 `json:"alpha,omitempty"`
 	// DecidedBy is "interval" or "value".
 	DecidedBy string `json:"decided_by"`
 	// The reference is the arm Against, or the same arm in the run that was the named Baseline when this run began.

@@ -1,9 +1,11 @@
 package page
 
 import (
+	"cmp"
 	"fmt"
 	"html/template"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -47,8 +49,8 @@ func (p Plot) HTML() (template.HTML, error) { return render("plot", p.draw()) }
 
 // drawing is a plot laid out. Places are percentages of the axis.
 type drawing struct {
-	Caption, Unit, Left, Right string
-	Forest                     bool
+	Caption, Unit, Left, Right, Level string
+	Forest                            bool
 	// Pooled is where the pooled estimate lies.
 	Pooled string
 	Ticks  []tick
@@ -75,7 +77,7 @@ var sides = map[score.Direction][2]string{score.Higher: {"â† worse", "better â†
 
 func (p Plot) draw() drawing {
 	a := p.axis()
-	d := drawing{Caption: p.Caption, Unit: report.Unit(p.Metric, p.Difference)}
+	d := drawing{Level: p.level(), Caption: p.Caption, Unit: report.Unit(p.Metric, p.Difference)}
 	if p.Difference {
 		d.Left, d.Right = sides[p.Metric.Better][0], sides[p.Metric.Better][1]
 	}
@@ -174,4 +176,15 @@ func (p Plot) tickLabel(at float64, a axis) string {
 		return "+" + label
 	}
 	return label
+}
+
+// level is that of the plot's intervals. Comparisons that had their verdicts at different looks have several.
+func (p Plot) level() string {
+	var levels []string
+	for _, point := range p.Points {
+		if level := results.Confidence(point.Value.Alpha); point.Value.N > 0 && !slices.Contains(levels, level) {
+			levels = append(levels, level)
+		}
+	}
+	return cmp.Or(strings.Join(levels, " or "), results.Confidence(0))
 }

@@ -87,10 +87,15 @@ func figures(s results.Suite) []figure {
 			all = append(all, f)
 			continue
 		}
-		f.Legend = "Dots are means over n tasks, and lines their 95% intervals, with the " + s.Unit + " as the independent unit."
+		f.Legend = "Dots are means over n tasks, and lines their " + results.Confidence(s.Alpha) + " intervals, with the " + s.Unit +
+			" as the independent unit."
+		test := "p < 0.05, after Holm's correction"
+		if s.Alpha > 0 {
+			test = "the bound of its look"
+		}
 		if len(differences) > 0 {
 			f.Legend += " Arms are compared by their difference on the tasks that both answered, not by whether their intervals overlap. " +
-				"A filled dot marks a difference that passes its test (p < 0.05, after Holm's correction), " +
+				"A filled dot marks a difference that passes its test (" + test + "), " +
 				"and a hollow one a difference that does not. " +
 				"Where few tasks differ the test is exact, and the interval, which is approximate, may disagree."
 		}

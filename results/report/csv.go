@@ -79,6 +79,7 @@ func CSV(w io.Writer, card *results.Scorecard, full bool) error {
 		"planned", "scored", "lost", "skipped", "pending"})
 	for _, s := range card.Suites {
 		sheet.addGroup(s, "", results.Group{Arms: s.Arms, Differences: s.Differences})
+		sheet.addLooks(s)
 		if !full {
 			continue
 		}
@@ -93,6 +94,16 @@ func CSV(w io.Writer, card *results.Scorecard, full bool) error {
 			nil, nil, nil, nil, string(g.Verdict), nil, nil, nil, nil, nil)
 	}
 	return sheet.close()
+}
+
+// addLooks has a row for each comparison at each look that was taken. Its value is the look's alpha, and n counts units.
+func (s *sheet) addLooks(suite results.Suite) {
+	for n, look := range cmp.Or(suite.Stopping, &results.Stopping{}).Looks {
+		for _, c := range look.Comparisons {
+			s.add(suite.Name, results.Arm{}, "look", n+1, c.Arm, c.Baseline, "alpha", look.Alpha, nil, nil, look.Units,
+				nil, nil, c.P, nil, c.State, nil, nil, nil, nil, nil)
+		}
+	}
 }
 
 func (s *sheet) addGroup(suite results.Suite, by string, g results.Group) {

@@ -136,6 +136,10 @@ func metricSection(title string, s results.Suite, metrics []score.Metric) Sectio
 	}
 	t.Remarks = []string{"Means over tasks, with 95% intervals; the arrow points the better way. " +
 		"Δ is the paired difference, in points for a percentage, tested with Holm's correction. " + StarLegend}
+	if s.Alpha > 0 {
+		t.Remarks = []string{"Means over tasks, with " + results.Confidence(s.Alpha) + " intervals; the arrow points the better way. " +
+			"Δ is the paired difference, in points for a percentage, and * marks one that passes the bound of its look."}
+	}
 	return t
 }
 
@@ -155,6 +159,9 @@ func quantileSection(s results.Suite, metrics []score.Metric) Section {
 func testSection(s results.Suite) Section {
 	t := Section{Title: "P-values", Rows: term.Table{{"metric", "comparison", "tasks", "difference", "p", "adjusted p"}},
 		Remarks: []string{"Two-sided. The adjustment is Holm's, over the suite's comparisons on one metric."}}
+	if s.Alpha > 0 {
+		t.Remarks = []string{"Two-sided, and not adjusted, since the bounds of the looks allow for the suite's comparisons."}
+	}
 	for _, m := range Headlines(s) {
 		for _, d := range s.Differences {
 			if v := d.Metrics[m.Name]; v.P != nil {

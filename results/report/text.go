@@ -54,6 +54,9 @@ func Text(w io.Writer, card *results.Scorecard, full bool) {
 			section(w, "Details", list(found.Remarks), full)
 		default:
 			textSuite(w, suite, full, card.Rehearsal)
+			if suite.Alpha > 0 { // its notes give its own level
+				break
+			}
 			legend = "Means over tasks, with 95% intervals. Δ is the paired difference, tested with Holm's correction among arms.\n" +
 				StarLegend + "\n"
 		}

@@ -125,6 +125,9 @@ func estimate(tasks []Task) Estimate {
 // T returns the two-sided 95% quantile of Student's t.
 func T(df int) float64 { return quantile(float64(df), Alpha) }
 
+// TAt is [T] at the confidence 1 − alpha.
+func TAt(df int, alpha float64) float64 { return quantile(float64(df), alpha) }
+
 func quantile(df, alpha float64) float64 {
 	key := [2]float64{df, alpha}
 	t, known := quantiles.Load(key)

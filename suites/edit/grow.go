@@ -19,7 +19,7 @@ import (
 // One such suite delays the edits of all, so that nothing is spent on a run that then stops.
 func verifiesFirst(p *proto.Plan, _ *proto.Suite) bool {
 	return slices.ContainsFunc(p.Suites, func(s *proto.Suite) bool {
-		return s.Quota > 0 || s.NewApi == proto.NewAPIExclude || s.Minimums != nil
+		return s.Quota > 0 || s.NewApi == proto.NewAPIExclude || s.Minimums != nil || s.StopEarly
 	})
 }
 

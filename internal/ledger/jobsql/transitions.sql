@@ -3,6 +3,21 @@
 INSERT INTO jobs (run, suite, task, n, step, arm, rollout, toolset, needs, reads_needs, needed, stem, scope)
 VALUES (@run, @suite, @task, @n, @step, @arm, @rollout, @toolset, @needs, @reads_needs, @needed, @stem, @scope);
 
+-- name: HoldJobs :exec
+-- HoldJobs keeps a task's new jobs from being admitted, and so from starting or reusing an outcome.
+UPDATE jobs SET state = 'held' WHERE run = @run::text AND task = @task::integer AND n >= @first::integer AND state = 'new';
+
+-- name: ReleaseJobs :exec
+-- ReleaseJobs makes new the held jobs of some tasks of a suite.
+UPDATE jobs j SET state = 'new' WHERE j.run = @run::text AND j.state = 'held' AND j.task IN (
+    SELECT t.n FROM tasks t WHERE t.run = @run::text AND t.suite = @suite::integer AND t.id = ANY (@tasks::text[]));
+
+-- name: SkipHeldJobs :exec
+-- SkipHeldJobs skips all held jobs of a suite.
+WITH skipped AS (
+    UPDATE jobs SET state = 'done' WHERE run = @run::text AND state = 'held' AND suite = @suite::integer RETURNING id)
+INSERT INTO outcomes (job, class, reason, detail) SELECT id, 'skipped', @reason::text, @detail::text FROM skipped;
+
 -- name: CheckNeeds :exec
 -- CheckNeeds skips the new jobs with a failed need, makes those with an unfinished one wait, and counts both.
 -- A skipped need passes its own reason on, so that the user reads the first cause.

@@ -244,6 +244,22 @@ func (q *Queries) FinishImportedJobs(ctx context.Context, db DBTX, arg FinishImp
 	return items, nil
 }
 
+const holdJobs = `-- name: HoldJobs :exec
+UPDATE jobs SET state = 'held' WHERE run = $1::text AND task = $2::integer AND n >= $3::integer AND state = 'new'
+`
+
+type HoldJobsParams struct {
+	Run   string
+	Task  int32
+	First int32
+}
+
+// HoldJobs keeps a task's new jobs from being admitted, and so from starting or reusing an outcome.
+func (q *Queries) HoldJobs(ctx context.Context, db DBTX, arg HoldJobsParams) error {
+	_, err := db.Exec(ctx, holdJobs, arg.Run, arg.Task, arg.First)
+	return err
+}
+
 const keyJobs = `-- name: KeyJobs :exec
 WITH keyed AS MATERIALIZED (
     SELECT j.id, j.run, j.toolset, j.scope, sha256(j.stem || convert_to(t.pin || CASE WHEN j.reads_needs THEN (
@@ -370,6 +386,23 @@ func (q *Queries) ReclaimJobs(ctx context.Context, db DBTX, arg ReclaimJobsParam
 	return count, err
 }
 
+const releaseJobs = `-- name: ReleaseJobs :exec
+UPDATE jobs j SET state = 'new' WHERE j.run = $1::text AND j.state = 'held' AND j.task IN (
+    SELECT t.n FROM tasks t WHERE t.run = $1::text AND t.suite = $2::integer AND t.id = ANY ($3::text[]))
+`
+
+type ReleaseJobsParams struct {
+	Run   string
+	Suite int32
+	Tasks []string
+}
+
+// ReleaseJobs makes new the held jobs of some tasks of a suite.
+func (q *Queries) ReleaseJobs(ctx context.Context, db DBTX, arg ReleaseJobsParams) error {
+	_, err := db.Exec(ctx, releaseJobs, arg.Run, arg.Suite, arg.Tasks)
+	return err
+}
+
 const reopenJobs = `-- name: ReopenJobs :exec
 WITH taken AS (
     DELETE FROM outcomes o USING jobs j
@@ -425,6 +458,30 @@ type RequeueJobsParams struct {
 // RequeueJobs makes ready again the pool's jobs that were queued some time ago and never claimed.
 func (q *Queries) RequeueJobs(ctx context.Context, db DBTX, arg RequeueJobsParams) error {
 	_, err := db.Exec(ctx, requeueJobs, arg.After, arg.Pool)
+	return err
+}
+
+const skipHeldJobs = `-- name: SkipHeldJobs :exec
+WITH skipped AS (
+    UPDATE jobs SET state = 'done' WHERE run = $3::text AND state = 'held' AND suite = $4::integer RETURNING id)
+INSERT INTO outcomes (job, class, reason, detail) SELECT id, 'skipped', $1::text, $2::text FROM skipped
+`
+
+type SkipHeldJobsParams struct {
+	Reason string
+	Detail string
+	Run    string
+	Suite  int32
+}
+
+// SkipHeldJobs skips all held jobs of a suite.
+func (q *Queries) SkipHeldJobs(ctx context.Context, db DBTX, arg SkipHeldJobsParams) error {
+	_, err := db.Exec(ctx, skipHeldJobs,
+		arg.Reason,
+		arg.Detail,
+		arg.Run,
+		arg.Suite,
+	)
 	return err
 }
 
