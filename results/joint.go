@@ -66,7 +66,7 @@ func (t *table) summarize(s *Suite, i, m int) {
 		return
 	}
 	comparisons := len(s.Differences)
-	alpha, margin := stats.Alpha/float64(comparisons), cmp.Or(t.suite.Margin, DefaultMargin)/100
+	alpha, margin := cmp.Or(t.alpha, stats.Alpha/float64(comparisons)), cmp.Or(t.suite.Margin, DefaultMargin)/100
 	c.Success = &Success{Verdict: NotDecided, Margin: margin, Low: stats.Least(tasks, alpha), LostCouldOverturn: c.LostCouldOverturn}
 	worst, best := extremes(t.rows, own, base, m)
 	switch {
@@ -98,12 +98,15 @@ func (t *table) cost(d Difference, own, base, comparisons int) *Cost {
 		return c
 	}
 	// As with a saving in time, the test is that of the difference. Where that has no spread, only the signs are left to go by.
-	difference, alpha := d.Metrics[score.CostUSD], stats.Alpha/float64(comparisons)
+	difference, alpha := d.Metrics[score.CostUSD], cmp.Or(t.alpha, stats.Alpha/float64(comparisons))
+	if t.alpha > 0 {
+		comparisons = int(math.Ceil(stats.Alpha / t.alpha)) // a look is as strict as that many
+	}
 	enough := stats.CanDecide(difference.N, comparisons)
 	decided := difference.Decided() || (difference.P == nil && difference.Value != 0 && enough)
 	if c.BaselineUSD > 0 {
-		e := stats.RatioOf(v[0], v[1])
-		c.Ratio = new(valueOf(e))
+		e := stats.RatioOf(v[0], v[1]).At(cmp.Or(t.alpha, stats.Alpha))
+		c.Ratio = new(t.valueOf(e))
 		decided = decided && (math.IsNaN(e.Low) || e.Low > 1 || e.High < 1)
 		ends := []float64{e.Value}
 		if wide := e.At(alpha); !math.IsNaN(e.Low) {

@@ -43,7 +43,9 @@ func agents(suite *proto.Suite, reused int, tasks ...[]string) *Conclusion {
 }
 
 func TestSuccessAndCost(t *testing.T) {
-	loop := func(tasks ...[]string) *Conclusion { return agents(&proto.Suite{Suite: "loop", Rollouts: 1}, 0, tasks...) }
+	loop := func(tasks ...[]string) *Conclusion {
+		return agents(&proto.Suite{Suite: "loop", Rollouts: 1}, 0, tasks...)
+	}
 	for _, c := range []struct {
 		got           *Conclusion
 		success, cost string

@@ -80,6 +80,10 @@ func (t *table) evidenceAtLook(s *Suite, i int) (e stopping.Evidence) {
 		worst, best := extremes(s.Rows, own, base, m)
 		e.Extremes = []stats.Estimate{stats.ShareDifference(worst), stats.ShareDifference(best)}
 	}
+	if c := d.Conclusion; c.Cost != nil && c.Cost.Ratio != nil {
+		v := aligned(s.Rows, t.column(own, score.CostUSD), t.column(base, score.CostUSD))
+		e.Saving = &stopping.Saving{Shown: c.cheaper(), Margin: c.Success.Margin, Cost: stats.RatioOf(v[0], v[1])}
+	}
 	return e
 }
 
@@ -93,4 +97,9 @@ func openGates(s Suite, gates []*proto.Gate) (names []string) {
 		}
 	}
 	return names
+}
+
+// cheaper reports whether the arm solves no fewer tasks, for less.
+func (c *Conclusion) cheaper() bool {
+	return c.Cost != nil && c.Cost.Verdict == Less && c.Success.Verdict == NoFewer
 }

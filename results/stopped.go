@@ -90,7 +90,7 @@ func (t *table) concludeByLooks(s *Suite) {
 		c.Look = at + 1
 		c.say(fmt.Sprintf("That is at look %d of %d, which takes p < %.2g and gives %s intervals.",
 			c.Look, len(stored.Looks), look.Alpha, Confidence(look.Alpha)))
-		if (state == stopping.Decided) != (c.Verdict != NotDecided) {
+		if (state == stopping.Decided) != (c.Verdict != NotDecided) || (state == stopping.Cheaper && !c.cheaper()) {
 			c.say(fmt.Sprintf("The look itself found it %s: answers or scores have changed since.", state))
 		}
 	}

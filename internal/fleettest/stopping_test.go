@@ -2,6 +2,7 @@ package fleettest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -34,7 +35,7 @@ func lookingPlan(arms ...string) *proto.Plan {
 	return &proto.Plan{Name: "sweep", Seed: 1, Attempts: 1, Budget: &proto.Budget{Usd: 1000}, Suites: []*proto.Suite{s}}
 }
 
-// looker runs such plans. Each edit costs a dollar, and passes if its arm is "good". It is lost if lose says so.
+// looker runs such plans. An edit passes if its arm is "good", and costs a dollar unless that is "cheap". It is lost if lose says.
 type looker struct {
 	*Fleet
 	t      *testing.T
@@ -56,7 +57,7 @@ func newLooker(t *testing.T) *looker {
 				return nil, &attempt.Failure{Class: proto.Class_CLASS_SKIPPED, Reason: proto.ReasonBudgetSpent, Err: errBroken, HandBack: true}
 			}
 			o.Digest, o.Rollout = job.Arm, &proto.Rollout{}
-			return o, f.Ledger.AddSpend(ctx, job, &proto.Spend{Id: rand.Text(), Usd: 1})
+			return o, f.Ledger.AddSpend(ctx, job, &proto.Spend{Id: rand.Text(), Usd: cmp.Or(map[string]float64{"cheap": 0.5}[job.Arm], 1)})
 		case job.Step == proto.StepGrade:
 			o.Grade = &proto.Grade{Passed: job.Arm == "good"}
 		}
@@ -113,10 +114,9 @@ func TestAClearEffectStopsAtTheFirstLookAndStaysStopped(t *testing.T) {
 	card := f.card(run, ledger.RunDone)
 	var text, archive bytes.Buffer
 	report.Text(&text, card, false)
-	t.Log(text.String())
 	for _, want := range []string{"good is better than base", "after 12 of 24 tasks", "saved 24 of 48 rollouts", "99.69% intervals", "runs high"} {
 		if !strings.Contains(text.String(), want) || !card.Complete() {
-			t.Errorf("the run is incomplete, or its scorecard lacks %q", want)
+			t.Errorf("the run is incomplete, or its scorecard lacks %q:\n%s", want, &text)
 		}
 	}
 	// Neither a resume nor a later run buys more, and copies have the same look.
@@ -146,6 +146,17 @@ func TestFutilityStopsUnlessAGateIsOpen(t *testing.T) {
 	card = f.card(f.submit(gated), ledger.RunDone)
 	f.expectLooks(card, "12:futile 18:futile")
 	expect(t, "gate", fmt.Sprintf("%s %.4f", card.Gates[0].Verdict, card.Gates[0].Alpha), "pass 0.0183")
+}
+
+func TestACheaperArmGoesOnUntilItIsShownToSolveNoFewer(t *testing.T) {
+	f := newLooker(t)
+	f.Dispatch(forever)
+	p := lookingPlan("cheap")
+	p.Suites[0].Margin = 30
+	card := f.card(f.submit(p), ledger.RunDone)
+	f.expectLooks(card, "12:open 18:cheaper")
+	expect(t, "verdict", card.Suites[0].Differences[0].Conclusion.Summary,
+		"cheap solves no fewer tasks than base (within 30 points), for 50% less on every task.")
 }
 
 func TestLostJobsKeepAComparisonOpenWhileAnotherKeepsItsVerdict(t *testing.T) {

@@ -137,12 +137,15 @@ func (w world) simulate(random *rand.Rand, s *proto.Stopping, repoOf map[string]
 		}
 		var comparisons []Evidence
 		for arm := 1; arm <= w.arms; arm++ {
-			saving := &Saving{Margin: 0.05, Cost: stats.Ratio(stats.Linearize(costs[arm], costs[0]))}
-			comparisons = append(comparisons, Evidence{Difference: stats.ShareDifference(stats.Minus(passes[arm], passes[0], 1)), Saving: saving})
+			saving := &Saving{Margin: 0.05, Cost: stats.RatioOf(costs[arm], costs[0])}
+			differences := stats.Minus(passes[arm], passes[0], 1)
+			saving.Shown = saving.Cost.At(planned.Alpha).High < 1 && stats.Least(differences, planned.Alpha) > -saving.Margin
+			comparisons = append(comparisons, Evidence{Difference: stats.ShareDifference(differences), Saving: saving})
 		}
 		s.Looks[n] = Take(s, comparisons, nil)
 		if s.Looks[n].Final {
-			return slices.ContainsFunc(s.Looks[n].Standings, func(c *proto.Standing) bool { return c.State == Decided }), len(passes[0])
+			crossed := func(c *proto.Standing) bool { return c.State == Decided || c.State == Cheaper }
+			return slices.ContainsFunc(s.Looks[n].Standings, crossed), len(passes[0])
 		}
 	}
 	panic("the last look is not final")
@@ -157,7 +160,7 @@ func TestFalseVerdictsAreRareAndRolloutsAreSaved(t *testing.T) {
 		{"12 repos", repos(12), 1, 0, 25},
 		{"100 tasks of one repo", corpus(100), 1, 0, 25},
 		{"16 very unequal repos", corpus(30, 20, 10, 8, 5, 3, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1), 1, 0, 25},
-		{"24 repos, 3 arms", repos(24), 2, 0, 20},
+		{"24 repos, 3 arms", repos(24), 2, 0, 23},
 		{"24 repos, a large gain", repos(24), 1, 1, 25},
 	} {
 		random, repoOf := rand.New(rand.NewPCG(1, 2)), map[string]string{}
