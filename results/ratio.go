@@ -43,20 +43,24 @@ func (t *table) addRatios(metrics map[string]Value, rows []*Row, arm int) {
 func (t *table) addPairedRatios(metrics map[string]Value, rows []*Row, arm, baseline int) {
 	for _, ratio := range t.scorer.Ratios {
 		v := aligned(rows, t.column(arm, ratio.Over), t.column(arm, ratio.Under), t.column(baseline, ratio.Over), t.column(baseline, ratio.Under))
-		if own, other := stats.Linearize(v[0], v[1]), stats.Linearize(v[2], v[3]); own != nil && other != nil {
-			metrics[ratio.Name] = t.differenceOf(comparators[t.scorer.Metric(ratio.Name).Kind](stats.Minus(own, other, 1)))
+		switch own, other := stats.Linearize(v[0], v[1]), stats.Linearize(v[2], v[3]); {
+		case own == nil || other == nil:
+		case t.scorer.Metric(ratio.Name).Kind == score.Amount:
+			metrics[ratio.Name] = t.differenceOf(stats.AmountDifference(stats.Minus(own, other, 1)))
+		default:
+			metrics[ratio.Name] = t.differenceOf(stats.PooledDifference(own, other))
 		}
 	}
 	for _, saving := range t.scorer.Savings {
 		v := aligned(rows, t.column(arm, saving.Of), t.column(baseline, saving.Of))
-		if tasks := stats.Linearize(v[0], v[1]); tasks != nil {
-			e := stats.Ratio(tasks).At(cmp.Or(t.alpha, stats.Alpha))
+		if stats.Linearize(v[0], v[1]) != nil {
+			e := stats.RatioOf(v[0], v[1]).At(cmp.Or(t.alpha, stats.Alpha))
 			e.Value, e.Low, e.High = 1-e.Value, 1-e.High, 1-e.Low
-			// It restates the difference in that amount, and is decided exactly when that is.
+			// It restates the difference in that amount, and is decided only when that is too.
 			value := valueOf(e)
 			value.Alpha = t.alpha
-			if value.Low != nil {
-				value.P = metrics[saving.Of].P
+			if own, tested := e.P(); tested && metrics[saving.Of].P != nil {
+				value.P = new(max(own, *metrics[saving.Of].P))
 			}
 			metrics[saving.Name] = value
 		}

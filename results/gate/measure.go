@@ -142,6 +142,8 @@ func (c means) excess(times float64) stats.Estimate {
 	tasks := stats.Minus(c.own, c.other, times)
 	if c.kind == score.Amount {
 		return stats.AmountDifference(tasks)
+	} else if c.linearized && times == 1 {
+		return stats.PooledDifference(c.own, c.other)
 	}
 	var anew []stats.Task
 	for i, t := range tasks {
@@ -155,4 +157,4 @@ func (c means) excess(times float64) stats.Estimate {
 	return stats.PartialShareDifference(anew, len(tasks))
 }
 
-func (c means) ratio() stats.Estimate { return stats.Ratio(stats.Linearize(c.own, c.other)) }
+func (c means) ratio() stats.Estimate { return stats.RatioOf(c.own, c.other) }

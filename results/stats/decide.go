@@ -29,7 +29,7 @@ func (e Estimate) P() (float64, bool) {
 	} else if e.DF == 0 {
 		return 1, true
 	}
-	p, n := min(1, 2*student(e.DF).Survival(e.Distance)), e.differing.count
+	p, n := min(1, 2*student(e.freedom()).Survival(e.Distance)), e.differing.count
 	switch {
 	case n == 0:
 		return p, true
@@ -79,7 +79,7 @@ func (e Estimate) Needed(comparisons int) (tasks, repos int) {
 		} else if differ > 0 && unanimous(int(differ*growth)) >= alpha {
 			return false
 		}
-		return e.Distance*math.Sqrt(growth) >= reach(n-1, comparisons)
+		return e.Distance*math.Sqrt(growth) >= reach(max(1, int(float64(n-1)*e.freedom()/float64(max(1, e.DF)))), comparisons)
 	}
 	few, many := units, int(maxTasks/each)
 	if many <= few || !enough(many) {

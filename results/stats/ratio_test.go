@@ -26,7 +26,7 @@ func TestARatioIntervalCoversTheTruth(t *testing.T) {
 			covered++
 		}
 	}
-	if share := float64(covered) / trials; share < 0.93 || share > 0.975 {
+	if share := float64(covered) / trials; share < 0.93 || share > 0.985 {
 		t.Errorf("covered %.3f", share)
 	}
 	if tasks := stats.Linearize([]stats.Task{{Value: 1}}, []stats.Task{{}}); tasks != nil {

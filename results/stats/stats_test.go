@@ -2,6 +2,7 @@ package stats
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 )
 
@@ -24,18 +25,20 @@ func TestEstimates(t *testing.T) {
 		got  Estimate
 		want string
 	}{
-		"clustered":                 {Amount(uneven), "0.6000 0.1407 1.0593 df 4"},
+		"clustered":                 {symmetric(uneven, nil), "0.6000 0.1407 1.0593 df 4"},
+		"an amount is stretched":    {Amount(uneven), "0.6000 0.1407 2.1138 df 4"},
+		"away from 0":               {AmountDifference(repos(v{-10, -20}, v{-30})), "-20.0000 -119.3655 4.8414 df 2"},
 		"a share ends at 1":         {Share(uneven), "0.6000 0.1407 1.0000 df 4"},
 		"Wilson at effective size":  {Rate(uneven), "0.6000 0.2149 0.8915 df 4"},
 		"size at most the rollouts": {Rate(repos(v{.5}, v{.5}, v{.5}, v{.6}, v{.4})), "0.5000 0.1701 0.8299 df 4"},
-		"few repos, by task":        {AmountDifference(repos(v{10, 20}, v{30})), "20.0000 -4.8414 44.8414 df 2"},
-		"an amount ends at 0":       {Amount(repos(v{10, 20}, v{30})), "20.0000 0.0000 44.8414 df 2"},
+		"few repos, by task":        {AmountDifference(repos(v{10, 20}, v{30})), "20.0000 -4.8414 119.3655 df 2"},
+		"an amount ends at 0":       {Amount(repos(v{10, 20}, v{30})), "20.0000 0.0000 119.3655 df 2"},
 		"all pass":                  {Rate(all(1)), "1.0000 0.3934 1.0000 df 4"},
 		"all fail":                  {Rate(all(0)), "0.0000 0.0000 0.6066 df 4"},
 		"equal shares":              {Share(all(.5)), "0.5000 0.1106 0.8894 df 4"},
 		"no difference anywhere":    {ShareDifference(all(0)), "0.0000 -0.6066 0.6066 df 4"},
 		"equal amounts":             {Amount(all(0.1)), "0.1000 NaN NaN df 4"},
-		"repos agree, tasks do not": {Amount(repos(v{0, 2}, v{0, 2}, v{0, 2}, v{0, 2}, v{0, 2})), "1.0000 0.0745 1.9255 df 4"},
+		"repos agree, tasks do not": {Amount(repos(v{0, 2}, v{0, 2}, v{0, 2}, v{0, 2}, v{0, 2})), "1.0000 0.0745 4.4950 df 4"},
 		"one task":                  {Share(repos(v{1})), "1.0000 NaN NaN df 0"},
 		"one task's difference":     {ShareDifference(repos(v{-1})), "-1.0000 NaN NaN df 0"},
 		"one task's rate":           {Rate(repos(v{.5})), "0.5000 NaN NaN df 0"},
@@ -64,7 +67,19 @@ func TestEveryIntervalCanBeHadAtAnotherLevel(t *testing.T) {
 			t.Errorf("%d: %v to %v at 95%%, %v to %v at 99%%", i, e.Low, e.High, wide.Low, wide.High)
 		}
 	}
-	if e := AmountDifference(spread(1, 10, 20, 30)).At(0.01); fmt.Sprintf("%.1f", e.High) != "77.3" { // t is 9.925
-		t.Errorf("up to %v", e.High)
+	if e := AmountDifference(spread(1, 10, 20, 30)).At(0.01); fmt.Sprintf("%.1f", e.Low) != "-37.3" { // t is 9.925
+		t.Errorf("from %v", e.Low)
+	}
+}
+
+func TestOnlyVeryUnequalReposLoseDegreesOfFreedom(t *testing.T) {
+	for want, sizes := range map[float64][]int{4: {2, 2, 2, 2, 5}, 2.6: {20, 5, 5, 5, 5}, 6.9: corpora[3]} {
+		var tasks []Task
+		for r, size := range sizes {
+			tasks = append(tasks, slices.Repeat([]Task{{fmt.Sprint(r), float64(r % 2), 1}}, size)...)
+		}
+		if got := ShareDifference(tasks).freedom(); got != want {
+			t.Errorf("%v: %v, want %v", sizes, got, want)
+		}
 	}
 }
