@@ -145,6 +145,9 @@ func undecided(s *proto.Suite) (notes []string) {
 	case s.NewApi != "":
 		notes = append(notes, "the jobs of a task that verification rejects will be skipped")
 	}
+	if s.Margin > 0 {
+		notes = append(notes, fmt.Sprintf("its verdicts count a loss of under %v points as none", s.Margin))
+	}
 	if quota > 0 && len(s.Arms) > 0 {
 		notes = append(notes, fmt.Sprintf("at most %s follow, each with its grading",
 			term.Count(min(quota, usable)*len(s.Arms)*int(s.Rollouts), "edit")))

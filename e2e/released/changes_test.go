@@ -56,6 +56,8 @@ var corrections = []correction{
 	{path: `:ranking,.*\.conclusion\.(metric|sentence)$`, was: "mrr", now: "ndcg_at_10", reason: boughtByLength},
 	{path: `:localize,.*\[bm25,grep\]\.conclusion\.sentence$`, was: "+0.0 points (-98.8 to +98.8", now: "+18.5 points (-100.0 to +100.0",
 		reason: boughtByLength},
+	{path: `[.,]` + amounts + `]?\.high$`, reason: skewed},
+	{path: `(\.differences\[|^compare ).*\.` + amounts + `\.low$`, reason: skewed},
 	{path: `\.conclusion\.more_tasks$`, reason: twoTasks},
 	{path: `:localize,.*\[bm25,grep\]\.conclusion\.sentence$`, was: "no number of tasks", now: "about 20 more tasks",
 		reason: boughtByLength},
@@ -67,6 +69,10 @@ var corrections = []correction{
 }
 
 const exactTest = "Student's t gave two tasks a p-value as low as 0.047, where the exact test can give none below 0.5."
+
+const amounts = `(\w*tokens|\w+_ms|\w+_usd|files)`
+
+const skewed = "A symmetric interval covered the mean of a skewed amount as little as 76% of the time, so its far end is now stretched."
 
 const twoTasks = "Two tasks cannot tell how many more would decide a difference, and the figure was far too low."
 
