@@ -59,7 +59,8 @@ func TestSuccessAndCost(t *testing.T) {
 			"(up to 98.8 points fewer, with a margin of 5), for 50% less on 2 tasks, which does not decide the cost."},
 		{loop(times(1, "0 1 1 1")), NotDecided, NotDecided, "may solve more or fewer tasks than native (up to 100.0 points fewer"},
 		// The interval is -1.8 to +5.2 points, but 20 tasks can miss a loss on one task in six.
-		{loop(times(1, "110 111 1 .5"), times(19, "1 1 1 .5")), NotDecided, Less, "16.9 points fewer, with a margin of 5), for 50% less on every"},
+		{loop(times(1, "110 111 1 .5"), times(19, "1 1 1 .5")), NotDecided, Less,
+			"16.9 points fewer, with a margin of 5), for 50% less on every"},
 		{loop(times(6, "1 1 1 ~1")), NotDecided, NotDecided, "and its cost is not decided (2"},
 		{loop(times(6, "1 1 0 .25")), NotDecided, More, "for $0.250 a rollout, where native costs nothing."},
 		{loop(times(6, "1 1 .25 0")), NotDecided, Less, "for nothing, where native costs $0.250 a rollout."},
