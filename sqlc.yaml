@@ -1,8 +1,8 @@
 version: "2"
 sql:
   - engine: postgresql
-    # All but 00005, whose views over JSON sqlc cannot analyze. No transition uses what that file adds.
-    schema: ["migrations/0000[^5]_*.sql", "migrations/000[1-9]?_*.sql"]
+    # All but 00005, whose views over JSON sqlc cannot analyze, and 00016, which builds on it. No transition uses what they add.
+    schema: ["migrations/0000[^5]_*.sql", "migrations/0001[^6]_*.sql", "migrations/000[2-9]?_*.sql"]
     queries: internal/ledger/jobsql/transitions.sql
     gen:
       go:

@@ -113,7 +113,7 @@ func TestEveryCommandWorksThroughAServer(t *testing.T) {
 	s.Run(0, "status", "--jobs", "--json").JSON(&jobs)
 	remote, job := s.Env, jobs[0].Job.String()
 	for _, args := range [][]string{{"report", "--full"}, {"report", "--format", "html"}, {"report", "--tasks"},
-		{"status", "counted", "--json"},
+		{"status", "counted", "--json"}, {"rollouts", "--verdict", "scored"}, {"compare", "counted", "latest", "--format", "markdown"},
 		{"status", "--jobs", "--json"}, {"show", job, "--json"}, {"compare", "counted", "latest", "--json"},
 		{"compare", "counted", "--leaderboard", "--json"}} {
 		s.Env = direct
@@ -126,7 +126,8 @@ func TestEveryCommandWorksThroughAServer(t *testing.T) {
 	s.wantIn(s.Run(2, "compare", "counted", "latest", "nowhere").Stderr, "nowhere")
 	s.Run(0, "baseline", "set", "main")
 	s.wantIn(s.Run(0, "baseline", "list").Stdout, first.Run)
-	s.wantIn(s.Run(0, "__complete", "report", "").Stdout, first.Run)
+	s.wantIn(s.Run(0, "status", "main").Stdout, first.Run)
+	s.wantIn(s.Run(0, "__complete", "report", "").Stdout, first.Run, "\nmain\t")
 	s.wantIn(s.Run(0, "doctor").Stdout, "1 worker with 1 slot")
 	s.wantIn(s.Run(0, "ui").Stdout, url)
 	s.wantIn(s.Run(2, "logs", "-f", job).Stderr, "no transcript")

@@ -47,7 +47,7 @@ suites: [{suite: loop, arms: [mine], rollouts: 1}]`})
 	if n := len(b.requests("")); n != 4 {
 		t.Errorf("the API got %d requests for one rollout of 4 turns", n)
 	}
-	if text := b.Run(0, "report").Stdout; strings.Contains(text, "fuse_checks") || !strings.Contains(text, "busy_answers") {
-		t.Errorf("the scorecard should show busy_answers, and not fuse_checks:\n%s", text)
+	if text := b.Run(0, "report", "--full").Stdout; !strings.Contains(text, "busy_answers") {
+		t.Errorf("the scorecard should show busy_answers:\n%s", text)
 	}
 }

@@ -19,7 +19,8 @@ func (a *app) addCommands(root *cobra.Command) {
 	group("Get started:", a.demoCommand(), a.initCommand(), a.doctorCommand(), a.corpusCommand())
 	group("Run a sweep:", a.tryCommand(), a.planCommand(), a.runCommand(), a.tuneCommand(), a.pauseCommand(), a.cancelCommand(),
 		a.resumeCommand(), a.retryCommand())
-	group("Inspect a run:", a.statusCommand(), a.reportCommand(), a.showCommand(), a.logsCommand(), a.uiCommand(), a.psqlCommand())
+	group("Inspect a run:", a.statusCommand(), a.reportCommand(), a.rolloutsCommand(), a.showCommand(), a.logsCommand(), a.uiCommand(),
+		a.psqlCommand())
 	group("Check and compare results:", a.gateCommand(), a.baselineCommand(), a.compareCommand(), a.rescoreCommand(),
 		a.edgesCommand(), a.scoreCommand())
 	group("Move and remove runs:", a.exportCommand(), a.importCommand(), a.gcCommand())

@@ -2,9 +2,8 @@ package main
 
 import (
 	"context"
-	"fmt"
+	"io"
 	"math"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -22,7 +21,7 @@ func (a *app) compareCommand() *cobra.Command {
 		Long: `Each argument is a baseline's name, a run's id, or a sweep's name for its newest run. Two runs are compared
 arm by arm, as B minus A, with the tasks whose result changed. More runs, or two with no arm in common, give a
 leaderboard, in which arms without a significant difference are tied.`,
-		Example: "  assay compare main latest\n  assay compare ours theirs last-year",
+		Example: "  assay compare main latest\n  assay compare main latest --format markdown > comment.md\n  assay compare ours theirs last-year",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if in.Rank && len(args) == 1 {
 				return nil
@@ -37,20 +36,24 @@ leaderboard, in which arms without a significant difference are tied.`,
 			if len(args) > 1 {
 				in.B, in.More = args[1], args[2:]
 			}
+			in.Format = a.output.format
 			compared, err := ask(cmd.Context(), a, api.Compare, in)
-			switch {
-			case err != nil:
+			if err != nil {
 				return err
-			case a.output.json && compared.Leaderboard != nil:
-				return report.JSON(os.Stdout, compared.Leaderboard)
-			case a.output.json:
-				return report.JSON(os.Stdout, compared.Comparison)
 			}
-			_, err = fmt.Print(compared.Text)
-			return err
+			return a.output.deliver(func(w io.Writer) error {
+				switch { // an earlier release's server answers in text, whatever the format
+				case a.output.json && compared.Leaderboard != nil:
+					return report.JSON(w, compared.Leaderboard)
+				case a.output.json:
+					return report.JSON(w, compared.Comparison)
+				}
+				return verbatim(compared.Text)(w)
+			})
 		},
 	}
 	a.output.registerJSON(cmd)
+	a.output.registerFormats(cmd, api.ComparisonFormats)
 	cmd.Flags().BoolVar(&in.Full, "full", false, "print all metrics and changed tasks, or every pair of a leaderboard")
 	cmd.Flags().BoolVar(&in.Rank, "leaderboard", false, "print a leaderboard even for one or two runs")
 	return cmd

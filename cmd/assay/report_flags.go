@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,7 +20,7 @@ import (
 
 var formatsByEnding = map[string]string{
 	".txt": "text", ".json": "json", ".md": "markdown", ".markdown": "markdown", ".csv": "csv", ".xml": "junit", ".html": "html",
-	".htm": "html",
+	".htm": "html", ".svg": "svg",
 }
 
 // reportFlags say how a command's result is printed, and where.
@@ -38,35 +39,42 @@ func (f *reportFlags) registerPlain(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.full, "full", false, "print all details")
 }
 
-// register is for a command that prints a scorecard. It takes the command's PreRunE, so that a mistake is refused before any work.
+// register is for a command that prints a scorecard.
 func (f *reportFlags) register(cmd *cobra.Command) {
 	f.registerPlain(cmd)
-	cmd.Flags().StringVar(&f.format, "format", "", "one of "+strings.Join(api.Formats, ", ")+" (default by the extension of -o, or text)")
-	cmd.Flags().StringVarP(&f.file, "output", "o", "", "write to this `file`, replacing it")
+	f.registerFormats(cmd, api.Formats)
 	cmd.Flags().BoolVar(&f.tasks, "tasks", false, "print CSV with a row for each task and arm")
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(api.Formats, cobra.ShellCompDirectiveNoFileComp))
-	cmd.PreRunE = func(*cobra.Command, []string) error { return f.resolve() }
+}
+
+// registerFormats takes the command's PreRunE, so that a mistake is refused before any work.
+func (f *reportFlags) registerFormats(cmd *cobra.Command, formats []string) {
+	cmd.Flags().StringVar(&f.format, "format", "", "one of "+strings.Join(formats, ", ")+" (default by the extension of -o, or text)")
+	cmd.Flags().StringVarP(&f.file, "output", "o", "", "write to this `file`, replacing it")
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
+	cmd.PreRunE = func(*cobra.Command, []string) error { return f.resolve(formats) }
 }
 
 // resolve decides the format, and checks that the flags agree.
-func (f *reportFlags) resolve() error {
+func (f *reportFlags) resolve(formats []string) error {
 	target := outputFlags{output: f.file, force: true}
 	if err := target.checkOutput(); err != nil {
 		return err
 	}
 	f.file = target.output
 	switch {
-	case f.format != "" && !slices.Contains(api.Formats, f.format):
-		return fault.Inputf("there is no --format %q; %s", f.format, strict.Suggest(f.format, api.Formats))
+	case f.format != "" && !slices.Contains(formats, f.format):
+		return fault.Inputf("there is no --format %q; %s", f.format, strict.Suggest(f.format, formats))
 	case f.json && f.format != "" && f.format != "json":
 		return fault.Inputf("--json and --format %s ask for different formats; give one of them", f.format)
 	case f.json:
 		f.format = "json"
 	case f.format == "" && f.file != "":
 		f.format = formatsByEnding[strings.ToLower(filepath.Ext(f.file))]
-		if f.format == "" {
-			return fault.Inputf("cannot tell a format from the name %s; use the extension .html, .md, .csv, .xml, .json or .txt, or give --format",
-				f.file)
+		if !slices.Contains(formats, f.format) {
+			endings := slices.DeleteFunc(slices.Sorted(maps.Keys(formatsByEnding)),
+				func(ending string) bool { return !slices.Contains(formats, formatsByEnding[ending]) })
+			return fault.Inputf("cannot tell a format from the name %s; use one of the extensions %s, or give --format",
+				f.file, strings.Join(endings, " "))
 		}
 	case f.format == "" && f.tasks:
 		f.format = "csv"

@@ -25,9 +25,9 @@ func (a *app) retryCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "retry RUN",
 		Short: "Rerun a run's lost jobs, or discard and rerun scored ones",
-		Long: `RUN is a run's id, or a sweep's name for its newest run. A lost job is one that ended without an answer, for
-example in a crash. It is rerun with the jobs that were skipped because of it, so retrying a lost grading does
-not repeat the rollout. An unfinished run also continues with its other jobs.
+		Long: `RUN is a run's id, a sweep's name for its newest run, or a baseline's name. A lost job is one that ended without an
+answer, for example in a crash. It is rerun with the jobs that were skipped because of it, so retrying a lost
+grading does not repeat the rollout. An unfinished run also continues with its other jobs.
 
 A scored job is rerun only if --job names it, or if --reason matches its reason (such as timeout) and no lost
 job's. Its result and grading are discarded, a rollout is billed again, and the scorecard says so.`,

@@ -24,7 +24,7 @@ const gatedLoop = `suites: [{suite: loop, arms: [native], rollouts: 2, repos: a}
 budget: {usd: 10}
 gates: [{metric: cost_usd, baseline: main, within_percent: 10, decide: value}]`
 
-var jobNumbers = regexp.MustCompile(`"(job|reused_from)": \d+`)
+var jobNumbers = regexp.MustCompile(`"(job|baseline_job|reused_from)": \d+`)
 
 // withoutNumbers is a value's JSON but for the jobs' numbers, which are each ledger's own.
 func withoutNumbers(t *testing.T, value any) string {

@@ -141,7 +141,7 @@ func TestALoopIsScoredAndAnEqualPatchGradedOnce(t *testing.T) {
 	card := f.run("suites: [{suite: loop, arms: [noop, gold]}]")
 	f.says(card, "pass_at_1 by new-api",
 		"10 candidates: 4 valid, 2 of them new-api; 6 rejected (2 flaky, 2 no-tests, 2 title-says-nothing)",
-		"noop fails by: tests 100.0%")
+		"noop fails by: no_edit 4")
 	for i, arm := range card.Suites[0].Arms {
 		if arm.Jobs != (results.Jobs{Planned: 10, Scored: 4, Skipped: 6}) || arm.Metrics["pass_at_1"].Value != float64(i) {
 			t.Errorf("got %+v", arm)

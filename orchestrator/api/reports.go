@@ -19,7 +19,10 @@ import (
 )
 
 // Formats are those of a report.
-var Formats = []string{"text", "json", "markdown", "csv", "junit", "html"}
+var Formats = []string{"text", "json", "markdown", "csv", "junit", "html", "svg"}
+
+// ComparisonFormats are those of a comparison.
+var ComparisonFormats = []string{"text", "json", "markdown", "svg"}
 
 // Scorecard scores a run.
 var Scorecard = define("GET /runs/{run}/scorecard", "Score a run's stored outcomes; it may be unfinished",
@@ -87,6 +90,8 @@ func (in ReportRequest) write(w io.Writer, card *results.Scorecard) error {
 		return report.JUnit(w, card)
 	case in.Format == "html":
 		return page.Write(w, card)
+	case in.Format == "svg":
+		return page.ChartOf(card).Write(w)
 	}
 	report.Text(w, card, in.Full)
 	report.Repeat(w, card, in.Full)
@@ -101,6 +106,31 @@ type Pair struct {
 	More []string `json:"more"`
 	Rank bool     `json:"rank"`
 	Full bool     `json:"full"`
+	// Format is that of the answer's text: "text", the default, "json", "markdown" or "svg".
+	Format string `json:"format"`
+}
+
+// write returns a comparison or a leaderboard in the format that is asked for.
+func (in Pair) write(result interface {
+	Text(io.Writer, bool)
+	Markdown(io.Writer, bool)
+	Chart() page.Chart
+},
+) (_ string, err error) {
+	var text strings.Builder
+	switch in.Format {
+	case "", "text":
+		result.Text(&text, in.Full)
+	case "json":
+		err = report.JSON(&text, result)
+	case "markdown":
+		result.Markdown(&text, in.Full)
+	case "svg":
+		err = result.Chart().Write(&text)
+	default:
+		err = fault.Inputf("there is no format %q; %s", in.Format, strict.Suggest(in.Format, ComparisonFormats))
+	}
+	return text.String(), err
 }
 
 // Compared is a comparison of two runs or a leaderboard, and the same as text.
@@ -120,7 +150,7 @@ var Compare = define("GET /comparison", "Compare or rank runs or baselines on th
 	}
 	cards := make([]*results.Scorecard, len(refs))
 	for i, ref := range refs {
-		run, err := s.Ledger.Baseline(ctx, ref)
+		run, err := s.Ledger.Baseline(ctx, ref) // here it wins over a sweep of the same name
 		if errors.Is(err, ledger.ErrNotFound) {
 			run, err = s.Ledger.FindRun(ctx, ref)
 		}
@@ -131,21 +161,20 @@ var Compare = define("GET /comparison", "Compare or rank runs or baselines on th
 			return Compared{}, err
 		}
 	}
-	var text strings.Builder
 	if in.Rank || len(cards) > 2 || compare.OtherArms(cards[0], cards[1]) {
 		board, err := compare.Rank(cards)
 		if err != nil {
 			return Compared{}, err
 		}
-		board.Text(&text, in.Full)
-		return Compared{Leaderboard: board, Text: text.String()}, nil
+		text, err := in.write(board)
+		return Compared{Leaderboard: board, Text: text}, err
 	}
 	c, err := compare.Runs(cards[0], cards[1])
 	if err != nil {
 		return Compared{}, err
 	}
-	c.Text(&text, in.Full)
-	return Compared{Comparison: c, Text: text.String()}, nil
+	text, err := in.write(c)
+	return Compared{Comparison: c, Text: text}, err
 })
 
 // Baselines lists the baselines.

@@ -90,10 +90,8 @@ func headlines(card *results.Scorecard) (lines []string) {
 		for _, a := range s.Arms {
 			lines = append(lines, "• "+a.Arm+": "+figures(a, metrics[:min(len(metrics), 3)]))
 		}
-		for _, d := range s.Differences {
-			if d.Conclusion != nil {
-				lines = append(lines, d.Conclusion.Text())
-			}
+		for _, c := range report.Conclusions(s) {
+			lines = append(append(lines, c.Text()), c.Warnings...)
 		}
 	}
 	return lines

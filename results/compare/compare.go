@@ -27,6 +27,8 @@ type Comparison struct {
 	SweepB []string `json:"sweep_only_in_b,omitempty"`
 	Suites []Suite  `json:"suites"`
 	Notes  []string `json:"notes"`
+
+	a, b *results.Scorecard
 }
 
 // Change is a setting or version that differs.
@@ -81,6 +83,7 @@ func Runs(a, b *results.Scorecard) (*Comparison, error) {
 		return nil, err
 	}
 	c := &Comparison{Format: results.Format, A: a.Run, B: b.Run, Rehearsal: a.Rehearsal, Changes: []Change{}, Notes: []string{}}
+	c.a, c.b = a, b
 	c.note(a.Rehearsal, "%s", results.RehearsalNote)
 	c.differ("corpus", a.CorpusHash, b.CorpusHash)
 	c.differ("assay", a.Assay, b.Assay)

@@ -11,14 +11,15 @@ import (
 	"assay/results/report"
 )
 
+const (
+	rankLegend = "An arm's rank is 1 and the number of arms that are decidedly better; = marks a rank that is shared."
+	tieLegend  = "Two arms are tied unless their paired difference stands after Holm's correction over all pairs."
+)
+
 // Text writes a leaderboard for a terminal; in full, with every pair's difference.
 func (l *Leaderboard) Text(w io.Writer, full bool) {
 	for _, b := range l.Boards {
-		fmt.Fprintf(w, "%s · %s", term.Line(b.Name), term.Count(b.Shared, "shared task"))
-		if b.LeftOut > 0 {
-			fmt.Fprintf(w, " (%d more that not every arm answered)", b.LeftOut)
-		}
-		fmt.Fprint(w, "\n\n")
+		fmt.Fprintf(w, "%s\n\n", term.Line(b.heading()))
 		b.entryTable().Print(w, "  ")
 		if full && len(b.Pairs) > 0 {
 			fmt.Fprintln(w)
@@ -26,14 +27,22 @@ func (l *Leaderboard) Text(w io.Writer, full bool) {
 		}
 		fmt.Fprintln(w)
 	}
-	fmt.Fprintln(w, "An arm's rank is 1 and the number of arms that are decidedly better; = marks a rank that is shared.")
-	fmt.Fprintln(w, "Two arms are tied unless their paired difference stands after Holm's correction over all pairs.")
+	fmt.Fprintln(w, rankLegend)
+	fmt.Fprintln(w, tieLegend)
 	if full {
 		fmt.Fprintln(w, report.StarLegend)
 	}
 	for _, note := range l.Notes {
 		fmt.Fprintln(w, term.Line(note))
 	}
+}
+
+func (b Board) heading() string {
+	text := b.Name + " · " + term.Count(b.Shared, "shared task")
+	if b.LeftOut > 0 {
+		text += fmt.Sprintf(" (%d more that not every arm answered)", b.LeftOut)
+	}
+	return text
 }
 
 func (b Board) entryTable() term.Table {

@@ -17,37 +17,61 @@ const shownFlips = 10
 func (c *Comparison) Text(w io.Writer, full bool) {
 	fmt.Fprintf(w, "A is run %s · B is run %s\n", c.A, c.B)
 	if len(c.Changes) > 0 {
-		changes := term.Table{{"what differs", "A", "B"}}
-		for _, change := range c.Changes {
-			a, b := fromDifference(change.A, change.B)
-			changes.Add(change.What, term.Brief(cmp.Or(a, "–"), changeWidth), term.Brief(cmp.Or(b, "–"), changeWidth))
-		}
 		fmt.Fprintln(w)
-		changes.Print(w, "  ")
+		c.changeTable().Print(w, "  ")
 	}
-	if len(c.SweepA)+len(c.SweepB) > 0 {
-		fmt.Fprintln(w)
-	}
-	for i, lines := range [][]string{c.SweepA, c.SweepB} {
-		for _, line := range lines {
-			fmt.Fprintf(w, "  only in %c's sweep: %s\n", "AB"[i], term.Brief(line, 200))
+	for i, line := range c.sweepLines() {
+		if i == 0 {
+			fmt.Fprintln(w)
 		}
+		fmt.Fprintln(w, "  "+line)
 	}
 	for _, s := range c.Suites {
 		for _, arm := range s.Arms {
-			fmt.Fprintf(w, "\n%s · %s · %s", term.Line(s.Name), term.Line(arm.Arm), term.Count(s.Shared, "shared task"))
-			if s.OnlyA+s.OnlyB > 0 {
-				fmt.Fprintf(w, " (%d more in A, %d more in B)", s.OnlyA, s.OnlyB)
+			fmt.Fprintf(w, "\n%s\n\n", term.Line(s.heading(arm)))
+			arm.metricTable(s, full).Print(w, "  ")
+			fmt.Fprintf(w, "\n  %s\n", arm.flipCount(s))
+			if len(arm.Flipped) > 0 {
+				flips := arm.flipSection(s, full)
+				flips.Rows.Print(w, "  ")
+				for _, remark := range flips.Remarks {
+					fmt.Fprintln(w, "  "+remark)
+				}
 			}
-			fmt.Fprint(w, "\n\n")
-			arm.text(w, s, full)
 		}
 	}
-	fmt.Fprintln(w, "\nMeans over the tasks answered in both runs. B − A is paired, with its 95% interval.")
-	fmt.Fprintln(w, report.StarLegend)
+	fmt.Fprintf(w, "\n%s\n%s\n", pairedLegend, report.StarLegend)
 	for _, note := range c.Notes {
 		fmt.Fprintln(w, term.Line(note))
 	}
+}
+
+const pairedLegend = "Means over the tasks answered in both runs. B − A is paired, with its 95% interval."
+
+func (c *Comparison) changeTable() term.Table {
+	table := term.Table{{"what differs", "A", "B"}}
+	for _, change := range c.Changes {
+		a, b := fromDifference(change.A, change.B)
+		table.Add(change.What, term.Brief(cmp.Or(a, "–"), changeWidth), term.Brief(cmp.Or(b, "–"), changeWidth))
+	}
+	return table
+}
+
+func (c *Comparison) sweepLines() (all []string) {
+	for i, lines := range [][]string{c.SweepA, c.SweepB} {
+		for _, line := range lines {
+			all = append(all, fmt.Sprintf("only in %c's sweep: %s", "AB"[i], term.Brief(line, 200)))
+		}
+	}
+	return all
+}
+
+func (s Suite) heading(arm Arm) string {
+	text := s.Name + " · " + arm.Arm + " · " + term.Count(s.Shared, "shared task")
+	if s.OnlyA+s.OnlyB > 0 {
+		text += fmt.Sprintf(" (%d more in A, %d more in B)", s.OnlyA, s.OnlyB)
+	}
+	return text
 }
 
 // changeWidth is how much of a changed value is shown.
@@ -66,36 +90,40 @@ func fromDifference(a, b string) (string, string) {
 	return "…" + string(x[same-8:]), "…" + string(y[same-8:])
 }
 
-func (a Arm) text(w io.Writer, s Suite, full bool) {
-	scorer := s.scorer
+func (a Arm) metricTable(s Suite, full bool) term.Table {
 	table := term.Table{{"metric", "A", "B", "B − A", "tasks"}}
-	deciding := scorer.Metric(s.Metric)
-	for _, m := range scorer.Metrics {
-		if d := a.Difference[m.Name]; d.N > 0 && a.B[m.Name].N > 0 && (full || slices.Contains(scorer.Headline, m.Name)) {
+	for _, m := range s.scorer.Metrics {
+		if d := a.Difference[m.Name]; d.N > 0 && a.B[m.Name].N > 0 && (full || slices.Contains(s.scorer.Shown(), m.Name)) {
 			table.Add(m.Name, report.Number(m, a.A[m.Name].Value, false), report.Number(m, a.B[m.Name].Value, false),
 				report.Interval(m, d, true), d.N)
 		}
 	}
-	table.Print(w, "  ")
+	return table
+}
+
+func (a Arm) flipCount(s Suite) string {
 	if len(a.Flipped) == 0 {
-		fmt.Fprintf(w, "\n  No task's %s changed.\n", deciding.Name)
-		return
+		return fmt.Sprintf("No task's %s changed.", s.Metric)
 	}
 	better := 0
-	flips := term.Table{{"task", "A", "B", "jobs", "title"}}
-	for i, f := range a.Flipped {
+	for _, f := range a.Flipped {
 		if f.Better {
 			better++
 		}
-		if full || i < shownFlips {
-			flips.Add(f.Task, report.Number(deciding, f.A, false), report.Number(deciding, f.B, false),
-				fmt.Sprint(f.JobsA[0].Job, " → ", f.JobsB[0].Job), term.Brief(f.Title, 50))
+	}
+	return fmt.Sprintf("%s flipped on %s: %d worse, %d better", term.Count(len(a.Flipped), "task"), s.Metric, len(a.Flipped)-better, better)
+}
+
+func (a Arm) flipSection(s Suite, full bool) report.Section {
+	deciding := s.scorer.Metric(s.Metric)
+	t := report.Section{Rows: term.Table{{"task", "A", "B", "jobs", "title"}}}
+	for i, f := range a.Flipped {
+		if !full && i == shownFlips {
+			t.Remarks = []string{fmt.Sprintf("and %d more; --full lists all", len(a.Flipped)-i)}
+			break
 		}
+		t.Rows.Add(f.Task, report.Number(deciding, f.A, false), report.Number(deciding, f.B, false),
+			fmt.Sprint(f.JobsA[0].Job, " → ", f.JobsB[0].Job), term.Brief(f.Title, 50))
 	}
-	fmt.Fprintf(w, "\n  %s flipped on %s: %d worse, %d better\n",
-		term.Count(len(a.Flipped), "task"), deciding.Name, len(a.Flipped)-better, better)
-	flips.Print(w, "  ")
-	if hidden := len(a.Flipped) + 1 - len(flips); hidden > 0 {
-		fmt.Fprintf(w, "  and %d more; --full lists all\n", hidden)
-	}
+	return t
 }

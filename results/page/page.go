@@ -24,8 +24,11 @@ var Stylesheet string
 //go:embed page.html
 var markup string
 
+//go:embed chart.svg
+var chartMarkup string
+
 // Escaping keeps text from becoming markup; line and lines also keep it from reordering its neighbours.
-var templates = template.Must(template.New("").Funcs(template.FuncMap{"line": term.Line, "lines": term.Block}).Parse(markup))
+var templates = template.Must(template.New("").Funcs(template.FuncMap{"line": term.Line, "lines": term.Block}).Parse(markup + chartMarkup))
 
 func render(name string, data any) (template.HTML, error) {
 	var text strings.Builder

@@ -50,7 +50,8 @@ func (p Plot) HTML() (template.HTML, error) { return render("plot", p.draw()) }
 // drawing is a plot laid out. Places are percentages of the axis.
 type drawing struct {
 	Caption, Unit, Left, Right, Level string
-	Forest                            bool
+	// Wide says that the labels need more room than usual.
+	Forest, Wide bool
 	// Pooled is where the pooled estimate lies.
 	Pooled string
 	Ticks  []tick
@@ -65,6 +66,8 @@ type tick struct {
 type mark struct {
 	Point
 	Number, Range, At, Low, High string
+	// Name and Variant are the lines of the label, as in "native" and "[agent=codex]".
+	Name, Variant string
 	// Diamond is the outline of a pooled estimate in a box of 100 by 10.
 	Diamond string
 	// Side and Corner are a square's size, and its corner's offset from its centre.
@@ -94,6 +97,9 @@ func (p Plot) draw() drawing {
 	for _, point := range p.Points {
 		v := point.Value
 		m := mark{Point: point, At: a.percent(v.Value), Side: math.Round(max(3, 10*math.Sqrt(float64(v.N)/float64(most))))}
+		m.Name, _, _ = strings.Cut(point.Label, "[")
+		m.Variant = point.Label[len(m.Name):]
+		d.Wide = d.Wide || max(len(m.Name), len(m.Variant)) > 12
 		m.Series, m.Corner = point.Series%colours, -m.Side/2
 		text, decided := strings.CutSuffix(report.Interval(p.Metric, v, p.Difference), " *")
 		m.Number, m.Range, _ = strings.Cut(strings.ReplaceAll(text, "-", "−"), " ")

@@ -59,13 +59,11 @@ func viewOf(card *results.Scorecard) view {
 	}
 	for i, s := range card.Suites {
 		suite := suiteView{ID: fmt.Sprint("suite-", i+1), Name: s.Name, Scope: report.Scope(s), Marks: v.Marks, Notes: report.SuiteNotes(s),
-			Figures: figures(s), Use: report.Use(s, true), Accounts: report.Accounts(s),
+			Figures: figures(s), Use: append(report.Why(s), report.Use(s, true)...), Accounts: report.Accounts(s),
 			Details: append(report.Details(s), report.Glossary(s)...)}
-		for _, d := range s.Differences {
-			if c := d.Conclusion; c != nil {
-				suite.Verdicts, v.Judged = append(suite.Verdicts,
-					finding{Word: strings.ReplaceAll(c.Verdict, "_", " "), Text: negative.ReplaceAllString(report.Verdict(c), "$1−$2")}), true
-			}
+		for _, c := range report.Conclusions(s) {
+			suite.Verdicts, v.Judged = append(suite.Verdicts,
+				finding{Word: strings.ReplaceAll(c.Verdict, "_", " "), Text: negative.ReplaceAllString(report.Verdict(c), "$1−$2")}), true
 		}
 		v.Suites = append(v.Suites, suite)
 	}

@@ -80,6 +80,7 @@ func CSV(w io.Writer, card *results.Scorecard, full bool) error {
 	for _, s := range card.Suites {
 		sheet.addGroup(s, "", results.Group{Arms: s.Arms, Differences: s.Differences})
 		sheet.addLooks(s)
+		sheet.addWhy(s)
 		if !full {
 			continue
 		}
@@ -103,6 +104,21 @@ func (s *sheet) addLooks(suite results.Suite) {
 			s.add(suite.Name, results.Arm{}, "look", n+1, c.Arm, c.Baseline, "alpha", look.Alpha, nil, nil, look.Units,
 				nil, nil, c.P, nil, c.State, nil, nil, nil, nil, nil)
 		}
+	}
+}
+
+func (s *sheet) addWhy(suite results.Suite) {
+	add := func(by, group, arm, baseline string, n any) {
+		s.add(suite.Name, suite.Arms[suite.ArmIndex(arm)], by, group, arm, baseline, nil, nil, nil, nil, n,
+			nil, nil, nil, nil, nil, nil, nil, nil, nil, nil)
+	}
+	for _, a := range suite.Arms {
+		for _, f := range a.Failures {
+			add("failure", f.Reason, a.Arm, "", f.Rollouts)
+		}
+	}
+	for _, r := range suite.WorthReading {
+		add("worth_reading", fmt.Sprintf("jobs %d and %d, on %s: %s", r.Job, r.BaselineJob, r.Task, r.Sentence), r.Arm, r.Baseline, nil)
 	}
 }
 

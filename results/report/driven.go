@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 
@@ -23,6 +24,19 @@ func dollars(usd float64) string {
 		return fmt.Sprintf("$%.4f", usd)
 	}
 	return fmt.Sprintf("$%.2f", usd)
+}
+
+// agentTable is the brief account of a suite of agents: its jobs, its spend and its failures in one table.
+func agentTable(s results.Suite) term.Table {
+	table := term.Table{{"arm", "model", "scored", "reused", "spent", "failed by"}}
+	for _, a := range s.Arms {
+		model, spent := "–", "–"
+		if a.Driven != nil {
+			model, spent = a.Model, dollars(a.Spent)
+		}
+		table.Add(a.Arm, model, fmt.Sprint(a.Jobs.Scored, " of ", a.Jobs.Planned), a.Jobs.Reused, spent, cmp.Or(failures(a), "–"))
+	}
+	return table
 }
 
 // textDriven accounts for the arms that a model drives.

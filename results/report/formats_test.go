@@ -51,7 +51,7 @@ func cardWith(text string) *results.Scorecard {
 	}
 	arms := []results.Arm{
 		{Arm: text + "a", Version: text, Image: text, Driven: &results.Driven{Model: text}, Metrics: metrics(0.5, 0.25, 0.75),
-			Jobs:    results.Jobs{Planned: 5, Scored: 4, Lost: 1},
+			Jobs: results.Jobs{Planned: 5, Scored: 4, Lost: 1}, Failures: []results.Failure{{Reason: text, Rollouts: 2}},
 			Reasons: []results.Reason{{Class: "lost", Reason: "crash", Jobs: 1, Detail: text}}},
 		{Arm: text + "b", Version: "v-77", Image: "image-77", Driven: &results.Driven{Model: "model-77"}, Metrics: metrics(0.25, 0.1, 0.5)},
 	}
@@ -70,7 +70,8 @@ func cardWith(text string) *results.Scorecard {
 			{Name: "i", Verdict: gate.Inconclusive, Sentence: text}},
 		Suites: []results.Suite{
 			{Suite: "loop", Name: text, Scorer: scorer, Arms: arms, Differences: differences, Notes: []string{text}, Rows: []*results.Row{row},
-				Breakdowns: []results.Breakdown{{By: "repo", Groups: groups}, {By: text, Groups: groups}}},
+				WorthReading: []results.Reading{{Task: text, Arm: text + "b", Baseline: text + "a", Sentence: text}},
+				Breakdowns:   []results.Breakdown{{By: "repo", Groups: groups}, {By: text, Groups: groups}}},
 			{Suite: proto.SuiteVerify, Name: "v", Verified: &results.Verified{
 				Tasks: []*results.Verification{{Task: text, Title: text, Status: results.StatusRejected, Detail: text}},
 			}},
@@ -169,6 +170,41 @@ func TestEveryFormatIsLabelledAndRepeatsTheRun(t *testing.T) {
 				t.Errorf("%s lacks %q", format, want)
 			}
 		}
+	}
+}
+
+func TestAChartIsLabelledAndKeepsTextAsText(t *testing.T) {
+	elements := func(text string) (names []string) {
+		var image strings.Builder
+		testenv.Check(t, page.ChartOf(cardWith(text)).Write(&image))
+		for _, want := range []string{"REHEARSAL", "UNFINISHED", "−25.0", "not decided"} {
+			if !strings.Contains(image.String(), want) {
+				t.Errorf("the chart lacks %q", want)
+			}
+		}
+		for decoder := xml.NewDecoder(strings.NewReader(image.String())); ; {
+			token, err := decoder.Token()
+			if errors.Is(err, io.EOF) {
+				return names
+			}
+			testenv.Check(t, err)
+			if start, ok := token.(xml.StartElement); ok {
+				names = append(names, start.Name.Local)
+			}
+		}
+	}
+	if plain := elements("word"); !slices.Equal(plain, elements(awkward)) || !slices.Equal(plain, elements("\uffff\x00\xff<a>")) {
+		t.Errorf("got %v, and with a plain word %v", elements(awkward), plain)
+	}
+}
+
+func TestARolloutsCellsAreNoFormulas(t *testing.T) {
+	var text strings.Builder
+	testenv.Check(t, report.RolloutsCSV(&text, "r", false, []results.RolloutRow{
+		{Suite: "=s", Repo: "+r", Task: "-t", Arm: "@a", Rollout: 1, Job: 7, Result: results.Result{USD: new(0.5), Tools: []string{"=x", "y"}}},
+	}))
+	if !strings.HasSuffix(text.String(), "\nr,false,'=s,'+r,'-t,'@a,1,,,,,0.5,,,\"'=x, y\",7\n") {
+		t.Error(text.String())
 	}
 }
 

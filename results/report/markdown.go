@@ -6,6 +6,7 @@ import (
 	"html"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"assay/internal/term"
@@ -16,26 +17,24 @@ import (
 // accounts folded away. In full it has all metrics and breakdowns too.
 func Markdown(out io.Writer, card *results.Scorecard, full bool) error {
 	w := bufio.NewWriter(out)
-	fmt.Fprintf(w, "## %s\n", markdownText(Title(card)))
-	for _, warning := range Warnings(card) {
-		fmt.Fprintf(w, "\n> [!WARNING]\n> **%s.** %s\n", warning.Label, markdownText(warning.Text))
-	}
+	fmt.Fprintf(w, "## %s\n", MarkdownText(Title(card)))
+	MarkdownWarnings(w, Warnings(card))
 	if len(card.Gates) > 0 {
 		fmt.Fprint(w, "\n### Gates\n\n")
 	}
 	for _, g := range card.Gates {
-		fmt.Fprintf(w, "- **%s** · %s. %s\n", strings.ToUpper(string(g.Verdict)), markdownText(GateTitle(g)), markdownText(g.Sentence))
+		fmt.Fprintf(w, "- **%s** · %s. %s\n", strings.ToUpper(string(g.Verdict)), MarkdownText(GateTitle(g)), MarkdownText(g.Sentence))
 	}
 	for _, s := range card.Suites {
 		markdownSuite(w, s, full, card.Rehearsal)
 	}
-	markdownList(w, Notes(card))
-	folded(w, "To repeat this run", func() {
+	MarkdownList(w, Notes(card))
+	Folded(w, "To repeat this run", func() {
 		facts := Section{Rows: term.Table{{"what", "value"}}}
 		for _, fact := range Facts(card) {
 			facts.Rows.Add(fact.Name, fact.Value)
 		}
-		markdownSection(w, facts)
+		MarkdownSection(w, facts)
 		if card.Sweep != "" {
 			fence := "```"
 			for _, run := range backticks.FindAllString(card.Sweep, -1) {
@@ -48,45 +47,51 @@ func Markdown(out io.Writer, card *results.Scorecard, full bool) error {
 }
 
 func markdownSuite(w io.Writer, s results.Suite, full, rehearsal bool) {
-	fmt.Fprintf(w, "\n### %s%s\n\n%s\n", markdownText(s.Name), rehearsalMark(rehearsal), markdownText(Scope(s)))
+	fmt.Fprintf(w, "\n### %s%s\n\n%s\n", MarkdownText(s.Name), rehearsalMark(rehearsal), MarkdownText(Scope(s)))
 	var sentences []string
-	for _, d := range s.Differences {
-		if d.Conclusion != nil {
-			sentences = append(sentences, Verdict(d.Conclusion))
-		}
+	for _, c := range Conclusions(s) {
+		sentences = append(sentences, Verdict(c))
 	}
-	markdownList(w, sentences)
+	MarkdownList(w, sentences)
 	sections := []Section{Accounts(s)}
 	if headlines := Headlines(s); len(headlines) > 0 {
-		markdownSection(w, metricSection("", s, headlines))
+		MarkdownSection(w, metricSection("", s, headlines))
 	} else {
-		markdownSection(w, sections[0])
+		MarkdownSection(w, sections[0])
 		sections = nil
 	}
 	for _, note := range SuiteNotes(s) {
-		fmt.Fprintf(w, "\n> %s\n", markdownText(note))
+		fmt.Fprintf(w, "\n> %s\n", MarkdownText(note))
 	}
-	sections = append(sections, Use(s, full)...)
+	sections = slices.Concat(sections, Why(s), Use(s, full))
 	if full {
 		sections = append(sections, Details(s)...)
 	}
 	for _, section := range sections {
-		folded(w, section.Title, func() { markdownSection(w, section) })
+		Folded(w, section.Title, func() { MarkdownSection(w, section) })
 	}
 }
 
-// folded escapes its title as HTML, since Markdown does not apply there.
-func folded(w io.Writer, title string, body func()) {
+// MarkdownWarnings writes each warning as an alert.
+func MarkdownWarnings(w io.Writer, warnings []Warning) {
+	for _, warning := range warnings {
+		fmt.Fprintf(w, "\n> [!WARNING]\n> **%s.** %s\n", warning.Label, MarkdownText(warning.Text))
+	}
+}
+
+// Folded writes a part that the reader must open. It escapes its title as HTML, since Markdown does not apply there.
+func Folded(w io.Writer, title string, body func()) {
 	fmt.Fprintf(w, "\n<details><summary>%s</summary>\n", html.EscapeString(autolink.ReplaceAllString(term.Line(title), "$0\u2060")))
 	body()
 	fmt.Fprint(w, "\n</details>\n")
 }
 
-func markdownSection(w io.Writer, t Section) {
+// MarkdownSection writes a table and its remarks, without its title.
+func MarkdownSection(w io.Writer, t Section) {
 	fmt.Fprintln(w)
 	for i, row := range t.Rows {
 		for _, cell := range row {
-			fmt.Fprintf(w, "| %s ", markdownText(cell))
+			fmt.Fprintf(w, "| %s ", MarkdownText(cell))
 		}
 		fmt.Fprintln(w, "|")
 		if i == 0 {
@@ -94,16 +99,17 @@ func markdownSection(w io.Writer, t Section) {
 		}
 	}
 	for _, remark := range t.Remarks {
-		fmt.Fprintf(w, "\n%s\n", markdownText(remark))
+		fmt.Fprintf(w, "\n%s\n", MarkdownText(remark))
 	}
 }
 
-func markdownList(w io.Writer, items []string) {
+// MarkdownList writes a bullet for each item.
+func MarkdownList(w io.Writer, items []string) {
 	if len(items) > 0 {
 		fmt.Fprintln(w)
 	}
 	for _, item := range items {
-		fmt.Fprintf(w, "- %s\n", markdownText(item))
+		fmt.Fprintf(w, "- %s\n", MarkdownText(item))
 	}
 }
 
@@ -116,8 +122,8 @@ var (
 	autolink = regexp.MustCompile(`\B@|#|:/|\bwww\b`)
 )
 
-// markdownText makes text safe within a line, a cell or a heading.
-func markdownText(text string) string {
+// MarkdownText makes text safe within a line, a cell or a heading.
+func MarkdownText(text string) string {
 	text = inlineMarkup.ReplaceAllStringFunc(strings.TrimSpace(term.Line(text)),
 		func(s string) string { return strings.Repeat(`\`+s[:1], len(s)) })
 	return autolink.ReplaceAllString(blockMarkup.ReplaceAllString(text, `$1\$2$3`), "$0&#8288;")

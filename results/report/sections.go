@@ -162,9 +162,9 @@ func testSection(s results.Suite) Section {
 	if s.Alpha > 0 {
 		t.Remarks = []string{"Two-sided, and not adjusted, since the bounds of the looks allow for the suite's comparisons."}
 	}
-	for _, m := range Headlines(s) {
+	for _, m := range shown(s, true) {
 		for _, d := range s.Differences {
-			if v := d.Metrics[m.Name]; v.P != nil {
+			if v := d.Metrics[m.Name]; v.P != nil && slices.Contains(s.Scorer.Headline, m.Name) {
 				t.Rows.Add(m.Name, Pair(d), v.N, Interval(m, v, true), chance(v.P), chance(v.PAdjusted))
 			}
 		}

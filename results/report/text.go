@@ -7,11 +7,9 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"assay/internal/ledger"
 	"assay/internal/term"
-	"assay/proto"
 	"assay/results"
 	"assay/results/gate"
 	"assay/results/score"
@@ -97,39 +95,40 @@ func textSuite(w io.Writer, s results.Suite, full, rehearsal bool) {
 		metricTable(s.Arms, s.Differences, group).Print(w, "  ")
 		fmt.Fprintln(w)
 	}
-	if !s.Scorer.Median {
+	brief := s.Scorer.Agentic && !full
+	if !s.Scorer.Median && !brief {
 		textQuantiles(w, s, metrics)
 	}
-	textJobs(w, s)
+	if brief {
+		agentTable(s).Print(w, "  ")
+	} else {
+		jobTable(s).Print(w, "  ")
+	}
+	textMissing(w, s)
 	for _, own := range s.Sections {
 		textSection(w, own, full)
 	}
-	textFailures(w, s)
+	for _, a := range s.Arms {
+		if classes := failures(a); classes != "" && !brief {
+			fmt.Fprintf(w, "  %s fails by: %s\n", term.Line(a.Arm), term.Line(classes))
+		}
+	}
 	textAuthors(w, s)
-	textDriven(w, s)
+	if !brief {
+		textDriven(w, s)
+	}
 	for _, use := range Use(s, full) {
 		textSection(w, use, true)
 	}
+	wide := brief && len(s.Arms) > 4 // a breakdown has a column for each arm
 	for _, b := range s.Breakdowns {
-		if len(b.Groups) > 1 && len(metrics) > 0 && (full || b.By == mainBreakdown(s)) {
+		if len(b.Groups) > 1 && len(metrics) > 0 && (full || b.By == mainBreakdown(s) && !wide) {
 			fmt.Fprintln(w)
 			breakdownTable(s, b, metrics[0]).Print(w, "  ")
 		}
 	}
-}
-
-// textFailures says why each arm's edits fail.
-func textFailures(w io.Writer, s results.Suite) {
-	for _, a := range s.Arms {
-		var shares []string
-		for _, reason := range proto.FailureReasons {
-			if v := a.Metrics[score.FailurePrefix+reason]; v.Value > 0 {
-				shares = append(shares, fmt.Sprintf("%s %.1f%%", reason, 100*v.Value))
-			}
-		}
-		if len(shares) > 0 {
-			fmt.Fprintf(w, "  %s fails by: %s\n", term.Line(a.Arm), strings.Join(shares, ", "))
-		}
+	if len(s.WorthReading) > 0 {
+		textSection(w, readingSection(s), true)
 	}
 }
 
@@ -163,11 +162,13 @@ func mainBreakdown(s results.Suite) string {
 
 // shown returns the metrics to print that some arm or difference has, headlines first.
 func shown(s results.Suite, all bool) []score.Metric {
-	rank := func(m score.Metric) uint { return uint(slices.Index(s.Scorer.Headline, m.Name)) }
+	first := s.Scorer.Shown()
+	order := slices.Concat(first, s.Scorer.Headline)
+	rank := func(m score.Metric) uint { return uint(slices.Index(order, m.Name)) }
 	metrics := slices.DeleteFunc(slices.Clone(s.Scorer.Metrics), func(m score.Metric) bool {
 		measured := slices.ContainsFunc(s.Arms, func(a results.Arm) bool { return a.Metrics[m.Name].N > 0 }) ||
 			slices.ContainsFunc(s.Differences, func(d results.Difference) bool { return d.Metrics[m.Name].N > 0 })
-		return !measured || (!all && !slices.Contains(s.Scorer.Headline, m.Name))
+		return !measured || (!all && !slices.Contains(first, m.Name))
 	})
 	slices.SortStableFunc(metrics, func(a, b score.Metric) int { return cmp.Compare(rank(a), rank(b)) })
 	return metrics
@@ -218,13 +219,17 @@ func textQuantiles(w io.Writer, s results.Suite, metrics []score.Metric) {
 	}
 }
 
-func textJobs(w io.Writer, s results.Suite) {
+func jobTable(s results.Suite) term.Table {
 	table := term.Table{{"arm", "planned", "scored", "lost", "skipped", "pending", "reused", "version"}}
 	for _, a := range s.Arms {
 		j := a.Jobs
 		table.Add(a.Arm, j.Planned, j.Scored, j.Lost, j.Skipped, j.Pending, j.Reused, a.Version)
 	}
-	table.Print(w, "  ")
+	return table
+}
+
+// textMissing says why jobs have no answer, and how much that could matter.
+func textMissing(w io.Writer, s results.Suite) {
 	for _, line := range reasons(s) {
 		fmt.Fprintf(w, "  %s\n", term.Line(line))
 	}
@@ -245,16 +250,16 @@ func textJobs(w io.Writer, s results.Suite) {
 
 // textConclusions ends a suite with what its comparisons come to.
 func textConclusions(w io.Writer, s results.Suite) {
-	for i, d := range s.Differences {
-		if d.Conclusion == nil {
-			continue
-		}
+	for i, c := range Conclusions(s) {
 		if i == 0 {
 			fmt.Fprintln(w)
 		}
-		fmt.Fprintln(w, "  → "+term.Line(d.Conclusion.Text()))
-		for _, warning := range d.Conclusion.Warnings {
-			fmt.Fprintln(w, "    "+term.Line(warning))
+		lead := "  → "
+		for _, line := range append([]string{c.Summary, c.Sentence}, c.Warnings...) {
+			if line != "" {
+				fmt.Fprintln(w, lead+term.Line(line))
+				lead = "    "
+			}
 		}
 	}
 }

@@ -83,8 +83,28 @@ func (s Scores) AddVerifying(a *Activity, edit *proto.Outcome, passed bool) {
 	s[proto.CountedChecks] = float64(a.checks)
 }
 
+// Shown names the headline metrics of a default table. For agents these are six at most: success, cost, time, false claims and use.
+func (s Scorer) Shown() []string {
+	if !s.Agentic {
+		return s.Headline
+	}
+	const most = 6
+	shown := slices.DeleteFunc([]string{s.Deciding(), CostUSD, PerSolved, "wall_ms", "latency_ms", "false_done", ToolUseRate},
+		func(name string) bool { return !slices.Contains(s.Headline, name) })
+	if len(shown) >= most-1 {
+		return shown
+	}
+	for _, name := range s.Headline {
+		if len(shown) < most && !slices.Contains(shown, name) {
+			shown = append(shown, name)
+		}
+	}
+	return shown
+}
+
 // ShownFor leaves the count of one tool's checks out of the headline, unless one of the arms declares that tool or it was called.
 func (s Scorer) ShownFor(arms []*proto.Arm, called bool) Scorer {
+	s.Agentic = slices.ContainsFunc(arms, func(a *proto.Arm) bool { return a.Agent != nil })
 	counts := func(rule *proto.ToolRule) bool { return rule.CountAs != "" }
 	declares := func(a *proto.Arm) bool { return slices.ContainsFunc(a.Agent.GetRules().GetVerifies(), counts) }
 	if !called && !slices.ContainsFunc(arms, declares) {

@@ -43,6 +43,8 @@ type Scorer struct {
 	Metrics []Metric
 	// Headline names the metrics that a table shows, the deciding one first.
 	Headline []string
+	// Agentic says that a model drives some arm, so that the default table keeps to the few metrics of [Scorer.Shown].
+	Agentic bool
 	// Always names a metric besides the deciding one that every answer would have, so that missing answers are bounded on it too.
 	Always string
 	Score  func(Rollout) Scores
