@@ -28,7 +28,7 @@ type Result struct {
 	Verdict string `json:"verdict"`
 	// Reason is the class of a failure, why another answer fell short, or why the rollout was lost or skipped.
 	Reason string `json:"reason"`
-	// Detail is the limit that ended it, or else what grading found, if the reason does not say that.
+	// Detail is the limit that ended it, or what grading found wrong with an edit to other files.
 	Detail string `json:"detail"`
 	// Score is its value of the suite's deciding metric.
 	Score     *float64 `json:"score"`
@@ -118,7 +118,7 @@ func (t *table) scoredResult(r *Rollout, job CellJob, own score.Scores, setback 
 	}
 	if result.Reason == score.FailedAtLimit {
 		result.Detail = limit
-	} else if result.Reason != job.Reason {
+	} else if result.Reason == score.FailedOtherFiles {
 		result.Detail = job.Reason
 	}
 	return result

@@ -52,7 +52,7 @@ func TestAFailureHasTheFirstClassThatApplies(t *testing.T) {
 		{limit: "turns", failure: "tests"}:                  "failed limit turns",
 		{limit: "usd", files: "B.cs", failure: "compile"}:   "failed limit usd",
 		{failure: "patch"}:                                  "failed patch ",
-		{failure: "compile"}:                                "failed no_edit compile",
+		{failure: "compile"}:                                "failed no_edit ",
 		{files: "A.cs tests/T.cs", failure: "compile"}:      "failed other_files compile",
 		{files: "src/B.cs src/A.cs", failure: "compile"}:    "failed compile ",
 		{files: "src/A.cs", failure: "tests"}:               "failed tests ",

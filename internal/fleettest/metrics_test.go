@@ -34,7 +34,7 @@ func answerAsAgent(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, err
 		if job.Rollout == 2 && job.Fence == 1 {
 			return nil, attempt.Lost(proto.ReasonCrash, "wedged")
 		}
-		o.Rollout = &proto.Rollout{Model: job.Toolset.Arm.Agent.Model, ElapsedMs: 1000, Tokens: 500, Resumes: job.Fence - 1}
+		o.Rollout = &proto.Rollout{Model: job.Toolset.Arm.Agent.GetModel(), ElapsedMs: 1000, Tokens: 500, Resumes: job.Fence - 1}
 	}
 	return o, err
 }

@@ -60,9 +60,11 @@ func ChartOf(card *results.Scorecard) Chart {
 			b.Heading = s.Name + ": " + b.Heading
 		}
 		for _, d := range s.Differences {
-			verdict := cmp.Or(d.Conclusion, &results.Conclusion{}).Verdict
-			c.Footer = ChartLegend
-			b.Notes = append(b.Notes, strings.TrimSpace(strings.ReplaceAll(verdict, "_", " ")+" against "+d.Baseline))
+			note := "against " + d.Baseline
+			if d.Conclusion != nil {
+				note += ": " + strings.ReplaceAll(d.Conclusion.Verdict, "_", " ")
+			}
+			c.Footer, b.Notes = ChartLegend, append(b.Notes, note)
 		}
 		for _, m := range ChartMetrics(s.Scorer, s.Scorer.Deciding()) {
 			p := Plot{Metric: m, Difference: len(s.Differences) > 0}
@@ -74,16 +76,39 @@ func ChartOf(card *results.Scorecard) Chart {
 			}
 			b.Plots = append(b.Plots, p)
 		}
+		if relative, ok := relativeCosts(s); ok {
+			b.Plots[1] = relative
+		}
 		c.Blocks = append(c.Blocks, b)
 	}
 	c.Footer += " Assay run " + card.Run + ", " + card.CreatedAt.Format("2 January 2006")
 	return c
 }
 
+// relativeCosts has the costs as the verdicts give them, in percent of the baseline's, if every comparison has that figure.
+func relativeCosts(s results.Suite) (Plot, bool) {
+	p := Plot{Metric: score.Metric{Name: score.CostUSD, Kind: score.Share, Better: score.Lower}, Difference: true}
+	for _, d := range s.Differences {
+		if d.Conclusion == nil || d.Conclusion.Cost == nil || d.Conclusion.Cost.Ratio == nil {
+			return p, false
+		}
+		cost := d.Conclusion.Cost
+		v := results.Value{Value: cost.Ratio.Value - 1, N: cost.Ratio.N}
+		if cost.Ratio.Low != nil {
+			v.Low, v.High = new(*cost.Ratio.Low-1), new(*cost.Ratio.High-1)
+		}
+		if cost.Verdict == results.Less || cost.Verdict == results.More {
+			v.P = d.Metrics[score.CostUSD].P
+		}
+		p.Points = append(p.Points, Point{Label: d.Arm, Value: v})
+	}
+	return p, !p.empty()
+}
+
 // The chart's measures, in pixels. A letter is about as wide as letterWidth, since the reader's font is not known.
 const (
 	chartWidth, margin, gutter, rowHeight = 840, 24, 44, 42
-	letterWidth, longestLabel             = 7, 44
+	letterWidth, longestLabel             = 7, 46
 )
 
 type chartBlock struct {
@@ -157,6 +182,9 @@ func (b Block) layOut(y int) chartBlock {
 	for i, p := range plots {
 		panel, a := chartPanel{drawing: p.draw(), X: left + i*each, Width: each - gutter}, p.axis()
 		panel.Caption = cmp.Or(map[string]string{score.PassAt1: "Tasks solved", score.CostUSD: "Cost per rollout"}[p.Metric.Name], p.Metric.Name)
+		if p.Metric.Name == score.CostUSD && p.Metric.Kind == score.Share {
+			panel.Unit = "%"
+		}
 		edge := 100 * 78 / float64(panel.Width)
 		for n, m := range panel.Rows {
 			at := min(max(a.place(m.Value.Value), edge), 100-edge)

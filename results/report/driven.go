@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"regexp"
+	"slices"
+	"strings"
 
 	"assay/internal/term"
 	"assay/proto"
@@ -24,6 +27,36 @@ func dollars(usd float64) string {
 		return fmt.Sprintf("$%.4f", usd)
 	}
 	return fmt.Sprintf("$%.2f", usd)
+}
+
+// crowded reports whether a suite has so many agents that its text keeps to what bears on success and cost.
+func crowded(s results.Suite, full bool) bool { return !full && s.Scorer.Agentic && len(s.Arms) > 4 }
+
+var digits = regexp.MustCompile(`\d+`)
+
+// briefNotes lets the first of a crowded suite's notes stand for those that say the same of other arms.
+func briefNotes(s results.Suite, full bool) (notes []string) {
+	if !crowded(s, full) {
+		return s.Notes
+	}
+	var names, shapes []string
+	for _, a := range slices.SortedFunc(slices.Values(s.Arms), func(a, b results.Arm) int { return len(b.Arm) - len(a.Arm) }) {
+		names = append(names, a.Arm, "")
+	}
+	anonymous, alike := strings.NewReplacer(names...), map[string]int{}
+	for _, note := range s.Notes {
+		shape := digits.ReplaceAllString(anonymous.Replace(note), "")
+		if alike[shape] == 0 {
+			notes, shapes = append(notes, note), append(shapes, shape)
+		}
+		alike[shape]++
+	}
+	for i, shape := range shapes {
+		if alike[shape] > 1 {
+			notes[i] += fmt.Sprintf(" --full has %s like this.", term.Count(alike[shape]-1, "more note"))
+		}
+	}
+	return notes
 }
 
 // agentTable is the brief account of a suite of agents: its jobs, its spend and its failures in one table.

@@ -61,10 +61,10 @@ func Text(w io.Writer, card *results.Scorecard, full bool) {
 		if len(suite.Notes) > 0 {
 			fmt.Fprintln(w)
 		}
-		for _, note := range suite.Notes {
+		for _, note := range briefNotes(suite, full) {
 			fmt.Fprintln(w, "  "+term.Line(note))
 		}
-		textConclusions(w, suite)
+		textConclusions(w, suite, full)
 	}
 	Gates(w, card.Gates)
 	if legend != "" || len(card.Notes) > 0 {
@@ -91,9 +91,13 @@ func textSuite(w io.Writer, s results.Suite, full, rehearsal bool) {
 	fmt.Fprint(w, conditions(s), rehearsalMark(rehearsal), "\n\n")
 	metrics := shown(s, full)
 	// Three metrics with their intervals fit the width of a terminal.
+	differences := s.Differences
 	for group := range slices.Chunk(metrics, 3) {
-		metricTable(s.Arms, s.Differences, group).Print(w, "  ")
+		metricTable(s.Arms, differences, group).Print(w, "  ")
 		fmt.Fprintln(w)
+		if crowded(s, full) {
+			differences = nil
+		}
 	}
 	brief := s.Scorer.Agentic && !full
 	if !s.Scorer.Median && !brief {
@@ -120,9 +124,8 @@ func textSuite(w io.Writer, s results.Suite, full, rehearsal bool) {
 	for _, use := range Use(s, full) {
 		textSection(w, use, true)
 	}
-	wide := brief && len(s.Arms) > 4 // a breakdown has a column for each arm
 	for _, b := range s.Breakdowns {
-		if len(b.Groups) > 1 && len(metrics) > 0 && (full || b.By == mainBreakdown(s) && !wide) {
+		if len(b.Groups) > 1 && len(metrics) > 0 && (full || b.By == mainBreakdown(s) && !crowded(s, full)) {
 			fmt.Fprintln(w)
 			breakdownTable(s, b, metrics[0]).Print(w, "  ")
 		}
@@ -249,8 +252,11 @@ func textMissing(w io.Writer, s results.Suite) {
 }
 
 // textConclusions ends a suite with what its comparisons come to.
-func textConclusions(w io.Writer, s results.Suite) {
+func textConclusions(w io.Writer, s results.Suite, full bool) {
 	for i, c := range Conclusions(s) {
+		if c.Summary != "" && crowded(s, full) {
+			c.Sentence = ""
+		}
 		if i == 0 {
 			fmt.Fprintln(w)
 		}

@@ -47,7 +47,10 @@ func Use(s results.Suite, full bool) []Section {
 		}
 	}
 	calls.Remarks = append(calls.Remarks,
-		"Offered to named count rollouts. Used: got a real answer. Named: it named a file of the real change. Chars, ms: per answer.")
+		"The first four numbers count rollouts. Used: a call got a real answer. Named: an answer named a file of the real change.")
+	if full {
+		calls.Remarks = append(calls.Remarks, "Chars and ms are an answer's mean size and time.")
+	}
 	if otherKinds && slices.Contains(s.Scorer.Headline, score.ToolUseRate) {
 		calls.Remarks = append(calls.Remarks, score.ToolUseRate+" counts only the calls to MCP servers.")
 	}
