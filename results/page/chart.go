@@ -60,7 +60,7 @@ func ChartOf(card *results.Scorecard) Chart {
 			b.Heading = s.Name + ": " + b.Heading
 		}
 		for _, d := range s.Differences {
-			note := "against " + d.Baseline
+			note := "against " + term.Brief(d.Baseline, 24)
 			if d.Conclusion != nil {
 				note += ": " + strings.ReplaceAll(d.Conclusion.Verdict, "_", " ")
 			}
@@ -108,7 +108,7 @@ func relativeCosts(s results.Suite) (Plot, bool) {
 // The chart's measures, in pixels. A letter is about as wide as letterWidth, since the reader's font is not known.
 const (
 	chartWidth, margin, gutter, rowHeight = 840, 24, 44, 42
-	letterWidth, longestLabel             = 7, 46
+	letterWidth, longestLabel             = 7, 50
 )
 
 type chartBlock struct {

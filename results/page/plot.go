@@ -97,8 +97,10 @@ func (p Plot) draw() drawing {
 	for _, point := range p.Points {
 		v := point.Value
 		m := mark{Point: point, At: a.percent(v.Value), Side: math.Round(max(3, 10*math.Sqrt(float64(v.N)/float64(most))))}
-		m.Name, _, _ = strings.Cut(point.Label, "[")
-		m.Variant = point.Label[len(m.Name):]
+		m.Name = point.Label
+		if at := strings.Index(m.Name, "["); at > 0 && strings.HasSuffix(m.Name, "]") {
+			m.Name, m.Variant = m.Name[:at], m.Name[at:]
+		}
 		d.Wide = d.Wide || max(len(m.Name), len(m.Variant)) > 12
 		m.Series, m.Corner = point.Series%colours, -m.Side/2
 		text, decided := strings.CutSuffix(report.Interval(p.Metric, v, p.Difference), " *")
