@@ -30,7 +30,7 @@ type Block struct {
 }
 
 // ChartLegend explains a chart of differences.
-const ChartLegend = "Paired differences with 95% intervals. A filled dot marks p < 0.05."
+const ChartLegend = "Paired differences with 95% intervals. A filled dot is a significant one."
 
 // ChartMetrics returns the deciding metric and the cost, which are all that a chart shows.
 func ChartMetrics(scorer score.Scorer, deciding string) []score.Metric {
