@@ -30,7 +30,7 @@ type Block struct {
 }
 
 // ChartLegend explains a chart of differences.
-const ChartLegend = "Paired differences with 95% intervals. A filled dot is a significant one."
+const ChartLegend = "Paired differences with their intervals. A filled dot is a significant one."
 
 // ChartMetrics returns the deciding metric and the cost, which are all that a chart shows.
 func ChartMetrics(scorer score.Scorer, deciding string) []score.Metric {
@@ -50,7 +50,7 @@ func Models(arms []results.Arm) (text string) {
 
 // ChartOf draws each suite's differences or, where it has one arm, that arm's own values.
 func ChartOf(card *results.Scorecard) Chart {
-	c := Chart{Title: card.Name, Footer: "Means with 95% intervals."}
+	c := Chart{Title: card.Name, Footer: "Means with their intervals."}
 	for _, w := range report.Warnings(card) {
 		c.Marks = append(c.Marks, w.Label)
 	}
@@ -93,7 +93,7 @@ func relativeCosts(s results.Suite) (Plot, bool) {
 			return p, false
 		}
 		cost := d.Conclusion.Cost
-		v := results.Value{Value: cost.Ratio.Value - 1, N: cost.Ratio.N}
+		v := results.Value{Value: cost.Ratio.Value - 1, N: cost.Ratio.N, Alpha: cost.Ratio.Alpha}
 		if cost.Ratio.Low != nil {
 			v.Low, v.High = new(*cost.Ratio.Low-1), new(*cost.Ratio.High-1)
 		}
