@@ -269,7 +269,7 @@ type Repo struct {
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// Names the worker's mirror and the caches that belong to this repository alone.
 	Id string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
-	// Cloned when there is no bundle.
+	// Cloned when there is no bundle. Beside one, it is the corpus's public URL, which has the same commits.
 	Url string `protobuf:"bytes,3,opt,name=url,proto3" json:"url,omitempty"`
 	// A blob holding a git pack with every commit that the run needs.
 	Bundle string `protobuf:"bytes,4,opt,name=bundle,proto3" json:"bundle,omitempty"`
@@ -279,7 +279,9 @@ type Repo struct {
 	Image  string  `protobuf:"bytes,6,opt,name=image,proto3" json:"image,omitempty"`
 	Recipe *Recipe `protobuf:"bytes,7,opt,name=recipe,proto3" json:"recipe,omitempty"`
 	// Submodules that workers cannot clone from the URL in .gitmodules, by their path in the tree.
-	Submodules    map[string]*Repo `protobuf:"bytes,8,rep,name=submodules,proto3" json:"submodules,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Submodules map[string]*Repo `protobuf:"bytes,8,rep,name=submodules,proto3" json:"submodules,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// An HTTP URL that has the bundle's commits too, but may need a password. It is in no key or identity.
+	Origin        string `protobuf:"bytes,30,opt,name=origin,proto3" json:"origin,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -368,6 +370,13 @@ func (x *Repo) GetSubmodules() map[string]*Repo {
 		return x.Submodules
 	}
 	return nil
+}
+
+func (x *Repo) GetOrigin() string {
+	if x != nil {
+		return x.Origin
+	}
+	return ""
 }
 
 // Recipe overrides how a repository is restored, built and tested. Most need none.
@@ -720,7 +729,7 @@ const file_proto_task_proto_rawDesc = "" +
 	"\aWording\x12\x16\n" +
 	"\x06source\x18\x01 \x01(\tR\x06source\x12\x14\n" +
 	"\x05title\x18\x02 \x01(\tR\x05title\x12\x16\n" +
-	"\x06author\x18\x03 \x01(\tR\x06author\"\xba\x02\n" +
+	"\x06author\x18\x03 \x01(\tR\x06author\"\xd2\x02\n" +
 	"\x04Repo\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x10\n" +
@@ -733,7 +742,8 @@ const file_proto_task_proto_rawDesc = "" +
 	"\x06recipe\x18\a \x01(\v2\r.assay.RecipeR\x06recipe\x12;\n" +
 	"\n" +
 	"submodules\x18\b \x03(\v2\x1b.assay.Repo.SubmodulesEntryR\n" +
-	"submodules\x1aJ\n" +
+	"submodules\x12\x16\n" +
+	"\x06origin\x18\x1e \x01(\tR\x06origin\x1aJ\n" +
 	"\x0fSubmodulesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12!\n" +
 	"\x05value\x18\x02 \x01(\v2\v.assay.RepoR\x05value:\x028\x01\"\xab\x03\n" +

@@ -17,7 +17,7 @@ import (
 
 // warnOfIdleSlots says so if --slots is given to a command that leaves its jobs to the server's workers.
 func (a *app) warnOfIdleSlots(cmd *cobra.Command) {
-	if a.env.Remote() && cmd.Flags().Changed("slots") && cmd.Name() != "worker" {
+	if a.env.Remote() && cmd.Flags().Changed("slots") && cmd.Name() != "worker" && cmd.Name() != "audit" {
 		a.say("--slots has no effect with ASSAY_SERVER, since the fleet's workers run the jobs; give it to `assay worker`")
 	}
 }

@@ -22,7 +22,7 @@ func (a *app) addCommands(root *cobra.Command) {
 	group("Inspect a run:", a.statusCommand(), a.reportCommand(), a.rolloutsCommand(), a.showCommand(), a.logsCommand(), a.uiCommand(),
 		a.psqlCommand())
 	group("Check and compare results:", a.gateCommand(), a.baselineCommand(), a.compareCommand(), a.rescoreCommand(),
-		a.edgesCommand(), a.scoreCommand())
+		a.auditCommand(), a.edgesCommand(), a.scoreCommand())
 	group("Move and remove runs:", a.exportCommand(), a.importCommand(), a.gcCommand())
 	group("Run on several machines (a fleet):", a.serveCommand(), a.workerCommand(), a.workersCommand(), a.scheduleCommand(), readyCommand())
 	root.AddCommand(&cobra.Command{

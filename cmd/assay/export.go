@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -8,6 +9,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -38,8 +40,9 @@ func (a *app) exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export [RUN]",
 		Short: "Export a run as an archive, as SWE-bench predictions or as ATIF trajectories",
-		Long: runHelp + `An archive contains transcripts, patches, the arms' files and the history of local repositories.
-Read it with "assay import". The format atif writes a JSON file for each rollout of an agent into the folder -o.`,
+		Long: runHelp + `An archive contains transcripts, patches, the arms' files and the history of repositories that are not public.
+Read it with "assay import", or check it with "assay audit". The format atif writes a JSON file for each
+rollout of an agent into the folder -o.`,
 		Example: "  assay export nightly -o nightly.assay\n  assay export loop --format swebench --arm fuse > predictions.jsonl\n" +
 			"  assay export loop --format atif -o trajectories",
 		Args: arguments(0, 1, ""), ValidArgsFunction: a.completeRuns,
@@ -55,6 +58,7 @@ Read it with "assay import". The format atif writes a JSON file for each rollout
 				}
 				return a.writeTrajectories(ctx, api.TrajectoryRequest{RunRef: runRef(args), Selection: wanted}, f.output)
 			}
+			var start archiveStart
 			err := writeOutput(f.output, 0o600, func(w io.Writer) error {
 				opened = true
 				if f.format == exportSWEBench {
@@ -64,8 +68,12 @@ Read it with "assay import". The format atif writes a JSON file for each rollout
 				if err != nil {
 					return err
 				}
-				return download(w)
+				return download(io.MultiWriter(w, &start))
 			})
+			if names := ledger.Histories(&start.kept); err == nil && len(names) > 0 {
+				a.sayf("the archive contains the source and history of %s, for which no public URL is known; --without-repos leaves that out",
+					term.Line(strings.Join(names, ", ")))
+			}
 			if !opened {
 				return fault.Inputf("%w; give -o a file in a folder that exists and that you can write to", err)
 			}
@@ -80,8 +88,18 @@ Read it with "assay import". The format atif writes a JSON file for each rollout
 	cmd.Flags().IntVar(&f.rollout, "rollout", 1, "the number of the rollout to export for each task; for atif, all unless it is given")
 	cmd.Flags().Int64Var(&f.job, "job", 0, "the only job whose trajectory to export")
 	cmd.Flags().BoolVar(&f.withoutRepos, "without-repos", false,
-		"leave the history of local repositories out of the archive; no report needs it")
+		"leave the history of local and private repositories out of the archive; an audit then needs clones of them")
 	return cmd
+}
+
+// archiveStart keeps enough of what is written to it to read an archive's header.
+type archiveStart struct{ kept bytes.Buffer }
+
+func (s *archiveStart) Write(data []byte) (int, error) {
+	if s.kept.Len() > 16<<20 {
+		return len(data), nil
+	}
+	return s.kept.Write(data)
 }
 
 func (f *exportFlags) check(cmd *cobra.Command) error {

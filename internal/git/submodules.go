@@ -21,9 +21,12 @@ func (s Submodule) MirrorID(parent string) string {
 }
 
 // PlainHTTP reports whether the URL is an absolute HTTP one without a credential, the only kind that workers clone.
-func (s Submodule) PlainHTTP() bool {
-	u, err := url.Parse(s.URL)
-	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.User == nil
+func (s Submodule) PlainHTTP() bool { return PlainHTTP(s.URL) }
+
+// PlainHTTP reports whether a location is an absolute HTTP URL without a credential.
+func PlainHTTP(location string) bool {
+	u, err := url.Parse(location)
+	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.User == nil && strings.HasPrefix(location, u.Scheme+"://")
 }
 
 // Submodules lists the submodules of those commits that have a .gitmodules, commit by commit.

@@ -204,7 +204,7 @@ func checkRestored(ctx context.Context, tx pgx.Tx, run string, removed []string)
 			return damaged("a job is not of its plan")
 		}
 	}
-	blobs, err := namedBlobs(ctx, tx, run, false)
+	blobs, err := namedBlobs(ctx, tx, run)
 	if err != nil {
 		return damaged(err)
 	}

@@ -3,6 +3,8 @@ package api
 import (
 	"context"
 	"io"
+	"maps"
+	"slices"
 
 	"assay/internal/fault"
 	"assay/internal/ledger"
@@ -54,7 +56,15 @@ type ExportRequest struct {
 // Export writes an archive. It is a POST to keep viewers from the repositories and the arms' files.
 var Export = define("POST /runs/{run}/archive", "Write a run as an archive",
 	ofRun(func(ctx context.Context, s *Service, run ledger.Run, in ExportRequest) (Download, error) {
-		return func(w io.Writer) error { return s.Ledger.Export(ctx, run.ID, !in.WithoutRepos, w) }, nil
+		repos := map[string]*proto.Repo{}
+		err := s.Ledger.EachTask(ctx, run.ID, func(t *ledger.Task) error {
+			if !in.WithoutRepos {
+				repos[t.Task.Repo.GetBundle()] = t.Task.Repo
+			}
+			return nil
+		})
+		open := plan.OpenOrigins(ctx, slices.Collect(maps.Values(repos)))
+		return func(w io.Writer) error { return s.Ledger.Export(ctx, run.ID, !in.WithoutRepos, w, open...) }, err
 	}))
 
 // Stored is a run that came from elsewhere.

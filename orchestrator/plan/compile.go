@@ -108,7 +108,7 @@ func Compile(ctx context.Context, s *sweep.Sweep, locator corpus.Locator) (*Draf
 		d.remarkOnLooks(&s.Suites[i], suite)
 	}
 	numberDuplicates(d.Plan)
-	d.Plan.CorpusHash = corpusHash(d.Plan)
+	d.Plan.CorpusHash = CorpusHash(d.Plan)
 	return d, nil
 }
 
@@ -195,8 +195,8 @@ func (d *Draft) addSuite(e *sweep.Suite) error {
 	return nil
 }
 
-// corpusHash identifies the questions and their truth, wherever the repositories are kept.
-func corpusHash(p *proto.Plan) string {
+// CorpusHash identifies the questions and their truth, wherever the repositories are kept.
+func CorpusHash(p *proto.Plan) string {
 	var hashes []string
 	for _, s := range p.Suites {
 		for _, t := range s.Tasks {

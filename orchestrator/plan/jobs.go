@@ -99,7 +99,7 @@ func Identity(p *proto.Plan) string {
 	for _, s := range p.Suites {
 		for _, t := range s.Tasks {
 			t = proto.Clone(t)
-			t.ChangedFiles = nil
+			t.ChangedFiles, t.Repo.Origin = nil, ""
 			t.Repo.Id, t.Repo.Url, t.Repo.Bundle, t.Repo.Submodules = "", "", "", nil // where it is kept is not what is asked
 			parts = append(parts, proto.Hash(proto.Encode(t)))
 		}

@@ -66,6 +66,7 @@ func (p superproject) open(ctx context.Context, mirrors git.Mirrors, pins []git.
 	sub := superproject{
 		public: p.public, proto: &proto.Repo{Name: proto.Text(p.proto.Name + "/" + pins[0].Path), Id: pins[0].MirrorID(p.proto.Id)},
 	}
+	published := p.proto.Url+p.proto.Origin != ""
 	for _, pin := range pins {
 		sources := p.sources(pin)
 		for _, source := range sources {
@@ -74,6 +75,7 @@ func (p superproject) open(ctx context.Context, mirrors git.Mirrors, pins []git.
 				sub.places = append(sub.places, source)
 			}
 		}
+		published = published && pin.PlainHTTP()
 		for _, source := range sources {
 			mirror, err := mirrors.Fetched(ctx, sub.proto.Id, source, []string{pin.Commit})
 			if err == nil && mirror.Has(ctx, pin.Commit) {
@@ -81,6 +83,9 @@ func (p superproject) open(ctx context.Context, mirrors git.Mirrors, pins []git.
 				break
 			}
 		}
+	}
+	if published {
+		sub.proto.Origin = proto.Text(pins[0].URL)
 	}
 	return sub, context.Cause(ctx)
 }

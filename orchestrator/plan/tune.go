@@ -15,7 +15,7 @@ func Part(p *proto.Plan, arms []*proto.Arm, repos []string) *proto.Plan {
 			part.Suites[0].Tasks = append(part.Suites[0].Tasks, t)
 		}
 	}
-	part.CorpusHash = corpusHash(part)
+	part.CorpusHash = CorpusHash(part)
 	return part
 }
 
