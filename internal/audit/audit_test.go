@@ -31,20 +31,20 @@ func newLocator(t *testing.T) corpus.Locator {
 	return corpus.Locator{Mirrors: git.MirrorsIn(t.TempDir())}
 }
 
-// open opens an archive, or what forge makes of it.
-func open(t *testing.T, path string, forge func(*testenv.Forgery)) (*audit.Audit, *ledger.Ledger) {
+// open opens an archive, or what forge makes of it as another run.
+func open(t *testing.T, l *ledger.Ledger, path string, forge func(*testenv.Forgery)) *audit.Audit {
 	if forge != nil {
 		f := testenv.Forge(t, path)
+		f.Header["run"] = ledger.NewRunID()
 		forge(f)
 		path = filepath.Join(t.TempDir(), "forged.assay")
 		f.Save(path)
 	}
 	data, err := os.ReadFile(path)
 	testenv.Check(t, err)
-	l := newLedger(t)
 	a, err := audit.Open(t.Context(), l, newLocator(t), bytes.NewReader(data))
 	testenv.Check(t, err)
-	return a, l
+	return a
 }
 
 func TestRecordsThatContradictEachOtherAreFound(t *testing.T) {
@@ -60,10 +60,14 @@ func TestRecordsThatContradictEachOtherAreFound(t *testing.T) {
 			return (r.Kind == "job" && slices.Contains(jobs, r.Row["id"])) || slices.Contains(jobs, r.Row["job"])
 		})
 	}
+	l := newLedger(t)
 	for want, forge := range map[string]func(*testenv.Forgery){
-		"":                           nil,
-		"has no job for it":          func(f *testenv.Forgery) { without(f, "arm", "noop") },
-		"the plan's corpus hash":     func(f *testenv.Forgery) { without(f, "task", 0.0) },
+		"":                  nil,
+		"has no job for it": func(f *testenv.Forgery) { without(f, "arm", "noop") },
+		"the plan's corpus hash": func(f *testenv.Forgery) {
+			testenv.Rewrite(f, f.Of("task")[0], "data", func(task *proto.Task) { task.Query += " Edit Shop.cs." })
+		},
+		"numbers have a gap":         func(f *testenv.Forgery) { without(f, "task", 0.0) },
 		"and its own account says $": func(f *testenv.Forgery) { f.Of("spend")[0]["usd"] = 0 },
 		"tokens, and its own":        func(f *testenv.Forgery) { f.Of("spend")[0]["output"] = 1_000_000 },
 		"no attempt of its": func(f *testenv.Forgery) {
@@ -78,7 +82,7 @@ func TestRecordsThatContradictEachOtherAreFound(t *testing.T) {
 			})
 		},
 	} {
-		a, _ := open(t, released, forge)
+		a := open(t, l, released, forge)
 		testenv.Check(t, a.Check(t.Context()))
 		if found := fmt.Sprintf("%#v", a.Problems); !strings.Contains(found, want) || (want == "") != (len(a.Problems) == 0) {
 			t.Errorf("want %q, found %s", want, found)
@@ -87,7 +91,8 @@ func TestRecordsThatContradictEachOtherAreFound(t *testing.T) {
 }
 
 func TestAPublishedScorecardIsComputedAgain(t *testing.T) {
-	a, l := open(t, released, nil)
+	l := newLedger(t)
+	a := open(t, l, released, nil)
 	run, err := l.FindRun(t.Context(), a.Run)
 	testenv.Check(t, err)
 	card, err := results.Load(t.Context(), l, run)
@@ -101,7 +106,7 @@ func TestAPublishedScorecardIsComputedAgain(t *testing.T) {
 
 func TestATaskThatNamesThisMachineIsNotRun(t *testing.T) {
 	testenv.Slow(t)
-	here := testenv.NewRepo(t)
+	here, l := testenv.NewRepo(t), newLedger(t)
 	here.Commit("Mine", map[string]string{"a": "b"})
 	for _, c := range []struct {
 		want   string
@@ -112,7 +117,7 @@ func TestATaskThatNamesThisMachineIsNotRun(t *testing.T) {
 		{"by their ids", func(t *proto.Task) { t.Commit = "--all" }},
 		{"not a path inside", func(t *proto.Task) { t.Repo.Recipe = &proto.Recipe{Solution: "../other.sln"} }},
 	} {
-		a, _ := open(t, released, func(f *testenv.Forgery) {
+		a := open(t, l, released, func(f *testenv.Forgery) {
 			for _, row := range f.Of("task") {
 				testenv.Rewrite(f, row, "data", c.change)
 			}
@@ -182,7 +187,7 @@ suites:
 	testenv.Check(t, os.Chmod(filepath.Join(dir, "bench/bin/check"), 0o755))
 	testenv.Check(t, os.Symlink("check", filepath.Join(dir, "bench/bin/alias")))
 	original := compile(t, l, filepath.Join(dir, "bench", "trial.yaml"))
-	a, _ := open(t, archiveOf(t, l, original), nil)
+	a := open(t, newLedger(t), archiveOf(t, l, original), nil)
 	into := filepath.Join(t.TempDir(), "again")
 	testenv.Check(t, a.Unpack(t.Context(), into))
 	text, err := os.ReadFile(a.Unpacked.Sweep)
@@ -202,7 +207,7 @@ suites:
 }
 
 func TestTheReleasesArchiveUnpacks(t *testing.T) {
-	a, _ := open(t, released, nil)
+	a := open(t, newLedger(t), released, nil)
 	testenv.Check(t, a.Unpack(t.Context(), t.TempDir()))
 	if gaps := a.Unpacked.Gaps; len(gaps) != 1 || !strings.HasPrefix(gaps[0], "Suite qna is left out") {
 		t.Errorf("%q", gaps)
@@ -230,7 +235,7 @@ func TestUnpackingStaysInItsFolder(t *testing.T) {
 	var err error
 	p.Suites[0].Arms[0].Files, err = l.PutBlob(t.Context(), bytes.NewReader(packed.Bytes()))
 	testenv.Check(t, err)
-	a, _ := open(t, archiveOf(t, l, p), nil)
+	a := open(t, l, archiveOf(t, l, p), nil)
 	testenv.Check(t, a.Unpack(t.Context(), filepath.Join(parent, "again")))
 	testenv.Check(t, files.Walk(parent, func(file, name string, info fs.FileInfo) error {
 		if (file != parent && !strings.HasPrefix(name, "again")) || info.Mode()&fs.ModeSymlink != 0 || strings.Contains(name, "tool/.git") {

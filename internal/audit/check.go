@@ -65,6 +65,9 @@ func (a *Audit) checkTasks() {
 		}
 		whole.Suites = append(whole.Suites, &proto.Suite{Tasks: a.tasksOf(n)})
 	}
+	if n := len(a.tasks); n > 0 && a.tasks[n-1].N != n-1 {
+		a.problem(CheckJobs, Place{}, "the tasks' numbers have a gap, so one was removed")
+	}
 	if plan.CorpusHash(whole) != a.plan.CorpusHash {
 		a.problem(CheckJobs, Place{}, "the tasks do not have the plan's corpus hash, so one was removed, added or changed")
 	}

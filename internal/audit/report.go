@@ -185,7 +185,7 @@ func (r *Report) Print(w io.Writer) {
 		if len(differences) == 0 {
 			continue
 		}
-		section([]string{"These differ:", "These had no verdict in the archive:"}[i])
+		section("%s", []string{"These differ:", "These had no verdict in the archive:"}[i])
 		var table term.Table
 		table.Add("suite", "task", "arm", "rollout", "stored", "now", "why")
 		for _, d := range differences {

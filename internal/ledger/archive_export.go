@@ -57,12 +57,20 @@ func (s ArchiveStore) Export(ctx context.Context, run string, repos bool, w io.W
 				return err
 			}
 		}
-		blobs = slices.AppendSeq(blobs, maps.Keys(packs))
-		removed, err := absentBlobs(ctx, tx, blobs)
+		plan, err := message[proto.Plan](ctx, tx, `SELECT plan FROM runs WHERE id = $1`, run)
 		if err != nil {
 			return err
 		}
-		masker, err := newMasker(ctx, tx, run)
+		for _, suite := range plan.Suites { // an arm has no toolset if the run stopped before its first job was planned
+			blobs = append(blobs, column(suite.Arms, (*proto.Arm).GetFiles)...)
+		}
+		blobs = slices.AppendSeq(slices.DeleteFunc(blobs, func(id string) bool { return id == "" }), maps.Keys(packs))
+		blobs = slices.Compact(slices.Sorted(slices.Values(blobs)))
+		removed, err := absentBlobs(ctx, tx, nonNil(blobs))
+		if err != nil {
+			return err
+		}
+		masker, err := newMasker(ctx, tx, run, plan)
 		if err != nil {
 			return err
 		}

@@ -22,17 +22,13 @@ type masker struct {
 	renamed map[string]string
 }
 
-func newMasker(ctx context.Context, db querier, run string) (*masker, error) {
-	plan, err := message[proto.Plan](ctx, db, `SELECT plan FROM runs WHERE id = $1`, run)
-	if err != nil {
-		return nil, err
-	}
+func newMasker(ctx context.Context, db querier, run string, plan *proto.Plan) (*masker, error) {
 	m := &masker{Mask: mask.OfPlan(plan), db: db, renamed: map[string]string{}}
 	if m.Empty() {
 		return m, nil
 	}
 	evidence := map[string]bool{}
-	err = eachMessage(ctx, db, func(o *proto.Outcome) {
+	err := eachMessage(ctx, db, func(o *proto.Outcome) {
 		for name, blob := range o.Artifacts {
 			if name != proto.ArtifactPatch && name != proto.ArtifactPortablePatch {
 				evidence[blob] = true

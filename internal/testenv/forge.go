@@ -22,11 +22,11 @@ import (
 
 // Forgery is an archive that a test rewrites as a careful forger would, so that it still imports.
 type Forgery struct {
-	// Rows are the archive's, in order.
-	Rows []*ArchiveRow
+	// Header is its first line, and Rows are the others.
+	Header map[string]any
+	Rows   []*ArchiveRow
 
-	t      testing.TB
-	header json.RawMessage
+	t testing.TB
 }
 
 // ArchiveRow is a line of an archive.
@@ -49,7 +49,7 @@ func Forge(t testing.TB, path string) *Forgery {
 	unzipped, err := gzip.NewReader(bytes.NewReader(data))
 	Check(t, err)
 	f, lines := &Forgery{t: t}, json.NewDecoder(unzipped)
-	Check(t, lines.Decode(&f.header))
+	Check(t, lines.Decode(&f.Header))
 	for lines.More() {
 		row := new(ArchiveRow)
 		Check(t, lines.Decode(row))
@@ -130,7 +130,7 @@ func (f *Forgery) Save(path string) {
 	var out bytes.Buffer
 	zipped, hash := gzip.NewWriter(&out), sha256.New()
 	lines := json.NewEncoder(io.MultiWriter(zipped, hash))
-	Check(f.t, lines.Encode(f.header))
+	Check(f.t, lines.Encode(f.Header))
 	for _, row := range f.Rows {
 		Check(f.t, lines.Encode(row))
 	}
