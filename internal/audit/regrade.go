@@ -11,6 +11,7 @@ import (
 	"assay/internal/ledger"
 	"assay/orchestrator/plan"
 	"assay/proto"
+	"assay/results"
 )
 
 // regraded is a task of the new grading, which stands for the same task in all of the archive's suites.
@@ -264,6 +265,15 @@ func (a *Audit) compareTools(ctx context.Context, run string) error {
 	return cmp.Or(errThen, errNow)
 }
 
+// verdictsOf returns what a comparison comes to: on its metric, and for agents on success and on cost.
+func verdictsOf(c *results.Conclusion) (verdicts [3]string) {
+	if c.Success != nil && c.Cost != nil {
+		verdicts[1], verdicts[2] = c.Success.Verdict, c.Cost.Verdict
+	}
+	verdicts[0] = c.Verdict
+	return verdicts
+}
+
 // compareConclusions scores the run again with the new verdicts in place of the archive's.
 func (a *Audit) compareConclusions(ctx context.Context, overruled map[int64]*proto.Outcome) error {
 	if err := a.ledger.Overrule(ctx, a.run.ID, overruled); err != nil {
@@ -277,7 +287,7 @@ func (a *Audit) compareConclusions(ctx context.Context, overruled map[int64]*pro
 		for i, d := range s.Differences {
 			was, is := d.Conclusion, card.Suites[n].Differences[i].Conclusion
 			if was != nil && is != nil && hasPatches(a.plan.Suites[n]) {
-				a.Conclusions = append(a.Conclusions, Conclusion{s.Name, d.Arm, d.Baseline, was.Verdict != is.Verdict, was, is})
+				a.Conclusions = append(a.Conclusions, Conclusion{s.Name, d.Arm, d.Baseline, verdictsOf(was) != verdictsOf(is), was, is})
 			}
 		}
 	}

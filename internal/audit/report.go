@@ -213,10 +213,16 @@ func (r *Report) Print(w io.Writer) {
 		section("Checked but not graded again, for lack of patches: %s.", strings.Join(r.NotRegraded, ", "))
 	}
 	for _, c := range r.Conclusions {
-		section("%s: the conclusion on %s against %s %s.", c.Suite, c.Arm, c.Baseline, map[bool]string{true: "changes", false: "stands"}[c.Changes])
-		say("  stored: %s", c.Stored.Sentence)
-		if c.Now.Sentence != c.Stored.Sentence {
-			say("  now:    %s", c.Now.Sentence)
+		fate := "stands"
+		if c.Changes {
+			fate = "changes"
+		} else if len(r.NotGraded) > 0 {
+			fate = "stands, as far as its patches could be graded"
+		}
+		section("%s: the conclusion on %s against %s %s.", c.Suite, c.Arm, c.Baseline, fate)
+		say("  stored: %s", c.Stored.Text())
+		if c.Now.Text() != c.Stored.Text() {
+			say("  now:    %s", c.Now.Text())
 		}
 	}
 	if u := r.Unpacked; u != nil {

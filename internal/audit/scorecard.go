@@ -81,7 +81,11 @@ func figuresOf(card *results.Scorecard) map[figure]any {
 			at := Place{Suite: s.Name, Arm: d.Arm}
 			add(at, " against "+d.Baseline, d.Metrics)
 			if d.Conclusion != nil {
-				figures[figure{at, "the verdict against " + d.Baseline}] = d.Conclusion.Verdict
+				for i, verdict := range verdictsOf(d.Conclusion) {
+					if verdict != "" {
+						figures[figure{at, "the verdict" + []string{"", " on success", " on cost"}[i] + " against " + d.Baseline}] = verdict
+					}
+				}
 			}
 		}
 	}
