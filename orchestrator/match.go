@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
+	"assay/internal/fault"
 	"assay/internal/ledger"
 	"assay/orchestrator/plan"
 	"assay/proto"
@@ -91,4 +93,25 @@ func Probes(ctx context.Context, l *ledger.Ledger, pool string, p *proto.Plan) (
 		}
 	}
 	return probes, err
+}
+
+// RequireTools refuses to reopen jobs whose tool the run once had, if its workers have looked for it and found none or another.
+// Without any jobs it checks those that a resume would start.
+func RequireTools(ctx context.Context, l *ledger.Ledger, run ledger.Run, jobs []int64) error {
+	needed, err := l.ToolsetsToReopen(ctx, run.ID, jobs)
+	if err != nil {
+		return err
+	}
+	offers, err := l.Offers(ctx, run.Pool)
+	if err != nil {
+		return err
+	}
+	toolsets, err := l.Toolsets(ctx, run.ID)
+	for _, t := range toolsets {
+		if m := match(t, offers); t.Probe != nil && m.answers > 0 && len(m.workers) == 0 && slices.Contains(needed, t.Digest) {
+			return fault.Inputf("run %s cannot continue here: %s. Continue it with the tools and the sandbox that it began with, "+
+				"or repeat `assay run SWEEP` to use what is here now", run.ID, m.whyUnserved(t.Spec.Arm.Name).Detail)
+		}
+	}
+	return err
 }

@@ -16,22 +16,34 @@ import (
 type progress struct {
 	console *console
 	began   time.Time
-	// before is how many jobs were worked when this command began.
-	before  int
+	// pace counts the jobs that were worked since the first was seen running, and worked is their total when last seen.
+	pace    ledger.Pace
+	worked  int
 	printed time.Time
 	last    string
 }
 
 const plainEvery = 10 * time.Second
 
+func (p *progress) measure(t ledger.Tally, now time.Time) {
+	switch {
+	case p.pace.First.IsZero(), p.pace.Jobs == 0 && t.Running == 0 && t.Worked() == p.worked: // waiting says nothing of the pace
+		p.pace.First = now
+	case t.Worked() > p.worked:
+		p.pace.Jobs, p.pace.Last = p.pace.Jobs+t.Worked()-p.worked, now
+	}
+	p.worked = t.Worked()
+}
+
 func (p *progress) show(status ledger.Status, final bool) {
 	t := status.Jobs
 	if p.began.IsZero() {
-		p.began, p.before = time.Now(), t.Worked()
+		p.began = time.Now()
 	}
+	p.measure(t, time.Now())
 	elapsed, line := time.Since(p.began), report.Progress(status)
-	if worked := t.Worked() - p.before; worked > 0 && t.Left() > 0 && !final && len(status.Waits) == 0 {
-		line += fmt.Sprintf(", ETA %s", (elapsed / time.Duration(worked) * time.Duration(t.Left())).Round(time.Second))
+	if eta := p.pace.TimeFor(t.Left(), time.Now()).Round(time.Second); eta > 0 && !final && len(status.Waits) == 0 {
+		line += fmt.Sprintf(", ETA %s", eta)
 	}
 	switch {
 	case final:

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,7 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"assay/internal/fault"
+	"assay/internal/ledger"
 	"assay/internal/strict"
+	"assay/internal/term"
 	"assay/orchestrator/api"
 	"assay/results"
 )
@@ -27,7 +30,9 @@ func (a *app) retryCommand() *cobra.Command {
 		Short: "Rerun a run's lost jobs, or discard and rerun scored ones",
 		Long: `RUN is a run's id, a sweep's name for its newest run, or a baseline's name. A lost job is one that ended without an
 answer, for example in a crash. It is rerun with the jobs that were skipped because of it, so retrying a lost
-grading does not repeat the rollout. An unfinished run also continues with its other jobs.
+grading does not repeat the rollout. A paused or cancelled run runs nothing else, and then stops again. An
+interrupted one also continues with its other jobs. A run keeps the files that its arms began with, so after
+correcting a script, repeat "assay run" instead.
 
 A scored job is rerun only if --job names it, or if --reason matches its reason (such as timeout) and no lost
 job's. Its result and grading are discarded, a rollout is billed again, and the scorecard says so.`,
@@ -51,6 +56,9 @@ job's. Its result and grading are discarded, a rollout is billed again, and the 
 			if err != nil {
 				return err
 			}
+			if err := a.explainRetry(cmd.Context(), run, jobs, resumption); err != nil {
+				return err
+			}
 			return a.resume(cmd, run, &flags, resumption)
 		},
 	}
@@ -64,6 +72,20 @@ job's. Its result and grading are discarded, a rollout is billed again, and the 
 	cmd.MarkFlagsMutuallyExclusive("job", "arm")
 	cmd.MarkFlagsMutuallyExclusive("job", "repo")
 	return cmd
+}
+
+func (a *app) explainRetry(ctx context.Context, run ledger.Run, jobs []*results.Job, r api.Resumption) error {
+	var arms []string
+	for _, j := range jobs {
+		if !slices.Contains(arms, j.Arm) && (slices.Contains(r.Retry, j.Job) || slices.Contains(r.Discard, j.Job)) {
+			arms = append(arms, j.Arm)
+		}
+	}
+	kept, err := ask(ctx, a, api.KeptArms, api.RunRef{Run: run.ID})
+	for _, note := range api.RetryNotes(run, kept, arms) {
+		a.say(term.Line(note))
+	}
+	return err
 }
 
 func isLost(j *results.Job) bool   { return j.Status == "lost" }

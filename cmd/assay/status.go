@@ -108,7 +108,7 @@ func printCounts(counts []ledger.Count, headings []any, cells func(ledger.Tally)
 				whose += " grading"
 			}
 			fmt.Printf("%s  %s, %s: %d %s (%s): %s\n",
-				separator, term.Line(c.Suite), term.Line(whose), c.Jobs, c.Status, c.Reason, term.Brief(c.Detail, 300))
+				separator, term.Line(c.Suite), term.Line(whose), c.Jobs, c.Status, c.Reason, term.Failure(c.Detail, 300))
 			separator = ""
 		}
 	}

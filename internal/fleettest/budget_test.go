@@ -35,7 +35,12 @@ func spender(f *Fleet) *Script {
 	}}
 }
 
-func (f *Fleet) awaitPause(t *testing.T, id string) (run ledger.Run) {
+func (f *Fleet) awaitPause(t *testing.T, id string) ledger.Run {
+	t.Helper()
+	return f.awaitStop(t, id, ledger.RunPaused)
+}
+
+func (f *Fleet) awaitStop(t *testing.T, id, state string) (run ledger.Run) {
 	t.Helper()
 	testenv.Eventually(t, "the run stops", func() bool {
 		var err error
@@ -44,7 +49,7 @@ func (f *Fleet) awaitPause(t *testing.T, id string) (run ledger.Run) {
 		return run.State != ledger.RunActive &&
 			!slices.ContainsFunc(f.Jobs(id), func(j ledger.Job) bool { return j.State == ledger.StatusRunning })
 	})
-	expect(t, "state", run.State, ledger.RunPaused)
+	expect(t, "state", run.State, state)
 	return run
 }
 
@@ -199,4 +204,34 @@ func TestRetryRepeatsOnlyWhatWasLost(t *testing.T) {
 	testenv.Check(t, f.Ledger.Retry(t.Context(), run, []int64{lost[0].ID, lost[1].ID}))
 	expect(t, "jobs", endings(f.Await(run)), "[scored scored scored scored lost:crash skipped:need-failed]")
 	expect(t, "a grading, and an edit with its own", len(script.Started())-before, "3")
+}
+
+func TestRetryLeavesTheRestOfAStoppedRunStopped(t *testing.T) {
+	for _, state := range []string{ledger.RunCancelled, ledger.RunPaused} {
+		f := slowFleet(t)
+		f.Dispatch(forever)
+		var fixed atomic.Bool
+		script := &Script{Do: func(_ context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
+			if !fixed.Load() {
+				_, err := f.Ledger.Stop(t.Context(), a.Job.Run, state, &proto.Skip{Reason: state, Detail: "enough"})
+				return nil, errors.Join(errBroken, err)
+			}
+			return Scored(""), nil
+		}}
+		run := f.Submit(Run{Tasks: 3, Jobs: paidJobs, Budget: 1})
+		testenv.Exec(t, f.DatabaseURL, `UPDATE runs SET attempts = 1`)
+		f.Work(worker.Config{Runner: script, Slots: 1})
+		var lost []ledger.LostJob
+		testenv.Eventually(t, "the first edit is lost", func() bool {
+			lost, _ = f.Ledger.Lost(t.Context(), run)
+			return len(lost) > 0
+		})
+		fixed.Store(true)
+		testenv.Eventually(t, "the run takes a retry", func() bool { return f.Ledger.Retry(t.Context(), run, []int64{lost[0].ID}) == nil })
+		stopped := f.awaitStop(t, run, state)
+		expect(t, "the cause", stopped.Reason+" "+stopped.Detail, state+" enough")
+		expect(t, "the lost edit, its retry and its grading", len(script.Started()), "3")
+		testenv.Check(t, f.Ledger.Resume(t.Context(), run))
+		expect(t, "jobs", endings(f.Await(run)), "[scored scored scored scored scored scored]")
+	}
 }

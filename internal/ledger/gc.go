@@ -103,13 +103,12 @@ func (s Collector) checkCollection(ctx context.Context, c Collection) error {
 	if c.Grace >= SafeGrace || c.DryRun {
 		return nil
 	}
-	var busy bool
-	err := s.pool.QueryRow(ctx, `
-		SELECT EXISTS (SELECT FROM workers WHERE lease_until > now())
-		    OR EXISTS (SELECT FROM jobs WHERE state IN ('queued', 'running'))`).Scan(&busy)
-	if err == nil && busy {
-		return fault.Inputf("a --grace under 1h could remove what a worker has just stored, " +
-			"and a worker is running or has a job; leave --grace out")
+	busy, err := values[string](ctx, s.pool, `
+		SELECT format('worker %s is running on %s, for a command or the fleet', id, host) FROM workers WHERE lease_until > now() UNION ALL
+		SELECT format('run %s has a job whose worker stopped without reporting, until the run is resumed', run)
+		FROM jobs WHERE state IN ('queued', 'running') LIMIT 1`)
+	if len(busy) > 0 {
+		return fault.Inputf("a --grace under 1h could remove what a worker has just stored, and %s; leave --grace out", busy[0])
 	}
 	return err
 }

@@ -36,6 +36,9 @@ const (
 // ReasonNoWorker is why a job that no worker can take is pending, or was skipped when none was running.
 const ReasonNoWorker = "no-worker"
 
+// isRunning is true for a job j that a live worker has claimed. A dead worker's jobs are pending, also before they are reclaimed.
+const isRunning = `j.state = 'running' AND EXISTS (SELECT FROM workers w WHERE w.id = j.worker AND w.lease_until > now())`
+
 // Counts accounts for every job of a run.
 func (s Reader) Counts(ctx context.Context, run string) ([]Count, error) {
 	return counts(ctx, s.pool, run)
@@ -47,7 +50,7 @@ func counts(ctx context.Context, db querier, run string) ([]Count, error) {
 		WITH unserved AS MATERIALIZED (
 			SELECT digest, unserved AS cause FROM toolsets WHERE run = $1 AND unserved <> '' AND (SELECT state FROM runs WHERE id = $1) = 'active')
 		SELECT (SELECT name FROM suites WHERE run = $1 AND n = j.suite), j.step, j.arm,
-		       coalesce(o.class, CASE WHEN j.state = 'running' THEN 'running' ELSE 'pending' END),
+		       coalesce(o.class, CASE WHEN `+isRunning+` THEN 'running' ELSE 'pending' END),
 		       CASE WHEN o.class <> 'scored' THEN o.reason WHEN u.cause <> '' THEN '`+ReasonNoWorker+`' ELSE '' END,
 		       o.source IS NOT NULL, count(*),
 		       coalesce(min(o.detail) FILTER (WHERE o.class <> 'scored'), min(u.cause), '')
@@ -86,6 +89,11 @@ type Task struct {
 // the ledger: enough such callers at once would each wait for another's connection.
 func (s Reader) EachTask(ctx context.Context, run string, fn func(*Task) error) error {
 	return s.eachTask(ctx, fn, `j.run = $1`, run)
+}
+
+// EachQuestion calls fn for each task of one of a run's suites, without reading its jobs.
+func (s Reader) EachQuestion(ctx context.Context, run string, suite int, fn func(*proto.Task)) error {
+	return eachMessage(ctx, s.pool, fn, `SELECT data FROM tasks WHERE run = $1 AND suite = $2`, run, suite)
 }
 
 // TaskOfJob returns the task that a job belongs to, with all the task's jobs.
@@ -181,12 +189,14 @@ type LostJob struct {
 	Reason string `json:"reason"`
 	Arm    string `json:"arm"`
 	Repo   string `json:"repo"`
+	// Suite, Step and Detail are for the dashboard, which masks the detail.
+	Suite, Step, Detail string `json:"-"`
 }
 
 // Lost returns a run's lost jobs, in the order planned.
 func (s Reader) Lost(ctx context.Context, run string) ([]LostJob, error) {
 	return list[LostJob](ctx, s.pool, `
-		SELECT j.id, o.reason, j.arm, t.repo
+		SELECT j.id, o.reason, j.arm, t.repo, (SELECT name FROM suites WHERE run = $1 AND n = j.suite), j.step, o.detail
 		FROM jobs j JOIN outcomes o ON o.job = j.id JOIN tasks t ON t.run = j.run AND t.n = j.task
 		WHERE j.run = $1 AND o.class = 'lost' ORDER BY j.id`, run)
 }

@@ -21,8 +21,8 @@ type Mark struct {
 func (s Reader) Mark(ctx context.Context, run string) (m Mark, err error) {
 	err = s.pool.QueryRow(ctx, `
 		SELECT r.xmin::text, j.unfinished, j.running, `+spentSQL+` FROM runs r, LATERAL (
-			SELECT count(*) AS unfinished, count(*) FILTER (WHERE state = 'running') AS running
-			FROM jobs WHERE run = $1 AND state <> 'done') j
+			SELECT count(*) AS unfinished, count(*) FILTER (WHERE `+isRunning+`) AS running
+			FROM jobs j WHERE run = $1 AND state <> 'done') j
 		WHERE r.id = $1`, run).Scan(&m.Version, &m.Unfinished, &m.Running, &m.Spent)
 	return m, err
 }
@@ -44,17 +44,53 @@ func (s Reader) Running(ctx context.Context, run string) ([]RunningJob, error) {
 		SELECT j.id, (SELECT id FROM tasks WHERE run = $1 AND n = j.task), j.step, j.arm, j.worker, j.rollout,
 		       coalesce((SELECT agent FROM toolsets WHERE run = $1 AND digest = j.toolset), false), now() - j.at,
 		       now() - greatest(j.at, (SELECT at FROM checkpoints WHERE job = j.id))
-		FROM jobs j WHERE j.run = $1 AND j.state = 'running' ORDER BY 9 DESC, j.id`, run)
+		FROM jobs j WHERE j.run = $1 AND `+isRunning+` ORDER BY 9 DESC, j.id`, run)
 }
 
-// Pace returns the mean time between the jobs that workers finished in the last hour, or since the
-// run was last continued. It is 0 if there are none.
-func (s Reader) Pace(ctx context.Context, run string) (pace time.Duration, err error) {
+// Pace is how many jobs ended between the start of the first of them and the end of the last.
+type Pace struct {
+	Jobs        int
+	First, Last time.Time
+}
+
+// TimeFor estimates how long more jobs will take. It is 0 if none has ended, or if by the estimate all should have ended by now.
+func (p Pace) TimeFor(jobs int, now time.Time) time.Duration {
+	if p.Jobs == 0 {
+		return 0
+	}
+	left := p.Last.Sub(p.First) / time.Duration(p.Jobs) * time.Duration(jobs)
+	if now.Sub(p.Last) > left {
+		return 0
+	}
+	return left
+}
+
+// Pace covers the jobs that workers finished in the last hour, or since the run was last continued. Its times are on this machine's clock.
+func (s Reader) Pace(ctx context.Context, run string) (p Pace, err error) {
+	var first, last time.Duration
 	err = s.pool.QueryRow(ctx, `
 		WITH since AS (SELECT greatest(resumed_at, now() - interval '1 hour') AS at FROM runs WHERE id = $1)
-		SELECT coalesce((now() - (SELECT at FROM since)) / nullif(count(*), 0), '0') FROM jobs
-		WHERE run = $1 AND state = 'done' AND reported > 0 AND at > (SELECT at FROM since)`, run).Scan(&pace)
-	return pace, err
+		SELECT count(*), now() - greatest(min(a.ended_at - a.elapsed_ms * interval '1 ms'), (SELECT at FROM since)),
+		       coalesce(now() - max(a.ended_at), '0')
+		FROM jobs j JOIN attempts a ON a.job = j.id AND a.fence = j.reported
+		WHERE j.run = $1 AND j.state = 'done' AND j.at > (SELECT at FROM since)`, run).Scan(&p.Jobs, &first, &last)
+	p.First, p.Last = time.Now().Add(-first), time.Now().Add(-last)
+	return p, err
+}
+
+// Sighting is when a worker's last attempt at a run's jobs ended, or was taken from it.
+type Sighting struct {
+	Worker string
+	At     time.Time
+}
+
+// Sightings covers the workers that have had a run's jobs since it was last continued, the latest first.
+func (s Reader) Sightings(ctx context.Context, run string) ([]Sighting, error) {
+	return list[Sighting](ctx, s.pool, `
+		SELECT worker, max(at) FROM (
+			SELECT a.worker, a.ended_at AS at FROM jobs j JOIN attempts a ON a.job = j.id WHERE j.run = $1
+			UNION ALL SELECT w.id, w.renewed_at FROM jobs j JOIN workers w ON w.id = j.worker WHERE j.run = $1 AND j.state = 'running') seen
+		WHERE at > (SELECT resumed_at FROM runs WHERE id = $1) GROUP BY 1 ORDER BY 2 DESC`, run)
 }
 
 // Artifacts returns the blobs that a job's attempts and its checkpoint name, or those of the job that it reuses.

@@ -100,9 +100,9 @@ func (s RunStore) Plan(ctx context.Context, run string) (*proto.Plan, error) {
 	return plan, wrap("read the plan of run "+run, err)
 }
 
-// SuitesToGrow returns the open suites of a run whose jobs are all done or held.
+// SuitesToGrow returns the open suites of a run whose jobs are all done or held. A stopped run does not grow during a retry.
 func (s RunStore) SuitesToGrow(ctx context.Context, run string) ([]int, error) {
 	return values[int](ctx, s.pool, `
-		SELECT n FROM suites s WHERE run = $1 AND open
+		SELECT n FROM suites s WHERE run = $1 AND open AND (SELECT stop_again FROM runs WHERE id = $1) IS NULL
 		AND NOT EXISTS (SELECT FROM jobs j WHERE j.run = $1 AND j.state <> 'done' AND j.state <> 'held' AND j.suite = s.n)`, run)
 }

@@ -52,6 +52,7 @@ func (s RunStore) PauseIfSpent(ctx context.Context, run string) (paused bool, er
 }
 
 // Finish marks an active run done if every job is and no suite is open, and reports whether it did.
+// One that was active only for a retry goes back to being paused or cancelled.
 func (s RunStore) Finish(ctx context.Context, run string) (finished bool, err error) {
 	err = s.inTx(ctx, func(tx pgx.Tx) error {
 		// Locking first gives the next statement a snapshot that sees a concurrent resume's jobs.
@@ -59,11 +60,13 @@ func (s RunStore) Finish(ctx context.Context, run string) (finished bool, err er
 			return err
 		}
 		tag, err := tx.Exec(ctx, `
-			UPDATE runs SET state = 'done', finished_at = now()
+			UPDATE runs SET state = coalesce(stop_again->>'state', 'done'), reason = coalesce(stop_again->>'reason', reason),
+			                detail = coalesce(stop_again->>'detail', detail), stop_again = NULL,
+			                finished_at = CASE WHEN stop_again->>'state' IS DISTINCT FROM 'paused' THEN now() END
 			WHERE id = $1 AND state = 'active'
-			  AND NOT EXISTS (SELECT FROM jobs WHERE run = $1 AND state <> 'done')
+			  AND NOT EXISTS (SELECT FROM jobs WHERE run = $1 AND state <> 'done' AND (state <> 'held' OR stop_again IS NULL))
 			  AND NOT EXISTS (SELECT FROM jobs WHERE run = $1 AND state = 'done' AND needed AND NOT announced AND late)
-			  AND NOT EXISTS (SELECT FROM suites WHERE run = $1 AND open)`, run)
+			  AND (stop_again IS NOT NULL OR NOT EXISTS (SELECT FROM suites WHERE run = $1 AND open))`, run)
 		finished = tag.RowsAffected() > 0
 		return err
 	})

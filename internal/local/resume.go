@@ -7,6 +7,7 @@ import (
 
 	"assay/internal/ledger"
 	"assay/orchestrator/api"
+	"assay/proto"
 )
 
 // Resume starts a session for a stored run, after refusing one that could not go on. The ledger must be open.
@@ -18,7 +19,23 @@ func (r *Runtime) Resume(ctx context.Context, run ledger.Run, how api.Resumption
 	if err != nil {
 		return nil, err
 	}
-	return r.Start(ctx, run.Pool, p, o)
+	s, err := r.Start(ctx, run.Pool, p, o)
+	if err != nil {
+		return nil, err
+	}
+	// The worker looks for the tools now, so that [api.Resume] can refuse before any job is skipped for one.
+	toolsets, err := r.ledger.Toolsets(ctx, run.ID)
+	if err != nil {
+		return nil, err
+	}
+	var pinned []*proto.Toolset
+	for _, t := range toolsets {
+		if t.Probe != nil {
+			pinned = append(pinned, t.Spec)
+		}
+	}
+	_, err = s.worker.Offer(ctx, pinned)
+	return s, err
 }
 
 // Resumer returns the dashboard's Revive function. For a run that nothing works on, that starts a session and calls drive
@@ -41,7 +58,7 @@ func (r *Runtime) Resumer(ctx context.Context, o Options, drive func(s *Session,
 		own := parent.Child()
 		s, err := own.Resume(ctx, run, api.Resumption{}, o)
 		if err == nil {
-			err = reopen(request)
+			err = reopen(context.WithoutCancel(request)) // setting up a tool may have outlasted the request
 		}
 		if err != nil {
 			own.Close()

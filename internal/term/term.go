@@ -39,6 +39,25 @@ func Brief(text string, n int) string {
 	return Line(string(runes))
 }
 
+// LastWords returns the last line of a text that is not indented. In a stack trace that is the error, whichever end it is at.
+func LastWords(text string) (last string) {
+	for line := range strings.Lines(text) {
+		if !unicode.IsSpace(rune(line[0])) {
+			last = line
+		}
+	}
+	return Brief(last, 300)
+}
+
+// Failure is [Brief] for what a program printed as it failed. It keeps the text's [LastWords].
+func Failure(text string, n int) string {
+	brief, last := Brief(text, n), LastWords(text)
+	if strings.Contains(brief, last) || strings.HasPrefix(brief, fmt.Sprintf("%.40s", last)) {
+		return brief
+	}
+	return brief + " " + last
+}
+
 // Count writes a number of things, as in "1 job" and "2 jobs".
 func Count(n int, noun string) string {
 	if n != 1 {

@@ -10,10 +10,12 @@ import (
 	"time"
 )
 
-const (
-	cookieName  = "assay_session"
-	sessionLife = 7 * 24 * time.Hour
-)
+const sessionLife = 7 * 24 * time.Hour
+
+// cookieName has the port, since a browser shares cookies among all the servers of a host.
+func cookieName(r *http.Request) string {
+	return strings.TrimSuffix("assay_session_"+(&url.URL{Host: r.Host}).Port(), "_")
+}
 
 // Guard keeps other sites from a server, and finds each request's role.
 type Guard struct {
@@ -59,7 +61,7 @@ func (g Guard) Handler(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		v := Visitor{tokens: g.Tokens}
 		token, bearer := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
-		switch cookie, err := r.Cookie(cookieName); {
+		switch cookie, err := r.Cookie(cookieName(r)); {
 		case !g.Tokens.Any():
 			v.Role, bearer = Operator, false
 		case bearer:
@@ -119,6 +121,6 @@ func SignOut(w http.ResponseWriter, r *http.Request) { setCookie(w, r, "", -1) }
 
 // setCookie uses Lax, so that a link in a chat message opens its page. No GET changes anything.
 func setCookie(w http.ResponseWriter, r *http.Request, value string, seconds int) {
-	http.SetCookie(w, &http.Cookie{Name: cookieName, Value: value, Path: "/", MaxAge: seconds, HttpOnly: true,
+	http.SetCookie(w, &http.Cookie{Name: cookieName(r), Value: value, Path: "/", MaxAge: seconds, HttpOnly: true,
 		SameSite: http.SameSiteLaxMode, Secure: r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https"})
 }

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"assay/internal/fault"
 	"assay/internal/ledger"
+	"assay/orchestrator"
 	"assay/proto"
 	"assay/results"
 )
@@ -100,7 +102,7 @@ type Resumption struct {
 	RunRef
 	// Budget is the new limit in dollars, with what the run has spent.
 	Budget *float64 `json:"budget_usd,omitempty"`
-	// Retry are lost jobs to run again. Without any, the skipped jobs are.
+	// Retry are lost jobs to run again. A paused or cancelled run then runs no others. Without any, the skipped jobs run.
 	Retry []int64 `json:"retry,omitempty"`
 	// Discard are scored jobs to throw out and run again, and Why is the reason that the scorecard gives for that.
 	Discard []int64 `json:"discard,omitempty"`
@@ -125,6 +127,9 @@ var Resume = define("POST /runs/{run}/resume", "Continue a run, with its skipped
 		p, err := s.Ledger.Plan(ctx, run.ID)
 		if err == nil {
 			err = cmp.Or(in.Check(p), s.RequireWorkers(ctx, run))
+		}
+		if err == nil && run.Pool != SharedPool { // a fleet may yet get the tool, and says meanwhile what its jobs wait for
+			err = orchestrator.RequireTools(ctx, s.Ledger, run, slices.Concat(in.Retry, in.Discard))
 		}
 		if err == nil && in.Budget != nil {
 			err = s.Ledger.SetBudget(ctx, run.ID, *in.Budget)

@@ -18,7 +18,6 @@ import (
 	"assay/internal/ledger"
 	"assay/orchestrator/access"
 	"assay/orchestrator/api"
-	"assay/proto"
 	"assay/results"
 	"assay/results/page"
 )
@@ -37,9 +36,10 @@ type server struct {
 	// service carries out the actions. It resumes any run, since Revive has found it a worker.
 	service   *api.Service
 	standings *cache[standing]
+	histories *cache[history]
 	cards     *cache[*results.Scorecard]
 	// summaries outlast the cards that they come from, so that a trend over large runs is computed once.
-	summaries *cache[*results.Scorecard]
+	summaries *cache[*summary]
 }
 
 //go:embed templates static
@@ -55,8 +55,8 @@ const downloads = "GET /jobs/{job}/artifacts/{blob}"
 // New returns the dashboard. It belongs behind an [access.Guard].
 func New(c Config) http.Handler {
 	s := &server{
-		Config: c, standings: newCache[standing](keptRuns, nil), summaries: newCache[*results.Scorecard](keptRuns, nil),
-		cards:   newCache(keptJobs, weigh),
+		Config: c, standings: newCache[standing](keptRuns, nil), summaries: newCache[*summary](keptRuns, nil),
+		cards: newCache(keptJobs, weigh), histories: newCache[history](keptRuns/10, nil),
 		service: &api.Service{Ledger: c.Ledger, Log: c.Log, Driving: true, StopDetail: "stopped from the dashboard"},
 	}
 	mux := http.NewServeMux()
@@ -71,7 +71,11 @@ func New(c Config) http.Handler {
 		"/":                        func(*http.Request) (*view, error) { return nil, fmt.Errorf("page %w", ledger.ErrNotFound) },
 	} {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-			if v, err := load(r); err != nil {
+			v, err := load(r)
+			if err == nil && v.Run != nil {
+				v.Standing, err = s.standing(r.Context(), *v.Run)
+			}
+			if err != nil {
 				s.fail(w, r, err)
 			} else {
 				s.render(w, r, http.StatusOK, v)
@@ -81,6 +85,7 @@ func New(c Config) http.Handler {
 	mux.HandleFunc("POST /runs/{run}/cancel", s.act(s.cancel))
 	mux.HandleFunc("POST /runs/{run}/resume", s.act(s.resume))
 	mux.HandleFunc("POST /runs/{run}/retry", s.act(s.retry))
+	mux.Handle("GET /signin", http.RedirectHandler("/", http.StatusSeeOther))
 	mux.HandleFunc(downloads, s.artifact)
 	open := http.NewServeMux() // to strangers too
 	open.Handle("/", s.requireSignIn(mux))
@@ -96,7 +101,7 @@ func New(c Config) http.Handler {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Cross-Origin-Resource-Policy", "same-origin")
 		w.Header().Set("Referrer-Policy", "same-origin")
-		w.Header().Set("Cache-Control", "no-cache")
+		w.Header().Set("Cache-Control", "no-store") // or Back would show a run after signing out
 		limit := deadline.Request
 		if _, pattern := mux.Handler(r); pattern == downloads {
 			limit = deadline.Transfer
@@ -109,7 +114,10 @@ func New(c Config) http.Handler {
 type view struct {
 	Template, Title string
 	// Run is the one that the page belongs to, if any.
-	Run *ledger.Run
+	Run      *ledger.Run
+	Standing standing
+	// Filters is the query of the table of tasks from which the visitor came.
+	Filters template.URL
 	// Live pages are fetched again by the script.
 	Live bool
 	// MayAct says that the visitor may change runs, and SignedIn that they can sign out.
@@ -128,7 +136,7 @@ func (s *server) ofRun(load func(*http.Request, ledger.Run) (*view, error)) func
 		v, err := load(r, run)
 		if err == nil {
 			v.Title += " · " + run.Name
-			v.Run, v.Live = &run, v.Live || run.State == ledger.RunActive
+			v.Run, v.Live = &run, v.Live || run.State != ledger.RunDone
 		}
 		return v, err
 	}
@@ -170,6 +178,3 @@ func (s *server) fail(w http.ResponseWriter, r *http.Request, err error) {
 	}
 	s.render(w, r, status, &view{Template: "error", Title: title, Data: err.Error()})
 }
-
-// param returns a parameter of the URL, fit for the ledger.
-func param(r *http.Request, name string) string { return proto.Text(r.URL.Query().Get(name)) }

@@ -1,7 +1,10 @@
 package dashboard
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -83,8 +86,15 @@ func parseDiff(patch string) (d diff) {
 	return d
 }
 
+// quoted is how git writes a name that is not plain ASCII.
+var quoted = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+
 // newName shortens "a/NAME b/NAME". A renamed file keeps both its names.
 func newName(names string) string {
+	names = quoted.ReplaceAllStringFunc(names, func(name string) string {
+		plain, _ := strconv.Unquote(name)
+		return cmp.Or(plain, name)
+	})
 	half := len(names) / 2
 	if name, ok := strings.CutPrefix(names[:half], "a/"); ok && names[half:] == " b/"+name {
 		return name

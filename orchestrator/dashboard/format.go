@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"html/template"
 	"math"
-	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -18,12 +17,13 @@ import (
 	"assay/results/score"
 )
 
-// Templates pass users' text through line, brief or text, which spell out the control characters
+// Templates pass users' text through line, brief, failure or text, which spell out the control characters
 // that could reorder what is around them. Escaping is html/template's.
 var functions = template.FuncMap{
-	"line":  term.Line,
-	"brief": func(n int, s string) string { return term.Brief(s, n) },
-	"text":  func(n int, s string) string { return term.Block(clip(n, strings.TrimRight(s, "\r\n"))) },
+	"line":    term.Line,
+	"brief":   func(n int, s string) string { return term.Brief(s, n) },
+	"failure": func(s string) string { return term.Failure(s, 300) },
+	"text":    func(n int, s string) string { return term.Block(clip(n, strings.TrimRight(s, "\r\n"))) },
 	"count": func(n int, noun string) string {
 		return thousands(n) + strings.TrimPrefix(term.Count(n, noun), strconv.Itoa(n))
 	},
@@ -34,12 +34,13 @@ var functions = template.FuncMap{
 	"when":     when,
 	"minus":    func(a, b int) int { return a - b },
 	"bar":      bar,
-	"word":     func(run *ledger.Run) string { return ledger.Status{Run: *run}.Word() },
+	"edit":     editOf,
 	"waiting":  report.Waiting,
 	"gist":     gist,
 	"options":  func(values []string, chosen string) any { return map[string]any{"Values": values, "Chosen": chosen} },
 
 	"rehearsalNote": func() string { return results.RehearsalNote },
+	"trendRuns":     func() int { return trendRuns },
 	"stalledAfter":  func() time.Duration { return stalledAfter },
 }
 
@@ -58,7 +59,7 @@ func thousands(n int) string {
 	return fmt.Sprintf("%s,%03d", thousands(n/1000), n%1000)
 }
 
-func when(t time.Time) string { return t.Local().Format("2 Jan 2006, 15:04") }
+func when(t time.Time) string { return t.Local().Format("2 Jan 2006, 15:04 MST") }
 
 func duration(d time.Duration) string {
 	switch {
@@ -66,6 +67,8 @@ func duration(d time.Duration) string {
 		return fmt.Sprintf("%d ms", d.Milliseconds())
 	case d < time.Minute:
 		return fmt.Sprintf("%d s", d/time.Second)
+	case d < 10*time.Minute && d%time.Minute >= time.Second:
+		return fmt.Sprintf("%d min %d s", d/time.Minute, d%time.Minute/time.Second)
 	case d < time.Hour:
 		return fmt.Sprintf("%d min", d/time.Minute)
 	}
@@ -99,12 +102,5 @@ func bar(t ledger.Tally) (segments []segment) {
 
 // gist is the argument that says most about a call.
 func gist(c *transcript.Call) string {
-	return cmp.Or(c.Arg("command"), c.Arg("file_path"), c.Arg("pattern"), string(c.Input))
-}
-
-// with returns a link to the same page with one parameter changed.
-func with(u *url.URL, name, value string) string {
-	query := u.Query()
-	query.Set(name, value)
-	return "?" + query.Encode()
+	return cmp.Or(c.Target, c.Arg("command"), c.Arg("file_path"), c.Arg("pattern"), string(c.Input))
 }

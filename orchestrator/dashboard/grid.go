@@ -2,89 +2,64 @@ package dashboard
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"math"
 	"net/http"
+	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
-	"assay/internal/fault"
 	"assay/internal/ledger"
 	"assay/results"
+	"assay/results/report"
 	"assay/results/score"
 )
-
-const tasksPerPage = 50
 
 // statusFailed picks the scored rollouts that have the worst score on the deciding metric.
 const statusFailed = "failed"
 
 var statuses = []string{statusFailed, "scored", "lost", "skipped", ledger.StatusPending}
 
-// choice is the suite and the metric that a URL asks for, and the others that it could.
-type choice struct {
-	Suite           *results.Suite
-	Metric          score.Metric
-	Suites, Metrics []string
-
-	deciding score.Metric
-}
-
-// choose has no Suite if no suite of the run has arms and metrics. A metric that the suite lacks gives way
-// to the deciding one, since a form that changes the suite still names the metric of the last.
-func choose(r *http.Request, suites []results.Suite) (c choice, err error) {
-	wanted := param(r, "suite")
-	for i, suite := range suites {
-		if len(suite.Arms) == 0 || len(suite.Scorer.Headline) == 0 {
-			continue
-		}
-		c.Suites = append(c.Suites, suite.Name)
-		if c.Suite == nil && (wanted == "" || wanted == suite.Name) {
-			c.Suite = &suites[i]
-		}
-	}
-	if c.Suite == nil {
-		if wanted != "" {
-			err = fmt.Errorf("suite %q %w among those of the run that compare arms", wanted, ledger.ErrNotFound)
-		}
-		return c, err
-	}
-	for _, m := range c.Suite.Scorer.Metrics {
-		deciding := m.Name == c.Suite.Scorer.Headline[0]
-		if deciding {
-			c.deciding = m
-		} else if !slices.ContainsFunc(c.Suite.Arms, func(a results.Arm) bool { return a.Metrics[m.Name].N > 0 }) {
-			continue
-		}
-		c.Metrics = append(c.Metrics, m.Name)
-		if m.Name == param(r, "metric") || (deciding && c.Metric.Name == "") {
-			c.Metric = m
-		}
-	}
-	return c, nil
-}
-
 type filter struct {
 	Repo, Status, Text string
 	Disagree           bool
+	// Arm narrows Status and Versus, which is "worse" or "better" than the baseline, to one arm.
+	Arm, Versus string
+	// Sort is the arm by whose difference the rows are ordered, with "-" before it for the largest first.
+	Sort string
 }
+
+var directions = []string{results.Worse, results.Better}
 
 type gridData struct {
 	choice
 	filter
-	Repos, Statuses []string
-	Rows            []gridRow
-	// First and Last number the page's rows among the Found.
-	First, Last, Found int
-	Previous, Next     string
+	Repos, Statuses, Arms, Directions []string
+	Differences                       []gridColumn
+	Rows                              []gridRow
+	// Query is passed to the pages of rollouts, which lead back here.
+	Query string
+	paging
 }
 
 type gridRow struct {
 	results.Row
 	Cells []gridCell
-	// Pair is the rollouts to set side by side, if there are two arms.
+	// Differences are those of the arms after the first.
+	Differences []gridDifference
+}
+
+// gridColumn heads an arm's differences from its baseline.
+type gridColumn struct {
+	Arm, Baseline string
+	// Order is "ascending" or "descending" if the rows are sorted by it. Link sorts them, or turns them around.
+	Order, Link string
+}
+
+type gridDifference struct {
+	// Direction is "worse", "better" or empty.
+	Arm, Text, Direction string
+	// Pair is the rollouts to set side by side, the baseline's first.
 	Pair []int64
 }
 
@@ -101,34 +76,26 @@ func (s *server) grid(r *http.Request, run ledger.Run) (*view, error) {
 		return nil, err
 	}
 	data := &gridData{
-		Statuses: statuses, filter: filter{param(r, "repo"), param(r, "status"), strings.TrimSpace(param(r, "q")), param(r, "disagree") == "1"},
+		Statuses: statuses, Directions: directions, Query: r.URL.Query().Encode(),
+		filter: filter{Repo: param(r, "repo"), Status: param(r, "status"), Text: strings.TrimSpace(param(r, "q")),
+			Disagree: param(r, "disagree") == "1", Versus: param(r, "versus"), Sort: param(r, "sort")},
 	}
-	if data.Status != "" && !slices.Contains(statuses, data.Status) {
-		return nil, fault.Inputf("status must be one of %s, not %q", strings.Join(statuses, ", "), data.Status)
-	}
-	number, err := strconv.Atoi(cmp.Or(param(r, "page"), "1"))
-	if err != nil || number < 1 {
-		return nil, fault.Inputf("page must be a number from 1, not %q", param(r, "page"))
+	if err := cmp.Or(oneOf("status", data.Status, statuses), oneOf("versus", data.Versus, directions)); err != nil {
+		return nil, err
 	}
 	v := &view{Template: "tasks", Title: "Tasks", Data: data}
 	data.choice, err = choose(r, card.Suites)
 	if err != nil || data.Suite == nil {
 		return v, err
 	}
+	data.Arms, data.Arm = chooseArm(r, data.Suite)
 	found := data.find()
-	last := max(len(found)-1, 0)/tasksPerPage + 1
-	number = min(number, last)
-	if number > 1 {
-		data.Previous = with(r.URL, "page", strconv.Itoa(number-1))
+	data.sort(r.URL, found)
+	found, data.paging, err = paginate(r, found)
+	for _, row := range found {
+		data.Rows = append(data.Rows, data.show(row))
 	}
-	if number < last {
-		data.Next = with(r.URL, "page", strconv.Itoa(number+1))
-	}
-	data.First, data.Last, data.Found = (number-1)*tasksPerPage+1, min(number*tasksPerPage, len(found)), len(found)
-	for _, row := range found[data.First-1 : data.Last] {
-		data.Rows = append(data.Rows, show(data.Suite, row, data.Metric))
-	}
-	return v, nil
+	return v, err
 }
 
 // find returns the rows that pass the filter, and notes the repositories of all.
@@ -138,8 +105,8 @@ func (g *gridData) find() (found []*results.Row) {
 		repos[row.Repo] = true
 		switch {
 		case g.Repo != "" && row.Repo != g.Repo:
-		case g.Status != "" && !g.hasStatus(row):
-		case g.Disagree && dissenter(row, g.Metric.Name) < 0:
+		case g.Status+g.Versus != "" && !g.hasArm(row):
+		case g.Disagree && agree(row, g.Metric.Name):
 		case text != "" && !strings.Contains(strings.ToLower(row.Task+"\n"+row.Title), text):
 		default:
 			found = append(found, row)
@@ -149,10 +116,56 @@ func (g *gridData) find() (found []*results.Row) {
 	return found
 }
 
-func (g *gridData) hasStatus(row *results.Row) bool {
-	return slices.ContainsFunc(row.Cells, func(c results.Cell) bool {
-		return slices.ContainsFunc(c.Jobs, func(j results.CellJob) bool { return j.Status == g.Status || g.Tone(j) == g.Status })
-	})
+// hasArm reports whether one arm passes all the filters for arms.
+func (g *gridData) hasArm(row *results.Row) bool {
+	hasStatus := func(j results.CellJob) bool { return g.Status == "" || j.Status == g.Status || g.Tone(j) == g.Status }
+	for arm, c := range row.Cells {
+		difference, _ := g.difference(row, arm)
+		if (g.Arm == "" || g.Arm == c.Arm) && (g.Versus == "" || g.Versus == g.direction(difference)) && slices.ContainsFunc(c.Jobs, hasStatus) {
+			return true
+		}
+	}
+	return false
+}
+
+// difference is an arm's mean less its baseline's, if both have one.
+func (g *gridData) difference(row *results.Row, arm int) (float64, bool) {
+	own, answered := row.Cells[arm].Mean(g.Metric.Name)
+	base, both := row.Cells[g.Suite.BaselineOf(arm)].Mean(g.Metric.Name)
+	if !answered || !both || math.Abs(own-base) < negligible {
+		return 0, answered && both
+	}
+	return own - base, true
+}
+
+const negligible = 1e-9
+
+func (g *gridData) direction(difference float64) string {
+	return map[int]string{-1: results.Worse, 1: results.Better}[cmp.Compare(float64(g.Metric.Better)*difference, 0)]
+}
+
+// sort heads the columns of differences, and orders the rows by the chosen one. Rows without a difference come last.
+func (g *gridData) sort(u *url.URL, rows []*results.Row) {
+	for arm := 1; arm < len(g.Arms); arm++ {
+		name := g.Arms[arm]
+		column, sign := gridColumn{Arm: name, Baseline: g.Arms[g.Suite.BaselineOf(arm)], Link: with(u, "sort", name, "page", "1")}, 0.0
+		switch g.Sort {
+		case name:
+			column.Order, column.Link, sign = "ascending", with(u, "sort", "-"+name, "page", "1"), 1
+		case "-" + name:
+			column.Order, sign = "descending", -1
+		}
+		g.Differences = append(g.Differences, column)
+		key := func(row *results.Row) float64 {
+			if difference, ok := g.difference(row, arm); ok {
+				return sign * difference
+			}
+			return math.Inf(1)
+		}
+		if sign != 0 {
+			slices.SortStableFunc(rows, func(a, b *results.Row) int { return cmp.Compare(key(a), key(b)) })
+		}
+	}
 }
 
 var worst = map[score.Direction]float64{score.Higher: 0, score.Lower: 1}
@@ -165,21 +178,19 @@ func (g *gridData) Tone(j results.CellJob) string {
 	return j.Status
 }
 
-// dissenter returns the arm that is furthest from the first one with a value, or -1 if all that have one agree.
-func dissenter(row *results.Row, metric string) int {
-	arm, first, widest := -1, math.NaN(), 1e-9
+// agree reports whether all the arms that have a mean have the same.
+func agree(row *results.Row, metric string) bool {
+	low, high := math.Inf(1), math.Inf(-1)
 	for i := range row.Cells {
-		if value, ok := row.Cells[i].Mean(metric); ok && math.IsNaN(first) {
-			first = value
-		} else if ok && math.Abs(value-first) > widest {
-			arm, widest = i, math.Abs(value-first)
+		if value, ok := row.Cells[i].Mean(metric); ok {
+			low, high = min(low, value), max(high, value)
 		}
 	}
-	return arm
+	return high-low < negligible
 }
 
-func show(s *results.Suite, row *results.Row, m score.Metric) gridRow {
-	shown := gridRow{Row: *row}
+func (g *gridData) show(row *results.Row) gridRow {
+	shown, m := gridRow{Row: *row}, g.Metric
 	for _, cell := range row.Cells {
 		c := gridCell{Cell: cell, Text: "–"}
 		if value, ok := cell.Mean(m.Name); ok {
@@ -190,9 +201,12 @@ func show(s *results.Suite, row *results.Row, m score.Metric) gridRow {
 		}
 		shown.Cells = append(shown.Cells, c)
 	}
-	if len(row.Cells) > 1 {
-		arm := max(dissenter(row, m.Name), 1)
-		shown.Pair = contrast(row.Cells[s.BaselineOf(arm)].Jobs, row.Cells[arm].Jobs)
+	for arm := 1; arm < len(row.Cells); arm++ {
+		d := gridDifference{Arm: g.Arms[arm], Text: "–", Pair: contrast(row.Cells[g.Suite.BaselineOf(arm)].Jobs, row.Cells[arm].Jobs)}
+		if difference, ok := g.difference(row, arm); ok {
+			d.Text, d.Direction = strings.Replace(report.Number(m, difference, true), "-", "−", 1), g.direction(difference)
+		}
+		shown.Differences = append(shown.Differences, d)
 	}
 	return shown
 }

@@ -3,10 +3,10 @@ package dashboard
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"io"
+	"html/template"
 	"maps"
 	"net/http"
+	"net/url"
 	"slices"
 	"strconv"
 
@@ -18,6 +18,7 @@ import (
 	"assay/proto"
 	"assay/results"
 	"assay/results/score"
+	"assay/results/use"
 )
 
 // jobData is a job with the evidence of its whole rollout.
@@ -30,7 +31,13 @@ type jobData struct {
 	// Chain is the jobs of its rollout, after those that prepared the task.
 	Chain []*results.Job
 	// Others are the task's rollouts, its own among them.
-	Others  []*results.Rollout
+	Others []*results.Rollout
+	// Baseline is its arm's.
+	Baseline string
+	// Filters is the query of the table of tasks from which the visitor came.
+	Filters template.URL
+	// Tools are those that its arm offered the agent.
+	Tools   []toolUse
 	Figures []jobFigure
 	Ranked  []rankedFile
 	Diff    diff
@@ -41,8 +48,14 @@ type jobData struct {
 	TranscriptURL, PatchURL string
 	Tries                   []try
 
-	run  ledger.Run
-	mask mask.Mask
+	run   ledger.Run
+	mask  mask.Mask
+	agent *proto.Agent
+}
+
+type toolUse struct {
+	use.Tool
+	use.Counts
 }
 
 type rankedFile struct {
@@ -65,19 +78,20 @@ const (
 )
 
 func (s *server) job(r *http.Request) (*view, error) {
-	j, err := s.loadJob(r.Context(), r.PathValue("job"))
+	j, err := s.loadJob(r, r.PathValue("job"))
 	if err != nil {
 		return nil, err
 	}
-	return &view{Template: "job", Title: cmp.Or(j.Arm, j.Step) + " on " + j.Task, Run: &j.run, Live: j.unfinished(), Data: j}, nil
+	return &view{Template: "job", Title: cmp.Or(j.Arm, j.Step) + " on " + j.Task, Run: &j.run, Filters: j.Filters,
+		Live: j.unfinished(), Data: j}, nil
 }
 
 func (s *server) compare(r *http.Request) (*view, error) {
-	a, err := s.loadJob(r.Context(), param(r, "a"))
+	a, err := s.loadJob(r, param(r, "a"))
 	if err != nil {
 		return nil, err
 	}
-	b, err := s.loadJob(r.Context(), param(r, "b"))
+	b, err := s.loadJob(r, param(r, "b"))
 	if err != nil {
 		return nil, err
 	}
@@ -85,17 +99,27 @@ func (s *server) compare(r *http.Request) (*view, error) {
 		return nil, fault.Inputf("jobs %d and %d are not of the same task; choose two from one row of a run's tasks", a.Job.Job, b.Job.Job)
 	}
 	a.Prefix, b.Prefix = "a-", "b-"
-	return &view{Template: "compare", Title: a.Arm + " and " + b.Arm + " on " + a.Task, Run: &a.run,
+	return &view{Template: "compare", Title: a.Arm + " and " + b.Arm + " on " + a.Task, Run: &a.run, Filters: a.Filters,
 		Live: a.unfinished() || b.unfinished(), Data: []*jobData{a, b}}, nil
 }
 
 func (j *jobData) unfinished() bool {
-	return slices.ContainsFunc(j.Chain, func(step *results.Job) bool {
-		return step.Status == ledger.StatusPending || step.Status == ledger.StatusRunning
-	})
+	return j.run.State != ledger.RunDone &&
+		slices.ContainsFunc(j.Chain, func(step *results.Job) bool { return step.Status != proto.Class_CLASS_SCORED.Word() })
 }
 
-func (s *server) loadJob(ctx context.Context, number string) (*jobData, error) {
+// Failure says why a scored rollout failed, also where it has no grading, as when it was imported or timed out.
+func (j *jobData) Failure() string {
+	if j.Verdict != nil {
+		return j.Verdict.Failure
+	} else if j.Status == proto.Class_CLASS_SCORED.Word() && slices.Contains(proto.FailureReasons, j.Reason) {
+		return j.Reason
+	}
+	return ""
+}
+
+func (s *server) loadJob(r *http.Request, number string) (*jobData, error) {
+	ctx := r.Context()
 	id, err := strconv.ParseInt(number, 10, 64)
 	if err != nil {
 		return nil, fault.Inputf("%q is not a job's number", number)
@@ -123,6 +147,13 @@ func (s *server) loadJob(ctx context.Context, number string) (*jobData, error) {
 	slices.SortFunc(j.Others, func(a, b *results.Rollout) int {
 		return cmp.Or(cmp.Compare(a.Arm, b.Arm), cmp.Compare(a.Number, b.Number))
 	})
+	suite := plan.Suites[task.Suite]
+	if arm := slices.IndexFunc(suite.Arms, func(a *proto.Arm) bool { return a.Name == j.Arm }); arm >= 0 {
+		j.Baseline, j.agent = suite.Arms[suite.BaselineOf(arm)].Name, suite.Arms[arm].Agent
+	}
+	filters, _ := url.ParseQuery(param(r, "tasks")) // It keeps the parameters that it can read.
+	filters.Set("suite", j.Suite)
+	j.Filters = template.URL(filters.Encode())
 	for _, step := range task.Jobs {
 		own := step.Arm == j.Arm && step.Rollout == j.Rollout
 		if own || step.Arm == "" {
@@ -134,8 +165,8 @@ func (s *server) loadJob(ctx context.Context, number string) (*jobData, error) {
 			}
 		}
 	}
-	if scorer, ok := score.For(plan.Suites[task.Suite]); ok {
-		j.addFigures(scorer.ShownFor(plan.Suites[task.Suite].Arms, j.Scores[proto.CountedChecks] > 0))
+	if scorer, ok := score.For(suite); ok {
+		j.addFigures(scorer.ShownFor(suite.Arms, j.Scores[proto.CountedChecks] > 0), filters.Get("metric"))
 	}
 	for i, path := range j.Answer[:min(len(j.Answer), shownFiles)] {
 		j.Ranked = append(j.Ranked, rankedFile{i + 1, path, slices.Contains(j.Hits, path)})
@@ -180,14 +211,34 @@ func (s *server) addWork(ctx context.Context, j *jobData, step ledger.Job) error
 	}
 	t := transcript.Parse(format, []byte(j.mask.Text(string(said))))
 	j.Turns, j.TurnsCut, j.TranscriptURL = t.Turns[:min(len(t.Turns), shownTurns)], max(len(t.Turns)-shownTurns, 0), artifactURL(step.ID, blob)
+	j.addTools(t)
 	return nil
+}
+
+func (j *jobData) addTools(t *transcript.Transcript) {
+	if j.agent == nil {
+		return
+	}
+	offer := use.OfferOf(t, j.agent)
+	called := use.Of(t, j.agent, offer, nil).Called
+	tools := slices.AppendSeq(offer.Tools, maps.Keys(called))
+	slices.SortFunc(tools, func(a, b use.Tool) int {
+		return cmp.Or(called[b].Calls-called[a].Calls, cmp.Compare(a.String(), b.String()))
+	})
+	for _, tool := range slices.Compact(tools) {
+		j.Tools = append(j.Tools, toolUse{tool, called[tool]})
+	}
 }
 
 type jobFigure struct{ Name, Text, About string }
 
-// addFigures adds the headline scores.
-func (j *jobData) addFigures(scorer score.Scorer) {
-	for _, name := range scorer.Headline {
+// addFigures adds the headline scores, and the one that was chosen in the table of tasks.
+func (j *jobData) addFigures(scorer score.Scorer, chosen string) {
+	names := scorer.Headline
+	if !slices.Contains(names, chosen) {
+		names = append([]string{chosen}, names...)
+	}
+	for _, name := range names {
 		i := slices.IndexFunc(scorer.Metrics, func(m score.Metric) bool { return m.Name == name })
 		value, ok := j.Scores[name]
 		if !ok || i < 0 {
@@ -221,48 +272,4 @@ func (j *jobData) addTries() error {
 		j.Tries = append(j.Tries, t)
 	}
 	return nil
-}
-
-func artifactURL(job int64, blob string) string {
-	return fmt.Sprintf("/jobs/%d/artifacts/%s", job, blob)
-}
-
-// artifact serves a blob as plain text, whatever it looks like. Only a job's own artifacts are
-// served: other blobs contain repositories and the files of arms.
-func (s *server) artifact(w http.ResponseWriter, r *http.Request) {
-	id, _ := strconv.ParseInt(r.PathValue("job"), 10, 64) // No job has the number 0.
-	text, err := s.maskedArtifact(r.Context(), id, r.PathValue("blob"))
-	if err != nil {
-		s.fail(w, r, err)
-		return
-	}
-	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	_, _ = io.WriteString(w, text) // The browser has left.
-}
-
-func (s *server) maskedArtifact(ctx context.Context, job int64, blob string) (string, error) {
-	blobs, err := s.Ledger.Artifacts(ctx, job)
-	if err != nil {
-		return "", err
-	} else if !slices.Contains(blobs, blob) {
-		return "", fmt.Errorf("artifact %w", ledger.ErrNotFound)
-	}
-	task, err := s.Ledger.TaskOfJob(ctx, job)
-	if err != nil {
-		return "", err
-	}
-	plan, err := s.Ledger.Plan(ctx, task.Jobs[0].Run)
-	if err != nil {
-		return "", err
-	}
-	checkpoint, err := s.Ledger.LatestCheckpoint(ctx, job)
-	if err != nil {
-		return "", err
-	}
-	data, err := s.Ledger.ArtifactOf(ctx, checkpoint, blob)
-	isPatch := slices.ContainsFunc(task.Jobs, func(j ledger.Job) bool { return j.Outcome.GetArtifacts()[proto.ArtifactPatch] == blob })
-	if isPatch {
-		return string(data), err
-	}
-	return mask.OfPlan(plan).Text(string(data)), err
 }

@@ -3,7 +3,6 @@ package dashboard
 import (
 	"context"
 	"net/http"
-	"time"
 
 	"assay/internal/ledger"
 	"assay/results"
@@ -11,32 +10,6 @@ import (
 )
 
 const runsPerPage = 50
-
-// standing is how a run stands, and how fast it goes.
-type standing struct {
-	ledger.Status
-	pace time.Duration
-}
-
-func (s *server) standing(ctx context.Context, run ledger.Run) (standing, error) {
-	st, err := s.standings.get(ctx, s.Ledger, run.ID, func(ctx context.Context, run ledger.Run) (st standing, err error) {
-		st.Status, err = s.Ledger.Status(ctx, run)
-		if err == nil && run.State == ledger.RunActive {
-			st.pace, err = s.Ledger.Pace(ctx, run.ID)
-		}
-		return st, err
-	})
-	st.Workers = run.Workers // They come and go without changing the run.
-	return st, err
-}
-
-// ETA is 0 where there is nothing to go by.
-func (s standing) ETA() time.Duration {
-	if s.Workers == 0 {
-		return 0
-	}
-	return s.pace * time.Duration(s.Jobs.Left())
-}
 
 func (s *server) runs(r *http.Request) (*view, error) {
 	var data struct {

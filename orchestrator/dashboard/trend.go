@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"context"
 	"html/template"
 	"net/http"
 	"net/url"
@@ -19,44 +18,45 @@ type trendData struct {
 	// Runs are those that have the suite, oldest first.
 	Runs              []trendRun
 	Arms, Differences []template.HTML
-	// Mixed says that the runs were not all asked from the same corpus.
-	Mixed bool
+	// Mixed names the suite's conditions that are not the same in all of them.
+	Mixed []string
+	// Cut says that the sweep has older runs, and Unpaired that some run did not make one of the comparisons.
+	Cut, Unpaired bool
 }
 
 type trendRun struct {
-	*results.Scorecard
-	Suite results.Suite
-	// Changed says what its arms ran with that they did not in the run before.
+	*summary
+	Suite    results.Suite
+	Standing standing
+	// Changed says what its suite and its arms ran with that they did not in the run before.
 	Changed []string
 }
 
 func changesSince(earlier, now results.Suite) (changed []string) {
-	for _, arm := range now.Arms {
-		if i := earlier.ArmIndex(arm.Arm); i >= 0 {
-			for _, change := range arm.ChangesSince(earlier.Arms[i]) {
-				changed = append(changed, arm.Arm+"'s "+change.Name)
-			}
+	for n, arm := range now.Arms {
+		i := earlier.ArmIndex(arm.Arm)
+		if i < 0 {
+			continue
+		}
+		for _, change := range arm.ChangesSince(earlier.Arms[i]) {
+			changed = append(changed, arm.Arm+"'s "+change.Name)
+		}
+		if n > 0 && earlier.Arms[earlier.BaselineOf(i)].Arm != now.Arms[now.BaselineOf(n)].Arm {
+			changed = append(changed, arm.Arm+"'s baseline")
 		}
 	}
 	return changed
 }
 
-// summary is a scorecard without what grows with its tasks.
-func (s *server) summary(ctx context.Context, run ledger.Run) (*results.Scorecard, error) {
-	return s.summaries.get(ctx, s.Ledger, run.ID, func(ctx context.Context, run ledger.Run) (*results.Scorecard, error) {
-		card, err := s.card(ctx, run)
-		if err != nil {
-			return nil, err
-		}
-		summary := *card
-		summary.Suites = nil
-		for _, suite := range card.Suites {
-			summary.Suites = append(summary.Suites, results.Suite{
-				Name: suite.Name, Tasks: suite.Tasks, Arms: suite.Arms, Differences: suite.Differences, Scorer: suite.Scorer,
-			})
-		}
-		return &summary, nil
-	})
+// add appends a newer run.
+func (t *trendData) add(next trendRun) {
+	if len(t.Runs) > 0 {
+		last := t.Runs[len(t.Runs)-1]
+		changed := next.conditions[t.Suite.Name].changedSince(last.conditions[t.Suite.Name])
+		t.Mixed = slices.Compact(slices.Sorted(slices.Values(append(t.Mixed, changed...))))
+		next.Changed = append(changed, changesSince(last.Suite, next.Suite)...)
+	}
+	t.Runs = append(t.Runs, next)
 }
 
 // trend follows the run's arms over the newest runs of its sweep. Rehearsals and measurements never share a plot.
@@ -71,10 +71,11 @@ func (s *server) trend(r *http.Request, run ledger.Run) (*view, error) {
 	if err != nil || data.Suite == nil {
 		return v, err
 	}
-	runs, err := s.Ledger.RunsBefore(r.Context(), "", run.Name, trendRuns)
+	runs, err := s.Ledger.RunsBefore(r.Context(), "", run.Name, trendRuns+1)
 	if err != nil {
 		return nil, err
 	}
+	data.Cut, runs = len(runs) > trendRuns, runs[:min(len(runs), trendRuns)]
 	if !slices.ContainsFunc(runs, func(other ledger.Run) bool { return other.ID == run.ID }) {
 		runs = append(runs, run)
 	}
@@ -86,12 +87,12 @@ func (s *server) trend(r *http.Request, run ledger.Run) (*view, error) {
 		if err != nil {
 			return nil, err
 		}
+		st, err := s.standing(r.Context(), other)
+		if err != nil {
+			return nil, err
+		}
 		if suite := card.SuiteNamed(data.Suite.Name); suite != nil {
-			next := trendRun{Scorecard: card, Suite: *suite}
-			if len(data.Runs) > 0 {
-				next.Changed = changesSince(data.Runs[len(data.Runs)-1].Suite, next.Suite)
-			}
-			data.Runs, data.Mixed = append(data.Runs, next), data.Mixed || card.CorpusHash != own.CorpusHash
+			data.add(trendRun{summary: card, Suite: *suite, Standing: st})
 		}
 	}
 	return v, data.draw()
@@ -114,6 +115,7 @@ func (t *trendData) draw() (err error) {
 			if n := slices.IndexFunc(s.Differences, func(d results.Difference) bool { return d.Arm == arm.Arm && d.Baseline == baseline }); n >= 0 {
 				return s.Differences[n].Metrics
 			}
+			t.Unpaired = true
 			return nil
 		}))
 	}
@@ -128,7 +130,7 @@ func (t *trendData) draw() (err error) {
 func (t *trendData) plot(caption string, series int, metrics func(results.Suite) map[string]results.Value) page.Plot {
 	p := page.Plot{Caption: caption, Metric: t.Metric}
 	for _, run := range t.Runs {
-		label := run.CreatedAt.Local().Format("2 Jan 15:04")
+		label := run.CreatedAt.Local().Format("2 Jan ") + run.Run[max(len(run.Run)-6, 0):] // The end of an id is its random part.
 		if !run.Complete() {
 			label += " †"
 		}

@@ -28,6 +28,7 @@ type view struct {
 type suiteView struct {
 	ID, Name, Scope string
 	Marks, Notes    []string
+	Gaps            []string
 	Verdicts        []finding
 	Figures         []figure
 	Accounts        report.Section
@@ -58,9 +59,10 @@ func viewOf(card *results.Scorecard) view {
 		v.Gates = append(v.Gates, finding{string(g.Verdict), report.GateTitle(g), g.Sentence})
 	}
 	for i, s := range card.Suites {
-		suite := suiteView{ID: fmt.Sprint("suite-", i+1), Name: s.Name, Scope: report.Scope(s), Marks: v.Marks, Notes: report.SuiteNotes(s),
+		suite := suiteView{ID: fmt.Sprint("suite-", i+1), Name: s.Name, Scope: report.Scope(s), Notes: report.SuiteNotes(s),
 			Figures: figures(s), Use: append(report.Why(s), report.Use(s, true)...), Accounts: report.Accounts(s),
 			Details: append(report.Details(s), report.Glossary(s)...)}
+		suite.Marks, suite.Gaps = marksOf(card, s, v.Marks), gaps(s)
 		for _, c := range report.Conclusions(s) {
 			suite.Verdicts, v.Judged = append(suite.Verdicts,
 				finding{Word: strings.ReplaceAll(c.Verdict, "_", " "), Text: negative.ReplaceAllString(report.Verdict(c), "$1−$2")}), true

@@ -21,6 +21,12 @@ import (
 // Warning is a reason not to take a scorecard at face value.
 type Warning struct{ Label, Text string }
 
+// The labels of the warnings that may concern only some suites.
+const (
+	JobsSkipped = "Jobs skipped"
+	JobsLost    = "Jobs lost"
+)
+
 // Warnings returns what a reader must know before any number.
 func Warnings(card *results.Scorecard) []Warning {
 	var warnings []Warning
@@ -53,10 +59,10 @@ func Warnings(card *results.Scorecard) []Warning {
 		warn("Unfinished", "The numbers cover only the jobs that ended before the run was %s.", strings.TrimSuffix(cause, "."))
 	}
 	if skipped > 0 && card.State == ledger.RunDone {
-		warn("Jobs skipped", "The metrics leave out %s that should have run.", term.Count(skipped, "job"))
+		warn(JobsSkipped, "The metrics leave out %s that should have run.", term.Count(skipped, "job"))
 	}
 	if lost > 0 {
-		warn("Jobs lost", "The metrics leave out %s that ended without an answer.", term.Count(lost, "job"))
+		warn(JobsLost, "The metrics leave out %s that ended without an answer.", term.Count(lost, "job"))
 	}
 	return warnings
 }

@@ -69,7 +69,7 @@ func reasons(s results.Suite) []string {
 					continue
 				}
 			}
-			lines = append(lines, fmt.Sprintf("%s: %d %s (%s), as job %d: %s", who, r.Jobs, r.Class, r.Reason, r.Job, term.Brief(r.Detail, 300)))
+			lines = append(lines, fmt.Sprintf("%s: %d %s (%s), as job %d: %s", who, r.Jobs, r.Class, r.Reason, r.Job, term.Failure(r.Detail, 300)))
 		}
 	}
 	return lines
@@ -78,8 +78,8 @@ func reasons(s results.Suite) []string {
 func addBounds(t *Section, s results.Suite, who, noun string, bounds map[string]results.Bounds, difference bool) {
 	for _, m := range Headlines(s) {
 		if b, ok := bounds[m.Name]; ok {
-			t.Remarks = append(t.Remarks, fmt.Sprintf("%s: whatever the %ss had scored, %s would be from %s to %s",
-				who, noun, m.Name, Number(m, b.Low, difference), Number(m, b.High, difference)))
+			t.Remarks = append(t.Remarks, fmt.Sprintf("%s: whatever the %ss had scored, %s would be from %s to %s%s",
+				who, noun, m.Name, Number(m, b.Low, difference), Number(m, b.High, difference), map[bool]string{true: " points"}[difference]))
 		}
 	}
 }

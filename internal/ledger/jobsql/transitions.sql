@@ -199,6 +199,17 @@ WITH skipped AS (
     WHERE run = @run::text AND state IN ('new', 'waiting', 'ready') AND task = @task::integer RETURNING id)
 INSERT INTO outcomes (job, class, reason, detail) SELECT id, 'skipped', @reason::text, @detail::text FROM skipped;
 
+-- name: SkipStopped :exec
+-- SkipStopped skips the unstarted jobs of a paused or cancelled run, for the reason that it was stopped.
+-- It leaves the later steps of the given jobs' rollouts.
+WITH skipped AS (
+    UPDATE jobs j SET state = 'done', worker = ''
+    WHERE j.run = @run::text AND j.state IN ('new', 'waiting', 'ready', 'queued') AND (j.task, j.arm, j.rollout) NOT IN (
+        SELECT given.task, given.arm, given.rollout FROM jobs given WHERE given.id = ANY (@ids::bigint[]))
+    RETURNING j.id)
+INSERT INTO outcomes (job, class, reason, detail)
+SELECT s.id, 'skipped', r.reason, r.detail FROM skipped s, runs r WHERE r.id = @run::text;
+
 -- name: ReadmitPaidJobs :exec
 -- ReadmitPaidJobs makes a run's ready paid jobs new, because another run of the sweep may have finished the same rollouts.
 UPDATE jobs SET state = 'new' WHERE run = @run::text AND state = 'ready' AND is_paid(scope);

@@ -485,6 +485,28 @@ func (q *Queries) SkipHeldJobs(ctx context.Context, db DBTX, arg SkipHeldJobsPar
 	return err
 }
 
+const skipStopped = `-- name: SkipStopped :exec
+WITH skipped AS (
+    UPDATE jobs j SET state = 'done', worker = ''
+    WHERE j.run = $1::text AND j.state IN ('new', 'waiting', 'ready', 'queued') AND (j.task, j.arm, j.rollout) NOT IN (
+        SELECT given.task, given.arm, given.rollout FROM jobs given WHERE given.id = ANY ($2::bigint[]))
+    RETURNING j.id)
+INSERT INTO outcomes (job, class, reason, detail)
+SELECT s.id, 'skipped', r.reason, r.detail FROM skipped s, runs r WHERE r.id = $1::text
+`
+
+type SkipStoppedParams struct {
+	Run string
+	IDs []int64
+}
+
+// SkipStopped skips the unstarted jobs of a paused or cancelled run, for the reason that it was stopped.
+// It leaves the later steps of the given jobs' rollouts.
+func (q *Queries) SkipStopped(ctx context.Context, db DBTX, arg SkipStoppedParams) error {
+	_, err := db.Exec(ctx, skipStopped, arg.Run, arg.IDs)
+	return err
+}
+
 const skipTask = `-- name: SkipTask :exec
 WITH skipped AS (
     UPDATE jobs SET state = 'done'

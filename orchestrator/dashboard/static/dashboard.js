@@ -18,48 +18,63 @@ function offerThemes(button) {
   button.hidden = false;
 }
 
-// busy reports whether an update would take something from the reader: a selection or a half-filled form.
-function busy(main) {
-  return main.dataset.edited || !getSelection().isCollapsed || document.activeElement.matches("input, select");
-}
+// kind is equal for two elements of which one can become the other.
+const kind = (e) => [e.localName, e.id || e.dataset.key || e.getAttribute("class")].join();
 
-// replace swaps the page's content, and keeps the focus and what is unfolded.
-function replace(main, next) {
-  const name = (e) => e.id || e.getAttribute("href") || e.textContent;
-  const alike = (within, e) => [...within.querySelectorAll(e.localName)].filter((other) => name(other) === name(e));
-  const twin = (e) => alike(next, e)[alike(main, e).indexOf(e)];
-  for (const summary of main.querySelectorAll("summary")) {
-    const details = summary.parentElement;
-    const same = details.id ? next.querySelector("#" + CSS.escape(details.id)) : twin(summary)?.parentElement;
-    if (same) same.open = details.open;
+// update changes only what differs, so that the focus, scrolling, a selection and what was typed or unfolded all stay.
+function update(old, next) {
+  for (const name of new Set([...old.getAttributeNames(), ...next.getAttributeNames()])) {
+    if (name === "open" || old.getAttribute(name) === next.getAttribute(name)) continue;
+    if (next.hasAttribute(name)) old.setAttribute(name, next.getAttribute(name));
+    else old.removeAttribute(name);
   }
-  const focused = main.contains(document.activeElement) ? twin(document.activeElement) : null;
-  main.replaceWith(next);
-  focused?.focus({preventScroll: true});
+  const lastOfKind = new Map([...next.childNodes].map((node, i) => [node instanceof Element && kind(node), i]));
+  let at = old.firstChild;
+  const dropUntil = (stays) => {
+    while (at && !stays(at)) {
+      const gone = at;
+      at = at.nextSibling;
+      gone.remove();
+    }
+  };
+  [...next.childNodes].forEach((node, i) => {
+    if (node instanceof Element) dropUntil((e) => e instanceof Element && lastOfKind.get(kind(e)) >= i);
+    if (at?.nodeType !== node.nodeType || (node instanceof Element && kind(at) !== kind(node))) {
+      old.insertBefore(node, at);
+      return;
+    }
+    if (node instanceof Element) update(at, node);
+    else if (at.data !== node.data) at.data = node.data;
+    at = at.nextSibling;
+  });
+  dropUntil(() => false);
 }
 
-async function follow(pause, notice) {
+async function refresh(main, notice) {
+  const warn = () => { notice.textContent = "Assay does not answer, so this page may be out of date."; };
+  const late = setTimeout(warn, 10000); // The request goes on, since a large run's page can take longer.
+  try {
+    const response = await fetch(location.href, {signal: AbortSignal.timeout(120000)});
+    if (response.status === 401) return location.reload(); // to sign in again
+    if (!response.ok) throw new Error(response.statusText);
+    const next = new DOMParser().parseFromString(await response.text(), "text/html").querySelector("main");
+    notice.textContent = "";
+    if (!main.matches(":active")) update(main, next); // Nothing may move from under a pressed mouse button.
+  } catch {
+    warn();
+  } finally {
+    clearTimeout(late);
+  }
+}
+
+async function follow(main, pause, notice) {
   pause.addEventListener("click", () => { pause.ariaPressed = String(pause.ariaPressed !== "true"); });
-  document.addEventListener("input", () => { document.querySelector("main").dataset.edited = "yes"; });
-  let shown = document.querySelector("main").outerHTML;
-  for (let main, took = 0; (main = document.querySelector("main[data-live]")); ) {
+  for (let took = 0; main.hasAttribute("data-live"); ) {
     pause.hidden = false;
     await new Promise((wake) => setTimeout(wake, Math.min(Math.max(2000, 4 * took), 30000)));
-    if (document.hidden || pause.ariaPressed === "true" || busy(main)) continue;
+    if (document.hidden || pause.ariaPressed === "true") continue;
     const began = performance.now();
-    try {
-      const response = await fetch(location.href);
-      if (response.status === 401) return location.reload(); // to sign in again
-      if (!response.ok) throw new Error(response.statusText);
-      const next = new DOMParser().parseFromString(await response.text(), "text/html").querySelector("main");
-      notice.textContent = "";
-      if (next.outerHTML !== shown && !busy(main)) {
-        shown = next.outerHTML;
-        replace(main, next);
-      }
-    } catch {
-      notice.textContent = "Assay does not answer, so this page may be out of date.";
-    }
+    await refresh(main, notice);
     took = performance.now() - began;
   }
   pause.hidden = true;
@@ -67,5 +82,5 @@ async function follow(pause, notice) {
 
 document.addEventListener("DOMContentLoaded", () => {
   offerThemes(document.getElementById("theme"));
-  follow(document.getElementById("pause"), document.getElementById("notice"));
+  follow(document.querySelector("main"), document.getElementById("pause"), document.getElementById("notice"));
 });
