@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -82,4 +83,22 @@ func TestServeDispatchesTheSharedPoolOnLoopbackOnly(t *testing.T) {
 		t.Errorf("the job is %v", jobs[0].Outcome)
 	}
 	stop()
+}
+
+func TestRetrySaysWhatItKeepsAndRefusesAChangedTool(t *testing.T) {
+	t.Parallel()
+	b := newArmBench(t)
+	b.shop("Fix the cart")
+	b.Write(map[string]string{"find": "#!/bin/sh\nexit 1\n", "version": "1.0.0"})
+	b.sweep(fmt.Sprintf(`mine: {kind: command, files: [find], run: ["{{arm}}/find"], version: [cat, %s/version]}`, b.Dir), "arms: [mine]")
+	b.run(4)
+	wantText(t, b.Run(4, "retry", b.card.Run, "--sandbox", "process").Stderr, "A retry uses the files that mine had", "assay run SWEEP")
+
+	b.Write(map[string]string{"version": "1.0.1"})
+	const refusal = "the run is fixed to mine 1.0.0 in the process sandbox, and the workers have 1.0.1"
+	wantText(t, b.Run(2, "retry", b.card.Run, "--sandbox", "process").Stderr, refusal)
+	url, stop := startDashboard(t, b.User, "ui", "--sandbox", "process")
+	defer stop()
+	wantText(t, askDashboard(t, http.MethodPost, url+"runs/latest/retry"), refusal)
+	wantText(t, askDashboard(t, http.MethodGet, url+"runs/latest/progress"), "Retry 1 lost job")
 }

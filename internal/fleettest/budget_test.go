@@ -208,30 +208,32 @@ func TestRetryRepeatsOnlyWhatWasLost(t *testing.T) {
 
 func TestRetryLeavesTheRestOfAStoppedRunStopped(t *testing.T) {
 	for _, state := range []string{ledger.RunCancelled, ledger.RunPaused} {
-		f := slowFleet(t)
-		f.Dispatch(forever)
-		var fixed atomic.Bool
-		script := &Script{Do: func(_ context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
-			if !fixed.Load() {
-				_, err := f.Ledger.Stop(t.Context(), a.Job.Run, state, &proto.Skip{Reason: state, Detail: "enough"})
-				return nil, errors.Join(errBroken, err)
-			}
-			return Scored(""), nil
-		}}
-		run := f.Submit(Run{Tasks: 3, Jobs: paidJobs, Budget: 1})
-		testenv.Exec(t, f.DatabaseURL, `UPDATE runs SET attempts = 1`)
-		f.Work(worker.Config{Runner: script, Slots: 1})
-		var lost []ledger.LostJob
-		testenv.Eventually(t, "the first edit is lost", func() bool {
-			lost, _ = f.Ledger.Lost(t.Context(), run)
-			return len(lost) > 0
+		t.Run(state, func(t *testing.T) {
+			f := slowFleet(t)
+			f.Dispatch(forever)
+			var fixed atomic.Bool
+			script := &Script{Do: func(_ context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
+				if !fixed.Load() {
+					_, err := f.Ledger.Stop(t.Context(), a.Job.Run, state, &proto.Skip{Reason: state, Detail: "enough"})
+					return nil, errors.Join(errBroken, err)
+				}
+				return Scored(""), nil
+			}}
+			run := f.Submit(Run{Tasks: 3, Jobs: paidJobs, Budget: 1})
+			testenv.Exec(t, f.DatabaseURL, `UPDATE runs SET attempts = 1`)
+			f.Work(worker.Config{Runner: script, Slots: 1})
+			var lost []ledger.LostJob
+			testenv.Eventually(t, "the first edit is lost", func() bool {
+				lost, _ = f.Ledger.Lost(t.Context(), run)
+				return len(lost) > 0
+			})
+			fixed.Store(true)
+			testenv.Eventually(t, "the run takes a retry", func() bool { return f.Ledger.Retry(t.Context(), run, []int64{lost[0].ID}) == nil })
+			stopped := f.awaitStop(t, run, state)
+			expect(t, "the cause", stopped.Reason+" "+stopped.Detail, state+" enough")
+			expect(t, "the lost edit, its retry and its grading", len(script.Started()), "3")
+			testenv.Check(t, f.Ledger.Resume(t.Context(), run))
+			expect(t, "jobs", endings(f.Await(run)), "[scored scored scored scored scored scored]")
 		})
-		fixed.Store(true)
-		testenv.Eventually(t, "the run takes a retry", func() bool { return f.Ledger.Retry(t.Context(), run, []int64{lost[0].ID}) == nil })
-		stopped := f.awaitStop(t, run, state)
-		expect(t, "the cause", stopped.Reason+" "+stopped.Detail, state+" enough")
-		expect(t, "the lost edit, its retry and its grading", len(script.Started()), "3")
-		testenv.Check(t, f.Ledger.Resume(t.Context(), run))
-		expect(t, "jobs", endings(f.Await(run)), "[scored scored scored scored scored scored]")
 	}
 }

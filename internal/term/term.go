@@ -52,7 +52,7 @@ func LastWords(text string) (last string) {
 // Failure is [Brief] for what a program printed as it failed. It keeps the text's [LastWords].
 func Failure(text string, n int) string {
 	brief, last := Brief(text, n), LastWords(text)
-	if strings.Contains(brief, last) || strings.HasPrefix(brief, fmt.Sprintf("%.40s", last)) {
+	if strings.Contains(brief, last) || strings.HasPrefix(last, strings.TrimSuffix(brief, "…")) {
 		return brief
 	}
 	return brief + " " + last

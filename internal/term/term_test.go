@@ -20,3 +20,17 @@ func TestTextStaysText(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailureKeepsItsError(t *testing.T) {
+	frames := strings.Repeat("  at a frame\n", 9)
+	for text, want := range map[string]string{
+		"Traceback\n" + frames + "KeyError: 1\n": "Traceback at a frame… KeyError: 1",
+		"No such key\n" + frames:                 "No such key at a fra…",
+		"one line that is too long to be whole":  "one line that is too…",
+		"":                                       "",
+	} {
+		if got := Failure(text, 20); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

@@ -15,7 +15,7 @@ var tokens = Tokens{Full: "full-token-of-the-test", Read: "read-token-of-the-tes
 func TestGuard(t *testing.T) {
 	open, closed := Guard{}, Guard{Tokens: tokens, Hosts: []string{"assay.test"}}
 	cookie := func(token string, life time.Duration) string {
-		return "Cookie: " + cookieName + "=" + session(token, time.Now().Add(life).Unix())
+		return "Cookie: assay_session=" + session(token, time.Now().Add(life).Unix())
 	}
 	full := "Authorization: Bearer " + tokens.Full
 	for name, c := range map[string]struct {
@@ -35,7 +35,8 @@ func TestGuard(t *testing.T) {
 		"viewer reads":             {closed, "GET localhost", "Authorization: Bearer " + tokens.Read, 200},
 		"viewer writes":            {closed, "DELETE localhost", "Authorization: Bearer " + tokens.Read, 403},
 		"unset role":               {Guard{Tokens: Tokens{Read: tokens.Read}}, "POST localhost", cookie("", time.Hour), 401},
-		"cookie":                   {closed, "POST ASSAY.test:443", cookie(tokens.Full, time.Hour), 200},
+		"cookie":                   {closed, "POST ASSAY.test", cookie(tokens.Full, time.Hour), 200},
+		"cookie, another port":     {closed, "POST assay.test:7421", cookie(tokens.Full, time.Hour), 401},
 		"cookie, another name":     {closed, "GET other.test", cookie(tokens.Full, time.Hour), 421},
 		"cookie, cross-site":       {closed, "POST assay.test", cookie(tokens.Full, time.Hour) + "\nSec-Fetch-Site: cross-site", 403},
 		"viewer's cookie":          {closed, "POST localhost", cookie(tokens.Read, time.Hour), 403},

@@ -55,10 +55,10 @@ func (s *Service) arms(ctx context.Context, run string) (arms []*proto.Arm, err 
 
 // RetryNotes says what a retry of some arms' jobs does that a user may not expect. The command and the dashboard both show it.
 func RetryNotes(run ledger.Run, kept []KeptArm, arms []string) (notes []string) {
-	switch run.State {
-	case ledger.RunActive:
-		notes = append(notes, "The run's other unfinished jobs continue too.")
-	case ledger.RunPaused, ledger.RunCancelled:
+	switch {
+	case run.State == ledger.RunActive && run.Workers == 0:
+		notes = append(notes, "The run was interrupted, so a retry also continues its other unfinished jobs.")
+	case run.State == ledger.RunPaused, run.State == ledger.RunCancelled:
 		notes = append(notes, fmt.Sprintf("A retry runs no other job, and the run is then %s again. Resume it to run the rest.", run.State))
 	}
 	for _, k := range kept {

@@ -2,8 +2,10 @@ package dashboard
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -49,6 +51,20 @@ func (b *browser) await(expression string) {
 	testenv.Eventually(b.t, expression, func() bool { return b.isTrue(expression) })
 }
 
+func (b *browser) check(expression string) {
+	b.t.Helper()
+	b.await("true")
+	if !b.isTrue(expression) {
+		b.t.Errorf("it is not so that %s", expression)
+	}
+}
+
+func (b *browser) click(selector string) {
+	b.t.Helper()
+	b.await(fmt.Sprintf("document.querySelector(%q)", selector))
+	b.isTrue(fmt.Sprintf("document.querySelector(%q).click()", selector))
+}
+
 // press tabs to the next element that matches, checks that its focus is drawn, and presses a key.
 func (b *browser) press(selector, key string) {
 	b.t.Helper()
@@ -67,10 +83,35 @@ func (b *browser) press(selector, key string) {
 	b.do(chromedp.KeyEvent(key))
 }
 
-func TestABrowserWalksByKeyboardToAFailedPatch(t *testing.T) {
-	s := newSite(t)
+var screenshots = flag.String("screenshots", "", "save pictures of the pages in this `folder`")
+
+func (b *browser) shoot(name string) {
+	if *screenshots != "" {
+		picture, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
+		testenv.Check(b.t, err)
+		testenv.Check(b.t, os.WriteFile(filepath.Join(*screenshots, name+".png"), picture, 0o644))
+	}
+}
+
+// The visits share a browser and a ledger. Each makes its own runs.
+func TestInABrowser(t *testing.T) {
+	s, b := newSite(t), newBrowser(t)
+	for name, visit := range map[string]func(*site, *browser){
+		"keyboard": theKeyboardReachesAFailedPatch, "updates": updatesKeepWhatTheReaderDoes, "budget": aSpentBudgetIsRaised,
+		"sign-out": signingOutLeavesNothingBehind, "losses": lossesAreFoundAndCompared,
+	} {
+		t.Run(name, func(t *testing.T) {
+			s.t, b.t = t, t
+			b.do(chromedp.EmulateViewport(1400, 900))
+			visit(s, b)
+			b.do(chromedp.Navigate("about:blank"))
+		})
+	}
+}
+
+func theKeyboardReachesAFailedPatch(s *site, b *browser) {
+	t := b.t
 	id := s.finish(s.create(seed{name: "nightly" + hostile, suite: "loop", tasks: 3, text: hostile}))
-	b := newBrowser(t)
 	b.do(chromedp.Navigate(s.url))
 	b.press("a.skip", kb.Enter)
 	b.await(`document.activeElement.id == "content"`)
@@ -98,7 +139,7 @@ func TestABrowserWalksByKeyboardToAFailedPatch(t *testing.T) {
 	b.press("#theme", kb.Enter)
 	b.press("#theme", kb.Enter)
 	b.press("#retry", kb.Enter)
-	b.await(`document.querySelector("main[data-live]") && getComputedStyle(document.documentElement).colorScheme == "dark"`)
+	b.await(`document.querySelector(".run .running") && getComputedStyle(document.documentElement).colorScheme == "dark"`)
 	b.press(`.tabs a[href$="/trend"]`, kb.Escape)
 	s.finish(id)
 	b.await(`document.querySelector(".run .done") && !window.ran`)

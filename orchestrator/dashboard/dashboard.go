@@ -65,6 +65,7 @@ func New(c Config) http.Handler {
 		"GET /runs/{run}":          s.ofRun(s.scorecard),
 		"GET /runs/{run}/progress": s.ofRun(s.progress),
 		"GET /runs/{run}/tasks":    s.ofRun(s.grid),
+		"GET /runs/{run}/rollouts": s.ofRun(s.rollouts),
 		"GET /runs/{run}/trend":    s.ofRun(s.trend),
 		"GET /jobs/{job}":          s.job,
 		"GET /compare":             s.compare,

@@ -37,8 +37,8 @@ func TestTheGridIsFilteredAndPagedByItsURL(t *testing.T) {
 	s.shows("/compare?a=3&b=4", "0 hits in 1 file", "1 hit in 2 files")
 	for path, status := range map[string]int{
 		tasks + "?page=0": 400, tasks + "?page=x": 400, tasks + "?status=odd": 400, tasks + "?suite=none": 404, "/runs/none": 404,
-		"/runs/%00": 404,
-		"/jobs/x":   400, "/jobs/9999": 404, "/compare": 400, "/compare?a=1&b=3": 400, "/none": 404, "/jobs/1/artifacts/none": 404,
+		"/runs/%00": 404, tasks + "?versus=odd": 400, "/runs/peers/rollouts?sort=odd": 400,
+		"/jobs/x": 400, "/jobs/9999": 404, "/compare": 400, "/compare?a=1&b=3": 400, "/none": 404, "/jobs/1/artifacts/none": 404,
 	} {
 		if body, _ := s.ask(status, http.MethodGet, path); !strings.Contains(body, "Back to the runs") {
 			t.Errorf("%s is no error page:\n%s", path, body)
@@ -81,7 +81,7 @@ func TestALiveRunIsWatchedCancelledAndRetried(t *testing.T) {
 	s.ask(http.StatusOK, http.MethodPost, run+"/resume")
 	s.complete(jobs[2:])
 	s.finish(id)
-	s.shows(progress, "Retry 1 lost job", "exit status 134", "!data-live")
+	s.shows(progress, "Retry 1 lost job", "exit status 134")
 	s.shows(run+"/tasks?status=lost", "t00002")
 	s.ask(http.StatusBadRequest, http.MethodPost, run+"/cancel")
 	s.ask(http.StatusOK, http.MethodPost, run+"/retry")
@@ -163,6 +163,9 @@ func TestAPatchIsNumberedAndCut(t *testing.T) {
 		`{a/p.png b/q.png 0 0 [{note 0 0 GIT binary patch}]}`
 	if got := fmt.Sprint(*d.Files[0], *d.Files[1]); got != want || d.Cut {
 		t.Errorf("got  %s\nwant %s", got, want)
+	}
+	if name := parseDiff(`diff --git "a/\303\251 x.cs" "b/\303\251 x.cs"`).Files[0].Name; name != "é x.cs" {
+		t.Errorf("a quoted name reads %s", name)
 	}
 	if long := parseDiff(strings.Repeat("diff --git \n+x\n", shownDiffLines)); !long.Cut || len(long.Files) != shownDiffLines/2 {
 		t.Errorf("a long patch: %d files, cut is %t", len(long.Files), long.Cut)

@@ -28,12 +28,13 @@ var functions = template.FuncMap{
 		return thousands(n) + strings.TrimPrefix(term.Count(n, noun), strconv.Itoa(n))
 	},
 	"number":   thousands,
-	"dollars":  func(usd float64) string { return fmt.Sprintf("$%.2f", usd) },
+	"dollars":  dollars,
 	"duration": duration,
-	"ms":       func(ms int64) string { return duration(time.Duration(ms) * time.Millisecond) },
+	"ms":       milliseconds,
 	"when":     when,
 	"minus":    func(a, b int) int { return a - b },
 	"bar":      bar,
+	"unit":     report.Unit,
 	"edit":     editOf,
 	"waiting":  report.Waiting,
 	"gist":     gist,
@@ -60,6 +61,10 @@ func thousands(n int) string {
 }
 
 func when(t time.Time) string { return t.Local().Format("2 Jan 2006, 15:04 MST") }
+
+func dollars(usd float64) string { return fmt.Sprintf("$%.2f", usd) }
+
+func milliseconds(ms int64) string { return duration(time.Duration(ms) * time.Millisecond) }
 
 func duration(d time.Duration) string {
 	switch {

@@ -205,6 +205,9 @@ func (g *gridData) show(row *results.Row) gridRow {
 		d := gridDifference{Arm: g.Arms[arm], Text: "–", Pair: contrast(row.Cells[g.Suite.BaselineOf(arm)].Jobs, row.Cells[arm].Jobs)}
 		if difference, ok := g.difference(row, arm); ok {
 			d.Text, d.Direction = strings.Replace(report.Number(m, difference, true), "-", "−", 1), g.direction(difference)
+			if difference == 0 {
+				d.Text = "0"
+			}
 		}
 		shown.Differences = append(shown.Differences, d)
 	}

@@ -99,7 +99,7 @@ func (p *progressData) addCounts(m mask.Mask) {
 		c.Detail = m.Text(c.Detail)
 		if c.Reason != "" && c.Status == ledger.StatusPending {
 			p.Unserved = append(p.Unserved, c)
-		} else if c.Status == proto.Class_CLASS_SKIPPED.Word() {
+		} else if c.Status == proto.Class_CLASS_SKIPPED.Word() && c.Reason != p.Reason { // The banner has the run's own reason.
 			p.Skips = append(p.Skips, c)
 		}
 	}

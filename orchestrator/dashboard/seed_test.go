@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -8,7 +9,6 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
@@ -34,6 +34,7 @@ type site struct {
 	*ledger.Ledger
 	t                testing.TB
 	url, databaseURL string
+	relay            *relay
 }
 
 func newSite(t testing.TB) *site {
@@ -49,9 +50,8 @@ func newSite(t testing.TB) *site {
 // serve starts a dashboard that has computed nothing yet.
 func (s *site) serve() {
 	revive := func(ctx context.Context, _ ledger.Run, reopen func(context.Context) error) error { return reopen(ctx) }
-	server := httptest.NewServer(access.Guard{}.Handler(New(Config{Ledger: s.Ledger, Log: zaptest.NewLogger(s.t), Revive: revive})))
-	s.t.Cleanup(server.Close)
-	s.url = server.URL
+	s.relay = newRelay(s.t, access.Guard{}.Handler(New(Config{Ledger: s.Ledger, Log: zaptest.NewLogger(s.t), Revive: revive})))
+	s.url = s.relay.url
 }
 
 // seed describes a run of two arms on tasks in five repos.
@@ -61,21 +61,30 @@ type seed struct {
 	// text is added to every title, patch, message and output.
 	text      string
 	rehearsal bool
+	// step replaces retrieval, and change alters the plan before its jobs are made.
+	step   string
+	change func(*proto.Plan)
 }
 
 func (s *site) create(d seed) string {
 	suite := &proto.Suite{Name: d.suite, Suite: d.suite, Rollouts: 1, Arms: []*proto.Arm{{Name: "plain"}, {Name: "tooled"}}}
 	plan := &proto.Plan{Name: d.name, Attempts: 1, Rehearsal: d.rehearsal, Suites: []*proto.Suite{suite}}
+	if d.change != nil {
+		d.change(plan)
+	}
 	work := ledger.Work{Toolsets: map[string]*proto.Toolset{"grader": {Arm: &proto.Arm{}}}}
 	var jobs []ledger.Draft
 	for _, arm := range suite.Arms {
-		job := ledger.Draft{Step: proto.StepRetrieve, Arm: arm.Name, Rollout: 1, Toolset: arm.Name}
+		job := ledger.Draft{Step: cmp.Or(d.step, proto.StepRetrieve), Arm: arm.Name, Rollout: 1, Toolset: arm.Name}
 		work.Toolsets[arm.Name] = (&proto.Toolset{Arm: arm})
 		if d.suite != "loop" {
 			jobs = append(jobs, job)
 			continue
 		}
 		arm.Agent, plan.Budget = &proto.Agent{Model: "model"}, &proto.Budget{Usd: 20}
+		if arm.Name == "tooled" {
+			arm.Agent.Programs = []string{"dotnet"}
+		}
 		job.Step, job.Scope = proto.StepEdit, ledger.SweepScope(rand.Text())
 		jobs = append(jobs, job, ledger.Draft{Step: proto.StepGrade, Arm: arm.Name, Rollout: 1, Toolset: "grader", Needs: []int{len(jobs)}})
 	}
@@ -83,6 +92,7 @@ func (s *site) create(d seed) string {
 		for n := range d.tasks {
 			task := &proto.Task{Id: fmt.Sprintf("t%05d", n), Repo: &proto.Repo{Name: fmt.Sprint("repo", n%5)},
 				Query: fmt.Sprintf("Trim the name of item %d.%s", n, d.text), Truth: &proto.Truth{Files: []string{"Cart.cs", "Item.cs"}}}
+			task.Truth.Findings = &proto.FindingTruth{Expectations: []*proto.Expectation{{Id: "a", Path: "Cart.cs"}, {Id: "b", Path: "Item.cs"}}}
 			for i := range jobs {
 				jobs[i].Stem = proto.Hash(task.Id, fmt.Sprint(i))
 			}
@@ -103,7 +113,7 @@ func (s *site) create(d seed) string {
 func (s *site) claim(run string, n int) []*proto.Job {
 	ctx := s.t.Context()
 	for {
-		ready, err := s.Ready(ctx, run, []string{"plain", "tooled", "grader"}, 0, n)
+		ready, err := s.Ready(ctx, run, []string{"plain", "tooled", longName, "grader"}, 0, n)
 		testenv.Check(s.t, err)
 		if len(ready) == 0 {
 			moved, err := s.Admit(ctx, run)
@@ -157,18 +167,22 @@ index 1111111..2222222 100644
 
 func seedTranscript(text string) string {
 	quoted, _ := json.Marshal("Looking at the item. " + text)
-	return fmt.Sprintf(`{"type":"assistant","message":{"id":"1","content":[{"type":"text","text":%[1]s},`+
-		`{"type":"tool_use","id":"a","name":"Bash","input":{"command":"dotnet build"}}]}}
+	return fmt.Sprintf(`{"type":"system","subtype":"init","cwd":"/workspace","tools":["Bash","Edit"],"model":"model"}
+{"type":"assistant","message":{"id":"1","content":[{"type":"text","text":%[1]s},`+
+		`{"type":"tool_use","id":"a","name":"Bash","input":{"command":"dotnet build"}},`+
+		`{"type":"tool_use","id":"b","name":"Edit","input":{"file_path":"Item.cs","old_string":"{\nName = name;",`+
+		`"new_string":"{\nName = name.TrimEnd();"}}]}}
 {"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"a","content":%[1]s}]}}
 {"type":"assistant","message":{"id":"2","content":[{"type":"text","text":"Done."}]}}`, quoted)
 }
 
 // answer has the arm plain fail every third task from the second on, and tooled lose its first attempt at the third task.
+// A third arm fails every fourth task.
 func answer(job *proto.Job) *proto.Completion {
 	var n int
 	_, _ = fmt.Sscanf(job.Task.Id, "t%d", &n)
 	_, text, _ := strings.Cut(job.Task.Query, ".")
-	fails, artifacts := job.Arm == "plain" && n%3 == 1, map[string]string{}
+	fails, artifacts := (job.Arm == "plain" && n%3 == 1) || (job.Arm == longName && n%4 == 0), map[string]string{}
 	o := &proto.Outcome{Class: proto.Class_CLASS_SCORED, LatencyMs: float64(100 + n%50), Artifacts: map[string]string{}}
 	c := &proto.Completion{Job: job.Id, Run: job.Run, Fence: job.Fence, Worker: seedWorker, ElapsedMs: 1500, Outcome: o}
 	switch {
@@ -197,13 +211,17 @@ func answer(job *proto.Job) *proto.Completion {
 	return c
 }
 
-// ask makes a request, with headers in pairs, and returns the body if the status is the one given.
+// ask makes a request, with headers in pairs, of which "Form" is its body. It returns the body if the status is the one given.
 func (s *site) ask(status int, method, path string, headers ...string) (string, http.Header) {
 	s.t.Helper()
 	request, err := http.NewRequestWithContext(s.t.Context(), method, s.url+path, nil)
 	testenv.Check(s.t, err)
 	for pair := range slices.Chunk(headers, 2) {
 		request.Header.Set(pair[0], pair[1])
+	}
+	if form := request.Header.Get("Form"); form != "" {
+		request.Body = io.NopCloser(strings.NewReader(form))
+		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	}
 	if host := request.Header.Get("Host"); host != "" {
 		request.Host = host

@@ -20,7 +20,7 @@ func TestSigningInGivesATokensRole(t *testing.T) {
 	s.url = server.URL
 	run := "/runs/" + s.create(seed{name: "private", suite: "localize", tasks: 1})
 	signIn := func(token, next string) *httptest.ResponseRecorder {
-		request, answer := httptest.NewRequest(http.MethodPost, "https://localhost/signin",
+		request, answer := httptest.NewRequest(http.MethodPost, strings.Replace(s.url, "http", "https", 1)+"/signin",
 			strings.NewReader(url.Values{"token": {token}, "next": {next}}.Encode())), httptest.NewRecorder()
 		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 		handler.ServeHTTP(answer, request)

@@ -57,12 +57,9 @@ func (s standing) ETA() time.Duration { return s.pace.TimeFor(s.Jobs.Left(), tim
 // Overdue reports whether the jobs that are left have taken longer than the pace so far would have them.
 func (s standing) Overdue() bool { return s.pace.Jobs > 0 && s.Jobs.Left() > 0 && s.ETA() == 0 }
 
-// Gaps counts the jobs that a finished run should have had an answer to.
-func (s standing) Gaps() (jobs int) {
-	for _, c := range s.Counts {
-		if s.State == ledger.RunDone && c.Reason != "" && (c.Reason == proto.ReasonToolAbsent || proto.SkipLeavesIncomplete(c.Reason)) {
-			jobs += c.Jobs
-		}
-	}
-	return jobs
+// HasGaps reports whether a finished run has jobs that should have had an answer.
+func (s standing) HasGaps() bool {
+	return s.State == ledger.RunDone && slices.ContainsFunc(s.Counts, func(c ledger.Count) bool {
+		return c.Reason == proto.ReasonToolAbsent || (c.Reason != "" && proto.SkipLeavesIncomplete(c.Reason))
+	})
 }
