@@ -219,7 +219,7 @@ func TestRetryLeavesTheRestOfAStoppedRunStopped(t *testing.T) {
 				}
 				return Scored(""), nil
 			}}
-			run := f.Submit(Run{Tasks: 3, Jobs: paidJobs, Budget: 1})
+			run := f.Submit(Run{Tasks: 3, Jobs: []ledger.Draft{paidEdit, {Step: "grade", Arm: paidEdit.Arm, Needs: []int{0}}}, Budget: 1})
 			testenv.Exec(t, f.DatabaseURL, `UPDATE runs SET attempts = 1`)
 			f.Work(worker.Config{Runner: script, Slots: 1})
 			var lost []ledger.LostJob
