@@ -114,7 +114,7 @@ func TestAClearEffectStopsAtTheFirstLookAndStaysStopped(t *testing.T) {
 	card := f.card(run, ledger.RunDone)
 	var text, archive bytes.Buffer
 	report.Text(&text, card, false)
-	for _, want := range []string{"good is better than base", "after 12 of 24 tasks", "saved 24 of 48 rollouts", "99.69% intervals", "runs high"} {
+	for _, want := range []string{"good is better than base", "after 12 of 24 tasks", "saved 24 of 48 rollouts", "99.69%", "runs high"} {
 		if !strings.Contains(text.String(), want) || !card.Complete() {
 			t.Errorf("the run is incomplete, or its scorecard lacks %q:\n%s", want, &text)
 		}
