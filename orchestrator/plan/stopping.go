@@ -39,12 +39,13 @@ func whyNoLooks(s *proto.Suite) string {
 // remarkOnLooks says when a suite would look, if all its candidates were valid.
 func (d *Draft) remarkOnLooks(e *sweep.Suite, s *proto.Suite) {
 	def := suites.Named(s.Suite)
-	if !e.StopEarly {
+	switch {
+	case !e.StopEarly:
 		return
-	} else if d.Plan.Rehearsal {
+	case d.Plan.Rehearsal:
 		d.remark(s, "a rehearsal never stops early")
 		return
-	} else if def.Yields != nil {
+	case def.Yields != nil:
 		d.remark(s, "it may stop early, at looks that are fixed once its tasks are made")
 		return
 	}
