@@ -83,7 +83,8 @@ func TestAFailureHasTheFirstClassThatApplies(t *testing.T) {
 func TestThePairsWorthReadingAreFewAndPreferThoseThatUsedATool(t *testing.T) {
 	pass, fail := edited{usd: 1}, edited{usd: 1, failure: "tests"}
 	s := foldEdits(nil, [2]edited{fail, pass}, [2]edited{fail, pass}, [2]edited{fail, {usedTool: true}}, [2]edited{pass, fail},
-		[2]edited{pass, {usd: 1.9}}, [2]edited{pass, {usd: 0.25}}, [2]edited{fail, {usd: 9, failure: "tests"}}, [2]edited{pass, {failure: "lost"}})
+		[2]edited{pass, {usd: 1.9}}, [2]edited{pass, {usd: 0.25}}, [2]edited{fail, {usd: 9, failure: "tests"}},
+		[2]edited{pass, {failure: "lost"}})
 	var got []string
 	for _, r := range s.WorthReading {
 		got = append(got, fmt.Sprintln(r.Why, r.Job, r.BaselineJob, r.Sentence))

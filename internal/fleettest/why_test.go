@@ -33,7 +33,8 @@ func TestRolloutsAreListedAndAChangeIsShown(t *testing.T) {
 	list, err := api.Rollouts.Call(ctx, service, api.RolloutRequest{RunRef: run, Repo: "b", Verdict: "failed", Tool: "none"})
 	testenv.Check(t, err)
 	r := list.Rollouts[0]
-	mentions(t, fmt.Sprintln(len(list.Rollouts), r.Arm, r.Rollout, r.Reason, *r.USD, *r.Turns, *r.ElapsedMS), "2 native 2 other_files 0.5 2 1000")
+	mentions(t, fmt.Sprintln(len(list.Rollouts), r.Arm, r.Rollout, r.Reason, *r.USD, *r.Turns, *r.ElapsedMS),
+		"2 native 2 other_files 0.5 2 1000")
 
 	chart, err := api.Conclude.Call(ctx, service, api.ReportRequest{RunRef: run, Format: "svg"})
 	testenv.Check(t, err)

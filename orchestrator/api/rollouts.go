@@ -73,7 +73,8 @@ func (in RolloutRequest) pick(card *results.Scorecard) ([]results.RolloutRow, er
 		slices.Sort(known)
 		known = slices.DeleteFunc(slices.Compact(known), func(value string) bool { return value == "" })
 		if !slices.Contains(known, filter.want) {
-			return nil, fault.Inputf("no rollout of run %s has the %s %q; %s", card.Run, filter.what, filter.want, strict.Suggest(filter.want, known))
+			return nil, fault.Inputf("no rollout of run %s has the %s %q; %s",
+				card.Run, filter.what, filter.want, strict.Suggest(filter.want, known))
 		}
 		picked = slices.DeleteFunc(picked, func(r row) bool { return !slices.Contains(filter.values(r), filter.want) })
 	}

@@ -120,7 +120,8 @@ func (c *Comparison) whatChanged() string {
 }
 
 func (c *Comparison) markdownDetails(w io.Writer, full bool) {
-	fmt.Fprintf(w, "\n%s\n", report.MarkdownText(fmt.Sprintf("A is run %s, and B is run %s. %s %s", c.A, c.B, pairedLegend, report.StarLegend)))
+	legend := fmt.Sprintf("A is run %s, and B is run %s. %s %s", c.A, c.B, pairedLegend, report.StarLegend)
+	fmt.Fprintf(w, "\n%s\n", report.MarkdownText(legend))
 	report.MarkdownList(w, c.Notes)
 	if len(c.Changes) > 0 {
 		report.MarkdownSection(w, report.Section{Rows: c.changeTable()})

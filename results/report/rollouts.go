@@ -48,7 +48,8 @@ func RolloutTable(rows []results.RolloutRow) term.Table {
 
 // RolloutsCSV writes a row for each rollout of a run.
 func RolloutsCSV(w io.Writer, run string, rehearsal bool, rows []results.RolloutRow) error {
-	lines := [][]string{strings.Fields("run rehearsal suite repo task arm rollout verdict reason detail score cost_usd turns elapsed_ms tools job")}
+	const columns = "run rehearsal suite repo task arm rollout verdict reason detail score cost_usd turns elapsed_ms tools job"
+	lines := [][]string{strings.Fields(columns)}
 	for _, r := range rows {
 		var line []string
 		for _, cell := range []any{run, rehearsal, r.Suite, r.Repo, r.Task, r.Arm, r.Rollout, r.Verdict, r.Reason, r.Detail,
