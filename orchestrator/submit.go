@@ -38,7 +38,8 @@ func Submit(ctx context.Context, l *ledger.Ledger, pool string, p *proto.Plan) (
 		if outdated == "" {
 			return Submitted{run.ID, true}, l.Continue(ctx, run.ID, p)
 		}
-		if _, err := l.Stop(ctx, run.ID, ledger.RunCancelled, &proto.Skip{Reason: proto.ReasonCancelled, Detail: outdated}); err != nil {
+		why := &proto.Skip{Reason: proto.ReasonCancelled, Detail: "a new run replaced it, because " + outdated}
+		if _, err := l.Stop(ctx, run.ID, ledger.RunCancelled, why); err != nil {
 			return Submitted{}, err
 		}
 	}
@@ -48,38 +49,6 @@ func Submit(ctx context.Context, l *ledger.Ledger, pool string, p *proto.Plan) (
 	}
 	run.Identity, run.Pool = identity, pool
 	return Submitted{Run: run.ID}, l.CreateRun(ctx, run)
-}
-
-// Preview counts what submitting the plan would lead to, given what a worker found for its toolsets.
-// It names the unfinished run that would be continued, if there is one.
-func Preview(
-	ctx context.Context, l *ledger.Ledger, pool string, p *proto.Plan, probes map[string]*proto.Probe,
-) (string, []ledger.Count, error) {
-	unfinished, err := l.Unfinished(ctx, pool, plan.Identity(p))
-	if err != nil {
-		return "", nil, err
-	}
-	var offers []ledger.Offer
-	for digest, probe := range probes {
-		offers = append(offers, ledger.Offer{Toolset: digest, Probe: probe})
-	}
-	for _, run := range unfinished {
-		if outdated, err := outdatedTool(ctx, l.ToolsetStore, run, offers); err != nil {
-			return "", nil, err
-		} else if outdated == "" && run.Workers > 0 { // a preview would delay the jobs that it locks
-			counts, err := l.Counts(ctx, run.ID)
-			return run.ID, counts, err
-		} else if outdated == "" {
-			counts, err := l.PreviewContinued(ctx, run.ID, probes)
-			return run.ID, counts, err
-		}
-	}
-	run, err := newRun(ctx, l, plan.Outline(p))
-	if err != nil {
-		return "", nil, err
-	}
-	counts, err := l.Preview(ctx, run, probes)
-	return "", counts, err
 }
 
 func newRun(ctx context.Context, l *ledger.Ledger, p *proto.Plan) (ledger.NewRun, error) {
@@ -100,7 +69,7 @@ func outdatedTool(ctx context.Context, store ledger.ToolsetStore, run ledger.Run
 	}
 	for _, t := range toolsets {
 		if m := match(t, offers); t.Probe != nil && len(m.workers) == 0 && m.other != nil {
-			return fmt.Sprintf("a new run replaced it, because %s changed from %s to %s", t.Spec.Arm.Name, describe(t.Probe), describe(m.other)), nil
+			return fmt.Sprintf("%s changed from %s to %s", t.Spec.Arm.Name, describe(t.Probe), describe(m.other)), nil
 		}
 	}
 	return "", nil

@@ -1118,9 +1118,11 @@ type Rollout struct {
 	// The template of the prompt that it began with; empty if it began before that was recorded.
 	Prompt string `protobuf:"bytes,12,opt,name=prompt,proto3" json:"prompt,omitempty"`
 	// If its dollar limit ended it: the part of that limit which went to turns that were thrown away.
-	WastedUsd     float64 `protobuf:"fixed64,13,opt,name=wasted_usd,json=wastedUsd,proto3" json:"wasted_usd,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	WastedUsd float64 `protobuf:"fixed64,13,opt,name=wasted_usd,json=wastedUsd,proto3" json:"wasted_usd,omitempty"`
+	// The part of elapsed_ms before the CLI's first request; 0 if that is unknown.
+	FirstRequestMs int64 `protobuf:"varint,14,opt,name=first_request_ms,json=firstRequestMs,proto3" json:"first_request_ms,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Rollout) Reset() {
@@ -1233,6 +1235,13 @@ func (x *Rollout) GetPrompt() string {
 func (x *Rollout) GetWastedUsd() float64 {
 	if x != nil {
 		return x.WastedUsd
+	}
+	return 0
+}
+
+func (x *Rollout) GetFirstRequestMs() int64 {
+	if x != nil {
+		return x.FirstRequestMs
 	}
 	return 0
 }
@@ -1365,7 +1374,7 @@ const file_proto_agent_proto_rawDesc = "" +
 	"\x05parts\x18\x02 \x03(\v2\r.assay.ExtentR\x05parts\"0\n" +
 	"\x06Extent\x12\x14\n" +
 	"\x05start\x18\x01 \x01(\x03R\x05start\x12\x10\n" +
-	"\x03end\x18\x02 \x01(\x03R\x03end\"\xbe\x02\n" +
+	"\x03end\x18\x02 \x01(\x03R\x03end\"\xe8\x02\n" +
 	"\aRollout\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12\x18\n" +
 	"\asession\x18\x02 \x01(\tR\asession\x12\x14\n" +
@@ -1381,7 +1390,8 @@ const file_proto_agent_proto_rawDesc = "" +
 	" \x01(\tR\x05limit\x12\x16\n" +
 	"\x06prompt\x18\f \x01(\tR\x06prompt\x12\x1d\n" +
 	"\n" +
-	"wasted_usd\x18\r \x01(\x01R\twastedUsdJ\x04\b\v\x10\fB\rZ\vassay/protob\x06proto3"
+	"wasted_usd\x18\r \x01(\x01R\twastedUsd\x12(\n" +
+	"\x10first_request_ms\x18\x0e \x01(\x03R\x0efirstRequestMsJ\x04\b\v\x10\fB\rZ\vassay/protob\x06proto3"
 
 var (
 	file_proto_agent_proto_rawDescOnce sync.Once

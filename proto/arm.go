@@ -1,5 +1,10 @@
 package proto
 
+import "time"
+
+// DefaultTimeout limits one answer of an arm that sets no timeout.
+const DefaultTimeout = 5 * time.Minute
+
 // The kinds of arm.
 const (
 	KindCommand = "command"

@@ -104,18 +104,20 @@ type Outcome struct {
 	// The address at which the model was called, without credentials; empty if none was, or if that is unknown.
 	Endpoint string `protobuf:"bytes,13,opt,name=endpoint,proto3" json:"endpoint,omitempty"`
 	// The kind of agent that printed the artifact "transcript"; empty for Claude Code.
-	TranscriptFormat string        `protobuf:"bytes,14,opt,name=transcript_format,json=transcriptFormat,proto3" json:"transcript_format,omitempty"`
-	Retrieval        *Retrieval    `protobuf:"bytes,20,opt,name=retrieval,proto3" json:"retrieval,omitempty"`
-	Verification     *Verification `protobuf:"bytes,21,opt,name=verification,proto3" json:"verification,omitempty"`
-	Edit             *Edit         `protobuf:"bytes,22,opt,name=edit,proto3" json:"edit,omitempty"`
-	Grade            *Grade        `protobuf:"bytes,23,opt,name=grade,proto3" json:"grade,omitempty"`
-	Health           *Health       `protobuf:"bytes,24,opt,name=health,proto3" json:"health,omitempty"`
-	Rollout          *Rollout      `protobuf:"bytes,25,opt,name=rollout,proto3" json:"rollout,omitempty"`
-	Verdict          *Verdict      `protobuf:"bytes,30,opt,name=verdict,proto3" json:"verdict,omitempty"`
-	Set              *SetAnswer    `protobuf:"bytes,40,opt,name=set,proto3" json:"set,omitempty"`
-	Measurement      *Measurement  `protobuf:"bytes,50,opt,name=measurement,proto3" json:"measurement,omitempty"`
-	Reduction        *Reduction    `protobuf:"bytes,51,opt,name=reduction,proto3" json:"reduction,omitempty"`
-	Surface          *Surface      `protobuf:"bytes,52,opt,name=surface,proto3" json:"surface,omitempty"`
+	TranscriptFormat string `protobuf:"bytes,14,opt,name=transcript_format,json=transcriptFormat,proto3" json:"transcript_format,omitempty"`
+	// How long the arm's MCP server took to start and to answer the handshake, whenever that was.
+	StartupMs    *float64      `protobuf:"fixed64,15,opt,name=startup_ms,json=startupMs,proto3,oneof" json:"startup_ms,omitempty"`
+	Retrieval    *Retrieval    `protobuf:"bytes,20,opt,name=retrieval,proto3" json:"retrieval,omitempty"`
+	Verification *Verification `protobuf:"bytes,21,opt,name=verification,proto3" json:"verification,omitempty"`
+	Edit         *Edit         `protobuf:"bytes,22,opt,name=edit,proto3" json:"edit,omitempty"`
+	Grade        *Grade        `protobuf:"bytes,23,opt,name=grade,proto3" json:"grade,omitempty"`
+	Health       *Health       `protobuf:"bytes,24,opt,name=health,proto3" json:"health,omitempty"`
+	Rollout      *Rollout      `protobuf:"bytes,25,opt,name=rollout,proto3" json:"rollout,omitempty"`
+	Verdict      *Verdict      `protobuf:"bytes,30,opt,name=verdict,proto3" json:"verdict,omitempty"`
+	Set          *SetAnswer    `protobuf:"bytes,40,opt,name=set,proto3" json:"set,omitempty"`
+	Measurement  *Measurement  `protobuf:"bytes,50,opt,name=measurement,proto3" json:"measurement,omitempty"`
+	Reduction    *Reduction    `protobuf:"bytes,51,opt,name=reduction,proto3" json:"reduction,omitempty"`
+	Surface      *Surface      `protobuf:"bytes,52,opt,name=surface,proto3" json:"surface,omitempty"`
 	// All that an imported outcome has: the figures that another harness recorded, under our names for them.
 	Recorded map[string]float64 `protobuf:"bytes,60,rep,name=recorded,proto3" json:"recorded,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
 	// An answer in text; the retrieval has the files that it names.
@@ -254,6 +256,13 @@ func (x *Outcome) GetTranscriptFormat() string {
 	return ""
 }
 
+func (x *Outcome) GetStartupMs() float64 {
+	if x != nil && x.StartupMs != nil {
+		return *x.StartupMs
+	}
+	return 0
+}
+
 func (x *Outcome) GetRetrieval() *Retrieval {
 	if x != nil {
 		return x.Retrieval
@@ -375,6 +384,8 @@ type Retrieval struct {
 	TreeFiles int32 `protobuf:"varint,9,opt,name=tree_files,json=treeFiles,proto3" json:"tree_files,omitempty"`
 	// The o200k_base tokens of each of the first ten files.
 	LeadingTokens []int64 `protobuf:"varint,10,rep,packed,name=leading_tokens,json=leadingTokens,proto3" json:"leading_tokens,omitempty"`
+	// Why the output may have been misread, and the likely mend. It affects no score.
+	Hint          string `protobuf:"bytes,11,opt,name=hint,proto3" json:"hint,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -479,11 +490,18 @@ func (x *Retrieval) GetLeadingTokens() []int64 {
 	return nil
 }
 
+func (x *Retrieval) GetHint() string {
+	if x != nil {
+		return x.Hint
+	}
+	return ""
+}
+
 var File_proto_outcome_proto protoreflect.FileDescriptor
 
 const file_proto_outcome_proto_rawDesc = "" +
 	"\n" +
-	"\x13proto/outcome.proto\x12\x05assay\x1a\x11proto/agent.proto\x1a\x10proto/loop.proto\x1a\x13proto/measure.proto\x1a\x15proto/questions.proto\x1a\x10proto/sets.proto\x1a\x10proto/task.proto\x1a\x13proto/verdict.proto\"\x8b\n" +
+	"\x13proto/outcome.proto\x12\x05assay\x1a\x11proto/agent.proto\x1a\x10proto/loop.proto\x1a\x13proto/measure.proto\x1a\x15proto/questions.proto\x1a\x10proto/sets.proto\x1a\x10proto/task.proto\x1a\x13proto/verdict.proto\"\xbe\n" +
 	"\n" +
 	"\aOutcome\x12\"\n" +
 	"\x05class\x18\x01 \x01(\x0e2\f.assay.ClassR\x05class\x12\x16\n" +
@@ -501,7 +519,9 @@ const file_proto_outcome_proto_rawDesc = "" +
 	"\x05tasks\x18\v \x03(\v2\v.assay.TaskR\x05tasks\x12!\n" +
 	"\ftool_version\x18\f \x01(\tR\vtoolVersion\x12\x1a\n" +
 	"\bendpoint\x18\r \x01(\tR\bendpoint\x12+\n" +
-	"\x11transcript_format\x18\x0e \x01(\tR\x10transcriptFormat\x12.\n" +
+	"\x11transcript_format\x18\x0e \x01(\tR\x10transcriptFormat\x12\"\n" +
+	"\n" +
+	"startup_ms\x18\x0f \x01(\x01H\x00R\tstartupMs\x88\x01\x01\x12.\n" +
 	"\tretrieval\x18\x14 \x01(\v2\x10.assay.RetrievalR\tretrieval\x127\n" +
 	"\fverification\x18\x15 \x01(\v2\x13.assay.VerificationR\fverification\x12\x1f\n" +
 	"\x04edit\x18\x16 \x01(\v2\v.assay.EditR\x04edit\x12\"\n" +
@@ -526,7 +546,8 @@ const file_proto_outcome_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a;\n" +
 	"\rRecordedEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"\xe4\x02\n" +
+	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01B\r\n" +
+	"\v_startup_ms\"\xf8\x02\n" +
 	"\tRetrieval\x12\x14\n" +
 	"\x05paths\x18\x01 \x03(\tR\x05paths\x12\x16\n" +
 	"\x06tokens\x18\x02 \x01(\x03R\x06tokens\x12\x1f\n" +
@@ -541,7 +562,8 @@ const file_proto_outcome_proto_rawDesc = "" +
 	"\n" +
 	"tree_files\x18\t \x01(\x05R\ttreeFiles\x12%\n" +
 	"\x0eleading_tokens\x18\n" +
-	" \x03(\x03R\rleadingTokensB\x11\n" +
+	" \x03(\x03R\rleadingTokens\x12\x12\n" +
+	"\x04hint\x18\v \x01(\tR\x04hintB\x11\n" +
 	"\x0f_claimed_tokensB\v\n" +
 	"\t_index_ms*S\n" +
 	"\x05Class\x12\x15\n" +
@@ -624,6 +646,7 @@ func file_proto_outcome_proto_init() {
 	file_proto_sets_proto_init()
 	file_proto_task_proto_init()
 	file_proto_verdict_proto_init()
+	file_proto_outcome_proto_msgTypes[0].OneofWrappers = []any{}
 	file_proto_outcome_proto_msgTypes[1].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

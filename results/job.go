@@ -35,6 +35,8 @@ type Job struct {
 	ReusedFrom int64 `json:"reused_from,omitempty"`
 	// Answer is the ranked files, for a retrieval job.
 	Answer []string `json:"answer,omitempty"`
+	// Hint says why the tool's output may have been misread.
+	Hint string `json:"hint,omitempty"`
 	// Grade and LowSignal are what the tool said of its own answer, and Labels of its state, such as "index_mode".
 	Grade     string            `json:"grade,omitempty"`
 	LowSignal bool              `json:"low_signal,omitempty"`
@@ -121,7 +123,7 @@ func LoadJob(ctx context.Context, l *ledger.Ledger, id int64) (*Job, error) {
 	}
 	if found := stored.Outcome.GetRetrieval(); found != nil {
 		job.Answer, job.Match = found.Paths, new(score.Compare(found.Paths, task.Task.Truth.GetFiles()))
-		job.Grade, job.LowSignal = found.Grade, found.LowSignal
+		job.Grade, job.LowSignal, job.Hint = found.Grade, found.LowSignal, found.Hint
 	}
 	job.addSet(stored.Outcome.GetSet(), task.Task.Truth)
 	job.addProposal(task.Task)

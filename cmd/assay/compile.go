@@ -91,6 +91,10 @@ type sweepFlags struct {
 	fresh, rehearse bool
 	// fewTasks is how many tasks of each suite a rehearsal asks; 0 for all.
 	fewTasks uint16
+	// cut, if set, takes out of the compiled plan what the command will not ask.
+	cut func(*proto.Plan) error
+	// beforeSubmit, if set, is called once the plan is shipped. It gets no probes if the jobs are the fleet's.
+	beforeSubmit func(context.Context, map[string]*proto.Probe) error
 }
 
 func (f *sweepFlags) register(cmd *cobra.Command) {
@@ -141,6 +145,11 @@ func (a *app) compile(ctx context.Context, s *sweep.Sweep, f *sweepFlags) (*plan
 		return nil, err
 	}
 	draft.Plan.Fresh, draft.Plan.Sandbox, draft.Plan.AssayVersion = f.fresh, local.SandboxFor(draft.Plan, f.Sandbox), assayVersion()
+	if f.cut != nil {
+		if err := f.cut(draft.Plan); err != nil {
+			return nil, err
+		}
+	}
 	a.warnOfMissingTrees(draft.Plan)
 	if f.fewTasks > 0 {
 		for _, suite := range draft.Plan.Suites {

@@ -58,9 +58,14 @@ func (a *app) work(ctx context.Context, flags *workerFlags, listen *listenFlags)
 }
 
 // runOnFleet ships a plan, submits it to the fleet and follows its run until that ends or ctx does.
-func (a *app) runOnFleet(ctx context.Context, draft *plan.Draft) (string, error) {
+func (a *app) runOnFleet(ctx context.Context, draft *plan.Draft, flags *sweepFlags) (string, error) {
 	if err := a.ship(ctx, draft); err != nil {
 		return "", err
+	}
+	if flags.beforeSubmit != nil {
+		if err := flags.beforeSubmit(ctx, nil); err != nil {
+			return "", err
+		}
 	}
 	submitted, err := ask(ctx, a, api.Submit, api.Submission{Key: rand.Text(), Plan: draft.Plan})
 	if err != nil {

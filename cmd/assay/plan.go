@@ -216,4 +216,37 @@ func (p *preview) print(planned *proto.Plan) {
 			fmt.Println("  " + term.Line(line))
 		}
 	}
+	for _, warning := range p.Warnings {
+		fmt.Println("\nWarning: " + term.Line(warning))
+	}
+}
+
+// sayRemarks tells whoever runs a sweep without a look at its plan what is worth knowing about its agents.
+func (a *app) sayRemarks(draft *plan.Draft) {
+	for _, s := range draft.Plan.Suites {
+		for _, remark := range draft.Remarks[s.Name] {
+			a.sayf("%s: %s", s.Name, remark)
+		}
+	}
+}
+
+// forewarn says the warnings of a paid plan's preview, with this machine's probes or, without any, the fleet's.
+func (a *app) forewarn(ctx context.Context, p *proto.Plan, probes map[string]*proto.Probe) error {
+	b, err := a.backend(ctx)
+	if err != nil || p.PaidArm() == nil {
+		return err
+	}
+	var previewed *api.Previewed
+	if here, ok := b.(*api.Service); ok && probes != nil {
+		previewed, err = here.Preview(ctx, plan.Identity(p), p, probes, 1)
+	} else {
+		previewed, err = api.Preview.Call(ctx, b, api.Proposal{Plan: p})
+	}
+	if err != nil {
+		return err
+	}
+	for _, warning := range previewed.Warnings {
+		a.say("warning: " + warning)
+	}
+	return nil
 }

@@ -50,6 +50,10 @@ func (a *app) runSweep(ctx context.Context, s *sweep.Sweep, flags *sweepFlags) e
 	if err != nil {
 		return err
 	}
+	a.sayRemarks(draft)
+	flags.beforeSubmit = func(ctx context.Context, probes map[string]*proto.Probe) error {
+		return a.forewarn(ctx, draft.Plan, probes)
+	}
 	run, err := a.runDraft(ctx, a.local, draft, flags)
 	if err != nil {
 		return err
@@ -60,7 +64,7 @@ func (a *app) runSweep(ctx context.Context, s *sweep.Sweep, flags *sweepFlags) e
 // runDraft ships a plan, runs it on this machine or the fleet until it ends or ctx does, and returns its run.
 func (a *app) runDraft(ctx context.Context, on *local.Runtime, draft *plan.Draft, flags *sweepFlags) (string, error) {
 	if flags.fleet || a.env.Remote() {
-		return a.runOnFleet(ctx, draft)
+		return a.runOnFleet(ctx, draft, flags)
 	}
 	if err := a.ship(ctx, draft); err != nil {
 		return "", err
@@ -71,6 +75,7 @@ func (a *app) runDraft(ctx context.Context, on *local.Runtime, draft *plan.Draft
 	if err != nil {
 		return "", err
 	}
+	session.Probed = flags.beforeSubmit
 	submitted, err := session.Submit(ctx, draft.Plan)
 	if err != nil {
 		return "", err

@@ -16,6 +16,7 @@ import (
 	"assay/orchestrator/sweep"
 	"assay/proto"
 	"assay/results"
+	"assay/suites"
 )
 
 func (a *app) tryCommand() *cobra.Command {
@@ -30,12 +31,17 @@ the cache. In a loop suite, the task is also verified if necessary, and the patc
 			"  assay try sweep.yaml --arm codegraph --task Scrutor@c2aa734500 --full",
 		Args: arguments(1, 1, "a sweep file"),
 		RunE: withSweep(func(ctx context.Context, s *sweep.Sweep) error {
-			if err := keepArm(s, suite, arm); err != nil {
+			s.Rehearsal = flags.rehearse
+			tools, err := keepArm(s, suite, arm)
+			if err != nil {
 				return err
 			}
 			draft, err := a.compileTry(ctx, s, task, &flags)
 			if err != nil {
 				return err
+			}
+			if tools != nil {
+				draft.Plan.Suites[0].Arms[0].Agent.Tools = tools
 			}
 			run, err := a.runDraft(ctx, a.local, draft, &flags)
 			if err != nil {
@@ -59,16 +65,16 @@ func (a *app) compileTry(ctx context.Context, s *sweep.Sweep, task string, flags
 	if err := a.checkSweep(s, flags); err != nil {
 		return nil, err
 	}
-	draft, err := a.compile(ctx, s, flags)
-	if err != nil {
-		return nil, err
+	flags.cut = func(p *proto.Plan) error {
+		p.Name, p.Attempts = ledger.TryPrefix+p.Name, 1
+		return keepTask(p.Suites[0], task)
 	}
-	draft.Plan.Name, draft.Plan.Attempts = ledger.TryPrefix+draft.Plan.Name, 1
-	return draft, keepTask(draft.Plan.Suites[0], task)
+	return a.compile(ctx, s, flags)
 }
 
-// keepArm cuts a sweep down to one rollout of one arm in one suite.
-func keepArm(s *sweep.Sweep, suite, arm string) error {
+// keepArm cuts a sweep down to one rollout of one arm in one suite. For an agent, it returns the built-in tools that it has beside
+// the suite's other arms.
+func keepArm(s *sweep.Sweep, suite, arm string) (tools []string, _ error) {
 	at := max(0, slices.IndexFunc(s.Suites, func(e sweep.Suite) bool {
 		return slices.ContainsFunc(e.Arms, func(ref sweep.ArmRef) bool { return ref.Arm == arm || strings.HasPrefix(ref.Arm, arm+"[") })
 	}))
@@ -79,16 +85,19 @@ func keepArm(s *sweep.Sweep, suite, arm string) error {
 		}
 		at = slices.Index(names, suite)
 		if at < 0 {
-			return fault.Inputf("the sweep has no suite %q; %s", suite, strict.Suggest(suite, names))
+			return nil, fault.Inputf("the sweep has no suite %q; %s", suite, strict.Suggest(suite, names))
 		}
 	}
 	s.Suites, s.Minimums, s.Gates = s.Suites[at:at+1], nil, nil
+	if whole, err := plan.Check(s); err == nil { // a fault of another arm must not keep this one from being tried
+		tools = suites.ArmNamed(whole.Suites[0], arm).GetAgent().GetTools()
+	}
 	s.Suites[0].Arms, s.Suites[0].Rollouts = []sweep.ArmRef{{Arm: arm}}, 1
 	s.Suites[0].Tasks, s.Suites[0].StopEarly = 0, false
 	if s.Suites[0].NewAPI == proto.NewAPIExclude {
 		s.Suites[0].NewAPI = proto.NewAPIKeep
 	}
-	return nil
+	return tools, nil
 }
 
 func keepTask(s *proto.Suite, wanted string) error {

@@ -220,3 +220,24 @@ func TestTheEnvironmentIsReadOnceAndLosesItsSecrets(t *testing.T) {
 		t.Error("a child process would inherit a secret")
 	}
 }
+
+func TestEachAgentsBaselineNeedsATreatmentOfItsOwn(t *testing.T) {
+	m := newMachine(t)
+	p := m.plan(`budget: {usd: 1}
+arms:
+  bare: {kind: claude}
+  mine: {kind: claude, system_prompt: Be brief.}
+  opus: {kind: claude, model: opus}
+  opus-mine: {kind: claude, model: opus, system_prompt: Be brief.}
+suites: [{suite: localize, arms: [bare, mine, opus, opus-mine]}]`)
+	for absent, baseline := range map[string]string{"mine": "bare", "opus-mine": "opus"} {
+		probes := map[string]*proto.Probe{}
+		for digest, toolset := range plan.Toolsets(p) {
+			probes[digest] = &proto.Probe{Version: "1"}
+			if toolset.Arm.Name == absent {
+				probes[digest].Problem = "it is not installed"
+			}
+		}
+		wantRefusal(t, requireTreatments(t.Context(), m.ledger, "pool", p, probes), "the baseline "+baseline+" can start")
+	}
+}

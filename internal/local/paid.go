@@ -49,7 +49,7 @@ func (e Env) require(agent *proto.Agent, caller, alternative string) error {
 	return err
 }
 
-// requireTreatments refuses to pay for a suite's baseline if the probes show that none of its other arms can start.
+// requireTreatments refuses to pay for a baseline if the probes show that none of its treatments can start.
 func requireTreatments(ctx context.Context, l *ledger.Ledger, pool string, p *proto.Plan, probes map[string]*proto.Probe) error {
 	toolOf := func(arm *proto.Arm) string { return (&proto.Toolset{Arm: arm}).Digest() }
 	problems := map[string]string{} // empty for a tool that starts in any of its toolsets
@@ -60,18 +60,20 @@ func requireTreatments(ctx context.Context, l *ledger.Ledger, pool string, p *pr
 		}
 	}
 	for _, s := range p.Suites {
-		if p.Rehearsal || len(s.Arms) < 2 || s.Arms[0].Agent == nil ||
-			slices.ContainsFunc(s.Arms[1:], func(arm *proto.Arm) bool { return problems[toolOf(arm)] == "" }) {
-			continue
-		}
-		_, counts, err := orchestrator.Preview(ctx, l, pool, p, probes)
-		if err != nil {
-			return err
-		}
-		if slices.ContainsFunc(counts, func(c ledger.Count) bool {
-			return c.Suite == s.Name && c.Arm == s.Arms[0].Name && c.Status == ledger.StatusPending
-		}) {
-			return fault.Inputf("%s", orchestrator.NoTreatment(s, s.Arms[1].Name+": "+problems[toolOf(s.Arms[1])]))
+		for _, g := range orchestrator.Groups(s) {
+			if p.Rehearsal || g.Baseline.Agent == nil ||
+				slices.ContainsFunc(g.Treatments, func(arm *proto.Arm) bool { return problems[toolOf(arm)] == "" }) {
+				continue
+			}
+			outlook, err := orchestrator.Foresee(ctx, l, pool, p, probes)
+			if err != nil {
+				return err
+			}
+			if slices.ContainsFunc(outlook.Counts, func(c ledger.Count) bool {
+				return c.Suite == s.Name && c.Arm == g.Baseline.Name && c.Status == ledger.StatusPending
+			}) {
+				return fault.Inputf("%s", g.NoTreatment(s, g.Treatments[0].Name+": "+problems[toolOf(g.Treatments[0])]))
+			}
 		}
 	}
 	return nil

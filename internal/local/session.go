@@ -24,6 +24,9 @@ import (
 // Session is a dispatcher and a worker for one run. They form a pool of their own, named after what
 // the run asks, so that commands which run side by side never take each other's jobs.
 type Session struct {
+	// Probed, if set, is given what the worker found, before a run is committed.
+	Probed func(context.Context, map[string]*proto.Probe) error
+
 	runtime    *Runtime
 	dispatcher *orchestrator.Dispatcher
 	worker     *worker.Worker
@@ -109,6 +112,11 @@ func (s *Session) Submit(ctx context.Context, p *proto.Plan) (none orchestrator.
 	}
 	if err := requireTreatments(ctx, r.ledger, pool, p, probes); err != nil {
 		return none, err
+	}
+	if s.Probed != nil {
+		if err := s.Probed(ctx, probes); err != nil {
+			return none, err
+		}
 	}
 	return orchestrator.Submit(ctx, r.ledger, pool, p)
 }

@@ -68,6 +68,8 @@ type Previewed struct {
 	Unprobed []string `json:"unprobed,omitempty"`
 	// Forecast is nil for a rehearsal.
 	Forecast *forecast.Forecast `json:"forecast,omitempty"`
+	// Warnings say what paid work it would leave behind, and whether it is likely to exceed its budget.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 func (out *Previewed) noteVersion(p *proto.Plan, arm *proto.Arm, version string) {
@@ -113,16 +115,20 @@ func (s *Service) Preview(
 		}
 	}
 	out.Unprobed = slices.Compact(slices.Sorted(slices.Values(out.Unprobed)))
-	out.Continues, out.Counts, err = orchestrator.Preview(ctx, s.Ledger, pool, p, probes)
-	out.Jobs = ledger.TallyOf(out.Counts)
-	if err == nil && !p.Rehearsal {
-		var endpoints []string
-		for _, probe := range probes {
-			if probe.Endpoint != "" {
-				endpoints = append(endpoints, probe.Endpoint)
-			}
+	outlook, err := orchestrator.Foresee(ctx, s.Ledger, pool, p, probes)
+	out.Continues, out.Counts, out.Jobs, out.Warnings = outlook.Continues, outlook.Counts, ledger.TallyOf(outlook.Counts), outlook.Warnings
+	if err != nil || p.Rehearsal {
+		return out, err
+	}
+	var endpoints []string
+	for _, probe := range probes {
+		if probe.Endpoint != "" {
+			endpoints = append(endpoints, probe.Endpoint)
 		}
-		out.Forecast, err = forecast.Of(ctx, s.Ledger, plan.Outline(p), out.Counts, slots, endpoints...)
+	}
+	out.Forecast, err = forecast.For(ctx, s.Ledger, plan.Outline(p), outlook.Outlook, slots, endpoints)
+	if err == nil && out.Forecast.OverBudget != "" {
+		out.Warnings = append(out.Warnings, out.Forecast.OverBudget)
 	}
 	return out, err
 }

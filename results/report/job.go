@@ -66,6 +66,7 @@ func Job(w io.Writer, j *results.Job, full bool) {
 	setSections(w, j, full)
 	if j.Match != nil {
 		section(w, fmt.Sprintf("Answer: %s, %s", term.Count(len(j.Answer), "file"), term.Count(len(j.Hits), "hit")), answer(j), full)
+		section(w, "Hint", j.Hint, full)
 		section(w, "Misses", list(j.Misses), full)
 		section(w, "Not in the tree, so left out of the truth", list(j.Absent), full)
 	}

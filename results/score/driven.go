@@ -18,7 +18,7 @@ const (
 )
 
 // DrivenMetrics are those of any arm that a model drives.
-var DrivenMetrics = common(CostUSD, "turns", ToolUseRate, "tool_calls", "turn_limit_rate", "usd_limit_rate", BusyAnswers)
+var DrivenMetrics = common(CostUSD, "turns", ToolUseRate, "tool_calls", "turn_limit_rate", "usd_limit_rate", BusyAnswers, "first_request_ms")
 
 // AddDriven adds the [DrivenMetrics], with the model's tokens and the agent's time under the suite's names for those.
 func (s Scores) AddDriven(r Rollout, tokens, elapsed string) {
@@ -29,6 +29,9 @@ func (s Scores) AddDriven(r Rollout, tokens, elapsed string) {
 	s[CostUSD], s[tokens] = r.USD, float64(rollout.Tokens)
 	if rollout.ElapsedMs > 0 {
 		s[elapsed] = float64(rollout.ElapsedMs)
+	}
+	if rollout.FirstRequestMs > 0 {
+		s["first_request_ms"] = float64(rollout.FirstRequestMs)
 	}
 	s["turn_limit_rate"], s["usd_limit_rate"] = Is(rollout.Limit == proto.LimitTurns), Is(rollout.Limit == proto.LimitUSD)
 	s["timeout_rate"] = max(s["timeout_rate"], Is(rollout.Limit == proto.LimitTime))

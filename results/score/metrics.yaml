@@ -7,6 +7,14 @@ index_ms:
   unit: ms
   better: lower
   about: The time that building the index of the tree took.
+startup_ms:
+  unit: ms
+  better: lower
+  about: The time that the arm's MCP server took to start and to answer the handshake, which is no part of latency_ms.
+first_request_ms:
+  unit: ms
+  better: lower
+  about: The time from the start of the agent's CLI to its first request to the model, which is part of the rollout's time.
 timeout_rate:
   unit: rate
   better: lower

@@ -30,6 +30,9 @@ func (s Scores) AddTimes(o *proto.Outcome) {
 	if o.GetLatencyMs() > 0 || !o.GetTimedOut() { // an index that timed out was never asked
 		s["latency_ms"] = o.GetLatencyMs()
 	}
+	if o.GetStartupMs() > 0 {
+		s["startup_ms"] = o.GetStartupMs()
+	}
 	if set := o.GetSet(); set != nil && set.IndexMs != nil {
 		s["index_ms"] = *set.IndexMs
 	}

@@ -85,7 +85,7 @@ func setReadingSet(ctx context.Context, r *suites.Repository, t *proto.Task) err
 // reviewScorer scores context as retrieval does files, without ranks and refusals, and again by the reading set of a task that has one.
 func reviewScorer(suite *proto.Suite) score.Scorer {
 	all := metrics("f1", "recall", "precision", "reading_f1", "reading_recall", "reading_precision", "tokens", "over_budget_rate", "files",
-		"file_tokens", "claimed_tokens", "latency_ms", "index_ms", "timeout_rate")
+		"file_tokens", "claimed_tokens", "latency_ms", "index_ms", "startup_ms", "timeout_rate")
 	names := score.Names(all)
 	control := &score.Control{
 		Files: answer, Why: score.AnyQuestion,

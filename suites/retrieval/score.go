@@ -13,7 +13,7 @@ func filesScorer(headline ...string) score.Scorer {
 		Headline: append(headline, score.CostUSD, score.ModelTokens, score.ToolUseRate), Score: scoreRetrieval, Derive: lowSignalF1,
 		Metrics: append(metrics(
 			"recall", "precision", "f1", "mrr", score.NDCGAt10, "recall_at_1", "recall_at_5", "recall_at_10", "recall_at_20",
-			"files", "tokens", "file_tokens", "claimed_tokens", "latency_ms", "index_ms", "timeout_rate",
+			"files", "tokens", "file_tokens", "claimed_tokens", "latency_ms", "index_ms", "startup_ms", "timeout_rate",
 			"refusal_rate", "false_rejection_rate", "precision_answered", "precision_confident",
 			"low_signal_recall", "low_signal_precision", "low_signal_f1", score.ModelTokens,
 		), score.DrivenMetrics...),

@@ -60,7 +60,7 @@ func findingsScorer(*proto.Suite) score.Scorer {
 }
 
 var setMetrics = metrics(score.TruePositives, score.FalsePositives, score.FalseNegatives, score.ExpectedCount, score.JudgedCount,
-	"latency_ms", "index_ms", "timeout_rate")
+	"latency_ms", "index_ms", "startup_ms", "timeout_rate")
 
 // floodFactor is how many times the length of its truth an answer may have before its hits say nothing.
 const floodFactor = 10

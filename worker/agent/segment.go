@@ -163,7 +163,7 @@ func (s *segment) counted(elapsed time.Duration) *proto.Rollout {
 	if s.resumed() {
 		at.Resumes++
 	} else {
-		at.Prompt = s.agent.Template()
+		at.Prompt, at.FirstRequestMs = s.agent.Template(), time.Duration(s.startUp.Load()).Milliseconds()
 	}
 	return at
 }

@@ -23,8 +23,9 @@ type Reply struct {
 	// TimedOut says that the arm's time ran out; Text is what had come by then.
 	TimedOut bool
 	Elapsed  time.Duration
-	// Version is what an MCP server calls itself.
+	// Version is what an MCP server calls itself, and StartUp how long it took to start.
 	Version string
+	StartUp time.Duration
 }
 
 // Ask puts a query to a command or mcp arm. A crash is an error; running out of time is not.

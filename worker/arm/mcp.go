@@ -26,6 +26,8 @@ type server struct {
 	logged int
 	strays strays
 	exited chan struct{}
+	// startUp is the time from its start to the end of the handshake.
+	startUp time.Duration
 }
 
 func (s *Session) startServer(ctx context.Context, a *attempt.Attempt) (err error) {
@@ -43,6 +45,7 @@ func (s *Session) connect(ctx context.Context, argv []string, env map[string]str
 	srv := &server{
 		pipes: []io.Closer{stdin, requests, printed, responses}, stderr: &sandbox.Capped{Limit: 1 << 20}, exited: make(chan struct{}),
 	}
+	began := time.Now()
 	process, err := s.shell.box.Start(ctx, sandbox.Cmd{Argv: argv, Env: env, Stdin: stdin, Stdout: stdout, Stderr: srv.stderr})
 	if err != nil {
 		return nil, err
@@ -61,6 +64,7 @@ func (s *Session) connect(ctx context.Context, argv []string, env map[string]str
 	defer context.AfterFunc(ctx, srv.closePipes)()
 	client := mcp.NewClient(&mcp.Implementation{Name: "assay", Version: "1"}, nil)
 	srv.client, err = client.Connect(ctx, &mcp.IOTransport{Reader: responses, Writer: requests}, nil)
+	srv.startUp = time.Since(began)
 	return srv, err
 }
 
@@ -128,6 +132,7 @@ func (s *Session) callAll(ctx context.Context, a *attempt.Attempt, values placeh
 		}
 	}
 	defer context.AfterFunc(ctx, s.server.closePipes)()
+	reply.StartUp = s.server.startUp
 	if info := s.server.client.InitializeResult().ServerInfo; info != nil {
 		reply.Version = proto.Text(strings.TrimSpace(info.Name + " " + info.Version))
 	}

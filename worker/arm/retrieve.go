@@ -72,6 +72,7 @@ func (s *Session) filesIn(reply Reply, job *proto.Job) (*proto.Retrieval, error)
 	if err != nil {
 		return nil, attempt.Classify(err, proto.ReasonUnreadable)
 	}
+	found.Hint = proto.Text(s.tree.hint(s.arm.Extract, found.Paths, decode(reply.Text[:min(len(reply.Text), hintBytes)])))
 	return found, nil
 }
 
@@ -94,6 +95,9 @@ func (s *Session) Outcome(reply Reply) *proto.Outcome {
 	o := &proto.Outcome{
 		Class: proto.Class_CLASS_SCORED, TimedOut: reply.TimedOut, Truncated: reply.Truncated,
 		LatencyMs: Milliseconds(reply.Elapsed), ToolVersion: reply.Version,
+	}
+	if reply.StartUp > 0 {
+		o.StartupMs = new(Milliseconds(reply.StartUp))
 	}
 	if reply.TimedOut {
 		o.Reason, o.Detail = proto.ReasonTimeout, "no answer within "+limit(s.arm.TimeoutMs, DefaultTimeout).String()

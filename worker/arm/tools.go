@@ -24,7 +24,7 @@ import (
 
 // The limits of an arm that sets none.
 const (
-	DefaultTimeout      = 5 * time.Minute
+	DefaultTimeout      = proto.DefaultTimeout
 	DefaultIndexTimeout = 30 * time.Minute
 	setupTimeout        = 30 * time.Minute
 	probeTimeout        = 2 * time.Minute
