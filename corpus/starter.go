@@ -18,6 +18,8 @@ type Starter struct {
 	Corpus
 	// OnlyCreates says that its changes only add files, so that their bases contain nothing to find.
 	OnlyCreates bool
+
+	source *Source
 }
 
 // starterChanges is how many changes a starter has at most, and enoughChanges below how many its rules are eased.
@@ -47,7 +49,7 @@ func Start(ctx context.Context, dir string) (*Starter, error) {
 		return nil, err
 	}
 	r.Extensions = sourceExtensions(entries)
-	starter, rules := &Starter{Corpus: Corpus{Repos: []*Repo{r}}}, DefaultRules
+	starter, rules := &Starter{Corpus: Corpus{Repos: []*Repo{r}}, source: s}, DefaultRules
 	rules.Limit = 2 * starterChanges // some will only add files
 	var mined, changes []Change
 	for ; rules.MinFiles > 0 && len(changes) < enoughChanges; rules.MinFiles-- {
@@ -67,6 +69,16 @@ func Start(ctx context.Context, dir string) (*Starter, error) {
 		r.Changes = changes[:min(len(changes), starterChanges)]
 	}
 	return starter, nil
+}
+
+// WithTests returns a corpus of the same repository with the changes that could be an agent's tasks.
+// It has more of them, since verification rejects some.
+func (s *Starter) WithTests(ctx context.Context) (*Corpus, error) {
+	rules, repo := DefaultRules, *s.Repos[0]
+	rules.WithTests, rules.Depth, rules.Limit = true, 500, 2*starterChanges
+	changes, err := s.source.Mine(ctx, rules)
+	repo.Changes = changes
+	return &Corpus{Repos: []*Repo{&repo}}, err
 }
 
 var (
