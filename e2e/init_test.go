@@ -11,6 +11,9 @@ import (
 
 	"assay/corpus"
 	"assay/internal/testenv"
+	"assay/orchestrator/plan"
+	"assay/orchestrator/sweep"
+	"assay/proto"
 	"assay/results"
 )
 
@@ -55,6 +58,48 @@ func TestInitLeadsToAScorecard(t *testing.T) {
 	if arms := card.Suites[0].Arms; len(arms) != 2 || arms[0].Metrics["recall"].Value != 1 || arms[1].Jobs.Scored != 1 {
 		t.Errorf("got %+v", arms)
 	}
+}
+
+func TestInitWritesALoopForWhatItFindsOrIsGiven(t *testing.T) {
+	u, r := repoOnGitHub(t)
+	r.Commit("Start the shop", map[string]string{
+		"src/Cart.cs": "", "src/Price.cs": "", "tests/CartTests.cs": "", "tools/names/dist/index.js": "", "rules.md": "Be brief.",
+		"tools/names/package.json":     `{"dependencies": {"zod": "4"}}`,
+		".claude/skills/find/SKILL.md": "---\ndescription: Finds things.\n---\nLook.",
+		".claude/skills/bad/SKILL.md":  "No front matter.",
+		".mcp.json": "\ufeff" + `{"mcpServers": {"web": {"command": "npx", "args": ["x"]}, "gone": {"command": "no-such-tool"},
+			"names": {"command": "node", "args": ["tools/names/dist/index.js"], "env": {"KEY": "s3cret"}}}}`,
+	})
+	r.Commit("Refuse an empty cart", map[string]string{"src/Cart.cs": "1", "tests/CartTests.cs": "1"})
+	r.Commit("Round the price down", map[string]string{"src/Cart.cs": "2", "src/Price.cs": "2"})
+	armOf := func(dir string) *proto.Arm {
+		readWithoutSecret(t, filepath.Join(r.Dir, dir, "loop.yaml"))
+		s, err := sweep.Load(filepath.Join(r.Dir, dir, "loop.yaml"))
+		testenv.Check(t, err)
+		draft, err := plan.Compile(t.Context(), s, corpus.Locator{})
+		testenv.Check(t, err)
+		if tasks := draft.Plan.Suites[0].Tasks; len(tasks) != 1 || tasks[0].Query != "Refuse an empty cart" {
+			t.Errorf("the tasks are %v", tasks)
+		}
+		return draft.Plan.Suites[0].Arms[1]
+	}
+	wantText(t, u.Run(0, "init").Stdout, "Next: assay run sweep.yaml", "Left out the skill .claude/skills/bad", "Left out the server web",
+		"Left out the server gone", "1. assay corpus verify loop-corpus.yaml", "4. assay run loop.yaml")
+	if a := armOf(".").Agent; len(a.Skills) != 1 || len(a.McpServers) != 1 ||
+		a.McpServers["names"].Run[1] != "{{arm}}/tools/names/dist/index.js" {
+		t.Errorf("found %v", a)
+	}
+
+	wantText(t, u.Run(2, "init", "bench", "--server", "node absent.js").Stderr, "nothing was written")
+	if _, err := os.Stat(filepath.Join(r.Dir, "bench")); err == nil {
+		t.Error("a refused init left its folder")
+	}
+	u.Run(0, "init", "bench", "--server", `node tools/names/dist/index.js --say 'a: "b" #'`, "--instructions", "rules.md")
+	if arm := armOf("bench"); len(arm.Agent.Skills) != 0 || arm.Agent.Instructions != "Be brief.\n" || len(arm.Setup) != 1 ||
+		strings.Join(arm.Agent.McpServers["mine"].Run, "|") != `node|{{arm}}/dist/index.js|--say|a: "b" #` {
+		t.Errorf("given %v", arm)
+	}
+	u.Run(2, "init", "bench", "--instructions", "rules.md")
 }
 
 func TestMiningKeepsPullRequestsAndASuiteAsksWithTheIssue(t *testing.T) {

@@ -58,7 +58,7 @@ func TestARolloutIsReusedOnlyAtItsEndpoint(t *testing.T) {
 	defer other.Close()
 	atFirst := b.Env
 	b.Env = append(slices.Clone(atFirst), "ASSAY_ANTHROPIC_URL="+strings.Replace(other.URL, "//", "//user:hunter22@", 1)+"/?key=hunter22")
-	wantText(t, b.Run(0, "plan", "sweep.yaml", "--sandbox", "process").Stdout, "2 to run, 1 reused", "Cost: unknown")
+	wantText(t, b.Run(0, "plan", "sweep.yaml", "--sandbox", "process").Stdout, "2 to run, 1 reused", "Cost: at most")
 	second := runJSON(b.User, 0, "run", "sweep.yaml")
 	if arm := second.Suites[0].Arms[0]; asked.Load() != 1 || arm.Endpoint != other.URL || metricOf(second, "false_done") != 0 {
 		t.Errorf("%d requests to the other endpoint, and the arm is %+v", asked.Load(), arm.Driven)
