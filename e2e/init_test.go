@@ -100,6 +100,10 @@ func TestInitWritesALoopForWhatItFindsOrIsGiven(t *testing.T) {
 		t.Errorf("given %v", arm)
 	}
 	u.Run(2, "init", "bench", "--instructions", "rules.md")
+
+	u.Write(map[string]string{"src/serve.js": ""})
+	u.Run(0, "init", "beside", "--server", "node src/serve.js")
+	wantText(t, readWithoutSecret(t, filepath.Join(r.Dir, "beside", "loop.yaml")), `files: ["../src/serve.js"]`) // and not the source
 }
 
 func TestMiningKeepsPullRequestsAndASuiteAsksWithTheIssue(t *testing.T) {

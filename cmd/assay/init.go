@@ -103,7 +103,8 @@ func writeStarter(ctx context.Context, dir string, flags *armFlags) error {
 	case hasLoop != "":
 		fmt.Printf("%s exists, so no sweep for an agent was written.\n", term.Line(hasLoop))
 	case len(loop.files) == 0:
-		fmt.Println("To measure an agent with your server or skill, run this again with --server or --skill.")
+		fmt.Println("To measure an agent on changes with tests, repeat this command with what it should get: " +
+			"--server 'COMMAND', --skill FOLDER, --plugin FOLDER or --instructions FILE.")
 	default:
 		loop.printSteps(dir)
 	}

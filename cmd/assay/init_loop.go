@@ -41,10 +41,25 @@ type firstLoop struct {
 	leftOut []string
 }
 
-// draftLoop takes the offers that the user has named, or else those in the repository. It writes nothing.
+// draftLoop takes the offers that the user has named, or else those in the repository. Without any, it has no files.
 func draftLoop(ctx context.Context, starter *corpus.Starter, dir string, named []offer) (*firstLoop, error) {
 	repo := starter.Repos[0]
 	l := &firstLoop{Name: repo.Name + "-loop", Arm: starterArm{dir: dir, root: repo.URL}, files: map[string]string{}}
+	offers := named
+	if named == nil {
+		offers = foundOffers(repo.URL)
+	}
+	for _, o := range offers {
+		switch err := l.take(o); {
+		case err != nil && named != nil:
+			return nil, fault.Inputf("nothing was written, since %s cannot be used: %w", o.name, err)
+		case err != nil:
+			l.leftOut = append(l.leftOut, fmt.Sprintf("Left out %s: %v", o.name, err))
+		}
+	}
+	if l.Arm.Given == nil { // the baseline alone is not worth paying for
+		return l, nil
+	}
 	if repo.Extensions[0] == ".cs" { // any other language needs a recipe
 		tested, err := starter.WithTests(ctx)
 		if err != nil {
@@ -59,21 +74,7 @@ func draftLoop(ctx context.Context, starter *corpus.Starter, dir string, named [
 			l.files[loopCorpusFile] = loopCorpus + manifest.String()
 		}
 	}
-	offers := named
-	if named == nil {
-		offers = foundOffers(repo.URL)
-	}
-	for _, o := range offers {
-		switch err := l.take(o); {
-		case err != nil && named != nil:
-			return nil, fault.Inputf("nothing was written, since %s cannot be used: %w", o.name, err)
-		case err != nil:
-			l.leftOut = append(l.leftOut, fmt.Sprintf("Left out %s: %v", o.name, err))
-		}
-	}
-	if l.Mined > 0 || l.Arm.Given != nil {
-		l.files[loopFile] = fill(starterLoop, l)
-	}
+	l.files[loopFile] = fill(starterLoop, l)
 	return l, nil
 }
 
@@ -108,13 +109,9 @@ func (l *firstLoop) printSteps(dir string) {
 		fmt.Printf("Wrote %s, in which an agent makes the changes of the bundled sample, since this repository has no C# change with tests.\n",
 			term.Line(sweepFile))
 	}
+	fmt.Printf("Its arm mine has %s.\n", term.Line(strings.Join(l.Arm.Given, ", ")))
 	var steps term.Table
 	step := func(command, why string) { steps.Add(fmt.Sprintf("%d. %s", len(steps)+1, command), why) }
-	if l.Arm.Given == nil {
-		step("edit "+quoted(sweepFile), "it has only the baseline; add your server or skill, as its comments show")
-	} else {
-		fmt.Printf("Its arm mine has %s.\n", term.Line(strings.Join(l.Arm.Given, ", ")))
-	}
 	if l.Mined > 0 {
 		step("assay corpus verify "+quoted(corpusFile), "builds and tests each change, and says which are valid tasks")
 	}

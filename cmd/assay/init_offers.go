@@ -228,8 +228,8 @@ func (a *starterArm) addServer(name string, words []string, from string, named b
 	return nil
 }
 
-// ship adds a server's file with what it is likely to need, and returns its name in {{arm}}: its folder, unless that has the sweep or
-// is the repository, and for Node.js the nearest package's dependencies.
+// ship adds a server's file with what it is likely to need, and returns its name in {{arm}}: its folder, if that is published or
+// in the repository, and for Node.js its package's dependencies.
 func (a *starterArm) ship(file string) string {
 	add := func(file string) {
 		if _, err := os.Stat(file); err == nil && !slices.Contains(a.Files, a.relative(file)) {
@@ -237,10 +237,11 @@ func (a *starterArm) ship(file string) string {
 		}
 	}
 	top, isScript := file, slices.Contains([]string{".js", ".mjs", ".cjs"}, filepath.Ext(file))
-	if dir := filepath.Dir(file); !isWithin(dir, a.dir) && !isWithin(dir, a.root) && (isWithin(a.root, dir) || filepath.Ext(file) == ".dll") {
+	if dir := filepath.Dir(file); isWithin(a.root, dir) || filepath.Ext(file) == ".dll" {
 		top = dir
 	}
-	for entry := file; isScript && (entry == file || isWithin(a.root, filepath.Dir(entry))); entry = filepath.Dir(entry) {
+	above := filepath.Dir(filepath.Dir(file)) // a package's script lies in its folder or in one such as dist
+	for entry := file; isScript && entry != above; entry = filepath.Dir(entry) {
 		var npm struct {
 			Dependencies map[string]string `yaml:"dependencies"`
 		}
@@ -256,6 +257,17 @@ func (a *starterArm) ship(file string) string {
 		}
 		break
 	}
+	if isWithin(top, a.dir) || isWithin(top, a.root) || (isWithin(a.root, top) && hasCSharp(top)) { // which could have the answers
+		top = file
+	}
 	add(top)
 	return a.shipped(top) + filepath.ToSlash(strings.TrimPrefix(file, top))
+}
+
+func hasCSharp(dir string) (found bool) {
+	_ = filepath.WalkDir(dir, func(file string, _ fs.DirEntry, _ error) error {
+		found = found || filepath.Ext(file) == ".cs"
+		return nil
+	})
+	return found
 }
