@@ -78,7 +78,7 @@ func TestInitWritesALoopForWhatItFindsOrIsGiven(t *testing.T) {
 		testenv.Check(t, err)
 		draft, err := plan.Compile(t.Context(), s, corpus.Locator{})
 		testenv.Check(t, err)
-		if tasks := draft.Plan.Suites[0].Tasks; len(tasks) != 1 || tasks[0].Query != "Refuse an empty cart" {
+		if tasks := draft.Plan.Suites[0].Tasks; len(tasks) != 2 || tasks[0].Query != "Refuse an empty cart" {
 			t.Errorf("the tasks are %v", tasks)
 		}
 		return draft.Plan.Suites[0].Arms[1]
