@@ -142,6 +142,9 @@ func TestCodeGraphAnswersAlikeByCommandAndMCP(t *testing.T) {
 	if command.Scores["index_ms"] <= 0 || served.Scores["index_ms"] <= 0 || b.arm("served").Version == "" {
 		t.Errorf("the arms should have an index and a version: %+v", b.card.Suites[0].Arms)
 	}
+	if _, started := command.Scores["startup_ms"]; started || b.arm("served").Metrics["startup_ms"].Value <= 0 {
+		t.Errorf("only the server should have a start-up time: %v and %v", command.Scores, served.Scores)
+	}
 }
 
 func TestOddTitlesAndPathsStayText(t *testing.T) {
