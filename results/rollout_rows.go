@@ -116,9 +116,10 @@ func (t *table) scoredResult(r *Rollout, job CellJob, own score.Scores, setback 
 	default:
 		result.Reason = setback
 	}
-	if result.Reason == score.FailedAtLimit {
+	switch result.Reason {
+	case score.FailedAtLimit:
 		result.Detail = limit
-	} else if result.Reason == score.FailedOtherFiles {
+	case score.FailedOtherFiles:
 		result.Detail = job.Reason
 	}
 	return result
