@@ -27,7 +27,8 @@ func recipeOf(r *proto.Recipe) *Recipe {
 		return nil
 	}
 	recipe := &Recipe{Projects: r.Projects, Solution: r.Solution, Framework: r.Framework, Properties: r.Properties, Env: r.Env,
-		Timeout: time.Duration(r.TimeoutMs) * time.Millisecond, Test: r.Test.GetArgv(), Reports: r.Test.GetReports(), TestFiles: r.Test.GetFiles()}
+		Timeout: time.Duration(r.TimeoutMs) * time.Millisecond,
+		Test:    r.Test.GetArgv(), Reports: r.Test.GetReports(), TestFiles: r.Test.GetFiles()}
 	for _, command := range r.Setup {
 		recipe.Setup = append(recipe.Setup, command.GetArgv())
 	}

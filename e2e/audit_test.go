@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,10 +10,12 @@ import (
 	"strings"
 	"testing"
 
+	"assay/corpus"
 	"assay/internal/audit"
 	"assay/internal/testenv"
 	"assay/proto"
 	"assay/results"
+	"assay/worker/script"
 )
 
 // auditAnew audits an archive as someone else would, in a home of their own.
@@ -112,15 +115,15 @@ suites: [{suite: loop, arms: [noop, half], rollouts: 2}, {suite: localize, arms:
 func TestAnArchiveHasNoHistoryOfAPublicRepository(t *testing.T) {
 	t.Parallel()
 	author, server := testenv.NewUser(t), newGitServer(t)
-	corpus := testenv.ShellTasks(t, 1, "")
-	source := regexp.MustCompile(`url: "(.*?)"`).FindStringSubmatch(corpus)[1]
+	tasks := testenv.ShellTasks(t, 1, "")
+	source := regexp.MustCompile(`url: "(.*?)"`).FindStringSubmatch(tasks)[1]
 	clones, git := t.TempDir(), testenv.NewRepo(t).Git
 	clone, served, url := filepath.Join(clones, "widgets"), filepath.Join(server.dir, "widgets.git"), server.url+"/widgets.git"
 	git("clone", "--quiet", "--bare", source, served)
 	git("clone", "--quiet", url, clone)
 	export := func(name, location string, flags ...string) (archive, said string) {
 		author.Write(map[string]string{
-			"corpus.yaml": strings.Replace(corpus, source, location, 1), "sweep.yaml": "corpus: corpus.yaml\nsuites: [{suite: loop, arms: [gold]}]",
+			"corpus.yaml": strings.Replace(tasks, source, location, 1), "sweep.yaml": "corpus: corpus.yaml\nsuites: [{suite: loop, arms: [gold]}]",
 		})
 		author.Run(0, append([]string{"run", "sweep.yaml", "--sandbox", "process"}, flags...)...)
 		archive = filepath.Join(author.Dir, name)
@@ -153,5 +156,27 @@ func TestAnArchiveHasNoHistoryOfAPublicRepository(t *testing.T) {
 	}
 	if _, said := export("private.assay", clone); said == "" {
 		t.Error("the archive lacks a repository whose origin nobody can read")
+	}
+}
+
+func TestThreeRecordsOfAnAgentsSpendAgree(t *testing.T) {
+	testenv.Tool(t, "claude")
+	b := newRolloutBench(t, func(_ context.Context, _ string, n int, r script.Request) script.Reply {
+		if n == 1 { // it is paid for, and is no turn
+			return script.Reply{Text: "I", ErrorType: "overloaded_error"}
+		}
+		return rolloutStep(r, "Done.", rolloutBash(testenv.ShellFix(1)))
+	})
+	b.shellSweep("", "payer")
+	b.Run(0, "run", "sweep.yaml", "--sandbox", "process")
+	b.Run(0, "export", "-o", "run.assay")
+	archive, err := os.Open(filepath.Join(b.Dir, "run.assay"))
+	testenv.Check(t, err)
+	defer archive.Close()
+	a, err := audit.Open(t.Context(), b.ledger, corpus.Locator{}, archive)
+	testenv.Check(t, err)
+	testenv.Check(t, a.Check(t.Context()))
+	if s := a.Spend; len(a.Problems) > 0 || s.Transcripts < 0.29 || s.Requests < s.Transcripts {
+		t.Errorf("%#v %+v", a.Problems, s)
 	}
 }

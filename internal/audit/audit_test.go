@@ -247,3 +247,29 @@ func TestUnpackingStaysInItsFolder(t *testing.T) {
 		t.Errorf("%q", a.Unpacked.Gaps)
 	}
 }
+
+func TestInstancesPredictionsAndSubmodulesUnpack(t *testing.T) {
+	testenv.Slow(t)
+	dir, l, repo, library := t.TempDir(), newLedger(t), testenv.NewRepo(t), testenv.NewRepo(t)
+	library.Commit("Start", map[string]string{"lib.txt": "a"})
+	repo.Git("-c", "protocol.file.allow=always", "submodule", "add", library.Dir, "vendor/lib")
+	base := repo.Commit("Start", map[string]string{"calc.py": "a\n"})
+	const fix = `"--- a/calc.py\n+++ b/calc.py\n@@ -1 +1 @@\n-a\n+b\n"`
+	testenv.Write(t, dir, map[string]string{
+		"repos.yaml": fmt.Sprintf("repos: [{name: acme/calc, url: %q, extensions: [py], recipe: {test: [sh, '{{results}}']}}]", repo.Dir),
+		"rows.jsonl": `{"instance_id": "calc-1", "repo": "acme/calc", "base_commit": "` + base + `", ` +
+			`"problem_statement": "Make it b", "patch": ` + fix +
+			`, "test_patch": "--- /dev/null\n+++ b/test.py\n@@ -0,0 +1 @@\n+t\n", "FAIL_TO_PASS": ["t"], "PASS_TO_PASS": []}`,
+		"theirs.jsonl": `{"instance_id": "calc-1", "model_patch": ` + fix + `}`,
+		"sweep.yaml": "corpus: [repos.yaml, rows.jsonl]\narms: {theirs: {kind: predictions, files: [theirs.jsonl]}}\n" +
+			"suites: [{suite: loop, arms: [theirs]}]",
+	})
+	original := compile(t, l, filepath.Join(dir, "sweep.yaml"))
+	a := open(t, l, archiveOf(t, l, original), func(*testenv.Forgery) {})
+	testenv.Check(t, a.Unpack(t.Context(), t.TempDir()))
+	testenv.Check(t, os.RemoveAll(library.Dir))
+	again := compile(t, l, a.Unpacked.Sweep)
+	if len(a.Unpacked.Gaps) > 0 || plan.Identity(again) != plan.Identity(original) || len(again.Suites[0].Tasks[0].Repo.Submodules) != 1 {
+		t.Errorf("%q: the plan was\n%v\nand is\n%v", a.Unpacked.Gaps, original, again)
+	}
+}

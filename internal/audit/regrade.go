@@ -81,7 +81,9 @@ func (a *Audit) Plan(ctx context.Context, sandbox string) (*proto.Plan, error) {
 	if len(suite.Tasks) == 0 {
 		return nil, ctx.Err()
 	}
-	return &proto.Plan{Name: "audit", Suites: []*proto.Suite{suite}, Budget: new(proto.Budget), Fresh: true, Sandbox: sandbox, Attempts: 3}, nil
+	return &proto.Plan{
+		Name: "audit", Suites: []*proto.Suite{suite}, Budget: new(proto.Budget), Fresh: true, Sandbox: sandbox, Attempts: 3,
+	}, nil
 }
 
 // collect gathers each task that has a verification or a patch, with its distinct patches.

@@ -239,6 +239,7 @@ func (r *Report) Print(w io.Writer) {
 		say("%s", note)
 	}
 	section("Result: %s", map[string]string{
-		Agrees: "all that was checked agrees.", Differs: "the archive does not hold up as it is.", Incomplete: "incomplete; nothing differs so far.",
+		Agrees: "all that was checked agrees.", Differs: "the archive does not hold up as it is.",
+		Incomplete: "incomplete; nothing differs so far.",
 	}[r.Result])
 }
