@@ -6,4 +6,4 @@ budget: {usd: 20, per_rollout_usd: 1}
 arms:
   with-skill: {skills: [test-first]}
 suites:
-  - {suite: loop, arms: [native, with-skill], per_repo: 2, rollouts: 1}
+  - {suite: loop, arms: [native, with-skill], per_repo: 1, rollouts: 1}
