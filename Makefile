@@ -5,7 +5,7 @@ TOOLS := PATH="$(ASSAY_TOOLS)/bin:$$PATH"
 # The docker command knows where Docker Desktop and the like listen; Assay reads only DOCKER_HOST.
 ENGINE := DOCKER_HOST="$${DOCKER_HOST:-$$(docker context inspect --format '{{.Endpoints.docker.Host}}' 2>/dev/null)}"
 
-.PHONY: build install image test-images tools demo test shapes agents chaos chaos-free chaos-paid bench fuzz lint generate check-generated
+.PHONY: build install image test-images tools demo test shapes agents author chaos chaos-free chaos-paid bench fuzz lint generate check-generated
 
 build:
 	go build -o bin/assay ./cmd/assay
@@ -45,6 +45,10 @@ shapes: tools test-images
 # Every treatment, limit and fault under every agent, and the examples. `make test` has one rollout of each agent.
 agents: tools test-images
 	$(TOOLS) $(ENGINE) go test ./e2e -count=1 -v -timeout 0 -run 'EveryAgent|AgentExamples' -all-agents
+
+# A new author's whole way, from init to an audit, with a planted effect.
+author: tools test-images
+	$(TOOLS) $(ENGINE) go test ./e2e -count=1 -v -timeout 0 -run NewAuthor -whole-way
 
 # The long forms of the chaos test. SEED=0 picks a seed.
 chaos: chaos-free chaos-paid
