@@ -71,7 +71,7 @@ suites: [{suite: loop, arms: [claude, codex, opencode, copilot], rollouts: 1}]`,
 		}
 		if got := fmt.Sprintf("%d turns, %d resume, $%.2f", account.GetTurns(), account.GetResumes(), account.GetUsd()); got !=
 			"6 turns, 1 resume, $0.96" || job.Attempts[0].Worker == job.Attempts[len(job.Attempts)-1].Worker {
-			t.Errorf("%s has %s, in the attempts %q:\n%s", kind, got, wedgeStory(job), job.Attempts[len(job.Attempts)-1].Artifacts[proto.ArtifactLog])
+			t.Errorf("%s has %s, in the attempts %q", kind, got, wedgeStory(job))
 		}
 		if sandbox == "docker" {
 			keepRecording(t, kind, "treated", job)
@@ -158,7 +158,8 @@ arms:
   dies: {prompt: "I am dies: {{query}}", ` + peer + `}
   absent: {files: [server.js], mcp_servers: {peer: {run: [node, "{{arm}}/server.js", /no/index]}}}
   typo: {files: [server.js], mcp_servers: {peer: {run: [node, "{{arm}}/server.js"], tools: [search, serch]}}}
-suites: [{suite: loop, agent: ` + kind + `, arms: [turns, usd, slow, busy, stalls, throttled, rejected, dies, absent, typo], rollouts: 1}]`})
+suites:
+- {suite: loop, agent: ` + kind + `, arms: [turns, usd, slow, busy, stalls, throttled, rejected, dies, absent, typo], rollouts: 1}`})
 		card := b.scorecard("--slots", "3")
 		for arm, want := range map[string]string{
 			"turns": "turns after 2", "usd": "usd after 2", "slow": "time", "busy": " after", "stalls": " after 2", "throttled": " after 2",
@@ -216,7 +217,8 @@ func TestEveryAgentRehearsesPluginsToolSearchAndEachAPI(t *testing.T) {
 	hook := `{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "cat ${CLAUDE_PLUGIN_ROOT}/hello.txt"}]}]}}`
 	b.Write(map[string]string{
 		"kit/.claude-plugin/plugin.json": `{"name": "kit"}`, "kit/server.js": peerServer, "kit/hooks/hooks.json": hook, "kit/hello.txt": "Hello.",
-		"kit/.mcp.json":           `{"mcpServers": {"peer": {"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}/server.js"], "env": {"FOUND": "src/1.txt"}}}}`,
+		"kit/.mcp.json": `{"mcpServers": {"peer": {"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}/server.js"],
+			"env": {"FOUND": "src/1.txt"}}}}`,
 		"kit/skills/tip/SKILL.md": "---\nname: tip\ndescription: A tip.\n---\nLook first.\n",
 		"crew/agents/scout.md":    "---\nname: scout\ndescription: Looks around.\n---\nLook around.\n", "crew/commands/go.md": "Go.",
 		"sweep.yaml": agentSettings + strings.ReplaceAll(`arms:

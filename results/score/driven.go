@@ -18,7 +18,8 @@ const (
 )
 
 // DrivenMetrics are those of any arm that a model drives.
-var DrivenMetrics = common(CostUSD, "turns", ToolUseRate, "tool_calls", "turn_limit_rate", "usd_limit_rate", BusyAnswers, "first_request_ms")
+var DrivenMetrics = common(CostUSD, "turns", ToolUseRate, "tool_calls", "turn_limit_rate", "usd_limit_rate",
+	BusyAnswers, "first_request_ms")
 
 // AddDriven adds the [DrivenMetrics], with the model's tokens and the agent's time under the suite's names for those.
 func (s Scores) AddDriven(r Rollout, tokens, elapsed string) {

@@ -45,11 +45,11 @@ failure_no_report:
 failed_by_limit:
   unit: rate
   better: lower
-  about: The share of rollouts that fail after a limit stopped them. These also count in one of the failure_ metrics.
+  about: The share of rollouts that fail after a limit stopped them, which also count in one of the failure_ metrics.
 failed_by_no_edit:
   unit: rate
   better: lower
-  about: The share of rollouts that end by themselves without an edit. These also count in one of the failure_ metrics.
+  about: The share of rollouts that end by themselves without an edit, which also count in one of the failure_ metrics.
 failed_by_other_files:
   unit: rate
   better: lower

@@ -17,7 +17,8 @@ var metrics = score.Declare(files)
 // Suites are the definitions.
 var Suites = []suites.Definition{needle, qna}
 
-var answerMetrics = append(metrics("tokens", "latency_ms", "index_ms", "startup_ms", "timeout_rate", score.ModelTokens), score.DrivenMetrics...)
+var answerMetrics = append(metrics("tokens", "latency_ms", "index_ms", "startup_ms", "timeout_rate", score.ModelTokens),
+	score.DrivenMetrics...)
 
 // scoreAnswer begins the scores of an answer in text with what it took.
 func scoreAnswer(r score.Rollout) score.Scores {

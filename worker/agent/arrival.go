@@ -43,7 +43,8 @@ func (s *segment) noteRequest(ctx context.Context, turn gateway.Turn, first bool
 // startOf takes a server to be connected if the request has a tool of it.
 func (s *segment) startOf(ctx context.Context, offer cli.Offer) *transcript.Start {
 	start := &transcript.Start{
-		Version: s.Attempt.Job.Probe.CLI(), Model: s.agent.Model, Dir: s.shell.Values["workspace"], Tools: slices.Concat(offer.Tools, offer.Deferred),
+		Version: s.Attempt.Job.Probe.CLI(), Model: s.agent.Model, Dir: s.shell.Values["workspace"],
+		Tools: slices.Concat(offer.Tools, offer.Deferred),
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.agent.McpServers)) {
 		server, prefix := s.agent.McpServers[name], s.cli.ToolName(name, "")

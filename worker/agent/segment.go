@@ -227,8 +227,9 @@ func (s *segment) beforeTurn(ctx context.Context, turn gateway.Turn) error {
 }
 
 func (s *segment) afterTurn(spent *proto.Spend) {
-	usage := &transcript.Usage{Input: spent.Input, Output: spent.Output, CacheRead: spent.CacheRead, CacheWrite: spent.CacheWrite, USD: spent.Usd}
-	s.output.note(transcript.Note{At: time.Now().UTC(), Usage: usage})
+	s.output.note(transcript.Note{At: time.Now().UTC(), Usage: &transcript.Usage{
+		Input: spent.Input, Output: spent.Output, CacheRead: spent.CacheRead, CacheWrite: spent.CacheWrite, USD: spent.Usd,
+	}})
 }
 
 // lagLimit is how long the CLI's output and its session file may lag behind its request.

@@ -35,7 +35,8 @@ func (r Request) Shell(command string) (Call, bool) {
 }
 
 func code(format string, args ...any) Call {
-	return Call{Tool: codeTool, Input: object{"input": fmt.Sprintf("// @exec: {\"yield_time_ms\": %d}\n", shellWaitMs) + fmt.Sprintf(format, args...)}}
+	settings := fmt.Sprintf("// @exec: {\"yield_time_ms\": %d}\n", shellWaitMs)
+	return Call{Tool: codeTool, Input: object{"input": settings + fmt.Sprintf(format, args...)}}
 }
 
 // Server returns the call to a server's tool, given the CLI's name for that.

@@ -84,7 +84,9 @@ func (c CLI) Command(l cli.Launch) cli.Process {
 	}
 	servers := object{}
 	for name, server := range agent.McpServers {
-		servers[name] = object{"type": "local", "command": server.Run, "environment": cli.Merged(server.Env), "timeout": cli.ServerStart.Milliseconds()}
+		servers[name] = object{
+			"type": "local", "command": server.Run, "environment": cli.Merged(server.Env), "timeout": cli.ServerStart.Milliseconds(),
+		}
 	}
 	config := cli.JSON(object{
 		"autoupdate": false, "share": "disabled", "snapshot": false, "lsp": false, "formatter": false,
