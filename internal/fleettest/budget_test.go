@@ -228,10 +228,12 @@ func TestRetryLeavesTheRestOfAStoppedRunStopped(t *testing.T) {
 				return len(lost) > 0
 			})
 			fixed.Store(true)
+			testenv.Exec(t, f.DatabaseURL, `UPDATE jobs SET state = 'held' WHERE task = 2`) // as for a later look
 			testenv.Eventually(t, "the run takes a retry", func() bool { return f.Ledger.Retry(t.Context(), run, []int64{lost[0].ID}) == nil })
 			stopped := f.awaitStop(t, run, state)
 			expect(t, "the cause", stopped.Reason+" "+stopped.Detail, state+" enough")
 			expect(t, "the lost edit, its retry and its grading", len(script.Started()), "3")
+			testenv.Exec(t, f.DatabaseURL, `UPDATE jobs SET state = 'new' WHERE state = 'held'`)
 			testenv.Check(t, f.Ledger.Resume(t.Context(), run))
 			expect(t, "jobs", endings(f.Await(run)), "[scored scored scored scored scored scored]")
 		})

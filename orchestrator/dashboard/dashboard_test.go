@@ -57,7 +57,8 @@ func TestALiveRunIsWatchedCancelledAndRetried(t *testing.T) {
 	s.complete(jobs[:2])
 	blob, err := s.PutBlob(t.Context(), strings.NewReader(seedTranscript("So far.")))
 	testenv.Check(t, err)
-	testenv.Exec(t, s.databaseURL, `UPDATE jobs SET at = now() - interval '20 minutes' WHERE state = 'running'`)
+	testenv.Exec(t, s.databaseURL, `UPDATE jobs SET at = now() - interval '20 minutes' WHERE state = 'running';
+		UPDATE runs SET resumed_at = now() - interval '30 minutes'; UPDATE attempts SET elapsed_ms = 600000`)
 	testenv.Check(t, s.PutCheckpoint(t.Context(), jobs[2], &proto.Checkpoint{Artifacts: map[string]string{proto.ArtifactTranscript: blob}}))
 	testenv.Eventually(t, "the page has the outcomes", func() bool { return strings.Contains(s.shows(progress), "2 <small>of 16") })
 	page := s.shows(progress, "$0.50 <small>of $20.00", "<small>about</small>")

@@ -77,7 +77,8 @@ func TestATrendSaysWhatChangedInItsSuite(t *testing.T) {
 	page := s.shows(trend(2, func(p *proto.Plan) {
 		p.CorpusHash, p.Suites = "other", append(p.Suites, &proto.Suite{Name: "added", Suite: "localize"})
 	}), "!The suite changed", "!has a dash", "!covers only")
-	if labels := regexp.MustCompile(`<th scope="row"><a href="/runs/\w+">([^<]+)`).FindAllStringSubmatch(page, 2); labels[0][1] == labels[1][1] {
+	labels := regexp.MustCompile(`<th scope="row"><a href="/runs/\w+">([^<]+)`).FindAllStringSubmatch(page, 2)
+	if labels[0][1] == labels[1][1] {
 		t.Errorf("two runs have the label %s", labels[0][1])
 	}
 	s.shows(trend(2, func(p *proto.Plan) { p.Suites[0].Settings = &proto.Settings{Candidates: 3} }), "between these runs (candidates)")
@@ -96,7 +97,8 @@ func TestAJobsPageHasItsEvidence(t *testing.T) {
 	page := func(d seed, o *proto.Outcome) string {
 		d.name, d.tasks, o.Class = "n", 1, proto.Class_CLASS_SCORED
 		job := s.claim(s.create(d), 1)[0]
-		testenv.Check(t, s.Complete(t.Context(), []*proto.Completion{{Job: job.Id, Run: job.Run, Fence: job.Fence, Worker: seedWorker, Outcome: o}}))
+		done := &proto.Completion{Job: job.Id, Run: job.Run, Fence: job.Fence, Worker: seedWorker, Outcome: o}
+		testenv.Check(t, s.Complete(t.Context(), []*proto.Completion{done}))
 		return fmt.Sprint("/jobs/", job.Id)
 	}
 	imported := seed{suite: "loop", change: func(p *proto.Plan) { p.Suites[0].Imported = "harness" }}
@@ -108,7 +110,8 @@ func TestAJobsPageHasItsEvidence(t *testing.T) {
 		"1 found, 1 missed", ">found<", ">missed<", "Stray.cs:9")
 	ranked := page(seed{suite: "localize"}, &proto.Outcome{Retrieval: &proto.Retrieval{Paths: []string{"Cart.cs"}}})
 	s.shows(ranked, "!<dt>recall_at_1<", time.Now().Format(" MST"))
-	if body := s.shows(ranked+"?tasks=metric%3Drecall_at_1", "<dt>recall_at_1<"); strings.Index(body, "Missed") > strings.Index(body, `"ranked"`) {
+	body := s.shows(ranked+"?tasks=metric%3Drecall_at_1", "<dt>recall_at_1<")
+	if strings.Index(body, "Missed") > strings.Index(body, `"ranked"`) {
 		t.Error("the missed files come after the answer")
 	}
 }

@@ -39,7 +39,9 @@ func gaps(s results.Suite) (lines []string) {
 func marksOf(card *results.Scorecard, s results.Suite, marks []string) []string {
 	has := func(class proto.Class, preparing int) bool {
 		return (preparing > 0 && (s.Verified != nil || len(s.Rows) == 0)) || slices.ContainsFunc(s.Arms, func(a results.Arm) bool {
-			return slices.ContainsFunc(a.Reasons, func(r results.Reason) bool { return r.Incomplete() && (preparing > 0 || r.Class == class.Word()) })
+			return slices.ContainsFunc(a.Reasons, func(r results.Reason) bool {
+				return r.Incomplete() && (preparing > 0 || r.Class == class.Word())
+			})
 		})
 	}
 	return slices.DeleteFunc(slices.Clone(marks), func(mark string) bool {
