@@ -54,7 +54,7 @@ func (t *trendData) add(next trendRun) {
 		last := t.Runs[len(t.Runs)-1]
 		changed := next.conditions[t.Suite.Name].changedSince(last.conditions[t.Suite.Name])
 		t.Mixed = slices.Compact(slices.Sorted(slices.Values(append(t.Mixed, changed...))))
-		next.Changed = append(changed, changesSince(last.Suite, next.Suite)...)
+		next.Changed = slices.Concat(changed, changesSince(last.Suite, next.Suite))
 	}
 	t.Runs = append(t.Runs, next)
 }
