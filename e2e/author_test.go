@@ -121,7 +121,7 @@ func TestANewAuthorGoesFromInitToAnAudit(t *testing.T) {
 	chart, err := os.ReadFile(filepath.Join(b.Dir, "card.svg"))
 	testenv.Check(t, err)
 	testenv.Check(t, xml.Unmarshal(chart, new(struct{})))
-	wantText(t, string(chart), "<svg", "mine", "+100")
+	wantText(t, string(chart), "<svg", "against native: better", "100.0")
 
 	archive, published := filepath.Join(b.Dir, "run.assay"), filepath.Join(b.Dir, "card.json")
 	say("export", "main", "-o", archive)
