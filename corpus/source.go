@@ -145,6 +145,7 @@ func (s *Source) Changes(ctx context.Context) ([]Change, error) {
 		return nil, err
 	}
 	seen := map[string]bool{}
+	var present []*Change
 	for i := range changes {
 		c, head, base := &changes[i], ids[2*i], ids[2*i+1]
 		c.ID = cmp.Or(c.ID, s.changeID(cmp.Or(head, c.Head)))
@@ -167,35 +168,51 @@ func (s *Source) Changes(ctx context.Context) ([]Change, error) {
 			c.Absent = fmt.Sprintf("the copy of %s lacks the base of commit %.12s", s.Repo.Name, head)
 		default:
 			c.Head, c.Base = head, base
-			if err := s.complete(ctx, c); err != nil {
-				return nil, fmt.Errorf("read change %s: %w", c.ID, err)
-			}
+			present = append(present, c)
 		}
+	}
+	if err := s.complete(ctx, present); err != nil {
+		return nil, fmt.Errorf("read the changes of %s: %w", s.Repo.Name, err)
 	}
 	return changes, nil
 }
 
 func (s *Source) changeID(head string) string { return fmt.Sprintf("%s@%.10s", s.Repo.Name, head) }
 
-// complete reads a change's files from git, and its title unless the manifest gave one.
-func (s *Source) complete(ctx context.Context, c *Change) error {
-	files, err := s.sourceFiles(ctx, c.Base, c.Head)
-	if err != nil {
+// complete reads the changes' files from git, and their titles unless the manifest gave them.
+func (s *Source) complete(ctx context.Context, changes []*Change) error {
+	var pairs [][2]string
+	var untitled []string
+	for _, c := range changes {
+		pairs = append(pairs, [2]string{c.Base, c.Head})
+		if c.Title == "" || isMergeSubject(c.Title) {
+			untitled = append(untitled, c.Head)
+		}
+	}
+	diffs, errDiffs := s.Git.Diffs(ctx, pairs)
+	commits, errCommits := s.Git.Commits(ctx, untitled...)
+	if err := cmp.Or(errDiffs, errCommits); err != nil {
 		return err
 	}
-	c.Files = files
-	if c.paths != nil {
-		c.Files = listed(c.paths, files)
+	byID := map[string]git.Commit{}
+	for _, commit := range commits {
+		byID[commit.ID] = commit
 	}
-	if c.Title != "" && !isMergeSubject(c.Title) {
-		return nil
+	for i, c := range changes {
+		c.Files = s.sourcesAmong(diffs[i])
+		if c.paths != nil {
+			c.Files = listed(c.paths, c.Files)
+		}
+		if c.Title != "" && !isMergeSubject(c.Title) {
+			continue
+		}
+		var err error
+		c.Title, err = s.title(ctx, byID[c.Head])
+		if err != nil {
+			return err
+		}
 	}
-	commits, err := s.Git.Commits(ctx, c.Head)
-	if err != nil {
-		return err
-	}
-	c.Title, err = s.title(ctx, commits[0])
-	return err
+	return nil
 }
 
 // listed returns the files that another program named, with what git knows of their earlier names.
@@ -213,5 +230,9 @@ func listed(paths []string, known []git.FileChange) []git.FileChange {
 
 func (s *Source) sourceFiles(ctx context.Context, base, head string) ([]git.FileChange, error) {
 	files, err := s.Git.Diff(ctx, base, head)
-	return slices.DeleteFunc(files, func(f git.FileChange) bool { return !proto.HasExtension(f.Path(), s.Repo.Extensions) }), err
+	return s.sourcesAmong(files), err
+}
+
+func (s *Source) sourcesAmong(files []git.FileChange) []git.FileChange {
+	return slices.DeleteFunc(files, func(f git.FileChange) bool { return !proto.HasExtension(f.Path(), s.Repo.Extensions) })
 }

@@ -67,15 +67,42 @@ func (f FileChange) Path() string {
 
 // Diff lists the files that differ between two commits, following renames.
 func (r Repo) Diff(ctx context.Context, base, head string) ([]FileChange, error) {
-	out, err := r.Output(ctx, "diff-tree", "-r", "-z", "--name-status", "-M", base, head)
+	out, err := r.Output(ctx, "diff-tree", "-r", "-z", "--name-status", "-M", base, head, "--")
 	if err != nil { // finding inexact renames needs contents, which a partial copy may lack
-		out, err = r.Output(ctx, "diff-tree", "-r", "-z", "--name-status", "-M100%", base, head)
+		out, err = r.Output(ctx, "diff-tree", "-r", "-z", "--name-status", "-M100%", base, head, "--")
 		if err != nil {
 			return nil, err
 		}
 	}
-	var changes []FileChange
-	for fields := Fields(out); len(fields) >= 2; fields = fields[2:] {
+	changes, _ := fileChanges(Fields(out))
+	return changes, nil
+}
+
+// Diffs is [Repo.Diff] for several pairs of full ids, each a base and a head, with one process where that can read them all.
+func (r Repo) Diffs(ctx context.Context, pairs [][2]string) ([][]FileChange, error) {
+	lines, diffs := make([]string, len(pairs)), make([][]FileChange, len(pairs))
+	for i, pair := range pairs {
+		lines[i] = pair[1] + " " + pair[0]
+	}
+	out, failed := r.Filter(ctx, lines, "diff-tree", "--stdin", "--always", "-r", "-z", "--name-status", "-M")
+	fields := Fields(out)
+	for i, pair := range pairs {
+		if failed == nil && len(fields) > 0 && fields[0] == pair[1] {
+			diffs[i], fields = fileChanges(fields[1:])
+			continue
+		}
+		var err error
+		diffs[i], err = r.Diff(ctx, pair[0], pair[1])
+		if err != nil {
+			return nil, fmt.Errorf("compare %.12s with its base: %w", pair[1], err)
+		}
+	}
+	return diffs, nil
+}
+
+// fileChanges reads statuses with their paths up to the next commit's id, and returns the fields from there on.
+func fileChanges(fields []string) (changes []FileChange, rest []string) {
+	for ; len(fields) >= 2 && len(fields[0]) <= len("R100"); fields = fields[2:] {
 		change := FileChange{fields[1], fields[1]}
 		switch fields[0][0] {
 		case 'A':
@@ -88,5 +115,5 @@ func (r Repo) Diff(ctx context.Context, base, head string) ([]FileChange, error)
 		}
 		changes = append(changes, change)
 	}
-	return changes, nil
+	return changes, fields
 }

@@ -1,7 +1,9 @@
 package tokens
 
 import (
+	"io/fs"
 	"math/rand/v2"
+	"os"
 	"strings"
 	"testing"
 )
@@ -12,9 +14,10 @@ func TestCountEqualsEncodingInOnePiece(t *testing.T) {
 	}
 	parts := []string{
 		"\n", "\n", "\r\n", " ", "  ", "\t", "/", "//", ";", "}", "Cart", "it", "'s", "123", "é", "日本", "\u0301", "\u00a0", "<|endoftext|>",
+		".", "(", "_", "'", "'lL", "ID", "4", "\xff",
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 2000 {
+	for range 10_000 {
 		text := ""
 		for range 12 {
 			text += parts[random.IntN(len(parts))]
@@ -29,5 +32,30 @@ func TestCountEndsOnOneEndlessWord(t *testing.T) {
 	got, want := Count(strings.Repeat("a", 1000*longestRun)), 1000*Count(strings.Repeat("a", longestRun))
 	if got < want || got > want*101/100 {
 		t.Errorf("%d tokens, want about %d", got, want)
+	}
+}
+
+// BenchmarkCount counts this project's own source, beside the encoder alone.
+func BenchmarkCount(b *testing.B) {
+	var source strings.Builder
+	root := os.DirFS("../..")
+	files, _ := fs.Glob(root, "*/*/*.go")
+	for _, file := range files {
+		data, _ := fs.ReadFile(root, file)
+		source.Write(data)
+	}
+	text := source.String()[:1<<20]
+	want, _ := encoding().Count(text)
+	for name, count := range map[string]func() int{
+		"assay":   func() int { return int(Count(text)) },
+		"encoder": func() int { n, _ := encoding().Count(text); return n },
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if got := count(); got != want {
+					b.Fatalf("%d tokens, want %d", got, want)
+				}
+			}
+		})
 	}
 }
