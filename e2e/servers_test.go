@@ -80,7 +80,7 @@ suites: [{suite: agent, arms: [fuse, locking]}]`})
 			t.Errorf("%s has the scores %v and the labels %v", arm, job.Scores, job.Labels)
 		}
 	}
-	if text := b.Run(0, "report").Stdout; !strings.Contains(text, "busy_answers") {
+	if text := b.Run(0, "report").Stdout; !strings.Contains(text, "a busy answer or none from fuse/fuse_find (3 of 4)") {
 		t.Errorf("the scorecard does not show them:\n%s", text)
 	}
 }

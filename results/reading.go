@@ -61,7 +61,7 @@ func (t *table) readings() (picked []Reading) {
 				break
 			} else if !slices.ContainsFunc(picked, func(r Reading) bool { return r.Task == c.row.Task }) {
 				arm, baseline := c.row.Cells[c.arm].Arm, c.row.Cells[c.base].Arm
-				sentence := tell(arm, m, c.own.Result, why) + ", and " + tell(baseline, m, c.its.Result, why) + "."
+				sentence := tell(arm, m, c.own.Result(), why) + ", and " + tell(baseline, m, c.its.Result(), why) + "."
 				picked = append(picked, Reading{why, c.row.Task, arm, baseline, c.own.Job, c.its.Job, sentence})
 			}
 		}
@@ -71,7 +71,7 @@ func (t *table) readings() (picked []Reading) {
 
 // weigh says why a pair is telling, if it is. One that used a tool comes first, and then one whose task's other rollouts agree.
 func (c *candidate) weigh(m score.Metric) string {
-	own, its := c.own.Result, c.its.Result
+	own, its := c.own.Result(), c.its.Result()
 	if own.Score == nil || its.Score == nil {
 		return ""
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"unique"
 
 	"assay/internal/ledger"
 	"assay/proto"
@@ -58,7 +59,7 @@ func (c *Scorecard) RolloutRows() iter.Seq[RolloutRow] {
 			for _, r := range s.Rows {
 				for _, cell := range r.Cells {
 					for _, job := range cell.Jobs {
-						if !yield(RolloutRow{s.Name, r.Repo, r.Task, cell.Arm, job.Rollout, job.Result, job.Job}) {
+						if !yield(RolloutRow{s.Name, r.Repo, r.Task, cell.Arm, job.Rollout, job.Result(), job.Job}) {
 							return
 						}
 					}
@@ -68,59 +69,83 @@ func (c *Scorecard) RolloutRows() iter.Seq[RolloutRow] {
 	}
 }
 
-// unscoredResult has the cost of a rollout without an answer, whichever of its jobs that went to.
-func (t *table) unscoredResult(task *ledger.Task, r *Rollout) Result {
-	result, usd := Result{Verdict: r.Status, Reason: r.Reason, Tools: []string{}}, 0.0
-	for _, job := range task.Jobs {
-		if job.Arm == r.Arm && job.Rollout == r.Number {
-			usd += t.evidence.costs[job.ID].Kept
-		}
-	}
-	if usd > 0 {
-		result.USD = &usd
-	}
-	return result
-}
+const noFigure = -1.0
 
-// scoredResult explains a rollout that fell short by the suite's own classes, and failing those by a limit or its setback.
-func (t *table) scoredResult(r *Rollout, job CellJob, own score.Scores, setback string) Result {
-	value := func(name string) *float64 {
-		if v, ok := own[name]; ok {
-			return &v
+// ending is the words of a [Result].
+type ending struct{ verdict, reason, detail string }
+
+// Result returns the rollout's verdict, the class of its failure, its cost and the tools that it used.
+func (j CellJob) Result() Result {
+	known := func(figure float64) *float64 {
+		if figure == noFigure {
+			return nil
 		}
-		return nil
+		return &figure
 	}
-	result := Result{Verdict: statusScored, Score: job.Value, USD: value(score.CostUSD), Turns: value("turns"),
-		ElapsedMS: cmp.Or(value("wall_ms"), value("latency_ms")), Tools: []string{}}
-	for tool, counts := range cmp.Or(job.Use, &use.Rollout{}).Called {
+	e := ending{j.Status, j.Reason, ""}
+	if j.ending != (unique.Handle[ending]{}) { // it is scored
+		e = j.ending.Value()
+	}
+	result := Result{e.verdict, e.reason, e.detail, j.Value, known(j.usd), known(j.turns), known(j.elapsedMS), []string{}}
+	for tool, counts := range cmp.Or(j.Use, &use.Rollout{}).Called {
 		if counts.Used() {
 			result.Tools = append(result.Tools, tool.String())
 		}
 	}
 	slices.Sort(result.Tools)
+	return result
+}
+
+// endUnscored gives a rollout without an answer its cost, whichever of its jobs that went to.
+func (t *table) endUnscored(j *CellJob, task *ledger.Task, r *Rollout) {
+	usd := 0.0
+	for _, job := range task.Jobs {
+		if job.Arm == r.Arm && job.Rollout == r.Number {
+			usd += t.evidence.costs[job.ID].Kept
+		}
+	}
+	j.usd, j.turns, j.elapsedMS = cmp.Or(usd, noFigure), noFigure, noFigure
+}
+
+func (t *table) endScored(j *CellJob, r *Rollout, own score.Scores, setback string) {
+	figure := func(names ...string) float64 {
+		for _, name := range names {
+			if value, ok := own[name]; ok {
+				return value
+			}
+		}
+		return noFigure
+	}
+	j.usd, j.turns, j.elapsedMS = figure(score.CostUSD), figure("turns"), figure("wall_ms", "latency_ms")
+	j.ending = unique.Make(t.explain(r, j, setback))
+}
+
+// explain says why a rollout fell short by the suite's own classes, and failing those by a limit or its setback.
+func (t *table) explain(r *Rollout, job *CellJob, setback string) ending {
+	result := ending{verdict: statusScored}
 	if m := t.scorer.Metric(t.scorer.Deciding()); m.Kind == score.Rate && m.Better != score.Neutral && job.Value != nil {
-		result.Verdict = Failed
+		result.verdict = Failed
 		if *job.Value == score.Is(m.Better == score.Higher) {
-			result.Verdict = Passed
+			result.verdict = Passed
 			return result
 		}
 	}
 	limit := score.LimitOf(r.Job.Outcome)
 	switch {
 	case t.suite.Imported != "":
-		result.Reason = job.Reason
+		result.reason = job.Reason
 	case t.scorer.Failure != nil:
-		result.Reason = t.scorer.Failure(r.Rollout)
+		result.reason = t.scorer.Failure(r.Rollout)
 	case setback != "" && limit != "":
-		result.Reason = score.FailedAtLimit
+		result.reason = score.FailedAtLimit
 	default:
-		result.Reason = setback
+		result.reason = setback
 	}
-	switch result.Reason {
+	switch result.reason {
 	case score.FailedAtLimit:
-		result.Detail = limit
+		result.detail = limit
 	case score.FailedOtherFiles:
-		result.Detail = job.Reason
+		result.detail = job.Reason
 	}
 	return result
 }
@@ -137,8 +162,8 @@ func (t *table) describeFailures(s *Suite) {
 		counts := map[string]int{}
 		for _, r := range t.rows {
 			for _, job := range r.Cells[i].Jobs {
-				if job.Result.Verdict == Failed {
-					counts[job.Result.Reason]++
+				if job.Status == statusScored && job.ending.Value().verdict == Failed {
+					counts[job.ending.Value().reason]++
 				}
 			}
 		}

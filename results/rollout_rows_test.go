@@ -61,7 +61,7 @@ func TestAFailureHasTheFirstClassThatApplies(t *testing.T) {
 	} {
 		rollout.usd = 2
 		s := foldEdits([]string{"src/A.cs"}, [2]edited{1: rollout})
-		r, metrics := s.Rows[0].Cells[1].Jobs[0].Result, s.Arms[1].Metrics
+		r, metrics := s.Rows[0].Cells[1].Jobs[0].Result(), s.Arms[1].Metrics
 		if got := r.Verdict + " " + r.Reason + " " + r.Detail; got != want || *r.USD != 2 {
 			t.Errorf("%+v is %q for $%v, want %q", rollout, got, *r.USD, want)
 		}

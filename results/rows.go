@@ -1,6 +1,8 @@
 package results
 
 import (
+	"unique"
+
 	"assay/results/score"
 	"assay/results/use"
 )
@@ -60,10 +62,10 @@ type CellJob struct {
 	Value *float64 `json:"value,omitempty"`
 	// Use is what its agent called, if it is scored and has a transcript.
 	Use *use.Rollout `json:"-"`
-	// Result has its verdict, the class of its failure, its cost and the tools that it used.
-	Result Result `json:"-"`
 
-	usd float64
+	// These are what [CellJob.Result] needs besides, in little room, since a run may have a million rollouts.
+	ending                unique.Handle[ending]
+	usd, turns, elapsedMS float64
 }
 
 // Counts accounts for the cell's jobs.

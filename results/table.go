@@ -100,7 +100,7 @@ func (t *table) add(run ledger.Run, task *ledger.Task) {
 				r.Cells[arm].addToControl(t.scorer.Control, rollout, own)
 			}
 			if read, ok := t.evidence.uses[rollout.Driven()]; ok {
-				job.Use, job.usd = read.called, t.evidence.of(rollout).USD
+				job.Use = read.called
 				t.tallies[arm].offers.add(read.offer)
 			}
 			setback := t.addSetback(&r.Cells[arm], arm, rollout.Job.Outcome, own)
@@ -112,11 +112,11 @@ func (t *table) add(run ledger.Run, task *ledger.Task) {
 			}
 			scores[arm] = append(scores[arm], own)
 			t.tallies[arm].add(t.suite.Arms[arm], rollout, own)
-			job.Result = t.scoredResult(rollout, job, own, setback)
+			t.endScored(&job, rollout, own, setback)
 		} else {
-			job.Result = t.unscoredResult(task, rollout)
+			t.endUnscored(&job, task, rollout)
 		}
-		r.Cells[arm].Jobs = append(r.Cells[arm].Jobs, job)
+		r.Cells[arm].Jobs = append(slices.Grow(r.Cells[arm].Jobs, max(0, int(t.suite.Rollouts)-len(r.Cells[arm].Jobs))), job)
 	}
 	for arm := range r.Cells {
 		c := &r.Cells[arm]

@@ -164,7 +164,7 @@ func (t *table) side(arm int, has func(*use.Rollout) bool) (side UseSide) {
 			if job.Use == nil || !has(job.Use) {
 				continue
 			}
-			side.Rollouts, cost.Rollouts, cost.Value = side.Rollouts+1, cost.Rollouts+1, cost.Value+job.usd
+			side.Rollouts, cost.Rollouts, cost.Value = side.Rollouts+1, cost.Rollouts+1, cost.Value+max(0, job.usd)
 			if job.Value != nil {
 				scored.Rollouts, scored.Value = scored.Rollouts+1, scored.Value+*job.Value
 			}

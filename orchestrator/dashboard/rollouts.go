@@ -58,7 +58,7 @@ func (s *server) rollouts(r *http.Request, run ledger.Run) (*view, error) {
 	if key := sortKeys[d.Sort]; key != nil {
 		none := new(-1.0)
 		slices.SortStableFunc(found, func(a, b rolloutRow) int {
-			return cmp.Compare(*cmp.Or(key(b.Result), none), *cmp.Or(key(a.Result), none))
+			return cmp.Compare(*cmp.Or(key(b.Result()), none), *cmp.Or(key(a.Result()), none))
 		})
 	}
 	d.Rows, d.paging, err = paginate(r, found)
@@ -71,8 +71,8 @@ func (d *rolloutsData) find() (found []rolloutRow) {
 	for _, row := range d.Suite.Rows {
 		for _, cell := range row.Cells {
 			for i, job := range cell.Jobs {
-				reasons[job.Result.Reason] = true
-				for _, tool := range job.Result.Tools {
+				reasons[job.Result().Reason] = true
+				for _, tool := range job.Result().Tools {
 					tools[tool] = true
 				}
 				if cmp.Or(d.Arm, cell.Arm) == cell.Arm && d.passes(job) {
@@ -90,7 +90,7 @@ func (d *rolloutsData) find() (found []rolloutRow) {
 }
 
 func (d *rolloutsData) passes(job results.CellJob) bool {
-	r := job.Result
+	r := job.Result()
 	// Of a rollout without an answer, it is not known what it used.
 	used := d.Tool == "" || slices.Contains(r.Tools, d.Tool) || (d.Tool == anyTool && len(r.Tools) > 0) ||
 		(d.Tool == noTool && len(r.Tools) == 0 && job.Use != nil)
@@ -113,4 +113,4 @@ func (d *rolloutsData) Cells(r results.Result) []string {
 }
 
 // Used lists the tools that gave the rollout a real answer.
-func (r rolloutRow) Used() string { return strings.Join(r.Result.Tools, ", ") }
+func (r rolloutRow) Used() string { return strings.Join(r.Result().Tools, ", ") }
