@@ -38,7 +38,7 @@ test:
 	-$(MAKE) --no-print-directory --keep-going tools test-images
 	$(TOOLS) $(ENGINE) go test -race -vet=off -count=1 -timeout 60m ./...
 
-# Every shape of .NET project, of which `make test` tries three.
+# Every shape of .NET project, of which `make test` tries one.
 shapes: tools test-images
 	$(TOOLS) $(ENGINE) go test ./e2e -count=1 -v -timeout 0 -run EveryShape -all-shapes
 

@@ -48,10 +48,10 @@ var shapes = []shape{
 		files: map[string]string{"src/Tides/Old.cs": "class file { }"},
 	},
 	{
-		name: "nunit-platform", always: true, using: "NUnit.Framework", method: "Test", packages: "NUnit 4.4.0 NUnit3TestAdapter 6.1.0",
+		name: "nunit-platform", using: "NUnit.Framework", method: "Test", packages: "NUnit 4.4.0 NUnit3TestAdapter 6.1.0",
 		tests: program + "<EnableNUnitRunner>true</EnableNUnitRunner>", files: map[string]string{"global.json": onPlatform},
 	},
-	{name: "tunit-bridge", always: true, using: "TUnit.Core", method: "Test", packages: "TUnit 1.87.0", tests: program},
+	{name: "tunit-bridge", using: "TUnit.Core", method: "Test", packages: "TUnit 1.87.0", tests: program},
 	{name: "tunit-platform", using: "TUnit.Core", method: "Test", packages: "TUnit 1.87.0", tests: program,
 		files: map[string]string{"global.json": onPlatform}},
 	{name: "nunit", using: "NUnit.Framework", method: "Test", packages: testSDK + "NUnit 4.2.2 NUnit3TestAdapter 4.6.0"},
