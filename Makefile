@@ -31,7 +31,7 @@ tools:
 demo: build
 	-scripts/image.sh || scripts/tools.sh codegraph ast-grep dotnet claude
 	$(TOOLS) $(ENGINE) bin/assay demo
-	$(TOOLS) $(ENGINE) bin/assay run examples/skill/sweep.yaml --rehearse-tasks 1
+	$(TOOLS) $(ENGINE) bin/assay run examples/skill/sweep.yaml --rehearse
 
 # `make lint` runs go vet.
 test:

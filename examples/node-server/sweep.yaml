@@ -1,7 +1,7 @@
 # Does an MCP server that is written for Node.js help Claude Code, and does it help Codex? See docs/agents.md.
 # Try it for free: assay run examples/node-server/sweep.yaml --rehearse
 name: node-server
-corpus: builtin:sample
+corpus: builtin:sample    # for a verdict, use builtin:verified and remove repos and per_repo
 budget: {usd: 20, per_rollout_usd: 1}
 agents:
   codex: {model: gpt-5.5}
@@ -15,4 +15,4 @@ arms:
     mcp_servers:
       names: {run: [node, "{{arm}}/server.js"]}
 suites:
-  - {suite: loop, agent: [claude, codex], arms: [native, with-names], per_repo: 1, rollouts: 1}
+  - {suite: loop, agent: [claude, codex], arms: [native, with-names], repos: [Pantry], per_repo: 1, rollouts: 1}
