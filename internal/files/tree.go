@@ -47,6 +47,15 @@ func Copy(from, to string) error {
 	})
 }
 
+// CopyFile copies a regular file to a new one, and makes the folders above that.
+func CopyFile(from, to string) error {
+	info, err := os.Lstat(from)
+	if err := errors.Join(err, os.MkdirAll(filepath.Dir(to), 0o755)); err != nil {
+		return err
+	}
+	return copyFile(from, to, info)
+}
+
 func copyFile(from, to string, info fs.FileInfo) error {
 	in, err := os.OpenFile(from, os.O_RDONLY|syscall.O_NOFOLLOW, 0)
 	if err != nil {

@@ -24,6 +24,7 @@ type Env struct {
 	Home           Setting[string]
 	Limits         Setting[Limits]
 	ReplaceFeeds   Setting[bool]
+	CleanBuilds    Setting[bool]
 	RehearsalStall Setting[float64]
 	Hook           Setting[*webhook.Hook]
 	// The secrets may be in files, which are read only when they are needed.
@@ -47,8 +48,10 @@ func ReadEnv() Env {
 		PostgresBin: os.Getenv("ASSAY_POSTGRES_BIN"), Image: os.Getenv("ASSAY_IMAGE"), NuGetConfig: os.Getenv("ASSAY_NUGET_CONFIG"),
 		DotnetRoot: os.Getenv("DOTNET_ROOT"), Clones: filepath.SplitList(os.Getenv("ASSAY_CLONES")),
 		AllowHosts: strings.Fields(strings.ReplaceAll(os.Getenv("ASSAY_ALLOW_HOST"), ",", " ")),
-		Home:       fixed(readHome()), Limits: fixed(readLimits()), ReplaceFeeds: fixed(readFeedMode()), RehearsalStall: fixed(readStall()),
-		Hook: fixed(webhook.FromEnvironment()), Tokens: access.FromEnvironment,
+		Home:       fixed(readHome()), Limits: fixed(readLimits()), RehearsalStall: fixed(readStall()),
+		ReplaceFeeds: fixed(readChoice("ASSAY_NUGET_MODE", "add", "replace")),
+		CleanBuilds:  fixed(readChoice("ASSAY_BUILDS", "incremental", "clean")),
+		Hook:         fixed(webhook.FromEnvironment()), Tokens: access.FromEnvironment,
 		Upstream: gateway.FromEnvironment, Others: gateway.OthersFromEnvironment,
 	}
 }
@@ -90,13 +93,14 @@ func readHome() (string, error) {
 	return filepath.Join(user, ".local", "share", "assay"), nil
 }
 
-func readFeedMode() (replace bool, err error) {
-	given := os.Getenv("ASSAY_NUGET_MODE")
+// readChoice reports whether a variable has the other of its two values.
+func readChoice(name, usual, other string) (bool, error) {
+	given := os.Getenv(name)
 	mode := strings.ToLower(strings.TrimSpace(given))
-	if mode != "" && mode != "add" && mode != "replace" {
-		return false, fault.Inputf("ASSAY_NUGET_MODE must be add or replace, not %q", given)
+	if mode != "" && mode != usual && mode != other {
+		return false, fault.Inputf("%s must be %s or %s, not %q", name, usual, other, given)
 	}
-	return mode == "replace", nil
+	return mode == other, nil
 }
 
 func readStall() (float64, error) {

@@ -43,6 +43,7 @@ func newMachine(t *testing.T) *machine {
 	m := &machine{t: t}
 	m.Runtime = &Runtime{Log: zap.NewNop(), Say: m.say, Env: Env{
 		Home: fixed(home, nil), Limits: fixed(Limits{cache: 1 << 30, free: 1 << 20}, nil), ReplaceFeeds: fixed(false, nil),
+		CleanBuilds:    fixed(false, nil),
 		RehearsalStall: fixed(0.0, nil), Hook: fixed[*webhook.Hook](nil, nil), Upstream: fixed[*gateway.Upstream](nil, nil),
 		Others: fixed[map[gateway.Provider]*gateway.Upstream](nil, nil),
 	}}

@@ -45,16 +45,17 @@ func (r *Runtime) Runner(ctx context.Context, l *ledger.Ledger, o Options) (*Run
 	home, errHome := r.Env.Home()
 	limits, errLimits := r.Env.Limits()
 	replaceFeeds, errFeeds := r.Env.ReplaceFeeds()
+	cleanBuilds, errBuilds := r.Env.CleanBuilds()
 	models, errKey := r.Env.Gateway()
 	stall, errStall := r.Env.RehearsalStall()
-	err := cmp.Or(errHome, errLimits, errFeeds, errKey, errStall)
+	err := cmp.Or(errHome, errLimits, errFeeds, errBuilds, errKey, errStall)
 	if err != nil {
 		return nil, err
 	}
 	models.Ledger, models.Warn = l, r.Say
 	config := suite.Config{
 		Home: home, Sandboxes: []sandbox.Sandbox{sandbox.Processes{}}, Blobs: l, CacheBytes: limits.cache, Warn: r.Say,
-		NuGetConfig: r.Env.NuGetConfig, ReplaceFeeds: replaceFeeds,
+		NuGetConfig: r.Env.NuGetConfig, ReplaceFeeds: replaceFeeds, CleanBuilds: cleanBuilds,
 		Agents: &agent.Driver{Gateway: models, Store: l, StallShare: stall},
 	}
 	m := new(Runner)

@@ -49,13 +49,26 @@ const doneSuffix = ".done"
 // Get returns the named entry, calling build to fill its folder if nobody has. The folder is built
 // in its final place, since tools write their own location into what they install.
 func (c *Cache) Get(ctx context.Context, name string, build func(dir string) error) (*Entry, error) {
+	return c.get(ctx, name, build, func(dir string) (int64, error) { return files.Size(dir), nil })
+}
+
+// GetShared is [Cache.Get] for an entry that has many files in common with others. Equal files are stored once, so
+// they are write-protected and do not keep their times.
+func (c *Cache) GetShared(ctx context.Context, name string, build func(dir string) error) (*Entry, error) {
+	return c.get(ctx, name, build, c.share)
+}
+
+// finisher completes a built folder, and returns the bytes that it alone takes.
+type finisher func(dir string) (int64, error)
+
+func (c *Cache) get(ctx context.Context, name string, build func(dir string) error, finish finisher) (*Entry, error) {
 	use, err := flock.Take(ctx, c.lock(name, "use"), flock.Shared)
 	if err != nil {
 		return nil, err
 	}
 	e := &Entry{Dir: filepath.Join(c.Dir, name), use: use}
 	if !touch(e.Dir) {
-		if err := c.build(ctx, name, e, build); err != nil {
+		if err := c.build(ctx, name, e, build, finish); err != nil {
 			use.Release()
 			return nil, err
 		}
@@ -77,7 +90,7 @@ func touch(dir string) bool {
 	return err == nil && os.Chtimes(dir+doneSuffix, time.Time{}, time.Now()) == nil
 }
 
-func (c *Cache) build(ctx context.Context, name string, e *Entry, build func(string) error) error {
+func (c *Cache) build(ctx context.Context, name string, e *Entry, build func(string) error, finish finisher) error {
 	turn, err := flock.Take(ctx, c.lock(name, "build"), flock.Exclusive)
 	if err != nil {
 		return err
@@ -93,12 +106,16 @@ func (c *Cache) build(ctx context.Context, name string, e *Entry, build func(str
 	release := soundness.Needs(ctx, e.Dir)
 	err = cmp.Or(build(e.Dir), soundness.Check(ctx))
 	release()
+	var size int64
+	if err == nil {
+		size, err = finish(e.Dir)
+	}
 	if err != nil {
 		_ = files.Remove(e.Dir)
 		return err
 	}
 	e.Built = true
-	return os.WriteFile(e.Dir+doneSuffix, []byte(strconv.FormatInt(files.Size(e.Dir), 10)), 0o600)
+	return os.WriteFile(e.Dir+doneSuffix, []byte(strconv.FormatInt(size, 10)), 0o600)
 }
 
 // Trim removes entries that are not in use, least recently used first, until the rest fit in
@@ -130,9 +147,10 @@ func (c *Cache) evict(tooMuch func(total int64) bool) {
 		all, total = append(all, s), total+s.size
 	}
 	slices.SortFunc(all, func(a, b stored) int { return a.used.Compare(b.used) })
+	shared := c.prune()
 	for _, s := range all {
-		if (s.used.IsZero() || tooMuch(total)) && c.remove(s.name) {
-			total -= s.size
+		if (s.used.IsZero() || tooMuch(total+shared)) && c.remove(s.name) {
+			total, shared = total-s.size, c.prune()
 		}
 	}
 }

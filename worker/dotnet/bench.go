@@ -32,6 +32,8 @@ type SDK struct {
 	// ReplaceFeeds says that the worker's feeds are used in place of a repository's.
 	ReplaceFeeds bool
 	Feeds        *feed.Checker
+	// CleanBuilds says that no build starts from another job's.
+	CleanBuilds bool
 	// Language is the C# version that stands in for "latest" and "preview", or "".
 	Language string
 }
@@ -58,6 +60,9 @@ type Bench struct {
 	secrets []string
 	// beside says that another bench has a box open on the same files.
 	beside bool
+	// earlier has the builds whose outputs the bench started with, and unchanged says that it has the very files that they were made from.
+	earlier   map[string]*Build
+	unchanged bool
 }
 
 // Bench checks out a commit, to be built offline from these packages. The caller lays what adapts it.
@@ -136,10 +141,11 @@ func (b *Bench) run(ctx context.Context, dir string, argv ...string) (sandbox.Re
 	timeout := cmp.Or(time.Duration(b.sdk.repo().Recipe.GetTimeoutMs())*time.Millisecond, DefaultTimeout)
 	env := map[string]string{}
 	if slices.Contains(argv, oneProcess) {
+		maps.Copy(env, quickStart)
 		maps.Copy(env, brief)
 		env["AssayOwnBuild"] = "true"
 	} else if b.sdk.repo().Recipe.GetTest() == nil {
-		env[tieringDelay] = brief[tieringDelay]
+		maps.Copy(env, quickStart)
 	}
 	maps.Copy(env, b.env)
 	r, err := sandbox.Run(ctx, b.box, sandbox.Cmd{Argv: argv, Dir: path.Join(b.workInBox, dir), Env: env}, timeout)
@@ -155,7 +161,7 @@ func (b *Bench) run(ctx context.Context, dir string, argv ...string) (sandbox.Re
 		a.Logf("%s", said[max(0, len(said)-16<<10):])
 	}
 	a.Logf("exit status %d after %s", r.Code, r.Elapsed.Round(time.Millisecond))
-	if r.Code != 0 || r.TimedOut || r.OutOfMemory { // what it left running must not fail the next command
+	if (r.Code != 0 && !b.KeepCompiler) || r.TimedOut || r.OutOfMemory { // what it left running must not fail the next command
 		return r, b.Stop()
 	}
 	return r, nil

@@ -32,27 +32,36 @@ type Build struct {
 	Missing []string
 	// Compiled has the source files of the built assembly.
 	Compiled []string
-
-	properties map[string]string
+	// Properties are those that MSBuild was asked for.
+	Properties map[string]string
 }
+
+// Refused reports whether the build ended because the compiler found an error in the source.
+func (b *Build) Refused() bool { return b.Failure == proto.FailureCompile && Refused(b.Detail) }
 
 // HasTests reports whether MSBuild takes the built project for one with tests to run.
 func (b *Build) HasTests() bool {
 	return b.is("IsTestProject") || b.is("IsTestingPlatformApplication")
 }
 
-func (b *Build) is(property string) bool { return strings.EqualFold(b.properties[property], "true") }
+func (b *Build) is(property string) bool { return strings.EqualFold(b.Properties[property], "true") }
 
 // Build restores a project offline and builds it, for the preferred framework if it has that one and
 // else for its newest. One that has no framework to run here is left unbuilt, with no failure and no tests.
 func (b *Bench) Build(ctx context.Context, project, preferred string) (*Build, error) {
+	if earlier := b.earlier[project]; earlier != nil && (preferred == "" || preferred == earlier.Framework) {
+		if b.unchanged || earlier.Framework == "" {
+			return earlier, nil
+		}
+		return b.Compile(ctx, project, earlier.Framework)
+	}
 	build := &Build{Project: project}
 	// Limited to one framework, a restore would force it on the projects that this one refers to.
 	err := b.msbuild(ctx, build, proto.FailureRestore, "restore", "-getProperty:TargetFramework,TargetFrameworks")
 	if err != nil || build.Failure != "" {
 		return build, err
 	}
-	frameworks := cmp.Or(build.properties["TargetFrameworks"], build.properties["TargetFramework"])
+	frameworks := cmp.Or(build.Properties["TargetFrameworks"], build.Properties["TargetFramework"])
 	build.Framework = chooseFramework(frameworks, cmp.Or(preferred, b.sdk.repo().Recipe.GetFramework()), b.sdk.Attempt.Job.Probe.Dotnet)
 	if build.Framework == "" {
 		b.sdk.Attempt.Logf("%s targets %q, and none of that runs here", project, frameworks)
@@ -85,7 +94,7 @@ func (b *Bench) msbuild(ctx context.Context, build *Build, failure, verb string,
 	case r.Code != 0 || json.NewDecoder(bytes.NewReader(r.Stdout[start:])).Decode(&printed) != nil:
 		build.Failure, build.Detail, build.Missing = failure, explain(r), missingNames(string(r.Stderr)+string(r.Stdout))
 	}
-	build.properties = printed.Properties
+	build.Properties = printed.Properties
 	for _, item := range printed.Items.Compile {
 		build.Compiled = append(build.Compiled, strings.TrimPrefix(item.FullPath, b.workInBox+"/"))
 	}
@@ -109,8 +118,8 @@ func (b *Bench) Test(ctx context.Context, build *Build, settings *Tree) (trx.Run
 		return trx.Run{}, err
 	}
 	dir := path.Dir(build.Project)
-	runner := trx.Choose(settings.GlobalJSON(dir), build.properties[trx.BridgeProperty], build.is("IsTestingPlatformApplication"),
-		b.read(build.properties["ProjectAssetsFile"]))
+	runner := trx.Choose(settings.GlobalJSON(dir), build.Properties[trx.BridgeProperty], build.is("IsTestingPlatformApplication"),
+		b.read(build.Properties["ProjectAssetsFile"]))
 	if !b.enterable(dir) { // the sandbox would take the blame
 		return trx.Run{Report: &trx.Report{Unreadable: "the build removed the project's folder"}}, nil
 	}
@@ -123,8 +132,8 @@ func (b *Bench) Test(ctx context.Context, build *Build, settings *Tree) (trx.Run
 	switch runner.Platform {
 	case trx.VSTest:
 		// Given the assembly, the SDK leaves MSBuild out, and so any target that would write a report in the tests' place.
-		args = []string{"vstest", b.inBox(".", build.properties["TargetPath"]), "--logger:trx", "--ResultsDirectory:" + results}
-		if file := cmp.Or(build.properties["VSTestSetting"], build.properties["RunSettingsFilePath"]); file != "" {
+		args = []string{"vstest", b.inBox(".", build.Properties["TargetPath"]), "--logger:trx", "--ResultsDirectory:" + results}
+		if file := cmp.Or(build.Properties["VSTestSetting"], build.Properties["RunSettingsFilePath"]); file != "" {
 			args = append(args, "--Settings:"+b.inBox(dir, file))
 		}
 	case trx.Bridge:

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"assay/internal/files"
 	"assay/internal/git"
 	"assay/proto"
 	"assay/worker/attempt"
@@ -120,7 +119,7 @@ func (t *Tree) restoreInputs(recipe *proto.Recipe) string {
 	}
 	var inputs []string
 	for _, e := range t.Files {
-		if !e.IsFile() || !proto.HasExtension(e.Path, []string{".cs", ".fs", ".vb", ".md"}) {
+		if !e.IsFile() || !t.OnlyCompiled(e.Path) {
 			inputs = append(inputs, fmt.Sprint(e))
 		}
 	}
@@ -141,7 +140,7 @@ func (r restoreRecord) failure(needed []string) error {
 
 func (s *SDK) cached(ctx context.Context, key string, tree *Tree, r request, config *feed.Config) (*Packages, error) {
 	const recordFile = "restore.json"
-	entry, err := s.Workspaces.Cache.Get(ctx, "restore-"+key, func(dir string) error {
+	entry, err := s.Workspaces.Cache.GetShared(ctx, "restore-"+key, func(dir string) error {
 		s.Attempt.Logf("restoring %s at %s with the network", s.repo().Name, tree.Commit)
 		packages := packagesIn(dir)
 		record, err := s.fill(ctx, tree, packages, r, config)
@@ -149,7 +148,7 @@ func (s *SDK) cached(ctx context.Context, key string, tree *Tree, r request, con
 			return err
 		}
 		data, _ := json.Marshal(record)
-		return errors.Join(forgetFeeds(packages), files.WriteProtect(packages), os.WriteFile(filepath.Join(dir, recordFile), data, 0o600))
+		return errors.Join(forgetFeeds(packages), os.WriteFile(filepath.Join(dir, recordFile), data, 0o600))
 	})
 	if err != nil {
 		return nil, err

@@ -77,11 +77,19 @@ func cleanUp(dir sandbox.Dir) {
 	}
 }
 
-// brief is added for our own restores and builds, which mostly end before compiling their hot code again
-// would pay. It halves MSBuild's processor time on a small project. Tests get only the delay, which takes two fifths off a short run.
-var brief = map[string]string{tieringDelay: "2710", "DOTNET_gcServer": "0", "DOTNET_gcConcurrent": "0"} // hexadecimal: 10 s
+// quickStart is added for our own commands, which mostly end before compiling their hot code again would pay.
+// None of it changes what a program does. The runtime reads the numbers as hexadecimal.
+var quickStart = map[string]string{
+	"DOTNET_TC_CallCountingDelayMs":              "2710", // 10 s, which takes two fifths off a short run
+	"DOTNET_EnableWriteXorExecute":               "0",    // which maps each compiled method twice
+	"DOTNET_ThreadPool_UnfairSemaphoreSpinLimit": "0",    // an idle thread would spin on another slot's core
+}
 
-const tieringDelay = "DOTNET_TC_CallCountingDelayMs"
+// brief is added for restores and builds, but not for tests, which could notice it.
+var brief = map[string]string{
+	"DOTNET_gcServer": "0", "DOTNET_gcConcurrent": "0", "DOTNET_GCgen0size": "1000000", "DOTNET_TieredCompilation": "1",
+	"DOTNET_EnableDiagnostics": "0",
+}
 
 // fences end the SDK's searches through the folders above a workspace, which outside a container are the user's.
 var fences = map[string]string{
@@ -108,15 +116,20 @@ func fence(dir sandbox.Dir) error {
 
 // writeTargets writes the targets file of a box in which nothing runs.
 func (s *SDK) writeTargets(dir sandbox.Dir) error {
-	properties := s.repo().Recipe.GetProperties()
+	text := Targets(s.Attempt.Job.Probe.Dotnet, s.Language, s.repo().Recipe)
+	return Lay(dir.Home(), map[string]File{filepath.Base(targetsFile(dir)): {[]byte(text), 0o644}})
+}
+
+// Targets is the MSBuild file that adapts a repository to an SDK. language is as in [SDK].
+func Targets(sdk, language string, recipe *proto.Recipe) string {
+	properties := recipe.GetProperties()
 	var own strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(properties)) {
 		fmt.Fprintf(&own, "<%s>%s</%[1]s>", name, html.EscapeString(properties[name]))
 	}
-	text := strings.NewReplacer(
+	return strings.NewReplacer(
 		"<!-- recipe -->", "<PropertyGroup>"+own.String()+"</PropertyGroup>",
-		"{{unusable}}", html.EscapeString(unusableFrameworks(s.Attempt.Job.Probe.Dotnet)),
-		"{{language}}", html.EscapeString(s.Language),
+		"{{unusable}}", html.EscapeString(unusableFrameworks(sdk)),
+		"{{language}}", html.EscapeString(language),
 	).Replace(targets)
-	return Lay(dir.Home(), map[string]File{filepath.Base(targetsFile(dir)): {[]byte(text), 0o644}})
 }

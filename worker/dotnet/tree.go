@@ -157,3 +157,38 @@ func IsBuildFile(file string) bool {
 			"proj", ".projitems", ".slnf", ".rsp", ".user", "nuget.config", "packages.lock.json", ".editorconfig", ".globalconfig", ".ruleset",
 		}))
 }
+
+// OnlyCompiled reports whether a file is code or prose, which has no say in what is restored or how it is built.
+func (t *Tree) OnlyCompiled(file string) bool {
+	if !proto.HasExtension(file, []string{".txt", ".yml", ".yaml"}) {
+		return proto.HasExtension(file, []string{".cs", ".fs", ".vb", ".md"})
+	}
+	for name, text := range t.build {
+		if !proto.HasExtension(name, solutionEndings) && strings.Contains(text, path.Base(file)) {
+			return false
+		}
+	}
+	return true
+}
+
+var (
+	target = regexp.MustCompile(`(?s)<Target\s[^>]*?/>|<Target\s.*?</Target>`)
+	// notInBuild matches a target that only cleaning, packing or publishing runs.
+	notInBuild = regexp.MustCompile(`^<Target\s[^>]*\b(?:After|Before)Targets="(?:Clean|Pack|GenerateNuspec|Publish|PrepareForPublish)"`)
+	// declarations matches the parts of a target that write no file.
+	declarations = regexp.MustCompile(`(?s)<!--.*?-->|<PropertyGroup\b.*?</PropertyGroup>|<ItemGroup\b.*?</ItemGroup>|` +
+		`</?(?:Target|Message|Warning|Error)\b`)
+)
+
+// hasOwnSteps reports whether the tree adds a step to its builds which may not do the same over an earlier build's outputs.
+func (t *Tree) hasOwnSteps() bool {
+	for _, text := range t.build {
+		if strings.Contains(text, "BuildEvent>") || slices.ContainsFunc(target.FindAllString(text, -1), func(step string) bool {
+			return !notInBuild.MatchString(step) && (strings.Contains(declarations.ReplaceAllString(step, ""), "<") ||
+				strings.Contains(step, "Outputs=") || strings.Contains(step, "Exists("))
+		}) {
+			return true
+		}
+	}
+	return false
+}

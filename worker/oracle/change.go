@@ -25,6 +25,8 @@ type change struct {
 	packages []*dotnet.Packages
 	// built says that the bench in use has built its projects before, so that they need no restore.
 	built bool
+	// prebuilt is the worker's build of the base with the gold tests, if benches can start from it.
+	prebuilt *dotnet.Prebuilt
 }
 
 func readChange(ctx context.Context, sdk *dotnet.SDK) (c *change, err error) {
@@ -57,17 +59,27 @@ func (c *change) restore(ctx context.Context, projects []string, all bool) error
 	if all {
 		restore = c.sdk.Restore
 	}
-	for _, tree := range []*dotnet.Tree{c.head, c.base}[len(c.packages):] {
+	// Where one restore serves both, only the base is checked out for it.
+	for _, tree := range []*dotnet.Tree{c.base, c.head}[len(c.packages):] {
 		p, err := restore(ctx, tree, projects)
 		if err != nil {
 			return err
 		}
-		c.packages = append(c.packages, p)
+		c.packages = slices.Insert(c.packages, 0, p)
 	}
 	return nil
 }
 
+// reset forgets what was built.
+func (c *change) reset() {
+	if c.prebuilt != nil {
+		c.prebuilt.Release()
+	}
+	c.built, c.prebuilt = false, nil
+}
+
 func (c *change) release() {
+	c.reset()
 	for _, p := range c.packages {
 		p.Release()
 	}

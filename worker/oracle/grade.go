@@ -71,7 +71,12 @@ func (c *change) grade(ctx context.Context, want *proto.Verification, edit *prot
 	if err := c.restore(ctx, projectPaths(want), all); err != nil {
 		return err
 	}
-	b, err := c.bench(ctx, patch.Bytes(), edit.Edit.GetFiles())
+	if base, err := c.prebuild(ctx, projectPaths(want), edit.Edit.GetFiles()); err != nil {
+		return err
+	} else if base != nil {
+		base.Close()
+	}
+	b, err := c.startedBench(ctx, patch.Bytes(), edit.Edit.GetFiles())
 	if err != nil {
 		return err
 	}

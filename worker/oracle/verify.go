@@ -26,7 +26,7 @@ func Verify(ctx context.Context, sdk *dotnet.SDK) (*proto.Outcome, error) {
 	}
 	defer c.release()
 	return dotnet.InItsLanguage(ctx, sdk, c.head, func() (*proto.Outcome, bool, error) {
-		c.built = false // each try has a new bench
+		c.reset() // each try has a new bench
 		v := &verifier{change: c}
 		o, err := v.outcome(ctx)
 		return o, v.refused && o.GetBlocks() != nil, err
@@ -112,7 +112,7 @@ func (v *verifier) verify(ctx context.Context) (*proto.Verification, *proto.Skip
 	if err := v.restore(ctx, projects, v.instance() != nil || v.command() != nil); err != nil {
 		return nil, nil, err
 	}
-	b, err := v.sdk.Bench(ctx, v.head.Commit, v.packages...)
+	b, err := v.realBench(ctx, projects)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -122,13 +122,13 @@ func (v *verifier) verify(ctx context.Context) (*proto.Verification, *proto.Skip
 	if err != nil || len(after) == 0 {
 		return nil, why, err
 	}
-	before, err := v.bench(ctx, nil, nil)
+	before, err := v.startedBench(ctx, nil, nil)
 	if err != nil {
 		return nil, nil, err
 	}
 	defer before.Close()
-	// Where only code differs, base is built over the real change's build, which compiles only what that touches.
-	if v.command() == nil && v.packages[0].Key == v.packages[1].Key {
+	// Where only code differs and base is not built yet, it is built over the real change's build, which compiles only what that touches.
+	if v.prebuilt == nil && !v.sdk.CleanBuilds && v.command() == nil && v.packages[0].Key == v.packages[1].Key {
 		err = b.Take(before, slices.DeleteFunc(slices.Collect(maps.Keys(v.changed)), v.isGold))
 		before, v.built = b, true
 	} else {
@@ -180,9 +180,6 @@ func (v *verifier) candidates(touched []string) []string {
 // after observes the projects on the real change, and returns those that can grade. It also says
 // what was wrong with the first that cannot.
 func (v *verifier) after(ctx context.Context, b *dotnet.Bench, projects []string) (usable []*side, why *proto.Skip, err error) {
-	if err := dotnet.Lay(b.Work(), v.packages[0].Adapted); err != nil {
-		return nil, nil, err
-	}
 	sums, err := v.goldSums(b)
 	if err != nil {
 		return nil, nil, err

@@ -36,6 +36,8 @@ type Config struct {
 	NuGetConfig string
 	// ReplaceFeeds says that its feeds are used in place of a repository's.
 	ReplaceFeeds bool
+	// CleanBuilds says that no build starts from another job's.
+	CleanBuilds bool
 	// Warn tells the user of what a job could do without. It may be nil.
 	Warn func(string)
 	// Agents runs the arms of kind claude; nil for a runner that takes none.
@@ -62,7 +64,10 @@ func New(c Config) (*Runner, error) {
 	workspaces.Reap()
 	return &Runner{turns: semaphore.NewWeighted(allTurns), worker: &step.Worker{
 		Tools: &arm.Tools{Sandboxes: c.Sandboxes, Workspaces: workspaces, Warn: c.Warn}, Workspaces: workspaces, Agents: c.Agents,
-		Dotnet: dotnet.SDK{Workspaces: workspaces, NuGetConfig: c.NuGetConfig, ReplaceFeeds: c.ReplaceFeeds, Feeds: &feed.Checker{Warn: c.Warn}},
+		Dotnet: dotnet.SDK{
+			Workspaces: workspaces, NuGetConfig: c.NuGetConfig, ReplaceFeeds: c.ReplaceFeeds, CleanBuilds: c.CleanBuilds,
+			Feeds: &feed.Checker{Warn: c.Warn},
+		},
 	}}, nil
 }
 

@@ -1,0 +1,37 @@
+#!/bin/bash
+# Verifies tasks and grades their edits one after another with plain dotnet commands, one package folder and the build servers on.
+# Each argument is a task's folder. CLEAN is -x to start each build from a clean checkout, or empty to keep bin and obj.
+set -u
+
+check_out() { git checkout --quiet --force "$1" && git clean --quiet --force -d $CLEAN; }
+
+# gold_tests takes the real change's tests.
+gold_tests() { [ ! -s "$task/gold" ] || git restore --source "$head" --staged --worktree --pathspec-from-file "$task/gold" --pathspec-file-nul; }
+
+# run_tests NAME TIMES builds the test projects and runs them.
+run_tests() {
+	cp -r "$task/adapted/." .
+	local n=0 project framework
+	while IFS=$'\t' read -r project framework; do
+		n=$((n + 1))
+		dotnet build "$project" --framework "$framework" || continue
+		for run in $(seq "$2"); do
+			dotnet test "$project" --no-build --framework "$framework" --logger trx --results-directory "$task/results/$1/$n/$run"
+		done
+	done <"$task/projects"
+}
+
+for task; do
+	read -r repo base head <"$task/commits"
+	[ -d "/workspace/$repo" ] || git clone --quiet --no-checkout "/assay/repo-$repo" "/workspace/$repo"
+	cd "/workspace/$repo" || exit
+	cp "$task/targets" "$CustomAfterDirectoryBuildTargets.new"
+	cmp -s "$CustomAfterDirectoryBuildTargets"{.new,} || mv "$CustomAfterDirectoryBuildTargets"{.new,}
+	check_out "$head" && run_tests head 3
+	# Both sides of a verification are trusted, so one is built over the other.
+	CLEAN='' check_out "$base" && gold_tests && run_tests base 3
+	for edit in "$task"/edits/*; do
+		check_out "$base" && git apply --index "$edit" && gold_tests && run_tests "${edit##*/}" 1
+	done
+done >/tmp/log 2>&1
+exit 0

@@ -1,0 +1,216 @@
+package bench
+
+import (
+	_ "embed"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"assay/internal/files"
+	"assay/internal/git"
+	"assay/internal/ledger"
+	"assay/internal/testenv"
+	"assay/internal/testenv/edits"
+	"assay/proto"
+	"assay/results"
+	"assay/worker/dotnet"
+	"assay/worker/feed"
+	"assay/worker/sandbox"
+	"assay/worker/trx"
+)
+
+//go:embed script.sh
+var script string
+
+var sixEdits = []string{"fix", "commented", "added", "renamed", "broken", "unfixed"}
+
+// graded is what Assay found of a task. The script is told which projects to test, and must come to the same verdicts.
+type graded struct {
+	*edits.Task
+	recipe       *proto.Recipe
+	verification *proto.Verification
+	passed       map[string]bool
+}
+
+// BenchmarkRealSuite verifies tasks and grades six edits of each, in containers. Both sides start with no package and no checkout.
+func BenchmarkRealSuite(b *testing.B) {
+	u := testenv.NewUser(b)
+	engine, database := u.WithDocker(), testenv.DatabaseURL(b)
+	u.Env = append(u.Env, "ASSAY_DATABASE_URL="+database)
+	tasks, arms := edits.Write(b, u, "builtin:verified", sixEdits...)
+	u.Write(map[string]string{
+		"sweep.yaml": "corpus: corpus.yaml\narms:\n" + arms + "suites: [{suite: loop, arms: [" + strings.Join(sixEdits, ", ") + "]}]",
+	})
+	var card results.Scorecard
+	var took time.Duration
+	busy := busyDuring(b, func() { took = timed(func() { u.Run(0, "run", "sweep.yaml", "--sandbox", "docker", "--json").JSON(&card) }) })
+	all := readGrades(b, testenv.OpenLedger(b, database), card.Run, tasks)
+	restores, _ := filepath.Glob(filepath.Join(u.Home, "cache", "restore-*"))
+	disk, packages := megabytes(b, u.Home), megabytes(b, restores...)
+	b.Run("assay", func(b *testing.B) {
+		report(b, map[string]float64{"tasks": float64(len(all)), "s": took.Seconds(), "cores-busy": busy, "MB": disk, "packages-MB": packages})
+		b.Log(profile(b, u, card.Run))
+	})
+	for _, way := range [][2]string{{"script", "-x"}, {"script-in-one-tree", ""}} {
+		b.Run(way[0], func(b *testing.B) {
+			dir := sandbox.Dir(testenv.TempDir(b))
+			run := prepareScript(b, engine, dir, all, way[1])
+			var theirs time.Duration
+			busy := busyDuring(b, func() { theirs = timed(run) })
+			checkVerdicts(b, dir, all)
+			folder := filepath.Join(dir.Home(), ".nuget", "packages")
+			report(b, map[string]float64{
+				"s": theirs.Seconds(), "cores-busy": busy, "MB": megabytes(b, dir.Work(), folder), "packages-MB": megabytes(b, folder),
+				"assay-time": took.Seconds() / theirs.Seconds(), "assay-disk": disk / megabytes(b, dir.Work(), folder),
+			})
+		})
+	}
+}
+
+func readGrades(t testing.TB, l *ledger.Ledger, run string, tasks []*edits.Task) (all []*graded) {
+	testenv.Check(t, l.EachTask(t.Context(), run, func(stored *ledger.Task) error {
+		at := slices.IndexFunc(tasks, func(task *edits.Task) bool { return task.ID == stored.Task.Id })
+		g := &graded{Task: tasks[at], recipe: stored.Task.Repo.Recipe, passed: map[string]bool{}}
+		for _, job := range stored.Jobs {
+			if job.Outcome.GetClass() != proto.Class_CLASS_SCORED || job.Outcome.Blocks != nil {
+				return fmt.Errorf("%s of %s: %v", job.Step, g.ID, job.Outcome)
+			} else if job.Step == proto.StepVerify {
+				g.verification = job.Outcome.Verification
+			} else if job.Step == proto.StepGrade {
+				g.passed[job.Arm] = job.Outcome.Grade.Passed
+			}
+		}
+		all = append(all, g)
+		return nil
+	}))
+	slices.SortStableFunc(all, func(a, b *graded) int { return strings.Compare(a.Repo, b.Repo) })
+	return all
+}
+
+// profile sums the slots' time by the command that took it.
+func profile(t testing.TB, u *testenv.User, run string) string {
+	var jobs []results.Job
+	u.Run(0, "status", run, "--jobs", "--json").JSON(&jobs)
+	spent, counts := map[string]time.Duration{}, map[string]int{}
+	for _, job := range jobs {
+		u.Run(0, "show", fmt.Sprint(job.Job), "--json").JSON(&job)
+		for _, attempt := range job.Attempts {
+			rest, command := job.Step+": the rest", ""
+			spent[rest], counts[rest] = spent[rest]+time.Duration(attempt.ElapsedMS)*time.Millisecond, counts[rest]+1
+			for line := range strings.Lines(attempt.Artifacts["log"]) {
+				if words := strings.Fields(line); strings.HasPrefix(line, "$ dotnet ") {
+					command = job.Step + ": " + words[2]
+				} else if strings.HasPrefix(line, "exit status ") {
+					took, err := time.ParseDuration(words[len(words)-1])
+					testenv.Check(t, err)
+					spent[command], counts[command], spent[rest] = spent[command]+took, counts[command]+1, spent[rest]-took
+				}
+			}
+		}
+	}
+	var parts []string
+	for name, took := range spent {
+		parts = append(parts, fmt.Sprintf("%s %.0f s (%d)", name, took.Seconds(), counts[name]))
+	}
+	slices.Sort(parts)
+	return strings.Join(parts, "; ")
+}
+
+// prepareScript writes a folder for each task, and returns what runs the script on them in one container.
+func prepareScript(t testing.TB, engine *testenv.Engine, dir sandbox.Dir, all []*graded, clean string) func() {
+	testenv.Check(t, dir.Create())
+	config, err := feed.Load(testenv.Feed(t))
+	testenv.Check(t, err)
+	spec, moved := sandbox.Spec{Dir: dir, Image: engine.ImageID, Network: true}, map[string]string{}
+	for i, one := range config.Feeds() {
+		if name := "feed" + strconv.Itoa(i); one.IsFolder() {
+			spec.Mounts, moved[one.Location] = append(spec.Mounts, sandbox.Mount{Host: one.Location, Name: name, Borrowed: true}), "/assay/"+name
+		}
+	}
+	sdk := engine.CLI("run", "--rm", "--network", "none", "--entrypoint", "dotnet", engine.ImageID, "--version")
+	argv := []string{"bash", "/tmp/script.sh"}
+	for i, g := range all {
+		given := map[string]string{
+			"commits": fmt.Sprintln(g.Repo, g.Base, g.Head), "targets": dotnet.Targets(sdk, g.verification.Language, g.recipe),
+			"gold": "", "adapted/.keep": "",
+		}
+		changed, err := g.Git.Output(t.Context(), "diff", "--name-only", "--no-renames", "--diff-filter=d", "-z", g.Base, g.Head)
+		testenv.Check(t, err)
+		for _, file := range slices.DeleteFunc(git.Fields(changed), func(file string) bool { return !g.Tree.IsTestFile(file) }) {
+			given["gold"] += file + "\x00"
+		}
+		for _, project := range g.verification.Projects {
+			given["projects"] += project.Path + "\t" + project.Framework + "\n"
+		}
+		for name, file := range g.Tree.Unpinned() {
+			given["adapted/"+name] = string(file.Data)
+		}
+		for name, patch := range g.Patches {
+			given["edits/"+name] = patch
+		}
+		testenv.Write(t, filepath.Join(dir.Temp(), strconv.Itoa(i)), given)
+		argv = append(argv, "/tmp/"+strconv.Itoa(i))
+		if i == 0 || all[i-1].Repo != g.Repo {
+			source, err := filepath.EvalSymlinks(string(g.Git))
+			testenv.Check(t, err)
+			spec.Mounts = append(spec.Mounts, sandbox.Mount{Host: source, Name: "repo-" + g.Repo, Borrowed: true})
+		}
+	}
+	testenv.Write(t, dir.Temp(), map[string]string{"script.sh": script, "nuget.config": config.Alone(moved)})
+	testenv.Write(t, dir.Home(), map[string]string{".gitconfig": "[safe]\ndirectory = *\n"})
+	return func() {
+		box, err := engine.Open(t.Context(), spec)
+		testenv.Check(t, err)
+		defer box.Close()
+		r, err := sandbox.Run(t.Context(), box, sandbox.Cmd{Argv: argv, Env: map[string]string{
+			"CLEAN": clean, "DOTNET_ROLL_FORWARD": "Major", "DOTNET_CLI_TELEMETRY_OPTOUT": "1", "DOTNET_NOLOGO": "1", "NUGET_XMLDOC_MODE": "skip",
+			"CustomAfterDirectoryBuildTargets": "/tmp/adapt.targets", "CustomAfterMicrosoftCommonCrossTargetingTargets": "/tmp/adapt.targets",
+			"RestoreConfigFile": "/tmp/nuget.config", "AssayReplaceFeeds": "true", "NUGET_CERT_REVOCATION_MODE": "offline",
+		}}, 24*time.Hour)
+		if err != nil || r.Code != 0 {
+			t.Fatal(err, r.Describe())
+		}
+	}
+}
+
+// checkVerdicts judges the script's reports by the expected tests.
+func checkVerdicts(t testing.TB, dir sandbox.Dir, all []*graded) {
+	for i, g := range all {
+		g.passed["head"], g.passed["base"] = true, false
+		for name, want := range g.passed {
+			passed := true
+			for n, project := range g.verification.Projects {
+				found, err := trx.Read(dir.Temp(), fmt.Sprintf("%d/results/%s/%d/1", i, name, n+1))
+				testenv.Check(t, err)
+				passed = passed && trx.Run{Platform: trx.VSTest, Report: found}.Grade(project).Passed
+			}
+			if passed != want {
+				log, _ := os.ReadFile(filepath.Join(dir.Temp(), "log"))
+				t.Errorf("%s, %s: the script passes it: %v, and Assay: %v. Its log ends:\n%s", g.ID, name, passed, want, log[max(0, len(log)-1000):])
+			}
+		}
+	}
+}
+
+// megabytes is the disk that folders take, with each file counted once however many links it has.
+func megabytes(t testing.TB, dirs ...string) float64 {
+	blocks, total := map[uint64]int64{}, 0.0
+	for _, dir := range dirs {
+		testenv.Check(t, files.Walk(dir, func(_, _ string, info fs.FileInfo) error {
+			stat := info.Sys().(*syscall.Stat_t)
+			blocks[stat.Ino] = stat.Blocks
+			return nil
+		}))
+	}
+	for _, n := range blocks {
+		total += float64(n) * 512 / 1e6
+	}
+	return total
+}
