@@ -5,7 +5,7 @@ TOOLS := PATH="$(ASSAY_TOOLS)/bin:$$PATH"
 # The docker command knows where Docker Desktop and the like listen; Assay reads only DOCKER_HOST.
 ENGINE := DOCKER_HOST="$${DOCKER_HOST:-$$(docker context inspect --format '{{.Endpoints.docker.Host}}' 2>/dev/null)}"
 
-.PHONY: build install image test-images tools demo test shapes agents author chaos chaos-free chaos-paid bench fuzz lint generate check-generated
+.PHONY: build install image test-images tools demo test agree shapes agents author chaos chaos-free chaos-paid bench fuzz lint generate check-generated
 
 build:
 	go build -o bin/assay ./cmd/assay
@@ -38,6 +38,16 @@ test:
 	-$(MAKE) --no-print-directory --keep-going tools test-images
 	$(TOOLS) $(ENGINE) go test -race -vet=off -count=1 -timeout 60m ./...
 
+# The tasks of `agree` and of the RealSuite benchmark: the quickest to verify of each repository. An empty REPOS takes all.
+CORPUS ?= builtin:verified
+REPOS ?= $(if $(filter builtin:verified,$(CORPUS)),$(SIX_REPOS))
+SIX_REPOS := CsvHelper,FluentValidation,Flurl,NSubstitute,Scrutor,YamlDotNet
+TASKS = -corpus '$(if $(wildcard $(CORPUS)),$(abspath $(CORPUS)),$(CORPUS))' -repos '$(REPOS)'
+
+# Incremental and clean builds must give real tasks' edits the same verdicts.
+agree: tools test-images
+	$(TOOLS) $(ENGINE) go test ./e2e -count=1 -v -timeout 0 -run IncrementalAndClean $(TASKS) -per-repo $(or $(PER_REPO),1)
+
 # Every shape of .NET project, of which `make test` tries one.
 shapes: tools test-images
 	$(TOOLS) $(ENGINE) go test ./e2e -count=1 -v -timeout 0 -run EveryShape -all-shapes
@@ -61,8 +71,9 @@ chaos-paid: tools
 	$(TOOLS) go test ./e2e/chaos -count=1 -v -timeout 0 -run Paid -seed $(or $(SEED),0) -rounds $(or $(ROUNDS),6) -tasks 12
 
 # BENCH picks benchmarks by name. Run them on a machine that does nothing else.
-bench: tools
-	cd bench && $(TOOLS) $(ENGINE) go test -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 0
+bench: tools image
+	cd bench && $(TOOLS) $(ENGINE) go test -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 0 \
+		$(TASKS) -per-repo $(or $(PER_REPO),2)
 
 # Each fuzz test for FUZZTIME. A find is written to its package's testdata, and is a test from then on.
 fuzz:

@@ -23,7 +23,6 @@ run_tests() {
 
 for task; do
 	read -r repo base head <"$task/commits"
-	[ -d "/workspace/$repo" ] || git clone --quiet --no-checkout "/assay/repo-$repo" "/workspace/$repo"
 	cd "/workspace/$repo" || exit
 	cp "$task/targets" "$CustomAfterDirectoryBuildTargets.new"
 	cmp -s "$CustomAfterDirectoryBuildTargets"{.new,} || mv "$CustomAfterDirectoryBuildTargets"{.new,}

@@ -39,7 +39,7 @@ type graded struct {
 	passed       map[string]bool
 }
 
-// BenchmarkRealSuite verifies tasks and grades six edits of each, in containers. Both sides start with no package and no checkout.
+// BenchmarkRealSuite verifies tasks and grades six edits of each, in containers. Both sides start with the clones and no package.
 func BenchmarkRealSuite(b *testing.B) {
 	u := testenv.NewUser(b)
 	engine, database := u.WithDocker(), testenv.DatabaseURL(b)
@@ -50,7 +50,9 @@ func BenchmarkRealSuite(b *testing.B) {
 	})
 	var card results.Scorecard
 	var took time.Duration
-	busy := busyDuring(b, func() { took = timed(func() { u.Run(0, "run", "sweep.yaml", "--sandbox", "docker", "--json").JSON(&card) }) })
+	busy := busyDuring(b, func() {
+		took = timed(func() { u.Run(0, "run", "sweep.yaml", "--sandbox", "docker", "--json").JSON(&card) })
+	})
 	all := readGrades(b, testenv.OpenLedger(b, database), card.Run, tasks)
 	restores, _ := filepath.Glob(filepath.Join(u.Home, "cache", "restore-*"))
 	disk, packages := megabytes(b, u.Home), megabytes(b, restores...)
@@ -158,13 +160,10 @@ func prepareScript(t testing.TB, engine *testenv.Engine, dir sandbox.Dir, all []
 		testenv.Write(t, filepath.Join(dir.Temp(), strconv.Itoa(i)), given)
 		argv = append(argv, "/tmp/"+strconv.Itoa(i))
 		if i == 0 || all[i-1].Repo != g.Repo {
-			source, err := filepath.EvalSymlinks(string(g.Git))
-			testenv.Check(t, err)
-			spec.Mounts = append(spec.Mounts, sandbox.Mount{Host: source, Name: "repo-" + g.Repo, Borrowed: true})
+			command(t, nil, dir.Work(), "git", "clone", "--quiet", "--no-checkout", "--no-hardlinks", string(g.Git), g.Repo)
 		}
 	}
 	testenv.Write(t, dir.Temp(), map[string]string{"script.sh": script, "nuget.config": config.Alone(moved)})
-	testenv.Write(t, dir.Home(), map[string]string{".gitconfig": "[safe]\ndirectory = *\n"})
 	return func() {
 		box, err := engine.Open(t.Context(), spec)
 		testenv.Check(t, err)
@@ -175,7 +174,7 @@ func prepareScript(t testing.TB, engine *testenv.Engine, dir sandbox.Dir, all []
 			"RestoreConfigFile": "/tmp/nuget.config", "AssayReplaceFeeds": "true", "NUGET_CERT_REVOCATION_MODE": "offline",
 		}}, 24*time.Hour)
 		if err != nil || r.Code != 0 {
-			t.Fatal(err, r.Describe())
+			t.Fatal(err, r.Describe(), endOfLog(dir))
 		}
 	}
 }
@@ -192,11 +191,15 @@ func checkVerdicts(t testing.TB, dir sandbox.Dir, all []*graded) {
 				passed = passed && trx.Run{Platform: trx.VSTest, Report: found}.Grade(project).Passed
 			}
 			if passed != want {
-				log, _ := os.ReadFile(filepath.Join(dir.Temp(), "log"))
-				t.Errorf("%s, %s: the script passes it: %v, and Assay: %v. Its log ends:\n%s", g.ID, name, passed, want, log[max(0, len(log)-1000):])
+				t.Errorf("%s, %s: the script passes it: %v, and Assay: %v. Its log ends:\n%s", g.ID, name, passed, want, endOfLog(dir))
 			}
 		}
 	}
+}
+
+func endOfLog(dir sandbox.Dir) string {
+	log, _ := os.ReadFile(filepath.Join(dir.Temp(), "log"))
+	return string(log[max(0, len(log)-1000):])
 }
 
 // megabytes is the disk that folders take, with each file counted once however many links it has.

@@ -122,15 +122,37 @@ func (c *Cache) build(ctx context.Context, name string, e *Entry, build func(str
 // maxBytes. It also removes what a killed worker left half built.
 func (c *Cache) Trim(maxBytes int64) { c.evict(func(total int64) bool { return total > maxBytes }) }
 
+// Keep removes the entries whose names have a prefix, but for those in use and the n that were used last.
+func (c *Cache) Keep(prefix string, n int) {
+	all := slices.DeleteFunc(c.list(), func(s stored) bool { return !strings.HasPrefix(s.name, prefix) })
+	for _, s := range all[:max(0, len(all)-n)] {
+		c.remove(s.name)
+	}
+}
+
 // evict removes entries while tooMuch is true for the size of the rest.
 func (c *Cache) evict(tooMuch func(total int64) bool) {
-	type stored struct {
-		name string
-		size int64
-		used time.Time
-	}
-	var all []stored
+	all, shared := c.list(), c.prune()
 	var total int64
+	for _, s := range all {
+		total += s.size
+	}
+	for _, s := range all {
+		if (s.used.IsZero() || tooMuch(total+shared)) && c.remove(s.name) {
+			total, shared = total-s.size, c.prune()
+		}
+	}
+}
+
+// stored is an entry on disk. One that is not complete was never used.
+type stored struct {
+	name string
+	size int64
+	used time.Time
+}
+
+// list returns the entries, least recently used first.
+func (c *Cache) list() (all []stored) {
 	entries, _ := os.ReadDir(c.Dir)
 	for _, entry := range entries {
 		if !entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
@@ -144,15 +166,10 @@ func (c *Cache) evict(tooMuch func(total int64) bool) {
 		} else if _, err := os.Stat(c.lock(s.name, "use")); err != nil {
 			continue // not an entry: the folder may be a whole disk
 		}
-		all, total = append(all, s), total+s.size
+		all = append(all, s)
 	}
 	slices.SortFunc(all, func(a, b stored) int { return a.used.Compare(b.used) })
-	shared := c.prune()
-	for _, s := range all {
-		if (s.used.IsZero() || tooMuch(total+shared)) && c.remove(s.name) {
-			total, shared = total-s.size, c.prune()
-		}
-	}
+	return all
 }
 
 func (c *Cache) remove(name string) bool {

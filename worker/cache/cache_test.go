@@ -87,3 +87,20 @@ func TestTrimLeavesFoldersThatAreNoEntries(t *testing.T) {
 	_, err := os.Stat(filepath.Join(c.Dir, "photos", "a"))
 	testenv.Check(t, err)
 }
+
+func TestKeepsTheLastOfAKind(t *testing.T) {
+	c := &Cache{Dir: t.TempDir(), MaxBytes: 1 << 30}
+	for i, name := range []string{"other", "h-held", "h-old", "h-new"} {
+		e, err := c.Get(t.Context(), name, fill)
+		testenv.Check(t, errors.Join(err, os.Chtimes(e.Dir+doneSuffix, time.Time{}, time.Unix(int64(i+1), 0))))
+		if name == "h-held" {
+			defer e.Release()
+		} else {
+			e.Release()
+		}
+	}
+	c.Keep("h-", 1)
+	if left := c.list(); len(left) != 3 || left[0].name != "other" || left[1].name != "h-held" || left[2].name != "h-new" {
+		t.Errorf("left %v", left)
+	}
+}

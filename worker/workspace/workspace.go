@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync"
 
 	"assay/internal/files"
@@ -49,6 +50,9 @@ func (m *Manager) Checkout(ctx context.Context, repo *proto.Repo, commit, dir st
 	history, err := m.Cache.Get(ctx, "history-"+commit, func(gitDir string) error { return m.packHistory(ctx, repo, commit, gitDir) })
 	if err == nil {
 		defer history.Release()
+		if history.Built { // each is as large as its repository, and quick to pack again
+			m.Cache.Keep("history-", max(8, 2*runtime.NumCPU()))
+		}
 		// A copy, because a subject could write through a hard link.
 		err = files.Copy(history.Dir, filepath.Join(dir, ".git"))
 	}
