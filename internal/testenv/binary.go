@@ -63,6 +63,13 @@ func NewUser(t testing.TB) *User {
 	return u
 }
 
+// WithClones gives the user the folders of ASSAY_CLONES. If there are any, git asks no server, not even for a submodule.
+func (u *User) WithClones() {
+	if clones := os.Getenv("ASSAY_CLONES"); clones != "" {
+		u.Env = append(u.Env, "ASSAY_CLONES="+clones, "GIT_ALLOW_PROTOCOL=file")
+	}
+}
+
 // Write creates files in the user's folder.
 func (u *User) Write(files map[string]string) { Write(u.t, u.Dir, files) }
 

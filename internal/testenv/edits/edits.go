@@ -121,7 +121,7 @@ func Write(t testing.TB, u *testenv.User, from string, names ...string) (tasks [
 		u.Write(map[string]string{name + ".jsonl": lines.String()})
 		arms += fmt.Sprintf("  %s: {kind: predictions, files: [%[1]s.jsonl]}\n", name)
 	}
-	u.Env = append(u.Env, "ASSAY_CLONES="+os.Getenv("ASSAY_CLONES"))
+	u.WithClones()
 	if !strings.HasPrefix(c.Repos[0].URL, "sample://") {
 		u.Env = append(u.Env, "ASSAY_NUGET_CONFIG="+testenv.Feed(t), "ASSAY_NUGET_MODE=replace")
 	}
