@@ -48,7 +48,7 @@ func Pair(a, b *Suite, arm string) Across {
 // identical reports whether a row's two cells have the very same outcomes, scored alike. Answers that were measured twice are not.
 func (r *Row) identical() bool {
 	a, b := &r.Cells[0], &r.Cells[1]
-	return a.tally.Scored > 0 && a.outcomes == b.outcomes && slices.Equal(a.means, b.means) &&
+	return a.tally.Scored > 0 && a.outcomes == b.outcomes && slices.Equal(a.means(), b.means()) &&
 		(a.reused() || b.reused() || a.Jobs[0].Job == b.Jobs[0].Job)
 }
 
@@ -69,19 +69,15 @@ func (t *table) narrow(differences map[string]Value, anew []*Row) {
 // sharing returns the cell with only the metrics that another has too, in a scorer's order.
 func (c *Cell) sharing(other *Cell, scorer score.Scorer) Cell {
 	n := len(scorer.Metrics)
-	shared := Cell{Arm: c.Arm, Jobs: c.Jobs, tally: c.tally, metrics: scorer.Metrics, means: make([]float64, n), counts: make([]int32, n)}
+	shared := Cell{Arm: c.Arm, Jobs: c.Jobs, tally: c.tally, metrics: scorer.Metrics, values: make([]float64, n), counts: make([]int32, n)}
 	shared.outcomes = c.outcomes
 	for m, metric := range scorer.Metrics {
 		own := slices.Index(c.metrics, metric)
 		if _, both := other.Mean(metric.Name); !both || own < 0 {
 			continue
 		}
-		shared.means[m], shared.counts[m] = c.means[own], c.counts[own]
-		for _, one := range c.samples {
-			if one.metric == own {
-				shared.samples = append(shared.samples, sample{m, one.value})
-			}
-		}
+		shared.values[m], shared.counts[m] = c.values[own], c.counts[own]
+		shared.values = append(shared.values, c.samples(own)...)
 	}
 	return shared
 }

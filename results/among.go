@@ -14,7 +14,7 @@ func Among(rows []*Row, metric score.Metric) (means []Value, differences [][]Val
 	for _, r := range rows {
 		for i, c := range r.Cells {
 			m := slices.IndexFunc(c.metrics, func(own score.Metric) bool { return own.Name == metric.Name })
-			arms[i] = append(arms[i], stats.Task{Repo: r.Repo, Value: c.means[m], Rollouts: int(c.counts[m])})
+			arms[i] = append(arms[i], stats.Task{Repo: r.Repo, Value: c.values[m], Rollouts: int(c.counts[m])})
 		}
 	}
 	var ps []float64

@@ -2,7 +2,6 @@ package results
 
 import (
 	"context"
-	"encoding/json"
 
 	"assay/internal/ledger"
 )
@@ -23,33 +22,27 @@ func Cache(ctx context.Context, l *ledger.Ledger, run ledger.Run, card *Scorecar
 		}
 	}
 	// A scorecard keeps no single rollout's scores, since a run may have a million, so they are computed again.
-	scores := map[int64][]byte{}
+	tables, err := tablesOf(run, plan)
+	if err != nil {
+		return err
+	}
+	rollouts := ledger.NewScoreBatch()
 	err = eachTask(ctx, l, run, plan, func(task *ledger.Task, e evidence) error {
-		for _, r := range Rollouts(run, task) {
-			if r.Status != statusScored {
-				continue
-			}
-			if own := card.Suites[task.Suite].Scorer.Score(e.of(r)); len(own) > 0 {
-				data, err := json.Marshal(own)
-				if err != nil {
-					return err
-				}
-				scores[r.Job.ID] = data
+		t := tables[task.Suite]
+		t.evidence = e
+		for _, rollout := range Rollouts(run, task) {
+			v := t.judge(task, rollout)
+			r := v.Result()
+			err := rollouts.Add(ledger.CachedScores{Job: v.Job, Verdict: r.Verdict, Reason: r.Reason, Detail: r.Detail,
+				Score: r.Score, USD: r.USD, Turns: r.Turns, ElapsedMS: r.ElapsedMS, Tools: r.Tools}, v.scores)
+			if err != nil {
+				return err
 			}
 		}
 		return nil
 	})
 	if err != nil {
 		return err
-	}
-	var rollouts []ledger.CachedScores
-	for r := range card.RolloutRows() {
-		own, scored := scores[r.Job]
-		if !scored {
-			own = []byte("{}")
-		}
-		rollouts = append(rollouts, ledger.CachedScores{Job: r.Job, Scores: own, Verdict: r.Verdict, Reason: r.Reason, Detail: r.Detail,
-			Score: r.Score, USD: r.USD, Turns: r.Turns, ElapsedMS: r.ElapsedMS, Tools: r.Tools})
 	}
 	return l.CacheScores(ctx, run.ID, metrics, rollouts)
 }

@@ -1,6 +1,7 @@
 package results
 
 import (
+	"encoding/binary"
 	"fmt"
 	"hash/fnv"
 	"slices"
@@ -10,19 +11,57 @@ import (
 	"assay/results/stats"
 )
 
-// list is what the control needs of one answer. Paths are hashed, since a run may have a million answers.
+// list is what the control needs of one answer. Paths are numbered, since a run may have a million answers.
 type list struct {
-	paths []uint64
+	arm int
 	// tree counts the source files that it could have named, or is 0 where that was not recorded.
-	tree int
+	tree  int
+	paths []uint32
 }
 
-func hashPaths(paths []string) []uint64 {
-	hashes := make([]uint64, len(paths))
-	for i, p := range paths {
-		hashes[i] = hashOf([]byte(proto.PathKey(p)))
+// lists are a row's, as varints: for each its arm, its tree, its length and its paths.
+type lists []byte
+
+func (all *lists) add(l list) {
+	for _, n := range []int{l.arm, l.tree, len(l.paths)} {
+		*all = binary.AppendUvarint(*all, uint64(n))
 	}
-	return hashes
+	for _, p := range l.paths {
+		*all = binary.AppendUvarint(*all, uint64(p))
+	}
+}
+
+// each yields the lists in the order added. Each one's paths are overwritten by the next.
+func (all lists) each(yield func(list) bool) {
+	next := func() uint64 {
+		n, size := binary.Uvarint(all)
+		all = all[size:]
+		return n
+	}
+	for l := (list{}); len(all) > 0; {
+		l.arm, l.tree, l.paths = int(next()), int(next()), l.paths[:0]
+		for range next() {
+			l.paths = append(l.paths, uint32(next()))
+		}
+		if !yield(l) {
+			return
+		}
+	}
+}
+
+// number returns a number for each path, which is the same throughout the table.
+func (t *table) number(paths []string) []uint32 {
+	numbers := make([]uint32, len(paths))
+	for i, p := range paths {
+		hash := hashOf([]byte(proto.PathKey(p)))
+		n, known := t.paths[hash]
+		if !known {
+			n = uint32(len(t.paths))
+			t.paths[hash] = n
+		}
+		numbers[i] = n
+	}
+	return numbers
 }
 
 func hashOf(data []byte) uint64 {
@@ -32,13 +71,13 @@ func hashOf(data []byte) uint64 {
 }
 
 // addToControl takes in a rollout that has a deciding score.
-func (c *Cell) addToControl(control *score.Control, r *Rollout, scores score.Scores) {
-	switch {
+func (t *table) addToControl(row *Row, arm int, r *Rollout, scores score.Scores) {
+	switch control := t.scorer.Control; {
 	case control == nil:
 	case control.Unearned != nil:
-		c.unearned += control.Unearned(scores)
+		row.Cells[arm].unearned += control.Unearned(scores)
 	default:
-		c.lists = append(c.lists, list{hashPaths(control.Files(r.Rollout)), int(r.Job.Outcome.GetRetrieval().GetTreeFiles())})
+		row.lists.add(list{arm, int(r.Job.Outcome.GetRetrieval().GetTreeFiles()), t.number(control.Files(r.Rollout))})
 	}
 }
 
@@ -64,11 +103,11 @@ func (t *table) control() {
 		speaks := slices.ContainsFunc(t.rows, func(r *Row) bool { return r.Cells[arm].empty < r.Cells[arm].tally.Scored })
 		for _, r := range t.rows {
 			c := &r.Cells[arm]
-			c.lists = nil
+			r.lists = nil
 			if c.has(m) && speaks {
 				c.unearned /= float64(c.counts[m])
 			} else if c.has(m) {
-				c.unearned = c.means[m]
+				c.unearned = c.values[m]
 			}
 		}
 	}
@@ -80,23 +119,21 @@ func controlLists(control *score.Control, rows []*Row) {
 	varied := slices.ContainsFunc(rows, func(r *Row) bool { return !slices.Equal(r.truth, rows[0].truth) })
 	others := min(otherTasks, len(rows)-1)
 	for i, r := range rows {
-		for arm := range r.Cells {
-			c := &r.Cells[arm]
-			for _, l := range c.lists {
-				if !varied {
-					c.unearned += control.ByChance(len(l.paths), len(r.truth), l.tree)
-					continue
-				}
-				for step := 1; step <= others; step++ {
-					c.unearned += l.against(control, rows[(i+step)%len(rows)].truth) / float64(others)
-				}
+		for l := range r.lists.each {
+			c := &r.Cells[l.arm]
+			if !varied {
+				c.unearned += control.ByChance(len(l.paths), len(r.truth), l.tree)
+				continue
+			}
+			for step := 1; step <= others; step++ {
+				c.unearned += l.against(control, rows[(i+step)%len(rows)].truth) / float64(others)
 			}
 		}
 	}
 }
 
 // against scores the list on a sorted truth.
-func (l list) against(control *score.Control, truth []uint64) float64 {
+func (l list) against(control *score.Control, truth []uint32) float64 {
 	var ranks []int
 	for i, p := range l.paths {
 		if _, hit := slices.BinarySearch(truth, p); hit {

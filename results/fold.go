@@ -126,7 +126,7 @@ func (t *table) arm(rows []*Row, arm int) Arm {
 		tasks := make([]stats.Task, 0, len(rows))
 		for _, r := range rows {
 			if c := &r.Cells[arm]; c.has(m) {
-				tasks = append(tasks, stats.Task{Repo: r.Repo, Value: c.means[m], Rollouts: int(c.counts[m])})
+				tasks = append(tasks, stats.Task{Repo: r.Repo, Value: c.values[m], Rollouts: int(c.counts[m])})
 			}
 		}
 		if len(tasks) > 0 {
@@ -153,11 +153,7 @@ func (t *table) arm(rows []*Row, arm int) Arm {
 func (v *Value) addQuantiles(rows []*Row, arm, m int) {
 	var values []float64
 	for _, r := range rows {
-		for _, s := range r.Cells[arm].samples {
-			if s.metric == m {
-				values = append(values, s.value)
-			}
-		}
+		values = append(values, r.Cells[arm].samples(m)...)
 	}
 	v.Median, v.P95 = new(stats.Quantile(values, 0.5)), new(stats.Quantile(values, 0.95))
 }
@@ -171,7 +167,7 @@ func paired(rows []*Row, arm, baseline, m int) []stats.Task {
 	tasks := make([]stats.Task, 0, len(rows))
 	for _, r := range rows {
 		if a, b := &r.Cells[arm], &r.Cells[baseline]; a.has(m) && b.has(m) {
-			tasks = append(tasks, stats.Task{Repo: r.Repo, Value: a.means[m] - b.means[m]})
+			tasks = append(tasks, stats.Task{Repo: r.Repo, Value: a.values[m] - b.values[m]})
 		}
 	}
 	return tasks

@@ -90,12 +90,10 @@ func (r *Row) sample(arm int, metric gate.Metric, singly bool) *proto.Sample {
 		if own.Name != metric.Over || !c.has(m) {
 			continue
 		}
-		s.Value, s.Rollouts = c.means[m], c.counts[m]
+		s.Value, s.Rollouts = c.values[m], c.counts[m]
 		s.Under, _ = c.Mean(metric.Under)
-		for _, one := range c.samples {
-			if singly && one.metric == m {
-				s.Values = append(s.Values, one.value)
-			}
+		if singly {
+			s.Values = append(s.Values, c.samples(m)...)
 		}
 	}
 	return s
@@ -117,7 +115,7 @@ func FixBaselines(ctx context.Context, l *ledger.Ledger, p *proto.Plan) error {
 				continue
 			}
 			if err == nil {
-				cards[g.Baseline], err = Load(ctx, l, run)
+				cards[g.Baseline], err = Summarize(ctx, l, run)
 			}
 			if err != nil {
 				return fmt.Errorf("read the baseline %s: %w", g.Baseline, err)

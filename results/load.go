@@ -14,17 +14,25 @@ import (
 
 // Load computes a run's scorecard from its stored outcomes. The run may be unfinished.
 func Load(ctx context.Context, l *ledger.Ledger, run ledger.Run) (*Scorecard, error) {
+	return load(ctx, l, run, false)
+}
+
+// Summarize is [Load] in half the memory, for those who read no single rollout: only the suites that call a model keep [Cell.Jobs].
+func Summarize(ctx context.Context, l *ledger.Ledger, run ledger.Run) (*Scorecard, error) {
+	return load(ctx, l, run, true)
+}
+
+func load(ctx context.Context, l *ledger.Ledger, run ledger.Run, lean bool) (*Scorecard, error) {
 	plan, err := l.Plan(ctx, run.ID)
 	if err != nil {
 		return nil, err
 	}
-	tables := make([]*table, len(plan.Suites))
-	for i, suite := range plan.Suites {
-		scorer, ok := score.For(suite)
-		if !ok {
-			return nil, fmt.Errorf("run %s has the suite %q, which this assay cannot score: upgrade assay", run.ID, suite.Suite)
-		}
-		tables[i] = newTable(suite, scorer)
+	tables, err := tablesOf(run, plan)
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range tables {
+		t.lean = lean && !callsModel(t.suite) // an agent's use of its tools is folded from its jobs
 	}
 	err = eachTask(ctx, l, run, plan, func(task *ledger.Task, e evidence) error {
 		tables[task.Suite].evidence = e
@@ -77,6 +85,19 @@ func Load(ctx context.Context, l *ledger.Ledger, run ledger.Run) (*Scorecard, er
 	card.hideVariables(plan)
 	card.decideGates(plan.Gates)
 	return card, nil
+}
+
+// tablesOf returns an empty table for each of a run's suites.
+func tablesOf(run ledger.Run, plan *proto.Plan) ([]*table, error) {
+	tables := make([]*table, len(plan.Suites))
+	for i, suite := range plan.Suites {
+		scorer, ok := score.For(suite)
+		if !ok {
+			return nil, fmt.Errorf("run %s has the suite %q, which this assay cannot score: upgrade assay", run.ID, suite.Suite)
+		}
+		tables[i] = newTable(suite, scorer)
+	}
+	return tables, nil
 }
 
 // eachTask calls fn with each task and what its scores need. Those with a model's rollouts wait until the snapshot

@@ -41,7 +41,7 @@ func (c *Cell) bounds(m int) (Bounds, bool) {
 	sum, lost, scored := 0.0, float64(c.missing()), 0.0
 	if c.has(m) {
 		scored = float64(c.counts[m])
-		sum = c.means[m] * scored
+		sum = c.values[m] * scored
 	}
 	return Bounds{sum / (scored + lost), (sum + lost) / (scored + lost)}, scored+lost > 0
 }

@@ -26,6 +26,8 @@ type tally struct {
 	limits                     map[float64]bool
 	// endpoints and prompts count them by where and how they were asked.
 	endpoints, prompts map[string]int
+	// failures counts the failed ones by class.
+	failures map[string]int
 	// unclear counts those whose last message is neither a claim of success nor an admission.
 	unclear int
 	// shortened counts those that met their dollar limit early, because some of it went to turns that were thrown away.
@@ -34,7 +36,7 @@ type tally struct {
 
 func newTally() tally {
 	return tally{toolsets: map[string]bool{}, versions: map[string]bool{}, models: map[string]bool{}, limits: map[float64]bool{},
-		endpoints: map[string]int{}, prompts: map[string]int{}}
+		endpoints: map[string]int{}, prompts: map[string]int{}, failures: map[string]int{}}
 }
 
 func (t *tally) add(arm *proto.Arm, r *Rollout, scores score.Scores) {

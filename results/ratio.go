@@ -21,7 +21,7 @@ func aligned(rows []*Row, columns ...column) [][]stats.Task {
 			continue
 		}
 		for i, c := range columns {
-			values[i] = append(values[i], stats.Task{Repo: r.Repo, Value: r.Cells[c.arm].means[c.metric]})
+			values[i] = append(values[i], stats.Task{Repo: r.Repo, Value: r.Cells[c.arm].values[c.metric]})
 		}
 	}
 	return values

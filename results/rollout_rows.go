@@ -10,6 +10,7 @@ import (
 	"assay/proto"
 	"assay/results/score"
 	"assay/results/use"
+	"assay/suites"
 )
 
 // The verdicts on a scored rollout, where the suite's deciding metric is a yes or a no.
@@ -96,6 +97,38 @@ func (j CellJob) Result() Result {
 	return result
 }
 
+// judged is how a rollout stands, with its scores and its setback if it is scored.
+type judged struct {
+	CellJob
+	scores  score.Scores
+	setback int
+}
+
+// judge scores a rollout of a task.
+func (t *table) judge(task *ledger.Task, r *Rollout) judged {
+	v := judged{CellJob{Job: r.Job.ID, Rollout: r.Number, Status: r.Status, Reason: r.Reason}, nil, noSetback}
+	if r.Status != statusScored {
+		t.endUnscored(&v.CellJob, task, r)
+		return v
+	}
+	v.scores = t.scorer.Score(t.evidence.of(r))
+	t.learn(v.scores)
+	if value, ok := v.scores[t.scorer.Deciding()]; ok {
+		v.Value = &value
+	}
+	v.Use, v.Reason = t.evidence.uses[r.Driven()].called, r.Steps[proto.StepGrade].GetGrade().GetFailure()
+	if t.suite.Imported != "" {
+		v.Reason = r.Job.Outcome.Reason
+	}
+	v.setback = t.setbackOf(suites.ArmIndex(t.suite, r.Arm), r.Job.Outcome, v.scores)
+	cause := ""
+	if v.setback != noSetback {
+		cause = setbackKinds[v.setback].cause
+	}
+	t.endScored(&v.CellJob, r, v.scores, cause)
+	return v
+}
+
 // endUnscored gives a rollout without an answer its cost, whichever of its jobs that went to.
 func (t *table) endUnscored(j *CellJob, task *ledger.Task, r *Rollout) {
 	usd := 0.0
@@ -159,16 +192,8 @@ type Failure struct {
 // describeFailures counts each arm's failures by class, the most common first.
 func (t *table) describeFailures(s *Suite) {
 	for i := range s.Arms {
-		counts := map[string]int{}
-		for _, r := range t.rows {
-			for _, job := range r.Cells[i].Jobs {
-				if job.Status == statusScored && job.ending.Value().verdict == Failed {
-					counts[job.ending.Value().reason]++
-				}
-			}
-		}
 		a := &s.Arms[i]
-		for reason, n := range counts {
+		for reason, n := range t.tallies[i].failures {
 			a.Failures = append(a.Failures, Failure{reason, n})
 		}
 		slices.SortFunc(a.Failures, func(x, y Failure) int { return cmp.Or(y.Rollouts-x.Rollouts, cmp.Compare(x.Reason, y.Reason)) })

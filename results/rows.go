@@ -16,38 +16,32 @@ type Row struct {
 	// Cells are in the order of the suite's arms.
 	Cells []Cell `json:"arms"`
 
-	// truth has the sorted hashes of the files to find, where the suite's control tries lists on other tasks.
-	truth []uint64
+	// truth has the sorted numbers of the files to find, where the suite's control tries lists on other tasks.
+	truth []uint32
+	lists lists
 }
 
 // Cell is one arm on one task.
 type Cell struct {
 	Arm string `json:"arm"`
-	// Jobs has one entry for each rollout, in their order.
+	// Jobs has one entry for each rollout, in their order. [Summarize] may leave it empty.
 	Jobs []CellJob `json:"jobs"`
 
 	tally   Jobs
 	reasons []Reason
-	// means and counts are by metric; a count of 0 means that no rollout has the metric.
+	// counts are by metric; a count of 0 means that no rollout has the metric. Cells share both, so neither may be changed.
 	metrics []score.Metric
-	means   []float64
 	counts  []int32
-	// samples are the single rollouts' values of the metrics that have quantiles.
-	samples []sample
+	// values has each metric's mean, and then the single rollouts' values of each metric that has quantiles.
+	values []float64
 	// outcomes is a digest of the scored answers, in any order.
 	outcomes uint64
-	// setbacks counts the scored rollouts by [setbackKinds], and empty those that say nothing, rightly or not.
-	setbacks [len(setbackKinds)]int32
+	// setbacks counts the scored rollouts by [setbackKinds], if any has one, and empty those that say nothing, rightly or not.
+	setbacks *[len(setbackKinds)]int32
 	empty    int
 	// unearned is the part of the deciding mean that needs no knowledge of the question.
 	// Until the fold it is a sum, and lists are still to be added.
 	unearned float64
-	lists    []list
-}
-
-type sample struct {
-	metric int
-	value  float64
 }
 
 // CellJob is how one rollout stands. A rollout and its grading count as one.
@@ -75,7 +69,7 @@ func (c *Cell) Counts() Jobs { return c.tally }
 func (c *Cell) Mean(name string) (float64, bool) {
 	for m, metric := range c.metrics {
 		if metric.Name == name && c.has(m) {
-			return c.means[m], true
+			return c.values[m], true
 		}
 	}
 	return 0, false
@@ -86,10 +80,26 @@ func (c *Cell) Means() score.Scores {
 	means := score.Scores{}
 	for m, metric := range c.metrics {
 		if c.has(m) {
-			means[metric.Name] = c.means[m]
+			means[metric.Name] = c.values[m]
 		}
 	}
 	return means
+}
+
+func (c *Cell) means() []float64 { return c.values[:len(c.metrics)] }
+
+// samples returns the single rollouts' values of a metric, if that has quantiles.
+func (c *Cell) samples(metric int) []float64 {
+	if !c.has(metric) || !c.metrics[metric].HasQuantiles() {
+		return nil
+	}
+	rest := c.values[len(c.metrics):]
+	for m, earlier := range c.metrics[:metric] {
+		if c.has(m) && earlier.HasQuantiles() {
+			rest = rest[c.counts[m]:]
+		}
+	}
+	return rest[:c.counts[metric]]
 }
 
 // missing counts the jobs that should have had an answer, and have ended without one.

@@ -1,8 +1,10 @@
 package results
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"assay/internal/term"
@@ -60,23 +62,26 @@ func isEmpty(o *proto.Outcome) bool {
 	return o.GetEdit() != nil && len(o.Edit.Files) == 0 && o.Reason != proto.FailurePatch
 }
 
-// addSetback counts and returns why a scored rollout fell short, unless it has the full score all the same.
-func (t *table) addSetback(c *Cell, arm int, o *proto.Outcome, scores score.Scores) string {
-	if isEmpty(o) {
-		c.empty++
-	}
+const noSetback = -1
+
+// setbackOf returns which of the [setbackKinds] says why a scored rollout fell short, unless it has the full score all the same.
+func (t *table) setbackOf(arm int, o *proto.Outcome, scores score.Scores) int {
 	deciding := t.scorer.Deciding()
 	full := scores[deciding] == 1 && t.scorer.Metric(deciding).Kind != score.Amount
 	if deciding == "" || t.suite.Arms[arm].Kind == proto.KindNoop || full {
-		return ""
+		return noSetback
 	}
-	for i, kind := range setbackKinds {
-		if kind.applies(o, scores) {
-			c.setbacks[i]++
-			return kind.cause
-		}
+	return slices.IndexFunc(setbackKinds[:], func(kind setbackKind) bool { return kind.applies(o, scores) })
+}
+
+func (c *Cell) addSetback(kind int) {
+	if kind == noSetback {
+		return
 	}
-	return ""
+	if c.setbacks == nil {
+		c.setbacks = new([len(setbackKinds)]int32)
+	}
+	c.setbacks[kind]++
 }
 
 // A setback is named if this share of an arm's answers have it, or if their tasks make up that share of its deficit.
@@ -89,6 +94,7 @@ const (
 // Compared with itself, an arm has only the common ones.
 func setbacks(rows []*Row, metric score.Metric, arm, other int) (found []Setback) {
 	var counts [len(setbackKinds)]int
+	var none [len(setbackKinds)]int32
 	var deficits [len(setbackKinds)]float64
 	name, answers, deficit := "", 0, 0.0
 	for _, r := range rows {
@@ -102,7 +108,7 @@ func setbacks(rows []*Row, metric score.Metric, arm, other int) (found []Setback
 			behind = float64(metric.Better) * (theirs - own)
 		}
 		name, answers, deficit = c.Arm, answers+c.tally.Scored, deficit+behind
-		for i, n := range c.setbacks {
+		for i, n := range cmp.Or(c.setbacks, &none) {
 			// With some sound rollouts, a task's deficit in a share is only so far the setback's as the others could have lifted it.
 			part := float64(n) / float64(c.tally.Scored)
 			counts[i] += int(n)

@@ -29,6 +29,10 @@ type table struct {
 	evidence         evidence
 	tallies          []tally // by arm
 	baselines        []int   // by arm
+	// paths numbers the hashes of the paths in lists and truths.
+	paths map[uint64]uint32
+	// lean leaves out the cells' jobs.
+	lean bool
 	// alpha is the level of a look, for all intervals and tests. It is 0 in a suite without looks.
 	alpha float64
 	// inGroup says that it describes one group of a breakdown.
@@ -36,7 +40,7 @@ type table struct {
 }
 
 func newTable(suite *proto.Suite, scorer score.Scorer) *table {
-	t := &table{suite: suite, def: suites.Named(suite.Suite), scorer: scorer, alpha: levelOf(suite.Stopping)}
+	t := &table{suite: suite, def: suites.Named(suite.Suite), scorer: scorer, alpha: levelOf(suite.Stopping), paths: map[uint64]uint32{}}
 	if t.def.Summary != nil {
 		t.summary = t.def.Summary(suite)
 	}
@@ -87,48 +91,56 @@ func (t *table) add(run ledger.Run, task *ledger.Task) {
 	scores := make([][]score.Scores, len(r.Cells))
 	for _, rollout := range rollouts {
 		arm := suites.ArmIndex(t.suite, rollout.Arm)
-		job := CellJob{Job: rollout.Job.ID, Rollout: rollout.Number, Status: rollout.Status, Reason: rollout.Reason}
-		r.Cells[arm].count(rollout)
+		c, v := &r.Cells[arm], t.judge(task, rollout)
+		c.count(rollout)
 		if rollout.Status == statusScored {
-			own := t.scorer.Score(t.evidence.of(rollout))
-			t.learn(own)
-			if t.summary != nil {
-				t.summary.Add(rollout.Arm, rollout.Number, rollout.Rollout)
-			}
-			if value, ok := own[t.scorer.Deciding()]; ok {
-				job.Value = &value
-				r.Cells[arm].addToControl(t.scorer.Control, rollout, own)
-			}
-			if read, ok := t.evidence.uses[rollout.Driven()]; ok {
-				job.Use = read.called
-				t.tallies[arm].offers.add(read.offer)
-			}
-			setback := t.addSetback(&r.Cells[arm], arm, rollout.Job.Outcome, own)
-			r.Cells[arm].outcomes += hashOf(proto.Encode(rollout.Job.Outcome))
-			job.Reason = rollout.Steps[proto.StepGrade].GetGrade().GetFailure()
-			if t.suite.Imported != "" {
-				job.Reason = rollout.Job.Outcome.Reason
-				t.tallies[arm].authors.add(own)
-			}
-			scores[arm] = append(scores[arm], own)
-			t.tallies[arm].add(t.suite.Arms[arm], rollout, own)
-			t.endScored(&job, rollout, own, setback)
-		} else {
-			t.endUnscored(&job, task, rollout)
+			t.addScored(r, arm, rollout, v)
+			scores[arm] = append(scores[arm], v.scores)
 		}
-		r.Cells[arm].Jobs = append(slices.Grow(r.Cells[arm].Jobs, max(0, int(t.suite.Rollouts)-len(r.Cells[arm].Jobs))), job)
+		if !t.lean {
+			c.Jobs = append(slices.Grow(c.Jobs, max(0, int(t.suite.Rollouts)-len(c.Jobs))), v.CellJob)
+		}
 	}
 	for arm := range r.Cells {
 		c := &r.Cells[arm]
 		c.Arm = t.suite.Arms[arm].Name
 		slices.SortFunc(c.Jobs, func(a, b CellJob) int { return a.Rollout - b.Rollout })
 		c.average(t.scorer, scores[arm])
+		if n := len(t.rows); n > 0 && slices.Equal(c.counts, t.rows[n-1].Cells[arm].counts) {
+			c.counts = t.rows[n-1].Cells[arm].counts
+		}
 	}
-	if slices.ContainsFunc(r.Cells, func(c Cell) bool { return c.lists != nil }) {
-		r.truth = slices.Compact(slices.Sorted(slices.Values(hashPaths(task.Task.Truth.GetFiles()))))
+	if r.lists != nil {
+		r.lists, r.truth = slices.Clone(r.lists), slices.Compact(slices.Sorted(slices.Values(t.number(task.Task.Truth.GetFiles()))))
 	}
 	t.rows = append(t.rows, r)
 	t.truth, t.absent = t.truth+len(task.Task.Truth.GetFiles()), t.absent+len(task.Task.Truth.GetAbsent())
+}
+
+// addScored counts a scored rollout in its cell and for its arm.
+func (t *table) addScored(row *Row, arm int, r *Rollout, v judged) {
+	c, tally := &row.Cells[arm], &t.tallies[arm]
+	if t.summary != nil {
+		t.summary.Add(r.Arm, r.Number, r.Rollout)
+	}
+	if v.Value != nil {
+		t.addToControl(row, arm, r, v.scores)
+	}
+	if read, ok := t.evidence.uses[r.Driven()]; ok {
+		tally.offers.add(read.offer)
+	}
+	if isEmpty(r.Job.Outcome) {
+		c.empty++
+	}
+	c.addSetback(v.setback)
+	c.outcomes += hashOf(proto.Encode(r.Job.Outcome))
+	if t.suite.Imported != "" {
+		tally.authors.add(v.scores)
+	}
+	if e := v.ending.Value(); e.verdict == Failed {
+		tally.failures[e.reason]++
+	}
+	tally.add(t.suite.Arms[arm], r, v.scores)
 }
 
 func (c *Cell) count(r *Rollout) {
@@ -167,23 +179,25 @@ func (c *Cell) average(scorer score.Scorer, rollouts []score.Scores) {
 	if scorer.Across != nil {
 		rollouts = append(rollouts, scorer.Across(rollouts, c.tally.Planned))
 	}
-	c.metrics, c.means, c.counts = scorer.Metrics, make([]float64, len(scorer.Metrics)), make([]int32, len(scorer.Metrics))
-	var values []float64
+	c.metrics, c.counts = scorer.Metrics, make([]int32, len(scorer.Metrics))
+	means := make([]float64, len(scorer.Metrics))
+	var values, samples []float64
 	for m, metric := range scorer.Metrics {
 		values = values[:0]
 		for _, scores := range rollouts {
 			if value, ok := scores[metric.Name]; ok {
-				c.means[m] += value
+				means[m] += value
 				values = append(values, value)
-				if metric.HasQuantiles() {
-					c.samples = append(c.samples, sample{m, value})
-				}
 			}
 		}
+		if metric.HasQuantiles() {
+			samples = append(samples, values...)
+		}
 		c.counts[m] = int32(len(values))
-		c.means[m] /= float64(max(len(values), 1))
+		means[m] /= float64(max(len(values), 1))
 		if scorer.Median && metric.Kind == score.Amount && c.has(m) {
-			c.means[m] = stats.Quantile(values, 0.5)
+			means[m] = stats.Quantile(values, 0.5)
 		}
 	}
+	c.values = slices.Concat(means, samples)
 }

@@ -27,7 +27,7 @@ var ComparisonFormats = []string{"text", "json", "markdown", "svg"}
 // Scorecard scores a run.
 var Scorecard = define("GET /runs/{run}/scorecard", "Score a run's stored outcomes; it may be unfinished",
 	ofRun(func(ctx context.Context, s *Service, run ledger.Run, _ RunRef) (*results.Scorecard, error) {
-		return results.Load(ctx, s.Ledger, run)
+		return results.Summarize(ctx, s.Ledger, run)
 	}))
 
 // ReportRequest says how a run's scorecard is to be written.
@@ -67,7 +67,11 @@ func writeReport(ctx context.Context, s *Service, run ledger.Run, in ReportReque
 	if !slices.Contains(Formats, cmp.Or(in.Format, "text")) {
 		return Reported{}, fault.Inputf("there is no format %q; %s", in.Format, strict.Suggest(in.Format, Formats))
 	}
-	card, err := results.Load(ctx, s.Ledger, run)
+	load := results.Summarize
+	if in.Tasks || in.Format == "junit" { // these name single jobs
+		load = results.Load
+	}
+	card, err := load(ctx, s.Ledger, run)
 	if err != nil {
 		return Reported{}, err
 	}

@@ -47,7 +47,7 @@ func compose(ctx context.Context, l *ledger.Ledger, e ledger.Event, now time.Tim
 	progress := report.Progress(status)
 	switch e.Kind {
 	case ledger.RunDone:
-		card, err := results.Load(ctx, l, run)
+		card, err := results.Summarize(ctx, l, run)
 		if err != nil {
 			return nil, err
 		}
@@ -112,7 +112,7 @@ func failedGates(ctx context.Context, l *ledger.Ledger, run ledger.Run) (lines [
 	if p, err := l.Plan(ctx, run.ID); err != nil || len(p.Gates) == 0 || run.State != ledger.RunDone {
 		return nil, err
 	}
-	card, err := results.Load(ctx, l, run)
+	card, err := results.Summarize(ctx, l, run)
 	if err != nil {
 		return nil, err
 	}
