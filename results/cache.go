@@ -12,9 +12,12 @@ func Cache(ctx context.Context, l *ledger.Ledger, run ledger.Run, card *Scorecar
 	if err != nil {
 		return err
 	}
+	var pace pacer
+	defer pace.end()
 	var metrics []ledger.CachedMetrics
 	for _, s := range card.Suites {
 		for _, a := range s.Arms {
+			pace.add(a.Jobs.Planned) // the card is in memory already
 			metrics = append(metrics, ledger.CachedMetrics{Suite: s.Name, Arm: a.Arm, Metrics: a.Metrics})
 		}
 		for _, d := range s.Differences {

@@ -77,7 +77,7 @@ func TestOnlyWhatIsTestedIsDecided(t *testing.T) {
 		for i := range tasks {
 			row := &Row{Cells: make([]Cell, 2)}
 			for arm := range row.Cells {
-				row.Cells[arm].average(scorer, []score.Scores{{"solved_wall_ms": float64((arm+1)*(i+1)*1000 + i)}})
+				row.Cells[arm].average(scorer, []score.Scores{{"solved_wall_ms": float64((arm+1)*(i+1)*1000 + i)}}, new(slab[float64]))
 			}
 			table.rows = append(table.rows, row)
 		}

@@ -118,12 +118,12 @@ func (t *table) arm(rows []*Row, arm int) Arm {
 			a.Reasons = addReason(a.Reasons, reason)
 		}
 	}
-	means := score.Scores{}
+	means, tasks := score.Scores{}, make([]stats.Task, 0, len(rows))
 	for m, metric := range t.scorer.Metrics {
 		if t.omits(metric) {
 			continue
 		}
-		tasks := make([]stats.Task, 0, len(rows))
+		tasks = tasks[:0]
 		for _, r := range rows {
 			if c := &r.Cells[arm]; c.has(m) {
 				tasks = append(tasks, stats.Task{Repo: r.Repo, Value: c.values[m], Rollouts: int(c.counts[m])})

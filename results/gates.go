@@ -115,7 +115,7 @@ func FixBaselines(ctx context.Context, l *ledger.Ledger, p *proto.Plan) error {
 				continue
 			}
 			if err == nil {
-				cards[g.Baseline], err = Summarize(ctx, l, run)
+				cards[g.Baseline], err = Load(ctx, l, run)
 			}
 			if err != nil {
 				return fmt.Errorf("read the baseline %s: %w", g.Baseline, err)

@@ -30,7 +30,7 @@ func TestWhatIsNoMeasurementPassesNoGate(t *testing.T) {
 		"no task has a value":     func(_ *Scorecard, g *proto.Gate) { g.Metric = "cost_usd" },
 	} {
 		row := &Row{Cells: make([]Cell, 1)}
-		row.Cells[0].average(scorer, []score.Scores{{"recall": 1}})
+		row.Cells[0].average(scorer, []score.Scores{{"recall": 1}}, new(slab[float64]))
 		card := &Scorecard{State: ledger.RunDone, Suites: []Suite{{Name: "s", Scorer: scorer, Arms: []Arm{{Arm: "a"}}, Rows: []*Row{row}}}}
 		g := &proto.Gate{Suite: "s", Arm: "a", Metric: "recall", Statistic: proto.StatisticMean, Form: proto.FormValue, Limit: 0.9, ByValue: true}
 		change(card, g)

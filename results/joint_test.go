@@ -32,7 +32,7 @@ func agents(suite *proto.Suite, reused int, tasks ...[]string) *Conclusion {
 				}
 				row.Cells[arm].count(rollout)
 			}
-			row.Cells[arm].average(scorer, scores)
+			row.Cells[arm].average(scorer, scores, new(slab[float64]))
 		}
 		table.rows = append(table.rows, row)
 	}

@@ -17,7 +17,8 @@ func Load(ctx context.Context, l *ledger.Ledger, run ledger.Run) (*Scorecard, er
 	return load(ctx, l, run, false)
 }
 
-// Summarize is [Load] in half the memory, for those who read no single rollout: only the suites that call a model keep [Cell.Jobs].
+// Summarize is [Load] in half the memory, for those who read no single rollout and compare it with no other run.
+// Only the suites that call a model keep [Cell.Jobs].
 func Summarize(ctx context.Context, l *ledger.Ledger, run ledger.Run) (*Scorecard, error) {
 	return load(ctx, l, run, true)
 }
@@ -33,8 +34,12 @@ func load(ctx context.Context, l *ledger.Ledger, run ledger.Run, lean bool) (*Sc
 	}
 	for _, t := range tables {
 		t.lean = lean && !callsModel(t.suite) // an agent's use of its tools is folded from its jobs
+		t.undigested = lean && len(plan.Gates) == 0
 	}
+	var pace pacer
+	defer pace.end()
 	err = eachTask(ctx, l, run, plan, func(task *ledger.Task, e evidence) error {
+		pace.add(len(task.Jobs))
 		tables[task.Suite].evidence = e
 		tables[task.Suite].add(run, task)
 		return nil

@@ -30,8 +30,7 @@ func Rollouts(run ledger.Run, task *ledger.Task) []*Rollout {
 		arm     string
 		rollout int
 	}
-	var rollouts []*Rollout
-	cells := map[cell]*Rollout{}
+	rollouts, cells := make([]*Rollout, 0, len(task.Jobs)), make(map[cell]*Rollout, len(task.Jobs))
 	prepared := map[string]*proto.Outcome{}
 	for _, job := range task.Jobs {
 		if job.Arm == "" {

@@ -31,8 +31,10 @@ type table struct {
 	baselines        []int   // by arm
 	// paths numbers the hashes of the paths in lists and truths.
 	paths map[uint64]uint32
-	// lean leaves out the cells' jobs.
-	lean bool
+	// lean leaves out the cells' jobs, and undigested the digests of their outcomes.
+	lean, undigested bool
+	cells            slab[Cell]
+	values           slab[float64]
 	// alpha is the level of a look, for all intervals and tests. It is 0 in a suite without looks.
 	alpha float64
 	// inGroup says that it describes one group of a breakdown.
@@ -52,7 +54,7 @@ func newTable(suite *proto.Suite, scorer score.Scorer) *table {
 
 func (t *table) add(run ledger.Run, task *ledger.Task) {
 	r := &Row{Task: task.Task.Id, Repo: task.Task.Repo.GetName(), Title: task.Task.Title(),
-		Labels: map[string]string{}, Cells: make([]Cell, len(t.suite.Arms))}
+		Labels: map[string]string{}, Cells: t.cells.take(len(t.suite.Arms))}
 	maps.Copy(r.Labels, task.Task.Labels)
 	if v := verificationOf(run, t.suite, task); v != nil {
 		t.addVerification(v)
@@ -105,7 +107,7 @@ func (t *table) add(run ledger.Run, task *ledger.Task) {
 		c := &r.Cells[arm]
 		c.Arm = t.suite.Arms[arm].Name
 		slices.SortFunc(c.Jobs, func(a, b CellJob) int { return a.Rollout - b.Rollout })
-		c.average(t.scorer, scores[arm])
+		c.average(t.scorer, scores[arm], &t.values)
 		if n := len(t.rows); n > 0 && slices.Equal(c.counts, t.rows[n-1].Cells[arm].counts) {
 			c.counts = t.rows[n-1].Cells[arm].counts
 		}
@@ -133,7 +135,9 @@ func (t *table) addScored(row *Row, arm int, r *Rollout, v judged) {
 		c.empty++
 	}
 	c.addSetback(v.setback)
-	c.outcomes += hashOf(proto.Encode(r.Job.Outcome))
+	if !t.undigested {
+		c.outcomes += hashOf(proto.Encode(r.Job.Outcome))
+	}
 	if t.suite.Imported != "" {
 		tally.authors.add(v.scores)
 	}
@@ -172,7 +176,7 @@ func addReason(reasons []Reason, r Reason) []Reason {
 	return reasons
 }
 
-func (c *Cell) average(scorer score.Scorer, rollouts []score.Scores) {
+func (c *Cell) average(scorer score.Scorer, rollouts []score.Scores, kept *slab[float64]) {
 	if len(rollouts) == 0 {
 		return
 	}
@@ -199,5 +203,6 @@ func (c *Cell) average(scorer score.Scorer, rollouts []score.Scores) {
 			means[m] = stats.Quantile(values, 0.5)
 		}
 	}
-	c.values = slices.Concat(means, samples)
+	c.values = kept.take(len(means) + len(samples))
+	copy(c.values[copy(c.values, means):], samples)
 }

@@ -127,12 +127,14 @@ func (s Reader) eachTask(ctx context.Context, fn func(*Task) error, condition st
 	_, err := pgx.ForEachRow(rows, []any{&n, &suite, &taskData, &j.ID, &j.Run, &j.Step, &j.Arm, &j.Rollout, &j.Toolset,
 		&j.State, &j.Worker, &j.Source, &class, &reason, &detail, &outcomeData, &j.Unserved}, func() (err error) {
 		if task == nil || task.N != n {
+			next := &Task{N: n, Suite: suite}
 			if task != nil {
+				next.Jobs = make([]Job, 0, len(task.Jobs)) // most have as many as the one before
 				if err := fn(task); err != nil {
 					return err
 				}
 			}
-			task = &Task{N: n, Suite: suite}
+			task = next
 			task.Task, err = proto.Decode[proto.Task](taskData)
 			if err != nil {
 				return err

@@ -37,7 +37,8 @@ type server struct {
 	service   *api.Service
 	standings *cache[standing]
 	histories *cache[history]
-	cards     *cache[*results.Scorecard]
+	// cards have each rollout, and briefs, in half the memory, only what the scorecard shows.
+	cards, briefs *cache[*results.Scorecard]
 	// summaries outlast the cards that they come from, so that a trend over large runs is computed once.
 	summaries *cache[*summary]
 }
@@ -56,7 +57,7 @@ const downloads = "GET /jobs/{job}/artifacts/{blob}"
 func New(c Config) http.Handler {
 	s := &server{
 		Config: c, standings: newCache[standing](keptRuns, nil), summaries: newCache[*summary](keptRuns, nil),
-		cards: newCache(keptJobs, weigh), histories: newCache[history](keptRuns/10, nil),
+		cards: newCache(keptJobs, weigh), briefs: newCache(keptJobs, weigh), histories: newCache[history](keptRuns/10, nil),
 		service: &api.Service{Ledger: c.Ledger, Log: c.Log, Driving: true, StopDetail: "stopped from the dashboard"},
 	}
 	mux := http.NewServeMux()

@@ -42,6 +42,12 @@ func (s *server) card(ctx context.Context, run ledger.Run) (*results.Scorecard, 
 	})
 }
 
+func (s *server) brief(ctx context.Context, run ledger.Run) (*results.Scorecard, error) {
+	return s.briefs.get(ctx, s.Ledger, run.ID, func(ctx context.Context, run ledger.Run) (*results.Scorecard, error) {
+		return results.Summarize(ctx, s.Ledger, run)
+	})
+}
+
 // weigh counts a scorecard's jobs, and what even an empty one takes.
 func weigh(card *results.Scorecard) int {
 	jobs := keptJobs / 100
@@ -54,7 +60,7 @@ func weigh(card *results.Scorecard) int {
 }
 
 func (s *server) scorecard(r *http.Request, run ledger.Run) (*view, error) {
-	card, err := s.card(r.Context(), run)
+	card, err := s.brief(r.Context(), run)
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ type conditions map[string]string
 
 func (s *server) summary(ctx context.Context, run ledger.Run) (*summary, error) {
 	return s.summaries.get(ctx, s.Ledger, run.ID, func(ctx context.Context, run ledger.Run) (*summary, error) {
-		card, err := s.card(ctx, run)
+		card, err := s.brief(ctx, run)
 		if err != nil {
 			return nil, err
 		}
