@@ -17,26 +17,45 @@ var encoding = sync.OnceValue(codec.NewO200kBase)
 // occupy a worker for days. Ordinary text is counted exactly.
 const longestRun = 2000
 
-// maxRemembered is how many distinct pieces of one text keep their counts.
-const maxRemembered = 1 << 16
+// words has the counts of words that were encoded before.
+type words map[string]int64
+
+// The most words that are remembered, and the longest.
+const (
+	maxWords   = 1 << 16
+	maxWordLen = 200
+)
+
+// idle keeps the words of ended counts for later ones: a worker's jobs print much the same words.
+var idle = make(chan words, 4)
+
+func (w words) count(word string) int64 {
+	if len(word) == 1 && word[0] < utf8.RuneSelf {
+		return 1
+	} else if n, ok := w[word]; ok {
+		return n
+	}
+	n, _ := encoding().Count(word) // fails only on a regexp timeout, and none is set
+	if len(w) == maxWords {
+		clear(w)
+	}
+	if len(word) <= maxWordLen {
+		w[strings.Clone(word)] = int64(n)
+	}
+	return int64(n)
+}
 
 // Count returns the number of tokens in a text. It cuts the text into words where no token can span the cut, and
 // encodes a repeated word only once. Code and the output of tools have few different ones.
-func Count(text string) int64 {
-	var total int64
-	known := map[string]int{}
-	add := func(piece string) {
-		n, ok := known[piece]
-		if !ok {
-			n, _ = encoding().Count(piece) // fails only on a regexp timeout, and none is set
-			if len(known) < maxRemembered {
-				known[piece] = n
-			}
-		}
-		total += int64(n)
+func Count(text string) (total int64) {
+	known := words{}
+	select {
+	case known = <-idle:
+	default:
 	}
 	start, run, inSpace := 0, 0, false
-	for i, r := range text {
+	for i := 0; i < len(text); {
+		r, size := utf8.DecodeRuneInString(text[i:])
 		if unicode.IsSpace(r) != inSpace {
 			run, inSpace = 0, !inSpace
 		}
@@ -44,14 +63,21 @@ func Count(text string) int64 {
 		newLine := i > 0 && text[i-1] == '\n' && !inSpace && r != '/'
 		run += utf8.RuneLen(r)
 		if run > longestRun || newLine {
-			add(text[start:i])
-			start, run = i, 0
+			total, start, run = total+known.count(text[start:i]), i, 0
 		} else if i > start && beginsToken(text, i) {
-			add(text[start:i])
-			start = i
+			total, start = total+known.count(text[start:i]), i
+		}
+		// No word ends among bytes of one kind.
+		kind := kinds[text[i]]
+		for i += size; kind != other && run < longestRun && i < len(text) && kinds[text[i]] == kind; i++ {
+			run++
 		}
 	}
-	add(text[start:])
+	total += known.count(text[start:])
+	select {
+	case idle <- known:
+	default:
+	}
 	return total
 }
 

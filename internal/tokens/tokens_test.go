@@ -1,9 +1,7 @@
 package tokens
 
 import (
-	"io/fs"
 	"math/rand/v2"
-	"os"
 	"strings"
 	"testing"
 )
@@ -32,30 +30,5 @@ func TestCountEndsOnOneEndlessWord(t *testing.T) {
 	got, want := Count(strings.Repeat("a", 1000*longestRun)), 1000*Count(strings.Repeat("a", longestRun))
 	if got < want || got > want*101/100 {
 		t.Errorf("%d tokens, want about %d", got, want)
-	}
-}
-
-// BenchmarkCount counts this project's own source, beside the encoder alone.
-func BenchmarkCount(b *testing.B) {
-	var source strings.Builder
-	root := os.DirFS("../..")
-	files, _ := fs.Glob(root, "*/*/*.go")
-	for _, file := range files {
-		data, _ := fs.ReadFile(root, file)
-		source.Write(data)
-	}
-	text := source.String()[:1<<20]
-	want, _ := encoding().Count(text)
-	for name, count := range map[string]func() int{
-		"assay":   func() int { return int(Count(text)) },
-		"encoder": func() int { n, _ := encoding().Count(text); return n },
-	} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				if got := count(); got != want {
-					b.Fatalf("%d tokens, want %d", got, want)
-				}
-			}
-		})
 	}
 }

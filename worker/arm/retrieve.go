@@ -3,11 +3,15 @@ package arm
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
+	"assay/internal/panics"
 	"assay/internal/tokens"
 	"assay/proto"
 	"assay/worker/attempt"
@@ -39,17 +43,28 @@ func (s *Session) startBuiltin(ctx context.Context) (err error) {
 func (s *Session) Retrieve(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
 	var reply Reply
 	var found *proto.Retrieval
+	var counting errgroup.Group
+	var size int64
+	defer func() { _ = counting.Wait() }()
 	err := whileBusy(ctx, a, func() (err error) {
+		_ = counting.Wait() // of the reply before
 		switch {
 		case a.Job.Settings.GetReview():
 			reply, found, err = s.review(ctx, a)
 		case s.ranker != nil:
 			reply, found, err = s.rank(ctx, a)
 		default:
+			found = nil
 			reply, err = s.Ask(ctx, a, a.Job.Task.Query)
-			if err == nil {
-				found, err = s.filesIn(reply, a.Job)
-			}
+		}
+		if err != nil {
+			return err
+		}
+		// The reply's tokens are counted while its files are read and measured.
+		text := reply.Text
+		counting.Go(func() error { return panics.Catch(func() error { size = tokens.Count(string(text)); return nil }) })
+		if found == nil {
+			found, err = s.filesIn(reply, a.Job)
 		}
 		return err
 	})
@@ -57,11 +72,18 @@ func (s *Session) Retrieve(ctx context.Context, a *attempt.Attempt) (*proto.Outc
 		s.spoiled = true
 		return nil, err
 	}
-	found.Tokens = tokens.Count(string(reply.Text))
-	outcome := s.Outcome(reply)
-	outcome.Retrieval = found
-	return outcome, s.measure(ctx, found)
+	outcome, err := s.Outcome(reply), s.measure(ctx, found)
+	began := time.Now()
+	err = errors.Join(err, counting.Wait())
+	if len(reply.Text) >= longReply {
+		a.Logf("waited %s for the count of %d tokens", time.Since(began).Round(time.Microsecond), size)
+	}
+	outcome.Retrieval, found.Tokens = found, size
+	return outcome, err
 }
+
+// longReply is the size from which counting may hold a job up.
+const longReply = 64 << 10
 
 // filesIn reads a tool's reply. An answer that is not finished is no answer.
 func (s *Session) filesIn(reply Reply, job *proto.Job) (*proto.Retrieval, error) {
