@@ -28,7 +28,7 @@ func BenchmarkScale(b *testing.B) {
 	}
 	small := alone(b, func(t testing.TB) scale { return atScale(t, 100_000) })
 	large := alone(b, func(t testing.TB) scale { return atScale(t, 1_000_000) })
-	figures := map[string]float64{"ratio": large.total() / small.total()}
+	figures := map[string]float64{"ratio": large.total() / small.total(), "1m-report-target-MB": 300}
 	for name, s := range map[string]scale{"100k": small, "1m": large} {
 		figures[name+"-plan-s"], figures[name+"-run-s"], figures[name+"-report-s"] = s.plan.Seconds(), s.run.Seconds(), s.report.Seconds()
 		figures[name+"-serve-MB"], figures[name+"-report-MB"] = s.serveMB, s.reportMB

@@ -1,13 +1,18 @@
 package bench
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"assay/corpus"
 	"assay/internal/git"
@@ -54,25 +59,36 @@ func BenchmarkCodeGraph(b *testing.B) {
 		return took, ran
 	}
 	run("grep") // mirrors the repositories, and builds no index
-	var serial, cold time.Duration
-	var tasks int
 	var ran map[string]int
-	serialBusy := busyDuring(b, func() { serial, tasks = serialScript(b, u) })
-	busy := busyDuring(b, func() { cold, ran = run("codegraph") })
+	steps := script(b, u)
+	serial, parallel := used(b, func() { runSteps(b, steps, 1) }), used(b, func() { runSteps(b, steps, runtime.NumCPU()) })
+	tasks, cold := len(steps), used(b, func() { _, ran = run("codegraph") })
 	again, reran := run("codegraph")
 	added, ranWithArm := run("codegraph, bm25")
 	if ran["codegraph"] != tasks || reran["codegraph"]+ranWithArm["codegraph"] > 0 || ranWithArm["bm25"] != tasks {
 		b.Fatalf("of %d tasks, the runs did %v, %v and %v", tasks, ran, reran, ranWithArm)
 	}
 	report(b, map[string]float64{
-		"tasks": float64(tasks), "serial-s": serial.Seconds(), "cold-s": cold.Seconds(), "cold-ratio": serial.Seconds() / cold.Seconds(),
-		"serial-cores-busy": serialBusy, "cores-busy": busy,
-		"again-s": again.Seconds(), "again-ratio": cold.Seconds() / again.Seconds(), "arm-added-s": added.Seconds(),
+		"tasks": float64(tasks), "serial-s": serial.wall, "cold-s": cold.wall, "cold-ratio": serial.wall / cold.wall, "cold-target": 1.3,
+		"parallel-s": parallel.wall, "parallel-ratio": serial.wall / parallel.wall,
+		"serial-cpu-s": serial.cpu, "parallel-cpu-s": parallel.cpu, "cold-cpu-s": cold.cpu,
+		"serial-cores-busy": serial.busy, "cores-busy": cold.busy,
+		"again-s": again.Seconds(), "again-ratio": cold.wall / again.Seconds(), "again-target": 100, "arm-added-s": added.Seconds(),
 	})
 }
 
-// serialScript does the sweep's tasks one by one: a worktree, an index, a query.
-func serialScript(t testing.TB, u *testenv.User) (took time.Duration, tasks int) {
+// runSteps does so many steps at once. With one for each core, a script shows what any runner could gain on this machine.
+func runSteps(t testing.TB, steps []func() error, atOnce int) {
+	var group errgroup.Group
+	group.SetLimit(atOnce)
+	for _, step := range steps {
+		group.Go(step)
+	}
+	testenv.Check(t, group.Wait())
+}
+
+// script has a step for each of the sweep's tasks: a worktree, an index, a query.
+func script(t testing.TB, u *testenv.User) (steps []func() error) {
 	s, err := sweep.Load(filepath.Join(u.Dir, "sweep.yaml"))
 	testenv.Check(t, err)
 	locator := corpus.Locator{Mirrors: git.MirrorsIn(u.Home), CloneDirs: filepath.SplitList(os.Getenv("ASSAY_CLONES"))}
@@ -91,15 +107,15 @@ func serialScript(t testing.TB, u *testenv.User) (took time.Duration, tasks int)
 			continue
 		}
 		clone, tree := cloneOf(t, locator, libraries, task), filepath.Join(t.TempDir(), "tree")
-		tasks++
-		took += timed(func() {
-			command(t, env, clone, "git", "worktree", "add", "--quiet", "--detach", tree, task.Commit)
-			command(t, env, tree, "codegraph", "init", "-y")
-			command(t, env, tree, "codegraph", "explore", "--max-files", "15", "--", task.Query)
-			command(t, env, clone, "git", "worktree", "remove", "--force", tree)
+		steps = append(steps, func() error {
+			return errors.Join(
+				try(t, env, clone, "git", "worktree", "add", "--quiet", "--detach", tree, task.Commit),
+				try(t, env, tree, "codegraph", "init", "-y"),
+				try(t, env, tree, "codegraph", "explore", "--max-files", "15", "--", task.Query),
+				try(t, env, clone, "git", "worktree", "remove", "--force", tree))
 		})
 	}
-	return took, tasks
+	return steps
 }
 
 // cloneOf returns a clone that shares the objects of the task's repository, so that its worktrees touch nothing else.
@@ -113,18 +129,31 @@ func cloneOf(t testing.TB, locator corpus.Locator, c *corpus.Corpus, task *proto
 }
 
 func command(t testing.TB, env []string, dir string, argv ...string) {
+	testenv.Check(t, try(t, env, dir, argv...))
+}
+
+func try(t testing.TB, env []string, dir string, argv ...string) error {
 	cmd := exec.CommandContext(t.Context(), argv[0], argv[1:]...)
 	cmd.Dir, cmd.Env = dir, env
 	if out, err := cmd.CombinedOutput(); err != nil {
-		t.Fatalf("%q: %v\n%s", argv, err, out)
+		return fmt.Errorf("%q: %w\n%s", argv, err, out)
 	}
+	return nil
 }
 
-// busyDuring is the share of the cores' time that was used.
-func busyDuring(t testing.TB, fn func()) float64 {
-	before := idle(t)
-	took := timed(fn)
-	return 1 - (idle(t)-before).Seconds()/took.Seconds()/float64(runtime.NumCPU())
+// usage has seconds on the clock, those of the processes that ran, and the share of the cores' time that was not idle.
+// That share includes the kernel's own threads and waiting for the disk.
+type usage struct{ wall, cpu, busy float64 }
+
+func used(t testing.TB, fn func()) usage {
+	children := func() float64 {
+		var r syscall.Rusage
+		testenv.Check(t, syscall.Getrusage(syscall.RUSAGE_CHILDREN, &r))
+		return time.Duration(r.Utime.Nano() + r.Stime.Nano()).Seconds()
+	}
+	cpu, before := children(), idle(t)
+	wall := timed(fn).Seconds()
+	return usage{wall, children() - cpu, 1 - (idle(t)-before).Seconds()/wall/float64(runtime.NumCPU())}
 }
 
 // idle is how long the cores have been idle since the machine started, summed. Only Linux tells.
