@@ -66,15 +66,20 @@ func (a *app) runDraft(ctx context.Context, on *local.Runtime, draft *plan.Draft
 	if flags.fleet || a.env.Remote() {
 		return a.runOnFleet(ctx, draft, flags)
 	}
-	if err := a.ship(ctx, draft); err != nil {
+	b, err := a.backend(ctx)
+	if err == nil {
+		err = draft.ShipArms(ctx, api.Store(b))
+	}
+	if err != nil {
 		return "", err
 	}
-	a.setStatus("checking tools…")
+	a.setStatus("checking tools and storing repositories…")
 	defer a.setStatus("")
 	session, err := on.Start(ctx, plan.Identity(draft.Plan), draft.Plan, flags.Options)
 	if err != nil {
 		return "", err
 	}
+	session.Ship = func(ctx context.Context) error { return draft.ShipRepos(ctx, api.Store(b)) }
 	session.Probed = flags.beforeSubmit
 	submitted, err := session.Submit(ctx, draft.Plan)
 	if err != nil {

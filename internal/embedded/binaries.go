@@ -70,9 +70,15 @@ func majorOf(ctx context.Context, bin string) int {
 
 // providePostgres returns the programs of the major version that made the data, or of any if there is none yet.
 func providePostgres(ctx context.Context, major string, say func(string)) (string, error) {
-	for _, i := range FindPostgres(ctx) {
-		if major == "" || major == strconv.Itoa(i.Major) {
-			return i.Bin, nil
+	if major == "" {
+		if found := FindPostgres(ctx); len(found) > 0 {
+			return found[0].Bin, nil
+		}
+	} else {
+		for _, dir := range searchPath() { // asking each for its version takes a process
+			if found := majorOf(ctx, dir); found >= oldestMajor && major == strconv.Itoa(found) {
+				return dir, nil
+			}
 		}
 	}
 	wanted := fmt.Sprintf("Postgres %d or newer is needed", oldestMajor)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"time"
+	"unicode/utf8"
 
 	"assay/proto"
 )
@@ -15,10 +16,13 @@ type BaselineStore struct{ pools }
 // BaselineNames says what [IsBaselineName] accepts.
 const BaselineNames = "a name has up to 200 letters, digits and the signs . _ / -, and starts with a letter or a digit"
 
-var baselineName = regexp.MustCompile(`^[\pL\pN][\pL\pN._/-]{0,199}$`)
+// The length is counted apart: as a repeat it would take 8 MB to compile, at the start of every process.
+var baselineName = regexp.MustCompile(`^[\pL\pN][\pL\pN._/-]*$`)
 
 // IsBaselineName reports whether a baseline may be called so.
-func IsBaselineName(name string) bool { return baselineName.MatchString(name) }
+func IsBaselineName(name string) bool {
+	return baselineName.MatchString(name) && utf8.RuneCountInString(name) <= 200
+}
 
 const selectBaseline = selectRuns + `WHERE id = (SELECT run FROM baselines b WHERE b.name = $1)`
 

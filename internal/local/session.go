@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"go.uber.org/zap"
+	"golang.org/x/sync/errgroup"
 
 	"assay/internal/flock"
 	"assay/internal/ledger"
@@ -24,6 +25,8 @@ import (
 // Session is a dispatcher and a worker for one run. They form a pool of their own, named after what
 // the run asks, so that commands which run side by side never take each other's jobs.
 type Session struct {
+	// Ship, if set, stores the plan's repositories while the worker looks for the tools.
+	Ship func(context.Context) error
 	// Probed, if set, is given what the worker found, before a run is committed.
 	Probed func(context.Context, map[string]*proto.Probe) error
 
@@ -101,8 +104,14 @@ func (s *Session) Submit(ctx context.Context, p *proto.Plan) (none orchestrator.
 	r, pool := s.runtime, s.dispatcher.Pool
 	ctx, stop := r.WhilePostgresRuns(ctx)
 	defer stop()
-	probes, err := s.worker.Offer(ctx, slices.Collect(maps.Values(plan.Toolsets(p))))
-	if err != nil {
+	var probes map[string]*proto.Probe
+	toolsets := slices.Collect(maps.Values(plan.Toolsets(p)))
+	both, unfailed := errgroup.WithContext(ctx)
+	both.Go(func() (err error) { probes, err = s.worker.Offer(unfailed, toolsets); return err })
+	if s.Ship != nil {
+		both.Go(func() error { return s.Ship(unfailed) })
+	}
+	if err := both.Wait(); err != nil {
 		return none, cmp.Or(r.PostgresErr(), err)
 	}
 	for _, digest := range slices.Sorted(maps.Keys(probes)) {

@@ -127,6 +127,11 @@ func (d *Draft) Ship(ctx context.Context, store Store) error {
 	if err := d.ShipArms(ctx, store); err != nil {
 		return err
 	}
+	return d.ShipRepos(ctx, store)
+}
+
+// ShipRepos stores the bundles. It changes the tasks' repositories, but neither the plan's [Identity] nor its [Toolsets].
+func (d *Draft) ShipRepos(ctx context.Context, store Store) error {
 	return each(ctx, slices.Collect(maps.Values(d.repos)), func(ctx context.Context, _ int, r *suites.Repository) error {
 		return ship(ctx, r, store, d.locator.Mirrors)
 	})

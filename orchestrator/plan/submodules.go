@@ -103,7 +103,8 @@ func (p superproject) sources(pin git.Submodule) []string {
 				}
 			}
 		}
-		if url := git.ResolveURL(place, pin.URL); isNetworkURL(url) || (url != "" && !isNetworkURL(place)) {
+		url := git.ResolveURL(place, pin.URL)
+		if (isNetworkURL(url) || (url != "" && !isNetworkURL(place))) && !slices.Contains(sources, url) {
 			sources = append(sources, url)
 		}
 	}

@@ -62,10 +62,12 @@ func (s *shell) checkPrograms(ctx context.Context) error {
 	for _, program := range s.arm.Agent.GetPrograms() {
 		commands = append(commands, &proto.Command{Argv: []string{program}})
 	}
+	seen := map[string]bool{}
 	for _, command := range commands {
-		if command == nil {
+		if command == nil || seen[command.Argv[0]] {
 			continue
 		}
+		seen[command.Argv[0]] = true
 		program := s.values.Fill(command.Argv[0])
 		relative := strings.Contains(program, "/") && !strings.HasPrefix(program, "/")
 		if relative || strings.HasPrefix(program, s.values["workspace"]) || len(placeholder.Names(program)) > 0 {
