@@ -16,8 +16,8 @@ import (
 
 type scale struct {
 	plan, run, report time.Duration
-	// The peak resident memory of the orchestrator and of the report.
-	serveMB, reportMB float64
+	// The peak resident memory of the orchestrator, of the report, and of the orchestrator once it has made the scorecard itself.
+	serveMB, reportMB, scoringMB float64
 }
 
 func (s scale) total() float64 { return (s.plan + s.run + s.report).Seconds() }
@@ -28,10 +28,10 @@ func BenchmarkScale(b *testing.B) {
 	}
 	small := alone(b, func(t testing.TB) scale { return atScale(t, 100_000) })
 	large := alone(b, func(t testing.TB) scale { return atScale(t, 1_000_000) })
-	figures := map[string]float64{"ratio": large.total() / small.total(), "1m-report-target-MB": 300}
+	figures := map[string]float64{"ratio": large.total() / small.total(), "scorecard-target-MB": 300}
 	for name, s := range map[string]scale{"100k": small, "1m": large} {
 		figures[name+"-plan-s"], figures[name+"-run-s"], figures[name+"-report-s"] = s.plan.Seconds(), s.run.Seconds(), s.report.Seconds()
-		figures[name+"-serve-MB"], figures[name+"-report-MB"] = s.serveMB, s.reportMB
+		figures[name+"-serve-MB"], figures[name+"-report-MB"], figures[name+"-serve-scorecard-MB"] = s.serveMB, s.reportMB, s.scoringMB
 	}
 	report(b, figures)
 }
@@ -59,7 +59,12 @@ arms:
 suites: [{suite: search, arms: [a, b, c, d], rollouts: 5}]`,
 	})
 	serve := u.Command("serve", "--listen", "127.0.0.1:0")
+	printed, err := serve.StdoutPipe()
+	testenv.Check(t, err)
 	testenv.Check(t, serve.Start())
+	var server string
+	_, err = fmt.Fscanln(printed, &server)
+	testenv.Check(t, err)
 	f.addWorker(slots, func(*proto.Job) {})
 
 	var card results.Scorecard
@@ -70,6 +75,9 @@ suites: [{suite: search, arms: [a, b, c, d], rollouts: 5}]`,
 	s.reportMB = float64(reporting.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6
 	f.expectScored(card.Run, jobs)
 	s.serveMB = peakMB(t, serve.Process.Pid)
+	u.Env = append(u.Env, "ASSAY_SERVER="+server)
+	u.Run(0, "report", card.Run, "--json")
+	s.scoringMB = peakMB(t, serve.Process.Pid)
 	testenv.Check(t, serve.Process.Signal(syscall.SIGTERM))
 	testenv.Check(t, serve.Wait())
 	return s
