@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"math"
 	"math/rand/v2"
 	"strconv"
 	"testing"
@@ -70,7 +71,8 @@ func BenchmarkSubmitToStart(b *testing.B) {
 }
 
 // BenchmarkSleepingJobs compares a run with the shortest that any schedule could be.
-// Lengths are known to Assay as they would be in use: from the sweep's last run.
+// Assay knows the lengths in three ways: not at all, from a corpus's verify_seconds on a first run, and from the sweep's last run.
+// The corpus's time is the true one times a log-normal error, so that a third are wrong by more than 2x and one in twenty by more than 4x.
 func BenchmarkSleepingJobs(b *testing.B) {
 	const jobs, workers = 2000, 8
 	lengths, random := make([]time.Duration, jobs), rand.New(rand.NewPCG(1, 1))
@@ -92,10 +94,19 @@ func BenchmarkSleepingJobs(b *testing.B) {
 		})
 	}
 	unknown := timed(func() { f.expectScored(f.run(planOf(jobs)), jobs) })
+	shipped := planOf(jobs)
+	shipped.Name = "shipped" // another sweep, which has no last run
+	for n, task := range shipped.Suites[0].Tasks {
+		task.VerifySeconds = lengths[n].Seconds() * math.Exp2(random.NormFloat64())
+	}
+	guessed := timed(func() { f.expectScored(f.run(shipped), jobs) })
 	var known []time.Duration
 	for range b.N {
 		known = append(known, timed(func() { f.expectScored(f.run(planOf(jobs)), jobs) }))
 	}
 	bound := max(total/slots, longest).Seconds()
-	report(b, map[string]float64{"bound-s": bound, "ratio": median(known) / bound, "first-run-ratio": unknown.Seconds() / bound})
+	report(b, map[string]float64{
+		"bound-s": bound, "ratio": median(known) / bound,
+		"first-run-ratio": guessed.Seconds() / bound, "no-guess-ratio": unknown.Seconds() / bound,
+	})
 }

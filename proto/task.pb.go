@@ -46,6 +46,8 @@ type Task struct {
 	Wording *Wording `protobuf:"bytes,11,opt,name=wording,proto3" json:"wording,omitempty"`
 	// The source files of a change whose truth is its tests. They are in no key or identity, and no worker is given them.
 	ChangedFiles []string `protobuf:"bytes,12,rep,name=changed_files,json=changedFiles,proto3" json:"changed_files,omitempty"`
+	// How long the corpus says that verifying its change takes. It only orders tasks, and is in no key or identity.
+	VerifySeconds float64 `protobuf:"fixed64,13,opt,name=verify_seconds,json=verifySeconds,proto3" json:"verify_seconds,omitempty"`
 	// A repository's task has a mutation, and each task that it yields a proposal.
 	Mutation *Mutation `protobuf:"bytes,30,opt,name=mutation,proto3" json:"mutation,omitempty"`
 	Proposal *Proposal `protobuf:"bytes,31,opt,name=proposal,proto3" json:"proposal,omitempty"`
@@ -169,6 +171,13 @@ func (x *Task) GetChangedFiles() []string {
 		return x.ChangedFiles
 	}
 	return nil
+}
+
+func (x *Task) GetVerifySeconds() float64 {
+	if x != nil {
+		return x.VerifySeconds
+	}
+	return 0
 }
 
 func (x *Task) GetMutation() *Mutation {
@@ -697,7 +706,7 @@ var File_proto_task_proto protoreflect.FileDescriptor
 
 const file_proto_task_proto_rawDesc = "" +
 	"\n" +
-	"\x10proto/task.proto\x12\x05assay\x1a\x0fproto/arm.proto\x1a\x14proto/instance.proto\x1a\x15proto/questions.proto\x1a\x10proto/sets.proto\x1a\x13proto/verdict.proto\"\x8f\x06\n" +
+	"\x10proto/task.proto\x12\x05assay\x1a\x0fproto/arm.proto\x1a\x14proto/instance.proto\x1a\x15proto/questions.proto\x1a\x10proto/sets.proto\x1a\x13proto/verdict.proto\"\xb6\x06\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1f\n" +
 	"\x04repo\x18\x02 \x01(\v2\v.assay.RepoR\x04repo\x12\x16\n" +
@@ -711,7 +720,8 @@ const file_proto_task_proto_rawDesc = "" +
 	"\x05twins\x18\n" +
 	" \x03(\v2\x16.assay.Task.TwinsEntryR\x05twins\x12(\n" +
 	"\awording\x18\v \x01(\v2\x0e.assay.WordingR\awording\x12#\n" +
-	"\rchanged_files\x18\f \x03(\tR\fchangedFiles\x12+\n" +
+	"\rchanged_files\x18\f \x03(\tR\fchangedFiles\x12%\n" +
+	"\x0everify_seconds\x18\r \x01(\x01R\rverifySeconds\x12+\n" +
 	"\bmutation\x18\x1e \x01(\v2\x0f.assay.MutationR\bmutation\x12+\n" +
 	"\bproposal\x18\x1f \x01(\v2\x0f.assay.ProposalR\bproposal\x125\n" +
 	"\bsubjects\x182 \x03(\v2\x19.assay.Task.SubjectsEntryR\bsubjects\x12(\n" +

@@ -1,9 +1,7 @@
 package plan
 
 import (
-	"cmp"
 	"iter"
-	"math/bits"
 	"slices"
 	"time"
 
@@ -13,7 +11,7 @@ import (
 )
 
 // Start returns what a new run begins with: the plan to store, its first work, and the suites that
-// will grow or take looks. Tasks that took longest before, by the times given, come first.
+// will grow or take looks. The longest tasks come first, by the times given or else by the corpus's.
 func Start(p *proto.Plan, times map[string]time.Duration) (stored *proto.Plan, work ledger.Work, open []int) {
 	stored = withoutTasks(p)
 	for n, suite := range p.Suites {
@@ -23,9 +21,6 @@ func Start(p *proto.Plan, times map[string]time.Duration) (stored *proto.Plan, w
 			open = append(open, n)
 		}
 	}
-	// Times within a factor of two count as equal, which keeps the seeded order among like tasks.
-	size := func(t *proto.Task) int { return bits.Len64(uint64(times[t.Id] / (100 * time.Millisecond))) }
-	longestFirst := func(a, b *proto.Task) int { return cmp.Compare(size(b), size(a)) }
 	x := suites.NewExpansion(p)
 	var drafts []iter.Seq[ledger.TaskDraft]
 	first := 0
@@ -33,7 +28,8 @@ func Start(p *proto.Plan, times map[string]time.Duration) (stored *proto.Plan, w
 		if slices.Contains(open, n) {
 			continue
 		}
-		own := draftAll(x, n, first, slices.SortedStableFunc(slices.Values(suite.Tasks), longestFirst))
+		order := longestFirst(times, len(suite.Agents()) > 0)
+		own := draftAll(x, n, first, slices.SortedStableFunc(slices.Values(suite.Tasks), order))
 		if suite.StopEarly {
 			all := slices.Collect(own)
 			own = slices.Values(all)
@@ -99,7 +95,7 @@ func Identity(p *proto.Plan) string {
 	for _, s := range p.Suites {
 		for _, t := range s.Tasks {
 			t = proto.Clone(t)
-			t.ChangedFiles, t.Repo.Origin = nil, ""
+			t.ChangedFiles, t.VerifySeconds, t.Repo.Origin = nil, 0, ""
 			t.Repo.Id, t.Repo.Url, t.Repo.Bundle, t.Repo.Submodules = "", "", "", nil // where it is kept is not what is asked
 			parts = append(parts, proto.Hash(proto.Encode(t)))
 		}

@@ -76,11 +76,17 @@ func Waits(p *proto.Plan, suite int) bool {
 // Grow returns the next work of an open suite, as [suites.Grow] describes. One that may stop early stays open for its looks.
 func Grow(p *proto.Plan, suite int, tasks []*ledger.Task) (work ledger.Work, more bool) {
 	work, more = suites.Grow(p, suite, tasks)
+	drafts, callsModel := slices.Collect(work.Tasks), false
 	if s := p.Suites[suite]; s.StopEarly && !more {
-		drafts := slices.Collect(work.Tasks)
 		more = holdBack(p.Seed, s, drafts, tasks)
-		work.Tasks = slices.Values(drafts)
 	}
+	for _, t := range work.Toolsets {
+		callsModel = callsModel || t.Arm.GetAgent() != nil
+	}
+	// The tasks keep their numbers, by which a suite knows their seeded order.
+	order := longestFirst(nil, callsModel)
+	slices.SortStableFunc(drafts, func(a, b ledger.TaskDraft) int { return order(a.Task, b.Task) })
+	work.Tasks = slices.Values(drafts)
 	return work, more
 }
 

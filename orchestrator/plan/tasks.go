@@ -125,6 +125,9 @@ func (d *Draft) addTasks(ctx context.Context, e *sweep.Suite, suite *proto.Suite
 			if t.Repo != r.Spec || t.Skip != nil {
 				continue
 			}
+			if c := r.Change(t.Id); c != nil {
+				t.VerifySeconds = c.VerifySeconds
+			}
 			err := r.ChooseQuery(ctx, e, def, t)
 			if err == nil && t.Skip == nil && def.Finish != nil {
 				err = def.Finish(ctx, r, e, t)
