@@ -11,7 +11,6 @@ sql:
         sql_package: pgx/v5
         output_db_file_name: db.sql.go
         output_models_file_name: models.sql.go
-        output_copyfrom_file_name: copyfrom.sql.go
         # A statement then runs on a pool, in a transaction or as part of a batch.
         emit_methods_with_db_argument: true
         emit_pointers_for_null_types: true

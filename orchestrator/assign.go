@@ -9,7 +9,6 @@ import (
 
 	"assay/internal/ledger"
 	"assay/internal/queue"
-	"assay/proto"
 )
 
 // dispatch fills the workers' windows, and returns how many jobs each run has with workers.
@@ -57,7 +56,7 @@ func (d *Dispatcher) dispatch(ctx context.Context) (map[string]int, error) {
 	}
 	letters := make([]queue.Letter, len(assignments))
 	for i, a := range assignments {
-		letters[i] = queue.Letter{Worker: a.Worker, Ticket: &proto.Ticket{Job: a.Job, Dispatch: a.Dispatch}}
+		letters[i] = queue.Letter{Worker: a.Worker, Job: a.Job}
 	}
 	if err := d.Queue.Publish(ctx, letters); err != nil {
 		d.Log.Warn("publishing failed; the jobs will be published again", zap.Error(err))

@@ -70,6 +70,16 @@ func (c *chooser) setWorkers(workers []ledger.Worker, reposOf func(worker string
 	return nil
 }
 
+// stocked reports whether every worker has jobs in hand for most of the next paceSpan, as only those with very quick jobs do.
+func (c *chooser) stocked() bool {
+	for _, s := range c.workers {
+		if s.room() > 0 || s.assigned < 3*s.Slots {
+			return false
+		}
+	}
+	return len(c.workers) > 0
+}
+
 // working reports whether a worker takes jobs when it has room.
 func (c *chooser) working(id string) bool { return c.workers[id] != nil && c.workers[id].Resting == "" }
 

@@ -36,6 +36,8 @@ type Dispatcher struct {
 	failures map[runStep]*failure
 	// surveyed is when runs and workers were last read, and healthy since when the ledger has answered.
 	surveyed, healthy time.Time
+	// recovered is when it last checked its lead and looked for jobs to take back. Each poll does that, so that a new run need not wait for it.
+	recovered time.Time
 	// surveyTook is how long the last survey was, which grows with a run.
 	surveyTook time.Duration
 	// compared are the runs whose baselines are not to be delayed.
@@ -98,15 +100,18 @@ func (d *Dispatcher) Run(ctx context.Context, lead *ledger.Lead) error {
 		}
 		streak.Note(err)
 		if err != nil {
-			d.surveyed = time.Time{}
+			d.surveyed, d.recovered = time.Time{}, time.Time{}
 		} else if again {
 			continue
+		} else if len(d.runs) > 0 && d.chooser.stocked() { // a round for each of their commits would cost more than the jobs
+			retry.Sleep(ctx, paceSpan/3)
 		}
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-wake:
 		case <-poll.C:
+			d.recovered = time.Time{}
 		}
 	}
 }
@@ -140,10 +145,13 @@ func (d *Dispatcher) round(ctx context.Context, lead *ledger.Lead) (again bool, 
 	ctx, cancel := context.WithTimeout(ctx, roundTimeout)
 	defer cancel()
 	if d.surveyDue() {
-		if err := lead.Check(ctx); err != nil {
-			return false, fmt.Errorf("%w: %w", ErrLeadLost, err)
+		if time.Since(d.recovered) >= 2*pollEvery {
+			if err := lead.Check(ctx); err != nil {
+				return false, fmt.Errorf("%w: %w", ErrLeadLost, err)
+			}
+			d.recovered, err = time.Now(), d.recover(ctx)
 		}
-		if err := errors.Join(d.recover(ctx), d.survey(ctx)); err != nil {
+		if err := errors.Join(err, d.survey(ctx)); err != nil {
 			return false, err
 		}
 	}

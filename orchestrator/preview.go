@@ -56,7 +56,7 @@ func Foresee(ctx context.Context, l *ledger.Ledger, pool string, p *proto.Plan, 
 		o.Outlook, err = l.PreviewContinued(ctx, o.Continues, probes)
 	default:
 		var run ledger.NewRun
-		run, err = newRun(ctx, l, plan.Outline(p))
+		run, err = newRun(ctx, l, l.Reader, plan.Outline(p))
 		if err == nil {
 			o.Outlook, err = l.Preview(ctx, run, probes)
 		}

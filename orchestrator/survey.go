@@ -50,10 +50,7 @@ func (d *Dispatcher) surveyRun(ctx context.Context, run *activeRun, offers []led
 	if err != nil {
 		return err
 	}
-	noted, err := d.Ledger.Unserved(ctx, run.ID)
-	if err != nil {
-		return err
-	}
+	run.admitted = !slices.ContainsFunc(toolsets, func(t ledger.Toolset) bool { return t.New })
 	for _, t := range toolsets {
 		if err := d.upgradeSteps(ctx, run.ID, t); err != nil {
 			return err
@@ -62,7 +59,7 @@ func (d *Dispatcher) surveyRun(ctx context.Context, run *activeRun, offers []led
 		if err := d.serve(ctx, run, t, m); err != nil {
 			return err
 		}
-		if cause := d.whyWaiting(t, m); cause != noted[t.Digest] {
+		if cause := d.whyWaiting(t, m); cause != t.Noted {
 			if err := d.Ledger.NoteUnserved(ctx, run.ID, t.Digest, cause); err != nil {
 				return err
 			}

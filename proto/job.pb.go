@@ -25,8 +25,10 @@ const (
 type Ticket struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Job   int64                  `protobuf:"varint,1,opt,name=job,proto3" json:"job,omitempty"`
-	// Counts the times that the job was published.
-	Dispatch      int32 `protobuf:"varint,2,opt,name=dispatch,proto3" json:"dispatch,omitempty"`
+	// Only earlier releases set this.
+	Dispatch int32 `protobuf:"varint,2,opt,name=dispatch,proto3" json:"dispatch,omitempty"`
+	// The jobs that follow the first, in order.
+	More          []int64 `protobuf:"varint,3,rep,packed,name=more,proto3" json:"more,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -73,6 +75,13 @@ func (x *Ticket) GetDispatch() int32 {
 		return x.Dispatch
 	}
 	return 0
+}
+
+func (x *Ticket) GetMore() []int64 {
+	if x != nil {
+		return x.More
+	}
+	return nil
 }
 
 // Job is one claimed attempt at a job.
@@ -367,10 +376,11 @@ var File_proto_job_proto protoreflect.FileDescriptor
 
 const file_proto_job_proto_rawDesc = "" +
 	"\n" +
-	"\x0fproto/job.proto\x12\x05assay\x1a\x11proto/agent.proto\x1a\x0fproto/arm.proto\x1a\x13proto/outcome.proto\x1a\x10proto/plan.proto\x1a\x10proto/task.proto\"6\n" +
+	"\x0fproto/job.proto\x12\x05assay\x1a\x11proto/agent.proto\x1a\x0fproto/arm.proto\x1a\x13proto/outcome.proto\x1a\x10proto/plan.proto\x1a\x10proto/task.proto\"J\n" +
 	"\x06Ticket\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\x03R\x03job\x12\x1a\n" +
-	"\bdispatch\x18\x02 \x01(\x05R\bdispatch\"\xf9\x03\n" +
+	"\bdispatch\x18\x02 \x01(\x05R\bdispatch\x12\x12\n" +
+	"\x04more\x18\x03 \x03(\x03R\x04more\"\xf9\x03\n" +
 	"\x03Job\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x10\n" +
 	"\x03run\x18\x02 \x01(\tR\x03run\x12\x14\n" +

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"assay/internal/queue"
 	"assay/proto"
@@ -26,8 +27,7 @@ func (w *Worker) claim(ctx context.Context, deliveries <-chan queue.Delivery, at
 		case <-ctx.Done():
 			return
 		}
-		for len(deliveries) > 0 && len(slots) < cap(slots) {
-			slots <- struct{}{}
+		for full := time.After(linger); len(deliveries) > 0 && len(batch) < cap(slots) && takeSlot(slots, full); {
 			w.addTicket(batch, <-deliveries, slots)
 		}
 		for _, job := range w.claimAll(ctx, slices.Collect(maps.Keys(batch))) {
@@ -47,6 +47,18 @@ func (w *Worker) claim(ctx context.Context, deliveries <-chan queue.Delivery, at
 			refused.Ack()
 			<-slots
 		}
+	}
+}
+
+// linger is how long a claim waits for the slots of further tickets. A worker has more tickets than free slots only if its jobs are quick.
+const linger = 500 * time.Microsecond
+
+func takeSlot(slots chan<- struct{}, late <-chan time.Time) bool {
+	select {
+	case slots <- struct{}{}:
+		return true
+	case <-late:
+		return false
 	}
 }
 

@@ -19,6 +19,9 @@ import (
 // writeTimeout bounds one call to the ledger, so that a dead connection is replaced.
 const writeTimeout = time.Minute
 
+// gather is how long a completion waits for others while the worker has plenty of jobs in hand.
+const gather = 10 * time.Millisecond
+
 // committer writes a worker's completions to the ledger.
 type committer struct {
 	*Worker
@@ -35,6 +38,9 @@ func (w *Worker) commit(ctx context.Context) {
 	m.spooling = retry.Streak{What: "keeping outcomes on disk", Say: retry.Warn(w.Log)}
 	for c := range w.completions {
 		m.pending = append(m.pending, c)
+		if len(w.deliveries) > 2*w.Slots { // its jobs are so quick that their commits would cost more than they do
+			retry.Sleep(ctx, gather)
+		}
 		_ = w.retrying("recording outcomes").Do(ctx, func() error { return m.flush(ctx) }) // it gives up only when the worker stops
 	}
 	for _, c := range m.pending {

@@ -60,6 +60,9 @@ var (
 	ErrFenced    = errors.New("the worker's lease ran out, and the job was taken back")
 )
 
+// backlog is room for all the jobs that the dispatcher lets a worker have beyond its slots.
+const backlog = 4096
+
 // Worker is a registered worker.
 type Worker struct {
 	Config
@@ -96,7 +99,7 @@ func Register(ctx context.Context, c Config) (*Worker, error) {
 	w := &Worker{
 		Config: c, ID: "w-" + strings.ToLower(rand.Text()[:10]), spool: spool(filepath.Join(c.Home, "spool")),
 		jobs: c.Ledger.JobStore, workers: c.Ledger.WorkerStore,
-		deliveries: make(chan queue.Delivery, 4096), completions: make(chan *proto.Completion, c.Slots),
+		deliveries: make(chan queue.Delivery, backlog), completions: make(chan *proto.Completion, backlog),
 		claimed: map[int64]*claimedJob{},
 	}
 	w.host, _ = os.Hostname()

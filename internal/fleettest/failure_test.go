@@ -172,7 +172,7 @@ func TestARedeliveredJobRunsOnce(t *testing.T) {
 	testenv.Check(t, err)
 	redeliver := func(unacknowledged uint64) {
 		for _, w := range slices.Repeat(workers, 2) {
-			testenv.Check(t, f.Queue.Publish(t.Context(), []queue.Letter{{Worker: w.ID, Ticket: &proto.Ticket{Job: job}}}))
+			testenv.Check(t, f.Queue.Publish(t.Context(), []queue.Letter{{Worker: w.ID, Job: job}}))
 		}
 		testenv.Eventually(t, "only a running job's ticket is in the stream", func() bool {
 			info, err := stream.Info(t.Context())

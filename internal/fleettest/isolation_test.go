@@ -56,10 +56,13 @@ func TestSlowSetupsOfOneRunDelayNoOther(t *testing.T) {
 }
 
 func TestARunThatKeepsFailingIsPausedAndTheOthersGoOn(t *testing.T) {
-	for doing, state := range map[string]string{"admitting jobs": "ready", "handing out jobs": "queued"} {
+	for doing, refused := range map[string][2]string{
+		"admitting jobs":   {"jobs", "NEW.arm = 'bad' AND NEW.state = 'ready'"},
+		"handing out jobs": {"tickets", "NEW.job = 1"},
+	} {
 		t.Run(doing, func(t *testing.T) {
 			f := slowFleet(t)
-			allow := refuse(f, "jobs", fmt.Sprintf("NEW.arm = 'bad' AND NEW.state = '%s'", state), badData)
+			allow := refuse(f, refused[0], refused[1], badData)
 			f.Dispatch(forever)
 			f.Work(worker.Config{Runner: &Script{}, Slots: 2})
 			bad, good := f.Submit(Run{Jobs: []ledger.Draft{{Arm: "bad"}}}), f.Submit(Run{Tasks: 3})

@@ -3,6 +3,7 @@ package fleettest_test
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -21,6 +22,9 @@ func TestAPreviewSaysWhatPaidWorkWouldBeLeftBehind(t *testing.T) {
 	f, ctx := newLoopFleet(t), t.Context()
 	f.script.Do = func(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
 		if a.Job.Step == proto.StepEdit {
+			if account, err := f.Ledger.Account(ctx, a.Job.Run); err != nil || account.Empty() { // as the gateway does
+				return nil, &attempt.Failure{Class: proto.Class_CLASS_SKIPPED, Reason: proto.ReasonBudgetSpent, Err: errors.New("spent"), HandBack: true}
+			}
 			testenv.Check(t, f.Ledger.AddSpend(ctx, a.Job, &proto.Spend{Id: rand.Text(), Usd: 0.25}))
 		}
 		return answerLoop(ctx, a)

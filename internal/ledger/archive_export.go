@@ -39,7 +39,7 @@ type archiveLine struct {
 // Export writes a run as an archive, from one snapshot and without the values of its arms' variables.
 // With repos, it contains the git packs of the repositories that have neither a public URL nor one of the open origins.
 func (s ArchiveStore) Export(ctx context.Context, run string, repos bool, w io.Writer, open ...string) error {
-	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
+	return pgx.BeginTxFunc(ctx, s.shared, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
 		var state string
 		if err := tx.QueryRow(ctx, `SELECT state FROM runs WHERE id = $1`, run).Scan(&state); err != nil {
 			return err

@@ -134,6 +134,9 @@ func (s BlobStore) AddBundle(ctx context.Context, repo, blob string, commits []s
 
 // RequireBlobs refuses addresses that nothing is stored under, and keeps the others from being collected for now.
 func (s BlobStore) RequireBlobs(ctx context.Context, ids []string) error {
+	if len(ids) == 0 {
+		return nil
+	}
 	for _, id := range ids {
 		if _, err := s.pool.Exec(ctx, touchBlob, proto.Text(id)); err != nil {
 			return err

@@ -69,7 +69,7 @@ func (s Collector) Collect(ctx context.Context, now time.Time, c Collection) (Co
 		return done, fmt.Errorf("clear superseded checkpoints: %w", err)
 	}
 	var unused unreferenced
-	err := pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) (err error) {
+	err := pgx.BeginTxFunc(ctx, s.shared, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) (err error) {
 		unused, err = findUnreferenced(ctx, tx, ended, gone)
 		return err
 	})
@@ -106,7 +106,7 @@ func (s Collector) checkCollection(ctx context.Context, c Collection) error {
 	busy, err := values[string](ctx, s.pool, `
 		SELECT format('worker %s is running on %s, for a command or the fleet', id, host) FROM workers WHERE lease_until > now() UNION ALL
 		SELECT format('run %s has a job whose worker stopped without reporting, until the run is resumed', run)
-		FROM jobs WHERE state IN ('queued', 'running') ORDER BY 1 DESC LIMIT 1`)
+		FROM jobs WHERE state = 'running' ORDER BY 1 DESC LIMIT 1`)
 	if len(busy) > 0 {
 		return fault.Inputf("a --grace under 1h could remove what a worker has just stored, and %s; leave --grace out", busy[0])
 	}

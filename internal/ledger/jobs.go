@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -31,14 +32,17 @@ type Candidate struct {
 	Alone bool
 }
 
-// Ready returns a run's first ready jobs among the toolsets, in the order planned, from a job on.
+// hasTicket is true if job j is addressed to a worker. Planner: OFFSET 0 looks for the one ticket, where a join could read them all.
+const hasTicket = `EXISTS (SELECT FROM tickets WHERE job = j.id OFFSET 0)`
+
+// Ready returns a run's first ready jobs without a ticket among the toolsets, in the order planned, from a job on.
 func (s JobStore) Ready(ctx context.Context, run string, toolsets []string, from int64, limit int) ([]Candidate, error) {
 	return list[Candidate](ctx, s.pool, `
 		SELECT first.id, first.toolset, (SELECT repo FROM tasks t WHERE t.run = $1 AND t.n = first.task),
 		       first.lost_on, first.deaths >= `+aloneAfter+` FROM (
 			SELECT j.* FROM unnest($2::text[]) AS wanted, LATERAL (
-				SELECT id, toolset, task, lost_on, deaths FROM jobs
-				WHERE run = $1 AND state = 'ready' AND toolset = wanted AND id >= $4 AND at <= now()
+				SELECT id, toolset, task, lost_on, deaths FROM jobs j
+				WHERE run = $1 AND state = 'ready' AND toolset = wanted AND id >= $4 AND at <= now() AND NOT `+hasTicket+`
 				ORDER BY id LIMIT $3) j
 			ORDER BY j.id LIMIT $3) first
 		ORDER BY first.id`, run, toolsets, limit, from)
@@ -48,38 +52,38 @@ func (s JobStore) Ready(ctx context.Context, run string, toolsets []string, from
 func (s JobStore) Begun(ctx context.Context, run string, toolsets []string, limit int) ([]Candidate, error) {
 	return list[Candidate](ctx, s.pool, `
 		SELECT j.id, j.toolset, (SELECT repo FROM tasks t WHERE t.run = $1 AND t.n = j.task), j.lost_on, j.deaths >= `+aloneAfter+`
-		FROM jobs j WHERE j.run = $1 AND j.state = 'ready' AND j.toolset = ANY ($2) AND j.at <= now()
+		FROM jobs j WHERE j.run = $1 AND j.state = 'ready' AND j.toolset = ANY ($2) AND j.at <= now() AND NOT `+hasTicket+`
 		  AND EXISTS (SELECT FROM checkpoints w WHERE `+continuesFrom+`)
 		ORDER BY j.id LIMIT $3`, run, toolsets, limit)
 }
 
 // Assignment addresses a job to a worker.
 type Assignment struct {
-	Job      int64
-	Worker   string
-	Dispatch int32
+	Job    int64
+	Worker string
 }
 
-// Assign queues ready jobs for their workers, and returns those to publish, in order. One whose key has got an outcome
+// Assign gives ready jobs tickets for their workers, and returns those to publish, in order. One whose key has got an outcome
 // while it stood in line goes back to be admitted, and so reuses that. One that another run is paying for waits.
-func (s JobStore) Assign(ctx context.Context, as []Assignment) (queued []Assignment, err error) {
+func (s JobStore) Assign(ctx context.Context, as []Assignment) ([]Assignment, error) {
 	ids := column(as, func(a Assignment) int64 { return a.Job })
 	var b pgx.Batch // one transaction, in which each statement sees what was committed before it
 	b.Queue(`SELECT pg_advisory_xact_lock(hashtextextended(current_schema() || ':assign paid jobs', 0))
 		WHERE EXISTS (SELECT FROM jobs j WHERE j.id = ANY ($1::bigint[]) AND is_paid(j.scope))`, ids)
 	params := jobsql.AssignJobsParams{IDs: ids, Workers: column(as, func(a Assignment) string { return a.Worker })}
-	queue(&b, transitions.AssignJobs, params).Query(func(rows pgx.Rows) (err error) {
-		queued, err = pgx.CollectRows(rows, pgx.RowToStructByName[Assignment])
-		return err
-	})
-	err = s.pool.SendBatch(ctx, &b).Close()
-	return queued, err
+	ticketed, err := jobsReturned(ctx, s.pool, &b, transitions.AssignJobs, params)
+	return slices.DeleteFunc(slices.Clone(as), func(a Assignment) bool { return !ticketed[a.Job] }), err
 }
 
-// Requeue makes ready again the jobs that were published this long ago and never claimed:
-// the stream was wiped, the publish failed, or the worker is busy or gone.
+// Requeue drops the tickets that were published this long ago and never claimed, so that their jobs are sent again:
+// the stream was wiped, the publish failed, or the worker is busy or gone. Those of a run that was removed go too.
 func (s JobStore) Requeue(ctx context.Context, pool string, after time.Duration) error {
-	return transitions.RequeueJobs(ctx, s.pool, jobsql.RequeueJobsParams{Pool: pool, After: after})
+	// Planner: the test of the worker chooses the index in which used tickets take least room until Postgres vacuums.
+	_, err := s.pool.Exec(ctx, `
+		DELETE FROM tickets WHERE job = ANY (ARRAY (
+			SELECT job FROM tickets t WHERE worker > '' AND at < now() - $2::interval
+			AND coalesce((SELECT pool FROM runs WHERE id = t.run), $1) = $1 FOR UPDATE SKIP LOCKED))`, pool, after)
+	return err
 }
 
 // NoteWait records that a running attempt has waited for some time.

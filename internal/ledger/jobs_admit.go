@@ -17,23 +17,20 @@ const ReasonNeedFailed = "need-failed"
 // skipped for a failed need, done with an earlier run's outcome, or ready. It reports whether any
 // job moved, in which case another call may move more. Only the pool's leader may call it.
 func (s JobStore) Admit(ctx context.Context, run string) (moved bool, err error) {
-	err = s.inTx(ctx, func(tx pgx.Tx) error {
-		moved, err = admit(ctx, tx, run)
-		return err
-	})
-	return moved && err == nil, wrap("admit jobs", err)
+	moved, err = admit(ctx, s.pool, run)
+	return moved, wrap("admit jobs", err)
 }
 
 // Announce is the first and cheapest step of [JobStore.Admit]. It reports whether a job that others need has ended.
 func (s JobStore) Announce(ctx context.Context, run string) (bool, error) {
-	return anyCounted(ctx, s.pool.SendBatch, wakeJobs(run))
+	return anyCounted(ctx, s.pool, wakeJobs(run))
 }
 
-func admit(ctx context.Context, tx pgx.Tx, run string) (bool, error) {
+func admit(ctx context.Context, db database, run string) (bool, error) {
 	b := wakeJobs(run)
 	queue(b, transitions.CheckNeeds, jobsql.CheckNeedsParams{Run: run, LostNeedReason: ReasonNeedFailed})
 	queue(b, transitions.KeyJobs, jobsql.KeyJobsParams{Run: run})
-	return anyCounted(ctx, tx.SendBatch, b)
+	return anyCounted(ctx, db, b)
 }
 
 var plannedSkips = proto.PlannedSkips()
@@ -44,12 +41,12 @@ func wakeJobs(run string) *pgx.Batch {
 	return b
 }
 
-// anyCounted sends statements that each return a count, and reports whether one is above zero.
-func anyCounted(ctx context.Context, send func(context.Context, *pgx.Batch) pgx.BatchResults, b *pgx.Batch) (bool, error) {
+// anyCounted sends statements that each return a count, as one transaction, and reports whether one is above zero.
+func anyCounted(ctx context.Context, db database, b *pgx.Batch) (bool, error) {
 	counts := make([]int, b.Len())
 	for i, statement := range b.QueuedQueries {
 		statement.QueryRow(func(row pgx.Row) error { return row.Scan(&counts[i]) })
 	}
-	err := send(ctx, b).Close()
+	err := db.SendBatch(ctx, b).Close()
 	return err == nil && slices.Max(counts) > 0, err
 }

@@ -9,7 +9,7 @@ import (
 	"assay/proto"
 )
 
-// Claim starts an attempt at each of the jobs that is queued for the worker, and raises its fence.
+// Claim starts an attempt at each of the jobs for which the worker has a ticket, and raises its fence.
 // The rest were redelivered, taken back or finished, and are left out. A job that the worker has
 // claimed already comes back with the same fence, so a claim whose answer was lost can be repeated.
 // A job that cannot be read loses its attempt, and is left out too.

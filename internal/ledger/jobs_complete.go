@@ -2,7 +2,9 @@ package ledger
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -56,7 +58,7 @@ type move struct {
 	wait  time.Duration
 }
 
-// Complete records how attempts ended, in one transaction. Every attempt is kept, but only one that
+// Complete records how attempts ended, each wholly or not at all. Every attempt is kept, but only one that
 // has its job's current fence moves the job: to its outcome, or back in line while it has attempts left.
 // Repeating a call changes nothing.
 func (s JobStore) Complete(ctx context.Context, cs []*proto.Completion) error {
@@ -67,7 +69,31 @@ func (s JobStore) Complete(ctx context.Context, cs []*proto.Completion) error {
 			}
 		}
 	}
-	return wrap("record outcomes", s.inTx(ctx, func(tx pgx.Tx) error { return complete(ctx, tx, cs) }))
+	rest, err := s.scorePlain(ctx, cs)
+	if err == nil && len(rest) > 0 {
+		err = s.inTx(ctx, func(tx pgx.Tx) error { return complete(ctx, tx, rest) })
+	}
+	return wrap("record outcomes", err)
+}
+
+// scorePlain records, in one statement, the answers that come in time and with nothing else. It returns the other completions.
+func (s JobStore) scorePlain(ctx context.Context, cs []*proto.Completion) ([]*proto.Completion, error) {
+	plain := map[int64]*proto.Completion{}
+	var p jobsql.ScoreJobsParams
+	for _, c := range slices.SortedFunc(slices.Values(cs), func(a, b *proto.Completion) int { return cmp.Compare(a.Job, b.Job) }) {
+		o := c.Outcome
+		if o.Class == proto.Class_CLASS_SCORED && o.Reason == "" && o.Detail == "" && o.Blocks == nil && !o.TimedOut &&
+			!c.HandedBack && c.Pause == nil && len(c.Spend) == 0 && plain[c.Job] == nil {
+			plain[c.Job] = c
+			p.IDs, p.Runs, p.Fences, p.Workers = append(p.IDs, c.Job), append(p.Runs, c.Run), append(p.Fences, c.Fence), append(p.Workers, c.Worker)
+			p.Elapsed, p.Digests, p.Outcomes = append(p.Elapsed, c.ElapsedMs), append(p.Digests, o.Digest), append(p.Outcomes, proto.Encode(o))
+		}
+	}
+	if len(plain) == 0 {
+		return cs, nil
+	}
+	scored, err := jobsReturned(ctx, s.pool, new(pgx.Batch), transitions.ScoreJobs, p)
+	return slices.DeleteFunc(slices.Clone(cs), func(c *proto.Completion) bool { return scored[c.Job] && plain[c.Job] == c }), err
 }
 
 func complete(ctx context.Context, tx pgx.Tx, cs []*proto.Completion) error {

@@ -12,7 +12,7 @@ type Lead struct{ conn *pgx.Conn }
 
 // TryLead returns the lead of a pool, or nil if another orchestrator has it.
 func (l *Ledger) TryLead(ctx context.Context, pool string) (*Lead, error) {
-	conn, err := pgx.ConnectConfig(ctx, l.pool.Config().ConnConfig)
+	conn, err := pgx.ConnectConfig(ctx, l.shared.Config().ConnConfig)
 	if err != nil {
 		return nil, err
 	}

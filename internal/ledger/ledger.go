@@ -42,7 +42,9 @@ type Ledger struct {
 }
 
 type pools struct {
-	pool *pgxpool.Pool
+	// pool is where statements go: shared, reserved, or the transaction of [RunStore.Once].
+	pool   database
+	shared *pgxpool.Pool
 	// turns are the connections that keep a lock while their caller uses others, which they must not use up.
 	turns *pgxpool.Pool
 	// reserved are those of [Ledger.Reserved], and leases those that renew leases.
@@ -76,20 +78,26 @@ func Open(ctx context.Context, url string) (*Ledger, error) {
 	// Planner: the tables grow a thousandfold within a run, faster than their statistics follow, and every query has an index made
 	// for it. A sequential scan would be planned for a table that has since grown. A bitmap scan never marks dead index entries,
 	// so it would revisit each job that has left a state. JIT takes longer to compile a query than these take to run.
-	cfg.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		_, err := conn.Exec(ctx, `SET jit = off; SET enable_seqscan = off; SET enable_bitmapscan = off`)
-		return err
-	}
+	// Only readers plan a statement anew for its parameters. For a job's own statements, planning takes longer than running them.
 	// A pool opens no connection before it is needed, so one that is never used costs nothing.
 	var p pools
-	for _, pool := range []**pgxpool.Pool{&p.pool, &p.turns, &p.reserved, &p.leases} {
-		*pool, err = pgxpool.NewWithConfig(ctx, cfg.Copy())
+	for _, pool := range []**pgxpool.Pool{&p.shared, &p.turns, &p.reserved, &p.leases} {
+		own, settings := cfg.Copy(), `SET jit = off; SET enable_seqscan = off; SET enable_bitmapscan = off`
+		if pool != &p.shared {
+			settings += `; SET plan_cache_mode = force_generic_plan`
+		}
+		own.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+			_, err := conn.Exec(ctx, settings)
+			return err
+		}
+		*pool, err = pgxpool.NewWithConfig(ctx, own)
 		if err != nil {
 			return nil, fmt.Errorf("connect to Postgres: %w", err)
 		}
 	}
+	p.pool = p.shared
 	l := newLedger(p)
-	if err := migrate(ctx, l.pool); err != nil {
+	if err := migrate(ctx, l.shared); err != nil {
 		l.Close()
 		return nil, err
 	}
@@ -126,13 +134,16 @@ func migrate(ctx context.Context, pool *pgxpool.Pool) error {
 // Close waits for the queries in flight and disconnects.
 func (l *Ledger) Close() {
 	l.turns.Close()
-	l.pool.Close()
+	l.shared.Close()
 	l.reserved.Close()
 	l.leases.Close()
 }
 
 // Ping reports whether Postgres answers.
-func (l *Ledger) Ping(ctx context.Context) error { return l.pool.Ping(ctx) }
+func (l *Ledger) Ping(ctx context.Context) error {
+	_, err := l.pool.Exec(ctx, `-- ping`)
+	return err
+}
 
 // Now is the time by Postgres's clock, on which all orchestrators agree.
 func (l *Ledger) Now(ctx context.Context) (now time.Time, err error) {

@@ -41,7 +41,8 @@ const waitsSQL = `
 		            AND EXISTS (SELECT FROM jobs WHERE run = r.id AND state = 'new' AND toolset = t.digest) LIMIT 1),
 		           (SELECT 'the workers are busy with other runs' FROM workers w JOIN jobs j ON j.worker = w.id AND j.state = 'running'
 		            WHERE w.pool = r.pool LIMIT 1)) AS cause
-		WHERE r.resumed_at <= now() - $2::interval AND NOT EXISTS (SELECT FROM jobs WHERE run = r.id AND state IN ('queued', 'running'))) idle
+		WHERE r.resumed_at <= now() - $2::interval AND NOT EXISTS (SELECT FROM jobs WHERE run = r.id AND state = 'running')
+		  AND NOT EXISTS (SELECT FROM tickets WHERE run = r.id)) idle
 	WHERE idle.since <= now() - $2::interval AND idle.cause IS NOT NULL`
 
 // Waits returns why jobs of a run have waited for over [LongWait], the longest wait first.

@@ -2,15 +2,11 @@ package ledger
 
 import (
 	"context"
-	"encoding/hex"
-	"fmt"
 	"iter"
-	"maps"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
 
-	"assay/internal/ledger/jobsql"
 	"assay/proto"
 )
 
@@ -45,6 +41,8 @@ type TaskDraft struct {
 // Work is a set of jobs, in the order in which they should start.
 type Work struct {
 	Toolsets map[string]*proto.Toolset
+	// Pins, by digest, are what toolsets are fixed to from the start. The dispatcher fixes the rest.
+	Pins map[string]*proto.Probe
 	// Tasks is a sequence, so that a million jobs are never in memory together.
 	Tasks iter.Seq[TaskDraft]
 	// State, if set, is the one in which the run is stopped as the work is stored, and Why the cause.
@@ -77,10 +75,7 @@ func createRun(ctx context.Context, tx pgx.Tx, r NewRun) error {
 		b.Queue(`INSERT INTO suites VALUES ($1, $2, $3, $4, $5)`,
 			r.ID, n, s.Name, nonNil(proto.Encode(s.Settings)), slices.Contains(r.Open, n))
 	}
-	if err := tx.SendBatch(ctx, &b).Close(); err != nil {
-		return err
-	}
-	return addWork(ctx, tx, r.ID, r.Work)
+	return addWork(ctx, tx, &b, r.ID, r.Work)
 }
 
 // Grow adds work to an open suite, stores that suite as the plan given has it, and closes it unless more will come.
@@ -97,114 +92,44 @@ func (s RunStore) Grow(ctx context.Context, run string, suite int, plan *proto.P
 		if err := amend(ctx, tx, run, func(stored *proto.Plan) { stored.Suites[suite] = plan.Suites[suite] }); err != nil {
 			return err
 		}
-		return addWork(ctx, tx, run, w)
+		return addWork(ctx, tx, new(pgx.Batch), run, w)
 	})
 }
 
-// copyRows is how many jobs are sent to Postgres at a time.
-const copyRows = 10_000
-
-func addWork(ctx context.Context, tx pgx.Tx, run string, w Work) error {
-	var tasks [][]any
-	var jobs []jobsql.AddJobsParams
-	var b pgx.Batch // what must follow the rows
-	type use struct{ toolset, step string }
-	uses := map[use]bool{}
-	flush := func() error {
-		columns := []string{"run", "n", "suite", "id", "repo", "data"}
-		if _, err := tx.CopyFrom(ctx, pgx.Identifier{"tasks"}, columns, pgx.CopyFromRows(tasks)); err != nil {
-			return err
-		}
-		if _, err := transitions.AddJobs(ctx, tx, jobs); err != nil {
-			return err
-		}
-		err := tx.SendBatch(ctx, &b).Close()
-		tasks, jobs, b = tasks[:0], jobs[:0], pgx.Batch{}
-		return err
-	}
-	for t := range w.Tasks {
-		if t.Stored == 0 {
-			tasks = append(tasks, []any{run, t.N, t.Suite, t.Task.Id, t.Task.Repo.GetName(), proto.Encode(t.Task)})
-		}
-		if why := t.Task.Skip; why != nil {
-			queue(&b, transitions.SkipTask, jobsql.SkipTaskParams{Run: run, Task: int32(t.N), Reason: why.Reason, Detail: why.Detail})
-		}
-		if t.Held {
-			queue(&b, transitions.HoldJobs, jobsql.HoldJobsParams{Run: run, Task: int32(t.N), First: int32(t.Stored)})
-		}
-		needed := map[int]bool{}
-		for _, j := range t.Jobs {
-			for _, n := range j.Needs {
-				needed[n] = true
-			}
-		}
-		// A stored job may yet end, or end again after a resume, and must then wake those that need it.
-		if t.Stored > 0 && len(needed) > 0 {
-			b.Queue(`UPDATE jobs SET needed = true WHERE run = $1 AND task = $2 AND n = ANY ($3) AND NOT needed`,
-				run, t.N, slices.Collect(maps.Keys(needed)))
-		}
-		for i, j := range t.Jobs {
-			stem, err := hex.DecodeString(j.Stem)
-			if err != nil {
-				return fmt.Errorf("stem of a job of %s: %w", t.Task.Id, err)
-			}
-			n := t.Stored + i
-			uses[use{j.Toolset, j.Step}] = true
-			jobs = append(jobs, jobsql.AddJobsParams{
-				Run: run, Suite: int32(t.Suite), Task: int32(t.N), N: int32(n), Step: j.Step, Arm: j.Arm, Rollout: int32(j.Rollout),
-				Needs: column(j.Needs, func(n int) int32 { return int32(n) }), ReadsNeeds: j.ReadsNeeds, Needed: needed[n],
-				Toolset: j.Toolset, Stem: stem, Scope: j.Scope,
-			})
-		}
-		if len(jobs) >= copyRows {
-			if err := flush(); err != nil {
-				return err
-			}
-		}
-	}
-	if w.State != "" {
-		b.Queue(stopRun, run, w.State, w.Why.Reason, proto.Text(w.Why.Detail))
-	}
-	for digest, t := range w.Toolsets {
-		b.Queue(`INSERT INTO toolsets (run, digest, spec, agent) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
-			run, digest, proto.Encode(t), t.Arm.GetAgent() != nil)
-	}
-	for u := range uses { // this program made the stems, so they have its versions
-		b.Queue(`INSERT INTO steps VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
-			run, u.toolset, u.step, proto.OwnVersions.Of(u.step, w.Toolsets[u.toolset].GetArm().GetKind()))
-	}
-	return flush()
-}
-
-// Once calls submit, unless a submission with this key and identity has led to a run. It returns the run, and
-// whether that is older than the submission. Submissions of one identity take turns.
+// Once calls submit, unless a submission with this key and identity has led to a run. It returns the run, and whether that is older
+// than the submission. Submissions of one identity take turns. The ledger that submit gets is one transaction, which stores the key too.
+//
+// It calls visible as soon as others can see the run, and returns once the run is on disk. No job can start before that either,
+// because a claim waits for its own commit to reach the disk, and with it all earlier ones.
 func (s RunStore) Once(
-	ctx context.Context, pool, identity, key string, submit func() (string, error),
+	ctx context.Context, pool, identity, key string, submit func(*Ledger) (string, error), visible func(),
 ) (run string, continued bool, err error) {
-	conn, err := s.turns.Acquire(ctx)
+	err = pgx.BeginTxFunc(ctx, s.turns, pgx.TxOptions{BeginQuery: `BEGIN; SET LOCAL synchronous_commit = off`}, func(tx pgx.Tx) error {
+		var b pgx.Batch
+		b.Queue(`SELECT pg_advisory_xact_lock(hashtextextended(current_schema() || ':submit:' || $1, 0))`, identity)
+		// An earlier release stored the key first. If it died before it had noted the run, that is the one which began since.
+		b.Queue(`
+			SELECT coalesce((SELECT coalesce(run,
+				(SELECT id FROM runs WHERE pool = $3 AND identity = $2 AND resumed_at >= s.at ORDER BY resumed_at LIMIT 1))
+			FROM submissions s WHERE key = $1 AND identity = $2), '')`, key, identity, pool,
+		).QueryRow(func(row pgx.Row) error { return row.Scan(&run) })
+		err := tx.SendBatch(ctx, &b).Close()
+		if err == nil && run == "" {
+			s.pool = tx
+			run, err = submit(newLedger(s.pools))
+		}
+		if err == nil {
+			_, err = tx.Exec(ctx, `INSERT INTO submissions (key, identity, run) VALUES ($1, $2, $3) ON CONFLICT (key, identity) DO UPDATE SET run = $3`,
+				key, identity, run)
+		}
+		return err
+	})
 	if err != nil {
 		return "", false, err
 	}
-	defer func() {
-		if _, err := conn.Exec(ctx, `SELECT pg_advisory_unlock_all()`); err != nil {
-			_ = conn.Conn().Close(context.WithoutCancel(ctx)) // which frees the lock too
-		}
-		conn.Release()
-	}()
-	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock(hashtextextended(current_schema() || ':submit:' || $1, 0))`, identity); err != nil {
-		return "", false, err
-	}
-	// The key is stored first. If the orchestrator dies before it has noted the run, that is the one which began since.
-	err = conn.QueryRow(ctx, `
-		INSERT INTO submissions AS s (key, identity) VALUES ($1, $2) ON CONFLICT (key, identity) DO UPDATE SET run = coalesce(s.run,
-			(SELECT id FROM runs WHERE pool = $3 AND identity = $2 AND resumed_at >= s.at ORDER BY resumed_at LIMIT 1))
-		RETURNING coalesce(run, '')`, key, identity, pool).Scan(&run)
-	if err == nil && run == "" {
-		run, err = submit()
-	}
-	if err == nil {
-		err = conn.QueryRow(ctx, `UPDATE submissions SET run = $3 WHERE key = $1 AND identity = $2
-			RETURNING at > (SELECT created_at FROM runs WHERE id = $3)`, key, identity, run).Scan(&continued)
-	}
-	return run, continued, err
+	visible()
+	// Writing the row again waits for the disk. It finds none if Postgres has crashed meanwhile.
+	err = s.turns.QueryRow(ctx, `UPDATE submissions SET run = $3 WHERE key = $1 AND identity = $2 AND run = $3
+		RETURNING at > (SELECT created_at FROM runs WHERE id = $3)`, key, identity, run).Scan(&continued)
+	return run, continued, wrap("store the submission", err)
 }

@@ -65,7 +65,7 @@ func checkDiscard(ctx context.Context, tx pgx.Tx, run string, chosen, affected [
 	jobs, err := list[struct {
 		ID       int64
 		Assigned bool
-	}](ctx, tx, `SELECT id, state IN ('queued', 'running') FROM jobs
+	}](ctx, tx, `SELECT id, state = 'running' OR `+hasTicket+` FROM jobs j
 		WHERE run = $1 AND task IN (SELECT task FROM jobs WHERE id = ANY ($2)) ORDER BY id FOR UPDATE`, run, affected)
 	for _, j := range jobs {
 		if j.Assigned {

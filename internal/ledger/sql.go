@@ -10,7 +10,11 @@ import (
 	"assay/proto"
 )
 
+// inTx runs fn in a transaction: the ledger's own if it has one, which an error then spoils.
 func (s pools) inTx(ctx context.Context, fn func(pgx.Tx) error) error {
+	if tx, ok := s.pool.(pgx.Tx); ok {
+		return fn(tx)
+	}
 	return pgx.BeginFunc(ctx, s.pool, fn)
 }
 
@@ -20,6 +24,14 @@ type querier interface {
 	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
 }
 
+// database is a [querier] that can write.
+type database interface {
+	querier
+	jobsql.DBTX
+	SendBatch(context.Context, *pgx.Batch) pgx.BatchResults
+	Begin(context.Context) (pgx.Tx, error)
+}
+
 // transitions are the statements that change a job's state.
 var transitions = jobsql.New()
 
@@ -27,6 +39,22 @@ var transitions = jobsql.New()
 func queue[P any](b *pgx.Batch, transition func(context.Context, jobsql.DBTX, P) error, params P) *pgx.QueuedQuery {
 	_ = transition(context.Background(), batchWriter{batch: b}, params) // queueing cannot fail
 	return b.QueuedQueries[b.Len()-1]
+}
+
+// jobsReturned sends a batch that ends with a transition, and returns the jobs which that returned, once they are committed.
+func jobsReturned[P any](
+	ctx context.Context, db database, b *pgx.Batch, transition func(context.Context, jobsql.DBTX, P) error, params P,
+) (map[int64]bool, error) {
+	jobs := map[int64]bool{}
+	queue(b, transition, params).Query(func(rows pgx.Rows) error {
+		var job int64
+		_, err := pgx.ForEachRow(rows, []any{&job}, func() error { jobs[job] = true; return nil })
+		return err
+	})
+	if err := db.SendBatch(ctx, b).Close(); err != nil {
+		return nil, err
+	}
+	return jobs, nil
 }
 
 // batchWriter queues the statement that it is asked to execute.

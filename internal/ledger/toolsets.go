@@ -19,26 +19,30 @@ type Toolset struct {
 	Probe *proto.Probe `db:"-"`
 	// Unserved is how long ago a worker that can run it was last seen.
 	Unserved time.Duration
-	// Wanted says whether any of its jobs has yet to start.
-	Wanted bool
+	// Noted is the cause that [ToolsetStore.NoteUnserved] last recorded.
+	Noted string
+	// Wanted says whether any of its jobs has yet to start, and New whether any has yet to be admitted.
+	Wanted, New bool
 	// Steps are those of its jobs.
 	Steps []Step
 }
 
 // Toolsets returns a run's toolsets.
 func (s ToolsetStore) Toolsets(ctx context.Context, run string) ([]Toolset, error) {
-	// Planner: this looks for one job in each unstarted state, since a plain EXISTS reads them all.
+	// Planner: this looks for one job in each unstarted state in turn, since a plain EXISTS reads them all.
 	// The test state <> 'done' repeats the condition of the index jobs_unfinished, which Postgres cannot otherwise use.
 	rows, err := list[struct {
 		Toolset
 		Pinned                    bool
 		EncodedSpec, EncodedProbe []byte
 	}](ctx, s.pool, `
-		SELECT digest, now() - served_at,
-		       EXISTS (SELECT FROM unnest('{waiting,ready,new}'::text[]) unstarted, LATERAL (
-		           SELECT FROM jobs WHERE run = $1 AND state <> 'done' AND state = unstarted AND toolset = digest ORDER BY id LIMIT 1) first),
+		SELECT digest, now() - served_at, unserved, found.state IS NOT NULL, found.state IS NOT DISTINCT FROM 'new',
 		       (SELECT jsonb_agg(s ORDER BY step, version) FROM steps s WHERE run = $1 AND toolset = digest), pin <> '', spec, probe
-		FROM toolsets WHERE run = $1 ORDER BY digest`, run)
+		FROM toolsets LEFT JOIN LATERAL (
+			SELECT first.state FROM unnest('{new,waiting,ready}'::text[]) unstarted, LATERAL (
+				SELECT state FROM jobs WHERE run = $1 AND state <> 'done' AND state = unstarted AND toolset = digest ORDER BY id LIMIT 1) first
+			LIMIT 1) found ON true
+		WHERE run = $1 ORDER BY digest`, run)
 	if err != nil {
 		return nil, err
 	}
@@ -96,10 +100,4 @@ func (s ToolsetStore) NoteUnserved(ctx context.Context, run, toolset, cause stri
 		WITH touched AS (UPDATE runs SET state = state WHERE id = $1 RETURNING id)
 		UPDATE toolsets SET unserved = $3 WHERE run = (SELECT id FROM touched) AND digest = $2`, run, toolset, cause)
 	return err
-}
-
-// Unserved returns the causes that are noted for a run, by toolset.
-func (s ToolsetStore) Unserved(ctx context.Context, run string) (causes map[string]string, err error) {
-	err = s.pool.QueryRow(ctx, `SELECT jsonb_object_agg(digest, unserved) FROM toolsets WHERE run = $1 AND unserved <> ''`, run).Scan(&causes)
-	return causes, err
 }

@@ -49,10 +49,8 @@ func (s WorkerStore) Renew(ctx context.Context, w Worker, lease time.Duration) (
 	if err != nil {
 		return nil, err
 	}
-	// Planner: the first test of the state repeats the condition of jobs_held, the small index that this is meant to read.
 	return list[HeldJob](ctx, s.leases, `
-		SELECT j.id, j.fence, r.state FROM jobs j JOIN runs r ON r.id = j.run
-		WHERE j.worker = $1 AND j.state IN ('queued', 'running') AND j.state = 'running'`, w.ID)
+		SELECT j.id, j.fence, (SELECT state FROM runs WHERE id = j.run) FROM jobs j WHERE j.worker = $1 AND j.state = 'running'`, w.ID)
 }
 
 // Workers returns the live workers of a pool.
@@ -71,7 +69,7 @@ func (s WorkerStore) WorkerRepos(ctx context.Context, worker string) (repos []st
 	return repos, err
 }
 
-// Load is how many jobs of a run and toolset a worker has queued or running.
+// Load is how many jobs of a run and toolset a worker runs or has tickets for.
 type Load struct {
 	Worker, Run, Toolset string
 	Jobs                 int
@@ -83,7 +81,9 @@ type Load struct {
 func (s WorkerStore) Loads(ctx context.Context, pool string) ([]Load, error) {
 	return list[Load](ctx, s.pool, `
 		SELECT w.id, j.run, j.toolset, count(*), max(j.deaths) >= `+aloneAfter+`
-		FROM workers w JOIN jobs j ON j.worker = w.id AND j.state IN ('queued', 'running')
+		FROM workers w, LATERAL (
+			SELECT run, toolset, deaths FROM jobs WHERE worker = w.id AND state = 'running'
+			UNION ALL SELECT run, toolset, deaths FROM tickets WHERE worker = w.id OFFSET 0) j
 		WHERE w.pool = $1 GROUP BY 1, 2, 3`, pool)
 }
 
@@ -116,6 +116,8 @@ func (s WorkerStore) AddProbe(ctx context.Context, worker, toolset string, p *pr
 type Offer struct {
 	Worker, Toolset string
 	Probe           *proto.Probe
+	// Current says that the worker has this program's version of every step.
+	Current bool
 }
 
 // Offers returns the probes of a pool's live workers, from the longest-serving worker on.
@@ -123,9 +125,10 @@ func (s WorkerStore) Offers(ctx context.Context, pool string) ([]Offer, error) {
 	rows, err := list[struct {
 		Worker, Toolset string
 		Probe           []byte
+		Current         bool
 	}](ctx, s.pool, `
-		SELECT w.id, p.toolset, p.probe FROM workers w JOIN probes p ON p.worker = w.id
-		WHERE w.pool = $1 AND w.lease_until > now() ORDER BY w.started_at, w.id`, pool)
+		SELECT w.id, p.toolset, p.probe, w.versions IS NOT DISTINCT FROM $2 FROM workers w JOIN probes p ON p.worker = w.id
+		WHERE w.pool = $1 AND w.lease_until > now() ORDER BY w.started_at, w.id`, pool, proto.OwnVersions)
 	if err != nil {
 		return nil, err
 	}
@@ -135,7 +138,7 @@ func (s WorkerStore) Offers(ctx context.Context, pool string) ([]Offer, error) {
 		if err != nil {
 			return nil, err
 		}
-		offers[i] = Offer{r.Worker, r.Toolset, probe}
+		offers[i] = Offer{r.Worker, r.Toolset, probe, r.Current}
 	}
 	return offers, nil
 }

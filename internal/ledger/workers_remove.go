@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"assay/internal/ledger/jobsql"
 )
 
@@ -12,26 +14,34 @@ const ReasonWorkerDied = "worker-died"
 
 // Leave removes a worker and frees the jobs that it still has.
 func (s WorkerStore) Leave(ctx context.Context, worker string) error {
-	_, err := s.reclaim(ctx, jobsql.ReclaimJobsParams{Worker: &worker})
+	_, err := s.remove(ctx, false, `id = $1`, worker)
 	return err
 }
 
 // Reclaim takes back the jobs of the pool's workers whose leases have run out, and returns how many.
 // It does nothing for one lease after Postgres starts, since no worker could renew while it was down.
 func (s WorkerStore) Reclaim(ctx context.Context, pool string, lease time.Duration) (int, error) {
-	return s.reclaim(ctx, jobsql.ReclaimJobsParams{Pool: &pool, ExpiredOnly: true, Lease: lease})
+	return s.remove(ctx, true, `pool = $1 AND lease_until < now() AND pg_postmaster_start_time() < now() - $2::interval`, pool, lease)
 }
 
 // Evict takes back the jobs of all the pool's workers at once. It is for a command that has just won
 // the lead of its own pool, whose earlier workers ended with the command that led it before.
 func (s WorkerStore) Evict(ctx context.Context, pool string) (int, error) {
-	return s.reclaim(ctx, jobsql.ReclaimJobsParams{Pool: &pool})
+	return s.remove(ctx, false, `pool = $1`, pool)
 }
 
-func (s WorkerStore) reclaim(ctx context.Context, workers jobsql.ReclaimJobsParams) (int, error) {
-	workers.MaxDeaths, workers.Reason = maxDeaths, ReasonWorkerDied
-	n, err := transitions.ReclaimJobs(ctx, s.pool, workers)
-	return int(n), wrap("reclaim jobs", err)
+// remove deletes the workers that meet a condition. That waits for their claims in flight, so the next statement sees all their jobs.
+func (s WorkerStore) remove(ctx context.Context, died bool, condition string, args ...any) (int, error) {
+	var jobs int64
+	err := s.inTx(ctx, func(tx pgx.Tx) error {
+		workers, err := values[string](ctx, tx, `DELETE FROM workers WHERE `+condition+` RETURNING id`, args...)
+		if len(workers) > 0 {
+			jobs, err = transitions.ReclaimJobs(ctx, tx,
+				jobsql.ReclaimJobsParams{Workers: workers, Died: died, MaxDeaths: maxDeaths, Reason: ReasonWorkerDied})
+		}
+		return err
+	})
+	return int(jobs), wrap("reclaim jobs", err)
 }
 
 // Out is a worker that was taken out.

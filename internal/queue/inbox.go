@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -12,15 +13,17 @@ import (
 	"assay/proto"
 )
 
-// Delivery is a ticket that has reached its worker. One that the worker makes itself has nothing to acknowledge.
+// Delivery is a job whose ticket has reached its worker. One that the worker makes itself has nothing to acknowledge.
 type Delivery struct {
 	Job int64
 	msg jetstream.Msg
+	// left counts the ticket's jobs that are not acknowledged.
+	left *atomic.Int64
 }
 
-// Ack removes the ticket from the stream. Call it once the ledger has the attempt's end, or refused the claim.
+// Ack removes the ticket from the stream with its last job. Call it once, when the ledger has the attempt's end or refused the claim.
 func (d Delivery) Ack() {
-	if d.msg != nil {
+	if d.msg != nil && d.left.Add(-1) == 0 {
 		_ = d.msg.Ack()
 	}
 }
@@ -77,9 +80,13 @@ func (q *Queue) consume(ctx context.Context, worker string, ackWait time.Duratio
 			_ = msg.Term()
 			return
 		}
-		select {
-		case out <- Delivery{ticket.Job, msg}:
-		case <-ctx.Done():
+		jobs, left := append([]int64{ticket.Job}, ticket.More...), new(atomic.Int64)
+		left.Store(int64(len(jobs)))
+		for _, job := range jobs {
+			select {
+			case out <- Delivery{job, msg, left}:
+			case <-ctx.Done():
+			}
 		}
 	}, jetstream.PullHeartbeat(time.Second), jetstream.ConsumeErrHandler(func(_ jetstream.ConsumeContext, err error) {
 		select {

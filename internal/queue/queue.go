@@ -83,13 +83,13 @@ func (q *Queue) createStream(ctx context.Context) error {
 	return err
 }
 
-// Letter is a ticket addressed to a worker.
+// Letter is a job addressed to a worker.
 type Letter struct {
 	Worker string
-	Ticket *proto.Ticket
+	Job    int64
 }
 
-// Publish sends tickets and waits until the stream has them. After a failure it recreates the
+// Publish sends each worker one ticket with its jobs, and waits until the stream has them. After a failure it recreates the
 // stream, in case that was wiped, and tries once more.
 func (q *Queue) Publish(ctx context.Context, letters []Letter) error {
 	if err := q.publish(ctx, letters); err == nil {
@@ -102,13 +102,21 @@ func (q *Queue) Publish(ctx context.Context, letters []Letter) error {
 }
 
 func (q *Queue) publish(ctx context.Context, letters []Letter) error {
-	acks := make([]jetstream.PubAckFuture, len(letters))
-	for i, l := range letters {
-		var err error
-		acks[i], err = q.js.PublishAsync(ticketPrefix+l.Worker, proto.Encode(l.Ticket))
+	tickets := map[string]*proto.Ticket{}
+	for _, l := range letters {
+		if t := tickets[l.Worker]; t != nil {
+			t.More = append(t.More, l.Job)
+		} else {
+			tickets[l.Worker] = &proto.Ticket{Job: l.Job}
+		}
+	}
+	var acks []jetstream.PubAckFuture
+	for worker, t := range tickets {
+		ack, err := q.js.PublishAsync(ticketPrefix+worker, proto.Encode(t))
 		if err != nil {
 			return fmt.Errorf("publish a job: %w", err)
 		}
+		acks = append(acks, ack)
 	}
 	for _, ack := range acks {
 		select {

@@ -36,12 +36,13 @@ var Submit = define("POST /runs", "Start a run of a compiled sweep, or continue 
 		if err := s.Ledger.RequireBlobs(ctx, plan.Blobs(in.Plan)); err != nil {
 			return none, err
 		}
-		submitted, err := orchestrator.SubmitOnce(ctx, s.Ledger, SharedPool, in.Key, in.Plan)
+		submitted, err := orchestrator.SubmitOnce(ctx, s.Ledger, SharedPool, in.Key, in.Plan, func() {
+			if s.Queue != nil {
+				s.Queue.Signal(queue.Orchestrators, SharedPool)
+			}
+		})
 		if err != nil {
 			return none, err
-		}
-		if s.Queue != nil {
-			s.Queue.Signal(queue.Orchestrators, SharedPool)
 		}
 		s.Log.Info("run submitted", zap.String("run", submitted.Run), zap.String("sweep", in.Plan.Name),
 			zap.Bool("continued", submitted.Continued))

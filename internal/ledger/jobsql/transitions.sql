@@ -1,11 +1,21 @@
--- name: AddJobs :copyfrom
--- AddJobs stores jobs as new.
-INSERT INTO jobs (run, suite, task, n, step, arm, rollout, toolset, needs, reads_needs, needed, stem, scope)
-VALUES (@run, @suite, @task, @n, @step, @arm, @rollout, @toolset, @needs, @reads_needs, @needed, @stem, @scope);
-
--- name: HoldJobs :exec
--- HoldJobs keeps a task's new jobs from being admitted, and so from starting or reusing an outcome.
-UPDATE jobs SET state = 'held' WHERE run = @run::text AND task = @task::integer AND n >= @first::integer AND state = 'new';
+-- name: AddJobs :exec
+-- AddJobs stores jobs in the order given, as new or held. One that is free to start and whose toolset is fixed gets its key at once,
+-- as in KeyJobs, and is ready unless it has an outcome to reuse.
+INSERT INTO jobs (run, suite, task, n, step, arm, rollout, toolset, needs, reads_needs, needed, stem, scope, key, state)
+SELECT @run::text, j.suite, j.task, j.n, j.step, j.arm, j.rollout, j.toolset, j.needs::integer[], j.reads_needs, j.needed, j.stem, j.scope,
+       j.key, CASE WHEN j.held THEN 'held' WHEN j.key IS NULL THEN 'new'
+                   WHEN (SELECT job FROM reusable_outcome(0, j.key, j.scope, @run::text, j.toolset)) IS NULL THEN 'ready' ELSE 'new' END
+FROM (
+    SELECT given.*, CASE WHEN given.free THEN sha256(given.stem || convert_to((
+        SELECT jsonb_object_agg(t.digest, t.pin) FROM toolsets t WHERE t.run = @run::text AND t.pin <> '') ->> given.toolset, 'UTF8'))
+        END AS key
+    FROM (SELECT unnest(@suites::integer[]) AS suite, unnest(@tasks::integer[]) AS task, unnest(@numbers::integer[]) AS n,
+                 unnest(@steps::text[]) AS step, unnest(@arms::text[]) AS arm, unnest(@rollouts::integer[]) AS rollout,
+                 unnest(@toolsets::text[]) AS toolset, unnest(@needs::text[]) AS needs, unnest(@reads_needs::boolean[]) AS reads_needs,
+                 unnest(@needed::boolean[]) AS needed, unnest(@stems::bytea[]) AS stem, unnest(@scopes::text[]) AS scope,
+                 unnest(@held::boolean[]) AS held, unnest(@free::boolean[]) AS free) given
+    -- Planner: OFFSET 0 computes each key once.
+    OFFSET 0) j;
 
 -- name: ReleaseJobs :exec
 -- ReleaseJobs makes new the held jobs of some tasks of a suite.
@@ -93,56 +103,79 @@ moved AS (
 SELECT count(*) FROM keyed;
 
 -- name: AssignJobs :exec
--- AssignJobs queues each ready job for the worker at the same position, and returns the queued ones in that order.
--- A job whose key has got an outcome becomes new, to reuse it. One that another job is paying for stays ready.
-WITH moved AS (
-    UPDATE jobs j SET dispatch = j.dispatch + 1, (state, worker, at) = (
-        SELECT next, CASE next WHEN 'queued' THEN given.workers[array_position(given.ids, j.id)] ELSE '' END,
-               now() + CASE next WHEN 'ready' THEN interval '2 seconds' ELSE '0' END
-        -- Planner: OFFSET 0 computes the next state once, and not for each of its three uses. is_paid spares a free job the call.
-        FROM (SELECT CASE
-            WHEN (SELECT job FROM reusable_outcome(j.id, j.key, j.scope, j.run, j.toolset)) IS NOT NULL THEN 'new'
-            WHEN is_paid(j.scope) AND is_paid_by_another(j.id, j.key, j.scope, j.run, j.toolset,
-                given.ids[1:array_position(given.ids, j.id) - 1]) THEN 'ready'
-            ELSE 'queued' END AS next OFFSET 0) decided)
-    -- sqlc accepts no parameter in an assignment to several columns.
-    FROM (SELECT @ids::bigint[] AS ids, @workers::text[] AS workers) given
-    -- Planner: state || '' matches no index, so the jobs are found by their primary keys and not among all that are ready.
-    WHERE j.id = ANY (@ids::bigint[]) AND j.state || '' = 'ready' RETURNING j.id, j.worker, j.dispatch)
-SELECT id AS job, worker, dispatch FROM moved WHERE worker <> '' ORDER BY array_position(@ids::bigint[], id);
-
--- name: RequeueJobs :exec
--- RequeueJobs makes ready again the pool's jobs that were queued some time ago and never claimed.
-UPDATE jobs SET state = 'ready', worker = '' WHERE id IN (
-    -- Planner: the first test of the state repeats the condition of jobs_held, the small index that this is meant to read.
-    SELECT j.id FROM jobs j WHERE j.state IN ('queued', 'running') AND j.state = 'queued' AND j.at < now() - @after::interval
-    AND j.run IN (SELECT r.id FROM runs r WHERE r.pool = @pool::text) FOR UPDATE SKIP LOCKED);
+-- AssignJobs gives each ready job a ticket for the worker at the same position, and returns the jobs that got one.
+-- A job whose key has got an outcome becomes new, to reuse it. One that another job is paying for waits.
+--
+-- Planner: OFFSET 0 finds the jobs by their primary keys and not among all that are ready. is_paid spares a free job the call.
+WITH decided AS MATERIALIZED (
+    SELECT j.id, j.run, j.toolset, j.deaths, given.worker, CASE
+        WHEN (SELECT job FROM reusable_outcome(j.id, j.key, j.scope, j.run, j.toolset)) IS NOT NULL THEN 'new'
+        WHEN is_paid(j.scope) AND is_paid_by_another(j.id, j.key, j.scope, j.run, j.toolset,
+            (@ids::bigint[])[1:array_position(@ids::bigint[], j.id) - 1]) THEN 'ready' END AS stays
+    FROM (SELECT unnest(@ids::bigint[]) AS id, unnest(@workers::text[]) AS worker) given, LATERAL (
+        SELECT id, run, toolset, deaths, key, scope, state FROM jobs WHERE id = given.id OFFSET 0) j
+    WHERE j.state = 'ready'),
+kept AS (
+    UPDATE jobs j SET state = (SELECT stays FROM decided d WHERE d.id = j.id),
+        at = now() + (SELECT CASE stays WHEN 'ready' THEN interval '2 seconds' ELSE '0' END FROM decided d WHERE d.id = j.id)
+    WHERE j.id = ANY (ARRAY (SELECT id FROM decided WHERE stays IS NOT NULL)) AND j.state || '' = 'ready')
+INSERT INTO tickets (job, run, toolset, deaths, worker)
+SELECT id, run, toolset, deaths, worker FROM decided WHERE stays IS NULL ON CONFLICT DO NOTHING RETURNING job;
 
 -- name: ClaimJobs :many
--- ClaimJobs starts the jobs that are queued for a registered worker, raises their fences, and returns what an attempt needs.
--- A job that already runs on the worker comes back with the same fence.
-WITH claimed AS (
-    UPDATE jobs j SET state = 'running', fence = j.fence + (j.state = 'queued')::integer, at = now()
-    -- Planner: || '' matches no index, so the jobs are found by their primary keys and not among all that the worker has had.
-    WHERE j.id = ANY (@ids::bigint[]) AND j.worker || '' = @worker::text AND j.state || '' IN ('queued', 'running')
-      AND EXISTS (SELECT FROM workers w WHERE w.id = @worker::text)
-      AND (j.state = 'running' OR (SELECT r.state FROM runs r WHERE r.id = j.run) = 'active')
-    RETURNING j.id, j.run, j.suite, j.task, j.step, j.arm, j.fence, j.rollout, j.toolset, j.needs, j.reads_needs)
-SELECT j.id, j.run, j.step, j.arm, j.fence, j.rollout, j.reads_needs, t.spec AS toolset, t.probe,
-       (SELECT k.data FROM tasks k WHERE k.run = j.run AND k.n = j.task) AS task,
-       (SELECT s.settings FROM suites s WHERE s.run = j.run AND s.n = j.suite) AS settings,
-       (SELECT r.budget FROM runs r WHERE r.id = j.run) AS budget,
-       (SELECT r.resumed_at FROM runs r WHERE r.id = j.run) AS resumed_at,
-       (SELECT coalesce(max(s.version), 0) FROM steps s
-        WHERE s.run = j.run AND s.toolset = j.toolset AND s.step = j.step)::integer AS step_version,
+-- ClaimJobs starts the ready jobs for which a registered worker has tickets, raises their fences, and returns what an attempt needs.
+-- A job that already runs on the worker comes back with the same fence. The lock keeps the worker from being removed meanwhile.
+WITH registered AS (SELECT w.id FROM workers w WHERE w.id = @worker::text FOR KEY SHARE),
+used AS (
+    -- Planner: || '' matches no index, so tickets and jobs are found by their primary keys and not among all that the worker has had.
+    DELETE FROM tickets t WHERE t.job = ANY (@ids::bigint[]) AND t.worker || '' = (SELECT id FROM registered) RETURNING t.job, t.run),
+claimed AS (
+    UPDATE jobs j SET state = 'running', worker = @worker::text, fence = j.fence + (j.state = 'ready')::integer, at = now()
+    WHERE j.id = ANY (@ids::bigint[]) AND CASE j.state
+        WHEN 'running' THEN j.worker = (SELECT id FROM registered)
+        WHEN 'ready' THEN j.id IN (SELECT job FROM used) AND j.run = ANY (ARRAY (
+            SELECT r.id FROM runs r WHERE r.id = ANY (ARRAY (SELECT run FROM used)) AND r.state || '' = 'active')) END
+    RETURNING j.id, j.run, j.suite, j.task, j.step, j.arm, j.fence, j.rollout, j.toolset, j.needs, j.reads_needs),
+-- Planner: MATERIALIZED looks up once what jobs have in common.
+shared AS MATERIALIZED (
+    SELECT c.run, c.suite, c.toolset, c.step, t.spec, t.probe, r.budget, r.resumed_at,
+           (SELECT s.settings FROM suites s WHERE s.run = c.run AND s.n = c.suite) AS settings,
+           (SELECT coalesce(max(s.version), 0) FROM steps s WHERE s.run = c.run AND s.toolset = c.toolset AND s.step = c.step) AS version
+    FROM (SELECT DISTINCT run, suite, toolset, step FROM claimed) c,
+    LATERAL (SELECT spec, probe FROM toolsets WHERE run = c.run AND digest = c.toolset OFFSET 0) t,
+    LATERAL (SELECT budget, resumed_at FROM runs WHERE id = c.run OFFSET 0) r)
+SELECT j.id, j.run, j.step, j.arm, j.fence, j.rollout, j.reads_needs, s.spec::bytea AS toolset, s.probe::bytea AS probe,
+       s.settings::bytea AS settings, s.budget::bytea AS budget, s.resumed_at::timestamptz AS resumed_at,
+       s.version::integer AS step_version, (SELECT k.data FROM tasks k WHERE k.run = j.run AND k.n = j.task) AS task,
        need.steps::text[] AS need_steps, need.outcomes::bytea[] AS needs
-FROM claimed j
-JOIN toolsets t ON t.run = j.run AND t.digest = j.toolset,
+FROM claimed j JOIN shared s ON (s.run, s.suite, s.toolset, s.step) = (j.run, j.suite, j.toolset, j.step),
 LATERAL (
     SELECT array_agg(d.step) AS steps, array_agg(o.data) AS outcomes FROM jobs d JOIN outcomes o ON o.job = d.id
     WHERE j.needs <> '{}' AND d.run = j.run AND d.task = j.task AND d.n = ANY (j.needs)
       AND (j.reads_needs OR d.step = @verify_step::text)) need
 ORDER BY j.id;
+
+-- name: ScoreJobs :exec
+-- ScoreJobs is the short way for the usual completion: an answer with the fence of a job that still runs. It makes those jobs done,
+-- stores their attempts and outcomes, and returns them. It leaves any other to CompleteJobs.
+WITH scored AS (
+    UPDATE jobs j SET state = 'done', reported = j.fence, worker = '', at = now()
+    FROM (SELECT unnest(@ids::bigint[]) AS id, unnest(@runs::text[]) AS run, unnest(@fences::integer[]) AS fence,
+                 unnest(@workers::text[]) AS worker, unnest(@elapsed::bigint[]) AS elapsed_ms, unnest(@digests::text[]) AS digest,
+                 unnest(@outcomes::bytea[]) AS data) given
+    -- Planner: ANY and CASE leave only one way to join: each job is found by its primary key, in the order given.
+    WHERE j.id = ANY (ARRAY[given.id]) AND CASE WHEN j.state = 'running' THEN j.fence = given.fence AND j.run = given.run END
+    RETURNING j.id, j.fence, j.key, j.scope, j.run, j.toolset, given.worker, given.elapsed_ms, given.digest, given.data),
+kept AS (
+    INSERT INTO attempts (job, fence, worker, elapsed_ms, result, reason, detail, outcome)
+    SELECT id, fence, worker, elapsed_ms, 'scored', '', '', data FROM scored),
+absolved AS (DELETE FROM losses WHERE worker = ANY (ARRAY (SELECT DISTINCT worker FROM scored)))
+INSERT INTO outcomes (job, class, reason, detail, digest, data, key, scope, endpoint)
+SELECT id, 'scored', '', '', digest, data, CASE WHEN scope <> '' THEN key END, scope, coalesce((
+    -- Planner: this reads the endpoints once, and not for each job.
+    SELECT jsonb_object_agg(t.run || t.digest, t.endpoint) FROM toolsets t WHERE t.run = ANY (@runs::text[]) AND t.endpoint <> ''
+    ) ->> (run || toolset), '')
+FROM scored RETURNING job;
 
 -- name: CompleteJobs :exec
 -- CompleteJobs makes each job done, or ready for another attempt after its wait. The caller has locked the jobs and checked their fences.
@@ -155,30 +188,24 @@ UPDATE jobs SET reported = fence, worker = '',
 WHERE id = ANY (@ids::bigint[]);
 
 -- name: ReclaimJobs :one
--- ReclaimJobs removes workers, makes their jobs ready again, and counts the jobs. It removes one worker, or those of a pool.
--- With expired_only it takes only workers whose leases have run out, once Postgres has been up for a lease, and counts a death
--- against each running job. A job is lost if it has reached max_deaths and was the only one running on its worker.
-WITH dead AS (
-    DELETE FROM workers w WHERE (w.id = sqlc.narg(worker)::text OR w.pool = sqlc.narg(pool)::text)
-    AND (NOT @expired_only::boolean OR (w.lease_until < now() AND pg_postmaster_start_time() < now() - @lease::interval))
-    RETURNING w.id),
-forgotten AS (DELETE FROM losses WHERE worker = ANY (ARRAY (SELECT id FROM dead))),
+-- ReclaimJobs makes ready again the jobs of workers that were removed, drops their tickets, and counts the jobs.
+-- If they died, it counts a death against each job. A job is lost if it has reached max_deaths and was the only one on its worker.
+WITH forgotten AS (DELETE FROM losses WHERE worker = ANY (@workers::text[])),
+dropped AS (DELETE FROM tickets WHERE worker = ANY (@workers::text[])),
 locked AS (
-    SELECT j.id, j.fence, j.worker, j.at, j.deaths, j.state = 'running' AS ran FROM jobs j
-    WHERE j.state IN ('queued', 'running') AND j.worker = ANY (ARRAY (SELECT id FROM dead)) ORDER BY j.id FOR UPDATE),
+    SELECT j.id, j.fence, j.worker, j.at, j.deaths FROM jobs j
+    WHERE j.state = 'running' AND j.worker = ANY (@workers::text[]) ORDER BY j.id FOR UPDATE),
 held AS (
-    SELECT l.id, l.fence, l.worker, l.at, l.deaths, l.ran,
-           l.ran AND @expired_only::boolean AND l.deaths + 1 >= @max_deaths::integer
-           AND count(*) FILTER (WHERE l.ran) OVER (PARTITION BY l.worker) = 1 AS fatal
+    SELECT l.id, l.fence, l.worker, l.at, l.deaths,
+           @died::boolean AND l.deaths + 1 >= @max_deaths::integer AND count(*) OVER (PARTITION BY l.worker) = 1 AS fatal
     FROM locked l),
 freed AS (
-    UPDATE jobs j SET state = CASE WHEN h.fatal THEN 'done' ELSE 'ready' END, worker = '',
-           deaths = j.deaths + (h.ran AND @expired_only::boolean)::integer
+    UPDATE jobs j SET state = CASE WHEN h.fatal THEN 'done' ELSE 'ready' END, worker = '', deaths = j.deaths + (@died::boolean)::integer
     FROM held h WHERE j.id = h.id),
 kept AS (
     INSERT INTO attempts (job, fence, worker, elapsed_ms, result, reason, detail, outcome)
     SELECT id, fence, worker, extract(epoch FROM now() - at) * 1000, 'expired', @reason::text, 'the worker stopped without reporting', ''
-    FROM held WHERE ran ON CONFLICT DO NOTHING),
+    FROM held ON CONFLICT DO NOTHING),
 lost AS (
     INSERT INTO outcomes (job, class, reason, detail)
     SELECT id, 'lost', @reason::text, format('%s workers died while running this job, and the last ran nothing else', deaths + 1)
@@ -203,8 +230,8 @@ INSERT INTO outcomes (job, class, reason, detail) SELECT id, 'skipped', @reason:
 -- SkipStopped skips the unstarted jobs of a paused or cancelled run, for the reason that it was stopped.
 -- It leaves the later steps of the given jobs' rollouts.
 WITH skipped AS (
-    UPDATE jobs j SET state = 'done', worker = ''
-    WHERE j.run = @run::text AND j.state IN ('new', 'waiting', 'ready', 'queued') AND (j.task, j.arm, j.rollout) NOT IN (
+    UPDATE jobs j SET state = 'done'
+    WHERE j.run = @run::text AND j.state IN ('new', 'waiting', 'ready') AND (j.task, j.arm, j.rollout) NOT IN (
         SELECT given.task, given.arm, given.rollout FROM jobs given WHERE given.id = ANY (@ids::bigint[]))
     RETURNING j.id)
 INSERT INTO outcomes (job, class, reason, detail)

@@ -10,38 +10,80 @@ import (
 	"time"
 )
 
+const addJobs = `-- name: AddJobs :exec
+INSERT INTO jobs (run, suite, task, n, step, arm, rollout, toolset, needs, reads_needs, needed, stem, scope, key, state)
+SELECT $1::text, j.suite, j.task, j.n, j.step, j.arm, j.rollout, j.toolset, j.needs::integer[], j.reads_needs, j.needed, j.stem, j.scope,
+       j.key, CASE WHEN j.held THEN 'held' WHEN j.key IS NULL THEN 'new'
+                   WHEN (SELECT job FROM reusable_outcome(0, j.key, j.scope, $1::text, j.toolset)) IS NULL THEN 'ready' ELSE 'new' END
+FROM (
+    SELECT given.suite, given.task, given.n, given.step, given.arm, given.rollout, given.toolset, given.needs, given.reads_needs, given.needed, given.stem, given.scope, given.held, given.free, CASE WHEN given.free THEN sha256(given.stem || convert_to((
+        SELECT jsonb_object_agg(t.digest, t.pin) FROM toolsets t WHERE t.run = $1::text AND t.pin <> '') ->> given.toolset, 'UTF8'))
+        END AS key
+    FROM (SELECT unnest($2::integer[]) AS suite, unnest($3::integer[]) AS task, unnest($4::integer[]) AS n,
+                 unnest($5::text[]) AS step, unnest($6::text[]) AS arm, unnest($7::integer[]) AS rollout,
+                 unnest($8::text[]) AS toolset, unnest($9::text[]) AS needs, unnest($10::boolean[]) AS reads_needs,
+                 unnest($11::boolean[]) AS needed, unnest($12::bytea[]) AS stem, unnest($13::text[]) AS scope,
+                 unnest($14::boolean[]) AS held, unnest($15::boolean[]) AS free) given
+    -- Planner: OFFSET 0 computes each key once.
+    OFFSET 0) j
+`
+
 type AddJobsParams struct {
 	Run        string
-	Suite      int32
-	Task       int32
-	N          int32
-	Step       string
-	Arm        string
-	Rollout    int32
-	Toolset    string
-	Needs      []int32
-	ReadsNeeds bool
-	Needed     bool
-	Stem       []byte
-	Scope      string
+	Suites     []int32
+	Tasks      []int32
+	Numbers    []int32
+	Steps      []string
+	Arms       []string
+	Rollouts   []int32
+	Toolsets   []string
+	Needs      []string
+	ReadsNeeds []bool
+	Needed     []bool
+	Stems      [][]byte
+	Scopes     []string
+	Held       []bool
+	Free       []bool
+}
+
+// AddJobs stores jobs in the order given, as new or held. One that is free to start and whose toolset is fixed gets its key at once,
+// as in KeyJobs, and is ready unless it has an outcome to reuse.
+func (q *Queries) AddJobs(ctx context.Context, db DBTX, arg AddJobsParams) error {
+	_, err := db.Exec(ctx, addJobs,
+		arg.Run,
+		arg.Suites,
+		arg.Tasks,
+		arg.Numbers,
+		arg.Steps,
+		arg.Arms,
+		arg.Rollouts,
+		arg.Toolsets,
+		arg.Needs,
+		arg.ReadsNeeds,
+		arg.Needed,
+		arg.Stems,
+		arg.Scopes,
+		arg.Held,
+		arg.Free,
+	)
+	return err
 }
 
 const assignJobs = `-- name: AssignJobs :exec
-WITH moved AS (
-    UPDATE jobs j SET dispatch = j.dispatch + 1, (state, worker, at) = (
-        SELECT next, CASE next WHEN 'queued' THEN given.workers[array_position(given.ids, j.id)] ELSE '' END,
-               now() + CASE next WHEN 'ready' THEN interval '2 seconds' ELSE '0' END
-        -- Planner: OFFSET 0 computes the next state once, and not for each of its three uses. is_paid spares a free job the call.
-        FROM (SELECT CASE
-            WHEN (SELECT job FROM reusable_outcome(j.id, j.key, j.scope, j.run, j.toolset)) IS NOT NULL THEN 'new'
-            WHEN is_paid(j.scope) AND is_paid_by_another(j.id, j.key, j.scope, j.run, j.toolset,
-                given.ids[1:array_position(given.ids, j.id) - 1]) THEN 'ready'
-            ELSE 'queued' END AS next OFFSET 0) decided)
-    -- sqlc accepts no parameter in an assignment to several columns.
-    FROM (SELECT $1::bigint[] AS ids, $2::text[] AS workers) given
-    -- Planner: state || '' matches no index, so the jobs are found by their primary keys and not among all that are ready.
-    WHERE j.id = ANY ($1::bigint[]) AND j.state || '' = 'ready' RETURNING j.id, j.worker, j.dispatch)
-SELECT id AS job, worker, dispatch FROM moved WHERE worker <> '' ORDER BY array_position($1::bigint[], id)
+WITH decided AS MATERIALIZED (
+    SELECT j.id, j.run, j.toolset, j.deaths, given.worker, CASE
+        WHEN (SELECT job FROM reusable_outcome(j.id, j.key, j.scope, j.run, j.toolset)) IS NOT NULL THEN 'new'
+        WHEN is_paid(j.scope) AND is_paid_by_another(j.id, j.key, j.scope, j.run, j.toolset,
+            ($1::bigint[])[1:array_position($1::bigint[], j.id) - 1]) THEN 'ready' END AS stays
+    FROM (SELECT unnest($1::bigint[]) AS id, unnest($2::text[]) AS worker) given, LATERAL (
+        SELECT id, run, toolset, deaths, key, scope, state FROM jobs WHERE id = given.id OFFSET 0) j
+    WHERE j.state = 'ready'),
+kept AS (
+    UPDATE jobs j SET state = (SELECT stays FROM decided d WHERE d.id = j.id),
+        at = now() + (SELECT CASE stays WHEN 'ready' THEN interval '2 seconds' ELSE '0' END FROM decided d WHERE d.id = j.id)
+    WHERE j.id = ANY (ARRAY (SELECT id FROM decided WHERE stays IS NOT NULL)) AND j.state || '' = 'ready')
+INSERT INTO tickets (job, run, toolset, deaths, worker)
+SELECT id, run, toolset, deaths, worker FROM decided WHERE stays IS NULL ON CONFLICT DO NOTHING RETURNING job
 `
 
 type AssignJobsParams struct {
@@ -49,8 +91,10 @@ type AssignJobsParams struct {
 	Workers []string
 }
 
-// AssignJobs queues each ready job for the worker at the same position, and returns the queued ones in that order.
-// A job whose key has got an outcome becomes new, to reuse it. One that another job is paying for stays ready.
+// AssignJobs gives each ready job a ticket for the worker at the same position, and returns the jobs that got one.
+// A job whose key has got an outcome becomes new, to reuse it. One that another job is paying for waits.
+//
+// Planner: OFFSET 0 finds the jobs by their primary keys and not among all that are ready. is_paid spares a free job the call.
 func (q *Queries) AssignJobs(ctx context.Context, db DBTX, arg AssignJobsParams) error {
 	_, err := db.Exec(ctx, assignJobs, arg.IDs, arg.Workers)
 	return err
@@ -93,23 +137,29 @@ func (q *Queries) CheckNeeds(ctx context.Context, db DBTX, arg CheckNeedsParams)
 }
 
 const claimJobs = `-- name: ClaimJobs :many
-WITH claimed AS (
-    UPDATE jobs j SET state = 'running', fence = j.fence + (j.state = 'queued')::integer, at = now()
-    -- Planner: || '' matches no index, so the jobs are found by their primary keys and not among all that the worker has had.
-    WHERE j.id = ANY ($2::bigint[]) AND j.worker || '' = $3::text AND j.state || '' IN ('queued', 'running')
-      AND EXISTS (SELECT FROM workers w WHERE w.id = $3::text)
-      AND (j.state = 'running' OR (SELECT r.state FROM runs r WHERE r.id = j.run) = 'active')
-    RETURNING j.id, j.run, j.suite, j.task, j.step, j.arm, j.fence, j.rollout, j.toolset, j.needs, j.reads_needs)
-SELECT j.id, j.run, j.step, j.arm, j.fence, j.rollout, j.reads_needs, t.spec AS toolset, t.probe,
-       (SELECT k.data FROM tasks k WHERE k.run = j.run AND k.n = j.task) AS task,
-       (SELECT s.settings FROM suites s WHERE s.run = j.run AND s.n = j.suite) AS settings,
-       (SELECT r.budget FROM runs r WHERE r.id = j.run) AS budget,
-       (SELECT r.resumed_at FROM runs r WHERE r.id = j.run) AS resumed_at,
-       (SELECT coalesce(max(s.version), 0) FROM steps s
-        WHERE s.run = j.run AND s.toolset = j.toolset AND s.step = j.step)::integer AS step_version,
+WITH registered AS (SELECT w.id FROM workers w WHERE w.id = $2::text FOR KEY SHARE),
+used AS (
+    -- Planner: || '' matches no index, so tickets and jobs are found by their primary keys and not among all that the worker has had.
+    DELETE FROM tickets t WHERE t.job = ANY ($3::bigint[]) AND t.worker || '' = (SELECT id FROM registered) RETURNING t.job, t.run),
+claimed AS (
+    UPDATE jobs j SET state = 'running', worker = $2::text, fence = j.fence + (j.state = 'ready')::integer, at = now()
+    WHERE j.id = ANY ($3::bigint[]) AND CASE j.state
+        WHEN 'running' THEN j.worker = (SELECT id FROM registered)
+        WHEN 'ready' THEN j.id IN (SELECT job FROM used) AND j.run = ANY (ARRAY (
+            SELECT r.id FROM runs r WHERE r.id = ANY (ARRAY (SELECT run FROM used)) AND r.state || '' = 'active')) END
+    RETURNING j.id, j.run, j.suite, j.task, j.step, j.arm, j.fence, j.rollout, j.toolset, j.needs, j.reads_needs),
+shared AS MATERIALIZED (
+    SELECT c.run, c.suite, c.toolset, c.step, t.spec, t.probe, r.budget, r.resumed_at,
+           (SELECT s.settings FROM suites s WHERE s.run = c.run AND s.n = c.suite) AS settings,
+           (SELECT coalesce(max(s.version), 0) FROM steps s WHERE s.run = c.run AND s.toolset = c.toolset AND s.step = c.step) AS version
+    FROM (SELECT DISTINCT run, suite, toolset, step FROM claimed) c,
+    LATERAL (SELECT spec, probe FROM toolsets WHERE run = c.run AND digest = c.toolset OFFSET 0) t,
+    LATERAL (SELECT budget, resumed_at FROM runs WHERE id = c.run OFFSET 0) r)
+SELECT j.id, j.run, j.step, j.arm, j.fence, j.rollout, j.reads_needs, s.spec::bytea AS toolset, s.probe::bytea AS probe,
+       s.settings::bytea AS settings, s.budget::bytea AS budget, s.resumed_at::timestamptz AS resumed_at,
+       s.version::integer AS step_version, (SELECT k.data FROM tasks k WHERE k.run = j.run AND k.n = j.task) AS task,
        need.steps::text[] AS need_steps, need.outcomes::bytea[] AS needs
-FROM claimed j
-JOIN toolsets t ON t.run = j.run AND t.digest = j.toolset,
+FROM claimed j JOIN shared s ON (s.run, s.suite, s.toolset, s.step) = (j.run, j.suite, j.toolset, j.step),
 LATERAL (
     SELECT array_agg(d.step) AS steps, array_agg(o.data) AS outcomes FROM jobs d JOIN outcomes o ON o.job = d.id
     WHERE j.needs <> '{}' AND d.run = j.run AND d.task = j.task AND d.n = ANY (j.needs)
@@ -119,8 +169,8 @@ ORDER BY j.id
 
 type ClaimJobsParams struct {
 	VerifyStep string
-	IDs        []int64
 	Worker     string
+	IDs        []int64
 }
 
 type ClaimJobsRow struct {
@@ -133,19 +183,20 @@ type ClaimJobsRow struct {
 	ReadsNeeds  bool
 	Toolset     []byte
 	Probe       []byte
-	Task        []byte
 	Settings    []byte
 	Budget      []byte
 	ResumedAt   time.Time
 	StepVersion int32
+	Task        []byte
 	NeedSteps   []string
 	Needs       [][]byte
 }
 
-// ClaimJobs starts the jobs that are queued for a registered worker, raises their fences, and returns what an attempt needs.
-// A job that already runs on the worker comes back with the same fence.
+// ClaimJobs starts the ready jobs for which a registered worker has tickets, raises their fences, and returns what an attempt needs.
+// A job that already runs on the worker comes back with the same fence. The lock keeps the worker from being removed meanwhile.
+// Planner: MATERIALIZED looks up once what jobs have in common.
 func (q *Queries) ClaimJobs(ctx context.Context, db DBTX, arg ClaimJobsParams) ([]ClaimJobsRow, error) {
-	rows, err := db.Query(ctx, claimJobs, arg.VerifyStep, arg.IDs, arg.Worker)
+	rows, err := db.Query(ctx, claimJobs, arg.VerifyStep, arg.Worker, arg.IDs)
 	if err != nil {
 		return nil, err
 	}
@@ -163,11 +214,11 @@ func (q *Queries) ClaimJobs(ctx context.Context, db DBTX, arg ClaimJobsParams) (
 			&i.ReadsNeeds,
 			&i.Toolset,
 			&i.Probe,
-			&i.Task,
 			&i.Settings,
 			&i.Budget,
 			&i.ResumedAt,
 			&i.StepVersion,
+			&i.Task,
 			&i.NeedSteps,
 			&i.Needs,
 		); err != nil {
@@ -244,22 +295,6 @@ func (q *Queries) FinishImportedJobs(ctx context.Context, db DBTX, arg FinishImp
 	return items, nil
 }
 
-const holdJobs = `-- name: HoldJobs :exec
-UPDATE jobs SET state = 'held' WHERE run = $1::text AND task = $2::integer AND n >= $3::integer AND state = 'new'
-`
-
-type HoldJobsParams struct {
-	Run   string
-	Task  int32
-	First int32
-}
-
-// HoldJobs keeps a task's new jobs from being admitted, and so from starting or reusing an outcome.
-func (q *Queries) HoldJobs(ctx context.Context, db DBTX, arg HoldJobsParams) error {
-	_, err := db.Exec(ctx, holdJobs, arg.Run, arg.Task, arg.First)
-	return err
-}
-
 const keyJobs = `-- name: KeyJobs :exec
 WITH keyed AS MATERIALIZED (
     SELECT j.id, j.run, j.toolset, j.scope, sha256(j.stem || convert_to(t.pin || CASE WHEN j.reads_needs THEN (
@@ -332,52 +367,42 @@ func (q *Queries) ReadmitTasks(ctx context.Context, db DBTX, arg ReadmitTasksPar
 }
 
 const reclaimJobs = `-- name: ReclaimJobs :one
-WITH dead AS (
-    DELETE FROM workers w WHERE (w.id = $1::text OR w.pool = $2::text)
-    AND (NOT $3::boolean OR (w.lease_until < now() AND pg_postmaster_start_time() < now() - $4::interval))
-    RETURNING w.id),
-forgotten AS (DELETE FROM losses WHERE worker = ANY (ARRAY (SELECT id FROM dead))),
+WITH forgotten AS (DELETE FROM losses WHERE worker = ANY ($1::text[])),
+dropped AS (DELETE FROM tickets WHERE worker = ANY ($1::text[])),
 locked AS (
-    SELECT j.id, j.fence, j.worker, j.at, j.deaths, j.state = 'running' AS ran FROM jobs j
-    WHERE j.state IN ('queued', 'running') AND j.worker = ANY (ARRAY (SELECT id FROM dead)) ORDER BY j.id FOR UPDATE),
+    SELECT j.id, j.fence, j.worker, j.at, j.deaths FROM jobs j
+    WHERE j.state = 'running' AND j.worker = ANY ($1::text[]) ORDER BY j.id FOR UPDATE),
 held AS (
-    SELECT l.id, l.fence, l.worker, l.at, l.deaths, l.ran,
-           l.ran AND $3::boolean AND l.deaths + 1 >= $5::integer
-           AND count(*) FILTER (WHERE l.ran) OVER (PARTITION BY l.worker) = 1 AS fatal
+    SELECT l.id, l.fence, l.worker, l.at, l.deaths,
+           $2::boolean AND l.deaths + 1 >= $3::integer AND count(*) OVER (PARTITION BY l.worker) = 1 AS fatal
     FROM locked l),
 freed AS (
-    UPDATE jobs j SET state = CASE WHEN h.fatal THEN 'done' ELSE 'ready' END, worker = '',
-           deaths = j.deaths + (h.ran AND $3::boolean)::integer
+    UPDATE jobs j SET state = CASE WHEN h.fatal THEN 'done' ELSE 'ready' END, worker = '', deaths = j.deaths + ($2::boolean)::integer
     FROM held h WHERE j.id = h.id),
 kept AS (
     INSERT INTO attempts (job, fence, worker, elapsed_ms, result, reason, detail, outcome)
-    SELECT id, fence, worker, extract(epoch FROM now() - at) * 1000, 'expired', $6::text, 'the worker stopped without reporting', ''
-    FROM held WHERE ran ON CONFLICT DO NOTHING),
+    SELECT id, fence, worker, extract(epoch FROM now() - at) * 1000, 'expired', $4::text, 'the worker stopped without reporting', ''
+    FROM held ON CONFLICT DO NOTHING),
 lost AS (
     INSERT INTO outcomes (job, class, reason, detail)
-    SELECT id, 'lost', $6::text, format('%s workers died while running this job, and the last ran nothing else', deaths + 1)
+    SELECT id, 'lost', $4::text, format('%s workers died while running this job, and the last ran nothing else', deaths + 1)
     FROM held WHERE fatal)
 SELECT count(*) FROM held
 `
 
 type ReclaimJobsParams struct {
-	Worker      *string
-	Pool        *string
-	ExpiredOnly bool
-	Lease       time.Duration
-	MaxDeaths   int32
-	Reason      string
+	Workers   []string
+	Died      bool
+	MaxDeaths int32
+	Reason    string
 }
 
-// ReclaimJobs removes workers, makes their jobs ready again, and counts the jobs. It removes one worker, or those of a pool.
-// With expired_only it takes only workers whose leases have run out, once Postgres has been up for a lease, and counts a death
-// against each running job. A job is lost if it has reached max_deaths and was the only one running on its worker.
+// ReclaimJobs makes ready again the jobs of workers that were removed, drops their tickets, and counts the jobs.
+// If they died, it counts a death against each job. A job is lost if it has reached max_deaths and was the only one on its worker.
 func (q *Queries) ReclaimJobs(ctx context.Context, db DBTX, arg ReclaimJobsParams) (int64, error) {
 	row := db.QueryRow(ctx, reclaimJobs,
-		arg.Worker,
-		arg.Pool,
-		arg.ExpiredOnly,
-		arg.Lease,
+		arg.Workers,
+		arg.Died,
 		arg.MaxDeaths,
 		arg.Reason,
 	)
@@ -443,21 +468,49 @@ func (q *Queries) ReopenJobs(ctx context.Context, db DBTX, arg ReopenJobsParams)
 	return err
 }
 
-const requeueJobs = `-- name: RequeueJobs :exec
-UPDATE jobs SET state = 'ready', worker = '' WHERE id IN (
-    -- Planner: the first test of the state repeats the condition of jobs_held, the small index that this is meant to read.
-    SELECT j.id FROM jobs j WHERE j.state IN ('queued', 'running') AND j.state = 'queued' AND j.at < now() - $1::interval
-    AND j.run IN (SELECT r.id FROM runs r WHERE r.pool = $2::text) FOR UPDATE SKIP LOCKED)
+const scoreJobs = `-- name: ScoreJobs :exec
+WITH scored AS (
+    UPDATE jobs j SET state = 'done', reported = j.fence, worker = '', at = now()
+    FROM (SELECT unnest($2::bigint[]) AS id, unnest($1::text[]) AS run, unnest($3::integer[]) AS fence,
+                 unnest($4::text[]) AS worker, unnest($5::bigint[]) AS elapsed_ms, unnest($6::text[]) AS digest,
+                 unnest($7::bytea[]) AS data) given
+    -- Planner: ANY and CASE leave only one way to join: each job is found by its primary key, in the order given.
+    WHERE j.id = ANY (ARRAY[given.id]) AND CASE WHEN j.state = 'running' THEN j.fence = given.fence AND j.run = given.run END
+    RETURNING j.id, j.fence, j.key, j.scope, j.run, j.toolset, given.worker, given.elapsed_ms, given.digest, given.data),
+kept AS (
+    INSERT INTO attempts (job, fence, worker, elapsed_ms, result, reason, detail, outcome)
+    SELECT id, fence, worker, elapsed_ms, 'scored', '', '', data FROM scored),
+absolved AS (DELETE FROM losses WHERE worker = ANY (ARRAY (SELECT DISTINCT worker FROM scored)))
+INSERT INTO outcomes (job, class, reason, detail, digest, data, key, scope, endpoint)
+SELECT id, 'scored', '', '', digest, data, CASE WHEN scope <> '' THEN key END, scope, coalesce((
+    -- Planner: this reads the endpoints once, and not for each job.
+    SELECT jsonb_object_agg(t.run || t.digest, t.endpoint) FROM toolsets t WHERE t.run = ANY ($1::text[]) AND t.endpoint <> ''
+    ) ->> (run || toolset), '')
+FROM scored RETURNING job
 `
 
-type RequeueJobsParams struct {
-	After time.Duration
-	Pool  string
+type ScoreJobsParams struct {
+	Runs     []string
+	IDs      []int64
+	Fences   []int32
+	Workers  []string
+	Elapsed  []int64
+	Digests  []string
+	Outcomes [][]byte
 }
 
-// RequeueJobs makes ready again the pool's jobs that were queued some time ago and never claimed.
-func (q *Queries) RequeueJobs(ctx context.Context, db DBTX, arg RequeueJobsParams) error {
-	_, err := db.Exec(ctx, requeueJobs, arg.After, arg.Pool)
+// ScoreJobs is the short way for the usual completion: an answer with the fence of a job that still runs. It makes those jobs done,
+// stores their attempts and outcomes, and returns them. It leaves any other to CompleteJobs.
+func (q *Queries) ScoreJobs(ctx context.Context, db DBTX, arg ScoreJobsParams) error {
+	_, err := db.Exec(ctx, scoreJobs,
+		arg.Runs,
+		arg.IDs,
+		arg.Fences,
+		arg.Workers,
+		arg.Elapsed,
+		arg.Digests,
+		arg.Outcomes,
+	)
 	return err
 }
 
@@ -487,8 +540,8 @@ func (q *Queries) SkipHeldJobs(ctx context.Context, db DBTX, arg SkipHeldJobsPar
 
 const skipStopped = `-- name: SkipStopped :exec
 WITH skipped AS (
-    UPDATE jobs j SET state = 'done', worker = ''
-    WHERE j.run = $1::text AND j.state IN ('new', 'waiting', 'ready', 'queued') AND (j.task, j.arm, j.rollout) NOT IN (
+    UPDATE jobs j SET state = 'done'
+    WHERE j.run = $1::text AND j.state IN ('new', 'waiting', 'ready') AND (j.task, j.arm, j.rollout) NOT IN (
         SELECT given.task, given.arm, given.rollout FROM jobs given WHERE given.id = ANY ($2::bigint[]))
     RETURNING j.id)
 INSERT INTO outcomes (job, class, reason, detail)
