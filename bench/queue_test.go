@@ -37,6 +37,7 @@ func BenchmarkNoOpJobs(b *testing.B) {
 	}
 	report(b, map[string]float64{
 		"assay-jobs/s": noOpJobs / median(ours), "river-jobs/s": noOpJobs / median(theirs), "ratio": median(theirs) / median(ours),
+		"target-min-ratio": 1.25,
 	})
 }
 
@@ -67,6 +68,7 @@ func BenchmarkSubmitToStart(b *testing.B) {
 	report(b, map[string]float64{
 		"assay-p50-ms": 1000 * median(ours), "assay-p95-ms": 1000 * quantile(ours, 0.95),
 		"river-p50-ms": 1000 * median(theirs), "river-p95-ms": 1000 * quantile(theirs, 0.95),
+		"p95-ratio": quantile(ours, 0.95) / quantile(theirs, 0.95), "target-max-ratio": 1.5,
 	})
 }
 
@@ -106,7 +108,7 @@ func BenchmarkSleepingJobs(b *testing.B) {
 	}
 	bound := max(total/slots, longest).Seconds()
 	report(b, map[string]float64{
-		"bound-s": bound, "ratio": median(known) / bound,
+		"bound-s": bound, "ratio": median(known) / bound, "target-max-ratio": 1.05,
 		"first-run-ratio": guessed.Seconds() / bound, "no-guess-ratio": unknown.Seconds() / bound,
 	})
 }

@@ -64,7 +64,7 @@ func (d *Dispatcher) dispatch(ctx context.Context) (map[string]int, error) {
 	return out, nil
 }
 
-// assign queues jobs for their workers: in one statement, or run by run once that has failed, to tell whose jobs are the cause.
+// assign gives jobs tickets for their workers: in one statement, or run by run once that has failed, to tell whose jobs are the cause.
 func (d *Dispatcher) assign(ctx context.Context, all []ledger.Assignment, runOf map[int64]*activeRun) ([]ledger.Assignment, error) {
 	if len(d.failures) == 0 {
 		if queued, err := d.Ledger.Assign(ctx, all); err == nil || ledger.Outage(err) {

@@ -25,7 +25,7 @@ type chooser struct {
 // workerState is what the chooser knows of a worker.
 type workerState struct {
 	ledger.Worker
-	// assigned is how many jobs it has, queued or running.
+	// assigned is how many jobs it runs or has tickets for.
 	assigned int
 	// pace is how many jobs it finished in about the last paceSpan.
 	pace float64
@@ -70,7 +70,7 @@ func (c *chooser) setWorkers(workers []ledger.Worker, reposOf func(worker string
 	return nil
 }
 
-// stocked reports whether every worker has jobs in hand for most of the next paceSpan, as only those with very quick jobs do.
+// stocked reports whether every worker has a full window of several jobs for each slot, as only those with very quick jobs do.
 func (c *chooser) stocked() bool {
 	for _, s := range c.workers {
 		if s.room() > 0 || s.assigned < 3*s.Slots {

@@ -36,7 +36,7 @@ type Dispatcher struct {
 	failures map[runStep]*failure
 	// surveyed is when runs and workers were last read, and healthy since when the ledger has answered.
 	surveyed, healthy time.Time
-	// recovered is when it last checked its lead and looked for jobs to take back. Each poll does that, so that a new run need not wait for it.
+	// recovered is when it last checked its lead and took back jobs. Each poll does that, so that a new run need not wait for it.
 	recovered time.Time
 	// surveyTook is how long the last survey was, which grows with a run.
 	surveyTook time.Duration

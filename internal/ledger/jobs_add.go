@@ -29,7 +29,8 @@ func addWork(ctx context.Context, tx pgx.Tx, b *pgx.Batch, run string, w Work) e
 			if p := w.Pins[digest]; !stored[digest] {
 				stored[digest] = true
 				b.Queue(`INSERT INTO toolsets (run, digest, spec, agent, pin, probe, endpoint) VALUES ($1, $2, $3, $4, $5, $6, $7)
-					ON CONFLICT DO NOTHING`, run, digest, proto.Encode(t), t.Arm.GetAgent() != nil, p.Pin(), nonNil(proto.Encode(p)), p.GetEndpoint())
+					ON CONFLICT DO NOTHING`,
+					run, digest, proto.Encode(t), t.Arm.GetAgent() != nil, p.Pin(), nonNil(proto.Encode(p)), p.GetEndpoint())
 			}
 		}
 		c.queue(b, run, w.Toolsets)
@@ -108,7 +109,8 @@ func (c *chunk) queue(b *pgx.Batch, run string, toolsets map[string]*proto.Tools
 	for i, step := range c.jobs.Steps {
 		if toolset := c.jobs.Toolsets[i]; !used[[2]string{toolset, step}] {
 			used[[2]string{toolset, step}] = true
-			b.Queue(`INSERT INTO steps VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, // this program made the stems, so they have its versions
+			// This program made the stems, so they have its versions.
+			b.Queue(`INSERT INTO steps VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
 				run, toolset, step, proto.OwnVersions.Of(step, toolsets[toolset].GetArm().GetKind()))
 		}
 	}

@@ -76,24 +76,23 @@ func (s JobStore) Complete(ctx context.Context, cs []*proto.Completion) error {
 	return wrap("record outcomes", err)
 }
 
-// scorePlain records, in one statement, the answers that come in time and with nothing else. It returns the other completions.
+// scorePlain records completions in one statement if all are plain answers, and returns those that are left, such as the late ones.
 func (s JobStore) scorePlain(ctx context.Context, cs []*proto.Completion) ([]*proto.Completion, error) {
-	plain := map[int64]*proto.Completion{}
+	// Jobs are locked in the order of their numbers, as everywhere.
+	sorted := slices.SortedFunc(slices.Values(cs), func(a, b *proto.Completion) int { return cmp.Compare(a.Job, b.Job) })
 	var p jobsql.ScoreJobsParams
-	for _, c := range slices.SortedFunc(slices.Values(cs), func(a, b *proto.Completion) int { return cmp.Compare(a.Job, b.Job) }) {
+	for i, c := range sorted {
 		o := c.Outcome
-		if o.Class == proto.Class_CLASS_SCORED && o.Reason == "" && o.Detail == "" && o.Blocks == nil && !o.TimedOut &&
-			!c.HandedBack && c.Pause == nil && len(c.Spend) == 0 && plain[c.Job] == nil {
-			plain[c.Job] = c
-			p.IDs, p.Runs, p.Fences, p.Workers = append(p.IDs, c.Job), append(p.Runs, c.Run), append(p.Fences, c.Fence), append(p.Workers, c.Worker)
-			p.Elapsed, p.Digests, p.Outcomes = append(p.Elapsed, c.ElapsedMs), append(p.Digests, o.Digest), append(p.Outcomes, proto.Encode(o))
+		if o.Class != proto.Class_CLASS_SCORED || o.Reason != "" || o.Detail != "" || o.Blocks != nil || o.TimedOut ||
+			c.HandedBack || c.Pause != nil || len(c.Spend) > 0 || (i > 0 && sorted[i-1].Job == c.Job) {
+			return cs, nil
 		}
-	}
-	if len(plain) == 0 {
-		return cs, nil
+		p.IDs, p.Runs, p.Fences = append(p.IDs, c.Job), append(p.Runs, c.Run), append(p.Fences, c.Fence)
+		p.Workers, p.Elapsed = append(p.Workers, c.Worker), append(p.Elapsed, c.ElapsedMs)
+		p.Digests, p.Outcomes = append(p.Digests, o.Digest), append(p.Outcomes, proto.Encode(o))
 	}
 	scored, err := jobsReturned(ctx, s.pool, new(pgx.Batch), transitions.ScoreJobs, p)
-	return slices.DeleteFunc(slices.Clone(cs), func(c *proto.Completion) bool { return scored[c.Job] && plain[c.Job] == c }), err
+	return slices.DeleteFunc(sorted, func(c *proto.Completion) bool { return scored[c.Job] }), err
 }
 
 func complete(ctx context.Context, tx pgx.Tx, cs []*proto.Completion) error {

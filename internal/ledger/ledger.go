@@ -78,9 +78,8 @@ func Open(ctx context.Context, url string) (*Ledger, error) {
 	// Planner: the tables grow a thousandfold within a run, faster than their statistics follow, and every query has an index made
 	// for it. A sequential scan would be planned for a table that has since grown. A bitmap scan never marks dead index entries,
 	// so it would revisit each job that has left a state. JIT takes longer to compile a query than these take to run.
-	// Only readers plan a statement anew for its parameters. For a job's own statements, planning takes longer than running them.
-	// A pool opens no connection before it is needed, so one that is never used costs nothing.
-	var p pools
+	// Only the shared pool plans a statement anew for its parameters: a job's own statements take longer to plan than to run.
+	var p pools // a pool opens no connection before it is needed, so one that is never used costs nothing
 	for _, pool := range []**pgxpool.Pool{&p.shared, &p.turns, &p.reserved, &p.leases} {
 		own, settings := cfg.Copy(), `SET jit = off; SET enable_seqscan = off; SET enable_bitmapscan = off`
 		if pool != &p.shared {

@@ -77,16 +77,17 @@ SELECT count(*) FROM done;
 -- A need that gives no digest is identified by its whole outcome, so that two answers never share a key.
 --
 -- Planner: MATERIALIZED computes each key and each look-up once, however often the later parts name them.
+-- OFFSET 0 looks each outcome up by its job, where statistics from a small run would have all outcomes read for each job.
 WITH keyed AS MATERIALIZED (
     SELECT j.id, j.run, j.toolset, j.scope, sha256(j.stem || convert_to(t.pin || CASE WHEN j.reads_needs THEN (
         SELECT coalesce(string_agg(coalesce(nullif(o.digest, ''), encode(sha256(o.data), 'hex')), ',' ORDER BY d.n), '')
-        FROM jobs d JOIN outcomes o ON o.job = d.id
+        FROM jobs d, LATERAL (SELECT digest, data FROM outcomes WHERE job = d.id OFFSET 0) o
         WHERE d.run = @run::text AND d.task = j.task AND d.n = ANY (j.needs)) ELSE '' END, 'UTF8')) AS key
     FROM toolsets t, LATERAL (
         SELECT j.id, j.run, j.task, j.toolset, j.scope, j.stem, j.needs, j.reads_needs
         FROM jobs j WHERE j.run = @run::text AND j.state = 'new' AND j.toolset = t.digest
         AND (j.needs = '{}' OR cardinality(j.needs) = (
-            SELECT count(*) FROM jobs d JOIN outcomes o ON o.job = d.id
+            SELECT count(*) FROM jobs d, LATERAL (SELECT class, blocks_reason FROM outcomes WHERE job = d.id OFFSET 0) o
             WHERE d.run = @run::text AND d.task = j.task AND d.n = ANY (j.needs) AND o.class = 'scored' AND o.blocks_reason = ''))
         ORDER BY j.id LIMIT 5000) j
     WHERE t.run = @run::text AND t.pin <> ''),
@@ -136,7 +137,7 @@ claimed AS (
         WHEN 'ready' THEN j.id IN (SELECT job FROM used) AND j.run = ANY (ARRAY (
             SELECT r.id FROM runs r WHERE r.id = ANY (ARRAY (SELECT run FROM used)) AND r.state || '' = 'active')) END
     RETURNING j.id, j.run, j.suite, j.task, j.step, j.arm, j.fence, j.rollout, j.toolset, j.needs, j.reads_needs),
--- Planner: MATERIALIZED looks up once what jobs have in common.
+-- Planner: MATERIALIZED looks up once what jobs have in common, and OFFSET 0 finds each row by its primary key.
 shared AS MATERIALIZED (
     SELECT c.run, c.suite, c.toolset, c.step, t.spec, t.probe, r.budget, r.resumed_at,
            (SELECT s.settings FROM suites s WHERE s.run = c.run AND s.n = c.suite) AS settings,
@@ -150,7 +151,8 @@ SELECT j.id, j.run, j.step, j.arm, j.fence, j.rollout, j.reads_needs, s.spec::by
        need.steps::text[] AS need_steps, need.outcomes::bytea[] AS needs
 FROM claimed j JOIN shared s ON (s.run, s.suite, s.toolset, s.step) = (j.run, j.suite, j.toolset, j.step),
 LATERAL (
-    SELECT array_agg(d.step) AS steps, array_agg(o.data) AS outcomes FROM jobs d JOIN outcomes o ON o.job = d.id
+    SELECT array_agg(d.step) AS steps, array_agg(o.data) AS outcomes
+    FROM jobs d, LATERAL (SELECT data FROM outcomes WHERE job = d.id OFFSET 0) o
     WHERE j.needs <> '{}' AND d.run = j.run AND d.task = j.task AND d.n = ANY (j.needs)
       AND (j.reads_needs OR d.step = @verify_step::text)) need
 ORDER BY j.id;

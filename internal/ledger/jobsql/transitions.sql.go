@@ -161,7 +161,8 @@ SELECT j.id, j.run, j.step, j.arm, j.fence, j.rollout, j.reads_needs, s.spec::by
        need.steps::text[] AS need_steps, need.outcomes::bytea[] AS needs
 FROM claimed j JOIN shared s ON (s.run, s.suite, s.toolset, s.step) = (j.run, j.suite, j.toolset, j.step),
 LATERAL (
-    SELECT array_agg(d.step) AS steps, array_agg(o.data) AS outcomes FROM jobs d JOIN outcomes o ON o.job = d.id
+    SELECT array_agg(d.step) AS steps, array_agg(o.data) AS outcomes
+    FROM jobs d, LATERAL (SELECT data FROM outcomes WHERE job = d.id OFFSET 0) o
     WHERE j.needs <> '{}' AND d.run = j.run AND d.task = j.task AND d.n = ANY (j.needs)
       AND (j.reads_needs OR d.step = $1::text)) need
 ORDER BY j.id
@@ -194,7 +195,7 @@ type ClaimJobsRow struct {
 
 // ClaimJobs starts the ready jobs for which a registered worker has tickets, raises their fences, and returns what an attempt needs.
 // A job that already runs on the worker comes back with the same fence. The lock keeps the worker from being removed meanwhile.
-// Planner: MATERIALIZED looks up once what jobs have in common.
+// Planner: MATERIALIZED looks up once what jobs have in common, and OFFSET 0 finds each row by its primary key.
 func (q *Queries) ClaimJobs(ctx context.Context, db DBTX, arg ClaimJobsParams) ([]ClaimJobsRow, error) {
 	rows, err := db.Query(ctx, claimJobs, arg.VerifyStep, arg.Worker, arg.IDs)
 	if err != nil {
@@ -299,13 +300,13 @@ const keyJobs = `-- name: KeyJobs :exec
 WITH keyed AS MATERIALIZED (
     SELECT j.id, j.run, j.toolset, j.scope, sha256(j.stem || convert_to(t.pin || CASE WHEN j.reads_needs THEN (
         SELECT coalesce(string_agg(coalesce(nullif(o.digest, ''), encode(sha256(o.data), 'hex')), ',' ORDER BY d.n), '')
-        FROM jobs d JOIN outcomes o ON o.job = d.id
+        FROM jobs d, LATERAL (SELECT digest, data FROM outcomes WHERE job = d.id OFFSET 0) o
         WHERE d.run = $1::text AND d.task = j.task AND d.n = ANY (j.needs)) ELSE '' END, 'UTF8')) AS key
     FROM toolsets t, LATERAL (
         SELECT j.id, j.run, j.task, j.toolset, j.scope, j.stem, j.needs, j.reads_needs
         FROM jobs j WHERE j.run = $1::text AND j.state = 'new' AND j.toolset = t.digest
         AND (j.needs = '{}' OR cardinality(j.needs) = (
-            SELECT count(*) FROM jobs d JOIN outcomes o ON o.job = d.id
+            SELECT count(*) FROM jobs d, LATERAL (SELECT class, blocks_reason FROM outcomes WHERE job = d.id OFFSET 0) o
             WHERE d.run = $1::text AND d.task = j.task AND d.n = ANY (j.needs) AND o.class = 'scored' AND o.blocks_reason = ''))
         ORDER BY j.id LIMIT 5000) j
     WHERE t.run = $1::text AND t.pin <> ''),
@@ -331,6 +332,7 @@ type KeyJobsParams struct {
 // A need that gives no digest is identified by its whole outcome, so that two answers never share a key.
 //
 // Planner: MATERIALIZED computes each key and each look-up once, however often the later parts name them.
+// OFFSET 0 looks each outcome up by its job, where statistics from a small run would have all outcomes read for each job.
 func (q *Queries) KeyJobs(ctx context.Context, db DBTX, arg KeyJobsParams) error {
 	_, err := db.Exec(ctx, keyJobs, arg.Run)
 	return err
