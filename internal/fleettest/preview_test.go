@@ -23,7 +23,9 @@ func TestAPreviewSaysWhatPaidWorkWouldBeLeftBehind(t *testing.T) {
 	f.script.Do = func(ctx context.Context, a *attempt.Attempt) (*proto.Outcome, error) {
 		if a.Job.Step == proto.StepEdit {
 			if account, err := f.Ledger.Account(ctx, a.Job.Run); err != nil || account.Empty() { // as the gateway does
-				return nil, &attempt.Failure{Class: proto.Class_CLASS_SKIPPED, Reason: proto.ReasonBudgetSpent, Err: errors.New("spent"), HandBack: true}
+				return nil, &attempt.Failure{
+					Class: proto.Class_CLASS_SKIPPED, Reason: proto.ReasonBudgetSpent, Err: errors.New("spent"), HandBack: true,
+				}
 			}
 			testenv.Check(t, f.Ledger.AddSpend(ctx, a.Job, &proto.Spend{Id: rand.Text(), Usd: 0.25}))
 		}

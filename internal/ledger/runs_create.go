@@ -119,8 +119,8 @@ func (s RunStore) Once(
 			run, err = submit(newLedger(s.pools))
 		}
 		if err == nil {
-			_, err = tx.Exec(ctx, `INSERT INTO submissions (key, identity, run) VALUES ($1, $2, $3) ON CONFLICT (key, identity) DO UPDATE SET run = $3`,
-				key, identity, run)
+			_, err = tx.Exec(ctx, `INSERT INTO submissions (key, identity, run) VALUES ($1, $2, $3)
+				ON CONFLICT (key, identity) DO UPDATE SET run = $3`, key, identity, run)
 		}
 		return err
 	})
