@@ -99,11 +99,12 @@ func (d *Dispatcher) Run(ctx context.Context, lead *ledger.Lead) error {
 			d.healthy = time.Now()
 		}
 		streak.Note(err)
-		if err != nil {
+		switch {
+		case err != nil:
 			d.surveyed, d.recovered = time.Time{}, time.Time{}
-		} else if again {
+		case again:
 			continue
-		} else if len(d.runs) > 0 && d.chooser.stocked() { // a round for each of their commits would cost more than the jobs
+		case len(d.runs) > 0 && d.chooser.stocked(): // a round for each of their commits would cost more than the jobs
 			retry.Sleep(ctx, paceSpan/3)
 		}
 		select {
