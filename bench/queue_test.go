@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"math"
 	"math/rand/v2"
 	"strconv"
 	"testing"
@@ -36,6 +37,7 @@ func BenchmarkNoOpJobs(b *testing.B) {
 	}
 	report(b, map[string]float64{
 		"assay-jobs/s": noOpJobs / median(ours), "river-jobs/s": noOpJobs / median(theirs), "ratio": median(theirs) / median(ours),
+		"target-min-ratio": 1.25,
 	})
 }
 
@@ -66,11 +68,13 @@ func BenchmarkSubmitToStart(b *testing.B) {
 	report(b, map[string]float64{
 		"assay-p50-ms": 1000 * median(ours), "assay-p95-ms": 1000 * quantile(ours, 0.95),
 		"river-p50-ms": 1000 * median(theirs), "river-p95-ms": 1000 * quantile(theirs, 0.95),
+		"p95-ratio": quantile(ours, 0.95) / quantile(theirs, 0.95), "target-max-ratio": 1.5,
 	})
 }
 
 // BenchmarkSleepingJobs compares a run with the shortest that any schedule could be.
-// Lengths are known to Assay as they would be in use: from the sweep's last run.
+// Assay knows the lengths in three ways: not at all, from a corpus's verify_seconds on a first run, and from the sweep's last run.
+// The corpus's time is the true one times a log-normal error, so that a third are wrong by more than 2x and one in twenty by more than 4x.
 func BenchmarkSleepingJobs(b *testing.B) {
 	const jobs, workers = 2000, 8
 	lengths, random := make([]time.Duration, jobs), rand.New(rand.NewPCG(1, 1))
@@ -92,10 +96,19 @@ func BenchmarkSleepingJobs(b *testing.B) {
 		})
 	}
 	unknown := timed(func() { f.expectScored(f.run(planOf(jobs)), jobs) })
+	shipped := planOf(jobs)
+	shipped.Name = "shipped" // another sweep, which has no last run
+	for n, task := range shipped.Suites[0].Tasks {
+		task.VerifySeconds = lengths[n].Seconds() * math.Exp2(random.NormFloat64())
+	}
+	guessed := timed(func() { f.expectScored(f.run(shipped), jobs) })
 	var known []time.Duration
 	for range b.N {
 		known = append(known, timed(func() { f.expectScored(f.run(planOf(jobs)), jobs) }))
 	}
 	bound := max(total/slots, longest).Seconds()
-	report(b, map[string]float64{"bound-s": bound, "ratio": median(known) / bound, "first-run-ratio": unknown.Seconds() / bound})
+	report(b, map[string]float64{
+		"bound-s": bound, "ratio": median(known) / bound, "target-max-ratio": 1.05,
+		"first-run-ratio": guessed.Seconds() / bound, "no-guess-ratio": unknown.Seconds() / bound,
+	})
 }

@@ -9,7 +9,6 @@ import (
 
 	"assay/internal/ledger"
 	"assay/internal/queue"
-	"assay/proto"
 )
 
 // dispatch fills the workers' windows, and returns how many jobs each run has with workers.
@@ -57,7 +56,7 @@ func (d *Dispatcher) dispatch(ctx context.Context) (map[string]int, error) {
 	}
 	letters := make([]queue.Letter, len(assignments))
 	for i, a := range assignments {
-		letters[i] = queue.Letter{Worker: a.Worker, Ticket: &proto.Ticket{Job: a.Job, Dispatch: a.Dispatch}}
+		letters[i] = queue.Letter{Worker: a.Worker, Job: a.Job}
 	}
 	if err := d.Queue.Publish(ctx, letters); err != nil {
 		d.Log.Warn("publishing failed; the jobs will be published again", zap.Error(err))
@@ -65,7 +64,7 @@ func (d *Dispatcher) dispatch(ctx context.Context) (map[string]int, error) {
 	return out, nil
 }
 
-// assign queues jobs for their workers: in one statement, or run by run once that has failed, to tell whose jobs are the cause.
+// assign gives jobs tickets for their workers: in one statement, or run by run once that has failed, to tell whose jobs are the cause.
 func (d *Dispatcher) assign(ctx context.Context, all []ledger.Assignment, runOf map[int64]*activeRun) ([]ledger.Assignment, error) {
 	if len(d.failures) == 0 {
 		if queued, err := d.Ledger.Assign(ctx, all); err == nil || ledger.Outage(err) {

@@ -25,7 +25,7 @@ type chooser struct {
 // workerState is what the chooser knows of a worker.
 type workerState struct {
 	ledger.Worker
-	// assigned is how many jobs it has, queued or running.
+	// assigned is how many jobs it runs or has tickets for.
 	assigned int
 	// pace is how many jobs it finished in about the last paceSpan.
 	pace float64
@@ -68,6 +68,16 @@ func (c *chooser) setWorkers(workers []ledger.Worker, reposOf func(worker string
 		s.Worker, c.workers[w.ID] = w, s
 	}
 	return nil
+}
+
+// stocked reports whether every worker has a full window of several jobs for each slot, as only those with very quick jobs do.
+func (c *chooser) stocked() bool {
+	for _, s := range c.workers {
+		if s.room() > 0 || s.assigned < 3*s.Slots {
+			return false
+		}
+	}
+	return len(c.workers) > 0
 }
 
 // working reports whether a worker takes jobs when it has room.
