@@ -26,7 +26,8 @@ import (
 // newUser has the embedded servers, as one who has only installed Assay does.
 func newUser(t testing.TB) *testenv.User {
 	u := testenv.NewUser(t)
-	u.Env = append(u.Env, "ASSAY_DATABASE_URL=", "ASSAY_CLONES="+os.Getenv("ASSAY_CLONES"))
+	u.Env = append(u.Env, "ASSAY_DATABASE_URL=")
+	u.WithClones()
 	return u
 }
 
