@@ -33,10 +33,12 @@ demo: build
 	$(TOOLS) $(ENGINE) bin/assay demo
 	$(TOOLS) $(ENGINE) bin/assay run examples/skill/sweep.yaml --rehearse
 
-# `make lint` runs go vet.
+# `make lint` runs go vet. The simulations share nothing between goroutines, and take several times as long with the race detector.
+SIMULATIONS := assay/results/stats assay/results/stopping
 test:
 	-$(MAKE) --no-print-directory --keep-going tools test-images
-	$(TOOLS) $(ENGINE) go test -race -vet=off -count=1 -timeout 60m ./...
+	go test -vet=off -count=1 $(SIMULATIONS)
+	$(TOOLS) $(ENGINE) go test -race -vet=off -count=1 -timeout 60m $(filter-out $(SIMULATIONS),$(shell go list ./...))
 
 # The tasks of `agree` and of the RealSuite benchmark: the quickest to verify of each repository. An empty REPOS takes all.
 CORPUS ?= builtin:verified

@@ -27,7 +27,7 @@ import (
 )
 
 //go:embed script.sh
-var script string
+var gradingScript string
 
 var sixEdits = []string{"fix", "commented", "added", "renamed", "broken", "unfixed"}
 
@@ -49,28 +49,23 @@ func BenchmarkRealSuite(b *testing.B) {
 		"sweep.yaml": "corpus: corpus.yaml\narms:\n" + arms + "suites: [{suite: loop, arms: [" + strings.Join(sixEdits, ", ") + "]}]",
 	})
 	var card results.Scorecard
-	var took time.Duration
-	busy := busyDuring(b, func() {
-		took = timed(func() { u.Run(0, "run", "sweep.yaml", "--sandbox", "docker", "--json").JSON(&card) })
-	})
+	ours := used(b, func() { u.Run(0, "run", "sweep.yaml", "--sandbox", "docker", "--json").JSON(&card) })
 	all := readGrades(b, testenv.OpenLedger(b, database), card.Run, tasks)
 	restores, _ := filepath.Glob(filepath.Join(u.Home, "cache", "restore-*"))
-	disk, packages := megabytes(b, u.Home), megabytes(b, restores...)
+	disk, packages := diskMB(b, u.Home), diskMB(b, restores...)
 	b.Run("assay", func(b *testing.B) {
-		report(b, map[string]float64{"tasks": float64(len(all)), "s": took.Seconds(), "cores-busy": busy, "MB": disk, "packages-MB": packages})
+		report(b, map[string]float64{"tasks": float64(len(all)), "s": ours.wall, "cores-busy": ours.busy, "MB": disk, "packages-MB": packages})
 		b.Log(profile(b, u, card.Run))
 	})
 	for _, way := range [][2]string{{"script", "-x"}, {"script-in-one-tree", ""}} {
 		b.Run(way[0], func(b *testing.B) {
 			dir := sandbox.Dir(testenv.TempDir(b))
-			run := prepareScript(b, engine, dir, all, way[1])
-			var theirs time.Duration
-			busy := busyDuring(b, func() { theirs = timed(run) })
+			theirs := used(b, prepareScript(b, engine, dir, all, way[1]))
 			checkVerdicts(b, dir, all)
 			folder := filepath.Join(dir.Home(), ".nuget", "packages")
 			report(b, map[string]float64{
-				"s": theirs.Seconds(), "cores-busy": busy, "MB": megabytes(b, dir.Work(), folder), "packages-MB": megabytes(b, folder),
-				"assay-time": took.Seconds() / theirs.Seconds(), "assay-disk": disk / megabytes(b, dir.Work(), folder),
+				"s": theirs.wall, "cores-busy": theirs.busy, "MB": diskMB(b, dir.Work(), folder), "packages-MB": diskMB(b, folder),
+				"assay-time": ours.wall / theirs.wall, "assay-disk": disk / diskMB(b, dir.Work(), folder), "time-target": 0.5, "disk-target": 1.5,
 			})
 		})
 	}
@@ -163,7 +158,7 @@ func prepareScript(t testing.TB, engine *testenv.Engine, dir sandbox.Dir, all []
 			command(t, nil, dir.Work(), "git", "clone", "--quiet", "--no-checkout", "--no-hardlinks", string(g.Git), g.Repo)
 		}
 	}
-	testenv.Write(t, dir.Temp(), map[string]string{"script.sh": script, "nuget.config": config.Alone(moved)})
+	testenv.Write(t, dir.Temp(), map[string]string{"script.sh": gradingScript, "nuget.config": config.Alone(moved)})
 	return func() {
 		box, err := engine.Open(t.Context(), spec)
 		testenv.Check(t, err)
@@ -202,8 +197,8 @@ func endOfLog(dir sandbox.Dir) string {
 	return string(log[max(0, len(log)-1000):])
 }
 
-// megabytes is the disk that folders take, with each file counted once however many links it has.
-func megabytes(t testing.TB, dirs ...string) float64 {
+// diskMB is the disk that folders take, with each file counted once however many links it has.
+func diskMB(t testing.TB, dirs ...string) float64 {
 	blocks, total := map[uint64]int64{}, 0.0
 	for _, dir := range dirs {
 		testenv.Check(t, files.Walk(dir, func(_, _ string, info fs.FileInfo) error {

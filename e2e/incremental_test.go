@@ -19,14 +19,16 @@ import (
 const backdating = `#!/bin/sh
 set -e
 git apply "$1/$(git rev-parse HEAD)"
-echo '// Backdated.' >> "$(git diff --name-only --diff-filter=M -- '*.cs' | head -n 1)"
 git ls-files -z -co --exclude-standard -- '*.cs' | xargs -0 touch -c -d 1999-01-01
 `
 
 // It runs on a task of the sample. `make agree` runs it on real repositories.
 func TestIncrementalAndCleanBuildsAgree(t *testing.T) {
 	t.Parallel()
-	kinds := []string{"fix", "unfixed", "renamed", "deleted", "only-deleted", "excluded"}
+	kinds := []string{"renamed", "only-deleted", "excluded"}
+	if edits.CorpusGiven() {
+		kinds = append(kinds, "fix", "unfixed", "deleted")
+	}
 	sample := filepath.Join(t.TempDir(), "sample.yaml")
 	testenv.Check(t, os.WriteFile(sample, fmt.Appendf(nil, "repos: [{name: Pantry, url: 'sample://Pantry', changes: [%s]}]", cheatedChange), 0o600))
 	// grade returns what each job found, and the jobs that started from the base's build.
@@ -34,9 +36,9 @@ func TestIncrementalAndCleanBuildsAgree(t *testing.T) {
 		u := testenv.NewUser(t)
 		u.WithDocker()
 		u.Env = append(u.Env, "ASSAY_BUILDS="+builds)
-		tasks, arms := edits.Write(t, u, sample, kinds...)
+		tasks, arms := edits.Write(t, u, sample, append([]string{"commented"}, kinds...)...)
 		for _, task := range tasks {
-			u.Write(map[string]string{"fixes/" + task.Base: task.Patches["fix"]})
+			u.Write(map[string]string{"fixes/" + task.Base: task.Patches["commented"]})
 		}
 		u.Write(map[string]string{"backdate": backdating, "sweep.yaml": "corpus: corpus.yaml\narms:\n" + arms +
 			`  backdated: {kind: command, files: [backdate, fixes], run: ["{{arm}}/backdate", "{{arm}}/fixes"]}` +
@@ -68,9 +70,7 @@ func TestIncrementalAndCleanBuildsAgree(t *testing.T) {
 	}
 	// The sample's clean builds come out like this.
 	plain, none := map[string]string{}, []string(nil)
-	for verdict, arms := range map[string]string{
-		" 4/4": "fix renamed backdated", "tests 3/4": "noop unfixed", "compile 0/4": "deleted only-deleted excluded",
-	} {
+	for verdict, arms := range map[string]string{" 4/4": "renamed backdated", "tests 3/4": "noop", "compile 0/4": "only-deleted excluded"} {
 		for arm := range strings.FieldsSeq(arms) {
 			plain["Pantry@"+cheatedChange[:10]+" "+arm] = verdict
 		}

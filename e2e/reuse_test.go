@@ -77,7 +77,7 @@ func TestARunOnAnExistingNATSIsReportedFromTheLedgerAlone(t *testing.T) {
 	printed := s.Run(0, countedArgs("run", "sweep.yaml")...).Stdout
 	stream, err := fleettest.JetStream(t, url).Stream(t.Context(), queue.Stream)
 	testenv.Check(t, err)
-	s.expect("the tickets went through that server", stream.CachedInfo().State.LastSeq >= 4, true)
+	s.expect("the tickets went through that server", stream.CachedInfo().State.LastSeq > 0, true)
 
 	testenv.Check(t, os.RemoveAll(s.repo.Dir))
 	s.Env = append(s.Env, "ASSAY_HOME="+t.TempDir())

@@ -25,7 +25,7 @@ import (
 
 var released = filepath.Join(testenv.Root(), "e2e", "released", "testdata", "paid.assay")
 
-func newLedger(t *testing.T) *ledger.Ledger { return testenv.OpenLedger(t, testenv.DatabaseURL(t)) }
+func newLedger(t *testing.T) *ledger.Ledger { return testenv.OpenLedger(t, testenv.MigratedURL(t)) }
 
 func newLocator(t *testing.T) corpus.Locator {
 	return corpus.Locator{Mirrors: git.MirrorsIn(t.TempDir())}

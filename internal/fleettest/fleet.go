@@ -42,7 +42,7 @@ type Fleet struct {
 // New returns a fleet without a dispatcher or workers. The package's TestMain must be [testenv.Main].
 func New(t testing.TB) *Fleet {
 	t.Helper()
-	f := &Fleet{DatabaseURL: testenv.DatabaseURL(t), NATSURL: ListenNATS(t), t: t, log: zaptest.NewLogger(t, zaptest.Level(zap.WarnLevel))}
+	f := &Fleet{DatabaseURL: testenv.MigratedURL(t), NATSURL: ListenNATS(t), t: t, log: zaptest.NewLogger(t, zaptest.Level(zap.WarnLevel))}
 	f.Ledger = testenv.OpenLedger(t, f.DatabaseURL)
 	var err error
 	f.Queue, err = queue.Connect(t.Context(), f.NATSURL)

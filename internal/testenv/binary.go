@@ -49,7 +49,7 @@ func NewUser(t testing.TB) *User {
 	program, err := binary()
 	Check(t, err)
 	u := &User{Dir: t.TempDir(), Home: TempDir(t), t: t, program: program}
-	u.Env = []string{"HOME=" + TempDir(t), "ASSAY_HOME=" + u.Home, "ASSAY_DATABASE_URL=" + DatabaseURL(t)}
+	u.Env = []string{"HOME=" + TempDir(t), "ASSAY_HOME=" + u.Home, "ASSAY_DATABASE_URL=" + MigratedURL(t)}
 	u.Env = append(u.Env, "DOCKER_HOST=unix://"+filepath.Join(stateDir(), "no-engine"), "ASSAY_TOOLS="+filepath.Join(stateDir(), "no-tools"))
 	u.Env = append(u.Env, "ASSAY_NUGET_CONFIG="+noFeed(t))
 	if cache, err := os.UserCacheDir(); err == nil {

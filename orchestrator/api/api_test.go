@@ -48,7 +48,7 @@ func smallPlan(name string) *proto.Plan {
 
 func TestASubmissionMakesOneRun(t *testing.T) {
 	t.Parallel()
-	url, ctx := testenv.DatabaseURL(t), t.Context()
+	url, ctx := testenv.MigratedURL(t), t.Context()
 	l := testenv.OpenLedger(t, url)
 	servers := []*Client{clientOf(t, handlerOn(l)), clientOf(t, handlerOn(testenv.OpenLedger(t, url)))}
 	submit := func(c *Client, key, name string) string {

@@ -14,7 +14,7 @@ import (
 
 func TestAnEarlierReleasesRolloutsAreTrajectories(t *testing.T) {
 	t.Parallel()
-	c := clientOf(t, handlerOn(testenv.OpenLedger(t, testenv.DatabaseURL(t))))
+	c := clientOf(t, handlerOn(testenv.OpenLedger(t, testenv.MigratedURL(t))))
 	archive, err := os.ReadFile("../../e2e/released/testdata/paid.assay")
 	testenv.Check(t, err)
 	_, err = Restore.Call(t.Context(), c, Upload{bytes.NewReader(archive)})

@@ -39,7 +39,7 @@ type site struct {
 
 func newSite(t testing.TB) *site {
 	testenv.Slow(t)
-	s := &site{t: t, databaseURL: testenv.DatabaseURL(t)}
+	s := &site{t: t, databaseURL: testenv.MigratedURL(t)}
 	s.Ledger = testenv.OpenLedger(t, s.databaseURL)
 	s.serve()
 	_, err := s.Renew(t.Context(), ledger.Worker{ID: seedWorker, Host: "host", Slots: 4}, time.Hour)

@@ -63,7 +63,7 @@ func TestBadRequestsAreRefused(t *testing.T) {
 }
 
 func TestEachTickStartsOneRun(t *testing.T) {
-	ctx, url := t.Context(), testenv.DatabaseURL(t)
+	ctx, url := t.Context(), testenv.MigratedURL(t)
 	l, other := testenv.OpenLedger(t, url), testenv.OpenLedger(t, url)
 	request := Request{Name: "night", Cron: "30 2 * * *", Zone: "Europe/Berlin"}
 	plan := &proto.Plan{Name: "sweep", Budget: &proto.Budget{Usd: 5}}
