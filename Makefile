@@ -43,7 +43,7 @@ test:
 # The tasks of `agree` and of the RealSuite benchmark: the quickest to verify of each repository. An empty REPOS takes all.
 CORPUS ?= builtin:verified
 REPOS ?= $(if $(filter builtin:verified,$(CORPUS)),$(SIX_REPOS))
-SIX_REPOS := CsvHelper,FluentValidation,Flurl,NSubstitute,Scrutor,YamlDotNet
+SIX_REPOS := Ardalis.GuardClauses,CsvHelper,FluentValidation,NSubstitute,Scrutor,YamlDotNet
 TASKS = -corpus '$(if $(wildcard $(CORPUS)),$(abspath $(CORPUS)),$(CORPUS))' -repos '$(REPOS)'
 
 # Incremental and clean builds must give real tasks' edits the same verdicts.

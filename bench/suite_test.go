@@ -76,7 +76,10 @@ func readGrades(t testing.TB, l *ledger.Ledger, run string, tasks []*edits.Task)
 		at := slices.IndexFunc(tasks, func(task *edits.Task) bool { return task.ID == stored.Task.Id })
 		g := &graded{Task: tasks[at], recipe: stored.Task.Repo.Recipe, passed: map[string]bool{}}
 		for _, job := range stored.Jobs {
-			if job.Outcome.GetClass() != proto.Class_CLASS_SCORED || job.Outcome.Blocks != nil {
+			if why := job.Outcome.GetBlocks(); why != nil { // Assay's time includes finding that out
+				t.Logf("the script leaves out %s: %s", g.ID, why.Detail)
+				return nil
+			} else if job.Outcome.GetClass() != proto.Class_CLASS_SCORED {
 				return fmt.Errorf("%s of %s: %v", job.Step, g.ID, job.Outcome)
 			} else if job.Step == proto.StepVerify {
 				g.verification = job.Outcome.Verification
@@ -125,10 +128,12 @@ func prepareScript(t testing.TB, engine *testenv.Engine, dir sandbox.Dir, all []
 	testenv.Check(t, dir.Create())
 	config, err := feed.Load(testenv.Feed(t))
 	testenv.Check(t, err)
-	spec, moved := sandbox.Spec{Dir: dir, Image: engine.ImageID, Network: true}, map[string]string{}
+	spec, moved := sandbox.Spec{Dir: dir, Image: engine.ImageID}, map[string]string{}
 	for i, one := range config.Feeds() {
 		if name := "feed" + strconv.Itoa(i); one.IsFolder() {
 			spec.Mounts, moved[one.Location] = append(spec.Mounts, sandbox.Mount{Host: one.Location, Name: name, Borrowed: true}), "/assay/"+name
+		} else {
+			spec.Network = true
 		}
 	}
 	sdk := engine.CLI("run", "--rm", "--network", "none", "--entrypoint", "dotnet", engine.ImageID, "--version")
