@@ -37,13 +37,15 @@ const hasTicket = `EXISTS (SELECT FROM tickets WHERE job = j.id OFFSET 0)`
 
 // Ready returns a run's first ready jobs without a ticket among the toolsets, in the order planned, from a job on.
 func (s JobStore) Ready(ctx context.Context, run string, toolsets []string, from int64, limit int) ([]Candidate, error) {
+	// Planner: BETWEEN keeps the toolset in the order, which only jobs_unfinished then has. With =, statistics from a moment when all jobs
+	// were in one state would have every job read in the order of the primary key.
 	return list[Candidate](ctx, s.pool, `
 		SELECT first.id, first.toolset, (SELECT repo FROM tasks t WHERE t.run = $1 AND t.n = first.task),
 		       first.lost_on, first.deaths >= `+aloneAfter+` FROM (
 			SELECT j.* FROM unnest($2::text[]) AS wanted, LATERAL (
 				SELECT id, toolset, task, lost_on, deaths FROM jobs j
-				WHERE run = $1 AND state = 'ready' AND toolset = wanted AND id >= $4 AND at <= now() AND NOT `+hasTicket+`
-				ORDER BY id LIMIT $3) j
+				WHERE run = $1 AND state = 'ready' AND toolset BETWEEN wanted AND wanted AND id >= $4 AND at <= now() AND NOT `+hasTicket+`
+				ORDER BY toolset, id LIMIT $3) j
 			ORDER BY j.id LIMIT $3) first
 		ORDER BY first.id`, run, toolsets, limit, from)
 }

@@ -31,6 +31,7 @@ type Toolset struct {
 func (s ToolsetStore) Toolsets(ctx context.Context, run string) ([]Toolset, error) {
 	// Planner: this looks for one job in each unstarted state in turn, since a plain EXISTS reads them all.
 	// The test state <> 'done' repeats the condition of the index jobs_unfinished, which Postgres cannot otherwise use.
+	// BETWEEN is as in [JobStore.Ready].
 	rows, err := list[struct {
 		Toolset
 		Pinned                    bool
@@ -40,7 +41,8 @@ func (s ToolsetStore) Toolsets(ctx context.Context, run string) ([]Toolset, erro
 		       (SELECT jsonb_agg(s ORDER BY step, version) FROM steps s WHERE run = $1 AND toolset = digest), pin <> '', spec, probe
 		FROM toolsets LEFT JOIN LATERAL (
 			SELECT first.state FROM unnest('{new,waiting,ready}'::text[]) unstarted, LATERAL (
-				SELECT state FROM jobs WHERE run = $1 AND state <> 'done' AND state = unstarted AND toolset = digest ORDER BY id LIMIT 1) first
+				SELECT state FROM jobs WHERE run = $1 AND state <> 'done' AND state = unstarted
+				AND toolset BETWEEN digest AND digest ORDER BY toolset, id LIMIT 1) first
 			LIMIT 1) found ON true
 		WHERE run = $1 ORDER BY digest`, run)
 	if err != nil {

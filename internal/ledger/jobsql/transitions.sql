@@ -78,6 +78,7 @@ SELECT count(*) FROM done;
 --
 -- Planner: MATERIALIZED computes each key and each look-up once, however often the later parts name them.
 -- OFFSET 0 looks each outcome up by its job, where statistics from a small run would have all outcomes read for each job.
+-- BETWEEN asks for an order that jobs_unfinished has and the primary key has not.
 WITH keyed AS MATERIALIZED (
     SELECT j.id, j.run, j.toolset, j.scope, sha256(j.stem || convert_to(t.pin || CASE WHEN j.reads_needs THEN (
         SELECT coalesce(string_agg(coalesce(nullif(o.digest, ''), encode(sha256(o.data), 'hex')), ',' ORDER BY d.n), '')
@@ -85,11 +86,11 @@ WITH keyed AS MATERIALIZED (
         WHERE d.run = @run::text AND d.task = j.task AND d.n = ANY (j.needs)) ELSE '' END, 'UTF8')) AS key
     FROM toolsets t, LATERAL (
         SELECT j.id, j.run, j.task, j.toolset, j.scope, j.stem, j.needs, j.reads_needs
-        FROM jobs j WHERE j.run = @run::text AND j.state = 'new' AND j.toolset = t.digest
+        FROM jobs j WHERE j.run = @run::text AND j.state = 'new' AND j.toolset BETWEEN t.digest AND t.digest
         AND (j.needs = '{}' OR cardinality(j.needs) = (
             SELECT count(*) FROM jobs d, LATERAL (SELECT class, blocks_reason FROM outcomes WHERE job = d.id OFFSET 0) o
             WHERE d.run = @run::text AND d.task = j.task AND d.n = ANY (j.needs) AND o.class = 'scored' AND o.blocks_reason = ''))
-        ORDER BY j.id LIMIT 5000) j
+        ORDER BY j.toolset, j.id LIMIT 5000) j
     WHERE t.run = @run::text AND t.pin <> ''),
 found AS MATERIALIZED (
     SELECT j.id, j.key, (SELECT job FROM reusable_outcome(j.id, j.key, j.scope, j.run, j.toolset))::bigint AS source FROM keyed j),
