@@ -11,14 +11,25 @@ gold_tests() { [ ! -s "$task/gold" ] || git restore --source "$head" --staged --
 # run_tests NAME TIMES builds the test projects and runs them.
 run_tests() {
 	cp -r "$task/adapted/." .
-	local n=0 project framework
+	local n=0 project framework how
 	while IFS=$'\t' read -r project framework; do
 		n=$((n + 1))
 		dotnet build "$project" --framework "$framework" || continue
+		how=("$project" --logger trx)
+		if grep -qs Microsoft.Testing.Platform global.json; then
+			how=(--project "$project" --report-trx)
+			! grep -qs '"xunit.v3' "$(dirname "$project")/obj/project.assets.json" || how[2]=--report-xunit-trx
+		fi
 		for run in $(seq "$2"); do
-			dotnet test "$project" --no-build --framework "$framework" --logger trx --results-directory "$task/results/$1/$n/$run"
+			dotnet test "${how[@]}" --no-build --framework "$framework" --results-directory "$task/results/$1/$n/$run"
 		done
 	done <"$task/projects"
+}
+
+# fetch_packs restores a blank project, since a PackageDownload of the repository's own keeps its restore from fetching the targeting packs.
+fetch_packs() {
+	echo "<Project Sdk='Microsoft.NET.Sdk'><PropertyGroup><TargetFramework>$1</TargetFramework></PropertyGroup></Project>" >"$task/blank.csproj"
+	dotnet restore "$task/blank.csproj"
 }
 
 for task; do
@@ -26,6 +37,7 @@ for task; do
 	cd "/workspace/$repo" || exit
 	cp "$task/targets" "$CustomAfterDirectoryBuildTargets.new"
 	cmp -s "$CustomAfterDirectoryBuildTargets"{.new,} || mv "$CustomAfterDirectoryBuildTargets"{.new,}
+	! git grep --quiet '<PackageDownload' "$head" || fetch_packs "$(cut -f 2 "$task/projects" | head -n 1)"
 	check_out "$head" && run_tests head 3
 	# Both sides of a verification are trusted, so one is built over the other.
 	CLEAN='' check_out "$base" && gold_tests && run_tests base 3

@@ -30,7 +30,8 @@ func TestIncrementalAndCleanBuildsAgree(t *testing.T) {
 		kinds = append(kinds, "fix", "unfixed", "deleted")
 	}
 	sample := filepath.Join(t.TempDir(), "sample.yaml")
-	testenv.Check(t, os.WriteFile(sample, fmt.Appendf(nil, "repos: [{name: Pantry, url: 'sample://Pantry', changes: [%s]}]", cheatedChange), 0o600))
+	manifest := "repos: [{name: Pantry, url: 'sample://Pantry', changes: [" + cheatedChange + "]}]"
+	testenv.Check(t, os.WriteFile(sample, []byte(manifest), 0o600))
 	// grade returns what each job found, and the jobs that started from the base's build.
 	grade := func(builds string) (found map[string]string, started []string) {
 		u := testenv.NewUser(t)
