@@ -131,13 +131,13 @@ func (b *Bench) prebuild(ctx context.Context, projects []string, dir string) (r 
 	if err != nil {
 		return r, err
 	}
-	for _, name := range differing(r.Sources, after) {
+	written := differing(r.Sources, after)
+	for _, name := range written {
 		if _, had := r.Sources[name]; had || after[name].Link || !outputFolder.MatchString(name) {
 			return prebuiltRecord{Unusable: "the base's build writes " + name}, nil
 		}
-		r.Outputs[name] = time.Time{}
 	}
-	for name := range r.Outputs {
+	for _, name := range written {
 		info, err := os.Lstat(filepath.Join(b.Work(), name))
 		if err = cmp.Or(err, files.CopyFile(filepath.Join(b.Work(), name), filepath.Join(dir, "work", name))); err != nil {
 			return r, err

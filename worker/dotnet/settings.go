@@ -78,7 +78,7 @@ func cleanUp(dir sandbox.Dir) {
 }
 
 // quickStart is added for our own commands, which mostly end before compiling their hot code again would pay.
-// None of it changes what a program does. The runtime reads the numbers as hexadecimal.
+// It changes only how quickly a program runs. The runtime reads the numbers as hexadecimal.
 var quickStart = map[string]string{
 	"DOTNET_TC_CallCountingDelayMs":              "2710", // 10 s, which takes two fifths off a short run
 	"DOTNET_EnableWriteXorExecute":               "0",    // which maps each compiled method twice
