@@ -16,10 +16,15 @@ func TestABaselinesNameWorksWhereverARunsDoes(t *testing.T) {
 	s.Run(0, "baseline", "set", "release/1.0", named)
 
 	takeARun := regexp.MustCompile(`(?m)^  assay [a-z ]+ .*RUN`)
-	commands := map[string]int{"status": 0, "report": 0, "rollouts --json": 0, "gate": 0, "rescore": 0, "baseline set other": 0,
-		"resume --sandbox process": 0, "retry --sandbox process": 0, "compare latest": 0, "export -o run.assay": 0,
-		"pause": 2, "cancel": 2, "edges sample": 2}
-	for command, status := range commands {
+	// The export comes first, so that the import shows that no other command changed the run.
+	succeed := []string{"export -o run.assay", "status", "report", "rollouts --json", "gate", "rescore", "baseline set other",
+		"resume --sandbox process", "retry --sandbox process", "compare latest"}
+	commands := slices.Concat(succeed, []string{"pause", "cancel", "edges sample"})
+	for _, command := range commands {
+		status := 2
+		if slices.Contains(succeed, command) {
+			status = 0
+		}
 		args := strings.Fields(command)
 		if said := s.Run(status, append(args, "release/1.0")...); !strings.Contains(said.Stdout+said.Stderr, named) && args[0] != "export" {
 			t.Errorf("%s does not name run %s:\n%s%s", command, named, said.Stdout, said.Stderr)
@@ -28,7 +33,7 @@ func TestABaselinesNameWorksWhereverARunsDoes(t *testing.T) {
 	s.wantIn(s.Run(0, "import", "run.assay").Stderr, named)
 	for _, listed := range regexp.MustCompile(`(?m)^  ([a-z]+)  `).FindAllStringSubmatch(s.Run(0, "--help").Stdout, -1) {
 		tried := false
-		for command := range commands {
+		for _, command := range commands {
 			tried = tried || strings.Fields(command)[0] == listed[1]
 		}
 		if !tried && takeARun.MatchString(s.Run(0, "help", listed[1]).Stdout) {

@@ -59,21 +59,24 @@ func (s RunStore) Retry(ctx context.Context, run string, jobs []int64) error {
 }
 
 // reopen activates a run, and puts back in line the jobs that an action of [jobsql.Queries.ReopenJobs] selects.
+// A finished run that has no such job stays as it is, so it keeps its time and still matches its archives.
 func reopen(ctx context.Context, tx pgx.Tx, run, action string, jobs []int64) error {
 	if err := refuseCopy(ctx, tx, run); err != nil {
 		return err
 	}
 	var b pgx.Batch
+	b.Queue(`SELECT FROM runs WHERE id = $1 FOR NO KEY UPDATE`, run)
 	if action == "resume" {
 		b.Queue(`UPDATE runs SET stop_again = NULL WHERE id = $1`, run)
 	} else if err := keepStopped(ctx, tx, run, jobs); err != nil {
 		return err
 	}
-	b.Queue(`UPDATE runs SET state = 'active', reason = '', detail = '', finished_at = NULL, resumed_at = now() WHERE id = $1`, run)
 	b.Queue(`UPDATE toolsets SET served_at = now(), unserved = '' WHERE run = $1`, run)
 	queue(&b, transitions.ReadmitPaidJobs, jobsql.ReadmitPaidJobsParams{Run: run})
 	queue(&b, transitions.ReopenJobs,
 		jobsql.ReopenJobsParams{Run: run, Action: action, IDs: jobs, PlannedSkips: plannedSkips, LostNeedReason: ReasonNeedFailed})
+	b.Queue(`UPDATE runs SET state = 'active', reason = '', detail = '', finished_at = NULL, resumed_at = now()
+		WHERE id = $1 AND (state <> 'done' OR EXISTS (SELECT FROM jobs WHERE run = $1 AND state <> 'done'))`, run)
 	return tx.SendBatch(ctx, &b).Close()
 }
 
