@@ -1,3 +1,4 @@
+// Package embedded starts Postgres on the user's own machine.
 package embedded
 
 import (

@@ -15,6 +15,7 @@ import (
 	"assay/internal/fault"
 	"assay/internal/ledger"
 	"assay/internal/queue"
+	"assay/internal/queue/inprocess"
 )
 
 // Runtime starts each part when it is asked for, and owns it until Close.
@@ -140,7 +141,7 @@ func (r *Runtime) queue(ctx context.Context) (*queue.Queue, error) {
 	if err != nil {
 		return nil, err
 	}
-	server, err := embedded.StartNATS(home)
+	server, err := inprocess.Start(home)
 	if err != nil {
 		return nil, err
 	}

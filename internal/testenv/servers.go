@@ -16,7 +16,6 @@ import (
 
 	"assay/internal/embedded"
 	"assay/internal/ledger"
-	"assay/internal/queue"
 )
 
 var server struct {
@@ -118,16 +117,4 @@ func OpenLedger(t testing.TB, databaseURL string) *ledger.Ledger {
 	Check(t, err)
 	t.Cleanup(l.Close)
 	return l
-}
-
-// Queue returns a queue on a new NATS server.
-func Queue(t testing.TB) *queue.Queue {
-	t.Helper()
-	nats, err := embedded.StartNATS(t.TempDir())
-	Check(t, err)
-	t.Cleanup(nats.Close)
-	q, err := nats.Connect(t.Context())
-	Check(t, err)
-	t.Cleanup(q.Close)
-	return q
 }

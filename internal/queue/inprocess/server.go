@@ -1,5 +1,5 @@
-// Package embedded starts the servers that Assay needs on the user's own machine.
-package embedded
+// Package inprocess runs NATS inside a command that works without a fleet.
+package inprocess
 
 import (
 	"context"
@@ -15,13 +15,13 @@ import (
 	"assay/internal/queue"
 )
 
-// NATS is a JetStream server inside this process. It listens on no port, so it is closed to everyone else.
-type NATS struct {
+// Server is a JetStream server inside this process. It listens on no port, so it is closed to everyone else.
+type Server struct {
 	server *server.Server
 }
 
-// StartNATS starts the server. Its streams are in memory; JetStream only asks for a folder under home.
-func StartNATS(home string) (*NATS, error) {
+// Start starts the server. Its streams are in memory; JetStream only asks for a folder under home.
+func Start(home string) (*Server, error) {
 	dir := filepath.Join(home, "nats")
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
@@ -38,16 +38,16 @@ func StartNATS(home string) (*NATS, error) {
 		s.Shutdown()
 		return nil, errors.New("start NATS: the embedded server did not become ready")
 	}
-	return &NATS{s}, nil
+	return &Server{s}, nil
 }
 
 // Connect opens a queue on the server.
-func (n *NATS) Connect(ctx context.Context) (*queue.Queue, error) {
+func (n *Server) Connect(ctx context.Context) (*queue.Queue, error) {
 	return queue.Connect(ctx, "", nats.InProcessServer(n.server))
 }
 
 // Close stops the server.
-func (n *NATS) Close() {
+func (n *Server) Close() {
 	n.server.Shutdown()
 	n.server.WaitForShutdown()
 }

@@ -1,9 +1,9 @@
-package embedded
+package inprocess
 
 import "testing"
 
 func TestNATSListensNowhere(t *testing.T) {
-	n, err := StartNATS(t.TempDir())
+	n, err := Start(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
