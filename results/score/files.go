@@ -64,14 +64,11 @@ func (m Match) Scores() Scores {
 	if len(m.ranks) > 0 {
 		s["mrr"] = 1 / float64(m.ranks[0])
 	}
-	for k, name := range recallAt {
-		s[name] = float64(m.HitsWithin(k)) / truth
-	}
+	recallAt := func(k int) float64 { return float64(m.HitsWithin(k)) / truth }
+	s["recall_at_1"], s["recall_at_5"], s["recall_at_10"], s["recall_at_20"] = recallAt(1), recallAt(5), recallAt(10), recallAt(20)
 	s[NDCGAt10] = NDCG(m.ranks, len(m.Hits)+len(m.Misses))
 	return s
 }
-
-var recallAt = map[int]string{1: "recall_at_1", 5: "recall_at_5", 10: "recall_at_10", 20: "recall_at_20"}
 
 // NDCG is nDCG@10 of hits at these ranks, against a truth that is not empty.
 func NDCG(ranks []int, truth int) float64 {

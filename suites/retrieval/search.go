@@ -2,7 +2,6 @@ package retrieval
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -48,7 +47,8 @@ func searchScorer(suite *proto.Suite) score.Scorer {
 	s.Derive = nil
 	s.Score = func(r score.Rollout) score.Scores {
 		scores := scoreRetrieval(r)
-		maps.DeleteFunc(scores, func(name string, _ float64) bool { return strings.HasPrefix(name, "low_signal") })
+		delete(scores, "low_signal_recall")
+		delete(scores, "low_signal_precision")
 		within := score.Compare(answer(r), r.Task.Truth.GetFiles()).HitsWithin(10)
 		scores["precision_at_10"], scores["mrr_at_10"] = float64(within)/10, score.Is(within > 0)*scores["mrr"]
 		return scores
