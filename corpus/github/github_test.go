@@ -51,6 +51,7 @@ var merge = git.Commit{ID: "c", Parents: []string{"b", "x"}}
 const seven = `[{"number": 7, "title": " Round once ", "body": null, "merged_at": "2025-01-01T00:00:00Z", "merge_commit_sha": "c"}]`
 
 func TestAPullRequestIsFoundThroughPagesAndRateLimits(t *testing.T) {
+	testenv.Slow(t)
 	now := time.Date(2001, 1, 1, 0, 0, 0, 0, time.UTC)
 	body := `<!-- e.g. Fixes #9 -->See #8. Fixes #1, closes: https://github.com/Shop/Till/issues/2, fixes #1, ` +
 		`resolves shop/vault#8, fix #3, fixed #4, Closed GH-5`

@@ -8,6 +8,7 @@ import (
 )
 
 func TestTooManyRowsAreRefused(t *testing.T) {
+	testenv.Slow(t)
 	for _, text := range []string{
 		strings.Repeat(`{"instance_id": "a"}`+"\n", maxRows+1),
 		"[" + strings.Repeat(`{},`, maxRows) + "{}]",

@@ -91,6 +91,7 @@ func TestRecordsThatContradictEachOtherAreFound(t *testing.T) {
 }
 
 func TestAPublishedScorecardIsComputedAgain(t *testing.T) {
+	testenv.Slow(t)
 	l := newLedger(t)
 	a := open(t, l, released, nil)
 	run, err := l.FindRun(t.Context(), a.Run)

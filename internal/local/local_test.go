@@ -120,6 +120,7 @@ func TestAPaidRunNeedsAKeyAndContainers(t *testing.T) {
 }
 
 func TestABaselineIsNotPaidForWithoutATreatment(t *testing.T) {
+	testenv.Slow(t)
 	m := newMachine(t)
 	p, probes := m.plan(paidSweep), map[string]*proto.Probe{}
 	for digest := range plan.Toolsets(p) {
@@ -163,6 +164,7 @@ func TestOnlyUnpaidToolsetsThatNameNoSandboxFallBackFromContainers(t *testing.T)
 }
 
 func TestARunThatAChildLeftIsResumed(t *testing.T) {
+	testenv.Slow(t)
 	m, ctx, options := newMachine(t), t.Context(), Options{Sandbox: "process", Slots: 1}
 	p, child := m.plan(freeSweep), m.Child()
 	session, err := child.Start(ctx, "pool", p, options)
@@ -223,6 +225,7 @@ func TestTheEnvironmentIsReadOnceAndLosesItsSecrets(t *testing.T) {
 }
 
 func TestEachAgentsBaselineNeedsATreatmentOfItsOwn(t *testing.T) {
+	testenv.Slow(t)
 	m := newMachine(t)
 	p := m.plan(`budget: {usd: 1}
 arms:

@@ -9,6 +9,7 @@ import (
 )
 
 func TestWhatWouldNotFitInMemoryIsRefused(t *testing.T) {
+	testenv.Slow(t)
 	long := strings.Repeat("x", 1<<20)
 	for name, c := range map[string]struct{ text, says string }{
 		"aliases of a text":    {"a: &a " + long + "\nb: [" + strings.Repeat("*a,", 32) + "]", ":2: the file nests or repeats too much"},

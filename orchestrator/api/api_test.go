@@ -47,6 +47,7 @@ func smallPlan(name string) *proto.Plan {
 }
 
 func TestASubmissionMakesOneRun(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	url, ctx := testenv.MigratedURL(t), t.Context()
 	l := testenv.OpenLedger(t, url)

@@ -15,6 +15,7 @@ import (
 
 // A reader that needs two connections at once would wait for ever beside enough others of its kind.
 func TestAReportNeedsOnlyOneConnection(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	const connections = 8
 	l := testenv.OpenLedger(t, testenv.DatabaseURL(t)+"&pool_max_conns=8")

@@ -63,6 +63,7 @@ func TestBadRequestsAreRefused(t *testing.T) {
 }
 
 func TestEachTickStartsOneRun(t *testing.T) {
+	testenv.Slow(t)
 	ctx, url := t.Context(), testenv.MigratedURL(t)
 	l, other := testenv.OpenLedger(t, url), testenv.OpenLedger(t, url)
 	request := Request{Name: "night", Cron: "30 2 * * *", Zone: "Europe/Berlin"}

@@ -96,6 +96,7 @@ func (c *channel) pause(run, detail string) {
 }
 
 func TestEachPauseIsReportedOnceAndUsersTextStaysText(t *testing.T) {
+	testenv.Slow(t)
 	c := newChannel(t)
 	run := c.Submit(fleettest.Run{Name: "<!channel> & @here"})
 	c.pause(run, "see <https://x.test|this>\nDone")
@@ -112,6 +113,7 @@ func TestEachPauseIsReportedOnceAndUsersTextStaysText(t *testing.T) {
 }
 
 func TestAnEventOutlastsAHookThatFailsAndTheURLIsNotLogged(t *testing.T) {
+	testenv.Slow(t)
 	c := newChannel(t)
 	c.pause(c.Submit(fleettest.Run{}), "")
 	c.refusals = []int{http.StatusNotFound, http.StatusFound, http.StatusServiceUnavailable}
@@ -143,6 +145,7 @@ func TestAnEventOutlastsAHookThatFailsAndTheURLIsNotLogged(t *testing.T) {
 }
 
 func TestAStallIsReportedOnceUntilThereIsProgress(t *testing.T) {
+	testenv.Slow(t)
 	c := newChannel(t)
 	run := c.Submit(fleettest.Run{})
 	c.sendDue(1, 59*time.Minute, "")

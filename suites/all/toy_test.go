@@ -39,6 +39,7 @@ func load(t *testing.T, dir, text string) (*sweep.Sweep, error) {
 }
 
 func TestAToySuiteRunsEndToEnd(t *testing.T) {
+	testenv.Slow(t)
 	ctx, dir, repo, f := t.Context(), testenv.TempDir(t), testenv.NewRepo(t), fleettest.New(t)
 	repo.Commit("Start", map[string]string{"a.txt": "1", "b.txt": "123", "Larger.cs": "12345"})
 	testenv.Write(t, dir, map[string]string{"corpus.yaml": fmt.Sprintf("repos: [{name: r, url: %q}]", repo.Dir)})

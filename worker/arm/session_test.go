@@ -40,6 +40,7 @@ func init() {
 }
 
 func TestSessionIsSharedOnOneTreeUntilItBreaks(t *testing.T) {
+	testenv.Slow(t)
 	program, err := os.Executable()
 	testenv.Check(t, err)
 	repo := testenv.NewRepo(t)

@@ -100,6 +100,7 @@ func (w *world) wantSpent(usd float64) {
 func answer(context.Context, script.Request) script.Reply { return script.Reply{Text: "ok"} }
 
 func TestMetersUntilTheBudgetIsSpent(t *testing.T) {
+	testenv.Slow(t)
 	w := newWorld(t, 0.3, func(_ context.Context, r script.Request) script.Reply {
 		if r.Header.Get("X-Api-Key") != key {
 			t.Errorf("the API got the key %q", r.Header.Get("X-Api-Key"))
@@ -179,6 +180,7 @@ func TestRateLimitsAreWaitedOutWithFewerAtOnce(t *testing.T) {
 }
 
 func TestWhatOnlyAUserCanFixPausesTheRun(t *testing.T) {
+	testenv.Slow(t)
 	for reply, reason := range map[*script.Reply]string{
 		{Status: 401, ErrorType: "authentication_error", Text: "invalid key " + key}:                  proto.ReasonBadKey,
 		{Status: 400, ErrorType: "invalid_request_error", Text: "anthropic-workspace-id is required"}: proto.ReasonBadKey,

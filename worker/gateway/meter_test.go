@@ -16,6 +16,7 @@ import (
 )
 
 func TestSurcharges(t *testing.T) {
+	testenv.Slow(t)
 	long := &proto.Price{Input: 1, Output: 10, LongAbove: 100_000, LongInputFactor: 5, LongOutputFactor: 2}
 	for _, c := range []struct {
 		reply script.Reply
@@ -56,6 +57,7 @@ func TestNothingCostsNothing(t *testing.T) {
 }
 
 func TestHiddenThinkingIsLifeAndIsInTheLedgerBeforeItsEnd(t *testing.T) {
+	testenv.Slow(t)
 	w := newWorld(t, 10, func(context.Context, script.Request) script.Reply {
 		return script.Reply{Thinking: []int64{400, 600}, Pause: 50 * time.Millisecond, Stall: true}
 	})

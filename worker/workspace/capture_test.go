@@ -40,6 +40,7 @@ func (b *bench) resumed(prepared map[string]string, patch *Patch) *Baseline {
 }
 
 func TestTheEditIsWhatGitStatusShows(t *testing.T) {
+	testenv.Slow(t)
 	source := testenv.NewRepo(t)
 	source.Commit("Before the rules", map[string]string{"old.json": "1"})
 	base := source.Commit("Base", map[string]string{".gitignore": "*.json\nout/\n", "A.cs": "a\n", "app/App.csproj": ""})
